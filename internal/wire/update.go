@@ -1,0 +1,176 @@
+package wire
+
+import (
+	"encoding/binary"
+	"time"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
+)
+
+// An OpKind is the first byte of an op. After the hello, each of a client's
+// messages is an update: a run of ops.
+type OpKind uint8
+
+// The ops.
+const (
+	OpAck OpKind = iota + 1
+	OpStep
+	OpMove
+	OpInput
+	OpWrite
+	OpCall
+	OpDestroy
+	OpPing
+	OpResync
+)
+
+// What a move or a correction carries.
+const (
+	HasPosition = 1 << iota
+	HasRotation
+	HasScale
+	HasProgress // a move: corrections applied
+	HasMode     // a move: the movement mode claimed from here on
+	Wide        // a move: the position is in double precision
+
+	HasImpulse = HasProgress // a correction: velocity to add
+)
+
+const (
+	// ProgressUnit is one whole correction in a move's Progress.
+	ProgressUnit = 256
+	// MaxStep is the most client time that one move may claim.
+	MaxStep = 250 * time.Millisecond
+	// MaxMode is the length of the longest mode's name, in bytes.
+	MaxMode = 32
+	// maxMicros keeps sums of claimed times far from overflow.
+	maxMicros = int64(24 * time.Hour / time.Microsecond)
+)
+
+// An Op is one thing that a client did. Its kind decides which fields count.
+type Op struct {
+	Kind   OpKind
+	Has    uint8      // Move
+	Entity ecs.Entity // Move, Input, Write, Call, Destroy
+	Epoch  uint32     // Move, Input
+	Index  uint32     // Write: the slot. Call: the RPC.
+	// Number is an Ack's tick, a Move's progress, an Input's number, a Ping's
+	// token, or a Call's id, where 0 asks for no reply.
+	Number uint64
+	// Time is a Step's length, or how far behind the acknowledged sync an Ack's client draws.
+	Time     time.Duration
+	Position r3.Vec
+	Rotation quat.Number
+	Scale    r3.Vec
+	Data     []byte // Move: the mode. Input, Write, Call: the value.
+}
+
+// Append encodes the op.
+func (op *Op) Append(dst []byte) []byte {
+	dst = append(dst, byte(op.Kind))
+	switch op.Kind {
+	case OpAck:
+		dst = appendTime(AppendUint(dst, op.Number), op.Time)
+	case OpStep:
+		dst = appendTime(dst, op.Time)
+	case OpMove:
+		dst = op.appendMove(dst)
+	case OpInput:
+		dst = AppendBytes(AppendUint(AppendUint(AppendEntity(dst, op.Entity), op.Epoch), op.Number), op.Data)
+	case OpWrite:
+		dst = AppendBytes(AppendUint(AppendEntity(dst, op.Entity), op.Index), op.Data)
+	case OpCall:
+		dst = AppendBytes(AppendUint(AppendUint(AppendEntity(dst, op.Entity), op.Index), op.Number), op.Data)
+	case OpDestroy:
+		dst = AppendEntity(dst, op.Entity)
+	case OpPing:
+		dst = AppendUint(dst, op.Number)
+	case OpResync:
+	}
+	return dst
+}
+
+func (op *Op) appendMove(dst []byte) []byte {
+	dst = append(AppendUint(AppendEntity(dst, op.Entity), op.Epoch), op.Has)
+	switch op.Has & (HasPosition | Wide) {
+	case HasPosition | Wide:
+		dst = AppendVec64(dst, op.Position)
+	case HasPosition:
+		dst = AppendVec32(dst, op.Position)
+	}
+	if op.Has&HasRotation != 0 {
+		dst = AppendQuat32(dst, op.Rotation)
+	}
+	if op.Has&HasScale != 0 {
+		dst = AppendVec64(dst, op.Scale)
+	}
+	if op.Has&HasProgress != 0 {
+		dst = AppendUint(dst, op.Number)
+	}
+	if op.Has&HasMode != 0 {
+		dst = AppendBytes(dst, op.Data)
+	}
+	return dst
+}
+
+// Read decodes the next op. Data aliases the message.
+func (op *Op) Read(r *Reader) {
+	*op = Op{Kind: OpKind(r.Byte())}
+	switch op.Kind {
+	case OpAck:
+		op.Number, op.Time = r.Uint(), readTime(r)
+	case OpStep:
+		op.Time = readTime(r)
+	case OpMove:
+		op.readMove(r)
+	case OpInput:
+		op.Entity, op.Epoch, op.Number, op.Data = r.Entity(), r.Uint32(), r.Uint(), r.Bytes()
+	case OpWrite:
+		op.Entity, op.Index, op.Data = r.Entity(), r.Uint32(), r.Bytes()
+	case OpCall:
+		op.Entity, op.Index, op.Number, op.Data = r.Entity(), r.Uint32(), r.Uint(), r.Bytes()
+	case OpDestroy:
+		op.Entity = r.Entity()
+	case OpPing:
+		op.Number = r.Uint()
+	case OpResync:
+	default:
+		r.Failf("unknown op %d", op.Kind)
+	}
+}
+
+func (op *Op) readMove(r *Reader) {
+	op.Entity, op.Epoch, op.Has = r.Entity(), r.Uint32(), r.Byte()
+	if op.Has >= Wide<<1 {
+		r.Failf("a move has unknown flags %#x", op.Has)
+	}
+	switch op.Has & (HasPosition | Wide) {
+	case HasPosition | Wide:
+		op.Position = r.Vec64()
+	case HasPosition:
+		op.Position = r.Vec32()
+	}
+	if op.Has&HasRotation != 0 {
+		op.Rotation = r.Quat32()
+	}
+	if op.Has&HasScale != 0 {
+		op.Scale = r.Vec64()
+	}
+	if op.Has&HasProgress != 0 {
+		op.Number = r.Uint()
+	}
+	if op.Has&HasMode != 0 {
+		if op.Data = r.Bytes(); len(op.Data) > MaxMode {
+			r.Failf("a mode's name of %d bytes is %w of %d", len(op.Data), ErrLimit, MaxMode)
+		}
+	}
+}
+
+func appendTime(dst []byte, t time.Duration) []byte { return binary.AppendVarint(dst, t.Microseconds()) }
+
+func readTime(r *Reader) time.Duration {
+	return time.Duration(min(max(r.Int(), -maxMicros), maxMicros)) * time.Microsecond
+}
