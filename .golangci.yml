@@ -1,0 +1,24 @@
+version: "2"
+
+run:
+  build-tags: [services]
+
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, revive, unconvert]
+  settings:
+    revive:
+      rules:
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+  exclusions:
+    presets: [std-error-handling]
+    paths: [node_modules]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
