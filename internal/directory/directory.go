@@ -1,0 +1,143 @@
+// Package directory is how servers find each other's rooms. It only advises:
+// a room's own node decides who is seated, and no tick waits for a directory.
+//
+// Nodes own the truth and [Directory.Publish] it, so a directory that loses its
+// data fills up again. Package directorytest holds implementations to this contract.
+package directory
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+// The errors that are answers. Any other error means that the directory is out of reach.
+var (
+	ErrNotFound    = errors.New("directory: not found")
+	ErrNoCapacity  = errors.New("directory: no node can open another room")
+	ErrUnknownNode = errors.New("directory: the node must publish in full")
+)
+
+// A Directory is safe for concurrent use, and keeps no map or slice that it is given or returns.
+type Directory interface {
+	// Publish applies a node's update atomically and renews its lease. Repeating
+	// an update is harmless. Unless the update is Full, it fails with
+	// ErrUnknownNode, and changes nothing, if the node has no lease.
+	Publish(ctx context.Context, u Update) error
+	// Withdraw forgets a node and its rooms, as the end of its lease does.
+	Withdraw(ctx context.Context, node string) error
+
+	// Reserve atomically holds a seat. It takes the fullest room that [Request.Admits]
+	// and is on a ready node. Failing that it plans r.Room on the least loaded
+	// ready node that has the type's fingerprint and fewer than MaxRooms, or fails
+	// with ErrNoCapacity. A node's load is its rooms, plus their seats taken and
+	// held. Repeating a request returns the same room and holds no second seat.
+	//
+	// Only Reserve sees a planned room. It ends when its node publishes or closes
+	// it, or with its last hold.
+	Reserve(ctx context.Context, r Request) (Placement, error)
+	// Locate finds a published room by its id or its invite code, or fails with ErrNotFound.
+	Locate(ctx context.Context, id, invite string) (Placement, error)
+	// Rooms lists a type's published rooms, private ones included, in any order.
+	Rooms(ctx context.Context, roomType string) ([]Room, error)
+	// Nodes lists the nodes that have a lease, in any order.
+	Nodes(ctx context.Context) ([]Node, error)
+
+	// Banned returns the ban in force on a subject, or ErrNotFound.
+	Banned(ctx context.Context, subject string) (Ban, error)
+
+	// Send passes a message to the topic's subscribers, at most once each, and in
+	// the order of the calls that one goroutine makes.
+	Send(ctx context.Context, topic string, message []byte) error
+	// Subscribe has deliver called with the topic's messages, from soon after the
+	// call until soon after cancel. Neither it nor cancel waits for a network.
+	// Deliver must not block or change the message.
+	Subscribe(topic string, deliver func(message []byte)) (cancel func())
+}
+
+// A Node is one server.
+type Node struct {
+	ID       string
+	URL      string            // where clients reach it
+	Key      []byte            // signs the tickets that it accepts; never shown to clients
+	Ready    bool              // false while it drains
+	MaxRooms int               // planned ones count
+	Types    map[string]string // each room type's fingerprint, by name
+}
+
+// A Room is what its node last said of it.
+type Room struct {
+	ID, Node          string
+	Type, Fingerprint string
+	Invite            string
+	Players           int // dropped players whose seats are kept count
+	MaxPlayers        int
+	Spectators        int
+	MaxSpectators     int
+	Locked            bool // to players; spectators may still come
+	Private           bool
+	Metadata          map[string]string
+}
+
+// An Update is what changed on a node. With only Node and Lease, it is a heartbeat.
+type Update struct {
+	Node    Node
+	Lease   time.Duration // how long the node and its rooms last without another update
+	Full    bool          // Rooms is every room: forget the node's other published ones
+	Rooms   []Room        // new or changed
+	Closed  []string      // ids of this node's rooms, published or planned
+	Settled []Hold        // holds that are now counted in Rooms, or were refused
+	Bans    []Ban         // in order; each replaces its subject's last, and outlives the node
+}
+
+// A Hold names a seat that Reserve set aside.
+type Hold struct{ Room, ID string }
+
+// A Request asks for a seat.
+type Request struct {
+	// Room is the room to plan if none will do, with no Node. Its Type,
+	// Fingerprint and Metadata are also what an existing room must have.
+	Room      Room
+	Create    bool // take no existing room
+	Spectator bool // a spectator's request plans a room only with Create, and otherwise fails with ErrNotFound
+	Avoid     []string
+	Hold      string        // unique to the request
+	HoldFor   time.Duration // how long the hold lasts if it is never settled
+}
+
+// Admits reports whether a room, with its holds counted as seats, suits the request.
+func (r Request) Admits(room Room) bool {
+	if r.Create || room.Private || room.Type != r.Room.Type || room.Fingerprint != r.Room.Fingerprint {
+		return false
+	}
+	if r.Spectator && room.Spectators >= room.MaxSpectators {
+		return false
+	}
+	if !r.Spectator && (room.Locked || room.Players >= room.MaxPlayers) {
+		return false
+	}
+	for key, want := range r.Room.Metadata {
+		if have, ok := room.Metadata[key]; !ok || have != want {
+			return false
+		}
+	}
+	return !slices.Contains(r.Avoid, room.ID)
+}
+
+// A Placement is where to go.
+type Placement struct {
+	Node    Node
+	Room    Room
+	Planned bool // the node has not published the room, and is to open it if it has not yet
+}
+
+// A Ban keeps a subject, which is an account or a guest's address, out of every room.
+type Ban struct {
+	Subject string
+	Reason  string
+	Until   time.Time // zero for ever; a time in the past lifts the ban
+}
+
+// Over reports whether the ban has ended.
+func (b Ban) Over(now time.Time) bool { return !b.Until.IsZero() && !b.Until.After(now) }

@@ -1,0 +1,256 @@
+package directory
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Memory is a Directory for the servers of one process. Its zero value is empty.
+type Memory struct {
+	Hub
+
+	mu    sync.Mutex
+	nodes map[string]*leased
+	bans  map[string]Ban
+	swept int // how many bans the last sweep left
+}
+
+type leased struct {
+	Node
+	until time.Time
+	rooms map[string]*entry
+}
+
+type entry struct {
+	Room
+	planned bool
+	holds   map[string]hold
+}
+
+type hold struct {
+	spectator bool
+	until     time.Time
+}
+
+// lock takes the mutex and forgets the nodes whose leases have ended.
+func (m *Memory) lock() (now time.Time) {
+	m.mu.Lock()
+	if m.nodes == nil {
+		m.nodes, m.bans = map[string]*leased{}, map[string]Ban{}
+	}
+	now = time.Now()
+	maps.DeleteFunc(m.nodes, func(_ string, n *leased) bool { return !n.until.After(now) })
+	return now
+}
+
+// Publish implements [Directory].
+func (m *Memory) Publish(_ context.Context, u Update) error {
+	now := m.lock()
+	defer m.mu.Unlock()
+	n := m.nodes[u.Node.ID]
+	if n == nil {
+		if !u.Full {
+			return ErrUnknownNode
+		}
+		n = &leased{rooms: map[string]*entry{}}
+		m.nodes[u.Node.ID] = n
+	}
+	n.Node, n.until = u.Node.clone(), now.Add(u.Lease)
+
+	before := n.rooms
+	if u.Full {
+		n.rooms = maps.Clone(before)
+		maps.DeleteFunc(n.rooms, func(_ string, e *entry) bool { return !e.planned })
+	}
+	for _, room := range u.Rooms {
+		e := before[room.ID]
+		if e == nil {
+			e = &entry{holds: map[string]hold{}}
+		}
+		e.Room, e.planned = room.clone(), false
+		n.rooms[room.ID] = e
+	}
+	for _, id := range u.Closed {
+		delete(n.rooms, id)
+	}
+	for _, h := range u.Settled {
+		if e := n.rooms[h.Room]; e != nil {
+			delete(e.holds, h.ID)
+		}
+	}
+	for _, ban := range u.Bans {
+		m.ban(ban, now)
+	}
+	return nil
+}
+
+// Withdraw implements [Directory].
+func (m *Memory) Withdraw(_ context.Context, node string) error {
+	m.lock()
+	defer m.mu.Unlock()
+	delete(m.nodes, node)
+	return nil
+}
+
+// Reserve implements [Directory].
+func (m *Memory) Reserve(_ context.Context, r Request) (Placement, error) {
+	now := m.lock()
+	defer m.mu.Unlock()
+	var (
+		best           *entry
+		idlest         *leased
+		fullest, least int
+	)
+	for _, n := range m.nodes {
+		load := 0
+		for id, e := range n.rooms {
+			room := e.withHolds(now)
+			if _, repeated := e.holds[r.Hold]; repeated {
+				return m.placement(e), nil
+			}
+			if e.planned && len(e.holds) == 0 {
+				delete(n.rooms, id)
+				continue
+			}
+			load += 1 + room.Players + room.Spectators
+			fuller := best == nil || room.Players > fullest || room.Players == fullest && id < best.ID
+			if n.Ready && fuller && r.Admits(room) {
+				best, fullest = e, room.Players
+			}
+		}
+		fingerprint, runs := n.Types[r.Room.Type]
+		able := n.Ready && runs && fingerprint == r.Room.Fingerprint && len(n.rooms) < n.MaxRooms
+		if able && (idlest == nil || load < least) {
+			idlest, least = n, load
+		}
+	}
+	switch {
+	case best != nil:
+	case r.Spectator && !r.Create:
+		return Placement{}, ErrNotFound
+	case idlest == nil:
+		return Placement{}, ErrNoCapacity
+	default:
+		best = &entry{Room: r.Room.clone(), planned: true, holds: map[string]hold{}}
+		best.Node = idlest.ID
+		idlest.rooms[best.ID] = best
+	}
+	best.holds[r.Hold] = hold{r.Spectator, now.Add(r.HoldFor)}
+	return m.placement(best), nil
+}
+
+// withHolds forgets the holds that have lapsed, and returns the room with the others seated.
+func (e *entry) withHolds(now time.Time) Room {
+	room := e.Room
+	for id, h := range e.holds {
+		switch {
+		case !h.until.After(now):
+			delete(e.holds, id)
+		case h.spectator:
+			room.Spectators++
+		default:
+			room.Players++
+		}
+	}
+	return room
+}
+
+func (m *Memory) placement(e *entry) Placement {
+	return Placement{Node: m.nodes[e.Node].clone(), Room: e.clone(), Planned: e.planned}
+}
+
+// Locate implements [Directory].
+func (m *Memory) Locate(_ context.Context, id, invite string) (Placement, error) {
+	m.lock()
+	defer m.mu.Unlock()
+	for e := range m.published {
+		if e.ID == id || id == "" && invite != "" && e.Invite == invite {
+			return m.placement(e), nil
+		}
+	}
+	return Placement{}, ErrNotFound
+}
+
+// Rooms implements [Directory].
+func (m *Memory) Rooms(_ context.Context, roomType string) ([]Room, error) {
+	m.lock()
+	defer m.mu.Unlock()
+	var rooms []Room
+	for e := range m.published {
+		if e.Type == roomType {
+			rooms = append(rooms, e.clone())
+		}
+	}
+	return rooms, nil
+}
+
+func (m *Memory) published(yield func(*entry) bool) {
+	for _, n := range m.nodes {
+		for _, e := range n.rooms {
+			if !e.planned && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// Nodes implements [Directory].
+func (m *Memory) Nodes(context.Context) ([]Node, error) {
+	m.lock()
+	defer m.mu.Unlock()
+	var nodes []Node
+	for _, n := range m.nodes {
+		nodes = append(nodes, n.clone())
+	}
+	return nodes, nil
+}
+
+// Banned implements [Directory].
+func (m *Memory) Banned(_ context.Context, subject string) (Ban, error) {
+	now := m.lock()
+	defer m.mu.Unlock()
+	if ban, ok := m.bans[subject]; ok && !ban.Over(now) {
+		return ban, nil
+	}
+	return Ban{}, ErrNotFound
+}
+
+// Ban records or lifts a ban without an update.
+func (m *Memory) Ban(ban Ban) {
+	now := m.lock()
+	defer m.mu.Unlock()
+	m.ban(ban, now)
+}
+
+// Bans returns the bans in force.
+func (m *Memory) Bans() []Ban {
+	now := m.lock()
+	defer m.mu.Unlock()
+	m.sweepBans(now)
+	return slices.Collect(maps.Values(m.bans))
+}
+
+func (m *Memory) ban(ban Ban, now time.Time) {
+	m.bans[ban.Subject] = ban
+	if len(m.bans) > 2*m.swept {
+		m.sweepBans(now)
+	}
+}
+
+func (m *Memory) sweepBans(now time.Time) {
+	maps.DeleteFunc(m.bans, func(_ string, b Ban) bool { return b.Over(now) })
+	m.swept = len(m.bans)
+}
+
+func (n Node) clone() Node {
+	n.Key, n.Types = slices.Clone(n.Key), maps.Clone(n.Types)
+	return n
+}
+
+func (r Room) clone() Room {
+	r.Metadata = maps.Clone(r.Metadata)
+	return r
+}
