@@ -15,5 +15,6 @@
 // control frames and judges malformed ones. It runs over a shim, since it takes
 // any read error as final and so cannot be given part of a frame. Well-formed
 // data frames and pongs go round it, because it allocates for every message
-// that it reads; BenchmarkDecode compares the two.
+// that it reads, and for every one that it writes that outgrows its buffer; see
+// BenchmarkDecode and BenchmarkEncode.
 package net

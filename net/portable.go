@@ -3,6 +3,7 @@ package net
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"time"
 )
@@ -151,6 +152,10 @@ func (s *Socket) writeLoop() {
 }
 
 func (s *Socket) release() {
+	// TLS would wait five more seconds to say goodbye to a peer that is not reading.
+	if conn, ok := s.conn.(*tls.Conn); ok && s.writeEnded {
+		_ = conn.NetConn().Close()
+	}
 	_ = s.conn.Close()
 	s.mu.Lock()
 	callbacks := s.afterEnd

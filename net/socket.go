@@ -146,7 +146,7 @@ func (s *Socket) close(code int, reason string) {
 	case !s.open():
 		return
 	case code < 1000 || code > 4999 || code == 1004 || code > 1013 && code < 3000:
-		panic(fmt.Sprintf("net: browsers refuse close code %d; use one from 4000 to 4999", code))
+		panic(fmt.Sprintf("net: close code %d cannot be sent; use one from 4000 to 4999", code))
 	case code == websocket.CloseAbnormalClosure:
 		s.readEnded, s.writeEnded = true, true
 	default:

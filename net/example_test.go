@@ -1,0 +1,74 @@
+package net_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/umpire/umpire/net"
+)
+
+func Example() {
+	upgrader, err := net.NewUpgrader(net.Config{Origins: []string{"localhost:5173"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	joins := make(chan *net.Socket, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		socket, err := upgrader.Upgrade(w, r)
+		if err != nil {
+			return
+		}
+		ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
+		defer cancel()
+		if _, err := socket.ReadFirst(ctx); err != nil {
+			socket.Close(4000, "no hello")
+			return
+		}
+		joins <- socket
+	}))
+	defer server.Close()
+	go play("ws"+strings.TrimPrefix(server.URL, "http"), "hello", "jump")
+
+	// The room's goroutine.
+	var poller net.Poller
+	defer poller.Close()
+	socket := <-joins
+	poller.Add(socket)
+	for range time.Tick(time.Second / 60) {
+		poller.Poll()
+		for msg, ok := socket.Receive(); ok; msg, ok = socket.Receive() {
+			fmt.Printf("%s\n", msg)
+			socket.Send(msg)
+		}
+		poller.Flush()
+		if code, closed := socket.Closed(); closed {
+			fmt.Println("closed with", code)
+			return
+		}
+	}
+	// Output:
+	// jump
+	// closed with 1000
+}
+
+// play sends messages, waits for one answer and leaves.
+func play(url string, messages ...string) {
+	dialer := websocket.Dialer{Subprotocols: []string{"umpire"}}
+	conn, _, err := dialer.Dial(url, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer conn.Close()
+	for _, msg := range messages {
+		_ = conn.WriteMessage(websocket.BinaryMessage, []byte(msg))
+	}
+	_, _, _ = conn.ReadMessage()
+	_ = conn.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(1000, ""))
+}
