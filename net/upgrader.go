@@ -54,6 +54,9 @@ func (u *Upgrader) Traffic() Traffic {
 	}
 }
 
+// Allows reports whether the request's origin is one that Upgrade accepts.
+func (u *Upgrader) Allows(r *http.Request) bool { return u.origins.allow(r) }
+
 // Upgrade answers a WebSocket handshake that offers the subprotocol "umpire".
 // On an error it has already replied. The socket outlives the handler, and must
 // be either closed or added to a [Poller].
