@@ -51,7 +51,7 @@ type Directory interface {
 	// the order of the calls that one goroutine makes.
 	Send(ctx context.Context, topic string, message []byte) error
 	// Subscribe has deliver called with the topic's messages, from soon after the
-	// call until soon after cancel. Neither it nor cancel waits for a network.
+	// call until cancel, which may be called twice. Neither waits for a network.
 	// Deliver must not block or change the message.
 	Subscribe(topic string, deliver func(message []byte)) (cancel func())
 }
