@@ -1,0 +1,64 @@
+package collision
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+const (
+	worldLimit = 1e9  // metres; beyond it, rounding is as coarse as touching
+	touching   = 1e-6 // metres of overlap that still count as contact, and half the thinnest solid's thickness
+)
+
+// body is a collider made ready for queries.
+type body struct {
+	centre r3.Vec
+	axes   [3]r3.Vec
+	half   r3.Vec
+	radius float64
+	valid  bool
+}
+
+var unrotated = [3]r3.Vec{{X: 1}, {Y: 1}, {Z: 1}}
+
+func newBody(c Collider) body {
+	b := body{centre: c.Position, axes: unrotated, half: c.Shape.Half, radius: c.Shape.Radius}
+	v, w := r3.Vec{X: c.Rotation.Imag, Y: c.Rotation.Jmag, Z: c.Rotation.Kmag}, c.Rotation.Real
+	thinnest := min(b.half.X, b.half.Y, b.half.Z)
+	b.valid = min(thinnest, b.radius) >= 0 &&
+		max(largest(b.centre), largest(b.half), b.radius, largest(v), math.Abs(w)) <= worldLimit
+	if !b.valid {
+		return body{}
+	}
+	if thinnest+b.radius < touching {
+		b.radius = touching // a sheet needs an inside, or nothing could tell its two faces apart
+	}
+	if turn := dot(v, v); turn > 1e-100 {
+		k := 2 / (turn + float64(w*w))
+		for i, axis := range unrotated {
+			b.axes[i] = addScaled(axis, cross(v, addScaled(cross(v, axis), axis, w)), k)
+		}
+	}
+	return b
+}
+
+func (b *body) toLocal(v r3.Vec) r3.Vec {
+	return r3.Vec{X: dot(v, b.axes[0]), Y: dot(v, b.axes[1]), Z: dot(v, b.axes[2])}
+}
+
+func (b *body) toWorld(v r3.Vec) r3.Vec {
+	return addScaled(addScaled(scale(b.axes[0], v.X), b.axes[1], v.Y), b.axes[2], v.Z)
+}
+
+// reach is how far the core extends from the centre along a direction of length 1.
+func (b *body) reach(direction r3.Vec) float64 { return dot(abs(b.toLocal(direction)), b.half) }
+
+// isLine reports whether the core is a point or a line along the body's Y axis.
+func (b *body) isLine() bool { return b.half.X == 0 && b.half.Z == 0 }
+
+// extent is half the size of an upright box around the body, padded so that rounding never hides a contact.
+func (b *body) extent() r3.Vec {
+	pad := b.radius + 1e-3
+	return r3.Vec{X: b.reach(unrotated[0]) + pad, Y: b.reach(unrotated[1]) + pad, Z: b.reach(unrotated[2]) + pad}
+}

@@ -1,0 +1,164 @@
+package collision
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+// ID names a collider in a Level. IDs count up from 1 and are not used again.
+type ID uint64
+
+// Level is a set of colliders with a spatial index. The zero Level is empty, and a nil *Level answers queries as an
+// empty one does. Do not copy a Level that is in use.
+//
+// Queries neither allocate nor write, so any number of goroutines may share a Level that none of them changes.
+// Where two colliders answer a query equally well, the lower ID wins.
+type Level struct {
+	root   *node
+	leaves map[ID]*node
+	lastID ID
+}
+
+// solid is a collider in a level.
+type solid struct {
+	body
+	id       ID
+	collider Collider
+}
+
+// Add puts a collider into the level.
+func (l *Level) Add(c Collider) ID {
+	if l.leaves == nil {
+		l.leaves = map[ID]*node{}
+	}
+	l.lastID++
+	leaf := &node{solid: &solid{id: l.lastID}}
+	l.leaves[l.lastID] = leaf
+	l.link(leaf, c)
+	return l.lastID
+}
+
+// Move replaces a collider and keeps its ID. It does nothing if the ID is not in the level.
+func (l *Level) Move(id ID, c Collider) {
+	if leaf := l.leaves[id]; leaf != nil {
+		l.unlink(leaf)
+		l.link(leaf, c)
+	}
+}
+
+// Remove takes a collider out. It does nothing if the ID is not in the level.
+func (l *Level) Remove(id ID) {
+	if leaf := l.leaves[id]; leaf != nil {
+		l.unlink(leaf)
+		delete(l.leaves, id)
+	}
+}
+
+func (l *Level) link(leaf *node, c Collider) {
+	leaf.solid.collider, leaf.solid.body = c, newBody(c)
+	leaf.bounds = boundsOf(&leaf.solid.body)
+	if leaf.parent == nil && l.root != nil {
+		leaf.parent = new(node)
+	}
+	l.root = insert(l.root, leaf)
+	l.root.parent = nil
+}
+
+func (l *Level) unlink(leaf *node) {
+	if leaf == l.root {
+		l.root = nil
+		return
+	}
+	l.root = detach(leaf)
+}
+
+// Get returns the collider with an ID.
+func (l *Level) Get(id ID) (Collider, bool) {
+	if l == nil || l.leaves[id] == nil {
+		return Collider{}, false
+	}
+	return l.leaves[id].solid.collider, true
+}
+
+// All lists the colliders in order of ID.
+func (l *Level) All() iter.Seq2[ID, Collider] {
+	return func(yield func(ID, Collider) bool) {
+		if l == nil {
+			return
+		}
+		for _, id := range slices.Sorted(maps.Keys(l.leaves)) {
+			if c, ok := l.Get(id); ok && !yield(id, c) {
+				return
+			}
+		}
+	}
+}
+
+// Ray returns the first hit on the line between two points, by the rules of [Collider.Ray].
+func (l *Level) Ray(from, to r3.Vec) (Hit, bool) {
+	s := search{cast: newRay(from, to)}
+	return s.run(l.tree())
+}
+
+// Sweep returns the first hit as c moves to the given position, by the rules of [Collider.Sweep].
+func (l *Level) Sweep(c Collider, to r3.Vec) (Hit, bool) {
+	s := search{cast: newCast(newBody(c), to)}
+	return s.run(l.tree())
+}
+
+var idBuffers = sync.Pool{New: func() any { return new([]ID) }}
+
+// Overlap calls visit with each collider that c overlaps, in order of ID, until visit returns false. All are found
+// before the first call, so visit may change the level.
+func (l *Level) Overlap(c Collider, visit func(ID) bool) {
+	ids := idBuffers.Get().(*[]ID)
+	defer idBuffers.Put(ids)
+	*ids = (*ids)[:0]
+	l.overlapping(c, func(id ID, _ separation) { *ids = append(*ids, id) })
+	slices.Sort(*ids)
+	for _, id := range *ids {
+		if !visit(id) {
+			return
+		}
+	}
+}
+
+// Penetration reports whether c overlaps anything, and the shortest move that takes it out of the collider that it
+// is deepest in. That move may take it into another.
+func (l *Level) Penetration(c Collider) (out r3.Vec, overlaps bool) {
+	var deepest ID
+	var gap float64
+	l.overlapping(c, func(id ID, s separation) {
+		if s.gap < gap || s.gap == gap && id < deepest {
+			deepest, gap, out = id, s.gap, scale(s.normal, -s.gap)
+		}
+	})
+	return out, deepest != 0
+}
+
+func (l *Level) overlapping(c Collider, visit func(ID, separation)) {
+	root, b := l.tree(), newBody(c)
+	if root == nil || !b.valid {
+		return
+	}
+	area := boundsOf(&b)
+	root.each(&area, func(other *solid) {
+		if !other.valid {
+			return
+		}
+		if s := separate(&b, &other.body, r3.Sub(b.centre, other.centre)); s.gap < -touching {
+			visit(other.id, s)
+		}
+	})
+}
+
+func (l *Level) tree() *node {
+	if l == nil {
+		return nil
+	}
+	return l.root
+}

@@ -1,0 +1,119 @@
+package collision
+
+import "gonum.org/v1/gonum/spatial/r3"
+
+// bounds is an upright box.
+type bounds struct{ low, high r3.Vec }
+
+func boundsOf(b *body) bounds {
+	extent := b.extent()
+	return bounds{r3.Sub(b.centre, extent), r3.Add(b.centre, extent)}
+}
+
+func (b bounds) union(o bounds) bounds {
+	return bounds{
+		r3.Vec{X: min(b.low.X, o.low.X), Y: min(b.low.Y, o.low.Y), Z: min(b.low.Z, o.low.Z)},
+		r3.Vec{X: max(b.high.X, o.high.X), Y: max(b.high.Y, o.high.Y), Z: max(b.high.Z, o.high.Z)},
+	}
+}
+
+func (b *bounds) meets(o *bounds) bool {
+	return b.low.X <= o.high.X && o.low.X <= b.high.X &&
+		b.low.Z <= o.high.Z && o.low.Z <= b.high.Z &&
+		b.low.Y <= o.high.Y && o.low.Y <= b.high.Y
+}
+
+// area is half the surface, which is in proportion to the chance that a ray meets the box.
+func (b bounds) area() float64 {
+	size := r3.Sub(b.high, b.low)
+	return dot(size, r3.Vec{X: size.Y, Y: size.Z, Z: size.X})
+}
+
+// node is part of a tree of nested bounds. Siblings' heights differ by at most one, so the tree stays shallow in
+// whatever order colliders come.
+type node struct {
+	bounds
+	parent   *node
+	children [2]*node
+	height   int
+	solid    *solid // in leaves only
+}
+
+// insert puts a leaf into the tree at n and returns the new root. The leaf's parent is the branch to join it with.
+func insert(n, leaf *node) *node {
+	if n == nil {
+		return leaf
+	}
+	if n.solid != nil {
+		leaf.parent.adopt(n, leaf)
+		return leaf.parent
+	}
+	near, far := n.children[0], n.children[1]
+	if far.costOf(leaf) < near.costOf(leaf) {
+		near, far = far, near
+	}
+	n.adopt(insert(near, leaf), far)
+	n.balance()
+	return n
+}
+
+// costOf estimates the area that the tree gains if leaf goes under n: n's growth, and a little of its size to
+// choose between nodes that need not grow.
+func (n *node) costOf(leaf *node) float64 {
+	return n.union(leaf.bounds).area() - float64(n.area()*0.75)
+}
+
+// detach takes a leaf out of its tree and returns the new root. The leaf keeps its parent, for insert to use again.
+func detach(leaf *node) *node {
+	rest := leaf.sibling()
+	for gone := leaf.parent; gone.parent != nil; gone = gone.parent {
+		gone.parent.adopt(rest, gone.sibling())
+		rest = gone.parent
+		rest.balance()
+	}
+	rest.parent = nil
+	return rest
+}
+
+func (n *node) sibling() *node {
+	if n.parent.children[0] == n {
+		return n.parent.children[1]
+	}
+	return n.parent.children[0]
+}
+
+func (n *node) adopt(a, b *node) {
+	n.children = [2]*node{a, b}
+	a.parent, b.parent = n, n
+	n.bounds, n.height = a.union(b.bounds), 1+max(a.height, b.height)
+}
+
+// balance swaps n's short child with a tall grandchild, if its children's heights are two apart.
+func (n *node) balance() {
+	short, tall := n.children[0], n.children[1]
+	if short.height > tall.height {
+		short, tall = tall, short
+	}
+	if tall.height-short.height < 2 {
+		return
+	}
+	stays, rises := tall.children[0], tall.children[1]
+	if stays.height > rises.height ||
+		stays.height == rises.height && rises.union(short.bounds).area() < stays.union(short.bounds).area() {
+		stays, rises = rises, stays
+	}
+	tall.adopt(stays, short)
+	n.adopt(rises, tall)
+}
+
+// each calls visit for every solid under n whose bounds meet area, in no fixed order.
+func (n *node) each(area *bounds, visit func(*solid)) {
+	switch {
+	case !n.meets(area):
+	case n.solid != nil:
+		visit(n.solid)
+	default:
+		n.children[0].each(area, visit)
+		n.children[1].each(area, visit)
+	}
+}
