@@ -20,6 +20,13 @@ func (e Entity) IsZero() bool { return e == Entity{} }
 // index 0.
 func (e Entity) Index() int { return int(e.index) }
 
+// Bits returns e as one number, for storing or sending it.
+func (e Entity) Bits() uint64 { return uint64(e.generation)<<32 | uint64(e.index) }
+
+// FromBits is the inverse of [Entity.Bits]. Any number is safe: one that no
+// living entity has gives a handle that is not alive.
+func FromBits(bits uint64) Entity { return Entity{uint32(bits), uint32(bits >> 32)} }
+
 // String returns the index and generation, as in "7v2", or "none".
 func (e Entity) String() string {
 	if e.IsZero() {

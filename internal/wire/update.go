@@ -169,7 +169,9 @@ func (op *Op) readMove(r *Reader) {
 	}
 }
 
-func appendTime(dst []byte, t time.Duration) []byte { return binary.AppendVarint(dst, t.Microseconds()) }
+func appendTime(dst []byte, t time.Duration) []byte {
+	return binary.AppendVarint(dst, t.Microseconds())
+}
 
 func readTime(r *Reader) time.Duration {
 	return time.Duration(min(max(r.Int(), -maxMicros), maxMicros)) * time.Microsecond

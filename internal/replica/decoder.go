@@ -1,0 +1,318 @@
+package replica
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Copy is an entity as a client holds it.
+type Copy struct {
+	ID       ecs.Entity
+	HasTrack bool
+	Track    motion.Track
+	Slots    [][]byte // encoded values by slot index; nil if absent
+	// Restarted says that the track began afresh in the last sync.
+	Restarted bool
+	Destroyed bool // once removed: for good, rather than out of view
+	// Data is for the decoder's user.
+	Data any
+
+	routes          int
+	known, entering bool
+}
+
+// A Change names a slot that a sync set or removed.
+type Change struct {
+	*Copy
+	Slot int
+}
+
+// A Decoder follows a stream of syncs. The exported lists describe the last
+// one, and are valid until the next.
+type Decoder struct {
+	Tick     uint64
+	Full     bool
+	Mismatch bool    // it carried a checksum that the state does not match
+	Copies   []*Copy // in order of arrival
+	Added    []*Copy
+	Changed  []Change // of entities that were already held
+	Removed  []*Copy
+	Private  []wire.Private
+
+	schema        *wire.Schema
+	framesPerSync uint64
+	byID          map[ecs.Entity]*Copy
+	groups        map[uint64][]*Copy
+	motion        motion.Decoder
+	r             wire.Reader
+	scratch       []byte
+}
+
+// NewDecoder returns a decoder that holds nothing. The schema must have passed its Check.
+func NewDecoder(schema *wire.Schema, framesPerSync int) *Decoder {
+	return &Decoder{
+		schema: schema, framesPerSync: uint64(framesPerSync),
+		byID: map[ecs.Entity]*Copy{}, groups: map[uint64][]*Copy{},
+	}
+}
+
+// Copy returns an entity that the client holds, or nil.
+func (d *Decoder) Copy(id ecs.Entity) *Copy { return d.byID[id] }
+
+// Decode applies a sync or a full sync. After an error the decoder is of no further use.
+func (d *Decoder) Decode(msg []byte) error {
+	d.r = wire.NewReader(msg)
+	r := &d.r
+	d.Added, d.Changed, d.Removed, d.Private = d.Added[:0], d.Changed[:0], d.Removed[:0], d.Private[:0]
+	d.Tick += d.framesPerSync
+	if d.Full = r.Byte() == wire.KindFullSync; d.Full {
+		d.Tick = r.Uint()
+		clear(d.groups)
+		for _, c := range d.Copies {
+			c.routes = 0
+		}
+	}
+	checksum, checked := uint32(0), false
+	for r.More() {
+		switch tag := r.Uint(); {
+		case tag >= wire.MotionBase:
+			d.readMotion(d.groups[tag-wire.MotionBase], r.Bytes())
+		case wire.Tag(tag) == wire.TagChecksum:
+			checksum, checked = r.Fixed32(), true
+		case wire.Tag(tag) > wire.TagChecksum:
+			d.Private = append(d.Private, wire.Private{})
+			d.Private[len(d.Private)-1].Read(wire.Tag(tag), r)
+		default:
+			d.readState(wire.Tag(tag))
+		}
+	}
+	if err := r.Err(); err != nil {
+		return err
+	}
+	if err := d.finish(); err != nil {
+		return err
+	}
+	d.Mismatch = checked && checksum != d.checksum()
+	return nil
+}
+
+func (d *Decoder) readState(tag wire.Tag) {
+	r := &d.r
+	switch tag {
+	case wire.TagDrop:
+		id := r.Uint()
+		for _, c := range d.groups[id] {
+			c.routes--
+		}
+		delete(d.groups, id)
+	case wire.TagRemove:
+		d.readRemove(r.Uint())
+	case wire.TagChanges:
+		members, next := d.groups[r.Uint()], 0
+		for n := r.Count(); n > 0 && d.member(members, &next, r.Uint()); n-- {
+			d.readFields(members[next-1], nil)
+		}
+	case wire.TagAdd:
+		d.readAdd(r.Uint())
+	case wire.TagEnter:
+		d.readEnter(d.held())
+	case wire.TagHandover:
+		c := d.held()
+		if chunk := r.Bytes(); len(chunk) > 0 {
+			d.readMotion([]*Copy{c}, chunk)
+		}
+		d.readFields(c, nil)
+	case wire.TagFields:
+		d.readFields(d.held(), nil)
+	case wire.TagDestroyed:
+		if c := d.byID[r.Entity()]; c != nil {
+			c.Destroyed = true
+		}
+	default:
+		r.Failf("unknown record %d", tag)
+	}
+}
+
+// held reads an entity that the client must hold. If not, it fails the message and returns a stand-in.
+func (d *Decoder) held() *Copy {
+	id := d.r.Entity()
+	if c := d.byID[id]; c != nil {
+		return c
+	}
+	d.r.Failf("a record names %v, which is in no group", id)
+	return &Copy{}
+}
+
+// member moves *next past the member that a gap names, and reports whether there is one.
+func (d *Decoder) member(members []*Copy, next *int, gap uint64) bool {
+	if d.r.Err() != nil || gap >= uint64(len(members)-*next) {
+		d.r.Failf("a record names a member beyond its group")
+		return false
+	}
+	*next += int(gap) + 1
+	return true
+}
+
+func (d *Decoder) readRemove(id uint64) {
+	members, next := d.groups[id], 0
+	for n := d.r.Count(); n > 0; n-- {
+		entry := d.r.Uint()
+		if !d.member(members, &next, entry>>1) {
+			break
+		}
+		c := members[next-1]
+		c.routes--
+		c.Destroyed = c.Destroyed || entry&1 != 0
+		members[next-1] = nil
+	}
+	d.groups[id] = slices.DeleteFunc(members, func(c *Copy) bool { return c == nil })
+}
+
+func (d *Decoder) readAdd(id uint64) {
+	members := d.groups[id]
+	for n := d.r.Count(); n > 0 && d.r.Err() == nil; n-- {
+		entity := d.r.Entity()
+		c := d.byID[entity]
+		if c == nil {
+			c = &Copy{ID: entity, Slots: make([][]byte, len(d.schema.Slots))}
+			d.byID[entity], d.Copies = c, append(d.Copies, c)
+		}
+		c.routes++
+		members = append(members, c)
+	}
+	d.groups[id] = members
+}
+
+func (d *Decoder) readMotion(members []*Copy, chunk []byte) {
+	d.motion.Reset(chunk)
+	for _, c := range members {
+		if c.HasTrack {
+			d.motion.Get(&c.Track)
+		}
+	}
+	if err := d.motion.Err(); err != nil {
+		d.r.Fail(err)
+	}
+}
+
+func (d *Decoder) readEnter(c *Copy) {
+	r := &d.r
+	c.entering, c.Restarted = true, !c.HasTrack
+	if c.HasTrack = r.Byte() == 1; c.HasTrack {
+		c.Track = motion.Track{}
+		n, err := c.Track.ReadState(r.Rest())
+		if err != nil {
+			r.Fail(err)
+		}
+		r.Take(n)
+	}
+	named := make([]bool, len(d.schema.Slots))
+	d.readFields(c, named)
+	for slot := range c.Slots {
+		if !named[slot] {
+			d.store(c, slot, nil)
+		}
+	}
+}
+
+// readFields applies a list of fields, and marks its slots in named unless that is nil.
+func (d *Decoder) readFields(c *Copy, named []bool) {
+	r := &d.r
+	for header := r.Uint(); header != 0 && r.Err() == nil; header = r.Uint() {
+		if (header-1)/wire.FieldOps >= uint64(len(c.Slots)) {
+			r.Failf("a field names a slot beyond the schema")
+			return
+		}
+		slot := int((header - 1) / wire.FieldOps)
+		if named != nil {
+			named[slot] = true
+		}
+		switch t := d.schema.Slots[slot].Type; (header - 1) % wire.FieldOps {
+		case wire.FieldRemove:
+			d.store(c, slot, nil)
+		case wire.FieldWhole:
+			d.store(c, slot, t.Skip(r))
+		case wire.FieldParts:
+			d.store(c, slot, d.mergeParts(t, c.Slots[slot]))
+		}
+	}
+}
+
+func (d *Decoder) mergeParts(t *wire.Type, held []byte) []byte {
+	mask := d.r.Take((len(t.Fields) + 7) / 8)
+	if held == nil || len(mask) == 0 {
+		d.r.Failf("a field changes parts of a value that has none")
+		return held
+	}
+	old, merged := wire.NewReader(held), d.scratch[:0]
+	for i, f := range t.Fields {
+		part := f.Type.Skip(&old)
+		if mask[i/8]&(1<<(i%8)) != 0 {
+			part = f.Type.Skip(&d.r)
+		}
+		merged = append(merged, part...)
+	}
+	d.scratch = merged
+	return merged
+}
+
+func (d *Decoder) store(c *Copy, slot int, value []byte) {
+	held := c.Slots[slot]
+	if d.r.Err() != nil || (held == nil) == (value == nil) && bytes.Equal(held, value) {
+		return
+	}
+	switch {
+	case value == nil:
+		c.Slots[slot] = nil
+	case held == nil:
+		c.Slots[slot] = append([]byte{}, value...)
+	default:
+		c.Slots[slot] = append(held[:0], value...)
+	}
+	if c.known {
+		d.Changed = append(d.Changed, Change{c, slot})
+	}
+}
+
+// finish advances every track, and sweeps out the entities that no group holds.
+func (d *Decoder) finish() (err error) {
+	d.Copies = slices.DeleteFunc(d.Copies, func(c *Copy) bool {
+		switch {
+		case c.routes <= 0:
+			delete(d.byID, c.ID)
+			if c.known {
+				d.Removed = append(d.Removed, c)
+			}
+			return true
+		case !c.known && !c.entering:
+			err = errors.New("an entity joined a group without its state")
+		case !c.known:
+			d.Added = append(d.Added, c)
+		case !c.entering:
+			if c.Restarted = false; c.HasTrack {
+				c.Track.Advance()
+			}
+		}
+		c.known, c.entering = true, false
+		return false
+	})
+	return err
+}
+
+func (d *Decoder) checksum() (sum uint32) {
+	for _, c := range d.Copies {
+		hash := hashTrack(c.ID, &c.Track, c.HasTrack)
+		for slot, value := range c.Slots {
+			if value != nil {
+				hash += wire.HashSlot(c.ID, slot, value)
+			}
+		}
+		sum += hash * uint32(c.routes)
+	}
+	return sum
+}

@@ -1,0 +1,235 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// Config is how a room replicates.
+type Config struct {
+	Schema    *wire.Schema
+	Precision motion.Precision
+	// Radius and Cell are the interest grid's, in metres. A Cell of 0 is no grid.
+	Radius, Cell float64
+}
+
+// An Encoder makes a room's syncs. At each one, call Begin, describe every
+// entity through Record, Place and Set, call End, and then Append for each viewer.
+type Encoder struct {
+	schema     *wire.Schema
+	precision  motion.Precision
+	grid       grid
+	restricted bool // the schema has slots that not everyone sees
+
+	sync   uint32
+	visits uint64
+
+	records      []*Record // in order of arrival
+	byIndex      []*Record // by entity index
+	gone         []*Record // in this sync
+	goneByEntity map[ecs.Entity]*Record
+	spareRecords []*Record
+	anyChanges   bool // some record has public changes in this sync
+
+	groups                          map[groupKey]*group
+	everyone                        *group
+	touched, maybeIdle, spareGroups []*group
+	viewers                         map[ecs.Entity]*Viewer
+	spareSubscriptions              []*subscription
+
+	motion      motion.Encoder
+	arena       []byte // this sync's introductions
+	scratch     []byte
+	scratchEnds []int
+	wanted      []*group
+	arrivals    []*Record
+}
+
+// NewEncoder returns an encoder with no entities and no viewers.
+func NewEncoder(c Config) *Encoder {
+	e := &Encoder{
+		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell}, sync: 1,
+		groups: map[groupKey]*group{}, viewers: map[ecs.Entity]*Viewer{}, goneByEntity: map[ecs.Entity]*Record{},
+		restricted: slices.ContainsFunc(c.Schema.Slots, func(s wire.Slot) bool { return s.Audience != wire.Public }),
+	}
+	e.everyone = e.group(groupKey{name: components.Everyone})
+	return e
+}
+
+// Begin starts a sync.
+func (e *Encoder) Begin() {
+	e.sync++
+	e.spareRecords = append(e.spareRecords, e.gone...)
+	e.gone, e.touched, e.arena, e.anyChanges = e.gone[:0], e.touched[:0], e.arena[:0], false
+	clear(e.goneByEntity)
+	e.freeIdleGroups()
+}
+
+// Record returns an entity's record, and keeps it for this sync. An entity
+// that is not asked for is destroyed.
+func (e *Encoder) Record(entity ecs.Entity) *Record {
+	r := e.lookup(entity)
+	if r == nil {
+		r = e.newRecord(entity)
+	}
+	if r.seenAt != e.sync {
+		r.seenAt, r.changed = e.sync, [wire.Audiences]bool{}
+	}
+	return r
+}
+
+func (e *Encoder) lookup(entity ecs.Entity) *Record {
+	if i := entity.Index(); i < len(e.byIndex) && e.byIndex[i] != nil && e.byIndex[i].entity == entity {
+		return e.byIndex[i]
+	}
+	return nil
+}
+
+func (e *Encoder) newRecord(entity ecs.Entity) *Record {
+	var r *Record
+	if last := len(e.spareRecords) - 1; last >= 0 {
+		r, e.spareRecords = e.spareRecords[last], e.spareRecords[:last]
+		*r = Record{groups: r.groups[:0], formerGroups: r.formerGroups[:0], slots: r.slots[:0], changes: r.changes}
+	} else {
+		r = new(Record)
+	}
+	r.entity, r.freshAt = entity, e.sync
+	for len(e.byIndex) <= entity.Index() {
+		e.byIndex = append(e.byIndex, nil)
+	}
+	e.byIndex[entity.Index()] = r
+	e.records = append(e.records, r)
+	return r
+}
+
+// End finishes the description of a sync, and works out who sees what.
+func (e *Encoder) End() {
+	kept := 0
+	for i, r := range e.records {
+		if r.seenAt != e.sync {
+			e.retire(r)
+			continue
+		}
+		if kept != i {
+			e.records[kept] = r
+		}
+		kept++
+		r.settle(e.sync)
+		e.anyChanges = e.anyChanges || r.changed[wire.Public]
+		e.regroup(r, e.groupsFor(r))
+		if e.restricted {
+			e.noteRestricted(r)
+		}
+	}
+	e.records = e.records[:kept]
+	for _, g := range e.touched {
+		e.applyMembership(g)
+	}
+}
+
+func (e *Encoder) retire(r *Record) {
+	r.gone = true
+	e.regroup(r, nil)
+	if e.byIndex[r.entity.Index()] == r {
+		e.byIndex[r.entity.Index()] = nil
+	}
+	e.gone, e.goneByEntity[r.entity] = append(e.gone, r), r
+}
+
+// groupsFor returns the groups that a record belongs in, valid until the next call.
+func (e *Encoder) groupsFor(r *Record) []*group {
+	wanted := e.wanted[:0]
+	if r.namedAt != e.sync {
+		wanted = append(wanted, e.nearby(r))
+	} else {
+		for _, name := range r.names {
+			var g *group
+			if name == components.Nearby {
+				g = e.nearby(r)
+			} else {
+				g = e.group(groupKey{name: name})
+			}
+			if !slices.Contains(wanted, g) {
+				wanted = append(wanted, g)
+			}
+		}
+	}
+	if !r.audience.owner.IsZero() {
+		if v := e.viewers[r.audience.owner]; v != nil {
+			v.own(r, e.sync)
+			if !v.wantsAny(wanted) {
+				own := e.group(groupKey{viewer: v})
+				e.subscribe(v, own)
+				wanted = append(wanted, own)
+			}
+		}
+	}
+	e.wanted = wanted
+	return wanted
+}
+
+func (e *Encoder) nearby(r *Record) *group {
+	if e.grid.size == 0 || !r.hasTrack {
+		return e.everyone
+	}
+	for _, g := range r.groups {
+		if g.key.cell == r.cell {
+			return g
+		}
+	}
+	return e.group(groupKey{cell: r.cell})
+}
+
+// noteRestricted tells the viewers concerned that a record's restricted slots, or who may see them, changed.
+func (e *Encoder) noteRestricted(r *Record) {
+	switch {
+	case r.freshAt == e.sync:
+	case r.changed[wire.Team] || r.before != r.audience:
+		for _, g := range r.groups {
+			for _, v := range g.viewers {
+				if v.streaming && (r.audience.reach(v) != wire.Public || r.before.reach(v) != wire.Public) {
+					v.restricted = append(v.restricted, r)
+				}
+			}
+		}
+	case r.changed[wire.Owner]:
+		if v := e.viewers[r.audience.owner]; v != nil && v.streaming {
+			v.restricted = append(v.restricted, r)
+		}
+	}
+}
+
+// Watchers calls f, between End and the Appends, for each viewer that sees an
+// entity, or saw it until it was destroyed in this sync.
+func (e *Encoder) Watchers(entity ecs.Entity, f func(*Viewer)) {
+	e.visits++
+	groups, destroyed := e.routes(entity)
+	for _, g := range groups {
+		for _, v := range g.viewers {
+			if v.visit != e.visits && v.watches(g, destroyed) {
+				v.visit = e.visits
+				f(v)
+			}
+		}
+	}
+}
+
+// Sees is Watchers for one viewer.
+func (e *Encoder) Sees(v *Viewer, entity ecs.Entity) bool {
+	groups, destroyed := e.routes(entity)
+	return slices.ContainsFunc(groups, func(g *group) bool { return v.watches(g, destroyed) })
+}
+
+func (e *Encoder) routes(entity ecs.Entity) (groups []*group, destroyed bool) {
+	if r := e.lookup(entity); r != nil {
+		return r.groups, false
+	}
+	if r := e.goneByEntity[entity]; r != nil {
+		return r.groupsBefore(e.sync), true
+	}
+	return nil, false
+}

@@ -1,0 +1,78 @@
+package replica
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+// A cell is a square of the interest grid, which lies on x and z. The zero cell is none.
+type cell struct {
+	x, z  int32
+	valid bool
+}
+
+// A grid decides interest by distance. Both sides have hysteresis, so that
+// pacing along a boundary sends nothing: an entity keeps its cell until it is
+// a margin outside, and a viewer keeps a cell until it is a margin out of range.
+type grid struct {
+	radius, size float64 // metres; a size of 0 is no grid
+}
+
+func (g grid) margin() float64 { return g.size / 8 }
+
+func (g grid) cellAt(x, z float64) cell { return cell{g.index(x), g.index(z), true} }
+
+func (g grid) index(metres float64) int32 {
+	const edge = 1 << 30
+	if i := math.Floor(metres / g.size); i > -edge {
+		return int32(min(i, edge))
+	}
+	return -edge // NaN too
+}
+
+// gaps returns how far a point is outside a cell along x and z.
+func (g grid) gaps(c cell, p r3.Vec) (dx, dz float64) {
+	half := g.size / 2
+	dx = math.Abs(p.X-(float64(c.x)*g.size+half)) - half
+	dz = math.Abs(p.Z-(float64(c.z)*g.size+half)) - half
+	return max(dx, 0), max(dz, 0)
+}
+
+func (g grid) within(c cell, p r3.Vec, distance float64) bool {
+	dx, dz := g.gaps(c, p)
+	return dx*dx+dz*dz <= distance*distance
+}
+
+// follow returns the cell of an entity that was in c and is now at p.
+func (g grid) follow(c cell, p r3.Vec) cell {
+	if c.valid && g.within(c, p, g.margin()) {
+		return c
+	}
+	return g.cellAt(p.X, p.Z)
+}
+
+// LookFrom subscribes a viewer to the cells that hold everything within the interest radius of a point.
+func (e *Encoder) LookFrom(v *Viewer, p r3.Vec) {
+	g := e.grid
+	dx, dz := p.X-v.eye.X, p.Z-v.eye.Z
+	if g.size == 0 || v.looking && dx*dx+dz*dz <= g.margin()*g.margin() {
+		return
+	}
+	v.eye, v.looking = p, true
+	// One margin for the entity's straying from its cell, and one for the viewer's from this point.
+	reach := g.radius + 2*g.margin()
+	for _, s := range v.subscriptions {
+		if c := s.key.cell; c.valid && !g.within(c, p, reach+2*g.margin()) {
+			s.wanted = false
+		}
+	}
+	low, high := g.cellAt(p.X-reach, p.Z-reach), g.cellAt(p.X+reach, p.Z+reach)
+	for x := low.x; x <= high.x; x++ {
+		for z := low.z; z <= high.z; z++ {
+			if c := (cell{x, z, true}); g.within(c, p, reach) {
+				e.subscribe(v, e.group(groupKey{cell: c}))
+			}
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A group is an ordered list of entities whose changes its viewers share.
+type group struct {
+	id      int
+	key     groupKey
+	members []*Record
+	viewers []*Viewer
+
+	touchedAt uint32    // its members changed
+	joining   []*Record // in that sync; they end up at the end of members
+	removals  []byte
+
+	encodedAt, listedAt, summedAt uint32
+	chunk                         []byte // this sync's records, for viewers that had the group
+	roster                        []byte // the add record of all members, for viewers that did not
+	sum                           uint32
+	teamSums                      map[uint16]uint32
+}
+
+// A groupKey names a group: by the author's name, by grid cell or by the one viewer that it serves.
+type groupKey struct {
+	name   string
+	cell   cell
+	viewer *Viewer
+}
+
+// group returns the group of a key, making it if need be.
+func (e *Encoder) group(key groupKey) *group {
+	g := e.groups[key]
+	if g != nil {
+		return g
+	}
+	if last := len(e.spareGroups) - 1; last >= 0 {
+		g, e.spareGroups = e.spareGroups[last], e.spareGroups[:last]
+	} else {
+		g = &group{id: len(e.groups)}
+	}
+	g.key = key
+	e.groups[key] = g
+	return g
+}
+
+// freeIdleGroups recycles groups, and their ids, that nobody uses any more.
+func (e *Encoder) freeIdleGroups() {
+	for _, g := range e.maybeIdle {
+		if len(g.members) == 0 && len(g.viewers) == 0 && g != e.everyone && e.groups[g.key] == g {
+			delete(e.groups, g.key)
+			e.spareGroups = append(e.spareGroups, g)
+		}
+	}
+	e.maybeIdle = e.maybeIdle[:0]
+}
+
+// regroup moves a record to the wanted groups. A fresh record leaves and rejoins even those that it keeps.
+func (e *Encoder) regroup(r *Record, wanted []*group) {
+	fresh := r.freshAt == e.sync
+	if !fresh && slices.Equal(r.groups, wanted) {
+		return
+	}
+	r.formerGroups, r.groups = r.groups, append(r.formerGroups[:0], wanted...)
+	r.regroupedAt = e.sync
+	for _, g := range r.formerGroups {
+		if fresh || !slices.Contains(wanted, g) {
+			e.touch(g)
+		}
+	}
+	for _, g := range wanted {
+		if fresh || !slices.Contains(r.formerGroups, g) {
+			e.touch(g)
+			g.joining = append(g.joining, r)
+		}
+	}
+}
+
+func (e *Encoder) touch(g *group) {
+	if g.touchedAt != e.sync {
+		g.touchedAt, g.joining = e.sync, g.joining[:0]
+		e.touched = append(e.touched, g)
+	}
+}
+
+// applyMembership takes out the members that left, noting where they were, and appends the newcomers.
+func (e *Encoder) applyMembership(g *group) {
+	entries, count, next := e.scratch[:0], 0, 0
+	kept := g.members[:0]
+	for i, r := range g.members {
+		if r.regroupedAt != e.sync || r.freshAt != e.sync && slices.Contains(r.groups, g) {
+			kept = append(kept, r)
+			continue
+		}
+		entry := (i - next) << 1
+		if r.gone {
+			entry |= 1
+		}
+		entries, count, next = wire.AppendUint(entries, entry), count+1, i+1
+	}
+	e.scratch = entries
+	g.removals = appendList(g.removals[:0], wire.TagRemove, g, count, entries)
+	g.members = append(kept, g.joining...)
+	if len(g.members) == 0 {
+		e.maybeIdle = append(e.maybeIdle, g)
+	}
+}
+
+// newcomers returns the members that joined in this sync.
+func (g *group) newcomers(sync uint32) []*Record {
+	if g.touchedAt != sync {
+		return nil
+	}
+	return g.joining
+}
+
+// chunkOf returns the group's records for this sync, encoding them for the first viewer that asks.
+func (e *Encoder) chunkOf(g *group) []byte {
+	if g.encodedAt == e.sync {
+		return g.chunk
+	}
+	g.encodedAt, g.chunk = e.sync, g.chunk[:0]
+	if g.touchedAt == e.sync {
+		g.chunk = append(g.chunk, g.removals...)
+	}
+	newcomers := g.newcomers(e.sync)
+	stayed := g.members[:len(g.members)-len(newcomers)]
+
+	if slices.ContainsFunc(stayed, (*Record).surprising) {
+		for _, r := range stayed {
+			if r.hasTrack {
+				e.motion.Put(&r.track)
+			}
+		}
+		e.scratch = e.motion.Finish(e.scratch[:0])
+		g.chunk = wire.AppendBytes(wire.AppendUint(g.chunk, wire.MotionBase+g.id), e.scratch)
+	}
+
+	if e.anyChanges {
+		entries, count, next := e.scratch[:0], 0, 0
+		for i, r := range stayed {
+			if r.changed[wire.Public] {
+				entries = append(r.appendChanges(wire.AppendUint(entries, i-next), wire.Public, wire.Public), 0)
+				count, next = count+1, i+1
+			}
+		}
+		e.scratch = entries
+		g.chunk = appendList(g.chunk, wire.TagChanges, g, count, entries)
+	}
+	g.chunk = appendAdd(g.chunk, g, newcomers)
+	return g.chunk
+}
+
+// surprising reports whether a client needs a residual to follow the entity.
+func (r *Record) surprising() bool { return r.hasTrack && !r.track.Predicted() }
+
+func (e *Encoder) rosterOf(g *group) []byte {
+	if g.listedAt != e.sync {
+		g.listedAt, g.roster = e.sync, appendAdd(g.roster[:0], g, g.members)
+	}
+	return g.roster
+}
+
+func appendAdd(dst []byte, g *group, records []*Record) []byte {
+	dst = appendList(dst, wire.TagAdd, g, len(records), nil)
+	for _, r := range records {
+		dst = wire.AppendEntity(dst, r.entity)
+	}
+	return dst
+}
+
+// appendList appends a record that lists some of a group's members, unless it lists none.
+func appendList(dst []byte, tag wire.Tag, g *group, count int, entries []byte) []byte {
+	if count == 0 {
+		return dst
+	}
+	return append(wire.AppendUint(wire.AppendUint(append(dst, byte(tag)), g.id), count), entries...)
+}
+
+// checksum returns the group's terms of the checksum of a viewer on a team, less what only an owner sees.
+func (e *Encoder) checksum(g *group, team uint16) uint32 {
+	if g.summedAt != e.sync {
+		g.summedAt, g.sum = e.sync, 0
+		clear(g.teamSums)
+		for _, r := range g.members {
+			sums := r.hashes()
+			g.sum += sums[wire.Public]
+			if r.audience.team != 0 && sums[wire.Team] != 0 {
+				if g.teamSums == nil {
+					g.teamSums = map[uint16]uint32{}
+				}
+				g.teamSums[r.audience.team] += sums[wire.Team]
+			}
+		}
+	}
+	return g.sum + g.teamSums[team]
+}

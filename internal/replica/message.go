@@ -1,0 +1,123 @@
+package replica
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// Append appends the replicated part of a viewer's sync, after End.
+func (e *Encoder) Append(dst []byte, v *Viewer, tick uint64, checksum bool) []byte {
+	if v.streaming {
+		dst = append(dst, wire.KindSync)
+	} else {
+		dst = wire.AppendUint(append(dst, wire.KindFullSync), tick)
+	}
+	arrivals := e.arrivals[:0]
+	resubscribed := false
+	for _, s := range v.subscriptions {
+		resubscribed = resubscribed || !s.held || !s.wanted
+		switch {
+		case s.held && s.wanted:
+			dst, arrivals = append(dst, e.chunkOf(s.group)...), append(arrivals, s.newcomers(e.sync)...)
+		case s.wanted:
+			dst, arrivals = append(dst, e.rosterOf(s.group)...), append(arrivals, s.members...)
+		case s.held:
+			dst = wire.AppendUint(append(dst, byte(wire.TagDrop)), s.id)
+		}
+	}
+	e.visits++
+	for _, records := range [][]*Record{arrivals, v.restricted} {
+		for _, r := range records {
+			if r.visit != e.visits {
+				r.visit = e.visits
+				dst = e.appendOwn(dst, v, r)
+			}
+		}
+	}
+	e.arrivals, v.restricted = arrivals, v.restricted[:0]
+
+	for _, entity := range v.held {
+		if e.lookup(entity) == nil {
+			dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), entity)
+		}
+	}
+	v.held, v.streaming = nil, true
+	if resubscribed {
+		e.commitSubscriptions(v)
+	}
+	if checksum {
+		dst = binary.LittleEndian.AppendUint32(append(dst, byte(wire.TagChecksum)), e.viewerChecksum(v))
+	}
+	return dst
+}
+
+// appendOwn appends what the groups' shared bytes do not tell a viewer about an entity.
+func (e *Encoder) appendOwn(dst []byte, v *Viewer, r *Record) []byte {
+	if !v.wantsAny(r.groups) {
+		return dst
+	}
+	held, followed := false, false // at the last sync; by a group that it is still in
+	for _, g := range r.groupsBefore(e.sync) {
+		if s := v.byGroup[g]; s != nil && s.held {
+			held = true
+			followed = followed || s.wanted && slices.Contains(r.groups, g)
+		}
+	}
+	reach := r.audience.reach(v)
+	switch {
+	case !held || r.freshAt == e.sync || e.restricted && reach != r.before.reach(v):
+		return append(r.appendSlots(append(dst, e.introOf(r)...), wire.Team, reach), 0)
+	case !followed:
+		residual := e.scratch[:0]
+		if r.surprising() {
+			e.motion.Put(&r.track)
+			residual = e.motion.Finish(residual)
+		}
+		e.scratch = residual
+		dst = wire.AppendBytes(wire.AppendEntity(append(dst, byte(wire.TagHandover)), r.entity), residual)
+		return append(r.appendChanges(dst, wire.Public, reach), 0)
+	case slices.Contains(r.changed[wire.Team:reach+1], true):
+		dst = wire.AppendEntity(append(dst, byte(wire.TagFields)), r.entity)
+		return append(r.appendChanges(dst, wire.Team, reach), 0)
+	}
+	return dst
+}
+
+// introOf returns an entity's enter record up to the end of its public slots.
+func (e *Encoder) introOf(r *Record) []byte {
+	if r.introducedAt != e.sync {
+		start := len(e.arena)
+		e.arena = wire.AppendEntity(append(e.arena, byte(wire.TagEnter)), r.entity)
+		if r.hasTrack {
+			e.arena = r.track.AppendState(append(e.arena, 1))
+		} else {
+			e.arena = append(e.arena, 0)
+		}
+		e.arena = r.appendSlots(e.arena, wire.Public, wire.Public)
+		r.introducedAt, r.intro = e.sync, e.arena[start:]
+	}
+	return r.intro
+}
+
+func (e *Encoder) viewerChecksum(v *Viewer) (sum uint32) {
+	for _, s := range v.subscriptions {
+		sum += e.checksum(s.group, v.team)
+	}
+	if !e.restricted || v.ownedAt != e.sync {
+		return sum
+	}
+	for _, r := range v.owned {
+		sums := r.hashes()
+		if r.audience.team == 0 || r.audience.team != v.team {
+			sums[wire.Owner] += sums[wire.Team]
+		}
+		for _, g := range r.groups {
+			if v.watches(g, false) {
+				sum += sums[wire.Owner]
+			}
+		}
+	}
+	return sum
+}

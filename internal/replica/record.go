@@ -1,0 +1,238 @@
+// Package replica turns a room's state into syncs, and syncs back into state.
+//
+// Each entity's changes are worked out once a sync, each group's are encoded
+// once, and a viewer's message is its groups' bytes plus a small part of its own.
+package replica
+
+import (
+	"bytes"
+	"encoding/binary"
+	"reflect"
+	"slices"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Record is what clients hold of one entity. At each sync the room describes
+// the entity to it again, and it finds what changed. Fields named ...At hold
+// the number of the sync in which something last happened.
+type Record struct {
+	entity           ecs.Entity
+	seenAt, placedAt uint32
+	regroupedAt      uint32
+	freshAt          uint32 // viewers must forget what they held, and get it whole
+	namedAt          uint32
+	hasTrack, gone   bool
+	changed          [wire.Audiences]bool
+	audience, before audience
+	cell             cell
+	groups           []*group
+	slots            []slot
+	trackPrecision   motion.Precision
+	track            motion.Track
+
+	// Precision and Teleported describe the next Place, which resets them.
+	Precision  motion.Precision
+	Teleported bool
+
+	formerGroups []*group // at the sync before regroupedAt
+	names        []string
+	nextAudience audience
+	changes      [wire.Audiences][]byte // this sync's field entries
+	introducedAt uint32
+	intro        []byte // in the encoder's arena
+	visit        uint64 // the last message that considered this entity
+}
+
+// An audience says who sees an entity's restricted slots.
+type audience struct {
+	owner ecs.Entity
+	team  uint16
+}
+
+// reach returns the most restricted audience that a viewer belongs to.
+func (a audience) reach(v *Viewer) wire.Audience {
+	switch {
+	case a.owner == v.player:
+		return wire.Owner
+	case a.team != 0 && a.team == v.team:
+		return wire.Team
+	}
+	return wire.Public
+}
+
+type slot struct {
+	index    int
+	seenAt   uint32
+	audience wire.Audience
+	value    []byte
+	ends     []int // where each part of value ends
+}
+
+// SetOwner says who owns the entity at this sync.
+func (r *Record) SetOwner(player ecs.Entity) { r.nextAudience.owner = player }
+
+// SetTeam says which team the entity is on at this sync.
+func (r *Record) SetTeam(team uint16) { r.nextAudience.team = team }
+
+// SetGroups says which groups the entity is in at this sync. It keeps names until End.
+func (r *Record) SetGroups(names []string) { r.names, r.namedAt = names, r.seenAt }
+
+// Place gives the entity's position and rotation at this sync.
+func (e *Encoder) Place(r *Record, position r3.Vec, rotation quat.Number) {
+	precision := e.precision
+	if r.Precision != (motion.Precision{}) {
+		precision = r.Precision
+	}
+	if r.hasTrack && r.trackPrecision == precision {
+		r.track.Observe(position, rotation, r.Teleported)
+	} else {
+		r.track.Reset(precision, position, rotation)
+		r.hasTrack, r.trackPrecision, r.freshAt = true, precision, e.sync
+	}
+	r.placedAt, r.Precision, r.Teleported = e.sync, motion.Precision{}, false
+	if e.grid.size > 0 {
+		r.cell = e.grid.follow(r.cell, position)
+	}
+}
+
+// Set gives the value of one of the entity's slots at this sync, and reports
+// whether it changed. A slot that is not set is removed.
+func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
+	t := e.schema.Slots[index].Type
+	encoded, ends := e.scratch[:0], e.scratchEnds[:0]
+	if t.Kind == wire.Struct {
+		for i := range t.Fields {
+			encoded = t.AppendField(encoded, value, i)
+			ends = append(ends, len(encoded))
+		}
+	} else {
+		encoded = t.Append(encoded, value)
+	}
+	e.scratch, e.scratchEnds = encoded, ends
+
+	at, held := slices.BinarySearchFunc(r.slots, index, func(s slot, index int) int { return s.index - index })
+	if !held {
+		r.insertSlot(at, index, e.schema.Slots[index].Audience)
+	}
+	s := &r.slots[at]
+	s.seenAt = e.sync
+	if held && bytes.Equal(s.value, encoded) {
+		return false
+	}
+	changes := r.beginChange(s.audience)
+	if held && len(ends) > 1 {
+		*changes = s.appendParts(*changes, encoded, ends)
+	} else {
+		*changes = append(wire.AppendFieldHeader(*changes, index, wire.FieldWhole), encoded...)
+	}
+	s.value, s.ends = append(s.value[:0], encoded...), append(s.ends[:0], ends...)
+	return true
+}
+
+// insertSlot reuses the buffers of a slot that was removed, if there is one.
+func (r *Record) insertSlot(at, index int, audience wire.Audience) {
+	r.slots = slices.Grow(r.slots, 1)[:len(r.slots)+1]
+	spare := r.slots[len(r.slots)-1]
+	copy(r.slots[at+1:], r.slots[at:])
+	r.slots[at] = slot{index: index, audience: audience, value: spare.value, ends: spare.ends}
+}
+
+func (r *Record) beginChange(a wire.Audience) *[]byte {
+	if !r.changed[a] {
+		r.changed[a], r.changes[a] = true, r.changes[a][:0]
+	}
+	return &r.changes[a]
+}
+
+// appendParts appends an entry with the fields that differ from the held value.
+func (s *slot) appendParts(dst, value []byte, ends []int) []byte {
+	dst = wire.AppendFieldHeader(dst, s.index, wire.FieldParts)
+	mask := len(dst)
+	for range (len(ends) + 7) / 8 {
+		dst = append(dst, 0)
+	}
+	start, heldStart := 0, 0
+	for i, end := range ends {
+		if part := value[start:end]; !bytes.Equal(part, s.value[heldStart:s.ends[i]]) {
+			dst[mask+i/8] |= 1 << (i % 8)
+			dst = append(dst, part...)
+		}
+		start, heldStart = end, s.ends[i]
+	}
+	return dst
+}
+
+// settle removes what this sync's description left out.
+func (r *Record) settle(sync uint32) {
+	if r.hasTrack && r.placedAt != sync {
+		r.hasTrack, r.freshAt = false, sync
+	}
+	kept := 0
+	for i := range r.slots {
+		s := &r.slots[i]
+		if s.seenAt != sync {
+			changes := r.beginChange(s.audience)
+			*changes = wire.AppendFieldHeader(*changes, s.index, wire.FieldRemove)
+			continue
+		}
+		if kept != i {
+			r.slots[kept], r.slots[i] = r.slots[i], r.slots[kept]
+		}
+		kept++
+	}
+	r.slots = r.slots[:kept]
+	r.before, r.audience, r.nextAudience = r.audience, r.nextAudience, audience{}
+}
+
+// appendChanges appends this sync's entries for the audiences from first to last.
+func (r *Record) appendChanges(dst []byte, first, last wire.Audience) []byte {
+	for a := first; a <= last; a++ {
+		if r.changed[a] {
+			dst = append(dst, r.changes[a]...)
+		}
+	}
+	return dst
+}
+
+// appendSlots appends the whole slots of the audiences from first to last.
+func (r *Record) appendSlots(dst []byte, first, last wire.Audience) []byte {
+	for i := range r.slots {
+		if s := &r.slots[i]; first <= s.audience && s.audience <= last {
+			dst = append(wire.AppendFieldHeader(dst, s.index, wire.FieldWhole), s.value...)
+		}
+	}
+	return dst
+}
+
+// hashes returns the entity's terms of a checksum, for each audience.
+func (r *Record) hashes() (sums [wire.Audiences]uint32) {
+	sums[wire.Public] = hashTrack(r.entity, &r.track, r.hasTrack)
+	for i := range r.slots {
+		s := &r.slots[i]
+		sums[s.audience] += wire.HashSlot(r.entity, s.index, s.value)
+	}
+	return sums
+}
+
+func hashTrack(e ecs.Entity, track *motion.Track, present bool) uint32 {
+	if !present {
+		return wire.HashSlot(e, wire.TrackSlot, nil)
+	}
+	var hash [4]byte
+	binary.LittleEndian.PutUint32(hash[:], track.Hash())
+	return wire.HashSlot(e, wire.TrackSlot, hash[:])
+}
+
+// groupsBefore returns the groups that the entity was in at the last sync.
+func (r *Record) groupsBefore(sync uint32) []*group {
+	if r.regroupedAt == sync {
+		return r.formerGroups
+	}
+	return r.groups
+}

@@ -1,0 +1,71 @@
+package seat
+
+import "time"
+
+const (
+	// maxUnacknowledged is how far a client falls behind before it gets no more
+	// syncs. The kernel would buffer megabytes, so acknowledgements decide.
+	maxUnacknowledged = 1500 * time.Millisecond
+	// fullSyncPatience is the extra time allowed to download a full sync.
+	fullSyncPatience = 8 * time.Second
+	// maxPause is how long a client may stay behind before it is closed.
+	maxPause = 30 * time.Second
+	// resyncEvery spaces out the full syncs that a client can ask for.
+	resyncEvery = time.Second
+)
+
+// A Delivery is what a seat should get at a sync frame.
+type Delivery uint8
+
+// The deliveries.
+const (
+	Nothing Delivery = iota // the client is away or behind
+	Changes
+	Full
+)
+
+// A flow decides from acknowledgements whether a client is keeping up.
+type flow struct {
+	sent, acked uint64 // ticks
+	full        uint64 // the tick of the last full sync; 0 before the first
+	patience    time.Duration
+	paused      bool
+	resync      bool // the client asked for a full sync
+	roundTrip   time.Duration
+}
+
+func (f *flow) acknowledge(tick uint64, now time.Duration, c *Config) {
+	if tick <= f.acked {
+		return
+	}
+	sample := now - c.Time(tick)
+	if f.acked < f.full && tick >= f.full {
+		f.patience = min(sample, fullSyncPatience) // for the syncs that queued up behind it
+	}
+	if f.acked == 0 {
+		f.roundTrip = sample
+	}
+	f.roundTrip += (sample - f.roundTrip) / 8
+	f.acked = tick
+}
+
+// next decides a sync frame's delivery, and whether it answers a resync.
+func (f *flow) next(tick uint64, c *Config) (d Delivery, resynced bool) {
+	now := c.Time(tick)
+	resynced = f.resync && now-c.Time(f.full) >= resyncEvery
+	if f.acked >= f.full {
+		f.patience = max(f.patience-(now-c.Time(f.sent))/4, 0)
+	}
+	switch {
+	case f.paused && f.acked < f.sent:
+		return Nothing, false
+	case f.paused || f.full == 0 || resynced && f.acked >= f.full:
+		*f = flow{sent: tick, acked: f.acked, full: tick, patience: fullSyncPatience, roundTrip: f.roundTrip}
+		return Full, resynced
+	case now-c.Time(max(f.acked, f.full)) > maxUnacknowledged+f.patience:
+		f.paused = true
+		return Nothing, false
+	}
+	f.sent = tick
+	return Changes, false
+}

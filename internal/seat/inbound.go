@@ -1,0 +1,109 @@
+package seat
+
+import (
+	"errors"
+	"time"
+
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// Pull puts what the client has sent on its timeline. It runs once a tick. A
+// malformed message ends the seat.
+func (s *Seat) Pull(tick uint64) {
+	s.Timeline.beginTick(s.config.Delta)
+	for s.Connected() && !s.Timeline.queue.full() {
+		msg, ok := s.conn.Receive()
+		if !ok {
+			return
+		}
+		if err := s.read(msg, s.config.Time(tick)); errors.Is(err, wire.ErrLimit) {
+			s.End(wire.CloseLimit, err.Error())
+		} else if err != nil {
+			s.End(wire.CloseProtocol, "malformed update: "+err.Error())
+		}
+	}
+}
+
+// An arrival is the reading of one update.
+type arrival struct {
+	*Seat
+	now      time.Duration
+	entry    Entry
+	step     time.Duration // of a step whose kind is not known yet
+	stepping bool          // the last op was a move or input, so the next one shares its step
+	measured bool          // the update's transit time is recorded
+}
+
+func (s *Seat) read(msg []byte, now time.Duration) error {
+	r := wire.NewReader(msg)
+	a := arrival{Seat: s, now: now}
+	for r.More() {
+		if a.entry.Read(&r); r.Err() != nil {
+			break
+		}
+		switch op := &a.entry.Op; op.Kind {
+		case wire.OpAck:
+			if op.Number > s.flow.sent {
+				r.Failf("it acknowledges sync %d, which was not sent", op.Number)
+				break
+			}
+			s.flow.acknowledge(op.Number, now, s.config)
+			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
+		case wire.OpPing:
+			s.pong, s.pongDue = op.Number, true
+		case wire.OpResync:
+			s.flow.resync = true
+		case wire.OpStep:
+			a.endStep()
+			a.step = op.Time
+		case wire.OpMove, wire.OpInput:
+			a.move()
+		default:
+			a.act()
+		}
+	}
+	a.endStep()
+	return r.Err()
+}
+
+func (a *arrival) endStep() {
+	a.Timeline.idle(a.step)
+	a.step, a.stepping = 0, false
+}
+
+func (a *arrival) move() {
+	t := &a.Timeline
+	if !a.stepping {
+		t.beginStep(a.step, &a.entry)
+		a.step, a.stepping = 0, true
+		if !a.measured {
+			a.measured = true
+			t.jitter.Add(a.now - a.entry.At)
+		}
+		if a.drawingFresh {
+			a.seen()
+		}
+	}
+	a.push()
+}
+
+func (a *arrival) act() {
+	a.endStep()
+	t, e := &a.Timeline, &a.entry
+	e.At, e.Delta, e.Step, e.Overdraft = t.end, 0, 0, t.bank.overdraft
+	if e.Kind == wire.OpCall {
+		e.Seen = a.seen()
+	}
+	a.push()
+}
+
+func (a *arrival) seen() time.Duration {
+	a.drawingFresh = false
+	return a.view.follow(a.Timeline.end, a.drawing, a.config.Time(a.flow.acked))
+}
+
+func (a *arrival) push() {
+	e := &a.entry
+	e.Clock, e.Acked, e.Arrived = a.Timeline.bank.clock(), a.flow.acked, a.now
+	a.Timeline.queue.push(e)
+}

@@ -1,0 +1,165 @@
+// Package seat is one player's place in a room: the link, the timeline of what
+// the client did, the records that wait to go out, and acknowledgements.
+package seat
+
+import (
+	"time"
+
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// maxHeld bounds the events and replies kept for a client that is away or behind.
+const maxHeld = 1 << 20
+
+// Config is what all of a room's seats share.
+type Config struct {
+	TickRate int
+	Delta    time.Duration // of one tick
+	Grace    time.Duration // 0 plays updates as they arrive
+}
+
+// Time returns the server time of a tick.
+func (c *Config) Time(tick uint64) time.Duration {
+	rate := uint64(c.TickRate)
+	return time.Duration(tick/rate)*time.Second + time.Duration(tick%rate)*time.Second/time.Duration(rate)
+}
+
+// A Seat outlives its connections: a dropped client may resume it.
+type Seat struct {
+	Timeline Timeline
+	// Written counts the connection's property writes that have been decided.
+	Written uint64
+
+	config *Config
+	conn   host.Conn // nil while dropped
+	ended  bool
+	flow   flow
+
+	view         view
+	drawing      time.Duration // the server time that the last ack claimed to draw
+	drawingFresh bool
+
+	// Events survive a change of connection. The rest mean nothing to a new one.
+	events, records []byte
+	writtenSent     uint64
+	pong            uint64
+	pongDue         bool
+}
+
+// New returns a seat with no connection yet.
+func New(config *Config) *Seat {
+	return &Seat{config: config, Timeline: newTimeline(config.Grace)}
+}
+
+// Connect gives the seat a link, in place of any that it had, and welcomes the client.
+func (s *Seat) Connect(conn host.Conn, welcome []byte) {
+	if s.conn != nil {
+		s.conn.Close(wire.CloseReplaced, "this player resumed on another connection")
+	}
+	s.Timeline.restart()
+	*s = Seat{config: s.config, conn: conn, Timeline: s.Timeline, events: s.events}
+	conn.Send(welcome)
+}
+
+// Connected reports whether the seat has a live link.
+func (s *Seat) Connected() bool { return s.conn != nil }
+
+// Ended reports whether the seat is finished, and cannot be resumed.
+func (s *Seat) Ended() bool { return s.ended }
+
+// Check notices a link that has closed. A lost link leaves the seat waiting;
+// any other close ends it, once the timeline has played what came before.
+func (s *Seat) Check() {
+	if s.conn == nil {
+		return
+	}
+	code, closed := s.conn.Closed()
+	switch {
+	case !closed:
+	case wire.Resumable(code):
+		s.conn = nil
+	case code != wire.CloseLeft || s.Timeline.queue.size == s.Timeline.due:
+		s.conn, s.ended = nil, true
+	}
+}
+
+// End closes the link and finishes the seat. What was queued for the client,
+// such as a parting event, goes first only if a sync carried it.
+func (s *Seat) End(code int, reason string) {
+	if s.conn != nil {
+		s.conn.Close(code, reason)
+	}
+	s.conn, s.ended = nil, true
+}
+
+// Excuse credits real time that the server lost and the client's clock did not.
+func (s *Seat) Excuse(d time.Duration) { s.Timeline.bank.fill(d) }
+
+// RoundTrip returns the smoothed time from a sync to its acknowledgement.
+func (s *Seat) RoundTrip() time.Duration { return s.flow.roundTrip }
+
+// Acked returns the tick of the newest sync that the client has acknowledged.
+func (s *Seat) Acked() uint64 { return s.flow.acked }
+
+// Streaming reports whether the client is getting syncs.
+func (s *Seat) Streaming() bool { return s.conn != nil && !s.flow.paused }
+
+// Notify sends a message outside the stream of syncs.
+func (s *Seat) Notify(msg []byte) {
+	if s.conn != nil {
+		s.conn.Send(msg)
+	}
+}
+
+// Queue adds a record to the next sync that the client gets.
+func (s *Seat) Queue(record *wire.Private) {
+	switch {
+	case s.ended:
+	case !s.Streaming() && len(s.events)+len(s.records) > maxHeld:
+		s.End(wire.CloseTooSlow, "over 1 MiB of events and replies waited for this client")
+	case record.Tag == wire.TagEvent:
+		s.events = record.Append(s.events)
+	default:
+		s.records = record.Append(s.records)
+	}
+}
+
+// Next decides what the client gets at this sync frame, and reports whether
+// that answers a checksum which did not match. Unless it is Nothing, Send must follow.
+func (s *Seat) Next(tick uint64) (d Delivery, desynced bool) {
+	if s.conn == nil {
+		return Nothing, false
+	}
+	d, desynced = s.flow.next(tick, s.config)
+	if d == Nothing && s.config.Time(tick-s.flow.sent) > maxPause {
+		s.End(wire.CloseTooSlow, "no sync was acknowledged for 30 s")
+	}
+	return d, desynced
+}
+
+// Send adds the client's own records to a sync and sends it. It returns the
+// buffer, for reuse.
+func (s *Seat) Send(sync []byte) []byte {
+	if s.Written != s.writtenSent {
+		s.writtenSent = s.Written
+		sync = (&wire.Private{Tag: wire.TagWritten, Number: s.Written}).Append(sync)
+	}
+	if s.pongDue {
+		s.pongDue = false
+		sync = (&wire.Private{Tag: wire.TagPong, Number: s.pong}).Append(sync)
+	}
+	// Replies follow events, so that a caller who awaits one has seen the call's effects.
+	sync = append(append(sync, s.events...), s.records...)
+	s.events, s.records = emptied(s.events), emptied(s.records)
+	s.Notify(sync)
+	return sync
+}
+
+// emptied keeps a buffer for reuse, unless one busy moment made it large.
+func emptied(b []byte) []byte {
+	if cap(b) > 16<<10 {
+		return nil
+	}
+	return b[:0]
+}
