@@ -1,0 +1,153 @@
+package motion
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+var errKeyframe = errors.New("motion: the keyframe is cut short or out of range")
+
+// AppendState appends a self-delimiting keyframe of the state after the last Observe, precision included.
+func (t *Track) AppendState(dst []byte) []byte {
+	dst = appendStep(appendStep(dst, t.precision.Position), t.precision.Rotation)
+	dst = binary.AppendVarint(append(dst, t.packOrder()), t.bias)
+	for i := range t.axes {
+		a := &t.axes[i]
+		dst = append(dst, a.mode<<6|a.quiet)
+		if a.history != dormant {
+			dst = append(dst, a.size, a.packMood())
+		}
+		dst = binary.AppendVarint(dst, a.value)
+		if a.mode != halt {
+			dst = binary.AppendVarint(dst, int64(a.velocity))
+		}
+		if a.mode == nudge {
+			dst = binary.AppendVarint(dst, int64(a.acceleration))
+			if a.quiet == 0 {
+				dst = binary.AppendVarint(dst, int64(a.offset))
+			}
+		}
+	}
+	return dst
+}
+
+// ReadState starts a receiver's track from the keyframe at the front of src, and returns the keyframe's length.
+// On an error the track is unchanged.
+func (t *Track) ReadState(src []byte) (n int, err error) {
+	r := keyframeReader{rest: src}
+	var next Track
+	next.setPrecision(Precision{r.step(MinPosition, MaxPosition), r.step(MinRotation, MaxRotation)})
+	order := r.byte()
+	a, b, c := order&3, order>>2&3, order>>4&3
+	r.bad = r.bad || a == b || b == c || a == c || order > 127
+	next.order, next.sign = [4]uint8{a, b, c, a ^ b ^ c}, 1-int8(order>>6)*2
+	next.bias = r.varint()
+	for i := range next.axes {
+		r.axis(&next.axes[i])
+	}
+	if r.bad {
+		return 0, errKeyframe
+	}
+	next.derive()
+	next.finish()
+	*t = next
+	return len(src) - len(r.rest), nil
+}
+
+// Hash digests the predictor state. It is equal on sender and receiver, in Go and in TypeScript.
+func (t *Track) Hash() uint32 {
+	hash := uint32(t.one)
+	mix := func(n int64) {
+		hash = (hash ^ uint32(n)) * 0x9e3779b1
+		hash ^= hash >> 15
+	}
+	mix(int64(t.packOrder()))
+	mix(t.fourth)
+	for i := range t.axes {
+		a := &t.axes[i]
+		mix(a.value)
+		mix(a.value >> 32)
+		mix(int64(a.velocity))
+		mix(int64(a.acceleration))
+		mix(int64(a.offset))
+		mix(int64(a.mode<<6|a.quiet)<<16 | int64(a.size)<<8 | int64(a.packMood()))
+	}
+	return hash
+}
+
+func (t *Track) packOrder() byte {
+	return t.order[0] | t.order[1]<<2 | t.order[2]<<4 | byte(t.sign>>1)&64
+}
+
+func (h *history) packMood() byte { return h.mood<<3 | h.sinceJolt<<1 | h.negative }
+
+var powersOfTen = [...]float64{1, 10, 100, 1e3, 1e4, 1e5}
+
+// appendStep takes one byte for a step like 0.01 or 0.025, and nine for any other.
+func appendStep(dst []byte, step float64) []byte {
+	for exponent, power := range powersOfTen {
+		if digits := math.Round(step * power); digits >= 1 && digits < 32 && digits/power == step {
+			return append(dst, byte(exponent<<5|int(digits)))
+		}
+	}
+	return binary.LittleEndian.AppendUint64(append(dst, 0), math.Float64bits(step))
+}
+
+type keyframeReader struct {
+	rest []byte
+	bad  bool
+}
+
+func (r *keyframeReader) axis(a *axis) {
+	a.history = dormant
+	if head := r.byte(); head != halt<<6|maxQuiet {
+		size, mood := r.byte(), r.byte()
+		a.history = history{head >> 6, head & maxQuiet, size, mood >> 3, mood >> 1 & 3, mood & 1}
+	}
+	r.bad = r.bad || a.mode == none
+	a.value = r.varint()
+	if a.mode != halt {
+		a.velocity = int32(r.varint())
+	}
+	if a.mode == nudge {
+		a.acceleration = int32(r.varint())
+		if a.quiet == 0 {
+			a.offset = int32(r.varint())
+		}
+	}
+}
+
+func (r *keyframeReader) step(low, high float64) (step float64) {
+	if code := r.byte(); code == 0 {
+		var raw [8]byte
+		for i := range raw {
+			raw[i] = r.byte()
+		}
+		step = math.Float64frombits(binary.LittleEndian.Uint64(raw[:]))
+	} else if exponent := int(code >> 5); exponent < len(powersOfTen) {
+		step = float64(code&31) / powersOfTen[exponent]
+	}
+	r.bad = r.bad || clamp(step, low, high) != step
+	return step
+}
+
+func (r *keyframeReader) byte() (b byte) {
+	if len(r.rest) == 0 {
+		r.bad = true
+		return 0
+	}
+	b, r.rest = r.rest[0], r.rest[1:]
+	return b
+}
+
+// varint takes at most 8 bytes and 51 bits, which a double holds exactly.
+func (r *keyframeReader) varint() int64 {
+	n, size := binary.Varint(r.rest[:min(len(r.rest), 8)])
+	if size <= 0 || abs(n) > 4*maxUnits {
+		r.bad = true
+		return 0
+	}
+	r.rest = r.rest[size:]
+	return n
+}
