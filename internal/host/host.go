@@ -57,6 +57,9 @@ type Config struct {
 	Refused func(key, rule, detail string)
 }
 
+// BotKeyPrefix starts the key of a bot that a room seated itself. The host is not told when one leaves.
+const BotKeyPrefix = "bot:"
+
 // A Join asks for a seat, or with Resuming for the seat that Key already holds.
 // The host has checked capacity, locks and credentials.
 type Join struct {

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/umpire/umpire/components"
@@ -15,6 +16,17 @@ type Config struct {
 	Precision motion.Precision
 	// Radius and Cell are the interest grid's, in metres. A Cell of 0 is no grid.
 	Radius, Cell float64
+}
+
+// CheckPrecision refuses a precision that the codec does not support.
+func CheckPrecision(p motion.Precision) error {
+	if !(p.Position >= motion.MinPosition && p.Position <= motion.MaxPosition) {
+		return fmt.Errorf("a Position of %v is outside %v to %v", p.Position, motion.MinPosition, motion.MaxPosition)
+	}
+	if !(p.Rotation >= motion.MinRotation && p.Rotation <= motion.MaxRotation) {
+		return fmt.Errorf("a Rotation of %v is outside %v to %v", p.Rotation, motion.MinRotation, motion.MaxRotation)
+	}
+	return nil
 }
 
 // An Encoder makes a room's syncs. At each one, call Begin, describe every
@@ -80,6 +92,14 @@ func (e *Encoder) Record(entity ecs.Entity) *Record {
 		r.seenAt, r.changed = e.sync, [wire.Audiences]bool{}
 	}
 	return r
+}
+
+// Described returns an entity's record if this sync has already asked for it, or nil.
+func (e *Encoder) Described(entity ecs.Entity) *Record {
+	if r := e.lookup(entity); r != nil && r.seenAt == e.sync {
+		return r
+	}
+	return nil
 }
 
 func (e *Encoder) lookup(entity ecs.Entity) *Record {

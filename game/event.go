@@ -1,0 +1,43 @@
+package game
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// An Event is an RPC from the server to clients, with arguments of type A.
+//
+// It is sent on an entity, a player or the room, with the next sync: never
+// before its entity, and never to someone who cannot see that. A player who has
+// dropped or fallen behind gets the events on the room and on their own player
+// when they are back, and misses the others.
+type Event[A any] struct{ declaration }
+
+// NewEvent declares an event.
+func NewEvent[A any](name string) *Event[A] { return &Event[A]{declare[A](events, name)} }
+
+// Send sends the event to everyone who sees the target.
+func (e *Event[A]) Send(t Target, args A) { e.queue(t, &args) }
+
+// SendTo sends the event to those of the players who see the target.
+func (e *Event[A]) SendTo(t Target, args A, players ...*Player) {
+	event, queue := e.queue(t, &args), &t.scope().room.core.Events
+	first := len(queue.Recipients)
+	for _, p := range players {
+		if p != nil {
+			queue.Recipients = append(queue.Recipients, p.core)
+		}
+	}
+	event.Addressed, event.To = true, slices.Clip(queue.Recipients[first:])
+}
+
+func (e *Event[A]) queue(t Target, args *A) *core.Event {
+	s := t.scope()
+	queue := &s.room.core.Events
+	index, start := s.room.contract.indexOf(&e.declaration), len(queue.Data)
+	queue.Data = wire.Encode(queue.Data, e.message.Args, args)
+	queue.Queue = append(queue.Queue, core.Event{Entity: s.entity, Index: index, Data: queue.Data[start:]})
+	return &queue.Queue[len(queue.Queue)-1]
+}

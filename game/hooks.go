@@ -1,0 +1,53 @@
+package game
+
+import (
+	"time"
+
+	"github.com/umpire/umpire/internal/core"
+)
+
+type hooks struct {
+	admit                     core.List[func(*Applicant) error]
+	join, drop, resume, leave core.List[func(*Player)]
+	refusal                   core.List[func(Refusal)]
+	drain                     core.List[func(time.Duration)]
+}
+
+func notify[T any](list *core.List[func(T)], value T) {
+	for hook := range list.All() {
+		hook(value)
+	}
+}
+
+// An Applicant is a client that asks for a seat.
+type Applicant struct {
+	// User is the account that the server's auth hook found, or a guest's id.
+	User string
+	// Claims is whatever else the auth hook returned.
+	Claims map[string]any
+	// Options is what the client sent with its join. It is unchecked.
+	Options   map[string]string
+	Spectator bool
+	Bot       bool // seated by the room itself
+}
+
+// OnAdmit lets the game refuse a join. The client is shown the error.
+func (s *Scope) OnAdmit(f func(*Applicant) error) { listen(s, &s.room.hooks.admit, 0, f) }
+
+// OnJoin runs f for each player or spectator who joins, before their first sync.
+func (s *Scope) OnJoin(f func(*Player)) { listen(s, &s.room.hooks.join, 0, f) }
+
+// OnDrop runs f when a player's link is lost. They keep their seat and entities
+// for the type's ReconnectGrace, and either OnResume or OnLeave follows.
+func (s *Scope) OnDrop(f func(*Player)) { listen(s, &s.room.hooks.drop, 0, f) }
+
+// OnResume runs f when a dropped player is back.
+func (s *Scope) OnResume(f func(*Player)) { listen(s, &s.room.hooks.resume, 0, f) }
+
+// OnLeave runs f when a player has gone for good, or the room closes, while
+// their entities still exist. Room.Players no longer lists them.
+func (s *Scope) OnLeave(f func(*Player)) { listen(s, &s.room.hooks.leave, 0, f) }
+
+// OnDrain runs f when the server begins to shut down, with the time that the
+// match has left. Finish it and call Room.Close, rather than start another.
+func (s *Scope) OnDrain(f func(left time.Duration)) { listen(s, &s.room.hooks.drain, 0, f) }

@@ -1,0 +1,107 @@
+package game
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Player is a client in a room, or a spectator. Each has an entity of their
+// own, which they own and everyone sees, for their properties, RPCs and Team.
+type Player struct {
+	Applicant
+
+	room      *Room
+	core      *core.Player
+	left      bool
+	suspicion suspicion
+}
+
+func playerOf(p *core.Player) *Player {
+	if p == nil {
+		return nil
+	}
+	return p.Game.(*Player)
+}
+
+func (p *Player) scope() *Scope { return p.room.On(p.Entity()) }
+
+// Players returns the players and spectators, in order of joining. The slice
+// never changes once returned, and the caller must not change it either.
+func (r *Room) Players() []*Player { return r.players }
+
+// Player returns the player whose own entity is e, or nil.
+func (r *Room) Player(e ecs.Entity) *Player { return playerOf(r.core.Player(e)) }
+
+// Entity returns the player's own entity, which is also their id on clients.
+func (p *Player) Entity() ecs.Entity { return p.core.Entity }
+
+// Room returns the room.
+func (p *Player) Room() *Room { return p.room }
+
+// Connected is false while the player is dropped, and once they have left.
+func (p *Player) Connected() bool { return p.core.Status.Connected }
+
+// RoundTrip returns the smoothed time from a sync to the client's acknowledgement of it.
+func (p *Player) RoundTrip() time.Duration { return p.core.Seat.RoundTrip() }
+
+// Spawn creates an entity that the player owns, and which goes when they leave.
+// They may write what may says, and nothing else.
+func (p *Player) Spawn(may components.Permission, parts ...ecs.Part) ecs.Entity {
+	if p.left && !p.room.World().Alive(p.Entity()) {
+		panic("umpire: Spawn for a player who has left: start timers on Room.On(player.Entity()), so that they end with the player")
+	}
+	var few [12]ecs.Part
+	return p.room.Spawn(append(append(few[:0], ecs.With(components.Owner{Player: p.Entity(), May: may})), parts...)...)
+}
+
+// Team returns the player's team, or 0.
+func (p *Player) Team() components.Team { return p.room.core.Team(p.Entity()) }
+
+// SetTeam puts the player on a team, and with them the entities that they own
+// and that have no Team of their own.
+func (p *Player) SetTeam(team components.Team) {
+	if !p.left {
+		ecs.Set(p.room.World(), p.Entity(), team)
+	}
+}
+
+// Subscribe shows the player the entities whose components.Groups list a name.
+func (p *Player) Subscribe(group string) {
+	if p.mayRegroup(group) {
+		p.room.core.Encoder.Subscribe(p.core.Viewer, group)
+	}
+}
+
+// Unsubscribe undoes Subscribe.
+func (p *Player) Unsubscribe(group string) {
+	if p.mayRegroup(group) {
+		p.room.core.Encoder.Unsubscribe(p.core.Viewer, group)
+	}
+}
+
+func (p *Player) mayRegroup(group string) bool {
+	if group == "" || group == components.Everyone || group == components.Nearby {
+		panic(fmt.Sprintf("umpire: the group %q is not one to subscribe to or leave: choose a name of your own", group))
+	}
+	return !p.left
+}
+
+// Follow centres the player's interest on an entity. By default, and with the
+// zero Entity, it follows an entity that they own, preferring one that they move.
+func (p *Player) Follow(e ecs.Entity) { p.core.Eye = e }
+
+// Kick closes the player's link with a reason. They leave at the start of the next tick.
+func (p *Player) Kick(reason string) { p.core.Seat.End(wire.CloseKicked, reason) }
+
+// Ban kicks the player, and keeps them off the server for a time.
+func (p *Player) Ban(reason string, duration time.Duration) {
+	if banned := p.room.host.Banned; banned != nil && !p.Bot && !p.left {
+		banned(p.core.Key, reason, duration)
+	}
+	p.core.Seat.End(wire.CloseBanned, reason)
+}

@@ -1,0 +1,126 @@
+package game
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"golang.org/x/time/rate"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
+)
+
+// A Room is one match. It is also the scope of its own entity, which holds the
+// room's properties and answers its RPCs.
+type Room struct {
+	*Scope
+
+	core     *core.Room
+	kind     *Type
+	contract *contract
+	host     host.Config
+	status   host.Status
+	closing  *string // the reason, once Close is called
+	random   *rand.Rand
+
+	systems     ecs.Schedule
+	systemOwner map[string]*Scope
+	properties  ecs.Map[components.Properties]
+	scopes      *core.Table[Scope]
+	players     []*Player
+
+	starts      []scoped
+	updates     core.List[func()]
+	timers      timerHeap
+	timerSerial uint64
+	hooks       hooks
+
+	refusals   []Refusal // waiting for their hooks
+	refusalLog *rate.Limiter
+	unlogged   int
+}
+
+// ID returns the id by which clients join the room.
+func (r *Room) ID() string { return r.host.ID }
+
+// World returns the room's entities and resources.
+func (r *Room) World() *ecs.World { return r.core.World }
+
+// Log returns a logger that names the room.
+func (r *Room) Log() *slog.Logger { return r.core.Log }
+
+// Rand returns the room's seeded source of randomness.
+func (r *Room) Rand() *rand.Rand { return r.random }
+
+// Tick returns the number of the current tick. It is 0 during Setup.
+func (r *Room) Tick() uint64 { return r.core.Tick }
+
+// Now returns the server time of the current tick.
+func (r *Room) Now() time.Duration { return r.core.Now() }
+
+// Delta returns the length of a tick, in seconds.
+func (r *Room) Delta() float64 { return 1 / float64(r.kind.TickRate) }
+
+// FramesPerSync returns the number of ticks from one sync to the next.
+func (r *Room) FramesPerSync() int { return r.core.FramesPerSync }
+
+// FramesUntilSync returns the number of ticks until the next sync, which is 0 on a sync frame.
+func (r *Room) FramesUntilSync() int { return r.core.FramesUntilSync() }
+
+// Spawn creates an entity, with empty Properties. Clients get it with the next
+// sync if it has a transform, an owner, a team or anything in the Schema.
+func (r *Room) Spawn(parts ...ecs.Part) ecs.Entity {
+	var few [12]ecs.Part
+	return r.World().Spawn(append(append(few[:0], ecs.With(components.Properties{})), parts...)...)
+}
+
+// Despawn destroys an entity and detaches its scripts. It does nothing to one that is gone.
+func (r *Room) Despawn(e ecs.Entity) { r.World().Despawn(e) }
+
+// Give makes a player the owner of an entity, or with nil takes it from its
+// owner. Nothing jumps, and what the old owner had in flight is dropped without blame.
+func (r *Room) Give(e ecs.Entity, p *Player, may components.Permission) {
+	if p == nil || p.left {
+		ecs.Remove[components.Owner](r.World(), e)
+		return
+	}
+	owner := ecs.Get[components.Owner](r.World(), e)
+	if owner == nil {
+		owner = ecs.Set(r.World(), e, components.Owner{})
+	}
+	owner.Player, owner.May = p.Entity(), may
+}
+
+// Teleport puts an entity somewhere without its passing through the space
+// between. Clients snap to it, and the owner's moves in flight are dropped.
+func (r *Room) Teleport(e ecs.Entity, to r3.Vec) {
+	if !r.World().Alive(e) {
+		return
+	}
+	t := r.core.Transform(e)
+	if t == nil {
+		panic("umpire: Teleport needs an entity that has a Transform")
+	}
+	t.Position = to
+	*r.core.Teleports.Ensure(e)++
+}
+
+// Post runs f on the room's goroutine before a later tick. Any goroutine may
+// call it; no other method of a room is safe to call from outside. If the room
+// has closed, f does not run.
+func (r *Room) Post(f func()) { r.host.Post(f) }
+
+// Go runs slow work, such as a database call, on another goroutine, where it
+// must not touch the room. The function that it returns, unless nil, then runs
+// on the room's goroutine. The context ends when the room does.
+func (r *Room) Go(work func(context.Context) (then func())) {
+	r.host.Go(func() func() { return work(r.host.Context) })
+}
+
+// Close ends the room after the next sync, and gives its players the reason.
+func (r *Room) Close(reason string) { r.closing = &reason }

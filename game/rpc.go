@@ -1,0 +1,143 @@
+package game
+
+import (
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Call describes an RPC that a client made. It is valid until the handler returns.
+type Call struct {
+	Player *Player
+	// Position is where the entity was when the call was made: for its owner's
+	// calls, the end of the last move that they made before it.
+	Position r3.Vec
+
+	call  *core.Call
+	scope *Scope
+}
+
+// An Error is a handler's error with a code that a client can act on. The
+// code of any other error is "rejected". Either way the caller sees the text.
+type Error struct {
+	Code, Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// A Rule changes who may call a handler, or when.
+type Rule interface {
+	apply(*handler)
+}
+
+type handler struct {
+	core.RPCHandler
+}
+
+type ruleFunc func(*handler)
+
+func (f ruleFunc) apply(h *handler) { f(h) }
+
+// Anyone opens an entity's RPC to every player who sees the entity. Without it
+// only the owner may call. The room's own RPCs are always open to all players.
+func Anyone() Rule { return ruleFunc(func(h *handler) { h.Anyone = true }) }
+
+// Spectators lets spectators call as players do.
+func Spectators() Rule { return ruleFunc(func(h *handler) { h.Spectators = true }) }
+
+// An RPC is a call from a client to the server, with arguments of type A. The
+// client may await it, and then gets the handler's error if there is one.
+type RPC[A any] struct{ declaration }
+
+// NewRPC declares an RPC. For one without arguments, A is struct{}.
+func NewRPC[A any](name string) *RPC[A] { return &RPC[A]{declare[A](rpcs, name)} }
+
+// Handle answers the RPC on an entity, a player or the room, for as long as the target lasts.
+func (r *RPC[A]) Handle(t Target, run func(*Call, A) error, rules ...Rule) {
+	handle(t, &r.declaration, rules, func(c *Call, args A) { c.replier().reply(nil, run(c, args)) })
+}
+
+// A Request is an [RPC] that replies with a value of type R.
+type Request[A, R any] struct{ declaration }
+
+// NewRequest declares a request.
+func NewRequest[A, R any](name string) *Request[A, R] {
+	r := &Request[A, R]{declare[A](rpcs, name)}
+	r.message.Reply = wire.MustTypeFor[R]("the reply of " + name)
+	return r
+}
+
+// Handle answers the request on an entity, a player or the room, for as long as the target lasts.
+func (r *Request[A, R]) Handle(t Target, run func(*Call, A) (R, error), rules ...Rule) {
+	r.HandleLater(t, func(c *Call, args A, reply func(R, error)) { reply(run(c, args)) }, rules...)
+}
+
+// HandleLater is Handle for an answer that takes time, such as one from
+// [Room.Go]. Call reply once, on the room's goroutine.
+func (r *Request[A, R]) HandleLater(t Target, run func(c *Call, args A, reply func(R, error)), rules ...Rule) {
+	handle(t, &r.declaration, rules, func(c *Call, args A) {
+		to := c.replier()
+		run(c, args, func(result R, err error) {
+			to.reply(wire.Encode(nil, r.message.Reply, &result), err)
+			to.id = 0
+		})
+	})
+}
+
+func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
+	s := t.scope()
+	room := s.room
+	index := room.contract.indexOf(d)
+	if s.detached {
+		return
+	}
+	h := &handler{}
+	for _, rule := range rules {
+		rule.apply(h)
+	}
+	h.Run = func(call *core.Call) {
+		var args A
+		if err := d.message.Args.Decode(call.Data, &args, &room.core.Limits.Values); err != nil {
+			call.Player.Fail(call.Number, "bad-value", d.message.Name+": "+err.Error())
+			room.core.RefuseValue(call.Player, call.Entity, d.message.Name, err)
+			return
+		}
+		run(&Call{Player: playerOf(call.Player), Position: call.Position, call: call, scope: s}, args)
+	}
+	handlers := s.handlers()
+	if handlers.RPCs[index] != nil {
+		panic(fmt.Sprintf("umpire: %v already has a handler for %q: detach the script that added it first", s.entity, d.message.Name))
+	}
+	if handlers.RPCs == nil {
+		handlers.RPCs = map[int]*core.RPCHandler{}
+	}
+	handlers.RPCs[index] = &h.RPCHandler
+	s.OnDetach(func() { delete(handlers.RPCs, index) })
+}
+
+// A replier answers one call, on the connection that made it.
+type replier struct {
+	player     *core.Player
+	connection int
+	id         uint64
+}
+
+func (c *Call) replier() replier {
+	return replier{c.call.Player, c.call.Player.Connection, c.call.Number}
+}
+
+func (r replier) reply(result []byte, err error) {
+	switch {
+	case r.id == 0 || r.connection != r.player.Connection:
+	case err == nil:
+		r.player.Seat.Queue(&wire.Private{Tag: wire.TagReply, Number: r.id, Data: result})
+	default:
+		coded := &Error{Code: "rejected"}
+		errors.As(err, &coded)
+		r.player.Fail(r.id, coded.Code, err.Error())
+	}
+}

@@ -1,0 +1,100 @@
+package game
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Schema lists what crosses the wire besides transforms, owners and teams.
+//
+// Values are bools, integers, floats, strings, []byte, r3.Vec, quat.Number,
+// ecs.Entity, and slices, arrays and structs of those. A struct sends its
+// exported fields, named in lowerCamelCase. The tag `umpire:"name"` renames a
+// field and `umpire:"-"` keeps it on the server.
+type Schema []Entry
+
+// An Entry is a [Prop], [Component], [RPC], [Request] or [Event].
+type Entry interface {
+	declared() *declaration
+}
+
+// A section is one of a schema's lists. Names are unique within each.
+type section uint8
+
+const (
+	slots section = iota
+	rpcs
+	events
+	inputs
+)
+
+type declaration struct {
+	message wire.Message // for a slot, Args is the value's type
+	section section
+	slot    wire.Slot
+	binding core.Binding
+}
+
+func (d *declaration) declared() *declaration { return d }
+
+func init() { host.Describe = func(entry any) wire.Message { return entry.(Entry).declared().message } }
+
+var validName = regexp.MustCompile(`^[\pL\pN_-]{1,64}$`)
+
+const nameRule = "1 to 64 letters, digits, '-' or '_'"
+
+func declare[T any](in section, name string) declaration {
+	if !validName.MatchString(name) {
+		panic(fmt.Sprintf("umpire: the name %q must be %s", name, nameRule))
+	}
+	return declaration{section: in, message: wire.Message{Name: name, Args: wire.MustTypeFor[T](name)}}
+}
+
+// A contract is a compiled schema.
+type contract struct {
+	*wire.Schema
+	fingerprint string
+	bindings    []core.Binding
+	indexes     map[*declaration]int
+}
+
+func (s Schema) compile() (*contract, error) {
+	c := &contract{Schema: wire.NewSchema(), indexes: map[*declaration]int{}}
+	c.bindings = make([]core.Binding, len(c.Slots))
+	lists := map[section]*[]wire.Message{rpcs: &c.RPCs, events: &c.Events, inputs: &c.Inputs}
+	for _, entry := range s {
+		if entry == nil {
+			return nil, errors.New("the Schema has a nil entry")
+		}
+		d := entry.declared()
+		if d.message.Args == nil {
+			return nil, fmt.Errorf("the Schema has a %T that was not made by its constructor", entry)
+		}
+		taken := false
+		if list := lists[d.section]; list != nil {
+			taken, c.indexes[d] = wire.Named(*list, d.message.Name) >= 0, len(*list)
+			*list = append(*list, d.message)
+		} else {
+			taken, c.indexes[d] = c.SlotNamed(d.message.Name) >= 0, len(c.Slots)
+			c.Slots, c.bindings = append(c.Slots, d.slot), append(c.bindings, d.binding)
+		}
+		if taken {
+			return nil, fmt.Errorf("the Schema lists the name %q twice", d.message.Name)
+		}
+	}
+	c.fingerprint = c.Fingerprint()
+	return c, nil
+}
+
+func (c *contract) indexOf(d *declaration) int {
+	index, ok := c.indexes[d]
+	if !ok {
+		panic(fmt.Sprintf("umpire: %q is not in the room type's Schema: add it there", d.message.Name))
+	}
+	return index
+}

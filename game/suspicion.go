@@ -1,0 +1,94 @@
+package game
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+)
+
+const (
+	suspicionHalfLife = 30 * time.Second
+	// A room logs this many refusals a second, after a burst, and counts the rest.
+	refusalLogRate, refusalLogBurst = 5, 20
+)
+
+// A Refusal is something that a client did and the room did not accept. The
+// room corrects and logs it, and kicks nobody.
+type Refusal struct {
+	Player *Player
+	Entity ecs.Entity
+	// Rule is one of a few fixed strings, such as "speed" or "not-owner". It labels metrics.
+	Rule string
+	// Claimed and Allowed are the amounts, for a rule that compares two. Movement rules use metres.
+	Claimed, Allowed float64
+	Detail           string
+	// Excused says that lag or the server explains it, so it adds no suspicion.
+	Excused bool
+	Tick    uint64
+}
+
+// OnRefusal runs f for each refusal, after the system that made it. With
+// [Player.Suspicion], it is where a game warns, kicks or bans.
+func (s *Scope) OnRefusal(f func(Refusal)) { listen(s, &s.room.hooks.refusal, 0, f) }
+
+// Refuse reports a refusal by the game's own rules, as the built-in systems report theirs. It sets Tick.
+func (r *Room) Refuse(refusal Refusal) {
+	if refusal.Player == nil {
+		panic("umpire: a Refusal needs its Player")
+	}
+	refusal.Tick = r.Tick()
+	if !refusal.Excused {
+		refusal.Player.suspicion = suspicion{refusal.Player.Suspicion() + 1, r.Now()}
+	}
+	r.refusals = append(r.refusals, refusal)
+}
+
+type suspicion struct {
+	score float64
+	at    time.Duration
+}
+
+// Suspicion returns the player's score. Each refusal that is not excused adds
+// 1, and the score halves every 30 s.
+func (p *Player) Suspicion() float64 {
+	return p.suspicion.score * math.Exp2(-float64(p.room.Now()-p.suspicion.at)/float64(suspicionHalfLife))
+}
+
+func (c callbacks) Refused(r core.Refusal) {
+	c.Refuse(Refusal{
+		Player: playerOf(r.Player), Entity: r.Entity, Rule: r.Rule,
+		Claimed: r.Claimed, Allowed: r.Allowed, Detail: r.Detail, Excused: r.Excused,
+	})
+}
+
+func (r *Room) reportRefusals() {
+	for i := 0; i < len(r.refusals); i++ { // a hook may refuse more
+		refusal := r.refusals[i]
+		r.logRefusal(refusal)
+		if r.host.Refused != nil {
+			r.host.Refused(refusal.Player.core.Key, refusal.Rule, refusal.Detail)
+		}
+		notify(&r.hooks.refusal, refusal)
+	}
+	clear(r.refusals)
+	r.refusals = r.refusals[:0]
+}
+
+func (r *Room) logRefusal(refusal Refusal) {
+	if !r.refusalLog.AllowN(time.Unix(0, 0).Add(r.Now()), 1) {
+		r.unlogged++
+		return
+	}
+	level := slog.LevelWarn
+	if refusal.Excused {
+		level = slog.LevelInfo
+	}
+	r.Log().Log(context.Background(), level, "refused", "rule", refusal.Rule,
+		"player", refusal.Player.Entity().String(), "user", refusal.Player.User, "entity", refusal.Entity.String(),
+		"claimed", refusal.Claimed, "allowed", refusal.Allowed, "detail", refusal.Detail, "tick", refusal.Tick, "unlogged", r.unlogged)
+	r.unlogged = 0
+}

@@ -1,0 +1,59 @@
+package game
+
+// A SystemOption changes when a system runs.
+type SystemOption uint8
+
+// SyncOnly runs a system on sync frames only.
+const SyncOnly SystemOption = 1
+
+// AddSystem adds a system to the room's one schedule, for as long as the scope
+// lasts. Package systems has the built-in orders. Names are unique in a room,
+// and label the system in metrics and in the inspector. A system that is added
+// during a tick first runs in the next.
+func (s *Scope) AddSystem(name string, order int, system func(*Room), options ...SystemOption) {
+	if s.detached {
+		return
+	}
+	r := s.room
+	run := func() { system(r) }
+	for _, option := range options {
+		if option == SyncOnly {
+			run = r.core.OnSync(run)
+		}
+	}
+	r.systems.Add(name, order, run)
+	r.systemOwner[name] = s
+	s.OnDetach(func() { s.RemoveSystem(name) })
+}
+
+// RemoveSystem removes a system that was added through this scope, and reports
+// whether there was one. It does not run again, even in this tick.
+func (s *Scope) RemoveSystem(name string) bool {
+	r := s.room
+	if r.systemOwner[name] != s {
+		return false
+	}
+	delete(r.systemOwner, name)
+	return r.systems.Remove(name)
+}
+
+// runScripts is the built-in system for timers and scripts' updates.
+func (r *Room) runScripts() {
+	r.runTimers()
+	r.settle()
+	for update := range r.updates.All() {
+		update()
+	}
+}
+
+// settle runs what waits for the current system or hook to return.
+func (r *Room) settle() {
+	for len(r.starts) > 0 || len(r.refusals) > 0 {
+		for i := 0; i < len(r.starts); i++ { // a start may attach more scripts
+			r.starts[i].run()
+		}
+		clear(r.starts)
+		r.starts = r.starts[:0]
+		r.reportRefusals()
+	}
+}

@@ -1,0 +1,80 @@
+package game
+
+import (
+	"container/heap"
+	"time"
+)
+
+// A Timer runs a function at a server time, before that tick's script updates.
+type Timer struct {
+	scoped
+	due, period time.Duration
+	serial      uint64 // orders timers that are due together
+	stopped     bool
+}
+
+// Stop cancels the timer. A nil Timer may be stopped.
+func (t *Timer) Stop() {
+	if t != nil {
+		t.stopped, t.f = true, nil
+	}
+}
+
+// After runs f once, on the first later tick by which d has passed.
+func (s *Scope) After(d time.Duration, f func()) *Timer { return s.startTimer(d, 0, f) }
+
+// Every runs f each period, without drift, and at most once a tick.
+func (s *Scope) Every(period time.Duration, f func()) *Timer {
+	if period <= 0 {
+		panic("umpire: Every needs a positive period: to run on each tick, use OnUpdate")
+	}
+	return s.startTimer(period, period, f)
+}
+
+func (s *Scope) startTimer(d, period time.Duration, f func()) *Timer {
+	t := &Timer{scoped: scoped{s, f}, period: period}
+	s.room.schedule(t, s.room.Now()+min(d, forever))
+	return t
+}
+
+const (
+	forever = 100 * 365 * 24 * time.Hour // leaves room to add the time without overflow
+	// timerSlack absorbs the rounding of tick times to nanoseconds.
+	timerSlack = time.Microsecond
+)
+
+func (r *Room) schedule(t *Timer, due time.Duration) {
+	r.timerSerial++
+	t.due, t.serial = max(due, r.Now()+2*timerSlack), r.timerSerial
+	heap.Push(&r.timers, t)
+}
+
+func (r *Room) runTimers() {
+	for len(r.timers) > 0 && r.timers[0].due <= r.Now()+timerSlack {
+		t := heap.Pop(&r.timers).(*Timer)
+		if t.stopped || t.scope.detached {
+			continue
+		}
+		if t.period > 0 {
+			r.schedule(t, t.due+t.period)
+		}
+		t.run()
+	}
+}
+
+type timerHeap []*Timer
+
+func (h timerHeap) Len() int      { return len(h) }
+func (h timerHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *timerHeap) Push(t any)   { *h = append(*h, t.(*Timer)) }
+
+func (h timerHeap) Less(i, j int) bool {
+	return h[i].due < h[j].due || h[i].due == h[j].due && h[i].serial < h[j].serial
+}
+
+func (h *timerHeap) Pop() any {
+	last := len(*h) - 1
+	t := (*h)[last]
+	(*h)[last], *h = nil, (*h)[:last]
+	return t
+}

@@ -1,0 +1,112 @@
+// Package game is what an author writes against: a room [Type] with its
+// [Schema], the [Room] and its [Player]s, and [Script]s that act through a [Scope].
+//
+// One goroutine owns a room, and all of a game's code runs on it. There are no
+// sockets here and no wall clock: time is the tick count and randomness is the
+// room's own, so the same inputs give the same match. Slow work goes through
+// [Room.Go].
+//
+// A programmer's mistake panics with a message that says what to change, and
+// closes that room alone. A client's mistake never does.
+package game
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/seat"
+)
+
+// None turns off a duration setting whose zero value means its default.
+const None time.Duration = -1
+
+// A Type is a kind of room. Only Name is required.
+type Type struct {
+	// Name is what clients ask for: letters, digits, '-' and '_'.
+	Name string
+	// Schema is the whole wire contract. What it does not list stays on the server.
+	Schema Schema
+	// Setup runs once for each new room, before anyone joins.
+	Setup func(*Room)
+
+	MaxPlayers    int // default 16; a room's own bots do not count
+	MaxSpectators int // default 0
+
+	TickRate      int // ticks a second; default 60
+	FramesPerSync int // ticks between syncs; default 2
+
+	// Grace is the longest stall of a link that costs a player nothing. Default
+	// 1 s. With None, updates apply as they arrive and only the sync-frame limit checks server time.
+	Grace time.Duration
+	// ReconnectGrace is how long a dropped player keeps their seat and entities. Default 20 s, or None.
+	ReconnectGrace time.Duration
+
+	Precision components.Precision
+	Interest  Interest
+}
+
+// Interest limits what a player sees by distance along x and z. The zero value shows everything.
+type Interest struct {
+	// Radius is how far a player is sure to see, in metres. They also see the
+	// rest of each grid cell that it touches, and a margin.
+	Radius float64
+	// Cell is the side of a grid cell, in metres. Default Radius/2. Smaller
+	// cells send fewer entities from beyond the radius, and cost more to keep.
+	Cell float64
+}
+
+func init() { host.Compile = func(t any) (*host.Type, error) { return t.(Type).compile() } }
+
+func (t Type) compile() (*host.Type, error) {
+	t.MaxPlayers, t.TickRate, t.FramesPerSync = cmp.Or(t.MaxPlayers, 16), cmp.Or(t.TickRate, 60), cmp.Or(t.FramesPerSync, 2)
+	t.Grace, t.ReconnectGrace = cmp.Or(t.Grace, time.Second), cmp.Or(t.ReconnectGrace, 20*time.Second)
+	t.Interest.Cell = cmp.Or(t.Interest.Cell, t.Interest.Radius/2)
+	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
+
+	contract, err := t.Schema.compile()
+	if err = errors.Join(t.check(precision), err); err != nil {
+		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
+	}
+	settings := &core.Settings{
+		Seat:          seat.Config{TickRate: t.TickRate, Delta: time.Second / time.Duration(t.TickRate), Grace: max(t.Grace, 0)},
+		FramesPerSync: t.FramesPerSync, ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
+		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
+	}
+	return &host.Type{
+		Name: t.Name, MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate,
+		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema,
+		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
+	}, nil
+}
+
+func (t *Type) check(precision motion.Precision) error {
+	var problems []error
+	require := func(ok bool, format string, args ...any) {
+		if !ok {
+			problems = append(problems, fmt.Errorf(format, args...))
+		}
+	}
+	require(validName.MatchString(t.Name), "Name must be %s", nameRule)
+	require(t.MaxPlayers > 0, "MaxPlayers is %d: it must be positive", t.MaxPlayers)
+	require(t.MaxSpectators >= 0, "MaxSpectators is %d: it must not be negative", t.MaxSpectators)
+	require(t.TickRate >= 4 && t.TickRate <= 240, "TickRate is %d: it must be from 4 to 240", t.TickRate)
+	require(t.FramesPerSync > 0 && t.FramesPerSync*2 <= max(t.TickRate, 4),
+		"FramesPerSync is %d: it must be positive, and give at least two syncs a second", t.FramesPerSync)
+	require(t.Grace == None || t.Grace >= time.Millisecond && t.Grace <= 10*time.Second,
+		"Grace is %v: it must be from 1ms to 10s, or game.None", t.Grace)
+	require(t.ReconnectGrace == None || t.ReconnectGrace >= time.Millisecond,
+		"ReconnectGrace is %v: it must be 1ms or more, or game.None", t.ReconnectGrace)
+	in := t.Interest
+	require(in == Interest{} || in.Radius > 0 && in.Radius <= 1e9 && in.Cell >= in.Radius/16 && in.Cell <= 1e9,
+		"Interest is %+v: Radius must be positive, and Cell at least a sixteenth of it", in)
+	err := replica.CheckPrecision(precision)
+	require(err == nil, "Precision: %v", err)
+	return errors.Join(problems...)
+}

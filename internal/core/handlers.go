@@ -1,0 +1,69 @@
+package core
+
+import (
+	"errors"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/validate"
+)
+
+// Handlers are what scripts have registered on one entity.
+type Handlers struct {
+	Moves      List[func(*validate.Move) validate.Result]
+	Properties List[func(*validate.Property) validate.Result]
+	AfterWrite List[func(keys []string)]
+	RPCs       map[int]*RPCHandler // by index in the schema
+}
+
+// An RPCHandler answers one RPC on one entity.
+type RPCHandler struct {
+	Anyone     bool // not only the owner
+	Spectators bool
+	Run        func(*Call)
+}
+
+// A Call is an RPC whose turn has come. It is valid during the tick.
+type Call struct {
+	*seat.Entry
+	Player   *Player
+	Position r3.Vec // of the entity, at the call's place on the caller's timeline
+}
+
+// A Refusal is something that a client did and the room did not accept.
+type Refusal struct {
+	Player           *Player
+	Entity           ecs.Entity
+	Rule             string // one of a few fixed strings
+	Claimed, Allowed float64
+	Detail           string
+	Excused          bool // lag or the server explains it
+}
+
+// RefuseValue refuses a value that did not decode. One that passed a size limit ends the seat.
+func (r *Room) RefuseValue(p *Player, e ecs.Entity, name string, err error) {
+	detail := name + ": " + err.Error()
+	r.Game.Refused(Refusal{Player: p, Entity: e, Rule: "bad-value", Detail: detail})
+	if errors.Is(err, wire.ErrLimit) {
+		p.Seat.End(wire.CloseLimit, detail)
+	}
+}
+
+// Events are the server's RPCs that wait for the next sync.
+type Events struct {
+	Queue      []Event
+	Data       []byte    // holds each event's
+	Recipients []*Player // likewise
+}
+
+// An Event goes to those who see its entity.
+type Event struct {
+	Entity    ecs.Entity
+	Index     int
+	Data      []byte
+	Addressed bool
+	To        []*Player // if Addressed
+}

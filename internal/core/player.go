@@ -1,0 +1,65 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Player is a seated client.
+type Player struct {
+	Key    string // the host's name for the seat
+	Entity ecs.Entity
+	Seat   *seat.Seat
+	Viewer *replica.Viewer
+	Status wire.PlayerSlot
+	Game   any // the *game.Player
+
+	Connection int           // rises with each resume
+	DroppedAt  time.Duration // while not Status.Connected
+	Eye        ecs.Entity    // what interest follows, if the game has chosen
+	Desyncs    int
+}
+
+// AddPlayer seats a player, not yet connected.
+func (r *Room) AddPlayer(j host.Join) *Player {
+	e := r.World.Spawn(ecs.With(components.Properties{}), ecs.With(components.Owner{}))
+	r.owners.Get(e).Player = e
+	p := &Player{
+		Key: j.Key, Entity: e, Seat: seat.New(&r.Seat), Viewer: r.Encoder.AddViewer(e),
+		Status: wire.PlayerSlot{Spectator: j.Spectator, Bot: j.Bot},
+	}
+	r.Players, r.players[e] = append(r.Players, p), p
+	return p
+}
+
+// RemovePlayer forgets a player.
+func (r *Room) RemovePlayer(p *Player) {
+	r.Players = slices.DeleteFunc(r.Players, func(other *Player) bool { return other == p })
+	delete(r.players, p.Entity)
+	r.Encoder.RemoveViewer(p.Viewer)
+}
+
+// Player returns the player whose own entity is e, or nil.
+func (r *Room) Player(e ecs.Entity) *Player { return r.players[e] }
+
+// PlayerByKey returns the player in the host's seat, or nil.
+func (r *Room) PlayerByKey(key string) *Player {
+	if i := slices.IndexFunc(r.Players, func(p *Player) bool { return p.Key == key }); i >= 0 {
+		return r.Players[i]
+	}
+	return nil
+}
+
+// Fail answers a call with an error, if the client asked for an answer.
+func (p *Player) Fail(call uint64, code, message string) {
+	if call != 0 {
+		p.Seat.Queue(&wire.Private{Tag: wire.TagFailure, Number: call, Code: code, Data: []byte(message)})
+	}
+}

@@ -1,0 +1,143 @@
+// Package core is the state of a room that package game fills and the built-in systems act on.
+package core
+
+import (
+	"log/slog"
+	"reflect"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// Settings are a room type's, with the defaults filled in.
+type Settings struct {
+	Seat           seat.Config
+	FramesPerSync  int
+	ReconnectGrace time.Duration
+	Replica        replica.Config
+	Slots          []Binding // by slot index; zero for the built-in slots
+}
+
+// A Binding ties a slot to its Go type.
+type Binding struct {
+	// Type is a property's.
+	Type reflect.Type
+	// Scan returns a function that describes a component's values to the encoder.
+	Scan func(r *Room, slot int) func()
+}
+
+// A Room is one match's state.
+type Room struct {
+	*Settings
+	Limits host.Limits
+	Log    *slog.Logger
+	Game   Game
+
+	World   *ecs.World
+	Entity  ecs.Entity // the room's own
+	Tick    uint64     // 0 until the first step
+	Encoder *replica.Encoder
+
+	Players   []*Player // in order of joining
+	Joins     []host.Join
+	Handlers  *Table[Handlers]
+	Teleports *Table[uint32] // how often each entity has teleported
+	Events    Events
+
+	players    map[ecs.Entity]*Player
+	transforms ecs.Map[components.Transform]
+	owners     ecs.Map[components.Owner]
+	teams      ecs.Map[components.Team]
+}
+
+// Game is how the built-in systems reach the author's hooks.
+type Game interface {
+	// Admit may refuse a join. Either way, Left follows in the end.
+	Admit(host.Join) error
+	Welcome(p *Player, j host.Join) []byte
+	Joined(p *Player, j host.Join)
+	Dropped(*Player)
+	Resumed(*Player)
+	// Leaving runs while the player's entities still exist.
+	Leaving(*Player)
+	Left(key string)
+	Refused(Refusal)
+}
+
+// NewRoom returns an empty room.
+func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game) *Room {
+	w := ecs.NewWorld()
+	return &Room{
+		Settings: settings, Limits: limits, Log: log, Game: game,
+		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
+		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), players: map[ecs.Entity]*Player{},
+		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
+	}
+}
+
+// Schema returns the room's wire contract.
+func (r *Room) Schema() *wire.Schema { return r.Replica.Schema }
+
+// Now returns the server time of the current tick.
+func (r *Room) Now() time.Duration { return r.Seat.Time(r.Tick) }
+
+// FramesUntilSync is 0 on a sync frame.
+func (r *Room) FramesUntilSync() int {
+	return (r.FramesPerSync - int(r.Tick%uint64(r.FramesPerSync))) % r.FramesPerSync
+}
+
+// OnSync wraps a system so that it runs on sync frames only.
+func (r *Room) OnSync(run func()) func() {
+	return func() {
+		if r.FramesUntilSync() == 0 {
+			run()
+		}
+	}
+}
+
+// Transform returns an entity's transform, or nil.
+func (r *Room) Transform(e ecs.Entity) *components.Transform { return r.transforms.Get(e) }
+
+// Owner returns the player who owns an entity and what they may write, or nil.
+func (r *Room) Owner(e ecs.Entity) (*Player, components.Permission) {
+	if owner := r.owners.Get(e); owner != nil {
+		if p := r.players[owner.Player]; p != nil {
+			return p, owner.May
+		}
+	}
+	return nil, 0
+}
+
+// Team returns an entity's own team, or else its owner's.
+func (r *Room) Team(e ecs.Entity) components.Team {
+	team := r.teams.Get(e)
+	if team == nil {
+		if owner := r.owners.Get(e); owner != nil {
+			team = r.teams.Get(owner.Player)
+		}
+	}
+	if team == nil {
+		return 0
+	}
+	return *team
+}
+
+// TeleportCount returns how often an entity has teleported.
+func (r *Room) TeleportCount(e ecs.Entity) uint32 {
+	if count := r.Teleports.Get(e); count != nil {
+		return *count
+	}
+	return 0
+}
+
+// ScanComponent is the Binding.Scan of a component.
+func ScanComponent[T any](r *Room, slot int) func() {
+	query := ecs.NewQuery[T](r.World)
+	describe := func(e ecs.Entity, value *T) { r.Encoder.Set(r.Encoder.Record(e), slot, reflect.ValueOf(value).Elem()) }
+	return func() { query.Each(describe) }
+}

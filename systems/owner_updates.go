@@ -1,0 +1,30 @@
+package systems
+
+import (
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/seat"
+)
+
+// ownerUpdates reads what clients sent, and releases what is due on each timeline.
+type ownerUpdates struct {
+	*core.Room
+	owners *ownership
+}
+
+func (s *ownerUpdates) run() {
+	// A timeline catches up no faster than the tightest of its owner's speed limits allows.
+	for _, p := range s.Players {
+		p.Seat.Timeline.Pace = seat.DefaultPace
+	}
+	for _, m := range s.owners.moving {
+		if limit, ok := s.owners.limitOf(m); ok && m.owner != nil {
+			timeline := &m.owner.Seat.Timeline
+			timeline.Pace = min(timeline.Pace, limit.margin)
+		}
+	}
+	now := s.Now()
+	for _, p := range s.Players {
+		p.Seat.Pull(s.Tick)
+		p.Seat.Timeline.Release(now, s.Seat.Delta)
+	}
+}

@@ -1,0 +1,142 @@
+package systems
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// inFlight is how long a former owner's updates are excused. No link stalls for longer.
+const inFlight = 30 * time.Second
+
+// ownership follows who may write what, and keeps a mover for each entity that an owner moves.
+type ownership struct {
+	*core.Room
+	owned       *ecs.Query[components.Owner]
+	limits      ecs.Map[components.SpeedLimit]
+	corrections ecs.Map[components.CorrectionState]
+	tenures     *core.Table[[]tenure]
+	movers      *core.Table[mover]
+	moving      []*mover
+	holdings    map[*core.Player]holding // as of the last sync
+}
+
+// A tenure records that a client was told it owned an entity.
+type tenure struct {
+	player ecs.Entity
+	may    components.Permission
+	until  time.Duration
+}
+
+type holding struct {
+	count int
+	first ecs.Entity // the best guess at the player's avatar
+	moves bool
+}
+
+func newOwnership(room *core.Room) *ownership {
+	w := room.World
+	return &ownership{
+		Room: room, owned: ecs.NewQuery[components.Owner](w), holdings: map[*core.Player]holding{},
+		limits: ecs.NewMap[components.SpeedLimit](w), corrections: ecs.NewMap[components.CorrectionState](w),
+		tenures: core.NewTable[[]tenure](w), movers: core.NewTable[mover](w),
+	}
+}
+
+// survey notes the ownership that this sync is about to tell clients of.
+func (o *ownership) survey() {
+	clear(o.holdings)
+	now := o.Now()
+	o.owned.Each(func(e ecs.Entity, owner *components.Owner) {
+		p := o.Player(owner.Player)
+		if p == nil {
+			return
+		}
+		o.extendTenure(e, tenure{owner.Player, owner.May, now})
+		h := o.holdings[p]
+		h.count++
+		if o.Transform(e) != nil {
+			moves := owner.May&components.MayMove != 0
+			if h.first.IsZero() || moves && !h.moves {
+				h.first, h.moves = e, moves
+			}
+			if moves && o.movers.Get(e) == nil {
+				m := o.movers.Ensure(e)
+				m.entity = e
+				o.moving = append(o.moving, m)
+			}
+		}
+		o.holdings[p] = h
+	})
+	for _, p := range o.Players {
+		if o.holdings[p].count > o.Limits.Entities {
+			p.Seat.End(wire.CloseLimit, fmt.Sprintf("a player may own at most %d entities", o.Limits.Entities))
+		}
+	}
+}
+
+func (o *ownership) extendTenure(e ecs.Entity, current tenure) {
+	tenures := o.tenures.Ensure(e)
+	if last := len(*tenures) - 1; last >= 0 && (*tenures)[last].player == current.player && (*tenures)[last].may == current.may {
+		(*tenures)[last] = current
+		return
+	}
+	*tenures = append(slices.DeleteFunc(*tenures, func(t tenure) bool { return current.until-t.until > inFlight }), current)
+}
+
+// permits reports whether a player owns an entity with a permission, which may
+// be none. If not it refuses the attempt, unless that was already in flight.
+func (o *ownership) permits(p *core.Player, e ecs.Entity, need components.Permission, attempt string) bool {
+	owner, may := o.Owner(e)
+	if owner == p && may&need == need {
+		return true
+	}
+	if !o.World.Alive(e) {
+		return false
+	}
+	if tenures := o.tenures.Get(e); tenures != nil {
+		for _, t := range *tenures {
+			if t.player == p.Entity && t.may&need == need && o.Now()-t.until <= inFlight {
+				return false
+			}
+		}
+	}
+	refusal := core.Refusal{Player: p, Entity: e, Rule: "not-owner", Detail: attempt}
+	if owner == p {
+		refusal.Rule = "not-permitted"
+	}
+	o.Game.Refused(refusal)
+	return false
+}
+
+// observeAll takes in what the game has done to moving entities since the built-in systems last looked.
+func (o *ownership) observeAll() {
+	o.moving = slices.DeleteFunc(o.moving, func(m *mover) bool {
+		o.observe(m)
+		return !o.World.Alive(m.entity)
+	})
+}
+
+// observe is observeAll for one entity. It returns the transform, or nil if nobody may move it.
+func (o *ownership) observe(m *mover) *components.Transform {
+	t := o.Transform(m.entity)
+	owner, may := o.Owner(m.entity)
+	if t == nil || may&components.MayMove == 0 {
+		if m.owner != nil {
+			m.owner = nil
+			o.corrections.Remove(m.entity)
+		}
+		return nil
+	}
+	if teleports := o.TeleportCount(m.entity); owner != m.owner || owner.Connection != m.connection || teleports != m.teleports {
+		m.owner, m.connection, m.teleports = owner, owner.Connection, teleports
+		m.restart(t)
+	}
+	m.absorb(t)
+	return t
+}

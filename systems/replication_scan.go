@@ -1,0 +1,145 @@
+package systems
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// scan describes the world to the encoder at a sync frame. An entity is
+// replicated if it has a transform, an owner, a team or anything in the schema.
+type scan struct {
+	*core.Room
+	passes     []func()
+	properties map[string]int // slots by key
+
+	// The built-in slots' values pass through here, since the encoder reads by address.
+	owner wire.OwnerSlot
+	team  uint16
+}
+
+func newScan(room *core.Room) *scan {
+	s := &scan{Room: room, properties: map[string]int{}}
+	s.passes = []func(){
+		pass(room, s.precisions), pass(room, s.transforms), pass(room, s.owners), pass(room, s.teams), pass(room, s.values),
+	}
+	for slot, binding := range room.Slots {
+		if binding.Scan != nil {
+			s.passes = append(s.passes, binding.Scan(room, slot))
+		} else if binding.Type != nil {
+			s.properties[room.Schema().Slots[slot].Name] = slot
+		}
+	}
+	s.passes = append(s.passes, pass(room, s.groups))
+	return s
+}
+
+func pass[T any](room *core.Room, describe func([]ecs.Entity, []T)) func() {
+	query := ecs.NewQuery[T](room.World)
+	return func() { query.Columns(describe) }
+}
+
+func (s *scan) run() {
+	if !s.World.Alive(s.Entity) {
+		panic("umpire: the room's own entity was despawned: use Room.Close to end a room")
+	}
+	s.Encoder.Record(s.Entity).SetGroups(everyone)
+	for _, p := range s.Players {
+		set(s, s.Encoder.Record(p.Entity), wire.SlotPlayer, &p.Status)
+	}
+	for _, run := range s.passes {
+		run()
+	}
+}
+
+var everyone = []string{components.Everyone}
+
+func set[T any](s *scan, r *replica.Record, slot int, value *T) bool {
+	return s.Encoder.Set(r, slot, reflect.ValueOf(value).Elem())
+}
+
+func (s *scan) precisions(entities []ecs.Entity, precisions []components.Precision) {
+	room := s.Replica.Precision
+	for i, e := range entities {
+		if s.Transform(e) == nil {
+			continue
+		}
+		p := motion.Precision{Position: cmp.Or(precisions[i].Position, room.Position), Rotation: cmp.Or(precisions[i].Rotation, room.Rotation)}
+		if err := replica.CheckPrecision(p); err != nil {
+			panic(fmt.Sprintf("umpire: the Precision of %v: %v", e, err))
+		}
+		s.Encoder.Record(e).Precision = p
+	}
+}
+
+func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transform) {
+	for i, e := range entities {
+		t, r := &transforms[i], s.Encoder.Record(e)
+		if count := s.Teleports.Get(e); count != nil {
+			r.Teleported = set(s, r, wire.SlotTeleports, count)
+		}
+		if t.Scale != (r3.Vec{X: 1, Y: 1, Z: 1}) && t.Scale != (r3.Vec{}) {
+			set(s, r, wire.SlotScale, &t.Scale)
+		}
+		s.Encoder.Place(r, t.Position, t.Filled().Rotation)
+	}
+}
+
+func (s *scan) owners(entities []ecs.Entity, owners []components.Owner) {
+	for i, e := range entities {
+		if s.Player(owners[i].Player) == nil {
+			continue
+		}
+		r := s.Encoder.Record(e)
+		s.owner = wire.OwnerSlot{Player: owners[i].Player, May: uint8(owners[i].May)}
+		set(s, r, wire.SlotOwner, &s.owner)
+		r.SetOwner(s.owner.Player)
+		s.setTeam(r, s.Team(e))
+	}
+}
+
+func (s *scan) teams(entities []ecs.Entity, teams []components.Team) {
+	for i, e := range entities {
+		s.setTeam(s.Encoder.Record(e), teams[i])
+	}
+}
+
+func (s *scan) setTeam(r *replica.Record, team components.Team) {
+	if s.team = uint16(team); team != 0 {
+		set(s, r, wire.SlotTeam, &s.team)
+		r.SetTeam(s.team)
+	}
+}
+
+func (s *scan) values(entities []ecs.Entity, properties []components.Properties) {
+	for i, e := range entities {
+		for key, pointer := range properties[i].All() {
+			slot, declared := s.properties[key]
+			if !declared {
+				continue
+			}
+			value := reflect.ValueOf(pointer)
+			if want := s.Slots[slot].Type; value.Kind() != reflect.Pointer || value.Type().Elem() != want {
+				panic(fmt.Sprintf("umpire: property %q of %v holds a %T, but the schema declares %v: give each Prop its own name", key, e, pointer, want))
+			}
+			s.Encoder.Set(s.Encoder.Record(e), slot, value.Elem())
+		}
+	}
+}
+
+func (s *scan) groups(entities []ecs.Entity, groups []components.Groups) {
+	for i, e := range entities {
+		if r := s.Encoder.Described(e); r != nil && e != s.Entity {
+			r.SetGroups(groups[i])
+		}
+	}
+}

@@ -1,0 +1,34 @@
+// Package systems holds the built-in systems, and the orders that place a
+// game's own among them. Systems run by order, and then by when they were
+// added, so a game's system at a built-in order runs just after the built-in one.
+package systems
+
+import (
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+)
+
+// The orders of a tick.
+const (
+	Joins        = 100 // players join, drop, resume and leave
+	OwnerUpdates = 200 // each player's timeline releases what is due
+	Validation   = 300 // validators run, and what passes is committed
+	SpeedLimit   = 400 // on sync frames, owners' movement is clamped in server time
+	RPCs         = 500 // handlers run
+	Gameplay     = 600 // timers, scripts' updates and, by default, a game's systems
+	History      = 700 // on sync frames, transforms are recorded for lag compensation
+	Replication  = 800 // on sync frames, clients are told
+)
+
+// Install adds the built-in systems to a room. Package game calls it.
+func Install(room *core.Room, schedule *ecs.Schedule) {
+	owners := newOwnership(room)
+	rpcs := &dispatch{Room: room, owners: owners}
+
+	schedule.Add("joins", Joins, newJoins(room).run)
+	schedule.Add("owner updates", OwnerUpdates, (&ownerUpdates{room, owners}).run)
+	schedule.Add("validation", Validation, newValidation(room, owners, rpcs).run)
+	schedule.Add("speed limit", SpeedLimit, room.OnSync(owners.limitServerSpeed))
+	schedule.Add("rpcs", RPCs, rpcs.run)
+	schedule.Add("replication", Replication, room.OnSync(newReplication(room, owners).run))
+}

@@ -1,0 +1,66 @@
+package systems
+
+import (
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/validate"
+)
+
+// validation goes through what each timeline released, in order, and commits what passes.
+type validation struct {
+	*core.Room
+	owners *ownership
+	rpcs   *dispatch
+	moves  moves
+	writes writes
+}
+
+func newValidation(room *core.Room, owners *ownership, rpcs *dispatch) *validation {
+	return &validation{Room: room, owners: owners, rpcs: rpcs, moves: moves{ownership: owners}, writes: newWrites(owners)}
+}
+
+func (s *validation) run() {
+	s.owners.observeAll()
+	for _, p := range s.Players {
+		for i := 0; !p.Seat.Ended(); i++ {
+			e := p.Seat.Timeline.Due(i)
+			if e == nil {
+				break
+			}
+			s.validate(p, e)
+		}
+	}
+	s.moves.travel()
+	s.writes.runRules()
+}
+
+func (s *validation) validate(p *core.Player, e *seat.Entry) {
+	switch e.Kind {
+	case wire.OpMove:
+		s.moves.validate(p, e)
+	case wire.OpWrite:
+		s.writes.validate(p, e)
+	case wire.OpCall:
+		s.rpcs.enqueue(p, e)
+	case wire.OpDestroy:
+		if s.owners.permits(p, e.Entity, components.MayDestroy, "destroy") && e.Entity != s.Entity && s.Player(e.Entity) == nil {
+			s.World.Despawn(e.Entity)
+		}
+	default:
+		s.Game.Refused(core.Refusal{Player: p, Entity: e.Entity, Rule: "undeclared", Detail: "the entity takes no input"})
+	}
+}
+
+// passes runs validators over a change. One rejection outweighs any number of passes.
+func passes[T any](validators *core.List[func(*T) validate.Result], change *T) bool {
+	passed := true
+	for validator := range validators.All() {
+		result := validator(change)
+		if passed = passed && result == validate.Pass; result == validate.Abort {
+			break
+		}
+	}
+	return passed
+}

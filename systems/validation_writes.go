@@ -1,0 +1,118 @@
+package systems
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/validate"
+)
+
+// writes validates owners' changes to properties.
+type writes struct {
+	*ownership
+	histories *core.Table[writeHistory]
+	written   []ecs.Entity // in this tick
+}
+
+type writeHistory struct {
+	last map[uint32]lastWrite // by slot
+	keys []string             // committed in this tick
+}
+
+type lastWrite struct {
+	player    *core.Player
+	at, clock time.Duration
+}
+
+func newWrites(owners *ownership) writes {
+	return writes{ownership: owners, histories: core.NewTable[writeHistory](owners.World)}
+}
+
+func (s *writes) validate(p *core.Player, e *seat.Entry) {
+	p.Seat.Written++ // whatever the outcome, the client then shows the server's value
+	if !s.permits(p, e.Entity, components.MayWrite, "write") {
+		return
+	}
+	refusal := core.Refusal{Player: p, Entity: e.Entity}
+	slots := s.Schema().Slots
+	if uint64(e.Index) >= uint64(len(slots)) || slots[e.Index].Component {
+		refusal.Rule, refusal.Detail = "undeclared", fmt.Sprintf("slot %d is not a property", e.Index)
+		s.Game.Refused(refusal)
+		return
+	}
+	slot := &slots[e.Index]
+	if refusal.Detail = slot.Name; !slot.Writable {
+		refusal.Rule = "read-only"
+		s.Game.Refused(refusal)
+		return
+	}
+	value := reflect.New(s.Slots[e.Index].Type).Interface()
+	if err := slot.Type.Decode(e.Data, value, &s.Limits.Values); err != nil {
+		s.RefuseValue(p, e.Entity, slot.Name, err)
+		return
+	}
+	history := s.histories.Ensure(e.Entity)
+	change := validate.Property{Key: slot.Name, Value: value, Delta: history.since(p, e)}
+	if handlers := s.Handlers.Get(e.Entity); handlers != nil && !passes(&handlers.Properties, &change) {
+		refusal.Rule = cmp.Or(change.Rule, "validator")
+		s.Game.Refused(refusal)
+		return
+	}
+	if reflect.TypeOf(change.Value) != reflect.TypeOf(value) {
+		panic(fmt.Sprintf("umpire: a validator replaced the %T of property %q with a %T: amend it through the pointer", value, slot.Name, change.Value))
+	}
+	s.commit(e.Entity, history, slot.Name, change.Value)
+}
+
+// since returns the client time since the last write of a key. A fast clock does not stretch it.
+func (h *writeHistory) since(p *core.Player, e *seat.Entry) (delta time.Duration) {
+	if last := h.last[e.Index]; last.player == p {
+		delta = max(min(e.At-last.at, e.Clock-last.clock), 0)
+	}
+	if h.last == nil {
+		h.last = map[uint32]lastWrite{}
+	}
+	h.last[e.Index] = lastWrite{p, e.At, e.Clock}
+	return delta
+}
+
+func (s *writes) commit(e ecs.Entity, history *writeHistory, key string, value any) {
+	if !s.World.Alive(e) {
+		return
+	}
+	properties := ecs.Get[components.Properties](s.World, e)
+	if properties == nil {
+		properties = ecs.Set(s.World, e, components.Properties{})
+	}
+	properties.Store(key, value)
+	if len(history.keys) == 0 {
+		s.written = append(s.written, e)
+	}
+	if !slices.Contains(history.keys, key) {
+		history.keys = append(history.keys, key)
+	}
+}
+
+// runRules runs each entity's rules over several properties, once.
+func (s *writes) runRules() {
+	for _, e := range s.written {
+		history := s.histories.Get(e)
+		if history == nil {
+			continue
+		}
+		if handlers := s.Handlers.Get(e); handlers != nil {
+			for rule := range handlers.AfterWrite.All() {
+				rule(history.keys)
+			}
+		}
+		history.keys = history.keys[:0]
+	}
+	s.written = s.written[:0]
+}
