@@ -1,0 +1,133 @@
+package umpire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/umpire/umpire/game"
+)
+
+// interruptDrain is how long a drain lasts after Ctrl-C: enough to tell players, and no wait for a developer.
+const interruptDrain = 500 * time.Millisecond
+
+// ListenAndServe makes a [Server] and calls its [Server.ListenAndServe].
+func ListenAndServe(ctx context.Context, addr string, files fs.FS, config Config, types ...game.Type) error {
+	s, err := NewServer(config, types...)
+	if err != nil {
+		return err
+	}
+	return s.ListenAndServe(ctx, addr, files)
+}
+
+// ListenAndServe serves a game's files, which may be nil, at /, and the server
+// at [Mount], with /healthz and /readyz at the root too. It prints its URL.
+//
+// An empty addr is "localhost:8080", and a bare port is on localhost too. As
+// everywhere in Go, ":8080" listens on every interface, for other machines to
+// reach. Port 0 picks a free one.
+//
+// When ctx ends or on SIGTERM it drains, as [Server.Shutdown] does, and returns
+// nil. An interrupt drains for half a second, and a second signal stops at once.
+func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) error {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+
+	addr = cmp.Or(strings.TrimSpace(addr), "8080")
+	if _, err := strconv.Atoi(addr); err == nil {
+		addr = "localhost:" + addr
+	}
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return errors.Join(fmt.Errorf(`umpire: cannot listen on %q, which should be a free address like "localhost:8080": %w`, addr, err), s.Close())
+	}
+	web := &http.Server{
+		Handler: s.site(files), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ReadTimeout: s.config.Limits.Handshake, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	served := make(chan error, 1)
+	go func() { served <- web.Serve(listener) }()
+	fmt.Println(banner(addr, listener.Addr().(*net.TCPAddr)))
+
+	patience, signalled := s.config.DrainTimeout, false
+	select {
+	case err := <-served:
+		return errors.Join(err, s.Close())
+	case <-ctx.Done():
+	case first := <-signals:
+		if signalled = true; first == os.Interrupt {
+			patience = interruptDrain
+		}
+	}
+	// The listener stays open meanwhile, for resumes and health checks.
+	defer func() { _ = web.Close(); <-served }()
+	return s.drainUnlessSignalled(patience, signalled, signals)
+}
+
+func (s *Server) drainUnlessSignalled(patience time.Duration, signalled bool, signals <-chan os.Signal) error {
+	ctx, hurry := context.WithTimeout(context.Background(), patience)
+	defer hurry()
+	done := make(chan error, 1)
+	go func() { done <- s.Shutdown(ctx) }()
+	var giveUp <-chan time.Time
+	for {
+		select {
+		case err := <-done:
+			return err
+		case next := <-signals:
+			// A caller that ties ctx to SIGTERM has its first signal arrive both ways.
+			if giveUp == nil && (signalled || next == os.Interrupt) {
+				hurry()
+				giveUp = time.After(interruptDrain) // for the close frames to go out
+			}
+			signalled = true
+		case <-giveUp:
+			return nil
+		}
+	}
+}
+
+func banner(asked string, bound *net.TCPAddr) string {
+	host, _, _ := net.SplitHostPort(asked) // Listen accepted it
+	if bound.IP.IsUnspecified() {
+		return fmt.Sprintf("Serving at http://localhost:%d (and on every interface)", bound.Port)
+	}
+	return "Serving at http://" + net.JoinHostPort(host, strconv.Itoa(bound.Port))
+}
+
+func (s *Server) site(files fs.FS) http.Handler {
+	mux := http.NewServeMux()
+	for _, pattern := range []string{Mount, Mount + "/", "/healthz", "/readyz"} {
+		mux.Handle(pattern, s)
+	}
+	if files != nil {
+		mux.Handle("/", serveFiles(files))
+	}
+	return mux
+}
+
+// serveFiles hides names that start with a dot, such as .env and .git, and has
+// browsers check for a newer file, so that a page never outlives its server's schema.
+func serveFiles(files fs.FS) http.HandlerFunc {
+	server := http.FileServerFS(files)
+	return func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(strings.TrimPrefix(r.URL.Path, "/.well-known/"), "/.") {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Cache-Control", "no-cache")
+		server.ServeHTTP(w, r)
+	}
+}

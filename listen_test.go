@@ -1,0 +1,105 @@
+//go:build unix
+
+package umpire_test
+
+import (
+	"bufio"
+	"context"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const listenVariable = "UMPIRE_TEST_LISTEN"
+
+// The test binary doubles as a game, so that signals go to a process of their own.
+func init() {
+	addr := os.Getenv(listenVariable)
+	if addr == "" {
+		return
+	}
+	files := fstest.MapFS{"index.html": {Data: []byte("<h1>Duel</h1>")}, ".env": {Data: []byte("KEY=1")}}
+	if err := umpire.ListenAndServe(context.Background(), addr, files, umpire.Config{DrainTimeout: time.Hour}, newStage("duel", 2).Type); err != nil {
+		panic(err)
+	}
+	os.Exit(0)
+}
+
+type process struct {
+	*os.Process
+	url    string
+	exited chan error
+}
+
+func launch(t *testing.T, addr string) (process, *peer) {
+	command := exec.CommandContext(t.Context(), os.Args[0])
+	command.Env = append(os.Environ(), listenVariable+"="+addr, "GORACE=atexit_sleep_ms=0")
+	output, _ := command.StdoutPipe()
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	line, _ := bufio.NewReader(output).ReadString('\n')
+	p := process{command.Process, strings.TrimSpace(strings.TrimPrefix(line, "Serving at ")), make(chan error, 1)}
+	go func() { p.exited <- command.Wait() }()
+	return p, connect(t, dialer, p.url+umpire.Mount).hello(wire.Hello{}).wantSeat()
+}
+
+func (p process) signal(t *testing.T, signal os.Signal) {
+	if err := p.Signal(signal); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (p process) wantExit(t *testing.T) {
+	if err := await(t, "the process to exit", p.exited); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestListenAndServeDrainsOnSIGTERM(t *testing.T) {
+	server, player := launch(t, "0")
+	if !strings.HasPrefix(server.url, "http://localhost:") {
+		t.Errorf("a bare port serves at %s", server.url)
+	}
+	for path, want := range map[string]string{"/": "<h1>Duel", "/.env": "404", "/healthz": "ok", "/readyz": "ready", "/umpire/rooms": `[{"id"`} {
+		if _, body := get(t, server.url+path); !strings.HasPrefix(body, want) {
+			t.Errorf("%s is %q", path, body)
+		}
+	}
+	server.signal(t, syscall.SIGTERM)
+	await(t, "the notice", player.notices)
+	if response, _ := get(t, server.url+"/readyz"); response.StatusCode != http.StatusServiceUnavailable {
+		t.Errorf("readyz is %s", response.Status)
+	}
+	player.wantPlaying()
+	player.leave()
+	server.wantExit(t)
+}
+
+func TestASecondSignalOrAnInterruptCutsTheDrainShort(t *testing.T) {
+	for _, signals := range [][]os.Signal{{os.Interrupt}, {syscall.SIGTERM, syscall.SIGTERM}} {
+		server, player := launch(t, "127.0.0.1:0")
+		server.signal(t, signals[0])
+		if len(signals) > 1 {
+			await(t, "the notice", player.notices)
+			server.signal(t, signals[1])
+		}
+		player.wantClosed(wire.CloseShutdown, "stopping")
+		server.wantExit(t)
+	}
+}
+
+func TestListenAndServeNamesABadAddress(t *testing.T) {
+	err := umpire.ListenAndServe(t.Context(), "localhost", nil, umpire.Config{}, newStage("duel", 2).Type)
+	if err == nil || !strings.Contains(err.Error(), `cannot listen on "localhost"`) {
+		t.Errorf("got %v", err)
+	}
+}

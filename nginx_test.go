@@ -1,0 +1,134 @@
+//go:build services
+
+package umpire_test
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const proxyReadTimeout = time.Second
+
+const nginxConfig = `daemon off; master_process off; pid nginx.pid; error_log stderr;
+events {}
+http {
+	access_log access.log;
+	client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+	proxy_read_timeout %dms;
+	%s
+}`
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type proxy struct {
+	url, dir string
+	dialer   websocket.Dialer
+}
+
+// startNginx puts the set-up that docs/operating.md gives in front of a server.
+func startNginx(t *testing.T, behind *rig) proxy {
+	borrowed := httptest.NewTLSServer(nil) // for its certificate, and its port
+	borrowed.Close()
+	addr, dir, roots := borrowed.Listener.Addr().String(), t.TempDir(), x509.NewCertPool()
+	roots.AddCert(borrowed.Certificate())
+
+	documented := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(must(os.ReadFile("docs/operating.md")))[1]
+	site := strings.NewReplacer("listen 443", "listen "+addr, "/etc/ssl/game/", "", "http://127.0.0.1:8080", strings.TrimSuffix(behind.url, umpire.Mount))
+	for name, content := range map[string][]byte{
+		"nginx.conf":    fmt.Appendf(nil, nginxConfig, proxyReadTimeout.Milliseconds(), site.Replace(string(documented))),
+		"fullchain.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: borrowed.Certificate().Raw}),
+		"privkey.pem":   pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(borrowed.TLS.Certificates[0].PrivateKey))}),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	binary, err := exec.LookPath("nginx")
+	if err != nil {
+		binary = "/usr/sbin/nginx" // Debian's, which is not on an ordinary user's PATH
+	}
+	nginx := exec.Command(binary, "-e", "stderr", "-p", dir, "-c", "nginx.conf")
+	nginx.Stderr = t.Output()
+	if err := nginx.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = nginx.Process.Signal(syscall.SIGTERM)
+		_ = nginx.Wait()
+	})
+	eventually(t, "nginx listens", func() bool {
+		conn, err := net.Dial("tcp", addr)
+		return err == nil && conn.Close() == nil
+	})
+	p := proxy{url: "https://" + addr + umpire.Mount, dir: dir, dialer: dialer}
+	p.dialer.TLSClientConfig = &tls.Config{RootCAs: roots}
+	// From an address that is not the proxy's own.
+	p.dialer.NetDialContext = (&net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 2)}}).DialContext
+	return p
+}
+
+func TestBehindNginxWithTLS(t *testing.T) {
+	seen := make(chan string, 1)
+	duel := newStage("duel", 2)
+	s := serve(t, umpire.Config{
+		Proxies: loopbackProxy, Limits: umpire.Limits{Silence: 2 * proxyReadTimeout},
+		Auth: func(_ context.Context, login umpire.Login) (umpire.Identity, error) {
+			seen <- login.Address.String()
+			return umpire.Identity{}, nil
+		},
+	}, duel.Type)
+	front := startNginx(t, s)
+	through := func(hello wire.Hello) *peer {
+		return connect(t, front.dialer, front.url, "Origin", strings.TrimSuffix(front.url, umpire.Mount), forwardedFor, "192.0.2.66").hello(hello)
+	}
+
+	idle := through(wire.Hello{Token: "secret-token"}).wantSeat()
+	if address := <-seen; address != "127.0.0.2" {
+		t.Errorf("the client's address is %s", address)
+	}
+	// It acknowledges nothing, so its syncs stop after 1.5 s. Pings alone must then hold the link.
+	select {
+	case <-idle.ended:
+		t.Fatalf("an idle link ended: %v", &idle.end)
+	case <-time.After(1500*time.Millisecond + 3*proxyReadTimeout):
+	}
+
+	idle.drop()
+	resumed := through(wire.Hello{Resume: idle.Resume}).wantResumed(idle)
+	switched := through(wire.Hello{Resume: resumed.Resume}).wantResumed(resumed)
+	resumed.wantClosed(wire.CloseReplaced, "")
+	switched.wantPlaying()
+	through(wire.Hello{Resume: resumed.Resume}).wantClosed(wire.CloseExpired, "no longer kept")
+
+	if err := s.Close(); err != nil {
+		t.Error(err)
+	}
+	switched.wantClosed(wire.CloseShutdown, "stopping")
+	if log := string(must(os.ReadFile(filepath.Join(front.dir, "access.log")))); !strings.Contains(log, " 101 ") || strings.Contains(log, "secret") || strings.Contains(log, idle.Resume) {
+		t.Errorf("the proxy logged %s", log)
+	}
+}

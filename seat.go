@@ -1,0 +1,237 @@
+package umpire
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"net/netip"
+	"time"
+
+	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A seat is a place in a room, from when it is granted until the player has
+// gone for good. It outlasts a dropped link. Server.mu guards it.
+type seat struct {
+	room      *room
+	key       string
+	addr      netip.Addr // that the player joined from
+	subject   string     // what a ban on the player is recorded against
+	spectator bool
+	resume    [32]byte // the hash of the one token that takes it back
+}
+
+var (
+	errFull    = &refusal{wire.CloseFull, "the room is full"}
+	errLocked  = &refusal{wire.CloseLocked, "the room is locked"}
+	errNoRoom  = &refusal{wire.CloseNotFound, "there is no such room; it may have ended"}
+	errNoSpace = &refusal{wire.CloseUnavailable, "the server is at its limit of rooms; try again later"}
+	errNoSeat  = &refusal{wire.CloseExpired, "your seat is no longer kept"}
+	errStuck   = &refusal{wire.CloseUnavailable, "the room is not answering; try again later"}
+)
+
+// enter seats a client in a room on this server, which it opens first if that
+// is the plan. This is the last word on seats, whatever a directory said.
+func (s *Server) enter(ctx context.Context, c *caller, to directory.Placement, hold string) error {
+	seat, resume, first, err := s.takeSeat(c, to, hold)
+	if err != nil {
+		return err
+	}
+	r, join := seat.room, host.Join{
+		Conn: c.socket, Key: seat.key, Resume: resume, Spectator: seat.spectator,
+		User: c.identity.User, Claims: c.identity.Claims, Options: c.hello.Options,
+	}
+	if join.User == "" {
+		join.User = guestID()
+	}
+	if !to.Planned { // or else its Setup may be loading a map
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.config.Limits.Handshake/4) // which leaves time to try others
+		defer cancel()
+	}
+	visited := r.visit(ctx, func() {
+		if r.host.Status().Locked && !first && !seat.spectator {
+			err = errLocked
+			return
+		}
+		if ban, missing := s.memory.Banned(ctx, seat.subject); missing == nil { // since it signed in
+			err = &refusal{wire.CloseBanned, ban.Reason}
+			return
+		}
+		r.poller.Add(c.socket)
+		r.host.Join(join)
+	})
+	if !visited {
+		err = r.whyAbsent()
+	}
+	if err != nil {
+		r.left(seat.key)
+	}
+	return err
+}
+
+// whyAbsent explains a visit that did not happen.
+func (r *room) whyAbsent() error {
+	switch why := r.ending(); why {
+	case nil:
+		if r.setStuck(true) {
+			r.log.Error("the room is not ticking, and takes no players until it does; is its code blocked, or in a loop?")
+			r.post(func() { r.setStuck(false) })
+		}
+		return errStuck
+	case errRoomFailed, errShutdown:
+		return why
+	default:
+		return errNoRoom
+	}
+}
+
+// setStuck keeps a room that does not tick from drawing every newcomer. It reports whether that is news.
+func (r *room) setStuck(stuck bool) (changed bool) {
+	r.server.mu.Lock()
+	defer r.server.mu.Unlock()
+	changed, r.stuck = r.stuck != stuck, stuck
+	r.server.touch(r.id)
+	return changed
+}
+
+// takeSeat grants a seat and settles the hold in one step, so that a directory
+// never counts the player twice or not at all. It reports whether it opened the room.
+func (s *Server) takeSeat(c *caller, to directory.Placement, hold string) (_ *seat, resume string, first bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if hold != "" {
+		s.touch(to.Room.ID, hold)
+	}
+	r := s.rooms[to.Room.ID]
+	switch {
+	case !s.node.Ready:
+		err = errShutdown
+	case s.seats.full(c.addr):
+		err = s.tooMany("players")
+	case r != nil:
+		err = r.admits(c.hello.Spectate)
+	case !to.Planned || s.spent.has(to.Room.ID):
+		err = errNoRoom
+	case len(s.rooms) >= s.config.Limits.Rooms:
+		err = errNoSpace
+	case s.opened.full(c.addr):
+		err = s.tooMany("rooms")
+	default:
+		r, first = s.openRoom(s.types[to.Room.Type], to.Room, c.addr), true
+	}
+	if err != nil {
+		return nil, "", false, err
+	}
+
+	seat := &seat{room: r, key: newID(), addr: c.addr, subject: c.subject(), spectator: c.hello.Spectate}
+	r.seats[seat.key] = seat
+	s.seats.take(c.addr)
+	r.count(seat, 1)
+	return seat, s.newResumeToken(seat), first, nil
+}
+
+func (s *Server) tooMany(what string) error {
+	return refuse(wire.CloseLimit, "too many %s from your address; the limit is %d", what, s.config.Limits.PerAddress)
+}
+
+// admits needs s.mu. A lock is checked later, on the room's goroutine, where it cannot change.
+func (r *room) admits(spectator bool) error {
+	switch l := &r.listing; {
+	case r.ending() != nil:
+		return errNoRoom
+	case r.stuck:
+		return errStuck
+	case spectator && l.Spectators >= l.MaxSpectators:
+		return refuse(wire.CloseFull, "the room has no place for another spectator")
+	case !spectator && l.Players >= l.MaxPlayers:
+		return errFull
+	}
+	return nil
+}
+
+func (r *room) count(seat *seat, change int) {
+	if seat.spectator {
+		r.listing.Spectators += change
+	} else {
+		r.listing.Players += change
+	}
+	r.server.touch(r.id)
+}
+
+// newResumeToken replaces a seat's token. The token starts with this server's
+// id, so that any other can send its bearer here. It needs s.mu.
+func (s *Server) newResumeToken(seat *seat) string {
+	token := s.node.ID + "." + rand.Text()
+	delete(s.resumes, seat.resume)
+	seat.resume = sha256.Sum256([]byte(token))
+	s.resumes[seat.resume] = seat
+	return token
+}
+
+// resumeHere spends a resume token, and hands the new link to its seat.
+func (s *Server) resumeHere(ctx context.Context, c *caller) error {
+	s.mu.Lock()
+	seat := s.resumes[sha256.Sum256([]byte(c.hello.Resume))]
+	if seat == nil {
+		s.mu.Unlock()
+		return errNoSeat
+	}
+	r := seat.room
+	if err := c.fits(r.kind.Name, r.kind.fingerprint); err != nil {
+		s.mu.Unlock()
+		return err
+	}
+	join := host.Join{Conn: c.socket, Key: seat.key, Resuming: true, Resume: s.newResumeToken(seat), Spectator: seat.spectator}
+	s.mu.Unlock()
+
+	visited := r.visit(ctx, func() {
+		r.poller.Add(c.socket)
+		r.host.Join(join)
+	})
+	if visited {
+		return nil
+	}
+	if why := r.ending(); why != nil {
+		return why
+	}
+	return errStuck
+}
+
+// left frees a seat. Bots that a room seats itself have none.
+func (r *room) left(key string) {
+	s := r.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	seat := r.seats[key]
+	if seat == nil {
+		return
+	}
+	s.unseat(seat)
+	if !s.node.Ready && r.listing.Players == 0 {
+		r.stop(errShutdown)
+	} else if len(r.seats) == 0 {
+		r.emptySince = time.Now()
+		r.expiry.Reset(s.config.EmptyRoomTimeout)
+	}
+}
+
+// unseat needs s.mu.
+func (s *Server) unseat(seat *seat) {
+	delete(seat.room.seats, seat.key)
+	delete(s.resumes, seat.resume)
+	s.seats.give(seat.addr)
+	seat.room.count(seat, -1)
+}
+
+// banned keeps a seat's player out, as the game asked.
+func (r *room) banned(key, reason string, duration time.Duration) {
+	r.server.mu.Lock()
+	seat := r.seats[key]
+	r.server.mu.Unlock()
+	if seat != nil {
+		r.server.ban(seat.subject, reason, duration)
+	}
+}

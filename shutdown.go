@@ -1,0 +1,98 @@
+package umpire
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// stopTimeout bounds the wait, once rooms are told to close, for their hooks,
+// their Go work and the closing of sockets.
+const stopTimeout = 5 * time.Second
+
+var errShutdown = &refusal{wire.CloseShutdown, "the server is stopping"}
+
+// Shutdown drains the server. It takes no new players, tells those it has, and
+// closes each room when its last player leaves. Dropped players may still
+// resume. When ctx ends or Config.DrainTimeout passes, it closes the rest.
+//
+// It returns when everything has stopped, or with an error if the game's code
+// has not 5 s later. A second call can bring the end forward.
+func (s *Server) Shutdown(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.config.DrainTimeout)
+	defer cancel()
+	s.drain(ctx)
+	select {
+	case <-s.drained:
+	case <-ctx.Done():
+	}
+	for _, r := range s.liveRooms() {
+		r.stop(errShutdown)
+	}
+	s.stop()
+	select {
+	case <-s.stopped:
+		return nil
+	case <-time.After(stopTimeout):
+		return errors.New("umpire: the server stopped without waiting for a room or its Go work, which is still running")
+	}
+}
+
+// Close is [Server.Shutdown] with no time for matches to finish.
+func (s *Server) Close() error {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return s.Shutdown(ctx)
+}
+
+func (s *Server) drain(ctx context.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.node.Ready {
+		return
+	}
+	s.node.Ready = false
+	for _, p := range s.publishers {
+		p.wake()
+	}
+	if len(s.rooms) == 0 {
+		close(s.drained)
+		return
+	}
+	deadline, _ := ctx.Deadline()
+	if ctx.Err() == nil {
+		s.log.Info("draining", "rooms", len(s.rooms), "deadline", time.Until(deadline).Round(time.Second))
+	}
+	for id, r := range s.rooms {
+		s.touch(id)
+		if r.listing.Players == 0 {
+			r.stop(errShutdown)
+			continue
+		}
+		r.post(func() {
+			left := max(time.Until(deadline).Milliseconds(), 1)
+			r.host.Notify(wire.Notice{Kind: "drain", Message: "The server will stop soon.", DeadlineMs: left})
+		})
+	}
+}
+
+// stop ends handshakes and publishing, and has s.stopped closed after the last task.
+func (s *Server) stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return
+	}
+	s.closed = true
+	go func() {
+		select {
+		case <-s.drained: // rooms' last bans are published
+		case <-time.After(stopTimeout / 2):
+		}
+		s.cancel()
+		s.tasks.Wait()
+		close(s.stopped)
+	}()
+}
