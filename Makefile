@@ -1,0 +1,41 @@
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+FUZZTIME ?= 30s
+FUZZ_RUNS ?= 100000
+NPM := node_modules/.package-lock.json
+
+# Debian puts nginx here, off an ordinary user's PATH.
+export PATH := $(PATH):/usr/sbin
+
+.PHONY: test lint generate bench fuzz
+
+test: $(NPM)
+	tools/install-services.sh
+	go test -race -tags services ./...
+	npx vitest run --project sdk
+	npx vitest run --project e2e
+
+lint: $(NPM)
+	$(GOLANGCI_LINT) run ./...
+	npx biome ci --error-on-warnings .
+	npx tsc
+	node tools/bundle.mjs --check
+
+generate: $(NPM)
+	node tools/bundle.mjs
+
+bench:
+	go run ./bench ecs
+
+# Go fuzzes one target at a time.
+fuzz: $(NPM)
+	@set -e; for package in $$(go list ./...); do \
+		tests=$$(go test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$tests" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+	FUZZ_RUNS=$(FUZZ_RUNS) npx vitest run --project sdk --testTimeout 0
+
+$(NPM): package-lock.json
+	npm ci
