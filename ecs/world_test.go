@@ -63,3 +63,28 @@ func TestPanicEndsLoopAndRemovedRowIsZeroed(t *testing.T) {
 		Set(w, e, 1)
 	})
 }
+
+func TestWideQueriesReadTheirOwnColumns(t *testing.T) {
+	w := NewWorld()
+	w.Spawn(With(int8(1)), With(int16(2)), With(int32(3)), With(int64(4)))
+	w.Spawn(With(int8(9)))
+	var got []int
+	see := func(n ...int) { got = append(got, n...) }
+	q3, q4 := NewQuery3[int32, int8, int16](w), NewQuery4[int64, int32, int16, int8](w)
+	q3.Each(func(_ Entity, a *int32, b *int8, c *int16) { see(int(*a), int(*b), int(*c)) })
+	q3.Columns(func(_ []Entity, a []int32, b []int8, c []int16) { see(int(a[0]), int(b[0]), int(c[0])) })
+	q4.Each(func(_ Entity, a *int64, _ *int32, _ *int16, d *int8) { see(int(*a), int(*d)) })
+	q4.Columns(func(_ []Entity, _ []int64, b []int32, c []int16, _ []int8) { see(int(b[0]), int(c[0])) })
+	see(q3.Count(), q4.Count())
+	if want := []int{3, 1, 2, 3, 1, 2, 4, 1, 3, 2, 1, 1}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestResourcesAreKeyedByType(t *testing.T) {
+	w, n := NewWorld(), new(int)
+	SetResource(w, n)
+	if Resource[int](w) != n || Resource[string](w) != nil {
+		t.Error("want the int resource and no string resource")
+	}
+}
