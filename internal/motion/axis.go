@@ -20,16 +20,17 @@ const (
 
 // An axis's mode is the kind of its last event.
 const (
-	none  = iota
-	nudge // corrects value, velocity and acceleration by shares of one residual
-	glide // sets an exact velocity and no acceleration
-	halt  // holds the last output
+	dormant = iota // as a mode, long halted; as an event, none
+	nudge          // corrects value, velocity and acceleration by shares of one residual
+	glide          // sets an exact velocity and no acceleration
+	halt           // holds the last output
 )
 
 const (
 	maxQuiet     = 63
-	maxMood      = 31
 	maxSinceJolt = 3
+	// dormantAfter is how many quiet syncs make a halted axis dormant, after which it costs neither bits nor time.
+	dormantAfter = 24
 	// joltSize is by how much an event must exceed the expected size to be a jolt.
 	joltSize = 24
 )
@@ -42,18 +43,15 @@ type event struct {
 	kind     uint8
 }
 
-// history sums up an axis's past events. It picks both the probabilities and the gains.
+// history sums up an axis's past events. It picks both the probabilities and the gains. A dormant one is all zeros.
 type history struct {
 	mode      uint8
 	quiet     uint8 // syncs since the last event
-	size      uint8 // running mean of eventSize
-	mood      uint8 // rises while residuals keep their sign (lag), falls while they alternate (noise)
+	size      uint8 // running mean of eventSize; 0 unless the mode is nudge
+	mood      int8  // -16 to 15: rises while residuals keep their sign (lag), falls while they alternate (noise)
 	sinceJolt uint8 // events since the last jolt
 	negative  uint8 // 1 if the last residual was
 }
-
-// dormant is the history of an axis that has not moved for a long time.
-var dormant = history{mode: halt, quiet: maxQuiet, size: 16, mood: 16}
 
 // axis predicts one coordinate. The 32-bit fields wrap on overflow.
 type axis struct {
@@ -82,10 +80,12 @@ func (h *history) eventSize(length int) int { return 16*min(length, 14) + 16 - 3
 
 func (h *history) isJolt(length int) bool {
 	if h.mode != nudge {
-		return h.mode == halt || length > 1
+		return h.mode != glide || length > 1
 	}
 	return h.eventSize(length)-int(h.size) >= joltSize
 }
+
+func (h *history) moving() bool { return h.mode-nudge < 2 }
 
 func (a *axis) output() int64 { return a.value + int64(a.offset) }
 
@@ -94,10 +94,9 @@ func (a *axis) coast(pull int32) {
 	a.velocity += a.acceleration - pull
 	a.value += int64(a.velocity)
 	a.offset = 0
-	if a.quiet < maxQuiet {
-		if a.quiet++; a.quiet == maxQuiet && a.mode == halt {
-			a.history = dormant
-		}
+	a.quiet += (a.quiet - maxQuiet) >> 7
+	if a.quiet == dormantAfter && a.mode == halt {
+		a.history = history{}
 	}
 }
 
@@ -105,7 +104,7 @@ func (a *axis) coast(pull int32) {
 func (a *axis) apply(e *event, pull int32) {
 	if e.kind == halt {
 		*a = axis{value: a.output(), history: a.history}
-		a.mode, a.quiet = halt, 0
+		a.mode, a.quiet, a.size = halt, 0, 0
 		return
 	}
 	a.velocity += a.acceleration - pull
@@ -123,12 +122,12 @@ func (a *axis) apply(e *event, pull int32) {
 	case length >= leapLength:
 		a.velocity, a.acceleration = 0, 0
 	default:
-		g := a.gains(length, flipped)
+		value, velocity, acceleration, kept := a.gains(length, flipped)
 		miss, sign := int64(size)*step, 1-2*int32(negative)
-		a.offset = sign * int32(miss-miss*gain(g[0], unitGain)>>16)
+		a.offset = sign * int32(miss-miss*gain(value, unitGain)>>16)
 		a.value -= int64(a.offset)
-		a.velocity += sign * int32(miss*gain(g[1], unitGain+16)>>16)
-		a.acceleration = int32(int64(a.acceleration)*gain(g[3], unitGain)/(1<<16)) + sign*int32(miss*gain(g[2], unitGain)>>16)
+		a.velocity += sign * int32(miss*gain(velocity, unitGain+16)>>16)
+		a.acceleration = int32(int64(a.acceleration)*gain(kept, unitGain)/(1<<16)) + sign*int32(miss*gain(acceleration, unitGain)>>16)
 	}
 	a.record(e.kind, length, flipped)
 }
@@ -140,8 +139,11 @@ func (h *history) record(kind uint8, length, flipped int) {
 	} else {
 		h.size, h.sinceJolt = uint8((size+int(h.size))>>1), min(h.sinceJolt+1, maxSinceJolt)
 		if h.mode == nudge && h.quiet < 3 {
-			h.mood = uint8(min(max(int(h.mood)+1-2*flipped, 0), maxMood))
+			h.mood = int8(min(max(int(h.mood)+1-2*flipped, -16), 15))
 		}
+	}
+	if kind == glide {
+		h.size = 0
 	}
 	h.mode, h.quiet = kind, 0
 	h.negative ^= uint8(flipped)
@@ -160,18 +162,15 @@ const (
 
 // gains are the logarithms of the shares of a nudge that go to value, velocity and acceleration, and of the share of
 // the old acceleration that is kept. Each is a sum of trained weights, one for each feature.
-func (h *history) gains(length, flipped int) (g [4]int) {
+func (h *history) gains(length, flipped int) (value, velocity, acceleration, kept int) {
 	age, mood, jolt := h.age(), 8, 8
 	if h.mode == nudge {
 		jolt = 2*int(h.sinceJolt) + flipped
 		if h.quiet < 3 {
-			mood = int(h.mood >> 2)
+			mood = int(h.mood>>2) + 4
 		}
 	} else {
-		flipped, age = 2, 10
-		if h.mode == halt {
-			age = 11 + min(int(h.quiet>>2), 1)
-		}
+		flipped, age = 2, 10+int(h.mode+1)/2
 	}
 	a := &weights[byAge+age]
 	b := &weights[byLength+4*flipped+min(length, 4)-1]
@@ -179,10 +178,10 @@ func (h *history) gains(length, flipped int) (g [4]int) {
 	d := &weights[byMood+mood]
 	e := &weights[bySize+min(int(h.size)/10, 6)]
 	f := &weights[byJolt+jolt]
-	for i := range g {
-		g[i] = int(a[i]) + int(b[i]) + int(c[i]) + int(d[i]) + int(e[i]) + int(f[i])
-	}
-	return g
+	return int(a[0]) + int(b[0]) + int(c[0]) + int(d[0]) + int(e[0]) + int(f[0]),
+		int(a[1]) + int(b[1]) + int(c[1]) + int(d[1]) + int(e[1]) + int(f[1]),
+		int(a[2]) + int(b[2]) + int(c[2]) + int(d[2]) + int(e[2]) + int(f[2]),
+		int(a[3]) + int(b[3]) + int(c[3]) + int(d[3]) + int(e[3]) + int(f[3])
 }
 
 // unitGain is the logarithm, at 16 to the octave, of a gain of one.

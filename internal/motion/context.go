@@ -24,36 +24,70 @@ const (
 	lengthColumns = 7
 	// maxLength is the longest number in a chunk, in bits.
 	maxLength = 40
+	// placeLength is the expected length of a teleport's coordinate.
+	placeLength = 13
+	// maxDistance is how far from the expected length one is counted out, before it is given in 6 plain bits.
+	maxDistance = 4
 )
 
 // Where each decision's contexts start in odds.
 const (
-	onWake     = 0
-	onTeleport = onWake + 1
+	onRare     = 0
+	onTeleport = onRare + 4
 	onEvent    = onTeleport + 1
-	onHalt     = onEvent + 20*stirs
+	onHalt     = onEvent + 21*stirs
 	onGlide    = onHalt + 4*3
 	onFlip     = onGlide + 5*3
-	onSlowing  = onFlip + 18
+	onSlowing  = onFlip + 19
 	onFourth   = onSlowing + 1
 	onLength   = onFourth + 3
 	contexts   = onLength + lengthRows*lengthColumns
 )
 
-func (h *history) eventContext(stir int) int {
-	age := h.age()
-	var row int
+// rareContext is that of a track's first decision: whether it teleports or anything dormant wakes.
+func rareContext(live uint8) int {
 	switch {
-	case h.mode == nudge:
-		row = min(max(int(h.size)-3*age+16, 0)/6, 12)
-	case h.mode == glide:
-		row = 13 + age/5
-	case h.quiet == maxQuiet:
-		row = 19
-	default:
-		row = 15 + (age+2)/3
+	case live == 0:
+		return onRare
+	case live == allAxes:
+		return onRare + 1
+	case live&^rotationAxes == 0:
+		return onRare + 2
 	}
-	return onEvent + row*stirs + stir
+	return onRare + 3
+}
+
+// eventContext looks up eventRow without a branch.
+func (h *history) eventContext(stir int) int {
+	return int(eventRows[(int(rowStarts[h.mode<<6|h.quiet])+int(h.size))&511]) + stir
+}
+
+var rowStarts, eventRows = func() (starts [256]uint16, rows [512]uint16) {
+	for i := range starts {
+		h := history{mode: uint8(i >> 6), quiet: uint8(i & maxQuiet)}
+		starts[i] = uint16(300 + 10*int(h.mode) + h.age())
+		sizes := 1
+		if h.mode == nudge {
+			starts[i], sizes = uint16(27-3*h.age()), 256
+		}
+		for size := range sizes {
+			h.size = uint8(size)
+			rows[int(starts[i])+size] = uint16(onEvent + h.eventRow()*stirs)
+		}
+	}
+	return starts, rows
+}()
+
+func (h *history) eventRow() int {
+	switch h.mode {
+	case nudge:
+		return min(max(int(h.size)-3*h.age()+16, 0)/6, 13)
+	case glide:
+		return 14 + (h.age()+2)/4
+	case halt:
+		return 17 + min((h.age()+2)/3, 2)
+	}
+	return 20
 }
 
 func (h *history) haltContext(stir int) int {
@@ -86,11 +120,11 @@ func echo(stir, same int) int {
 func (h *history) flipContext() int {
 	switch {
 	case h.mode != nudge:
-		return onFlip + 16 + int(h.mode-glide)
+		return onFlip + 16 + int(h.mode+1)/2
 	case h.sinceJolt == 0 && h.quiet < 3:
 		return onFlip + 15
 	}
-	return onFlip + 3*min((h.age()+1)/2, 4) + int(h.mood)/11
+	return onFlip + 3*min((h.age()+1)/2, 4) + int(h.mood+16)/11
 }
 
 // lengthContext is the row and the expected bit length of a residual. jolt is the length of this sync's last jolt.
@@ -102,8 +136,10 @@ func (h *history) lengthContext(jolt int) (row, expected int) {
 	switch {
 	case jolt > expected:
 		return lengthAfterJolt, jolt
+	case h.mode == glide:
+		return 7, 1
 	case h.mode != nudge:
-		return 7 + int(h.mode-glide), 1
+		return 8, 1
 	case expected > 1:
 		return 2 + min(expected, 4), expected
 	case h.quiet >= 3:
@@ -117,48 +153,52 @@ func (h *history) velocityLength(length int) int { return min(length, 16) + 7 - 
 
 // neighbours carries what one axis says about the next, within one sync.
 type neighbours struct {
-	stir, jolt int
-	turned     int // 1 after a nudge or a glide in rotation, 2 after a jolt there
+	stir     int
+	jolt     int   // the bit length of the last jolt's residual
+	kinds    uint8 // a bit for each kind of event so far
+	rotation bool  // the fields above count from the first axis of rotation
 }
 
-func (n *neighbours) enterRotation() {
-	if n.stir == stirJolt || n.stir == stirHalt {
-		n.stir = stirRotationJolt
-	} else {
-		n.stir = stirRotation
-	}
-	n.jolt, n.turned = 0, 0
-}
-
-func (n *neighbours) passQuiet(h *history) {
-	if (n.stir == stirFirst || n.stir >= stirRotation) && (h.mode != halt || h.quiet < maxQuiet) {
-		n.stir = stirQuiet
+// enter comes before axis i.
+func (n *neighbours) enter(i int) {
+	if i >= 3 && !n.rotation {
+		*n = neighbours{stir: afterPosition[n.stir&7], rotation: true}
 	}
 }
 
+var (
+	afterQuiet    = [stirs]int{stirQuiet, stirQuiet, stirNudge, stirJolt, stirGlide, stirHalt, stirQuiet, stirQuiet}
+	afterPosition = [stirs]int{stirRotation, stirRotation, stirRotation, stirRotationJolt, stirRotation, stirRotationJolt}
+)
+
+func (n *neighbours) fourthContext() int { return onFourth + min(int(n.kinds), 1) + min(n.jolt, 1) }
+
+// pass comes after an event. length is its residual's.
 func (n *neighbours) pass(h *history, kind uint8, length int) {
-	n.turned = max(n.turned, 1)
+	n.kinds |= 1 << kind
 	switch {
+	case kind == halt:
+		n.stir = stirHalt
 	case kind == glide:
 		n.stir = stirGlide
 	case h.isJolt(length):
-		n.stir, n.jolt, n.turned = stirJolt, length, 2
+		n.stir, n.jolt = stirJolt, length
 	case n.stir != stirJolt:
 		n.stir = stirNudge
 	}
 }
 
-// chances holds, for each context, the chance of a 1 out of 4,096.
-var chances = func() (c [contexts]uint16) {
+// chances holds, for each context, the chance of a 0 out of 4,096.
+var chances = func() (c [512]uint16) {
 	for i, level := range odds {
-		c[i] = chance(int(level))
+		c[i] = 4096 - chance(int(level))
 	}
 	return c
 }()
 
 const evenOdds = 44
 
-// chance expands a level, 0 to 88, that is logarithmic at both ends.
+// chance, of a 1 out of 4,096, expands a level, 0 to 88, that is logarithmic at both ends.
 func chance(level int) uint16 {
 	if level > evenOdds {
 		return 4096 - chance(2*evenOdds-level)

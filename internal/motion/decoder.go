@@ -28,44 +28,51 @@ func (d *Decoder) Err() error { return d.err }
 
 // Get stores the track's residual for this sync, for Advance to apply. It may be repeated from another chunk.
 func (d *Decoder) Get(t *Track) {
-	u := &t.update
+	u := &t.pending
 	if t.eventful {
 		*u, t.eventful = update{}, false
 	}
-	if t.asleep && !d.decide(onWake) {
-		return
-	}
-	if d.decide(onTeleport) {
-		u.teleported, u.largest, t.eventful = true, uint8(d.bits(3)), true
-		for i := range u.events {
-			u.events[i].residual = d.signed(lengthPlace, 12)
+	coded := t.live
+	if d.decide(rareContext(coded)) {
+		coded, t.eventful = allAxes, true
+		if u.teleported = d.decide(onTeleport); u.teleported {
+			u.largest = uint8(d.bits(3))
+			for i := range u.events {
+				u.events[i].residual = d.signed(lengthPlace, placeLength)
+			}
+			d.fourth(t, onFourth)
+			return
 		}
-		u.fourth = d.signed(lengthFourth, 1)
-		return
 	}
 	var n neighbours
-	for i := range u.events {
-		if i == 3 {
-			n.enterRotation()
-		}
+	for rest := coded; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		n.enter(i)
 		if h := &t.axes[i].history; d.decide(h.eventContext(n.stir)) {
 			d.event(h, &u.events[i], &n)
 			t.eventful = true
 		} else {
-			n.passQuiet(h)
+			n.stir = afterQuiet[n.stir]
 		}
 	}
-	if d.decide(onFourth + n.turned) {
+	if coded&rotationAxes != 0 {
+		d.fourth(t, n.fourthContext())
+	}
+}
+
+func (d *Decoder) fourth(t *Track, context int) {
+	if d.decide(context) {
 		size := d.number(lengthFourth, 1)
-		u.fourth, t.eventful = withSign(size, d.bits(1) == 1), true
+		t.pending.fourth, t.eventful = withSign(size, d.bits(1) == 1), true
 	}
 }
 
 func (d *Decoder) event(h *history, ev *event, n *neighbours) {
 	ev.kind = nudge
-	if h.mode != halt {
+	if h.moving() {
 		if d.decide(h.haltContext(n.stir)) {
-			ev.kind, n.stir = halt, stirHalt
+			ev.kind = halt
+			n.pass(h, halt, 0)
 			return
 		}
 		if d.decide(h.glideContext(n.stir)) {
@@ -90,24 +97,31 @@ func (d *Decoder) signed(row, expected int) int64 {
 }
 
 func (d *Decoder) number(row, expected int) int64 {
-	context, length := onLength+row*lengthColumns, expected
+	context, k := onLength+row*lengthColumns, 0
+	var length int
 	if expected > 1 && d.decide(context) {
-		for length--; length > 1 && d.decide(context+min(expected-length, 2)); {
-			length--
+		for k < maxDistance && expected-k > 2 && d.decide(context+1+min(k, 1)) {
+			k++
 		}
+		length = expected - 1 - k
 	} else {
-		for d.decide(context + 3 + min(length-expected, 3)) {
-			if length++; length > maxLength {
-				d.err = errChunk
-				return 1
-			}
+		for k < maxDistance && d.decide(context+3+k) {
+			k++
 		}
+		length = expected + k
+	}
+	if k == maxDistance {
+		length = int(d.bits(6)) + 1
+	}
+	if length > maxLength {
+		d.err = errChunk
+		return 1
 	}
 	return 1<<(length-1) | d.bits(length-1)
 }
 
 func (d *Decoder) decide(context int) bool {
-	zero := (d.width >> 12) * uint32(4096-chances[context])
+	zero := (d.width >> 12) * uint32(chances[context])
 	yes := d.code >= zero
 	if yes {
 		d.code -= zero

@@ -15,15 +15,15 @@ func (t *Track) AppendState(dst []byte) []byte {
 	for i := range t.axes {
 		a := &t.axes[i]
 		dst = append(dst, a.mode<<6|a.quiet)
-		if a.history != dormant {
-			dst = append(dst, a.size, a.packMood())
-		}
 		dst = binary.AppendVarint(dst, a.value)
-		if a.mode != halt {
+		if a.mode != dormant {
+			dst = append(dst, a.packMood())
+		}
+		if a.moving() {
 			dst = binary.AppendVarint(dst, int64(a.velocity))
 		}
 		if a.mode == nudge {
-			dst = binary.AppendVarint(dst, int64(a.acceleration))
+			dst = binary.AppendVarint(append(dst, a.size), int64(a.acceleration))
 			if a.quiet == 0 {
 				dst = binary.AppendVarint(dst, int64(a.offset))
 			}
@@ -49,8 +49,7 @@ func (t *Track) ReadState(src []byte) (n int, err error) {
 	if r.bad {
 		return 0, errKeyframe
 	}
-	next.derive()
-	next.finish()
+	next.settle(0, true)
 	*t = next
 	return len(src) - len(r.rest), nil
 }
@@ -63,7 +62,7 @@ func (t *Track) Hash() uint32 {
 		hash ^= hash >> 15
 	}
 	mix(int64(t.packOrder()))
-	mix(t.fourth)
+	mix(t.derivedOutput)
 	for i := range t.axes {
 		a := &t.axes[i]
 		mix(a.value)
@@ -80,7 +79,7 @@ func (t *Track) packOrder() byte {
 	return t.order[0] | t.order[1]<<2 | t.order[2]<<4 | byte(t.sign>>1)&64
 }
 
-func (h *history) packMood() byte { return h.mood<<3 | h.sinceJolt<<1 | h.negative }
+func (h *history) packMood() byte { return byte(h.mood<<3) | h.sinceJolt<<1 | h.negative }
 
 var powersOfTen = [...]float64{1, 10, 100, 1e3, 1e4, 1e5}
 
@@ -100,18 +99,17 @@ type keyframeReader struct {
 }
 
 func (r *keyframeReader) axis(a *axis) {
-	a.history = dormant
-	if head := r.byte(); head != halt<<6|maxQuiet {
-		size, mood := r.byte(), r.byte()
-		a.history = history{head >> 6, head & maxQuiet, size, mood >> 3, mood >> 1 & 3, mood & 1}
+	head := r.byte()
+	a.mode, a.quiet, a.value = head>>6, head&maxQuiet, r.varint()
+	if a.mode != dormant {
+		mood := r.byte()
+		a.mood, a.sinceJolt, a.negative = int8(mood)>>3, mood>>1&3, mood&1
 	}
-	r.bad = r.bad || a.mode == none
-	a.value = r.varint()
-	if a.mode != halt {
+	if a.moving() {
 		a.velocity = int32(r.varint())
 	}
 	if a.mode == nudge {
-		a.acceleration = int32(r.varint())
+		a.size, a.acceleration = r.byte(), int32(r.varint())
 		if a.quiet == 0 {
 			a.offset = int32(r.varint())
 		}

@@ -2,6 +2,7 @@ package motion
 
 import (
 	"math"
+	"math/bits"
 
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -11,16 +12,15 @@ import (
 const (
 	// straightness is the largest change of velocity, in units a sync, that still counts as gliding.
 	straightness = 12
-	// calmAfter is how many syncs a value must tremble within half a step to count as stopped.
-	calmAfter = 45
+	// calmPeriod is how often, in syncs, a sender looks for values that only tremble, and halts them.
+	calmPeriod = 32
 )
 
-// trail is what a sender remembers of one true coordinate, in units.
+// trail is what a sender remembers of the truth: x, y, z, qx, qy, qz and qw, in units, cut to 32 bits.
 type trail struct {
-	last     int64
-	velocity int32
-	wander   int16 // distance from where the calm began
-	calm     uint8 // syncs
+	recent [2][8]int32 // the last two syncs, in turns
+	anchor [8]int32    // at the last look for calm
+	syncs  uint8
 }
 
 // Reset starts a sender's track at rest. The precision is clamped to the supported range.
@@ -28,10 +28,7 @@ func (t *Track) Reset(p Precision, pos r3.Vec, rot quat.Number) {
 	*t = Track{}
 	t.setPrecision(Precision{clamp(p.Position, MinPosition, MaxPosition), clamp(p.Rotation, MinRotation, MaxRotation)})
 	t.Observe(pos, rot, true)
-	for i := range t.axes {
-		t.axes[i].history = dormant
-	}
-	t.update, t.eventful, t.asleep, t.wasAsleep = update{}, false, true, true
+	t.eventful, t.script.length = false, 0
 }
 
 // Observe picks this sync's residual and advances. Call it exactly once a sync. After a teleport neither the state nor
@@ -40,56 +37,44 @@ func (t *Track) Reset(p Precision, pos r3.Vec, rot quat.Number) {
 // A coordinate that is not a number counts as 0. A rotation far from unit length is normalised, or if that cannot be
 // done, counts as the identity.
 func (t *Track) Observe(pos r3.Vec, rot quat.Number, teleported bool) {
-	if t.eventful {
-		t.update, t.eventful = update{}, false
-	}
-	t.wasAsleep = t.asleep
-	if t.asleep && !teleported && pos == t.input.position && rot == t.input.rotation {
+	t.eventful, t.script.length = false, 0
+	if t.live == 0 && !teleported && pos == t.input.position && rot == t.input.rotation {
 		return
 	}
-	t.input = pose{pos, rot}
-	var truth [7]int64
-	t.quantise(&truth)
-	for i := range t.axes {
-		t.before[i] = t.axes[i].history
-	}
+	t.input.position, t.input.rotation = pos, rot
+	var truth [8]int64
+	t.quantise(&truth, &pos, &rot)
 	if teleported {
 		t.teleport(&truth)
 	} else {
 		t.follow(&truth)
 	}
-	t.derive()
-	if t.update.fourth = steps(truth[3+t.order[3]] - t.fourth); t.update.fourth != 0 {
-		t.eventful = true
-	}
-	if t.wasAsleep && !t.eventful {
-		for i := range t.axes { // a sleeping receiver does not count this sync
-			t.axes[i].history = t.before[i]
-		}
-	}
-	t.finish()
 }
 
 // Predicted reports whether the last Observe needs no residual: a receiver that only calls Advance stays in step.
 func (t *Track) Predicted() bool { return !t.eventful }
 
-func (t *Track) quantise(truth *[7]int64) {
-	p, q := t.input.position, t.input.rotation
-	scale := unitsPerPrecision / t.precision.Position
-	truth[0], truth[1], truth[2] = units(p.X*scale), units(p.Y*scale), units(p.Z*scale)
+func (t *Track) quantise(truth *[8]int64, p *r3.Vec, q *quat.Number) {
+	x, y, z := p.X*t.perMetre, p.Y*t.perMetre, p.Z*t.perMetre
+	if !(x*x+y*y+z*z <= maxUnits*maxUnits) {
+		x, y, z = limit(x), limit(y), limit(z)
+	}
+	truth[0], truth[1], truth[2] = round(x), round(y), round(z)
 
 	// A nearly unit quaternion is left alone, so that the error bound holds for the very numbers given.
-	scale = t.one
-	if norm := q.Real*q.Real + q.Imag*q.Imag + q.Jmag*q.Jmag + q.Kmag*q.Kmag; !(norm > 1e-300 && norm < 1e300) {
-		q = quat.Number{Real: 1}
-	} else if math.Abs(norm-1) > 0.02 {
-		scale /= math.Sqrt(norm)
+	scale := t.one
+	if norm := q.Real*q.Real + q.Imag*q.Imag + q.Jmag*q.Jmag + q.Kmag*q.Kmag; !(norm > 0.98 && norm < 1.02) {
+		if norm > 1e-300 && norm < 1e300 {
+			scale /= math.Sqrt(norm)
+		} else {
+			*q = quat.Number{Real: 1}
+		}
 	}
 	truth[3], truth[4], truth[5], truth[6] = round(q.Imag*scale), round(q.Jmag*scale), round(q.Kmag*scale), round(q.Real*scale)
 }
 
-func (t *Track) teleport(truth *[7]int64) {
-	u := &t.update
+func (t *Track) teleport(truth *[8]int64) {
+	var u update
 	for i := range uint8(4) {
 		if abs(truth[3+i]) > abs(truth[3+u.largest]) {
 			u.largest = i
@@ -99,107 +84,155 @@ func (t *Track) teleport(truth *[7]int64) {
 		u.largest += 4
 	}
 	t.order, t.sign = arrange(u.largest)
+	s := &t.script
+	s.decide(rareContext(t.live), true)
+	s.decide(onTeleport, true)
+	s.bits(uint64(u.largest), 3)
 	for i := range u.events {
 		u.events[i].residual = (truth[t.component(i)] + grid/2) >> 10
+		s.signed(u.events[i].residual, lengthPlace, placeLength)
 	}
+	t.place(&u)
+	t.finish(truth, onFourth)
 	for i, value := range truth {
-		t.trails[i] = trail{last: value}
+		t.trail.recent[0][i], t.trail.recent[1][i], t.trail.anchor[i] = int32(value), int32(value), int32(value)
 	}
-	u.teleported, t.eventful = true, true
-	t.place()
+	t.eventful = true
 }
 
-// component is the index, among x, y, z, qx, qy, qz and qw, of what axis i predicts.
+// component is the index, among x, y, z, qx, qy, qz and qw, of what axis i predicts, or for 6 of the derived one.
 func (t *Track) component(i int) int {
 	if i < 3 {
 		return i
 	}
-	return 3 + int(t.order[i-3]&3)
+	return 3 + int(t.order[(i-3)&3]&3)
 }
 
-func (t *Track) follow(truth *[7]int64) {
-	pulls := t.turn()
-	if truth[3+t.order[3]]*int64(t.sign) < 0 { // q and -q are the same rotation
-		for i := 3; i < 7; i++ {
-			truth[i] = -truth[i]
+func (t *Track) follow(truth *[8]int64) {
+	var pulls [6]int32
+	exchanged := t.turn(&pulls)
+	if truth[t.component(6)]*int64(t.sign) < 0 { // q and -q are the same rotation
+		truth[3], truth[4], truth[5], truth[6] = -truth[3], -truth[4], -truth[5], -truth[6]
+	}
+	components := [6]int{0, 1, 2, t.component(3), t.component(4), t.component(5)}
+
+	coded := t.live
+	rare := coded&rotationAxes == 0 && beyond(truth[t.component(6)]-t.derivedOutput)
+	for rest := coded ^ allAxes; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		rare = rare || beyond(truth[components[i]&7]-t.axes[i].value)
+	}
+	s := &t.script
+	if s.decide(rareContext(coded), rare) {
+		s.decide(onTeleport, false)
+		coded = allAxes
+	}
+
+	t.trail.syncs++
+	last, seekCalm := &t.trail.recent[t.trail.syncs&1], t.trail.syncs%calmPeriod == 0
+	var n neighbours
+	for rest := coded; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		a, c := &t.axes[i], components[i]&7
+		n.enter(i)
+		context := a.eventContext(n.stir)
+		miss := truth[c] - a.value - int64(a.velocity+a.acceleration-pulls[i])
+		if (int32(truth[c]) == last[c] || seekCalm) && a.moving() && t.trail.stopped(c, truth[c], a) {
+			s.decide(context, true)
+			t.tell(a, &event{kind: halt}, pulls[i], &n)
+		} else if s.decide(context, beyond(miss)) {
+			e := t.choose(a, c, truth[c], miss, pulls[i])
+			t.tell(a, &e, pulls[i], &n)
+		} else if n.stir = afterQuiet[n.stir&7]; a.mode != dormant {
+			a.coast(pulls[i])
 		}
 	}
-	for i := range t.axes {
-		a, c := &t.axes[i], t.component(i)
-		miss := truth[c] - a.value - int64(a.velocity+a.acceleration-pulls[i])
-		e := &t.update.events[i]
-		switch {
-		case a.mode != halt && t.trails[c].stopped(truth[c], a):
-			e.kind = halt
-		case uint64(miss+halfStep) <= step:
-			a.coast(pulls[i])
-			continue
-		default:
-			e.kind, e.residual = nudge, steps(miss)
-			if a.mode == halt {
-				t.trails[c].calm = 0
-			} else if velocity := truth[c] - t.trails[c].last; t.straight(c, velocity) {
-				change := velocity - int64(a.velocity+a.acceleration-pulls[i])
-				e.kind, e.quarter = glide, uint8((miss-e.residual*step+2*grid)/grid)
-				e.velocity = int32((change + velocityStep/2) >> 4)
-			}
+	n.enter(3)
+	t.settle(n.kinds, exchanged)
+	if coded&rotationAxes != 0 {
+		t.finish(truth, n.fourthContext())
+	}
+
+	next := &t.trail.recent[^t.trail.syncs&1]
+	next[0], next[1], next[2] = int32(truth[0]), int32(truth[1]), int32(truth[2])
+	next[3], next[4], next[5], next[6] = int32(truth[3]), int32(truth[4]), int32(truth[5]), int32(truth[6])
+	if seekCalm {
+		t.trail.anchor = *next
+	}
+}
+
+// choose picks the event for an axis whose prediction misses.
+func (t *Track) choose(a *axis, component int, truth, miss int64, pull int32) event {
+	e := event{kind: nudge, residual: steps(miss)}
+	velocity := int32(truth) - t.trail.recent[t.trail.syncs&1][component]
+	if t.straight(component, velocity) && a.moving() && abs(e.residual) < 1<<16 {
+		if change := int64(velocity - (a.velocity + a.acceleration - pull)); abs(change) < 1<<27 {
+			e.kind, e.quarter = glide, uint8((miss-e.residual*step+2*grid)/grid)
+			e.velocity = int32((change + velocityStep/2) >> 4)
 		}
-		a.apply(e, pulls[i])
+	}
+	return e
+}
+
+func (t *Track) tell(a *axis, e *event, pull int32, n *neighbours) {
+	t.script.event(&a.history, e, n)
+	a.apply(e, pull)
+	t.eventful = true
+}
+
+// finish codes and applies the derived component's residual.
+func (t *Track) finish(truth *[8]int64, context int) {
+	if miss := truth[t.component(6)] - t.derivedOutput; t.script.decide(context, beyond(miss)) {
+		size, negative := magnitude(steps(miss))
+		t.script.number(size, lengthFourth, 1)
+		t.script.bits(uint64(negative), 1)
+		t.correct(steps(miss))
 		t.eventful = true
 	}
-	for i := range t.trails {
-		t.trails[i].extend(truth[i])
-	}
 }
 
-// stopped reports whether the axis should hold its output.
-func (tr *trail) stopped(truth int64, a *axis) bool {
-	if truth == tr.last {
-		return abs(truth-a.output()) <= halfStep
+// stopped reports whether the axis should hold its output: the truth is still, or has only trembled for a while.
+func (tr *trail) stopped(component int, truth int64, a *axis) bool {
+	now := int32(truth)
+	if now == tr.recent[tr.syncs&1][component] {
+		return !beyond(truth - a.output())
 	}
-	return tr.calm >= calmAfter && abs(truth-a.output()) <= step/4
+	for _, then := range [...]int32{tr.recent[0][component], tr.recent[1][component], tr.anchor[component]} {
+		if beyond(int64(now - then)) {
+			return false
+		}
+	}
+	return !beyond(2 * (truth - a.output()))
 }
 
 // straight reports whether a component, now at the given velocity, moves as it would with no force or torque.
-func (t *Track) straight(component int, velocity int64) bool {
-	tr := &t.trails[component]
-	change := float64(velocity - int64(tr.velocity))
+func (t *Track) straight(component int, velocity int32) bool {
+	last, before := &t.trail.recent[t.trail.syncs&1], &t.trail.recent[^t.trail.syncs&1]
+	change := int64(velocity - (last[component] - before[component]))
 	if component >= 3 {
 		var speed float64
 		for i := 3; i < 7; i++ {
-			speed += square(int64(t.trails[i].velocity))
+			speed += square(int64(last[i] - before[i]))
 		}
-		change += float64(speed / (t.one * t.one) * float64(tr.last))
+		change += round(speed * t.perOne2 * float64(last[component]))
 	}
-	return math.Abs(change) <= straightness
+	return abs(change) <= straightness
 }
 
-func (tr *trail) extend(truth int64) {
-	moved := truth - tr.last
-	tr.last, tr.velocity = truth, int32(moved)
-	if wander := int64(tr.wander) + moved; uint64(wander+halfStep) <= step {
-		tr.wander, tr.calm = int16(wander), min(tr.calm+1, calmAfter)
-	} else {
-		tr.wander, tr.calm = 0, 0
-	}
-}
+// beyond reports whether a miss needs a residual.
+func beyond(miss int64) bool { return uint64(miss+halfStep) > step }
 
 // steps is the residual that brings a miss within half a step.
 func steps(miss int64) int64 {
-	if miss < 0 {
-		return -((halfStep - 1 - miss) / step)
-	}
-	return (miss + halfStep - 1) / step
+	size, negative := magnitude(miss)
+	return int64((size+halfStep-1)/step) * (1 - 2*int64(negative))
 }
 
-func units(x float64) int64 {
-	if math.Abs(x) <= maxUnits {
-		return round(x)
-	}
+func limit(x float64) float64 {
 	if math.IsNaN(x) {
 		return 0
 	}
-	return int64(math.Copysign(maxUnits, x))
+	return clamp(x, -maxUnits, maxUnits)
 }
 
 // round is the nearest integer to x, which must be below 2⁵¹ in size. The sum leaves it in the mantissa's low bits.

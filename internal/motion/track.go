@@ -3,6 +3,9 @@
 // docs/codec.md gives the format; client/src/motion mirrors the receiver.
 package motion
 
+//go:generate go test -run ^TestTrain$ -tags train -timeout 30m -count 1 -v .
+//go:generate go test -run ^TestGolden$ -count 1 . -update
+
 import (
 	"math"
 
@@ -20,29 +23,32 @@ const (
 // to 2³⁶ steps either side of the origin: 6,871 km at MinPosition.
 type Precision struct{ Position, Rotation float64 }
 
-// sleepAfter is how many quiet syncs on six halted axes put a track to sleep, where it costs one cheap decision.
-const sleepAfter = 15
+// allAxes has a bit for each axis, as Track.live does.
+const allAxes, rotationAxes = 0o77, 0o70
 
 // Track is one entity's predictor state. A sender starts it with Reset, a receiver with ReadState.
 type Track struct {
-	asleep    bool
-	wasAsleep bool // sender: before the last Observe
-	eventful  bool // update holds something
-	input     pose // sender: the last observed
-	precision Precision
-	one       float64 // a quaternion component of 1, in units
+	live     uint8    // a bit for each axis that is not dormant
+	eventful bool     // sender: the last Observe needs a residual; receiver: pending holds one
+	sign     int8     // of the derived component
+	order    [4]uint8 // the component (x, y, z, w) on each rotation axis, then the derived one
+	input    pose     // sender: the last observed
+	script   script   // sender: the last Observe's residual
 
 	// Three axes of position, then three components of the quaternion. The fourth, which is the largest or nearly so,
-	// follows from the quaternion's unit length.
-	axes   [6]axis
-	order  [4]uint8 // the component (x, y, z, w) on each rotation axis, then the derived one
-	sign   int8     // of the derived component
-	bias   int64    // what the derived component needs beyond unit length
-	fourth int64    // the derived component's output
+	// is derived from the quaternion's unit length.
+	axes [6]axis
+	bias int64 // what the derived component's output needs beyond unit length
+	// These follow from the above.
+	derived, derivedVelocity, derivedOutput int64
 
-	update update     // sender: of the last Observe; receiver: pending
-	before [6]history // sender: what update is coded against
-	trails [7]trail   // sender: by component
+	precision Precision
+	one       float64 // a quaternion component of 1, in units
+	perOne2   float64 // 1/one²
+	perMetre  float64 // units
+
+	trail   trail  // sender
+	pending update // receiver
 }
 
 type pose struct {
@@ -60,37 +66,37 @@ type update struct {
 
 // Advance moves a receiver on by one sync, applying what Get left, if anything.
 func (t *Track) Advance() {
-	if t.asleep && !t.eventful {
-		return
-	}
-	u := &t.update
+	u := &t.pending
 	if u.teleported {
-		t.place()
-	} else {
-		pulls := t.turn()
+		t.place(u)
+	} else if t.live != 0 || t.eventful {
+		var pulls [6]int32
+		exchanged := t.turn(&pulls)
+		var kinds uint8
 		for i := range t.axes {
-			if e := &u.events[i]; e.kind == none {
-				t.axes[i].coast(pulls[i])
-			} else {
-				t.axes[i].apply(e, pulls[i])
+			if a, e := &t.axes[i], &u.events[i]; e.kind != dormant {
+				a.apply(e, pulls[i])
+				kinds |= uint8(i/3) << e.kind
+			} else if a.mode != dormant {
+				a.coast(pulls[i])
 			}
 		}
+		t.settle(kinds, exchanged)
 	}
-	t.derive()
-	t.finish()
 	if t.eventful {
-		t.update, t.eventful = update{}, false
+		t.correct(u.fourth)
+		*u, t.eventful = update{}, false
 	}
 }
 
 // place forgets everything and stands at a teleport's coordinates.
-func (t *Track) place() {
+func (t *Track) place(u *update) {
 	for i := range t.axes {
-		t.axes[i] = axis{value: t.update.events[i].residual * grid, history: dormant}
-		t.axes[i].quiet = 0
+		t.axes[i] = axis{value: u.events[i].residual * grid}
 	}
-	t.order, t.sign = arrange(t.update.largest)
+	t.order, t.sign = arrange(u.largest)
 	t.bias = 0
+	t.settle(0, true)
 }
 
 func arrange(largest uint8) (order [4]uint8, sign int8) {
@@ -99,46 +105,48 @@ func arrange(largest uint8) (order [4]uint8, sign int8) {
 	return order, 1 - int8(largest&4)/2
 }
 
-// turn makes the largest component the derived one, and returns the pull on each axis that keeps a steadily spinning
+// turn makes the largest component the derived one. It sets the pull on each axis that keeps a steadily spinning
 // quaternion on its great circle: the squared speed times the value.
-func (t *Track) turn() (pulls [6]int32) {
-	r := (*[3]axis)(t.axes[3:])
-	if r[0].mode == halt && r[1].mode == halt && r[2].mode == halt {
-		return pulls
+func (t *Track) turn(pulls *[6]int32) (exchanged bool) {
+	a, b, c := &t.axes[3], &t.axes[4], &t.axes[5]
+	if !a.moving() && !b.moving() && !c.moving() {
+		return false
 	}
-	value := t.complete(r[0].value, r[1].value, r[2].value)
-	velocity := value - t.complete(r[0].value-int64(r[0].velocity), r[1].value-int64(r[1].velocity), r[2].value-int64(r[2].velocity))
-	speed := square(int64(r[0].velocity)) + square(int64(r[1].velocity)) + square(int64(r[2].velocity)) + square(velocity)
-	speed = min(speed/(t.one*t.one), 1)
-
-	largest, size := -1, abs(value)
-	for i := range r {
-		if s := abs(r[i].value); s > size {
-			largest, size = i, s
+	speed := square(int64(a.velocity)) + square(int64(b.velocity)) + square(int64(c.velocity)) + square(t.derivedVelocity)
+	if speed *= t.perOne2; speed > 1 {
+		speed = 1
+	}
+	if largest := max(abs(a.value), abs(b.value), abs(c.value)); largest > abs(t.derived) {
+		i := 0
+		for abs(t.axes[3+i].value) != largest {
+			i++
 		}
+		t.exchange(i)
+		exchanged = true
 	}
-	if largest >= 0 {
-		t.exchange(largest, value, velocity)
-	}
-	for i := range r {
-		if r[i].mode != halt {
-			pulls[3+i] = int32(int64(math.Floor(float64(speed*float64(r[i].value)) + 0.5)))
-		}
-	}
-	return pulls
+	pulls[3], pulls[4], pulls[5] = a.pull(speed), b.pull(speed), c.pull(speed)
+	return exchanged
 }
 
-// exchange gives rotation axis i to the derived component, whose value and velocity are given.
-func (t *Track) exchange(i int, value, velocity int64) {
+func (a *axis) pull(speed float64) int32 {
+	pull := int32(round(speed * float64(a.value)))
+	if !a.moving() {
+		pull = 0
+	}
+	return pull
+}
+
+// exchange gives rotation axis i to the derived component.
+func (t *Track) exchange(i int) {
 	a := &t.axes[3+i]
 	sign := int8(a.value>>63 | 1)
-	if t.bias != 0 || a.mode == halt {
-		value = t.fourth
-	}
-	a.value, a.offset = value, int32(t.fourth-value)
-	if a.mode != halt {
+	a.value, a.offset = t.derivedOutput, 0
+	if a.moving() {
 		// The two are about the same size, so one grows as the other shrinks.
-		a.velocity, a.acceleration = int32(velocity), -a.acceleration*int32(sign*t.sign)
+		a.velocity, a.acceleration = int32(t.derivedVelocity), -a.acceleration*int32(sign*t.sign)
+		if t.bias == 0 {
+			a.value, a.offset = t.derived, int32(t.derivedOutput-t.derived)
+		}
 	}
 	t.order[i], t.order[3] = t.order[3], t.order[i]
 	t.sign, t.bias = sign, 0
@@ -153,27 +161,30 @@ func (t *Track) complete(a, b, c int64) int64 {
 	return int64(t.sign) * int64(math.Sqrt(rest))
 }
 
-// derive predicts the derived component from the other three's outputs.
-func (t *Track) derive() {
-	for _, e := range t.update.events[3:] {
-		if e.kind == nudge || e.kind == glide {
+// settle brings up to date what follows from the axes. kinds has a bit for each kind of event that rotation had, and
+// anew says that it changed in some other way than by its velocities.
+func (t *Track) settle(kinds uint8, anew bool) {
+	a, b, c := &t.axes[3], &t.axes[4], &t.axes[5]
+	if kinds != 0 || anew {
+		if kinds&(1<<nudge|1<<glide) != 0 {
 			t.bias = 0
 		}
+		t.derived = t.complete(a.value, b.value, c.value)
+		t.derivedVelocity = t.derived - t.complete(a.value-int64(a.velocity), b.value-int64(b.velocity), c.value-int64(c.velocity))
+		t.derivedOutput = t.complete(a.output(), b.output(), c.output()) + t.bias
+	} else if t.live&rotationAxes != 0 { // the same, with one square root
+		derived := t.complete(a.value, b.value, c.value)
+		t.derived, t.derivedVelocity, t.derivedOutput = derived, derived-t.derived, derived+t.bias
 	}
-	t.fourth = t.complete(t.axes[3].output(), t.axes[4].output(), t.axes[5].output()) + t.bias
+	t.live = t.axes[0].bit() | t.axes[1].bit()<<1 | t.axes[2].bit()<<2 | a.bit()<<3 | b.bit()<<4 | c.bit()<<5
 }
 
-// finish corrects the derived component and ends the sync.
-func (t *Track) finish() {
-	t.bias += t.update.fourth * step
-	t.fourth += t.update.fourth * step
-	for i := range t.axes {
-		if a := &t.axes[i]; a.mode != halt || a.quiet < sleepAfter {
-			t.asleep = false
-			return
-		}
-	}
-	t.asleep = true
+func (h *history) bit() uint8 { return (h.mode + 3) >> 2 }
+
+// correct applies the derived component's residual.
+func (t *Track) correct(residual int64) {
+	t.bias += residual * step
+	t.derivedOutput += residual * step
 }
 
 // Position is the decoded position.
@@ -188,7 +199,7 @@ func (t *Track) Rotation() quat.Number {
 	for i := range 3 {
 		q[t.order[i]] = float64(t.axes[3+i].output()) / t.one
 	}
-	q[t.order[3]] = float64(t.fourth) / t.one
+	q[t.order[3]] = float64(t.derivedOutput) / t.one
 	return quat.Number{Imag: q[0], Jmag: q[1], Kmag: q[2], Real: q[3]}
 }
 
@@ -197,6 +208,7 @@ func (t *Track) Precision() Precision { return t.precision }
 
 func (t *Track) setPrecision(p Precision) {
 	t.precision, t.one = p, math.Ceil(unitsPerPrecision/p.Rotation)
+	t.perOne2, t.perMetre = 1/(t.one*t.one), unitsPerPrecision/p.Position
 }
 
 // square rounds its product by itself: a fused multiply-add would differ from JavaScript.

@@ -1,0 +1,130 @@
+// One coordinate's predictor. It mirrors internal/motion/axis.go; docs/codec.md explains the numbers.
+import { WEIGHTS } from "./tables.ts";
+
+/** Values are integers, in units of 1/4096 of the precision. Residuals count in steps, teleports on the grid. */
+export const STEP = 4094;
+export const GRID = 1024;
+
+/** An axis's mode is the kind of its last event. As an event, DORMANT is none. */
+export const DORMANT = 0;
+export const NUDGE = 1;
+export const GLIDE = 2;
+export const HALT = 3;
+
+export const unpack = (text: string) => Int8Array.from(atob(text), (c) => c.charCodeAt(0));
+export const clamp = (n: number, low: number, high: number) => Math.min(Math.max(n, low), high);
+
+const weights = unpack(WEIGHTS);
+
+/** Quiet syncs on a roughly logarithmic scale, 0 to 9. */
+export const ages = Int8Array.from(
+  { length: 64 },
+  (_, quiet) => [1, 2, 3, 4, 6, 9, 14, 24, 48].filter((from) => quiet >= from).length,
+);
+
+export class Axis {
+  mode = DORMANT;
+  quiet = 0;
+  size = 0;
+  mood = 0;
+  sinceJolt = 0;
+  negative = 0;
+  value = 0;
+  velocity = 0;
+  acceleration = 0;
+  /** The output less the value. */
+  offset = 0;
+
+  // The pending event. A teleport keeps its coordinate in residual.
+  kind = DORMANT;
+  residual = 0;
+  /** Of the residual, in bits. */
+  length = 0;
+  quarter = 0;
+  change = 0;
+
+  moving(): boolean {
+    return this.mode === NUDGE || this.mode === GLIDE;
+  }
+
+  eventSize(): number {
+    return 16 * Math.min(this.length, 14) + 16 - 3 * ages[this.quiet];
+  }
+
+  isJolt(): boolean {
+    return this.mode === NUDGE ? this.eventSize() - this.size >= 24 : this.mode !== GLIDE || this.length > 1;
+  }
+
+  /** Stands still in the given mode. */
+  stop(mode: number): void {
+    this.mode = mode;
+    this.quiet = this.size = this.velocity = this.acceleration = this.offset = 0;
+    if (mode === DORMANT) this.mood = this.sinceJolt = this.negative = 0;
+  }
+
+  /** Advances one sync. pull is taken off the velocity. */
+  advance(pull: number): void {
+    if (this.kind === HALT) {
+      this.value += this.offset;
+      this.stop(HALT);
+    } else if (this.kind !== DORMANT || this.mode !== DORMANT) {
+      this.velocity = (this.velocity + this.acceleration - pull) | 0;
+      this.value += this.velocity;
+      this.offset = 0;
+      if (this.kind !== DORMANT) this.correct();
+      else if (this.quiet < 63 && ++this.quiet === 24 && this.mode === HALT) this.stop(DORMANT);
+    }
+    this.kind = DORMANT;
+  }
+
+  correct(): void {
+    const { mode, quiet, size, length } = this;
+    const miss = this.residual * STEP;
+    const flipped = (miss < 0 ? 1 : 0) ^ this.negative;
+    const eventSize = this.eventSize();
+    const tracking = mode === NUDGE;
+    const busy = tracking && quiet < 3;
+    this.value += miss;
+    if (this.kind === GLIDE) {
+      this.value += this.quarter * GRID - 1536;
+      this.velocity = (this.velocity + this.change * 16) | 0;
+      this.acceleration = 0;
+    } else if (length >= 18) {
+      this.velocity = this.acceleration = 0;
+    } else {
+      const a = tracking ? ages[quiet] : 10 + ((mode + 1) >> 1);
+      const b = 12 + 4 * (tracking ? flipped : 2) + Math.min(length, 4);
+      const c = 25 + clamp(((eventSize - size + 24) / 12) | 0, 0, 5);
+      const d = busy ? 35 + (this.mood >> 2) : 39;
+      const e = 40 + Math.min((size / 10) | 0, 6);
+      const f = tracking ? 47 + 2 * this.sinceJolt + flipped : 55;
+      for (let i = 0; i < 4; i++) {
+        const sum = weights[4 * a + i] + weights[4 * b + i] + weights[4 * c + i];
+        const level = clamp(
+          192 + sum + weights[4 * d + i] + weights[4 * e + i] + weights[4 * f + i],
+          0,
+          i === 1 ? 208 : 192,
+        );
+        const share = ((16 + (level & 15)) << (level >> 4)) / 65536;
+        if (i === 0) this.offset = (miss - Math.trunc(miss * share)) | 0;
+        else if (i === 1) this.velocity = (this.velocity + Math.trunc(miss * share)) | 0;
+        else if (i === 2) this.change = (miss * share) | 0;
+        else this.acceleration = (((this.acceleration * share) | 0) + this.change) | 0;
+      }
+      this.value -= this.offset;
+    }
+
+    if (this.isJolt()) {
+      this.size = Math.max(eventSize - 8, 0);
+      this.sinceJolt = 0;
+    } else {
+      this.size = (eventSize + size) >> 1;
+      this.sinceJolt = Math.min(this.sinceJolt + 1, 3);
+      if (busy) this.mood = clamp(this.mood + 1 - 2 * flipped, -16, 15);
+    }
+    if (this.kind === GLIDE) this.size = 0;
+    this.mode = this.kind;
+    this.quiet = 0;
+    this.negative ^= flipped;
+  }
+}

@@ -1,0 +1,2 @@
+export { Decoder } from "./decoder.ts";
+export { Track } from "./track.ts";
