@@ -1,0 +1,10 @@
+// Package client holds the browser SDK as one ES module, which the server
+// serves at umpire.js under its mount. The source is the TypeScript in src.
+package client
+
+import _ "embed" // for Bundle
+
+// Bundle is the minified SDK. Callers must not modify it.
+//
+//go:embed dist/umpire.js
+var Bundle []byte

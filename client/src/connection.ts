@@ -1,0 +1,237 @@
+import { address } from "./address.ts";
+import { closeError, malformed, UmpireError, wrap } from "./errors.ts";
+import { Listeners } from "./listeners.ts";
+import type { JoinOptions, Socket } from "./options.ts";
+import * as wire from "./protocol.ts";
+import { Reader } from "./reader.ts";
+import { type Seat, SeatStore } from "./seat.ts";
+import { Session } from "./session.ts";
+import { utf8 } from "./writer.ts";
+
+/** Whether a room is live, is taking its seat back, or has ended for good. */
+export type Status = "connected" | "reconnecting" | "closed";
+
+const POLL_MS = 250;
+const SILENCE_MS = 5000;
+const HANDSHAKE_MS = 15000;
+/** Polls that must also find silence: after a frozen page wakes, its timers run before its messages. */
+const SILENT_POLLS = 4;
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 4000;
+const MAX_REDIRECTS = 4;
+const CLOSE_LEFT = 1000;
+const CLOSE_PROTOCOL = 4000;
+
+/** Keeps a session connected: the handshake, redirects, the watchdog and resuming. @internal */
+export class Connection {
+  readonly onStatus = new Listeners<[Status, UmpireError | undefined]>();
+  readonly onNotice = new Listeners<[wire.Notice]>();
+  /** Settles when the first full state is in. */
+  readonly joined: Promise<Session>;
+  status: Status = "reconnecting";
+  error: UmpireError | undefined;
+  bytesSent = 0;
+  bytesReceived = 0;
+
+  readonly #options: JoinOptions;
+  readonly #home: string;
+  readonly #now: () => number;
+  readonly #ended = new AbortController();
+  readonly #store: SeatStore | undefined;
+  readonly #poller: ReturnType<typeof setInterval>;
+  #settle!: { resolve(session: Session): void; reject(error: UmpireError): void };
+  #session: Session | undefined;
+  #seat: Seat | undefined;
+  #socket: Socket | undefined;
+  #url = "";
+  #welcomed = false;
+  #redirects = 0;
+  #heardAt = 0;
+  #silentPolls = 0;
+  #droppedAt = 0;
+  #retries = 0;
+  #retry: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(url: string | URL | undefined, options: JoinOptions) {
+    const { signal } = this.#ended;
+    this.#options = options;
+    this.#home = address("ws", url).href;
+    this.#now = options.now ?? (() => performance.now());
+    this.joined = new Promise((resolve, reject) => {
+      this.#settle = { resolve, reject };
+    });
+    if (options.resume !== false) this.#store = new SeatStore(this.#home, options, signal);
+    this.#seat = this.#store?.take();
+    this.#poller = setInterval(() => this.#poll(), POLL_MS);
+    globalThis.addEventListener?.("online", () => this.#retry !== undefined && this.#connect(), { signal });
+    const abort = () => this.#session?.joined || this.#close(new UmpireError("left", "joining was cancelled"));
+    options.signal?.addEventListener("abort", abort, { signal });
+    if (options.signal?.aborted) abort();
+    else this.#connect();
+  }
+
+  leave(): void {
+    this.#session?.stepper.flush();
+    this.#close(new UmpireError("left", "the client left the room"));
+  }
+
+  #connect(): void {
+    clearTimeout(this.#retry);
+    this.#retry = undefined;
+    this.#redirects = 0;
+    this.#dial(this.#seat?.url ?? this.#home);
+  }
+
+  #dial(url: string, ticket?: string): void {
+    this.#url = url;
+    this.#welcomed = false;
+    this.#heard();
+    let socket: Socket;
+    try {
+      socket = this.#options.socket?.(url, wire.SUBPROTOCOL) ?? new WebSocket(url, wire.SUBPROTOCOL);
+    } catch (cause) {
+      this.#close(wrap(cause, "unreachable", `cannot open ${url}`));
+      return;
+    }
+    this.#socket = socket;
+    socket.binaryType = "arraybuffer";
+    // A socket that has been given up may still speak, and is ignored.
+    const live = () => this.#socket === socket;
+    socket.addEventListener("open", () => {
+      this.#hello(ticket).then(
+        (hello) => live() && this.#send(hello),
+        (cause) => live() && this.#lose(wrap(cause, this.#session ? "lost" : "unauthorized", "cannot get a token")),
+      );
+    });
+    socket.addEventListener("message", ({ data }) => live() && this.#receive(data));
+    socket.addEventListener("close", ({ code, reason }) => live() && this.#lose(closeError(code, reason)));
+  }
+
+  async #hello(ticket: string | undefined): Promise<Uint8Array<ArrayBuffer>> {
+    const { type, schema, room, invite, create, private: hidden, filter, spectate, token, options } = this.#options;
+    const hello = {
+      ...{ protocol: wire.VERSION, type, schema, room, invite, create, private: hidden, filter, spectate, options },
+      token: typeof token === "function" ? await token() : token,
+      resume: this.#seat?.token,
+      ticket,
+    };
+    return utf8(JSON.stringify(hello));
+  }
+
+  #send(message: Uint8Array<ArrayBuffer>): void {
+    this.bytesSent += message.length;
+    this.#socket?.send(message);
+  }
+
+  #heard(): void {
+    this.#heardAt = this.#now();
+    this.#silentPolls = 0;
+  }
+
+  #receive(data: unknown): void {
+    this.#heard();
+    try {
+      if (typeof data === "string") malformed("it is text");
+      const r = new Reader(new Uint8Array(data as ArrayBuffer));
+      this.bytesReceived += r.data.length;
+      const kind = r.byte();
+      if (kind === wire.NOTICE) this.onNotice.emit(r.json() as wire.Notice);
+      else if (this.#welcomed && (kind === wire.SYNC || kind === wire.FULL_SYNC)) this.#sync(r, kind);
+      else if (!this.#welcomed && kind === wire.WELCOME) this.#welcome(r.json() as wire.Welcome);
+      else if (!this.#welcomed && kind === wire.REDIRECT) this.#redirect(r.json() as wire.Redirect);
+      else malformed(`a message of kind ${kind} is out of place`);
+    } catch (cause) {
+      this.#close(wrap(cause, "protocol", "the server sent a malformed message"));
+    }
+  }
+
+  #welcome(welcome: wire.Welcome): void {
+    if (welcome.protocol !== wire.VERSION) {
+      const versions = `the server speaks protocol ${welcome.protocol} and this client ${wire.VERSION}`;
+      throw new UmpireError("incompatible", `${versions}: reload the page, or update the SDK`);
+    }
+    this.#session?.resume(welcome);
+    this.#session ??= new Session({ now: () => this.#now() / 1000, send: (update) => this.#send(update) }, welcome);
+    this.#welcomed = true;
+    this.#seat = this.#store && welcome.resume ? { url: this.#url, token: welcome.resume } : undefined;
+    if (this.#seat) this.#store?.save(this.#seat, welcome);
+  }
+
+  #redirect({ url, ticket }: wire.Redirect): void {
+    if (++this.#redirects > MAX_REDIRECTS) throw new UmpireError("redirected", "the servers redirect in a circle");
+    const next = address("ws", url, this.#url).href;
+    this.#hangUp();
+    this.#dial(next, ticket);
+  }
+
+  #sync(r: Reader, kind: number): void {
+    const session = this.#session as Session;
+    session.sync(r, kind === wire.FULL_SYNC);
+    if (this.status !== "reconnecting") return;
+    this.#retries = 0;
+    this.#settle.resolve(session);
+    this.#setStatus("connected", undefined);
+  }
+
+  #poll(): void {
+    if (!this.#socket) return;
+    this.#session?.poll();
+    const patience = this.#session?.joined ? SILENCE_MS : HANDSHAKE_MS;
+    if (++this.#silentPolls > SILENT_POLLS && this.#now() - this.#heardAt > patience) {
+      this.#lose(new UmpireError("lost", `the server has been silent for ${patience / 1000} s`));
+    }
+  }
+
+  /** Gives up the socket. With no code, the server takes it for a lost link and keeps the seat. */
+  #hangUp(code?: number): void {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    socket?.close(code);
+  }
+
+  #lose(error: UmpireError): void {
+    this.#hangUp();
+    const session = this.#session;
+    if (!session) this.#failToJoin(error);
+    else if (error.code !== "lost" || !this.#seat) this.#close(error);
+    else if (this.#retries && this.#now() - this.#droppedAt > session.welcome.resumeMs) {
+      this.#close(new UmpireError("lost", `the link did not come back in time: ${error.message}`));
+    } else {
+      if (!this.#retries) this.#droppedAt = this.#now();
+      const ceiling = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries++);
+      this.#retry = setTimeout(() => this.#connect(), (ceiling * (1 + Math.random())) / 2);
+      session.disconnect(error);
+      if (this.status === "connected") this.#setStatus("reconnecting", error);
+    }
+  }
+
+  #failToJoin(error: UmpireError): void {
+    if (this.#seat) {
+      // The seat that an earlier page left has gone, so join as if there had been none.
+      this.#seat = undefined;
+      this.#store?.clear();
+      this.#connect();
+    } else if (error.code === "lost") {
+      const advice = "check that the server is running and allows this page's origin";
+      this.#close(new UmpireError("unreachable", `cannot join ${this.#url}: ${error.message}; ${advice}`));
+    } else this.#close(error);
+  }
+
+  #close(error: UmpireError): void {
+    if (this.status === "closed") return;
+    this.#hangUp(error.code === "protocol" ? CLOSE_PROTOCOL : CLOSE_LEFT);
+    clearInterval(this.#poller);
+    clearTimeout(this.#retry);
+    this.#ended.abort();
+    this.#store?.clear();
+    this.#session?.disconnect(error);
+    this.#settle.reject(error);
+    this.#setStatus("closed", error);
+  }
+
+  #setStatus(status: Status, error: UmpireError | undefined): void {
+    this.status = status;
+    this.error = error;
+    this.onStatus.emit(status, error);
+  }
+}

@@ -1,0 +1,154 @@
+import { invalid } from "./errors.ts";
+import { identity, type Transform } from "./interpolation.ts";
+import { lerp, nlerp, type Quat, type Vec3 } from "./math.ts";
+import * as wire from "./protocol.ts";
+import type { Driver } from "./stepper.ts";
+import { utf8, type Writer } from "./writer.ts";
+
+/** This client's own state of an entity that it moves. Change it in `onStep`. */
+export interface Control extends Transform {
+  /** The game's to use, and never sent. A reset sets it and the server's impulses add to it. */
+  velocity: Vec3;
+  /** The movement mode to claim, of up to 32 bytes. A reset empties it. */
+  mode: string;
+  /** Seconds over which a correction of position is applied; 0 applies it at once. The default is 0.1. */
+  ease: number;
+}
+
+/** What the server changed about an entity that this client moves. */
+export interface Correction {
+  /** To add to the position. */
+  offset?: Vec3;
+  rotation?: Quat;
+  scale?: Vec3;
+  /** To add to the velocity. */
+  impulse?: Vec3;
+}
+
+const UNIT = 256; // one whole correction, in a move's progress
+const NARROW = 1024; // metres from the origin within which single precision is enough
+const MAX_MODE = 32;
+
+function copy(to: Transform, from: Transform): void {
+  Object.assign(to.position, vector(from.position));
+  Object.assign(to.rotation, vector(from.rotation), { w: from.rotation.w });
+  Object.assign(to.scale, vector(from.scale));
+}
+
+// A game may put its engine's own vectors in a control, whose axes can be accessors.
+const vector = ({ x, y, z }: Vec3): Vec3 => ({ x, y, z });
+const differs = (a: Vec3, b: Vec3) => a.x !== b.x || a.y !== b.y || a.z !== b.z;
+const finite = (v: Vec3) => Number.isFinite(v.x) && Number.isFinite(v.y) && Number.isFinite(v.z);
+
+function push(to: Vec3, v: Vec3, scale: number): void {
+  to.x += v.x * scale;
+  to.y += v.y * scale;
+  to.z += v.z * scale;
+}
+
+/** Turns a control's changes into moves, and the server's corrections into changes. @internal */
+export class Mover implements Control, Driver {
+  position = identity().position;
+  rotation = identity().rotation;
+  scale = identity().scale;
+  velocity = identity().position;
+  mode = "";
+  ease = 0.1;
+  /** Undefined from a welcome until the next reset: the old connection's epoch means nothing. */
+  epoch: number | undefined;
+
+  readonly #id: number;
+  readonly #previous = identity();
+  readonly #sent = identity();
+  #sentMode = "";
+  /** Flags that the next move must carry, changed or not. */
+  #owed = 0;
+  /** Offsets not yet wholly applied, oldest first. */
+  #offsets: Vec3[] = [];
+  #progress = 0;
+  #easeLeft = 0;
+
+  constructor(id: number) {
+    this.#id = id;
+  }
+
+  reset(epoch: number, transform: Transform, velocity: Vec3): void {
+    this.epoch = epoch;
+    for (const to of [this, this.#previous, this.#sent]) copy(to, transform);
+    Object.assign(this.velocity, velocity);
+    this.mode = this.#sentMode = "";
+    this.#offsets = [];
+    this.#owed = this.#progress = 0;
+  }
+
+  correct({ offset, rotation, scale, impulse }: Correction): void {
+    if (offset) {
+      this.#offsets.push(vector(offset));
+      this.#easeLeft = this.ease;
+    }
+    Object.assign(this.rotation, rotation);
+    Object.assign(this.scale, scale);
+    this.#owed |= (rotation ? wire.HAS_ROTATION : 0) | (scale ? wire.HAS_SCALE : 0);
+    if (impulse) push(this.velocity, impulse, 1);
+  }
+
+  /** Applies this step's share of the queue, so that all of it is in within `ease` of the last to arrive. */
+  beforeStep(dt: number): void {
+    copy(this.#previous, this);
+    const queued = this.#offsets.length * UNIT - (this.#progress % UNIT);
+    let units = this.#easeLeft > dt ? Math.ceil((queued * dt) / this.#easeLeft) : queued;
+    this.#easeLeft -= dt;
+    while (units > 0) {
+      const part = Math.min(units, UNIT - (this.#progress % UNIT));
+      push(this.position, this.#offsets[0], part / UNIT);
+      units -= part;
+      this.#progress += part;
+      this.#owed |= wire.HAS_POSITION | wire.HAS_PROGRESS;
+      if (this.#progress % UNIT === 0) this.#offsets.shift();
+    }
+  }
+
+  afterStep(w: Writer, room: number): boolean {
+    const { position, rotation, scale, mode } = this;
+    const sent = this.#sent;
+    this.#check();
+    let flags = this.#owed;
+    if (differs(position, sent.position)) flags |= wire.HAS_POSITION;
+    if (differs(rotation, sent.rotation) || rotation.w !== sent.rotation.w) flags |= wire.HAS_ROTATION;
+    if (differs(scale, sent.scale)) flags |= wire.HAS_SCALE;
+    if (mode !== this.#sentMode) flags |= wire.HAS_MODE;
+    if (!flags || this.epoch === undefined) return true;
+    const far = Math.max(Math.abs(position.x), Math.abs(position.y), Math.abs(position.z)) > NARROW;
+    if (far && flags & wire.HAS_POSITION) flags |= wire.WIDE;
+
+    w.byte(wire.OP_MOVE).entity(this.#id).uint(this.epoch).byte(flags);
+    if (flags & wire.HAS_POSITION) w.vec(position, far ? 8 : 4);
+    if (flags & wire.HAS_ROTATION) w.quat(rotation, 4);
+    if (flags & wire.HAS_SCALE) w.vec(scale, 8);
+    if (flags & wire.HAS_PROGRESS) w.uint(this.#progress);
+    if (flags & wire.HAS_MODE) w.bytes(utf8(mode));
+    if (w.length > room) return false;
+    copy(sent, this);
+    this.#sentMode = mode;
+    this.#owed = 0;
+    return true;
+  }
+
+  /** Undoes a state that the server would hold against the player, and says why. */
+  #check(): void {
+    if (!(finite(this.position) && finite(this.rotation) && Number.isFinite(this.rotation.w) && finite(this.scale))) {
+      for (const to of [this, this.#previous]) copy(to, this.#sent);
+      invalid("a control's position, rotation and scale must be finite; the step was undone");
+    }
+    if (this.mode !== this.#sentMode && (typeof this.mode !== "string" || utf8(this.mode).length > MAX_MODE)) {
+      this.mode = this.#sentMode;
+      invalid(`a control's mode must be a string of up to ${MAX_MODE} bytes`);
+    }
+  }
+
+  draw(out: Transform, blend: number): void {
+    Object.assign(out.position, lerp(this.#previous.position, this.position, blend));
+    Object.assign(out.rotation, nlerp(this.#previous.rotation, this.rotation, blend));
+    Object.assign(out.scale, lerp(this.#previous.scale, this.scale, blend));
+  }
+}

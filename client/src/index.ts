@@ -1,0 +1,14 @@
+export { type CharacterConfig, type CharacterInput, type CharacterState, stepCharacter } from "./character.ts";
+export { box, type Collider, capsule, type Hit, Level, type Shape, sphere } from "./collision/index.ts";
+export type { Status } from "./connection.ts";
+export type { Control, Correction } from "./control.ts";
+export type { Entity } from "./entity.ts";
+export { type ErrorCode, UmpireError } from "./errors.ts";
+export type { Transform } from "./interpolation.ts";
+export { join, type ListOptions, listRooms, type RoomInfo } from "./join.ts";
+export type { Unsubscribe } from "./listeners.ts";
+export type { Quat, Vec3 } from "./math.ts";
+export type { JoinOptions, Socket } from "./options.ts";
+export type { Notice } from "./protocol.ts";
+export type { RemoveReason, Room, Stats } from "./room.ts";
+export type { AnySchema, PlayerState, Schema } from "./schema.ts";

@@ -1,0 +1,69 @@
+import { address } from "./address.ts";
+import { Connection } from "./connection.ts";
+import { invalid, UmpireError, wrap } from "./errors.ts";
+import type { JoinOptions } from "./options.ts";
+import { Room } from "./room.ts";
+import type { AnySchema, Schema } from "./schema.ts";
+
+/**
+ * Joins a room, and resolves once its state is in. The address is where the server is
+ * mounted: relative, http(s) or ws(s), and by default `/umpire` on the page's origin.
+ */
+export function join<S extends Schema = AnySchema>(options?: JoinOptions): Promise<Room<S>>;
+export function join<S extends Schema = AnySchema>(
+  url: string | URL | undefined,
+  options?: JoinOptions,
+): Promise<Room<S>>;
+export async function join(first?: string | URL | JoinOptions, second?: JoinOptions): Promise<Room> {
+  const [url, options = {}] = isAddress(first) ? [first, second] : [undefined, first];
+  for (const key of ["filter", "options"] as const) {
+    for (const [name, value] of Object.entries(options[key] ?? {})) {
+      if (typeof value !== "string" && value !== undefined) invalid(`${key}.${name} must be a string, not ${value}`);
+    }
+  }
+  const connection = new Connection(url, options);
+  return new Room(connection, await connection.joined);
+}
+
+function isAddress(value: unknown): value is string | URL | undefined {
+  return value === undefined || typeof value === "string" || value instanceof URL;
+}
+
+/** A public room, as a listing shows it. */
+export interface RoomInfo {
+  id: string;
+  type: string;
+  players: number;
+  maxPlayers: number;
+  spectators: number;
+  locked: boolean;
+  metadata: Record<string, string>;
+}
+
+/** Which rooms to list. */
+export interface ListOptions {
+  /** Only rooms of this type. */
+  type?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** Lists a server's public rooms. The address is as for `join`. */
+export function listRooms(options?: ListOptions): Promise<RoomInfo[]>;
+export function listRooms(url: string | URL | undefined, options?: ListOptions): Promise<RoomInfo[]>;
+export async function listRooms(first?: string | URL | ListOptions, second?: ListOptions): Promise<RoomInfo[]> {
+  const [mount, { type, signal = null } = {}] = isAddress(first) ? [first, second] : [undefined, first];
+  const url = address("http", mount);
+  url.pathname = url.pathname.replace(/\/*$/, "/rooms");
+  if (type) url.searchParams.set("type", type);
+  try {
+    const response = await fetch(url, { signal });
+    if (!response.ok) {
+      const why = `${url} answered ${response.status}: ${(await response.text()).trim().slice(0, 200)}`;
+      throw new UmpireError(response.status === 404 ? "not-found" : "unavailable", why);
+    }
+    const rooms = (await response.json()) as RoomInfo[];
+    return rooms.map((room) => ({ ...room, metadata: room.metadata ?? {} }));
+  } catch (cause) {
+    throw wrap(cause, "unreachable", `cannot list the rooms at ${url}`);
+  }
+}

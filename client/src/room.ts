@@ -1,0 +1,178 @@
+import type { Connection, Status } from "./connection.ts";
+import type { Control, Correction } from "./control.ts";
+import type { Entity } from "./entity.ts";
+import type { UmpireError } from "./errors.ts";
+import { guarded, type Unsubscribe } from "./listeners.ts";
+import type { Notice } from "./protocol.ts";
+import type { AnySchema, Name, Schema, Values } from "./schema.ts";
+import type { Session } from "./session.ts";
+
+/** Why an entity went: for good, or only out of this player's view. */
+export type RemoveReason = "destroyed" | "hidden";
+
+/** Totals since joining. */
+export interface Stats {
+  bytesSent: number;
+  bytesReceived: number;
+  /** Checksums that did not match, each mended by a full state. */
+  desyncs: number;
+}
+
+/**
+ * A joined room. Times are in seconds. Callbacks fire once a whole sync is applied,
+ * and each `on` method returns a function that unsubscribes.
+ */
+export class Room<S extends Schema = AnySchema> {
+  /** Everything in view, by id, with the players and the room's own entity. */
+  readonly entities: ReadonlyMap<number, Entity<S>>;
+  /** The entities that are players, by id. */
+  readonly players: ReadonlyMap<number, Entity<S>>;
+  /** This client's player. */
+  readonly me: Entity<S>;
+  /** The room's own entity, which has the room's properties and RPCs. */
+  readonly self: Entity<S>;
+  /** @internal */
+  readonly session: Session;
+  readonly #connection: Connection;
+
+  /** @internal */
+  constructor(connection: Connection, session: Session) {
+    this.#connection = connection;
+    this.session = session;
+    this.entities = session.entities as Map<number, never>;
+    this.players = session.players as Map<number, never>;
+    this.me = session.me as never;
+    this.self = session.self as never;
+  }
+
+  get id(): string {
+    return this.session.welcome.room;
+  }
+
+  get type(): string {
+    return this.session.welcome.type;
+  }
+
+  /** The code with which others can join this room. */
+  get invite(): string | undefined {
+    return this.session.welcome.invite;
+  }
+
+  /** Whether the present connection took an earlier seat back, as after a page refresh. */
+  get resumed(): boolean {
+    return !!this.session.welcome.resumed;
+  }
+
+  /** Steps a second. */
+  get tickRate(): number {
+    return this.session.welcome.tickRate;
+  }
+
+  get status(): Status {
+    return this.#connection.status;
+  }
+
+  /** Why the room is reconnecting or closed. */
+  get error(): UmpireError | undefined {
+    return this.#connection.error;
+  }
+
+  /** An estimate of the room's clock now. */
+  get serverTime(): number {
+    return this.session.serverTime;
+  }
+
+  /** The moment on the room's clock that entities are drawn at, and that shots are rewound to. */
+  get renderTime(): number {
+    return this.session.playhead.time;
+  }
+
+  /** The round trip, or 0 until it has been measured. */
+  get rtt(): number {
+    return this.session.stepper.uplink?.rtt ?? 0;
+  }
+
+  get stats(): Stats {
+    const { bytesSent, bytesReceived } = this.#connection;
+    return { bytesSent, bytesReceived, desyncs: this.session.desyncs };
+  }
+
+  /** Runs the steps that are due and moves entities to the present. Call it once a frame, before drawing. */
+  update(): void {
+    if (this.status !== "closed") this.session.update();
+  }
+
+  /** Gives up the seat. */
+  leave(): void {
+    this.#connection.leave();
+  }
+
+  /** Runs in `update`, `tickRate` times a second. What it changes in a control is sent. */
+  onStep(callback: (dt: number) => void): Unsubscribe {
+    return this.session.stepper.listeners.add(callback);
+  }
+
+  /** Fires for each entity that comes into view, and at once for those already there. */
+  onAdd(callback: (entity: Entity<S>) => void): Unsubscribe {
+    const { entities, unannounced, on } = this.session;
+    for (const entity of entities.values()) if (!unannounced.has(entity)) guarded(callback, entity as never);
+    return on.add.add(callback as never);
+  }
+
+  /** Fires when a property or component of an entity in view changes, appears or goes. */
+  onChange<K extends Name<Values<S>>>(
+    name: K,
+    callback: (entity: Entity<S>, value: Values<S>[K] | undefined, previous: Values<S>[K] | undefined) => void,
+  ): Unsubscribe {
+    this.session.slots.index(name);
+    return this.session.on.change.add((entity, changed, value, previous) => {
+      if (changed === name) callback(entity as never, value as never, previous as never);
+    });
+  }
+
+  /** Fires for each entity that goes. It keeps its last values and transform. */
+  onRemove(callback: (entity: Entity<S>, reason: RemoveReason) => void): Unsubscribe {
+    return this.session.on.remove.add(callback as never);
+  }
+
+  /** Fires for an event. The first listener for a name also gets, at once, those that came with joining. */
+  onEvent<K extends Name<S["events"]>>(
+    name: K,
+    callback: (args: S["events"][K], entity: Entity<S>) => void,
+  ): Unsubscribe {
+    const { session } = this;
+    session.events.index(name);
+    const listener = (sent: string, args: unknown, entity: Entity) => {
+      if (sent === name) callback(args as never, entity as never);
+    };
+    const early = session.earlyEvents;
+    session.earlyEvents = early.filter((event) => event.name !== name);
+    for (const event of early) guarded(listener, event.name, event.args, event.entity);
+    return session.on.event.add(listener);
+  }
+
+  /**
+   * Fires when the server hands this client an entity to move or puts it somewhere new,
+   * at once for those that it already moves, and with undefined when that ends.
+   */
+  onControl(callback: (entity: Entity<S>, control: Control | undefined) => void): Unsubscribe {
+    const { controls, entities, on } = this.session;
+    for (const [id, control] of controls) guarded(callback, entities.get(id) as never, control);
+    return on.control.add(callback as never);
+  }
+
+  /** Fires when the server corrects or pushes an entity that this client moves. The SDK applies it. */
+  onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe {
+    return this.session.on.correction.add(callback as never);
+  }
+
+  /** Fires when the status changes, with the cause unless it is "connected". */
+  onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe {
+    return this.#connection.onStatus.add(callback);
+  }
+
+  /** Fires when the server is about to stop, or is overloaded. */
+  onNotice(callback: (notice: Notice) => void): Unsubscribe {
+    return this.#connection.onNotice.add(callback);
+  }
+}

@@ -1,0 +1,81 @@
+import { invalid, malformed } from "./errors.ts";
+
+/**
+ * The types of a room type's contract. A game's own schema narrows each member,
+ * so that a wrong name or argument fails to compile.
+ */
+export interface Schema {
+  props: object;
+  /** The names of the properties that an owner may set. */
+  writable: string;
+  components: object;
+  /** By name, `{ args, reply }`. */
+  rpcs: object;
+  /** By name, the arguments. */
+  events: object;
+  /** By name, `{ input, state }`. */
+  inputs: object;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: without a schema, values are checked when they are sent
+type Unchecked = any;
+
+/** The schema of a room that is used without types: any name, any value. */
+export interface AnySchema extends Schema {
+  props: Record<string, Unchecked>;
+  components: Record<string, Unchecked>;
+  rpcs: Record<string, { args: Unchecked; reply: Unchecked }>;
+  events: Record<string, Unchecked>;
+  inputs: Record<string, { input: Unchecked; state: Unchecked }>;
+}
+
+/** What every player's entity says about them. */
+export interface PlayerState {
+  readonly connected: boolean;
+  readonly spectator: boolean;
+  readonly bot: boolean;
+}
+
+/** The components that every schema has. */
+export interface BuiltIns {
+  /** `may` is the sum of the owner's rights: 1 move, 2 write, 4 destroy. */
+  $owner: { readonly player: number; readonly may: number };
+  $team: number;
+  $teleports: number;
+  $player: PlayerState;
+}
+
+/** A schema's properties and components, by name. */
+export type Values<S extends Schema> = S["props"] & S["components"] & BuiltIns;
+/** The names in one part of a schema. */
+export type Name<T> = keyof T & string;
+/** An RPC's arguments, which may be left out if it has none. */
+export type Args<R> = R extends { args: infer A } ? (Record<never, never> extends A ? [args?: A] : [args: A]) : never;
+/** An RPC's result. */
+export type Reply<R> = R extends { reply: infer T } ? T : undefined;
+
+/** One list of the welcome's schema, by name and by index. @internal */
+export class Catalog<T extends { name: string }> {
+  readonly all: T[];
+  readonly #what: string;
+  readonly #indexes: Map<string, number>;
+
+  constructor(what: string, all: T[] = []) {
+    this.all = all;
+    this.#what = what;
+    this.#indexes = new Map(all.map((entry, index) => [entry.name, index]));
+  }
+
+  /** Finds a name that the game gave. */
+  index(name: string): number {
+    return (
+      this.#indexes.get(name) ??
+      invalid(`this room has no ${this.#what} "${name}"; it has: ${[...this.#indexes.keys()].join(", ") || "none"}`)
+    );
+  }
+
+  /** Finds an index that the server gave. */
+  at(index: number): T {
+    return this.all[index] ?? malformed(`there is no ${this.#what} ${index}`);
+  }
+}

@@ -1,0 +1,157 @@
+import type { Transform } from "./interpolation.ts";
+import { guarded, Listeners } from "./listeners.ts";
+import type { Uplink } from "./uplink.ts";
+import { Writer } from "./writer.ts";
+
+/** Moves an entity on this client, a step at a time. */
+export interface Driver {
+  /** Runs before the game's step callbacks. */
+  beforeStep(dt: number): void;
+  /**
+   * Writes the op that covers the step, if there is one. If that takes the writer past
+   * `room` bytes it returns false: the op is discarded, and must not count as sent.
+   */
+  afterStep(w: Writer, room: number): boolean;
+  /** Writes the transform to draw, `blend` of the way from the step before last to the last. */
+  draw(out: Transform, blend: number): void;
+}
+
+/** Seconds of steps that one update catches up. The rest is idle time. */
+const CATCH_UP = 0.5;
+/** Seconds without an update after which the game is taken not to be drawing. */
+const DORMANT = 0.25;
+
+/** Runs the game's fixed steps, keeps the client's timeline level with its clock, and decides when updates go. */
+export class Stepper {
+  readonly drivers = new Set<Driver>();
+  readonly listeners = new Listeners<[dt: number]>();
+  /** How far the last update was into the next step, from 0 to 1. */
+  blend = 0;
+  /** Undefined while there is no connection. The steps go on, and nothing is sent. */
+  uplink: Uplink | undefined;
+  readonly #now: () => number;
+  readonly #dt: number;
+  readonly #micros: number;
+  readonly #framesPerSync: number;
+  readonly #moves = new Writer();
+  /** The end of the timeline, in microseconds on the local clock. */
+  #end = 0;
+  #updatedAt = Number.NEGATIVE_INFINITY;
+  #unsentSteps = 0;
+  #moving = false;
+  /** Set during a step: its ops, which follow its moves. */
+  #deferred: Uint8Array[] | undefined;
+  #flushQueued = false;
+
+  constructor(now: () => number, tickRate: number, framesPerSync: number) {
+    this.#now = now;
+    this.#dt = 1 / tickRate;
+    this.#micros = Math.ceil(1e6 / tickRate);
+    this.#framesPerSync = framesPerSync;
+  }
+
+  /** Whether the game has stopped calling update, as in a hidden tab, or never does. */
+  get dormant(): boolean {
+    return this.#now() - this.#updatedAt > DORMANT;
+  }
+
+  /** Starts a new connection's timeline. */
+  restart(uplink: Uplink): void {
+    this.uplink = uplink;
+    this.#end = this.#clock();
+    this.#moving = false;
+  }
+
+  #clock(): number {
+    return Math.round(this.#now() * 1e6);
+  }
+
+  /** Gives up all but the last `keep` microseconds as idle. */
+  #skip(now: number, keep: number): void {
+    const idle = Math.max(0, now - this.#end - keep);
+    this.#end += idle;
+    this.uplink?.idle(idle);
+  }
+
+  update(): void {
+    if (this.#deferred) return;
+    const now = this.#clock();
+    // The first frame has nothing to catch up with: the game was still loading.
+    this.#skip(now, Number.isFinite(this.#updatedAt) ? CATCH_UP * 1e6 : this.#micros);
+    this.#updatedAt = now / 1e6;
+    while (now - this.#end >= this.#micros) this.#step();
+    this.blend = Math.max(0, now - this.#end) / this.#micros;
+    if (this.#moving && this.#unsentSteps >= this.#framesPerSync) this.flush();
+    else this.flushIfStill();
+  }
+
+  #step(): void {
+    const deferred: Uint8Array[] = [];
+    this.#deferred = deferred;
+    this.#end += this.#micros;
+    for (const driver of this.drivers) guarded(() => driver.beforeStep(this.#dt));
+    this.listeners.emit(this.#dt);
+    const { uplink } = this;
+    if (uplink) {
+      const moves = this.#collect(uplink.room);
+      this.#moving = moves.length > 0;
+      if (this.#moving) uplink.step(this.#micros, moves);
+      else uplink.idle(this.#micros);
+      for (const op of deferred) uplink.act(op);
+      this.#unsentSteps++;
+    }
+    this.#deferred = undefined;
+  }
+
+  /** Returns the step's moves. Drivers that do not fit in one update go first in the next step. */
+  #collect(room: number): Uint8Array {
+    const moves = this.#moves;
+    const served: Driver[] = [];
+    moves.length = 0;
+    for (const driver of this.drivers) {
+      const start = moves.length;
+      let fits = true;
+      guarded(() => {
+        fits = driver.afterStep(moves, room);
+      });
+      if (!fits) {
+        moves.length = start;
+        for (const first of served) if (this.drivers.delete(first)) this.drivers.add(first);
+        break;
+      }
+      served.push(driver);
+    }
+    return moves.data.subarray(0, moves.length);
+  }
+
+  /** Puts a write, call or destroy on the timeline. Returns false if there is no connection. */
+  act(op: Uint8Array, what: string): boolean {
+    if (!this.uplink) return false;
+    this.uplink.check(op, what);
+    if (this.#deferred) {
+      this.#deferred.push(op);
+      return true;
+    }
+    if (this.dormant) this.#skip(this.#clock(), 0);
+    this.uplink.act(op);
+    if (!this.#flushQueued) {
+      this.#flushQueued = true;
+      queueMicrotask(() => {
+        this.#flushQueued = false;
+        this.flushIfStill();
+      });
+    }
+    return true;
+  }
+
+  /** Sends what waits, unless moves will soon carry it or an update went within the last step. */
+  flushIfStill(): void {
+    if (!this.uplink?.pending || (this.#moving && !this.dormant)) return;
+    if (this.#now() - this.uplink.flushedAt >= this.#dt) this.flush();
+  }
+
+  flush(): void {
+    this.#unsentSteps = 0;
+    this.uplink?.flush();
+  }
+}

@@ -1,0 +1,124 @@
+import { UmpireError } from "./errors.ts";
+import { OP_ACK, OP_CALL, OP_PING, OP_STEP } from "./protocol.ts";
+import { Writer } from "./writer.ts";
+
+const ACK_EVERY = 0.2;
+const PING_EVERY = 1;
+const PINGS_KEPT = 5;
+/** Bytes of an update kept for the acks, steps and ping around its ops. */
+const OVERHEAD = 80;
+
+/** What an ack reports. */
+export interface View {
+  /** The tick of the last sync applied. */
+  tick: number;
+  /** Seconds by which the time being drawn is behind that sync. */
+  behind: number;
+}
+
+/** One connection's outgoing ops: their place on the timeline, their acks, and the updates that carry them. */
+export class Uplink {
+  /** The most bytes that one op, or one step's moves, may take. */
+  readonly room: number;
+  /** Seconds there and back, or 0 before the first pong. */
+  rtt = 0;
+  /** When the last update went. */
+  flushedAt = Number.NEGATIVE_INFINITY;
+  readonly #view: () => View;
+  readonly #now: () => number;
+  readonly #send: (update: Uint8Array<ArrayBuffer>) => void;
+  readonly #update = new Writer();
+  #ackedTick = -1;
+  #ackEnd = 0;
+  #idle = 0; // microseconds
+  #ping = 0;
+  #pingedAt = Number.NEGATIVE_INFINITY;
+  #awaitingPong = false;
+  #trips: number[] = [];
+
+  constructor(
+    maxMessage: number,
+    view: () => View,
+    now: () => number,
+    send: (update: Uint8Array<ArrayBuffer>) => void,
+  ) {
+    this.room = maxMessage - OVERHEAD;
+    this.#view = view;
+    this.#now = now;
+    this.#send = send;
+  }
+
+  /** Whether ops are waiting to go. */
+  get pending(): boolean {
+    return this.#update.length > 0;
+  }
+
+  /** Saves up time in which nothing moved. */
+  idle(micros: number): void {
+    this.#idle += micros;
+  }
+
+  /** Adds a step and the moves that cover it. */
+  step(micros: number, moves: Uint8Array): void {
+    this.#open(moves.length).byte(OP_STEP).int(micros).raw(moves);
+  }
+
+  /** Throws if an op cannot fit in any update. */
+  check(op: Uint8Array, what: string): void {
+    if (op.length > this.room) {
+      throw new UmpireError("limit", `${what} takes ${op.length} bytes, and the server accepts ${this.room} at once`);
+    }
+  }
+
+  /** Adds an op at the present end of the timeline. */
+  act(op: Uint8Array): void {
+    const update = this.#open(op.length);
+    if (op[0] === OP_CALL && this.#ackEnd !== update.length) this.#ack();
+    update.raw(op);
+  }
+
+  /** Makes room for ops, and writes the ack and idle time that must come before them. */
+  #open(size: number): Writer {
+    if (this.pending && this.#update.length + size > this.room) this.flush();
+    if (!this.pending || this.#ackedTick !== this.#view().tick) this.#ack();
+    if (this.#idle) this.#update.byte(OP_STEP).int(this.#idle);
+    this.#idle = 0;
+    return this.#update;
+  }
+
+  #ack(): void {
+    const { tick, behind } = this.#view();
+    this.#ackedTick = tick;
+    const micros = Math.round(behind * 1e6);
+    this.#ackEnd = this.#update.byte(OP_ACK).uint(tick).int(micros).length;
+  }
+
+  /** Acknowledges the last sync if no update has gone for a while, or at once if urgent. */
+  keepAlive(urgent: boolean): void {
+    const due = urgent || this.#now() - this.flushedAt >= ACK_EVERY;
+    if (!due) return;
+    if (this.#ackedTick !== this.#view().tick) this.#ack();
+    this.flush();
+  }
+
+  flush(): void {
+    if (!this.pending) return;
+    const now = this.#now();
+    if (now - this.#pingedAt >= (this.#awaitingPong ? PINGS_KEPT : 1) * PING_EVERY) {
+      if (this.#ackedTick !== this.#view().tick) this.#ack();
+      this.#update.byte(OP_PING).uint(++this.#ping);
+      this.#pingedAt = now;
+      this.#awaitingPong = true;
+    }
+    this.flushedAt = now;
+    this.#send(this.#update.take());
+  }
+
+  /** A pong waits on the server for the next sync, so the shortest recent trip is the truest. */
+  pong(token: number): void {
+    if (token !== this.#ping) return;
+    this.#awaitingPong = false;
+    this.#trips = [...this.#trips, this.#now() - this.#pingedAt].slice(-PINGS_KEPT);
+    this.rtt = Math.min(...this.#trips);
+  }
+}
