@@ -128,6 +128,7 @@ func TestADrainLetsMatchesFinish(t *testing.T) {
 	s.try(wire.Hello{Room: finisher.Room}).wantClosed(wire.CloseShutdown, "stopping")
 	finisher.drop()
 	finisher = s.try(wire.Hello{Resume: finisher.Resume}).wantResumed(finisher)
+	await(t, "the notice on the new link", finisher.notices)
 
 	leaver.leave()
 	duel.in(finisher, func(r *game.Room) { r.Close("full time") })

@@ -18,26 +18,23 @@ const maxPending = 1 << 16
 type inbox struct {
 	mu      sync.Mutex
 	posted  []func()
-	ending  *refusal // why the room is to end, or has; nothing is posted after it is set
-	running []func() // the room's own; swapped with posted
-	working atomic.Int32
+	ending  *refusal     // why the room is to end, or has; nothing is posted after it is set
+	running []func()     // the room's own; swapped with posted
+	working atomic.Int32 // unfinished Go work
+	unheard atomic.Int32 // topics' messages among posted
 }
 
 // post runs f on the room's goroutine before a later step, unless the room ends first.
 func (r *room) post(f func()) {
-	if r.offer(f, maxPending) {
-		return
-	}
-	if r.stop(errRoomFailed) {
+	if !r.offer(f) && r.stop(errRoomFailed) {
 		r.log.Error("the room failed: too many posted functions are waiting", "limit", maxPending)
 	}
 }
 
-// offer posts f unless the room has that many waiting.
-func (r *room) offer(f func(), most int) bool {
+func (r *room) offer(f func()) bool {
 	r.inbox.mu.Lock()
 	defer r.inbox.mu.Unlock()
-	if r.inbox.ending != nil || len(r.inbox.posted) >= most {
+	if r.inbox.ending != nil || len(r.inbox.posted) >= maxPending {
 		return false
 	}
 	r.inbox.posted = append(r.inbox.posted, f)

@@ -35,7 +35,7 @@ func (s *Server) join(ctx context.Context, c *caller) error {
 	named := c.hello.Room != "" || c.hello.Invite != ""
 	switch {
 	case pass != nil:
-		err := s.enter(ctx, c, placementOf(pass), pass.ID)
+		err := s.enter(c, placementOf(pass), pass.ID)
 		if named || !worthAnotherRoom(err) {
 			return err
 		}
@@ -103,9 +103,9 @@ func placementOf(pass *ticket.Ticket) directory.Placement {
 }
 
 // send seats the client if the room is here, and otherwise redirects it.
-func (s *Server) send(ctx context.Context, c *caller, to directory.Placement, hold string) error {
+func (s *Server) send(c *caller, to directory.Placement, hold string) error {
 	if to.Node.ID == s.node.ID {
-		return s.enter(ctx, c, to, hold)
+		return s.enter(c, to, hold)
 	}
 	pass := ticket.Ticket{
 		ID: hold, Expires: time.Now().Add(ticket.Life), Origin: c.header.Get("Origin"),
@@ -134,7 +134,7 @@ func (s *Server) joinNamed(ctx context.Context, c *caller) error {
 	if c.hello.Schema == "" && s.node.Types[to.Room.Type] != to.Room.Fingerprint {
 		return refuse(wire.CloseIncompatible, "that room runs another version of the game")
 	}
-	return s.send(ctx, c, to, rand.Text())
+	return s.send(c, to, rand.Text())
 }
 
 func (s *Server) locate(ctx context.Context, id, invite string) (directory.Placement, error) {
@@ -193,7 +193,7 @@ func (s *Server) matchmake(ctx context.Context, c *caller, avoid ...string) erro
 		case err != nil:
 			return errNoSpace
 		}
-		if err := s.send(ctx, c, to, request.Hold); !worthAnotherRoom(err) || ctx.Err() != nil {
+		if err := s.send(c, to, request.Hold); !worthAnotherRoom(err) || ctx.Err() != nil {
 			return err
 		}
 		avoid = append(avoid, to.Room.ID)

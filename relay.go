@@ -11,8 +11,11 @@ import (
 	"github.com/umpire/umpire/internal/directory"
 )
 
-// relayBacklog is how many messages may wait for a shared directory. Later ones reach only this server.
-const relayBacklog = 1024
+const (
+	relayBacklog = 1024    // messages waiting for a shared directory; later ones reach only this server
+	maxUnheard   = 1024    // messages waiting for a room's next tick; it misses later ones
+	gameTopics   = "game:" // keeps a game's topics apart from the server's own
+)
 
 // A relay carries topics' messages. This server's subscribers get them
 // directly, so they go on working while a shared directory is away.
@@ -46,12 +49,12 @@ func (r *relay) send(topic string, message []byte) {
 	select {
 	case r.queue <- relayed{topic, append(bytes.Clone(r.sender), message...)}:
 	default:
-		r.lost(topic, "too many are waiting")
+		r.lost(topic, "too many are waiting for the directory")
 	}
 }
 
 func (r *relay) lost(topic string, cause any) {
-	r.warn.Do(func() { r.log.Warn("messages are not reaching other servers", "topic", topic, "cause", cause) })
+	r.warn.Do(func() { r.log.Warn("a topic's messages are being lost", "topic", topic, "cause", cause) })
 }
 
 // subscribe has deliver called with every message. It must not block.
@@ -69,6 +72,29 @@ func (r *relay) subscribeToOthers(topic string, deliver func([]byte)) (cancel fu
 			deliver(message[len(r.sender):]) // every node's id is as long
 		}
 	})
+}
+
+// Publish implements host.Topics.
+func (r *room) Publish(topic string, message []byte) { r.server.relay.send(gameTopics+topic, message) }
+
+// Subscribe implements host.Topics.
+func (r *room) Subscribe(topic string, deliver func([]byte)) func() {
+	cancel := r.server.relay.subscribe(gameTopics+topic, func(message []byte) {
+		if r.inbox.unheard.Add(1) > maxUnheard {
+			r.inbox.unheard.Add(-1)
+			r.server.relay.lost(topic, "too many are waiting for room "+r.id)
+			return
+		}
+		r.post(func() {
+			r.inbox.unheard.Add(-1)
+			deliver(message)
+		})
+	})
+	r.topics[&cancel] = struct{}{}
+	return func() {
+		delete(r.topics, &cancel)
+		cancel()
+	}
 }
 
 func (r *relay) run(ctx context.Context) {

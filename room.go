@@ -44,15 +44,16 @@ type room struct {
 	// The room's goroutine owns these.
 	host       host.Room
 	poller     net.Poller
-	version    uint64        // of the last Status published
-	lost       time.Duration // skipped since the last overload notice
-	overloaded time.Time     // when that notice went out
+	topics     map[*func()]struct{} // what cancels each subscription
+	version    uint64               // of the last Status published
+	lost       time.Duration        // skipped since the last overload notice
+	overloaded time.Time            // when that notice went out
 }
 
 // openRoom starts a room as planned. It needs s.mu.
 func (s *Server) openRoom(kind *roomType, plan directory.Room, opener netip.Addr) *room {
 	r := &room{
-		server: s, kind: kind, id: plan.ID, opener: opener, seats: map[string]*seat{},
+		server: s, kind: kind, id: plan.ID, opener: opener, seats: map[string]*seat{}, topics: map[*func()]struct{}{},
 		log: s.log.With("type", kind.Name, "room", plan.ID), listing: kind.listing(plan),
 	}
 	r.listing.Node = s.node.ID
@@ -64,7 +65,7 @@ func (s *Server) openRoom(kind *roomType, plan directory.Room, opener netip.Addr
 	config := host.Config{
 		ID: r.id, Invite: plan.Invite, Seed: rand.Uint64(), Metadata: map[string]string{}, Private: plan.Private,
 		Limits: s.config.Limits.ofRoom(), Log: r.log, Context: r.ctx,
-		Post: r.post, Go: r.work, Left: r.left, Banned: r.banned,
+		Post: r.post, Go: r.work, Left: r.left, Banned: r.banned, Topics: r,
 	}
 	maps.Copy(config.Metadata, plan.Metadata)
 	s.tasks.Go(func() { r.run(config) })
@@ -163,6 +164,9 @@ func (r *room) forget() {
 	s := r.server
 	r.log.Debug("room closed", "why", r.ending().reason)
 	defer r.cancel()
+	for cancel := range r.topics {
+		(*cancel)()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, seat := range r.seats {

@@ -10,6 +10,7 @@ import (
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/net"
 )
 
 // A seat is a place in a room, from when it is granted until the player has
@@ -23,6 +24,9 @@ type seat struct {
 	resume    [32]byte // the hash of the one token that takes it back
 }
 
+// longestTickGap is the longest that a healthy room, at the slowest tick rate, keeps a join waiting.
+const longestTickGap = 500 * time.Millisecond
+
 var (
 	errFull    = &refusal{wire.CloseFull, "the room is full"}
 	errLocked  = &refusal{wire.CloseLocked, "the room is locked"}
@@ -34,7 +38,7 @@ var (
 
 // enter seats a client in a room on this server, which it opens first if that
 // is the plan. This is the last word on seats, whatever a directory said.
-func (s *Server) enter(ctx context.Context, c *caller, to directory.Placement, hold string) error {
+func (s *Server) enter(c *caller, to directory.Placement, hold string) error {
 	seat, resume, first, err := s.takeSeat(c, to, hold)
 	if err != nil {
 		return err
@@ -46,11 +50,12 @@ func (s *Server) enter(ctx context.Context, c *caller, to directory.Placement, h
 	if join.User == "" {
 		join.User = guestID()
 	}
+	patience := s.config.Limits.Handshake
 	if !to.Planned { // or else its Setup may be loading a map
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.config.Limits.Handshake/4) // which leaves time to try others
-		defer cancel()
+		patience /= 4 // which leaves time to try others
 	}
+	ctx, cancel := context.WithTimeout(s.ctx, max(patience, longestTickGap))
+	defer cancel()
 	visited := r.visit(ctx, func() {
 		if r.host.Status().Locked && !first && !seat.spectator {
 			err = errLocked
@@ -60,8 +65,7 @@ func (s *Server) enter(ctx context.Context, c *caller, to directory.Placement, h
 			err = &refusal{wire.CloseBanned, ban.Reason}
 			return
 		}
-		r.poller.Add(c.socket)
-		r.host.Join(join)
+		r.admit(c.socket, join)
 	})
 	if !visited {
 		err = r.whyAbsent()
@@ -70,6 +74,15 @@ func (s *Server) enter(ctx context.Context, c *caller, to directory.Placement, h
 		r.left(seat.key)
 	}
 	return err
+}
+
+// admit gives a link to the room, on its goroutine.
+func (r *room) admit(socket *net.Socket, join host.Join) {
+	r.poller.Add(socket)
+	r.host.Join(join)
+	if !r.server.ready() { // it may have missed the notice, which must follow its welcome
+		r.post(func() { socket.Send(wire.JSON(wire.KindNotice, r.server.drainNotice())) })
+	}
 }
 
 // whyAbsent explains a visit that did not happen.
@@ -187,11 +200,7 @@ func (s *Server) resumeHere(ctx context.Context, c *caller) error {
 	join := host.Join{Conn: c.socket, Key: seat.key, Resuming: true, Resume: s.newResumeToken(seat), Spectator: seat.spectator}
 	s.mu.Unlock()
 
-	visited := r.visit(ctx, func() {
-		r.poller.Add(c.socket)
-		r.host.Join(join)
-	})
-	if visited {
+	if r.visit(ctx, func() { r.admit(c.socket, join) }) {
 		return nil
 	}
 	if why := r.ending(); why != nil {

@@ -47,7 +47,8 @@ type Server struct {
 
 	mu         sync.Mutex // guards the rest, and each room's seats and listing
 	node       directory.Node
-	closed     bool // no new task may start
+	deadline   time.Time // of the drain
+	closed     bool      // no new task may start
 	rooms      map[string]*room
 	invites    map[string]*room
 	resumes    map[[32]byte]*seat // by the hash of the resume token

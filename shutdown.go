@@ -61,9 +61,9 @@ func (s *Server) drain(ctx context.Context) {
 		close(s.drained)
 		return
 	}
-	deadline, _ := ctx.Deadline()
+	s.deadline, _ = ctx.Deadline()
 	if ctx.Err() == nil {
-		s.log.Info("draining", "rooms", len(s.rooms), "deadline", time.Until(deadline).Round(time.Second))
+		s.log.Info("draining", "rooms", len(s.rooms), "deadline", time.Until(s.deadline).Round(time.Second))
 	}
 	for id, r := range s.rooms {
 		s.touch(id)
@@ -71,11 +71,14 @@ func (s *Server) drain(ctx context.Context) {
 			r.stop(errShutdown)
 			continue
 		}
-		r.post(func() {
-			left := max(time.Until(deadline).Milliseconds(), 1)
-			r.host.Notify(wire.Notice{Kind: "drain", Message: "The server will stop soon.", DeadlineMs: left})
-		})
+		r.post(func() { r.host.Notify(s.drainNotice()) })
 	}
+}
+
+func (s *Server) drainNotice() wire.Notice {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return wire.Notice{Kind: "drain", Message: "The server will stop soon.", DeadlineMs: max(time.Until(s.deadline).Milliseconds(), 1)}
 }
 
 // stop ends handshakes and publishing, and has s.stopped closed after the last task.

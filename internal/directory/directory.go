@@ -19,7 +19,7 @@ var (
 	ErrUnknownNode = errors.New("directory: the node must publish in full")
 )
 
-// A Directory is safe for concurrent use, and keeps no map or slice that it is given or returns.
+// A Directory is safe for concurrent use, and shares no map or slice with its callers.
 type Directory interface {
 	// Publish applies a node's update atomically and renews its lease. Repeating
 	// an update is harmless. Unless the update is Full, it fails with
@@ -52,7 +52,7 @@ type Directory interface {
 	Send(ctx context.Context, topic string, message []byte) error
 	// Subscribe has deliver called with the topic's messages, from soon after the
 	// call until cancel, which may be called twice. Neither waits for a network.
-	// Deliver must not block or change the message.
+	// Deliver may keep the message, but must not block or change it.
 	Subscribe(topic string, deliver func(message []byte)) (cancel func())
 }
 

@@ -55,6 +55,17 @@ type Config struct {
 	Banned func(key, reason string, duration time.Duration)
 	// Refused reports each refusal.
 	Refused func(key, rule, detail string)
+
+	// Topics carries messages between rooms. Without it, a room hears only itself.
+	Topics Topics
+}
+
+// Topics is one room's link to the others. Neither method blocks.
+type Topics interface {
+	// Publish sends a message to every subscriber, the room itself included. It keeps the message.
+	Publish(topic string, message []byte)
+	// Subscribe posts a call of deliver for each message, until cancel or the room's end.
+	Subscribe(topic string, deliver func(message []byte)) (cancel func())
 }
 
 // BotKeyPrefix starts the key of a bot that a room seated itself. The host is not told when one leaves.

@@ -1,0 +1,98 @@
+package game
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// maxTopicMessage bounds an encoded message, in bytes.
+const maxTopicMessage = 64 << 10
+
+// A Topic carries messages of type M between rooms of any type, on this server
+// and on those that share its directory: global chat, say, or a lobby's news.
+// Clients never see it, so it has no place in a [Schema]. M is any value that a
+// Schema could hold.
+//
+// Each subscriber gets a message at most once, and one room's messages in order.
+// Nothing is stored or sent again. A room misses what was published before it
+// subscribed, what arrives while 1,024 messages wait for its next tick, and what
+// other servers publish while the directory is out of reach. In gametest, a
+// room hears only itself.
+type Topic[M any] struct {
+	name    string
+	channel string // the name and the type, so that servers whose types differ do not hear each other
+	kind    *wire.Type
+}
+
+// NewTopic declares a topic.
+func NewTopic[M any](name string) *Topic[M] {
+	kind := declare[M](events, name).message.Args
+	shape, _ := json.Marshal(kind) // plain data, which cannot fail
+	return &Topic[M]{name: name, channel: fmt.Sprintf("%s:%.8x", name, sha256.Sum256(shape)), kind: kind}
+}
+
+// Publish sends a copy of the message to every subscriber, including any in
+// this room. It never waits, and fails only for a message over 64 KiB.
+func (t *Topic[M]) Publish(r *Room, message M) error {
+	data := wire.Encode(nil, t.kind, &message)
+	if len(data) > maxTopicMessage {
+		return fmt.Errorf("a message on the topic %q has %d bytes, and may have %d", t.name, len(data), maxTopicMessage)
+	}
+	r.topics().Publish(t.channel, data)
+	return nil
+}
+
+// Subscribe runs f with each message, on the room's goroutine between ticks,
+// for as long as the target's scope lasts.
+func (t *Topic[M]) Subscribe(target Target, f func(M)) {
+	s := target.scope()
+	if s.detached {
+		return
+	}
+	s.OnDetach(s.room.topics().Subscribe(t.channel, func(data []byte) {
+		if s.detached {
+			return
+		}
+		var message M
+		if err := t.kind.Decode(data, &message, nil); err != nil {
+			s.room.Log().Warn("dropped a malformed message", "topic", t.name, "error", err)
+			return
+		}
+		f(message)
+	}))
+}
+
+func (r *Room) topics() host.Topics {
+	if r.host.Topics == nil {
+		r.host.Topics = &ownTopics{post: r.host.Post}
+	}
+	return r.host.Topics
+}
+
+// ownTopics serves a room whose host has no other.
+type ownTopics struct {
+	post        func(func())
+	subscribers core.List[subscriber]
+}
+
+type subscriber struct {
+	topic   string
+	deliver func([]byte)
+}
+
+func (o *ownTopics) Publish(topic string, message []byte) {
+	for s := range o.subscribers.All() {
+		if s.topic == topic {
+			o.post(func() { s.deliver(message) })
+		}
+	}
+}
+
+func (o *ownTopics) Subscribe(topic string, deliver func([]byte)) func() {
+	return o.subscribers.Add(0, subscriber{topic, deliver})
+}
