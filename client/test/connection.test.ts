@@ -1,0 +1,255 @@
+import { describe, expect, it, vi } from "vitest";
+import { listRooms, type Room } from "../src/index.ts";
+import * as wire from "../src/protocol.ts";
+import { ME, Rig, records, SYNC_MS, THING, welcome } from "./rig.ts";
+
+function statuses(room: Room): string[] {
+  const log: string[] = [];
+  room.onStatus((status, error) => log.push(error ? `${status}: ${error.code}` : status));
+  return log;
+}
+
+describe("joining", () => {
+  it.each([
+    ["/game", "wss://play.test/game"],
+    ["umpire#x", "wss://play.test/lobby/umpire"],
+    ["http://localhost:8080/umpire", "ws://localhost:8080/umpire"],
+    ["wss://other.test/u", "wss://other.test/u"],
+  ])("resolves %s", async (url, dialled) => {
+    vi.stubGlobal("location", { href: "https://play.test/lobby/" });
+    const rig = new Rig();
+    void rig.join({}, url);
+    expect(rig.line.url).toBe(dialled);
+  });
+
+  it("refuses an address or option that cannot work", async () => {
+    await expect(new Rig().join({}, "localhost:8080")).rejects.toMatchObject({ code: "invalid" });
+    await expect(new Rig().join({ filter: { level: 3 as never } })).rejects.toThrow("filter.level must be a string");
+  });
+
+  it("sends its options in the hello, and again with the ticket after a redirect", async () => {
+    const rig = new Rig();
+    const options = { type: "paint", create: true, private: true, filter: { map: "a" }, options: { name: "Ann" } };
+    const joining = rig.join({ ...options, token: async () => "secret" });
+    await rig.line.open();
+    rig.line.json(wire.REDIRECT, { url: "https://b.test/umpire", ticket: "t" });
+    rig.lines[0].hangUp(4018);
+    await rig.line.accept();
+    const hello = { protocol: 1, token: "secret", ...options };
+    expect(rig.lines.map((line) => line.hello)).toEqual([hello, { ...hello, ticket: "t" }]);
+    expect((await joining).status).toBe("connected");
+
+    rig.line.hangUp(1006);
+    await rig.wait(250);
+    expect(rig.lines.slice(1).map((line) => line.url)).toEqual(["wss://b.test/umpire", "wss://b.test/umpire"]);
+  });
+
+  it.each([
+    [4004, "the room is full", "full", "the room is full"],
+    [4007, "cheating", "banned", "cheating"],
+    [1006, "", "unreachable", "check that the server is running"],
+    [1011, "", "closed", "code 1011"],
+  ])("says why it was closed with %d", async (status, reason, code, message) => {
+    const rig = new Rig();
+    const joining = rig.join();
+    rig.line.hangUp(status, reason);
+    await expect(joining).rejects.toMatchObject({ code, message: expect.stringContaining(message) });
+    expect(vi.getTimerCount()).toBe(0);
+  });
+
+  it("refuses another protocol version", async () => {
+    const rig = new Rig();
+    const joining = rig.join();
+    await rig.line.open();
+    rig.line.json(wire.WELCOME, { ...welcome, protocol: 2 });
+    await expect(joining).rejects.toMatchObject({ code: "incompatible" });
+  });
+
+  it("gives up on a silent server, or when told to", async () => {
+    const rig = new Rig();
+    const cancel = new AbortController();
+    const outcomes = Promise.allSettled([rig.join(), rig.join({ signal: cancel.signal })]);
+    cancel.abort();
+    await rig.wait(16_000);
+    expect(await outcomes).toMatchObject([{ reason: { code: "unreachable" } }, { reason: { code: "left" } }]);
+  });
+
+  it("lists rooms", async () => {
+    const fetch = vi.fn(async (_: URL) => Response.json([{ id: "r1" }]));
+    vi.stubGlobal("fetch", fetch);
+    expect(await listRooms("wss://play.test/umpire/", { type: "a&b" })).toEqual([{ id: "r1", metadata: {} }]);
+    expect(String(fetch.mock.calls[0][0])).toBe("https://play.test/umpire/rooms?type=a%26b");
+    fetch.mockResolvedValue(new Response("no such type", { status: 404 }));
+    await expect(listRooms("ws://play.test")).rejects.toMatchObject({ code: "not-found" });
+  });
+});
+
+describe("a joined room", () => {
+  it("passes on notices and measures the round trip", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    const notices: unknown[] = [];
+    room.onNotice((notice) => notices.push(notice));
+    rig.line.json(wire.NOTICE, { kind: "drain", message: "restarting", deadlineMs: 5 });
+    rig.now += SYNC_MS;
+    rig.line.sync(records().byte(wire.TAG_PONG).uint(1));
+    expect(notices).toEqual([{ kind: "drain", message: "restarting", deadlineMs: 5 }]);
+    expect(room.rtt).toBeCloseTo(1 / 30, 6);
+    expect(room.serverTime).toBeCloseTo(602 / 60 + 1 / 60, 6);
+  });
+
+  it("acknowledges the last sync when the server pauses for it", async () => {
+    const rig = new Rig();
+    await rig.joined();
+    rig.line.sync();
+    await rig.wait(500);
+    expect(rig.line.ops("ack")).toMatchObject([{ tick: 602 }]);
+    rig.now += 3000;
+    for (let i = 0; i < 45; i++) rig.line.sync();
+    expect(rig.line.ops("ack").pop()).toMatchObject({ tick: 692 });
+  });
+
+  it("sends what is waiting before it leaves", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    const log = statuses(room);
+    room.me.send("jump");
+    room.leave();
+    expect([rig.line.ops("call").length, rig.line.closedWith, log]).toEqual([1, 1000, ["closed: left"]]);
+    expect([room.me.send("jump"), vi.getTimerCount()]).toEqual([false, 0]);
+  });
+
+  it.each([4006, 4014])("does not resume after close code %d", async (code) => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    rig.line.hangUp(code, "because");
+    await rig.wait(5000);
+    expect([room.status, room.error?.message, rig.lines.length]).toEqual(["closed", "because", 1]);
+  });
+});
+
+describe("resuming", () => {
+  it("keeps entities and controls, fails lost calls and repeats nothing", async () => {
+    const rig = new Rig();
+    const state = (epoch: number) => records().base().owned(THING).reset(THING, epoch);
+    const room = await rig.joined(state(1));
+    const log = statuses(room);
+    const control = room.entities.get(THING)?.control;
+    room.me.set("name", "unheard");
+    const call = room.me.call("jump");
+    rig.line.hangUp(1006);
+    await expect(call).rejects.toMatchObject({ code: "lost" });
+    await expect(room.me.call("jump")).rejects.toMatchObject({ code: "lost" });
+
+    await rig.wait(250);
+    await rig.line.accept(state(2), { resume: "second", resumed: true }, 700);
+    rig.lines[0].hangUp(4014);
+    expect([rig.line.hello?.resume, room.resumed, room.me.get("name")]).toEqual(["first", true, "Ann"]);
+    expect(log).toEqual(["reconnecting: lost", "connected"]);
+    expect(room.entities.get(THING)?.control).toBe(control);
+    expect(rig.line.ops()).toMatchObject([{ op: "ack", tick: 700 }]);
+
+    room.me.set("name", "refused");
+    rig.line.sync(records().byte(wire.TAG_WRITTEN).uint(1));
+    expect(room.entities.get(ME)?.get("name")).toBe("Ann");
+    rig.line.hangUp(1001);
+    await rig.wait(250);
+    await rig.line.open();
+    expect(rig.line.hello?.resume).toBe("second");
+  });
+
+  it("drops a silent link without giving up the seat", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    await rig.wait(4900);
+    expect(room.status).toBe("connected");
+    await rig.wait(400);
+    expect([room.status, rig.lines[0].closedWith]).toEqual(["reconnecting", "no code"]);
+  });
+
+  it("does not take a frozen page for a silent server", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    rig.now += 60_000;
+    await rig.wait(250);
+    expect(room.status).toBe("connected");
+  });
+
+  it("backs off, and stops when the seat is no longer kept", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    const log = statuses(room);
+    const waits = [];
+    for (rig.line.hangUp(1006); room.status !== "closed"; rig.line.hangUp(1006)) {
+      const [dialled, start] = [rig.lines.length, rig.now];
+      while (rig.lines.length === dialled) await rig.wait(25);
+      waits.push(rig.now - start);
+    }
+    waits.forEach((wait, i) => {
+      const ceiling = Math.min(4000, 250 * 2 ** i);
+      expect(wait).toBeGreaterThanOrEqual(ceiling / 2 - 1);
+      expect(wait).toBeLessThanOrEqual(ceiling);
+    });
+    expect(waits.reduce((a, b) => a + b)).toBeGreaterThan(welcome.resumeMs);
+    expect(log).toEqual(["reconnecting: lost", "closed: lost"]);
+  });
+});
+
+describe("a page refresh", () => {
+  /** Loads a page in a tab that has this storage, and returns a way to close it. */
+  function load(storage: Map<string, string>) {
+    const page = new EventTarget();
+    vi.stubGlobal("addEventListener", page.addEventListener.bind(page));
+    vi.stubGlobal("sessionStorage", {
+      getItem: (key: string) => storage.get(key) ?? null,
+      setItem: (key: string, value: string) => storage.set(key, value),
+      removeItem: (key: string) => storage.delete(key),
+    });
+    return () => page.dispatchEvent(new Event("pagehide"));
+  }
+
+  async function tokenSent(storage: Map<string, string>, options = {}) {
+    load(new Map(storage));
+    const rig = new Rig();
+    await rig.joined(undefined, options);
+    return rig.line.hello?.resume;
+  }
+
+  it("takes the seat back, but a duplicated tab or another wish does not", async () => {
+    const storage = new Map<string, string>();
+    const unload = load(storage);
+    await new Rig().joined();
+    expect(await tokenSent(storage)).toBeUndefined();
+    vi.unstubAllGlobals();
+    load(storage);
+    unload();
+    expect(await tokenSent(storage)).toBe("first");
+    expect(await tokenSent(storage, { invite: "CODE" })).toBe("first");
+    for (const wish of [
+      { invite: "OTHER" },
+      { room: "r2" },
+      { create: true },
+      { spectate: true },
+      { type: "b" },
+      { resume: false },
+    ]) {
+      expect(await tokenSent(storage, wish)).toBeUndefined();
+    }
+  });
+
+  it("joins anew if the seat has expired, and leaves nothing behind on leaving", async () => {
+    const storage = new Map<string, string>();
+    const unload = load(storage);
+    await new Rig().joined();
+    unload();
+    load(storage);
+    const rig = new Rig();
+    const joining = rig.join();
+    await rig.line.open();
+    rig.line.hangUp(4015);
+    await rig.line.accept();
+    expect(rig.lines.map((line) => line.hello?.resume)).toEqual(["first", undefined]);
+    (await joining).leave();
+    expect(storage.size).toBe(0);
+  });
+});

@@ -1,0 +1,40 @@
+// Compiled by types.test.ts, never run.
+import { join } from "../src/index.ts";
+
+interface Hill {
+  props: { score: number; name: string };
+  writable: "name";
+  components: { charge: { level: number } };
+  rpcs: { bank: { args: { points: number }; reply: number }; jump: { args: Record<never, never> } };
+  events: { banked: { player: number } };
+  inputs: Record<never, never>;
+}
+
+const room = await join<Hill>({ type: "hill" });
+(await room.me.call("bank", { points: 3 })) satisfies number;
+room.me.get("charge")?.level satisfies number | undefined;
+room.me.send("jump");
+room.me.set("name", "Ann");
+room.onChange("score", (entity, score) => [entity.get("name")?.length, score?.toFixed()]);
+room.onChange("$player", (_, player) => player?.connected);
+room.onEvent("banked", ({ player }) => room.players.get(player));
+
+// @ts-expect-error: no such property
+room.me.get("scroe");
+// @ts-expect-error: not writable
+room.me.set("score", 1);
+// @ts-expect-error: not a string
+room.me.set("name", 1);
+// @ts-expect-error: no such RPC
+room.me.send("bnak", { points: 3 });
+// @ts-expect-error: the arguments are missing
+room.me.send("bank");
+// @ts-expect-error: not a number
+room.me.call("bank", { points: "3" });
+// @ts-expect-error: no such event
+room.onEvent("lost", () => {});
+
+const untyped = await join("/game");
+untyped.me.set("anything", untyped.self.get("at all").really);
+untyped.me.send("jump");
+(await untyped.me.call("bank", { points: 3 })).toFixed();

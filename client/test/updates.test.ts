@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import type { Control, Entity } from "../src/index.ts";
+import { Rig, records, THING } from "./rig.ts";
+
+// updates_test.go encodes the same actions in Go.
+it("sends the bytes that Go encodes", async () => {
+  const rig = new Rig();
+  const joining = rig.join();
+  await rig.line.accept(records().base().owned(THING).reset(THING, 7));
+  const room = await joining;
+  const thing = room.entities.get(THING) as Entity;
+  const control = thing.control as Control;
+  const steps = [
+    () => Object.assign(control.position, { x: 0.1, y: -2, z: 3 }),
+    () => {
+      control.position.x = 2000.1;
+      control.rotation = { x: 0, y: 0.6, z: 0, w: 0.8 };
+      control.scale.y = 0.1;
+      control.mode = "schwimmen";
+    },
+    () => {
+      room.me.set("name", "Zoë");
+      thing.call("bank", { points: 200 }).catch(() => {});
+      room.me.send("jump");
+      thing.destroy();
+    },
+  ];
+  room.onStep(() => steps.shift()?.());
+  control.ease = 0;
+  rig.frames(room, 2);
+  rig.line.sync(records().correct(THING, -1000));
+  rig.frames(room, 1);
+  room.leave();
+
+  const golden = readFileSync(new URL("../testdata/updates.hex", import.meta.url), "utf8");
+  expect(rig.line.updates.map((update) => Buffer.from(update).toString("hex"))).toEqual(golden.trim().split("\n"));
+});
