@@ -72,7 +72,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 		}
 	}
 	// The listener stays open meanwhile, for resumes and health checks.
-	defer func() { _ = web.Close(); <-served }()
+	defer func() { _, _ = web.Close(), <-served }()
 	return s.drainUnlessSignalled(patience, signalled, signals)
 }
 
