@@ -1,0 +1,178 @@
+// Package bot is the Go client, for bots, load and tests.
+//
+// A [Client] takes bytes and time, and has no socket. [Dial] runs one over a
+// real connection, [Seat] runs one inside a room, and package gametest runs
+// them in simulated time. In each case the server treats it as it does a browser.
+//
+// A client belongs to one goroutine, on which its callbacks run.
+package bot
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// An Error is a failed call or a closed connection. Its codes are the SDK's.
+type Error struct {
+	Code, Message string
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// A Client holds a room's state as one player sees it. The zero Client is ready for a welcome.
+type Client struct {
+	welcome wire.Welcome
+	decoder *replica.Decoder
+	synced  bool // on this connection
+	list    []*Entity
+
+	clock  drawClock
+	uplink uplink
+	calls  map[uint64]func([]byte, error)
+	callID uint64
+	writes uint64
+
+	described map[any]described
+	on        struct {
+		step       []func(float64)
+		add        []func(*Entity)
+		change     []func(*Entity, string)
+		remove     []func(*Entity, bool)
+		correction []func(*Entity, Correction)
+		notice     []func(kind, message string)
+		event      map[string][]func(*Entity, []byte)
+	}
+}
+
+// Joined reports whether the first full state has arrived.
+func (c *Client) Joined() bool { return c.synced }
+
+// RoomID returns the id by which others can join the same room.
+func (c *Client) RoomID() string { return c.welcome.Room }
+
+// Invite returns the room's invite code.
+func (c *Client) Invite() string { return c.welcome.Invite }
+
+// Tick returns the server's tick at the last sync.
+func (c *Client) Tick() uint64 {
+	if c.decoder == nil {
+		return 0
+	}
+	return c.decoder.Tick
+}
+
+// Me returns the client's own player, or nil before it has joined.
+func (c *Client) Me() *Entity { return c.Entity(entityID(c.welcome.Player)) }
+
+// Room returns the room's own entity, or nil before the client has joined.
+func (c *Client) Room() *Entity { return c.Entity(entityID(c.welcome.RoomEntity)) }
+
+func entityID(id [2]uint32) ecs.Entity { return ecs.FromBits(uint64(id[1])<<32 | uint64(id[0])) }
+
+// Entity returns an entity that the client sees, or nil.
+func (c *Client) Entity(id ecs.Entity) *Entity {
+	if c.decoder != nil {
+		if held := c.decoder.Copy(id); held != nil {
+			return c.wrap(held)
+		}
+	}
+	return nil
+}
+
+// Entities returns all that the client sees, players and the room included, in
+// order of arrival. The slice is valid until the next Receive.
+func (c *Client) Entities() []*Entity { return c.list }
+
+// OnAdd runs f for each entity that comes into view from now on.
+func (c *Client) OnAdd(f func(*Entity)) { c.on.add = append(c.on.add, f) }
+
+// OnChange runs f when a property or component of an entity in view is set or removed.
+func (c *Client) OnChange(f func(e *Entity, name string)) { c.on.change = append(c.on.change, f) }
+
+// OnRemove runs f when an entity is destroyed, or only leaves the client's view.
+func (c *Client) OnRemove(f func(e *Entity, destroyed bool)) { c.on.remove = append(c.on.remove, f) }
+
+// OnNotice runs f for the server's notices, of kind "drain" or "overload".
+func (c *Client) OnNotice(f func(kind, message string)) { c.on.notice = append(c.on.notice, f) }
+
+// Receive applies one of the server's messages, which arrived at a time on the
+// client's own clock. After an error the connection is of no further use.
+func (c *Client) Receive(msg []byte, now time.Duration) error {
+	if len(msg) == 0 {
+		return errors.New("the server sent an empty message")
+	}
+	switch msg[0] {
+	case wire.KindWelcome:
+		return c.greet(msg[1:], now)
+	case wire.KindNotice:
+		var notice wire.Notice
+		if err := json.Unmarshal(msg[1:], &notice); err != nil {
+			return fmt.Errorf("malformed notice: %w", err)
+		}
+		for _, f := range c.on.notice {
+			f(notice.Kind, notice.Message)
+		}
+		return nil
+	case wire.KindSync, wire.KindFullSync:
+		if c.decoder == nil || !c.synced && msg[0] == wire.KindSync {
+			return errors.New("the server sent a sync out of turn")
+		}
+		if err := c.decoder.Decode(msg); err != nil {
+			return fmt.Errorf("malformed sync: %w", err)
+		}
+		c.applySync(now)
+		return nil
+	}
+	return fmt.Errorf("the server sent a message of unknown kind %d", msg[0])
+}
+
+func (c *Client) greet(text []byte, now time.Duration) error {
+	var welcome wire.Welcome
+	if err := json.Unmarshal(text, &welcome); err != nil {
+		return fmt.Errorf("malformed welcome: %w", err)
+	}
+	if welcome.Protocol != wire.Version {
+		return &Error{"incompatible", fmt.Sprintf("the server speaks protocol %d, and this client %d", welcome.Protocol, wire.Version)}
+	}
+	if err := welcome.Schema.Check(); err != nil {
+		return fmt.Errorf("malformed welcome: %w", err)
+	}
+	if welcome.TickRate < 1 || welcome.TickRate > 1000 || welcome.FramesPerSync < 1 {
+		return errors.New("malformed welcome: impossible rates")
+	}
+	c.Disconnect(&Error{"lost", "the connection was replaced before the call was answered"})
+	if c.decoder != nil && welcome.Resumed && welcome.Fingerprint == c.welcome.Fingerprint {
+		welcome.Schema = c.welcome.Schema
+	} else {
+		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
+	}
+	c.welcome, c.writes, c.clock, c.uplink = welcome, 0, drawClock{}, uplink{start: now, flushedAt: now}
+	return nil
+}
+
+// Disconnect tells the client that its connection has gone. Calls that wait for an answer fail with err.
+func (c *Client) Disconnect(err error) {
+	c.synced = false
+	for _, e := range c.list {
+		e.control, e.writes = nil, nil
+	}
+	c.uplink.controlled = nil
+	calls := c.calls
+	c.calls = nil
+	for _, id := range slices.Sorted(maps.Keys(calls)) {
+		calls[id](nil, err)
+	}
+}
+
+func (c *Client) timeOf(tick uint64) time.Duration {
+	return (&seat.Config{TickRate: c.welcome.TickRate}).Time(tick)
+}

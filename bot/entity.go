@@ -1,0 +1,94 @@
+package bot
+
+import (
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// An Entity is one that a client sees, or saw. Read its properties and components with [Get].
+type Entity struct {
+	client  *Client
+	held    *replica.Copy
+	control *Control
+	writes  []write // not yet decided, oldest first
+	samples
+}
+
+type write struct {
+	number uint64
+	slot   int
+	value  []byte
+}
+
+func (c *Client) wrap(held *replica.Copy) *Entity {
+	if held.Data == nil {
+		held.Data = &Entity{client: c, held: held}
+	}
+	return held.Data.(*Entity)
+}
+
+// ID returns the entity's handle, which is the same as on the server.
+func (e *Entity) ID() ecs.Entity { return e.held.ID }
+
+// Visible reports whether the client still sees the entity.
+func (e *Entity) Visible() bool { return e.client.decoder.Copy(e.held.ID) == e.held }
+
+// Owner returns the entity's owner and what they may write, or the zero Owner.
+func (e *Entity) Owner() components.Owner {
+	r := wire.NewReader(e.held.Slots[wire.SlotOwner])
+	return components.Owner{Player: r.Entity(), May: components.Permission(r.Byte())}
+}
+
+// Mine reports whether the client's player owns the entity.
+func (e *Entity) Mine() bool { return e.Owner().Player == entityID(e.client.welcome.Player) }
+
+// Team returns the entity's team, or 0.
+func (e *Entity) Team() components.Team {
+	r := wire.NewReader(e.held.Slots[wire.SlotTeam])
+	return components.Team(r.Uint())
+}
+
+// A Player is the status of a player's own entity.
+type Player struct {
+	Connected, Spectator, Bot bool
+}
+
+// Player returns the status of a player's own entity, and false for any other.
+func (e *Entity) Player() (Player, bool) {
+	r := wire.NewReader(e.held.Slots[wire.SlotPlayer])
+	status := Player{Connected: r.Byte() == 1, Spectator: r.Byte() == 1, Bot: r.Byte() == 1}
+	return status, r.Err() == nil
+}
+
+// HasTransform reports whether the entity has a place in the world.
+func (e *Entity) HasTransform() bool { return e.held.HasTrack }
+
+// Latest returns the server's transform at the last sync.
+func (e *Entity) Latest() components.Transform {
+	var t components.Transform
+	if e.held.HasTrack {
+		t.Position, t.Rotation = e.held.Track.Position(), e.held.Track.Rotation()
+	}
+	if scale := e.held.Slots[wire.SlotScale]; scale != nil {
+		r := wire.NewReader(scale)
+		t.Scale = r.Vec64()
+	}
+	return t.Filled()
+}
+
+// Drawn returns the transform as a browser would draw it now: the client's own
+// state of an entity that it moves, and otherwise interpolated between syncs.
+func (e *Entity) Drawn() components.Transform {
+	if e.control != nil {
+		return e.control.Transform
+	}
+	return e.interpolated()
+}
+
+// Control returns the client's own state of the entity, or nil if it may not move it.
+func (e *Entity) Control() *Control { return e.control }
+
+// Destroy asks the server to destroy the entity.
+func (e *Entity) Destroy() { e.client.act(wire.Op{Kind: wire.OpDestroy, Entity: e.ID()}) }

@@ -1,0 +1,155 @@
+package gametest
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/link"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// joinLimit is how long a join may take, in simulated time, on the worst of links.
+const joinLimit = time.Minute
+
+// A Client is a bot.Client on a simulated link to a test's room.
+type Client struct {
+	*bot.Client
+	// Player is the server's side of the client, or nil if it was refused.
+	Player *game.Player
+	// Err is why the connection ended, or nil while it lasts.
+	Err *bot.Error
+	// ClockRate is how fast the client's clock runs. It starts at 1.
+	ClockRate float64
+	// Paused stops the client's frames, as a hidden tab does. Messages wait.
+	Paused bool
+	// OnReceive, if set, sees each of the server's messages first.
+	OnReceive func(msg []byte)
+	// Tamper, if set, replaces each of the client's updates. A nil result sends nothing.
+	Tamper func(update []byte) []byte
+
+	room      *Room
+	join      host.Join
+	link      Link
+	model     *link.Model
+	pipe      *link.Pipe
+	clock     time.Duration
+	lastFrame time.Duration
+}
+
+// A JoinOption changes how a client joins.
+type JoinOption func(*Client)
+
+// Over joins on a simulated network.
+func Over(l Link) JoinOption { return func(c *Client) { c.link = l } }
+
+// As joins as an account, with what an auth hook would have returned.
+func As(user string, claims map[string]any) JoinOption {
+	return func(c *Client) { c.join.User, c.join.Claims = user, claims }
+}
+
+// WithOptions joins with options for the game.
+func WithOptions(options map[string]string) JoinOption {
+	return func(c *Client) { c.join.Options = options }
+}
+
+// Spectating joins as a spectator.
+func Spectating() JoinOption { return func(c *Client) { c.join.Spectator = true } }
+
+// Before runs f before the client connects, to add callbacks that see its first state.
+func Before(f func(*Client)) JoinOption { return f }
+
+// Join adds a client, and steps until it has its first full state or is
+// refused. Capacity and locks are the server's to check, and do not apply here.
+func (r *Room) Join(options ...JoinOption) *Client {
+	r.t.Helper()
+	key := fmt.Sprintf("guest-%d", len(r.clients)+1)
+	c := &Client{Client: &bot.Client{}, ClockRate: 1, room: r, join: host.Join{Key: key, User: key}, lastFrame: r.now()}
+	for _, option := range options {
+		option(c)
+	}
+	r.clients = append(r.clients, c)
+	c.model = link.NewModel(c.link.profile(), r.seed<<16+uint64(len(r.clients)), r.now())
+	c.connect()
+	if c.Joined() {
+		c.Player = r.Game.Player(c.Me().ID())
+	}
+	return c
+}
+
+func (c *Client) connect() {
+	c.room.t.Helper()
+	c.pipe, c.Err = link.NewPipe(c.model, c.room.now), nil
+	c.join.Conn = c.pipe
+	c.room.controls.Join(c.join)
+	c.room.Until(joinLimit, func() bool { return c.Joined() || c.Err != nil })
+}
+
+func (c *Client) frame() {
+	now := c.room.now()
+	c.clock, c.lastFrame = c.clock+c.scaled(now-c.lastFrame), now
+	if c.Err != nil || c.Paused {
+		return
+	}
+	for {
+		msg, arrived, ok := c.pipe.ClientReceive()
+		if !ok {
+			break
+		}
+		if c.OnReceive != nil {
+			c.OnReceive(msg)
+		}
+		if err := c.Receive(msg, c.clock-c.scaled(now-arrived)); err != nil {
+			c.room.t.Fatalf("%s could not read the server's message: %v", c.join.Key, err)
+		}
+	}
+	if code, reason, closed := c.pipe.ClientClosed(); closed {
+		c.end(code, reason)
+		return
+	}
+	c.Update(c.clock, func(update []byte) {
+		if c.Tamper != nil {
+			update = c.Tamper(update)
+		}
+		if update != nil {
+			c.SendRaw(update)
+		}
+	})
+}
+
+func (c *Client) scaled(d time.Duration) time.Duration {
+	return time.Duration(float64(d) * c.ClockRate)
+}
+
+func (c *Client) end(code int, reason string) {
+	c.Err = &bot.Error{Code: wire.CloseName(code), Message: reason}
+	c.Disconnect(c.Err)
+}
+
+// SendRaw sends any bytes as a message, as a hostile client could.
+func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(msg) }
+
+// Stall holds up what is sent in either direction, from now until d has passed.
+func (c *Client) Stall(d time.Duration) { c.model.Hold(c.room.now() + d) }
+
+// Leave gives up the seat.
+func (c *Client) Leave() {
+	c.pipe.ClientClose(wire.CloseLeft)
+	c.end(wire.CloseLeft, "")
+}
+
+// Drop loses the link, and all that was on it. The room keeps the seat for Resume.
+func (c *Client) Drop() {
+	c.pipe.Cut(wire.CloseLost)
+	c.end(wire.CloseLost, "")
+}
+
+// Resume reconnects, and steps until the client has full state again or is refused.
+func (c *Client) Resume() {
+	c.room.t.Helper()
+	c.Disconnect(&bot.Error{Code: "lost", Message: "the client reconnected"})
+	c.join.Resuming = true
+	c.connect()
+}

@@ -1,0 +1,62 @@
+// Package scripts has ready-made behaviours to attach to an entity. They use
+// only the public API, so each is also an example for a game's own.
+package scripts
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/validate"
+)
+
+// SpeedLimit turns on the built-in speed limit. The zero value allows 8 m/s.
+type SpeedLimit components.SpeedLimit
+
+// Attach implements game.Script.
+func (l SpeedLimit) Attach(s *game.Scope) { hold(s, components.SpeedLimit(l)) }
+
+// hold keeps a component on an entity for as long as a scope lasts.
+func hold[T any](s *game.Scope, component T) {
+	w := s.Room().World()
+	ecs.Set(w, s.Entity(), component)
+	s.OnDetach(func() { ecs.Remove[T](w, s.Entity()) })
+}
+
+// Bounds keeps an owner's moves inside a box. A coordinate that is outside is
+// moved to the edge, and the others stay as they were sent.
+type Bounds struct {
+	Min, Max r3.Vec // use math.Inf for an open side
+}
+
+// Floor returns bounds that only keep an entity from going below a height.
+func Floor(y float64) Bounds {
+	inf := math.Inf(1)
+	return Bounds{Min: r3.Vec{X: -inf, Y: y, Z: -inf}, Max: r3.Vec{X: inf, Y: inf, Z: inf}}
+}
+
+// Attach implements game.Script.
+func (b Bounds) Attach(s *game.Scope) {
+	if !(b.Min.X <= b.Max.X && b.Min.Y <= b.Max.Y && b.Min.Z <= b.Max.Z) {
+		panic("umpire: scripts.Bounds needs each of Min's coordinates to be at most Max's")
+	}
+	s.ValidateMove(func(m *validate.Move) validate.Result {
+		p := &m.To.Position
+		*p = r3.Vec{X: clamp(p.X, b.Min.X, b.Max.X), Y: clamp(p.Y, b.Min.Y, b.Max.Y), Z: clamp(p.Z, b.Min.Z, b.Max.Z)}
+		return validate.Pass
+	})
+}
+
+// LockScale keeps an owner from changing the scale. The rest of the move stands.
+type LockScale struct{}
+
+// Attach implements game.Script.
+func (LockScale) Attach(s *game.Scope) {
+	s.ValidateMove(func(m *validate.Move) validate.Result {
+		m.To.Scale = m.From.Scale
+		return validate.Pass
+	})
+}
