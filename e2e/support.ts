@@ -1,0 +1,75 @@
+// What the browser tests share: the system's Chromium, and Go programs built from this checkout.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** Milliseconds to wait for anything. Only a failing test waits this long, so it suits a loaded machine. */
+export const PATIENCE = 30_000;
+
+/** Starts the browser at $CHROMIUM, or Debian's. */
+export function launch(): Promise<Browser> {
+  return chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--disable-gpu"] });
+}
+
+/** Opens a page with storage of its own. It closes with the test, which fails if the page threw. */
+export async function openPage(browser: Browser, url: string, options: BrowserContextOptions = {}): Promise<Page> {
+  const context = await browser.newContext({ viewport: { width: 800, height: 600 }, ...options });
+  const page = await context.newPage();
+  const errors: Error[] = [];
+  page.setDefaultTimeout(PATIENCE);
+  page.on("pageerror", (error) => errors.push(error));
+  onTestFinished(async () => {
+    await context.close();
+    expect(errors).toEqual([]);
+  });
+  await page.goto(url);
+  return page;
+}
+
+/** A running Go program. */
+export interface Server {
+  /** The URL that it printed, without a final slash. */
+  url: string;
+  /** All that it has written to stdout and stderr. */
+  output(): string;
+  signal(signal: NodeJS.Signals): void;
+  stop(): Promise<void>;
+}
+
+/** Builds a Go package, such as "./example_game", runs it and waits for its "Serving at" line. */
+export async function startServer(pkg: string, args: string[], env: Record<string, string> = {}): Promise<Server> {
+  const directory = await mkdtemp(join(tmpdir(), "umpire-e2e-"));
+  const binary = join(directory, "server");
+  await promisify(execFile)("go", ["build", "-o", binary, pkg], { cwd: root });
+
+  const child = spawn(binary, args, { env: { ...process.env, ...env } });
+  const exited = once(child, "close").finally(() => rm(directory, { recursive: true }));
+  let output = "";
+  const url = await new Promise<string>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (data) => {
+        output += data;
+        const found = /Serving at (http\S+)\s/.exec(output);
+        if (found) resolve(found[1]);
+      });
+    }
+    exited.then(() => reject(new Error(`${pkg} exited:\n${output}`)), reject);
+  });
+  return {
+    url,
+    output: () => output,
+    signal: (signal) => child.kill(signal),
+    async stop() {
+      child.kill("SIGKILL");
+      await exited;
+    },
+  };
+}
