@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"bytes"
 	"encoding/hex"
 	"flag"
 	"os"
@@ -58,14 +59,21 @@ func TestUpdateVectors(t *testing.T) {
 		}
 		text.WriteString(hex.EncodeToString(message) + "\n")
 	}
+	compare(t, "testdata/updates.hex", []byte(text.String()))
+}
 
-	const path = "testdata/updates.hex"
+func compare(t *testing.T, path string, got []byte) {
+	t.Helper()
 	if *update {
-		if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
+		if err := os.WriteFile(path, got, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if golden, err := os.ReadFile(path); err != nil || string(golden) != text.String() {
-		t.Fatalf("%s (error: %v) differs from what the wire encodes:\n%s", path, err, &text)
+	golden, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(golden, got) {
+		t.Fatalf("the bytes differ from %s: if that is meant, run go test ./client -update, then the SDK's tests", path)
 	}
 }
