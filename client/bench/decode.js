@@ -28,25 +28,23 @@ async function play({ bundle, recording }) {
     room.update();
     for (const { position, rotation } of room.entities.values()) globalThis.drawn = position.x > rotation.w;
   };
-  const [decodes, draws] = [[], []];
-  let heap = 0;
-  let allocated = 0;
-  messages.forEach((message, i) => {
+  const [decodes, draws, allocations] = [[], [], []];
+  for (const message of messages) {
     now += 1000 / 30;
-    heap = performance.memory.usedJSHeapSize;
+    const heap = performance.memory.usedJSHeapSize;
     decodes.push(timed(() => deliver(message)));
-    if (i >= WARM_UP) allocated += Math.max(0, performance.memory.usedJSHeapSize - heap);
+    allocations.push(performance.memory.usedJSHeapSize - heap);
     draws.push(timed(draw));
-  });
-  const steady = (times) => times.slice(WARM_UP).sort((a, b) => a - b);
-  const median = (times) => +steady(times)[(times.length - WARM_UP) >> 1].toFixed(2);
+  }
+  const steady = (figures) => figures.slice(WARM_UP).sort((a, b) => a - b);
+  const median = (figures) => +steady(figures)[(figures.length - WARM_UP) >> 1].toFixed(2);
   return {
     entities: room.entities.size,
     decode_median_ms: median(decodes),
     decode_mean_ms: +(steady(decodes).reduce((a, b) => a + b) / (decodes.length - WARM_UP)).toFixed(2),
     decode_fastest_ms: +steady(decodes)[0].toFixed(2),
     draw_median_ms: median(draws),
-    allocated_bytes_per_sync: Math.round(allocated / (messages.length - WARM_UP)),
+    allocated_median_bytes: median(allocations),
     verified: room.status === "connected" && room.stats.desyncs === 0,
   };
 }
@@ -57,8 +55,8 @@ const browser = await chromium.launch({
 });
 try {
   const page = await browser.newPage();
-  const figures = await page.evaluate(play, { bundle, recording });
-  console.log(JSON.stringify({ ...figures, gzipped_bytes: gzipSync(bundle).length }));
+  const result = await page.evaluate(play, { bundle, recording });
+  console.log(JSON.stringify({ ...result, gzipped_bytes: gzipSync(bundle).length }));
 } finally {
   await browser.close();
 }
