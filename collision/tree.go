@@ -65,14 +65,18 @@ func (n *node) costOf(leaf *node) float64 {
 
 // detach takes a leaf out of its tree and returns the new root. The leaf keeps its parent, for insert to use again.
 func detach(leaf *node) *node {
-	rest := leaf.sibling()
-	for gone := leaf.parent; gone.parent != nil; gone = gone.parent {
-		gone.parent.adopt(rest, gone.sibling())
-		rest = gone.parent
-		rest.balance()
+	rest, gone := leaf.sibling(), leaf.parent
+	if gone.parent == nil {
+		rest.parent = nil
+		return rest
 	}
-	rest.parent = nil
-	return rest
+	n := gone.parent
+	n.adopt(rest, gone.sibling())
+	for n.balance(); n.parent != nil; n.balance() {
+		n = n.parent
+		n.adopt(n.children[0], n.children[1])
+	}
+	return n
 }
 
 func (n *node) sibling() *node {
