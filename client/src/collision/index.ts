@@ -1,0 +1,2 @@
+export { type Hit, Level } from "./level.ts";
+export { box, type Collider, capsule, type Shape, sphere } from "./shape.ts";
