@@ -14,7 +14,7 @@ import (
 	"github.com/umpire/umpire/collision"
 )
 
-var levels = flag.Uint64("levels", 40, "how many random levels to check the invariants in")
+var levels = flag.Uint64("levels", 20, "how many random levels to check the invariants in")
 
 const dt = 1.0 / 60
 

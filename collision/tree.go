@@ -29,7 +29,7 @@ func (b bounds) area() float64 {
 	return dot(size, r3.Vec{X: size.Y, Y: size.Z, Z: size.X})
 }
 
-// node is part of a tree of nested bounds. Siblings' heights differ by at most one, so the tree stays shallow in
+// node is part of a tree of nested bounds. Siblings' heights are kept close, so the tree stays shallow in
 // whatever order colliders come.
 type node struct {
 	bounds
@@ -60,7 +60,7 @@ func insert(n, leaf *node) *node {
 // costOf estimates the area that the tree gains if leaf goes under n: n's growth, and a little of its size to
 // choose between nodes that need not grow.
 func (n *node) costOf(leaf *node) float64 {
-	return n.union(leaf.bounds).area() - float64(n.area()*0.75)
+	return n.union(leaf.bounds).area() - float64(n.area()*0.99)
 }
 
 // detach takes a leaf out of its tree and returns the new root. The leaf keeps its parent, for insert to use again.
@@ -92,23 +92,34 @@ func (n *node) adopt(a, b *node) {
 	n.bounds, n.height = a.union(b.bounds), 1+max(a.height, b.height)
 }
 
-// balance swaps n's short child with a tall grandchild, if its children's heights are two apart.
+// balance swaps a child of n with a grandchild, if that mends a lean or else if it makes the bounds tighter.
 func (n *node) balance() {
-	short, tall := n.children[0], n.children[1]
-	if short.height > tall.height {
-		short, tall = tall, short
+	var branch, sinks, stays, rises *node
+	var bestGain float64
+	bestLean := lean(n.children[0].height, n.children[1].height)
+	for i, b := range n.children {
+		if b.solid != nil {
+			continue
+		}
+		other := n.children[1-i]
+		for j, kept := range b.children {
+			lifted := b.children[1-j]
+			gain := b.area() - kept.union(other.bounds).area()
+			l := lean(kept.height, other.height) + lean(lifted.height, 1+max(kept.height, other.height))
+			if l < bestLean || l == bestLean && gain > bestGain {
+				bestLean, bestGain, branch, sinks, stays, rises = l, gain, b, other, kept, lifted
+			}
+		}
 	}
-	if tall.height-short.height < 2 {
-		return
+	if branch != nil {
+		branch.adopt(stays, sinks)
+		n.adopt(rises, branch)
 	}
-	stays, rises := tall.children[0], tall.children[1]
-	if stays.height > rises.height ||
-		stays.height == rises.height && rises.union(short.bounds).area() < stays.union(short.bounds).area() {
-		stays, rises = rises, stays
-	}
-	tall.adopt(stays, short)
-	n.adopt(rises, tall)
 }
+
+// lean is how far two siblings' heights differ beyond what is tolerated. Strict balance would force distant
+// colliders together and make queries many times slower.
+func lean(a, b int) int { return max(a-b, b-a, 4) - 4 }
 
 // each calls visit for every solid under n whose bounds meet area, in no fixed order.
 func (n *node) each(area *bounds, visit func(*solid)) {

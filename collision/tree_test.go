@@ -15,7 +15,7 @@ func TestTreeStaysShallow(t *testing.T) {
 		for id := range ID(2048) {
 			level.Remove(id)
 		}
-		if level.root.height > 16 {
+		if level.root.height > 24 {
 			t.Errorf("colliders %v apart made a tree %d high", spacing, level.root.height)
 		}
 	}
