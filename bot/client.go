@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
@@ -34,12 +35,16 @@ type Client struct {
 	decoder *replica.Decoder
 	synced  bool // on this connection
 	list    []*Entity
+	level   collision.Level
 
 	clock  drawClock
 	uplink uplink
 	calls  map[uint64]func([]byte, error)
 	callID uint64
 	writes uint64
+
+	driven []*Entity
+	models map[string]func() model // by the input's name
 
 	described map[any]described
 	on        struct {
@@ -154,6 +159,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		welcome.Schema = c.welcome.Schema
 	} else {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
+		c.level = collision.Level{}
 	}
 	c.welcome, c.writes, c.clock, c.uplink = welcome, 0, drawClock{}, uplink{start: now, flushedAt: now}
 	return nil
@@ -166,6 +172,7 @@ func (c *Client) Disconnect(err error) {
 		e.control, e.writes = nil, nil
 	}
 	c.uplink.controlled = nil
+	c.endPredictions(func(*Entity) bool { return true })
 	calls := c.calls
 	c.calls = nil
 	for _, id := range slices.Sorted(maps.Keys(calls)) {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/replica"
@@ -12,8 +13,11 @@ type Entity struct {
 	client  *Client
 	held    *replica.Copy
 	control *Control
+	solid   collision.ID
 	writes  []write // not yet decided, oldest first
 	samples
+
+	prediction *prediction
 }
 
 type write struct {
@@ -79,12 +83,12 @@ func (e *Entity) Latest() components.Transform {
 }
 
 // Drawn returns the transform as a browser would draw it now: the client's own
-// state of an entity that it moves, and otherwise interpolated between syncs.
+// state of an entity that it moves or predicts, and otherwise interpolated between syncs.
 func (e *Entity) Drawn() components.Transform {
 	if e.control != nil {
 		return e.control.Transform
 	}
-	return e.interpolated()
+	return e.prediction.draw(e.interpolated())
 }
 
 // Control returns the client's own state of the entity, or nil if it may not move it.

@@ -27,6 +27,7 @@ func (c *Client) applySync(now time.Duration) {
 			c.wrap(change.Copy).teleported = true
 		}
 	}
+	c.updateLevel()
 	for _, e := range c.list {
 		e.record(d.Tick)
 	}
@@ -36,6 +37,7 @@ func (c *Client) applySync(now time.Duration) {
 		}
 		return e.control == nil
 	})
+	c.endPredictions(func(e *Entity) bool { return !e.Visible() || !e.Mine() })
 	for i := range d.Private {
 		c.applyOwnState(&d.Private[i])
 	}
@@ -52,6 +54,8 @@ func (c *Client) applyOwnState(record *wire.Private) {
 	case e == nil:
 	case record.Tag == wire.TagReset:
 		c.reset(e, record)
+	case record.Tag == wire.TagPrediction:
+		c.reconcile(e, record)
 	case record.Tag == wire.TagCorrection && e.control != nil:
 		c.correct(e, record)
 	}

@@ -3,7 +3,7 @@ package game
 // Invite returns the code by which clients join the room, even if it is private.
 func (r *Room) Invite() string { return r.host.Invite }
 
-// SetLocked stops new joins, or allows them again. Dropped players can still resume.
+// SetLocked stops new players from joining, or allows them again. Spectators still may, and dropped players resume.
 func (r *Room) SetLocked(locked bool) {
 	if r.status.Locked != locked {
 		r.status.Locked = locked

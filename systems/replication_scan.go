@@ -56,6 +56,12 @@ func (s *scan) run() {
 	for _, p := range s.Players {
 		set(s, s.Encoder.Record(p.Entity), wire.SlotPlayer, &p.Status)
 	}
+	s.RefreshLevel()
+	for _, solid := range s.AllSolids {
+		r := s.Encoder.Record(solid.Entity)
+		r.SetGroups(everyone)
+		set(s, r, wire.SlotSolid, &solid.Collider)
+	}
 	for _, run := range s.passes {
 		run()
 	}

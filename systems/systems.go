@@ -26,6 +26,7 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	rpcs := &dispatch{Room: room, owners: owners}
 
 	schedule.Add("joins", Joins, newJoins(room).run)
+	schedule.Add("level", OwnerUpdates, room.RefreshLevel)
 	schedule.Add("owner updates", OwnerUpdates, (&ownerUpdates{room, owners}).run)
 	schedule.Add("validation", Validation, newValidation(room, owners, rpcs).run)
 	schedule.Add("speed limit", SpeedLimit, room.OnSync(owners.limitServerSpeed))

@@ -1,3 +1,4 @@
+import type { Level } from "./collision/level.ts";
 import type { Connection, Status } from "./connection.ts";
 import type { Control, Correction } from "./control.ts";
 import type { Entity } from "./entity.ts";
@@ -43,6 +44,11 @@ export class Room<S extends Schema = AnySchema> {
     this.players = session.players as Map<number, never>;
     this.me = session.me as never;
     this.self = session.self as never;
+  }
+
+  /** The solid entities in view, as of the last sync, to collide with. To draw one, read its "$solid". */
+  get level(): Level {
+    return this.session.solids.level;
   }
 
   get id(): string {

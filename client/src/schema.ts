@@ -1,3 +1,4 @@
+import type { Collider } from "./collision/shape.ts";
 import { invalid, malformed } from "./errors.ts";
 
 /**
@@ -43,6 +44,7 @@ export interface BuiltIns {
   $team: number;
   $teleports: number;
   $player: PlayerState;
+  $solid: Required<Collider>;
 }
 
 /** A schema's properties and components, by name. */

@@ -10,6 +10,7 @@ import { entityId, type Reader } from "./reader.ts";
 import { type Delta, Replica } from "./replica.ts";
 import { Requests } from "./requests.ts";
 import { type BuiltIns, Catalog } from "./schema.ts";
+import { Solids } from "./solids.ts";
 import { type Driver, Stepper } from "./stepper.ts";
 import { Uplink } from "./uplink.ts";
 import { same } from "./values.ts";
@@ -45,6 +46,7 @@ export class Session {
   readonly entities: Map<number, Entity>;
   readonly players = new Map<number, Entity>();
   readonly controls = new Map<number, Mover>();
+  readonly solids: Solids;
   readonly me: Entity;
   readonly self: Entity;
   readonly playhead: Playhead;
@@ -75,6 +77,7 @@ export class Session {
     this.#host = host;
     this.welcome = welcome;
     this.slots = new Catalog("property or component", schema.slots);
+    this.solids = new Solids(schema.slots);
     this.rpcs = new Catalog("RPC", schema.rpcs);
     this.events = new Catalog("event", schema.events);
     this.inputs = new Catalog("input", schema.inputs);
@@ -124,6 +127,7 @@ export class Session {
     this.#clock.add(transit);
 
     const delta = this.#replica.apply(r, full);
+    this.solids.apply(delta);
     if (first) this.#restart(delta);
     // Callbacks see positions at the time last drawn, if the game is drawing and it is still held.
     if (stepper.dormant || playhead.from < playhead.oldest) this.#draw();

@@ -34,6 +34,7 @@ type Binding struct {
 // A Room is one match's state.
 type Room struct {
 	*Settings
+	*Geometry
 	Limits host.Limits
 	Log    *slog.Logger
 	Game   Game
@@ -48,6 +49,7 @@ type Room struct {
 	Handlers  *Table[Handlers]
 	Teleports *Table[uint32] // how often each entity has teleported
 	Events    Events
+	Drivers   Drivers
 
 	players    map[ecs.Entity]*Player
 	transforms ecs.Map[components.Transform]
@@ -73,7 +75,7 @@ type Game interface {
 func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game) *Room {
 	w := ecs.NewWorld()
 	return &Room{
-		Settings: settings, Limits: limits, Log: log, Game: game,
+		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
 		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), players: map[ecs.Entity]*Player{},
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),

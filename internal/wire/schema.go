@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
 )
 
@@ -55,6 +56,7 @@ const (
 	SlotScale
 	SlotTeleports
 	SlotPlayer
+	SlotSolid
 )
 
 // OwnerSlot is the value of SlotOwner.
@@ -74,6 +76,7 @@ var builtInSlots = []Slot{
 	SlotScale:     {Name: "$scale", Type: MustTypeFor[r3.Vec]("scale"), Component: true},
 	SlotTeleports: {Name: "$teleports", Type: MustTypeFor[uint32]("teleports"), Component: true},
 	SlotPlayer:    {Name: "$player", Type: MustTypeFor[PlayerSlot]("player"), Component: true},
+	SlotSolid:     {Name: "$solid", Type: MustTypeFor[collision.Collider]("solid"), Component: true},
 }
 
 // NewSchema returns a schema that has only the built-in slots.

@@ -1,0 +1,42 @@
+package bot
+
+import (
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// Level returns the solid entities that the client sees, as of the last sync.
+func (c *Client) Level() *collision.Level { return &c.level }
+
+// Solid returns the entity's collider, if it is part of the level.
+func (e *Entity) Solid() (collider collision.Collider, ok bool) {
+	encoded := e.held.Slots[wire.SlotSolid]
+	return collider, encoded != nil && e.client.welcome.Schema.Slots[wire.SlotSolid].Type.Decode(encoded, &collider, nil) == nil
+}
+
+func (c *Client) updateLevel() {
+	d := c.decoder
+	for _, held := range d.Added {
+		c.placeSolid(c.wrap(held))
+	}
+	for _, change := range d.Changed {
+		if change.Slot == wire.SlotSolid {
+			c.placeSolid(c.wrap(change.Copy))
+		}
+	}
+	for _, held := range d.Removed {
+		c.level.Remove(c.wrap(held).solid)
+	}
+}
+
+func (c *Client) placeSolid(e *Entity) {
+	switch collider, ok := e.Solid(); {
+	case !ok:
+		c.level.Remove(e.solid)
+		e.solid = 0
+	case e.solid == 0:
+		e.solid = c.level.Add(collider)
+	default:
+		c.level.Move(e.solid, collider)
+	}
+}

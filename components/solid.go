@@ -1,0 +1,11 @@
+package components
+
+import "github.com/umpire/umpire/collision"
+
+// Solid makes an entity with a Transform part of the level: a wall, a floor or
+// a platform. The shape is centred on the position and turned by the rotation;
+// scale does not apply. Clients get it exactly, to collide with, and see it
+// from any distance unless it has Groups.
+type Solid struct {
+	Shape collision.Shape
+}

@@ -1,0 +1,68 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+)
+
+// A Solid is an entity's place in the level.
+type Solid struct {
+	Entity   ecs.Entity
+	ID       collision.ID
+	Collider collision.Collider
+	refresh  uint64 // the last that found it
+}
+
+// Geometry keeps a level in step with a world's solid entities.
+type Geometry struct {
+	Level     collision.Level
+	Solids    map[collision.ID]*Solid
+	AllSolids []*Solid // in order of ID
+
+	query     *ecs.Query2[components.Solid, components.Transform]
+	byEntity  *Table[Solid]
+	refreshes uint64
+}
+
+func newGeometry(w *ecs.World) *Geometry {
+	return &Geometry{
+		Solids: map[collision.ID]*Solid{}, byEntity: NewTable[Solid](w),
+		query: ecs.NewQuery2[components.Solid, components.Transform](w),
+	}
+}
+
+// CurrentLevel returns the level, after taking in any solids that were added or removed.
+func (g *Geometry) CurrentLevel() *collision.Level {
+	if g.query.Count() != len(g.AllSolids) {
+		g.RefreshLevel()
+	}
+	return &g.Level
+}
+
+// RefreshLevel takes in every change to solid entities.
+func (g *Geometry) RefreshLevel() {
+	g.refreshes++
+	g.query.Each(func(e ecs.Entity, solid *components.Solid, t *components.Transform) {
+		collider := collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation}
+		s := g.byEntity.Ensure(e)
+		if s.ID == 0 {
+			s.Entity, s.ID = e, g.Level.Add(collider)
+			g.Solids[s.ID], g.AllSolids = s, append(g.AllSolids, s)
+		} else if collider != s.Collider {
+			g.Level.Move(s.ID, collider)
+		}
+		s.Collider, s.refresh = collider, g.refreshes
+	})
+	g.AllSolids = slices.DeleteFunc(g.AllSolids, func(s *Solid) bool {
+		if s.refresh == g.refreshes {
+			return false
+		}
+		g.Level.Remove(s.ID)
+		g.byEntity.Delete(s.Entity)
+		delete(g.Solids, s.ID)
+		return true
+	})
+}
