@@ -5,13 +5,15 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
+var solidType = wire.MustTypeFor[collision.Collider]("solid")
+
 // Level returns the solid entities that the client sees, as of the last sync.
 func (c *Client) Level() *collision.Level { return &c.level }
 
 // Solid returns the entity's collider, if it is part of the level.
 func (e *Entity) Solid() (collider collision.Collider, ok bool) {
 	encoded := e.held.Slots[wire.SlotSolid]
-	return collider, encoded != nil && e.client.welcome.Schema.Slots[wire.SlotSolid].Type.Decode(encoded, &collider, nil) == nil
+	return collider, encoded != nil && solidType.Decode(encoded, &collider, nil) == nil
 }
 
 func (c *Client) updateLevel() {
