@@ -1,8 +1,9 @@
 package game
 
 import (
-	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -17,8 +18,9 @@ type Call struct {
 	// calls, the end of the last move that they made before it.
 	Position r3.Vec
 
-	call  *core.Call
-	scope *Scope
+	call   *core.Call
+	scope  *Scope
+	checks []check
 }
 
 // An Error is a handler's error with a code that a client can act on. The
@@ -29,25 +31,46 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// A Rule changes who may call a handler, or when.
-type Rule interface {
-	apply(*handler)
-}
-
+// A handler is one RPC's answer on one target, with its rules.
 type handler struct {
 	core.RPCHandler
+	scope   *Scope
+	name    string
+	args    reflect.Type
+	checks  []func() check
+	callers map[*Player][]check
 }
 
-type ruleFunc func(*handler)
+// admit checks a call against every rule. It charges for one that passes, and refuses any other.
+func (h *handler) admit(c *Call, args any) bool {
+	c.checks = h.checksOf(c.Player)
+	for _, k := range c.checks {
+		if o := k.object(c, args); o != nil {
+			message := h.name + ": " + o.why
+			h.scope.room.Refuse(Refusal{
+				Player: c.Player, Entity: h.scope.entity, Rule: o.code, Claimed: o.claimed, Allowed: o.allowed, Detail: message, Excused: o.excused,
+			})
+			c.call.Player.Fail(c.call.Number, o.code, message)
+			return false
+		}
+	}
+	for _, k := range c.checks {
+		k.charge(c)
+	}
+	return true
+}
 
-func (f ruleFunc) apply(h *handler) { f(h) }
-
-// Anyone opens an entity's RPC to every player who sees the entity. Without it
-// only the owner may call. The room's own RPCs are always open to all players.
-func Anyone() Rule { return ruleFunc(func(h *handler) { h.Anyone = true }) }
-
-// Spectators lets spectators call as players do.
-func Spectators() Rule { return ruleFunc(func(h *handler) { h.Spectators = true }) }
+func (h *handler) checksOf(p *Player) []check {
+	checks := h.callers[p]
+	if len(checks) < len(h.checks) {
+		maps.DeleteFunc(h.callers, func(caller *Player, _ []check) bool { return caller.left })
+		for _, newCheck := range h.checks {
+			checks = append(checks, newCheck())
+		}
+		h.callers[p] = checks
+	}
+	return checks
+}
 
 // An RPC is a call from a client to the server, with arguments of type A. The
 // client may await it, and then gets the handler's error if there is one.
@@ -83,7 +106,7 @@ func (r *Request[A, R]) HandleLater(t Target, run func(c *Call, args A, reply fu
 		to := c.replier()
 		run(c, args, func(result R, err error) {
 			to.reply(wire.Encode(nil, r.message.Reply, &result), err)
-			to.id = 0
+			to.id, to.charged = 0, nil
 		})
 	})
 }
@@ -95,7 +118,7 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 	if s.detached {
 		return
 	}
-	h := &handler{}
+	h := &handler{scope: s, name: d.message.Name, args: reflect.TypeFor[A](), callers: map[*Player][]check{}}
 	for _, rule := range rules {
 		rule.apply(h)
 	}
@@ -106,7 +129,9 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 			room.core.RefuseValue(call.Player, call.Entity, d.message.Name, err)
 			return
 		}
-		run(&Call{Player: playerOf(call.Player), Position: call.Position, call: call, scope: s}, args)
+		if c := (&Call{Player: playerOf(call.Player), Position: call.Position, call: call, scope: s}); h.admit(c, &args) {
+			run(c, args)
+		}
 	}
 	handlers := s.handlers()
 	if handlers.RPCs[index] != nil {
@@ -124,20 +149,24 @@ type replier struct {
 	player     *core.Player
 	connection int
 	id         uint64
+	charged    []check
 }
 
 func (c *Call) replier() replier {
-	return replier{c.call.Player, c.call.Player.Connection, c.call.Number}
+	return replier{c.call.Player, c.call.Player.Connection, c.call.Number, c.checks}
 }
 
 func (r replier) reply(result []byte, err error) {
+	if err != nil {
+		for _, k := range r.charged {
+			k.refund()
+		}
+	}
 	switch {
 	case r.id == 0 || r.connection != r.player.Connection:
 	case err == nil:
 		r.player.Seat.Queue(&wire.Private{Tag: wire.TagReply, Number: r.id, Data: result})
 	default:
-		coded := &Error{Code: "rejected"}
-		errors.As(err, &coded)
-		r.player.Fail(r.id, coded.Code, err.Error())
+		r.player.Fail(r.id, codeOf(err), err.Error())
 	}
 }

@@ -18,7 +18,7 @@ import (
 // field and `umpire:"-"` keeps it on the server.
 type Schema []Entry
 
-// An Entry is a [Prop], [Component], [RPC], [Request] or [Event].
+// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event] or [Input].
 type Entry interface {
 	declared() *declaration
 }
@@ -67,7 +67,7 @@ func (s Schema) compile() (*contract, error) {
 	c := &contract{Schema: wire.NewSchema(), indexes: map[*declaration]int{}}
 	c.bindings = make([]core.Binding, len(c.Slots))
 	lists := map[section]*[]wire.Message{rpcs: &c.RPCs, events: &c.Events, inputs: &c.Inputs}
-	for _, entry := range s {
+	for _, entry := range s.expanded() {
 		if entry == nil {
 			return nil, errors.New("the Schema has a nil entry")
 		}

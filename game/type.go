@@ -47,6 +47,9 @@ type Type struct {
 	Grace time.Duration
 	// ReconnectGrace is how long a dropped player keeps their seat and entities. Default 20 s, or None.
 	ReconnectGrace time.Duration
+	// MaxRewind is how old a shot may be when it arrives, counting the shooter's
+	// interpolation delay. An older one is rewound only that far. Default 500 ms, or None.
+	MaxRewind time.Duration
 
 	Precision components.Precision
 	Interest  Interest
@@ -67,6 +70,7 @@ func init() { host.Compile = func(t any) (*host.Type, error) { return t.(Type).c
 func (t Type) compile() (*host.Type, error) {
 	t.MaxPlayers, t.TickRate, t.FramesPerSync = cmp.Or(t.MaxPlayers, 16), cmp.Or(t.TickRate, 60), cmp.Or(t.FramesPerSync, 2)
 	t.Grace, t.ReconnectGrace = cmp.Or(t.Grace, time.Second), cmp.Or(t.ReconnectGrace, 20*time.Second)
+	t.MaxRewind = cmp.Or(t.MaxRewind, 500*time.Millisecond)
 	t.Interest.Cell = cmp.Or(t.Interest.Cell, t.Interest.Radius/2)
 	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
 
@@ -75,7 +79,7 @@ func (t Type) compile() (*host.Type, error) {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	settings := &core.Settings{
-		Seat:          seat.Config{TickRate: t.TickRate, Delta: time.Second / time.Duration(t.TickRate), Grace: max(t.Grace, 0)},
+		Seat:          seat.Config{TickRate: t.TickRate, Delta: time.Second / time.Duration(t.TickRate), Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0)},
 		FramesPerSync: t.FramesPerSync, ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}
@@ -103,6 +107,8 @@ func (t *Type) check(precision motion.Precision) error {
 		"Grace is %v: it must be from 1ms to 10s, or game.None", t.Grace)
 	require(t.ReconnectGrace == None || t.ReconnectGrace >= time.Millisecond,
 		"ReconnectGrace is %v: it must be 1ms or more, or game.None", t.ReconnectGrace)
+	require(t.MaxRewind == None || t.MaxRewind >= time.Millisecond && t.MaxRewind <= 5*time.Second,
+		"MaxRewind is %v: it must be from 1ms to 5s, or game.None", t.MaxRewind)
 	in := t.Interest
 	require(in == Interest{} || in.Radius > 0 && in.Radius <= 1e9 && in.Cell >= in.Radius/16 && in.Cell <= 1e9,
 		"Interest is %+v: Radius must be positive, and Cell at least a sixteenth of it", in)

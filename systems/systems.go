@@ -31,5 +31,6 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	schedule.Add("validation", Validation, newValidation(room, owners, rpcs).run)
 	schedule.Add("speed limit", SpeedLimit, room.OnSync(owners.limitServerSpeed))
 	schedule.Add("rpcs", RPCs, rpcs.run)
+	schedule.Add("history", History, room.OnSync(newHistory(room)))
 	schedule.Add("replication", Replication, room.OnSync(newReplication(room, owners).run))
 }

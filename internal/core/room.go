@@ -49,6 +49,7 @@ type Room struct {
 	Handlers  *Table[Handlers]
 	Teleports *Table[uint32] // how often each entity has teleported
 	Events    Events
+	History   *History
 	Drivers   Drivers
 
 	players    map[ecs.Entity]*Player

@@ -92,14 +92,14 @@ func (a *arrival) act() {
 	t, e := &a.Timeline, &a.entry
 	e.At, e.Delta, e.Step, e.Overdraft = t.end, 0, 0, t.bank.overdraft
 	if e.Kind == wire.OpCall {
-		e.Seen = a.seen()
+		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)
 	}
 	a.push()
 }
 
 func (a *arrival) seen() time.Duration {
 	a.drawingFresh = false
-	return a.view.follow(a.Timeline.end, a.drawing, a.config.Time(a.flow.acked))
+	return a.view.follow(claim{at: a.Timeline.end, drawing: a.drawing, acked: a.config.Time(a.flow.acked), arrived: a.now}, a.config.Delta)
 }
 
 func (a *arrival) push() {

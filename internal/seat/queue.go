@@ -26,6 +26,7 @@ type Entry struct {
 	Acked     uint64        // the tick of the last sync that the client had
 	Arrived   time.Duration // server time
 	Seen      time.Duration // a call: the server time that the client was drawing
+	TooOld    bool          // a call: that was further back than Config.MaxRewind, and Seen is not
 }
 
 func (e *Entry) moves() bool { return e.Kind == wire.OpMove || e.Kind == wire.OpInput }

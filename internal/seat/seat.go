@@ -17,6 +17,8 @@ type Config struct {
 	TickRate int
 	Delta    time.Duration // of one tick
 	Grace    time.Duration // 0 plays updates as they arrive
+	// MaxRewind is how old the moment that a call was aimed at may be when it arrives.
+	MaxRewind time.Duration
 }
 
 // Time returns the server time of a tick.

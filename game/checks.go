@@ -1,0 +1,138 @@
+package game
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A check is one rule's state for one caller.
+type check interface {
+	// object says what is wrong with a call, if anything. args points to its arguments.
+	object(c *Call, args any) *objection
+	// charge takes what a call that passed every check uses up.
+	charge(c *Call)
+	// refund undoes a charge.
+	refund()
+}
+
+type objection struct {
+	code, why        string
+	claimed, allowed float64
+	excused          bool
+}
+
+// free is part of a check that uses nothing up.
+type free struct{}
+
+func (free) charge(*Call) {}
+func (free) refund()      {}
+
+type stateless func(*Call, any) *objection
+
+func (f stateless) object(c *Call, args any) *objection { return f(c, args) }
+func (stateless) charge(*Call)                          {}
+func (stateless) refund()                               {}
+
+// A meter spaces calls out. It keeps when the next is due on two clocks: paid
+// time decides, and the client's own time tells an outage from a cheat.
+type meter struct {
+	code            string
+	interval, early time.Duration
+	paidDue, ownDue time.Duration
+
+	own     time.Duration // the client's time, as far as the server's bears it out
+	lastAt  time.Duration
+	started bool
+}
+
+func (m *meter) object(c *Call, _ any) *objection {
+	e := c.call.Entry
+	if !m.started || e.At < m.lastAt { // each connection has a timeline of its own
+		m.started, m.own, m.lastAt = true, e.Arrived, e.At
+	}
+	m.own, m.lastAt = min(m.own+e.At-m.lastAt, e.Arrived+c.scope.room.core.Seat.Grace), e.At
+	wait := m.paidDue - m.early - e.Clock
+	if wait <= 0 {
+		return nil
+	}
+	o := &objection{
+		code: m.code, why: fmt.Sprintf("called %v too soon", (wait + time.Millisecond).Truncate(time.Millisecond)),
+		claimed: max(m.interval-wait, 0).Seconds(), allowed: m.interval.Seconds(), excused: m.own >= m.ownDue-m.early,
+	}
+	if o.excused {
+		m.ownDue = max(m.ownDue, m.own) + m.interval
+	}
+	return o
+}
+
+func (m *meter) charge(c *Call) {
+	m.paidDue, m.ownDue = max(m.paidDue, c.call.Clock)+m.interval, max(m.ownDue, m.own)+m.interval
+}
+
+func (m *meter) refund() { m.paidDue, m.ownDue = m.paidDue-m.interval, m.ownDue-m.interval }
+
+// newsLasts is how long after a refusal the next is taken to have the same cause.
+const newsLasts = 2 * time.Second
+
+// news excuses the calls that a client made before it could know that they would fail.
+type news struct {
+	tick uint64 // of the first in a run of refusals; 0 outside one
+	last time.Duration
+}
+
+func (n *news) unheard(c *Call) bool {
+	r := c.scope.room
+	if n.tick == 0 || r.Now()-n.last > newsLasts {
+		n.tick = r.Tick()
+	}
+	n.last = r.Now()
+	return c.call.Acked < n.tick
+}
+
+type requirement struct {
+	free
+	news
+	condition func(*Call) error
+}
+
+func (q *requirement) object(c *Call, _ any) *objection {
+	err := q.condition(c)
+	if err == nil {
+		q.news = news{}
+		return nil
+	}
+	return &objection{code: codeOf(err), why: err.Error(), excused: q.unheard(c)}
+}
+
+func codeOf(err error) string {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code
+	}
+	return "rejected"
+}
+
+type cost[T Number] struct {
+	news
+	from   *Prop[T]
+	amount T
+	payer  Target
+}
+
+func (k *cost[T]) object(c *Call, _ any) *objection {
+	if k.payer = c.Player; c.scope.Owner() == c.Player && k.from.Has(c.scope) {
+		k.payer = c.scope
+	}
+	held := k.from.Get(k.payer)
+	if held >= k.amount {
+		k.news = news{}
+		return nil
+	}
+	return &objection{
+		code: "cost", why: fmt.Sprintf("it costs %v %s, and there is %v", k.amount, k.from.Key(), held),
+		claimed: float64(k.amount), allowed: float64(held), excused: k.unheard(c),
+	}
+}
+
+func (k *cost[T]) charge(*Call) { k.from.Set(k.payer, k.from.Get(k.payer)-k.amount) }
+func (k *cost[T]) refund()      { k.from.Set(k.payer, k.from.Get(k.payer)+k.amount) }

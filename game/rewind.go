@@ -1,0 +1,155 @@
+package game
+
+import (
+	"iter"
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/geom"
+)
+
+// A Rewind tests shapes against the entities that have a components.Hitbox, as
+// clients drew them at a past moment, and against the level as it is now. It
+// changes nothing in the world.
+//
+// A life that has ended is never hit: an entity that has since gone, lost its
+// hitbox or been teleported is not there.
+type Rewind struct {
+	// Time is the server time to look at. It is kept within what the room
+	// remembers, which covers Type.MaxRewind and a call's wait on its timeline.
+	Time time.Duration
+	// Lasting is how long a ray or sweep takes to travel, starting at Time. Targets
+	// move meanwhile, so a fast one cannot cross a slow projectile unhurt.
+	Lasting time.Duration
+	// Skip, if set, reports whether to pass through an entity's hitbox.
+	Skip func(ecs.Entity) bool
+	// TooOld says that the caller was looking further back than Type.MaxRewind, so Time is not what they saw.
+	TooOld bool
+
+	room *Room
+}
+
+// A Hit is where a rewound ray or sweep stopped.
+type Hit struct {
+	Entity ecs.Entity
+	// Wall says that it was the entity's components.Solid that was struck, and not its hitbox.
+	Wall     bool
+	Fraction float64 // of the way travelled, from 0 to 1
+	Point    r3.Vec  // on what was struck, where that was at the time
+	Normal   r3.Vec  // out of what was struck
+}
+
+// Rewind returns the world as the caller saw it when they called. It skips the entity that was called.
+func (c *Call) Rewind() Rewind {
+	self := c.scope.entity
+	return Rewind{Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return e == self }, room: c.scope.room}
+}
+
+// Rewind returns the world at a server time. With [Room.Now] that is the present.
+func (r *Room) Rewind(to time.Duration) Rewind { return Rewind{Time: to, room: r} }
+
+// Hitboxes yields what the other queries test, as it was at Time.
+func (w Rewind) Hitboxes() iter.Seq2[ecs.Entity, collision.Collider] {
+	return func(yield func(ecs.Entity, collision.Collider) bool) {
+		more := true
+		w.each(func(e ecs.Entity, hitbox collision.Collider, _ r3.Vec) { more = more && yield(e, hitbox) })
+	}
+}
+
+// each visits every hitbox at Time, with how far it moves while the query lasts.
+func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec)) {
+	history := w.room.core.History
+	start := max(w.Time, w.room.Now()-history.Span)
+	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
+		collider, lived := history.Collider(e, hitbox, t, start)
+		if !lived || w.Skip != nil && w.Skip(e) {
+			return
+		}
+		end := collider
+		if w.Lasting > 0 {
+			end, _ = history.Collider(e, hitbox, t, start+w.Lasting)
+		}
+		visit(e, collider, r3.Sub(end.Position, collider.Position))
+	})
+}
+
+// Ray returns the first hitbox or wall on the line between two points.
+func (w Rewind) Ray(from, to r3.Vec) (Hit, bool) {
+	return w.Sweep(collision.Collider{Position: from}, to)
+}
+
+// Sweep returns the first hitbox or wall that c meets as it moves to a
+// position. A hitbox that it starts in is hit at once.
+func (w Rewind) Sweep(c collision.Collider, to r3.Vec) (Hit, bool) {
+	first, found := w.sweepLevel(c, to)
+	w.each(func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec) {
+		hit, ok := sweepHitbox(c, r3.Sub(to, moved), hitbox)
+		if ok && (!found || hit.Fraction < first.Fraction || first.Wall && first.Entity == e) {
+			first, found = Hit{Entity: e, Fraction: hit.Fraction, Point: r3.Add(hit.Point, r3.Scale(hit.Fraction, moved)), Normal: hit.Normal}, true
+		}
+	})
+	return first, found
+}
+
+func (w Rewind) sweepLevel(c collision.Collider, to r3.Vec) (Hit, bool) {
+	var hit collision.Hit
+	var ok bool
+	if level := w.room.Level(); c.Shape == (collision.Shape{}) {
+		hit, ok = level.Ray(c.Position, to)
+	} else {
+		hit, ok = level.Sweep(c, to)
+	}
+	if !ok {
+		return Hit{}, false
+	}
+	return Hit{Entity: w.room.core.Solids[hit.ID].Entity, Wall: true, Fraction: hit.Fraction, Point: hit.Point, Normal: hit.Normal}, true
+}
+
+func sweepHitbox(c collision.Collider, to r3.Vec, hitbox collision.Collider) (collision.Hit, bool) {
+	if !passesNear(c, to, hitbox) {
+		return collision.Hit{}, false
+	}
+	if c.Shape == (collision.Shape{}) {
+		return hitbox.Ray(c.Position, to)
+	}
+	if gap, normal := c.Gap(hitbox); gap < 0 {
+		return collision.Hit{Point: c.Position, Normal: normal}, true
+	}
+	return c.Sweep(to, hitbox)
+}
+
+// passesNear is the cheap test that spares most hitboxes the exact one: it puts a ball around each shape.
+func passesNear(c collision.Collider, to r3.Vec, other collision.Collider) bool {
+	path, toward := r3.Sub(to, c.Position), r3.Sub(other.Position, c.Position)
+	along := min(max(r3.Dot(toward, path)/(r3.Norm2(path)+math.SmallestNonzeroFloat64), 0), 1)
+	reach := geom.Length(c.Shape.Half) + c.Shape.Radius + geom.Length(other.Shape.Half) + other.Shape.Radius + 1e-3
+	return r3.Norm2(r3.Sub(toward, r3.Scale(along, path))) <= reach*reach
+}
+
+// Overlap yields each entity whose hitbox c overlaps, as for a blast or a swing.
+// Walls shield: one is left out if they hide both its centre and its nearest point from c's centre.
+func (w Rewind) Overlap(c collision.Collider) iter.Seq[ecs.Entity] {
+	return func(yield func(ecs.Entity) bool) {
+		for e, hitbox := range w.Hitboxes() {
+			if passesNear(c, c.Position, hitbox) && c.Overlaps(hitbox) && w.exposed(e, hitbox, c.Position) && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (w Rewind) exposed(e ecs.Entity, hitbox collision.Collider, to r3.Vec) bool {
+	eye := collision.Collider{Position: to}
+	gap, normal := eye.Gap(hitbox)
+	for _, point := range [...]r3.Vec{hitbox.Position, r3.Sub(to, r3.Scale(max(gap, 0), normal))} {
+		if wall, blocked := w.sweepLevel(eye, point); !blocked || wall.Entity == e {
+			return true
+		}
+	}
+	return false
+}

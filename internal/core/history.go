@@ -1,0 +1,95 @@
+package core
+
+import (
+	"time"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/geom"
+)
+
+// waitSlack is how much longer than the grace period a call can wait on a
+// timeline: the bank's own slack, the longest step and the jitter buffer.
+const waitSlack = 500 * time.Millisecond
+
+// History holds where each entity with a hitbox was at recent syncs.
+type History struct {
+	// Targets are the entities that can be hit.
+	Targets *ecs.Query2[components.Hitbox, components.Transform]
+	// Span is how far back it reaches.
+	Span time.Duration
+
+	room     *Room
+	interval time.Duration // between syncs
+	lives    *Table[life]
+}
+
+// A life is an entity's past since it last teleported or gained its hitbox.
+type life struct {
+	first, last uint64 // syncs, counted from the room's start
+	teleports   uint32
+	ring        []pose // by sync
+}
+
+type pose struct {
+	position r3.Vec
+	rotation quat.Number
+	hitbox   components.Hitbox
+}
+
+// NewHistory returns a room's empty history.
+func NewHistory(r *Room) *History {
+	return &History{
+		Targets: ecs.NewQuery2[components.Hitbox, components.Transform](r.World), Span: r.Seat.MaxRewind + r.Seat.Grace + waitSlack,
+		room: r, interval: r.Seat.Time(uint64(r.FramesPerSync)), lives: NewTable[life](r.World),
+	}
+}
+
+// Record notes a target at a sync frame. It allocates only the first time for an entity.
+func (h *History) Record(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
+	l, sync, teleports := h.lives.Ensure(e), h.sync(), h.room.TeleportCount(e)
+	if l.ring == nil || l.last+1 < sync || l.teleports != teleports {
+		l.first, l.teleports = sync, teleports
+	}
+	if l.ring == nil {
+		l.ring = make([]pose, h.Span/h.interval+3)
+	}
+	l.last, *l.at(sync) = sync, pose{t.Position, t.Filled().Rotation, *hitbox}
+}
+
+func (h *History) sync() uint64 { return h.room.Tick / uint64(h.room.FramesPerSync) }
+
+func (h *History) timeOf(sync uint64) time.Duration {
+	return h.room.Seat.Time(sync * uint64(h.room.FramesPerSync))
+}
+
+func (l *life) at(sync uint64) *pose { return &l.ring[sync%uint64(len(l.ring))] }
+
+// Collider returns a target's hitbox as clients drew it at a time within Span,
+// given its present components. It reports false if its present life had not begun.
+func (h *History) Collider(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration) (collision.Collider, bool) {
+	now := h.room.Now()
+	if at >= now {
+		return hitbox.At(*t), true
+	}
+	l := h.lives.Get(e)
+	if l == nil || l.last+1 < h.sync() || l.teleports != h.room.TeleportCount(e) || at < h.timeOf(l.first) {
+		return collision.Collider{}, false
+	}
+	sync := l.last - min(uint64(max(h.timeOf(l.last)-at+h.interval-1, 0)/h.interval), l.last-l.first)
+	from, start := l.at(sync), h.timeOf(sync)
+	to, end := &pose{position: t.Position, rotation: t.Filled().Rotation}, now
+	if sync < l.last {
+		to, end = l.at(sync+1), h.timeOf(sync+1)
+	}
+	blend := float64(at-start) / float64(end-start)
+	drawn := components.Transform{Position: geom.Lerp(from.position, to.position, blend)}
+	if from.hitbox.Turns {
+		drawn.Rotation = geom.Nlerp(from.rotation, to.rotation, blend)
+	}
+	return from.hitbox.At(drawn), true
+}

@@ -1,0 +1,142 @@
+package scripts
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+)
+
+// Weapon lets an entity's owner shoot entities that have a components.Hitbox.
+// The client gives only a direction. The server starts the shot from its own
+// position of the shooter, and tests it against what the shooter saw.
+type Weapon struct {
+	// Trigger is required, and must be in the room type's Schema.
+	Trigger *game.Trigger
+	// Hitscan makes shots arrive at once. Otherwise each is a projectile: an entity
+	// with the shooter's owner and team, which flies on if the weapon goes.
+	Hitscan bool
+
+	Cooldown time.Duration // default 100 ms
+	Speed    float64       // of a projectile, m/s; default 25
+	Gravity  float64       // on a projectile, m/s²; default none
+	Radius   float64       // of the shot, metres; default a point
+	Range    float64       // metres, not counting the fall; default 50
+	Muzzle   float64       // metres above the entity's position; default 1.5
+
+	// Ammo, if set, pays for each shot. It is on the entity, or else on its owner's player.
+	Ammo *game.Prop[float32]
+	Cost float32 // default 1
+	// FriendlyFire lets shots hit the shooter's team. Otherwise they pass through it.
+	FriendlyFire bool
+	// Enabled, if set, switches the weapon off while it returns false. It is asked on every tick.
+	Enabled func() bool
+
+	// OnFire runs for each shot that is allowed, before it flies.
+	OnFire func(*Shot)
+	// OnHit runs when a shot strikes a hitbox, and OnWall when it strikes the level. Either ends the shot.
+	OnHit, OnWall func(*Shot, game.Hit)
+}
+
+// A Shot is one that the server has allowed.
+type Shot struct {
+	ID         uint32 // the client's number for it
+	Player     *game.Player
+	Shooter    ecs.Entity
+	Team       components.Team // the shooter's when it was fired
+	Projectile ecs.Entity      // none for hitscan; despawn it to end the shot
+	Origin     r3.Vec
+	Direction  r3.Vec // of length 1
+	// Rewind is what the shot is tested against: what the shooter saw as they
+	// fired, and for a projectile what they saw at each point of its flight.
+	Rewind game.Rewind
+}
+
+var errWeaponOff = &game.Error{Code: "weapon-off", Message: "the weapon is switched off"}
+
+// Attach implements game.Script.
+func (w Weapon) Attach(s *game.Scope) {
+	w.Cooldown, w.Cost = cmp.Or(w.Cooldown, 100*time.Millisecond), cmp.Or(w.Cost, 1)
+	w.Speed, w.Range, w.Muzzle = cmp.Or(w.Speed, 25), cmp.Or(w.Range, 50), cmp.Or(w.Muzzle, 1.5)
+	if w.Trigger == nil {
+		panic("umpire: scripts.Weapon needs a Trigger: make one with game.NewTrigger, and list it in the Schema")
+	}
+	if sum := w.Speed + w.Range + w.Radius + math.Abs(w.Gravity) + math.Abs(w.Muzzle); !(w.Speed > 0 && w.Range > 0 && w.Radius >= 0 && sum < 1e9) {
+		panic(fmt.Sprintf("umpire: scripts.Weapon %+v: its numbers must be finite, Speed and Range positive, and Radius not negative", w))
+	}
+	w.Trigger.Fire.Handle(s, func(c *game.Call, aim game.Aim) (r3.Vec, error) { return w.fire(s, c, aim), nil }, w.rules()...)
+	w.publish(s)
+	s.OnUpdate(math.MaxInt, func() { w.publish(s) })
+	s.OnDetach(func() { w.Trigger.State.Delete(s) })
+}
+
+func (w *Weapon) rules() []game.Rule {
+	rules := []game.Rule{
+		game.Range("the aim's length", func(aim game.Aim) float64 { return r3.Norm(aim.Direction) }, 0.9, 1.1),
+		game.Cooldown(w.Cooldown),
+		game.Require(func(*game.Call) error {
+			if !w.enabled() {
+				return errWeaponOff
+			}
+			return nil
+		}),
+	}
+	if w.Ammo != nil {
+		rules = append(rules, game.Cost(w.Ammo, w.Cost))
+	}
+	return rules
+}
+
+func (w *Weapon) enabled() bool { return w.Enabled == nil || w.Enabled() }
+
+func (w *Weapon) publish(s *game.Scope) {
+	state := game.WeaponState{Cooldown: w.Cooldown.Seconds(), Range: w.Range, Muzzle: w.Muzzle, Rounds: w.rounds(s)}
+	if !w.Hitscan {
+		state.Speed, state.Gravity = w.Speed, w.Gravity
+	}
+	w.Trigger.State.Set(s, state)
+}
+
+func (w *Weapon) rounds(s *game.Scope) uint8 {
+	owner := s.Owner()
+	if owner == nil || !w.enabled() {
+		return 0
+	}
+	if w.Ammo == nil {
+		return math.MaxUint8
+	}
+	held := w.Ammo.Get(owner)
+	if w.Ammo.Has(s) {
+		held = w.Ammo.Get(s)
+	}
+	return uint8(clamp(float64(held)/float64(w.Cost), 0, math.MaxUint8))
+}
+
+func (w *Weapon) fire(s *game.Scope, c *game.Call, aim game.Aim) (origin r3.Vec) {
+	r := s.Room()
+	origin = r3.Add(c.Position, r3.Vec{Y: w.Muzzle})
+	shot := &Shot{
+		ID: aim.Shot, Player: c.Player, Shooter: s.Entity(), Team: s.Team(),
+		Origin: origin, Direction: r3.Unit(aim.Direction), Rewind: c.Rewind(),
+	}
+	shot.Rewind.Skip = func(e ecs.Entity) bool {
+		return e == shot.Shooter || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && r.On(e).Team() == shot.Team
+	}
+	f := &flight{Weapon: w, Shot: shot, room: r, position: origin}
+	if !w.Hitscan {
+		f.launch()
+	}
+	if w.OnFire != nil {
+		w.OnFire(shot)
+	}
+	if w.Hitscan {
+		f.travel(r3.Add(origin, r3.Scale(w.Range, shot.Direction)), true)
+	}
+	return origin
+}

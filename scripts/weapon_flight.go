@@ -1,0 +1,69 @@
+package scripts
+
+import (
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+)
+
+// A flight is a shot on its way.
+type flight struct {
+	*Weapon
+	*Shot
+	room     *game.Room
+	position r3.Vec
+
+	firedAt, aimedAt time.Duration // server times: of the launch, and of what the shooter then saw
+	age              time.Duration
+}
+
+func (f *flight) launch() {
+	f.firedAt, f.aimedAt = f.room.Now(), f.Rewind.Time
+	f.Projectile = f.Player.Spawn(0, ecs.With(components.Transform{Position: f.Origin}.Filled()), ecs.With(f.Team))
+	scope := f.room.On(f.Projectile)
+	f.Trigger.Projectile.Set(scope, f.ID)
+	scope.OnUpdate(0, f.fly)
+}
+
+// fly covers one tick. The path is a function of the shot's age alone, so a client predicts it at any frame rate.
+func (f *flight) fly() {
+	age := f.room.Now() - f.firedAt
+	if age == 0 {
+		return
+	}
+	f.Rewind.Time, f.Rewind.Lasting, f.age = f.aimedAt+f.age, age-f.age, age
+	life := f.Range / f.Speed
+	t := min(age.Seconds(), life)
+	to := r3.Add(f.Origin, r3.Scale(f.Speed*t, f.Direction))
+	to.Y -= f.Gravity * t * t / 2
+	f.travel(to, t == life)
+}
+
+// travel sweeps the shot to a point, and ends it if it strikes something or that point is its last.
+func (f *flight) travel(to r3.Vec, last bool) {
+	hit, struck := f.Rewind.Sweep(collision.Collider{Shape: collision.Sphere(f.Radius), Position: f.position}, to)
+	if struck {
+		to = r3.Add(f.position, r3.Scale(hit.Fraction, r3.Sub(to, f.position)))
+	}
+	f.position = to
+	if t := ecs.Get[components.Transform](f.room.World(), f.Projectile); t != nil {
+		t.Position = to
+	}
+	if !struck && !last {
+		return
+	}
+	f.Trigger.Impact.Send(f.room.On(f.Shooter), game.Impact{Shot: f.ID, From: f.Origin, To: to, Entity: hit.Entity, Hitscan: f.Hitscan})
+	hook := f.OnHit
+	if hit.Wall {
+		hook = f.OnWall
+	}
+	if struck && hook != nil {
+		hook(f.Shot, hit)
+	}
+	f.room.Despawn(f.Projectile)
+}
