@@ -83,7 +83,8 @@ func (c *Client) step(length time.Duration) {
 	for _, f := range c.on.step {
 		f(dt)
 	}
-	u.stepping, u.moves = false, u.moves[:0]
+	u.moves = c.appendInputs(u.moves[:0], dt)
+	u.stepping = false
 	for _, e := range u.controlled {
 		if op, changed := e.control.move(); changed {
 			op.Entity = e.ID()

@@ -23,6 +23,7 @@ type ownership struct {
 	tenures     *core.Table[[]tenure]
 	movers      *core.Table[mover]
 	moving      []*mover
+	drivers     *drivers
 	holdings    map[*core.Player]holding // as of the last sync
 }
 
@@ -44,7 +45,7 @@ func newOwnership(room *core.Room) *ownership {
 	return &ownership{
 		Room: room, owned: ecs.NewQuery[components.Owner](w), holdings: map[*core.Player]holding{},
 		limits: ecs.NewMap[components.SpeedLimit](w), corrections: ecs.NewMap[components.CorrectionState](w),
-		tenures: core.NewTable[[]tenure](w), movers: core.NewTable[mover](w),
+		tenures: core.NewTable[[]tenure](w), movers: core.NewTable[mover](w), drivers: newDrivers(room),
 	}
 }
 
@@ -62,8 +63,8 @@ func (o *ownership) survey() {
 		h.count++
 		if o.Transform(e) != nil {
 			moves := owner.May&components.MayMove != 0
-			if h.first.IsZero() || moves && !h.moves {
-				h.first, h.moves = e, moves
+			if steered := moves || o.drivers.of(e) != nil; h.first.IsZero() || steered && !h.moves {
+				h.first, h.moves = e, steered
 			}
 			if moves && o.movers.Get(e) == nil {
 				m := o.movers.Ensure(e)

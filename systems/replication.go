@@ -31,6 +31,7 @@ func (s *replication) run() {
 		s.prepare(p)
 	}
 	s.owners.sendCorrections()
+	s.owners.drivers.sendPredictions()
 
 	s.Encoder.Begin()
 	s.scan.run()

@@ -19,6 +19,8 @@ func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
 	call := core.Call{Entry: e, Player: p}
 	if m := s.owners.movers.Get(e.Entity); m != nil && m.owner == p {
 		call.Position = m.Head
+	} else if d := s.owners.drivers.of(e.Entity); d != nil && s.owners.drivers.observe(d) != nil && d.owner == p {
+		call.Position = *d.Position
 	} else if t := s.Transform(e.Entity); t != nil {
 		call.Position = t.Position
 	}

@@ -33,6 +33,7 @@ func (s *validation) run() {
 		}
 	}
 	s.moves.travel()
+	inputs{s.owners}.travel()
 	s.writes.runRules()
 }
 
@@ -49,7 +50,7 @@ func (s *validation) validate(p *core.Player, e *seat.Entry) {
 			s.World.Despawn(e.Entity)
 		}
 	default:
-		s.Game.Refused(core.Refusal{Player: p, Entity: e.Entity, Rule: "undeclared", Detail: "the entity takes no input"})
+		inputs{s.owners}.validate(p, e)
 	}
 }
 
