@@ -4,6 +4,7 @@ package scripts
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -13,11 +14,18 @@ import (
 	"github.com/umpire/umpire/validate"
 )
 
-// SpeedLimit turns on the built-in speed limit. The zero value allows 8 m/s.
+// SpeedLimit turns on the built-in checks of owner-sent movement. The zero
+// value allows 8 m/s, and a Body adds walls and gravity.
 type SpeedLimit components.SpeedLimit
 
-// Attach implements game.Script.
-func (l SpeedLimit) Attach(s *game.Scope) { hold(s, components.SpeedLimit(l)) }
+// Attach implements game.Script. Each entity gets its own copy of Modes and Body, to change by itself.
+func (l SpeedLimit) Attach(s *game.Scope) {
+	if l.Modes = slices.Clone(l.Modes); l.Body != nil {
+		body := *l.Body
+		l.Body = &body
+	}
+	hold(s, components.SpeedLimit(l))
+}
 
 // hold keeps a component on an entity for as long as a scope lasts.
 func hold[T any](s *game.Scope, component T) {

@@ -15,7 +15,7 @@ import (
 
 // A mover is an entity that its owner moves. Between moves it keeps
 //
-//	Head = ClientPosition + Unacknowledged + unsent
+//	Head + astray = ClientPosition + Unacknowledged + unsent
 //
 // so whatever the server changes or refuses becomes a correction, and is never charged twice.
 type mover struct {
@@ -37,8 +37,17 @@ type mover struct {
 	serverRotation quat.Number
 	serverScale    r3.Vec
 
+	mode    string // as claimed
+	seen    uint64 // the tick of the sync that the owner had, at their place on the timeline
+	assumed uint64 // the last tick that seen reached by a timeout
+
 	corrections
+	terms
 	speed
+	flight
+	forces
+	riding
+	blame
 }
 
 // restart begins a new epoch at a transform. The owner is sent it whole, and what they had in flight is dropped.
@@ -51,8 +60,27 @@ func (m *mover) restart(t *components.Transform) {
 		entity: m.entity, owner: m.owner, connection: m.connection, teleports: m.teleports,
 		rotation: at.Rotation, serverRotation: at.Rotation, scale: at.Scale, serverScale: at.Scale,
 		corrections: corrections{resetDue: true, sent: m.sent[:0]},
-		speed:       speed{syncStart: at.Position, spare: reach{maxSpare, maxSpare, maxSpare}},
+		speed:       speed{syncStart: at.Position, claimSpare: fullSpare, headSpare: fullSpare},
+		seen:        m.seen, terms: terms{limit: m.limit}, forces: forces{probeDue: true}, blame: blame{shaken: true},
 	}
+}
+
+// reconnect is restart for the same owner in the same place. A fall goes on, or reconnecting would be a way to hover.
+func (m *mover) reconnect(t *components.Transform) {
+	flight, forces := m.flight, m.forces
+	m.restart(t)
+	m.flight, m.drift, m.falling, m.fallingAt = flight, forces.drift, forces.falling, forces.fallingAt
+}
+
+// reset begins a new epoch at the head. Unlike restart it moves nothing, and
+// leaves the accounts of speed and gravity as they are, so an owner gains nothing by causing it.
+func (m *mover) reset() {
+	for _, sent := range m.impulses {
+		m.rise += sent.rise
+	}
+	m.Epoch, m.ClientPosition, m.Unacknowledged = m.Epoch+1, m.Head, r3.Vec{}
+	m.corrections, m.blame = corrections{resetDue: true, sent: m.sent[:0]}, blame{shaken: true}
+	m.mode, m.impulses = "", nil
 }
 
 // absorb takes the game's writes to the transform as the server's own move, which costs the owner nothing.
@@ -64,6 +92,7 @@ func (m *mover) absorb(t *components.Transform) {
 		}
 		by := r3.Sub(now.Position, m.ServerPosition)
 		m.shift(by)
+		m.nudged = true
 		m.syncStart, m.ServerPosition = r3.Add(m.syncStart, by), now.Position
 	}
 	if now.Rotation != m.serverRotation {
@@ -102,7 +131,7 @@ func (m *mover) commit(step uint64, claim, outcome components.Transform) {
 		m.step, m.stride, m.strideRotation = step, r3.Vec{}, m.rotation
 	}
 	m.stride = r3.Add(m.stride, r3.Sub(outcome.Position, m.Head))
-	m.unsent = r3.Add(m.unsent, r3.Sub(outcome.Position, claim.Position))
+	m.unsent = r3.Add(m.unsent, r3.Sub(r3.Add(outcome.Position, m.astray), claim.Position))
 	m.Head, m.rotation, m.scale = outcome.Position, outcome.Rotation, outcome.Scale
 	if !sameRotation(claim.Rotation, outcome.Rotation) {
 		m.due |= wire.HasRotation

@@ -17,9 +17,12 @@ func (s *ownerUpdates) run() {
 		p.Seat.Timeline.Pace = seat.DefaultPace
 	}
 	for _, m := range s.owners.moving {
-		if limit, ok := s.owners.limitOf(m); ok && m.owner != nil {
+		if m.owner == nil {
+			continue
+		}
+		if s.owners.reviewLimit(m); m.limit != nil {
 			timeline := &m.owner.Seat.Timeline
-			timeline.Pace = min(timeline.Pace, limit.margin)
+			timeline.Pace = min(timeline.Pace, m.limit.margin)
 		}
 	}
 	now := s.Now()

@@ -23,6 +23,7 @@ type ownership struct {
 	tenures     *core.Table[[]tenure]
 	movers      *core.Table[mover]
 	moving      []*mover
+	trails      trails
 	drivers     *drivers
 	holdings    map[*core.Player]holding // as of the last sync
 }
@@ -135,8 +136,13 @@ func (o *ownership) observe(m *mover) *components.Transform {
 		return nil
 	}
 	if teleports := o.TeleportCount(m.entity); owner != m.owner || owner.Connection != m.connection || teleports != m.teleports {
+		restart := m.restart
+		if owner == m.owner && teleports == m.teleports {
+			restart = m.reconnect
+		}
 		m.owner, m.connection, m.teleports = owner, owner.Connection, teleports
-		m.restart(t)
+		restart(t)
+		m.seen = o.Tick // the owner moves again only with a later sync in hand
 	}
 	m.absorb(t)
 	return t

@@ -1,15 +1,14 @@
 package systems
 
 import (
-	"cmp"
-	"fmt"
+	"math"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/geom"
-	"github.com/umpire/umpire/internal/seat"
 )
 
 const (
@@ -51,56 +50,45 @@ func (r reach) clamp(d r3.Vec) (r3.Vec, excess) {
 	return d, over
 }
 
-// A limit is a SpeedLimit with its defaults filled in.
-type limit struct {
-	reach          // metres a second of the client's time
-	margin float64 // the server's limit over the client's
-}
+// A spare is the unused distance, in metres, that a move passes to the next.
+type spare reach
 
-// speed is a mover's account with both limits.
-type speed struct {
-	spare      reach  // metres
-	syncStart  r3.Vec // where the owner's movement in this sync period began
-	last, peak reach  // the server's limit for the last step, and the highest in this sync period
-}
+var fullSpare = spare{maxSpare, maxSpare, maxSpare}
 
-func (o *ownership) limitOf(m *mover) (limit, bool) {
-	c := o.limits.Get(m.entity)
-	if c == nil {
-		return limit{}, false
-	}
-	l := limit{reach{cmp.Or(c.Max, 8), cmp.Or(c.Up, 12), cmp.Or(c.Down, 55)}, seat.DefaultPace}
-	if c.ServerMax != 0 {
-		l.margin = c.ServerMax / l.horizontal
-	}
-	if !(l.horizontal > 0 && l.up > 0 && l.down > 0 && l.margin >= 1) {
-		panic(fmt.Sprintf("umpire: the speed limit %+v of %v: speeds must be positive, and ServerMax at least Max", *c, m.entity))
-	}
-	return l, true
-}
-
-// limitClientSpeed returns how far toward a point a move gets in the client time that it covers.
-func (o *ownership) limitClientSpeed(m *mover, to r3.Vec, delta time.Duration) r3.Vec {
-	l, ok := o.limitOf(m)
-	if !ok {
-		return to
-	}
-	m.last = l.times(l.margin)
-	m.peak = m.peak.or(m.last)
-
-	allowed := l.times(delta.Seconds() * clientRounding)
-	allowed = reach{allowed.horizontal + m.spare.horizontal, allowed.up + m.spare.up, allowed.down + m.spare.down}
-	d, over := allowed.clamp(r3.Sub(to, m.Head))
-	m.spare = reach{
+// spend returns how far from one point toward another a move gets, in the client time that it covers.
+func (s *spare) spend(speed reach, delta time.Duration, from, to r3.Vec) (r3.Vec, excess) {
+	allowed := speed.times(delta.Seconds() * clientRounding)
+	allowed = reach{allowed.horizontal + s.horizontal, allowed.up + s.up, allowed.down + s.down}
+	d, over := allowed.clamp(r3.Sub(to, from))
+	*s = spare{
 		min(max(allowed.horizontal-geom.Horizontal(d), 0), maxSpare),
 		min(allowed.up-max(d.Y, 0), maxSpare),
 		min(allowed.down-max(-d.Y, 0), maxSpare),
 	}
 	if over.rule == "" {
-		return to
+		return to, over
 	}
-	o.refuseExcess(m, over)
-	return r3.Add(m.Head, d)
+	return r3.Add(from, d), over
+}
+
+// speed is a mover's account with both limits.
+type speed struct {
+	claimSpare, headSpare spare   // they differ while a body is astray
+	momentum              float64 // the horizontal limit that the last move left, in metres a second
+	syncStart             r3.Vec  // where the owner's movement in this sync period began
+	last, peak            reach   // the server's limit for the last step, and the highest in this sync period
+}
+
+// coast returns a body's horizontal limit for a move. When the limit falls, it
+// does so as fast as the body can slow down while it turns.
+func (m *mover) coast(limit float64, delta time.Duration) float64 {
+	if m.momentum <= limit {
+		m.momentum = limit
+		return limit
+	}
+	braking, allowed := m.limit.body.Acceleration*delta.Seconds(), m.momentum
+	m.momentum = math.Hypot(limit, max(math.Sqrt(allowed*allowed-limit*limit)-braking, 0))
+	return min(allowed, m.momentum+braking/2)
 }
 
 // limitServerSpeed clamps each owner's movement since the last sync frame.
@@ -113,14 +101,11 @@ func (o *ownership) limitServerSpeed() {
 			continue
 		}
 		travelled := r3.Sub(m.ServerPosition, m.syncStart)
-		if o.limits.Has(m.entity) && m.peak != (reach{}) {
+		if m.limit != nil && m.peak != (reach{}) {
 			if allowed, over := m.peak.times(period * serverRounding).clamp(travelled); over.rule != "" {
-				m.shift(r3.Sub(allowed, travelled))
-				t.Position = r3.Add(m.syncStart, allowed)
-				m.ServerPosition = t.Position
+				o.holdBack(m, t, r3.Add(m.syncStart, allowed))
 				if over.claimed-over.allowed >= minCorrection {
-					over.rule = "server-speed"
-					o.refuseExcess(m, over)
+					o.Game.Refused(core.Refusal{Player: m.owner, Entity: m.entity, Rule: "server-speed", Claimed: over.claimed, Allowed: over.allowed})
 				}
 			}
 		}
@@ -128,6 +113,23 @@ func (o *ownership) limitServerSpeed() {
 	}
 }
 
-func (o *ownership) refuseExcess(m *mover, over excess) {
-	o.Game.Refused(core.Refusal{Player: m.owner, Entity: m.entity, Rule: over.rule, Claimed: over.claimed, Allowed: over.allowed})
+// holdBack ends a sync period's movement at a point short of the transform.
+func (o *ownership) holdBack(m *mover, t *components.Transform, at r3.Vec) {
+	if m.hasBody() {
+		// The short cut was never swept, and nor was the rest of the step from there.
+		level, ahead := o.viewOf(m, geom.Length(r3.Sub(m.Head, m.syncStart))).level, r3.Sub(m.Head, t.Position)
+		at = sweep(level, m.limit.body, m.syncStart, at)
+		head := sweep(level, m.limit.body, at, r3.Add(at, ahead))
+		if head != r3.Add(at, ahead) {
+			head, m.stride = at, r3.Vec{}
+		}
+		if by := r3.Sub(head, m.Head); geom.Length(r3.Sub(m.astray, by)) <= slack {
+			m.Head, m.astray = head, r3.Sub(m.astray, by)
+		} else {
+			m.shift(by)
+		}
+	} else {
+		m.shift(r3.Sub(at, t.Position))
+	}
+	t.Position, m.ServerPosition = at, at
 }

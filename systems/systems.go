@@ -23,6 +23,7 @@ const (
 // Install adds the built-in systems to a room. Package game calls it.
 func Install(room *core.Room, schedule *ecs.Schedule) {
 	owners := newOwnership(room)
+	room.SolidChanged = owners.noteSolid
 	rpcs := &dispatch{Room: room, owners: owners}
 
 	schedule.Add("joins", Joins, newJoins(room).run)
@@ -31,6 +32,7 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	schedule.Add("validation", Validation, newValidation(room, owners, rpcs).run)
 	schedule.Add("speed limit", SpeedLimit, room.OnSync(owners.limitServerSpeed))
 	schedule.Add("rpcs", RPCs, rpcs.run)
+	schedule.Add("forces", History-1, owners.applyForces)
 	schedule.Add("history", History, room.OnSync(newHistory(room)))
 	schedule.Add("replication", Replication, room.OnSync(newReplication(room, owners).run))
 }

@@ -32,25 +32,33 @@ func (s *moves) validate(p *core.Player, e *seat.Entry) {
 	}
 	t := s.observe(m)
 	if t == nil || e.Epoch != m.Epoch || m.resetDue {
+		m.heard = true
 		return
 	}
 	if rule := malformed(e); rule != "" {
 		s.Game.Refused(core.Refusal{Player: p, Entity: e.Entity, Rule: rule})
-		m.restart(t)
+		m.reset()
 		return
 	}
-	claim := s.claim(m, e)
-	move := &s.proposed
-	*move = validate.Move{From: m.head(), To: claim, Changed: validate.Fields(e.Has) & (validate.Position | validate.Rotation | validate.Scale)}
+	path := path{ownership: s.ownership, m: m, entry: e}
 	if e.Step != m.step { // a second move in one step gets no more time
-		move.Delta = e.Delta
+		path.delta = e.Delta
 	}
 	if e.Overdraft != seat.Paid {
 		s.drop(m, e)
-		move.To.Position = m.Head
 	} else {
 		m.dropping = false
-		move.To.Position = s.limitClientSpeed(m, claim.Position, move.Delta)
+	}
+	path.begin()
+	claim := s.claim(m, e)
+	move := &s.proposed
+	*move = validate.Move{
+		From: m.head(), To: claim, Delta: path.delta, Mode: path.rule.mode,
+		Changed: validate.Fields(e.Has) & (validate.Position | validate.Rotation | validate.Scale),
+	}
+	if move.To.Position = path.end(claim.Position); path.refused {
+		m.reset()
+		return
 	}
 	if move.To.Position != m.Head {
 		move.Changed |= validate.Position
@@ -60,6 +68,7 @@ func (s *moves) validate(p *core.Player, e *seat.Entry) {
 	} else {
 		m.commit(e.Step, claim, move.To)
 	}
+	path.finish()
 }
 
 // malformed names what makes a move meaningless, if anything does.
@@ -79,6 +88,7 @@ func malformed(e *seat.Entry) (rule string) {
 // claim returns what a move asks for, with the corrections that its owner has yet to apply.
 func (s *moves) claim(m *mover, e *seat.Entry) components.Transform {
 	claim := m.head()
+	claim.Position = r3.Add(m.Head, m.astray)
 	if e.Has&wire.HasProgress != 0 && !m.acknowledge(e.Number) {
 		s.Game.Refused(core.Refusal{
 			Player: m.owner, Entity: m.entity, Rule: "forged-ack",

@@ -37,12 +37,13 @@ const (
 )
 
 // A Move is one step of an owner's movement: a straight line that has already
-// passed the speed limit. It is valid until the validator returns.
+// passed the speed limit, walls and gravity. It is valid until the validator returns.
 type Move struct {
 	From    components.Transform // the end of the last accepted move
 	To      components.Transform // amend it to change what is committed
 	Changed Fields
 	Delta   time.Duration // the client time that it covers; may be 0
+	Mode    string        // the movement mode that the owner claimed, if it is allowed; otherwise ""
 	// Rule names a rejection in logs and in the inspector. It should be one of a few fixed strings.
 	Rule string
 }

@@ -21,6 +21,8 @@ type Geometry struct {
 	Level     collision.Level
 	Solids    map[collision.ID]*Solid
 	AllSolids []*Solid // in order of ID
+	// SolidChanged hears of each solid that is added, moved or removed, with what it was before.
+	SolidChanged func(id collision.ID, was collision.Collider, existed bool)
 
 	query     *ecs.Query2[components.Solid, components.Transform]
 	byEntity  *Table[Solid]
@@ -51,8 +53,10 @@ func (g *Geometry) RefreshLevel() {
 		if s.ID == 0 {
 			s.Entity, s.ID = e, g.Level.Add(collider)
 			g.Solids[s.ID], g.AllSolids = s, append(g.AllSolids, s)
+			g.SolidChanged(s.ID, collision.Collider{}, false)
 		} else if collider != s.Collider {
 			g.Level.Move(s.ID, collider)
+			g.SolidChanged(s.ID, s.Collider, true)
 		}
 		s.Collider, s.refresh = collider, g.refreshes
 	})
@@ -61,6 +65,7 @@ func (g *Geometry) RefreshLevel() {
 			return false
 		}
 		g.Level.Remove(s.ID)
+		g.SolidChanged(s.ID, s.Collider, true)
 		g.byEntity.Delete(s.Entity)
 		delete(g.Solids, s.ID)
 		return true

@@ -48,6 +48,7 @@ type Room struct {
 	Joins     []host.Join
 	Handlers  *Table[Handlers]
 	Teleports *Table[uint32] // how often each entity has teleported
+	Motions   *Table[Motion]
 	Events    Events
 	History   *History
 	Drivers   Drivers
@@ -78,7 +79,7 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 	return &Room{
 		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
-		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), players: map[ecs.Entity]*Player{},
+		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), Motions: NewTable[Motion](w), players: map[ecs.Entity]*Player{},
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
 	}
 }

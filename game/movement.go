@@ -1,0 +1,50 @@
+package game
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/geom"
+)
+
+// maxPush is in metres a second, along each axis.
+const maxPush = 1e4
+
+// Push knocks back an entity that a player moves, by adding to its velocity.
+// It trips no check, and does nothing to an entity that no player moves.
+//
+// For owner-sent movement the server carries the entity, along walls and
+// slowing at the body's acceleration, so an owner cannot ignore it. Under
+// gravity the vertical part is instead added to the owner's Control.Velocity.
+func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
+	if !geom.Within(velocity, maxPush) {
+		panic(fmt.Sprintf("umpire: Push got the velocity %v: keep it finite, and within %v m/s", velocity, maxPush))
+	}
+	if r.World().Alive(e) {
+		motion := r.core.Motions.Ensure(e)
+		motion.Push = r3.Add(motion.Push, velocity)
+	}
+}
+
+// Grant lets an entity's owner move in a locked mode of its SpeedLimit for d of
+// their own time, starting now. From an RPC's handler it covers the moves that
+// follow the call, so a dash need not wait for the reply. It replaces an
+// earlier grant of that mode, and what is not used lapses.
+func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
+	if !r.World().Alive(e) {
+		return
+	}
+	limit := ecs.Get[components.SpeedLimit](r.World(), e)
+	if limit == nil || !slices.ContainsFunc(limit.Modes, func(m components.Mode) bool { return m.Name == mode }) {
+		panic(fmt.Sprintf("umpire: %v has no mode %q to grant: add it to the Modes of its scripts.SpeedLimit", e, mode))
+	}
+	motion := r.core.Motions.Ensure(e)
+	motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })
+	motion.Grants = append(motion.Grants, core.Grant{Mode: mode, Left: d, Ends: r.Now() + d})
+}
