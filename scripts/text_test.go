@@ -1,0 +1,56 @@
+package scripts_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/scripts"
+)
+
+func ExampleCleanText() {
+	fmt.Println(scripts.CleanText("  good\n\tgame <3 \u202eall of you", 16))
+	// Output: good game <3 all
+}
+
+func TestCleanText(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"markup", "<b>&amp;", "<b>&amp;"},
+		{"controls", "a\x00\x1b\u0085b\r\nc", "a b c"},
+		{"invalid UTF-8", "a\xff\xc3b", "ab"},
+		{"nothing visible", "\u200b\u3164 \u2800\u200d\ufe0f\u00a0\ufeff", ""},
+		{"reordering", "\u202eabc\u2066", "abc"},
+		{"stacked accents", "e" + strings.Repeat("\u0301\u200b", 50) + "x", "e\u0301\u0301\u0301\u0301x"},
+		{"joined emoji", "\U0001f3f3\ufe0f\u200d\U0001f308", "\U0001f3f3\ufe0f\u200d\U0001f308"},
+		{"Hindi", "नमस्ते", "नमस्ते"},
+		{"too long", "あいうえおかきくけこさ", "あいうえおかきくけこ"},
+		{"cut at a space", "123456789 1", "123456789"},
+	} {
+		if got := scripts.CleanText(c.text, 10); got != c.want {
+			t.Errorf("%s: got %+q, want %+q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestTextCleansWritesAndKeepsTheLastGoodOne(t *testing.T) {
+	name := game.NewProp[string]("name", game.Writable)
+	room := gametest.Open(t, game.Type{Name: "names", Schema: game.Schema{name}, Setup: func(r *game.Room) {
+		r.OnJoin(func(p *game.Player) {
+			r.Give(p.Entity(), p, components.MayWrite)
+			r.Attach(p.Entity(), scripts.Text{Prop: name, Max: 5})
+		})
+	}})
+	c := room.Join()
+	for _, typed := range []string{" a\nb cdef", "\u200b "} {
+		bot.Set(c.Me(), name, typed)
+		room.Run(time.Second)
+		if got := bot.Get(c.Me(), name); got != "a b c" {
+			t.Errorf("after %+q the name is %+q", typed, got)
+		}
+	}
+}
