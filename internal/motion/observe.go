@@ -8,21 +8,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
-// These steer the sender's choices only. They are no part of the format.
-const (
-	// straightness is the largest change of velocity, in units a sync, that still counts as gliding.
-	straightness = 12
-	// calmPeriod is how often, in syncs, a sender looks for values that only tremble, and halts them.
-	calmPeriod = 32
-)
-
-// trail is what a sender remembers of the truth: x, y, z, qx, qy, qz and qw, in units, cut to 32 bits.
-type trail struct {
-	recent [2][8]int32 // the last two syncs, in turns
-	anchor [8]int32    // at the last look for calm
-	syncs  uint8
-}
-
 // Reset starts a sender's track at rest. The precision is clamped to the supported range.
 func (t *Track) Reset(p Precision, pos r3.Vec, rot quat.Number) {
 	*t = Track{}
@@ -94,9 +79,11 @@ func (t *Track) teleport(truth *[8]int64) {
 	}
 	t.place(&u)
 	t.finish(truth, onFourth)
+	t.trail = trail{}
 	for i, value := range truth {
-		t.trail.recent[0][i], t.trail.recent[1][i], t.trail.anchor[i] = int32(value), int32(value), int32(value)
+		t.trail.anchor[i] = int32(value)
 	}
+	t.trail.recent = [2][8]int32{t.trail.anchor, t.trail.anchor}
 	t.eventful = true
 }
 
@@ -129,7 +116,7 @@ func (t *Track) follow(truth *[8]int64) {
 	}
 
 	t.trail.syncs++
-	last, seekCalm := &t.trail.recent[t.trail.syncs&1], t.trail.syncs%calmPeriod == 0
+	last, seekCalm := t.trail.last(), t.trail.syncs%calmPeriod == 0
 	var n neighbours
 	for rest := coded; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros8(rest)
@@ -153,25 +140,12 @@ func (t *Track) follow(truth *[8]int64) {
 		t.finish(truth, n.fourthContext())
 	}
 
-	next := &t.trail.recent[^t.trail.syncs&1]
+	next := t.trail.before()
 	next[0], next[1], next[2] = int32(truth[0]), int32(truth[1]), int32(truth[2])
 	next[3], next[4], next[5], next[6] = int32(truth[3]), int32(truth[4]), int32(truth[5]), int32(truth[6])
 	if seekCalm {
-		t.trail.anchor = *next
+		t.trail.review(next)
 	}
-}
-
-// choose picks the event for an axis whose prediction misses.
-func (t *Track) choose(a *axis, component int, truth, miss int64, pull int32) event {
-	e := event{kind: nudge, residual: steps(miss)}
-	velocity := int32(truth) - t.trail.recent[t.trail.syncs&1][component]
-	if t.straight(component, velocity) && a.moving() && abs(e.residual) < 1<<16 {
-		if change := int64(velocity - (a.velocity + a.acceleration - pull)); abs(change) < 1<<27 {
-			e.kind, e.quarter = glide, uint8((miss-e.residual*step+2*grid)/grid)
-			e.velocity = int32((change + velocityStep/2) >> 4)
-		}
-	}
-	return e
 }
 
 func (t *Track) tell(a *axis, e *event, pull int32, n *neighbours) {
@@ -189,34 +163,6 @@ func (t *Track) finish(truth *[8]int64, context int) {
 		t.correct(steps(miss))
 		t.eventful = true
 	}
-}
-
-// stopped reports whether the axis should hold its output: the truth is still, or has only trembled for a while.
-func (tr *trail) stopped(component int, truth int64, a *axis) bool {
-	now := int32(truth)
-	if now == tr.recent[tr.syncs&1][component] {
-		return !beyond(truth - a.output())
-	}
-	for _, then := range [...]int32{tr.recent[0][component], tr.recent[1][component], tr.anchor[component]} {
-		if beyond(int64(now - then)) {
-			return false
-		}
-	}
-	return !beyond(2 * (truth - a.output()))
-}
-
-// straight reports whether a component, now at the given velocity, moves as it would with no force or torque.
-func (t *Track) straight(component int, velocity int32) bool {
-	last, before := &t.trail.recent[t.trail.syncs&1], &t.trail.recent[^t.trail.syncs&1]
-	change := int64(velocity - (last[component] - before[component]))
-	if component >= 3 {
-		var speed float64
-		for i := 3; i < 7; i++ {
-			speed += square(int64(last[i] - before[i]))
-		}
-		change += round(speed * t.perOne2 * float64(last[component]))
-	}
-	return abs(change) <= straightness
 }
 
 // beyond reports whether a miss needs a residual.

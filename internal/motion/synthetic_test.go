@@ -50,7 +50,7 @@ type kind struct {
 
 var kinds = []kind{
 	{"debris", debris}, {"vehicle", vehicle}, {"player", player}, {"tracked", tracked},
-	{"flyer", flyer}, {"patrol", patrol}, {"ball", ball}, {"uneven", uneven},
+	{"flyer", flyer}, {"patrol", patrol}, {"ball", ball}, {"uneven", uneven}, {"rounded", rounded}, {"jittery", jittery},
 }
 
 func resting(d dice) mover {
@@ -202,6 +202,31 @@ func uneven(d dice) mover {
 			last = pose{towards(from.position, to.position, share), quat.Scale(1/quat.Abs(q), q)}
 		}
 		return last
+	}
+}
+
+// rounded is other motion that was stored with few digits.
+func rounded(d dice) mover {
+	next, metres := []func(dice) mover{player, vehicle, flyer, debris}[d.IntN(4)](d), d.scale(0.001, 0.01)
+	cut := func(x, unit float64) float64 { return math.Round(x/unit) * unit }
+	return func() pose {
+		p := next()
+		for _, x := range []*float64{&p.position.X, &p.position.Y, &p.position.Z} {
+			*x = cut(*x, metres)
+		}
+		for _, x := range []*float64{&p.rotation.Real, &p.rotation.Imag, &p.rotation.Jmag, &p.rotation.Kmag} {
+			*x = cut(*x, metres/20)
+		}
+		return p
+	}
+}
+
+// jittery is a random walk under white noise, both far above the precision at times.
+func jittery(d dice) mover {
+	p, walk, noise := d.pose(), d.scale(0.1, 10), d.scale(0.001, 0.2)
+	return func() pose {
+		p.move(d.vector(walk), d.vector(walk/4))
+		return pose{r3.Add(p.position, d.vector(noise)), quat.Mul(rotation(d.vector(noise/4)), p.rotation)}
 	}
 }
 

@@ -3,9 +3,6 @@
 // docs/codec.md gives the format; client/src/motion mirrors the receiver.
 package motion
 
-//go:generate go test -run ^TestTrain$ -tags train -timeout 30m -count 1 -v .
-//go:generate go test -run ^TestGolden$ -count 1 . -update
-
 import (
 	"math"
 
@@ -15,8 +12,10 @@ import (
 
 // The supported range of each half of a Precision. Reset clamps to it.
 const (
-	MinPosition, MaxPosition = 0.0001, 100.0
-	MinRotation, MaxRotation = 0.00001, 0.1
+	MinPosition = 0.0001
+	MaxPosition = 100.0
+	MinRotation = 0.00001
+	MaxRotation = 0.1
 )
 
 // Precision is the step of a position's component, in metres, and of a quaternion's component. Coordinates are clamped

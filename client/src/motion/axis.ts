@@ -1,20 +1,22 @@
 // One coordinate's predictor. It mirrors internal/motion/axis.go; docs/codec.md explains the numbers.
+import { DORMANT, GLIDE, GRID, HALT, NUDGE, STEP } from "./format.ts";
 import { WEIGHTS } from "./tables.ts";
-
-/** Values are integers, in units of 1/4096 of the precision. Residuals count in steps, teleports on the grid. */
-export const STEP = 4094;
-export const GRID = 1024;
-
-/** An axis's mode is the kind of its last event. As an event, DORMANT is none. */
-export const DORMANT = 0;
-export const NUDGE = 1;
-export const GLIDE = 2;
-export const HALT = 3;
 
 export const unpack = (text: string) => Int8Array.from(atob(text), (c) => c.charCodeAt(0));
 export const clamp = (n: number, low: number, high: number) => Math.min(Math.max(n, low), high);
 
+// Each row's four weights, raised by 128 and packed two to a number, so that one addition sums two of them.
 const weights = unpack(WEIGHTS);
+const pairs = (i: number) =>
+  Int32Array.from({ length: 56 }, (_, row) => weights[4 * row + i] + 128 + ((weights[4 * row + i + 1] + 128) << 11));
+const firsts = pairs(0);
+const seconds = pairs(2);
+
+/** n times the gain that a packed sum of six weights stands for. */
+function share(n: number, sum: number, limit: number): number {
+  const level = clamp((sum & 2047) - 576, 0, limit);
+  return (n * ((16 + (level & 15)) << (level >> 4))) / 65536;
+}
 
 /** Quiet syncs on a roughly logarithmic scale, 0 to 9. */
 export const ages = Int8Array.from(
@@ -64,20 +66,23 @@ export class Axis {
 
   /** Advances one sync. pull is taken off the velocity. */
   advance(pull: number): void {
-    if (this.kind === HALT) {
-      this.value += this.offset;
-      this.stop(HALT);
-    } else if (this.kind !== DORMANT || this.mode !== DORMANT) {
+    if (this.kind === HALT) this.value += this.offset;
+    else {
       this.velocity = (this.velocity + this.acceleration - pull) | 0;
       this.value += this.velocity;
-      this.offset = 0;
-      if (this.kind !== DORMANT) this.correct();
-      else if (this.quiet < 63 && ++this.quiet === 24 && this.mode === HALT) this.stop(DORMANT);
     }
-    this.kind = DORMANT;
+    this.offset = 0;
+    if (this.kind !== DORMANT) this.#correct();
+    else if (this.quiet < 63 && ++this.quiet === 24 && this.mode === HALT) this.stop(DORMANT);
   }
 
-  correct(): void {
+  #correct(): void {
+    const { kind } = this;
+    this.kind = DORMANT;
+    if (kind === HALT) {
+      this.stop(HALT);
+      return;
+    }
     const { mode, quiet, size, length } = this;
     const miss = this.residual * STEP;
     const flipped = (miss < 0 ? 1 : 0) ^ this.negative;
@@ -85,7 +90,7 @@ export class Axis {
     const tracking = mode === NUDGE;
     const busy = tracking && quiet < 3;
     this.value += miss;
-    if (this.kind === GLIDE) {
+    if (kind === GLIDE) {
       this.value += this.quarter * GRID - 1536;
       this.velocity = (this.velocity + this.change * 16) | 0;
       this.acceleration = 0;
@@ -98,19 +103,11 @@ export class Axis {
       const d = busy ? 35 + (this.mood >> 2) : 39;
       const e = 40 + Math.min((size / 10) | 0, 6);
       const f = tracking ? 47 + 2 * this.sinceJolt + flipped : 55;
-      for (let i = 0; i < 4; i++) {
-        const sum = weights[4 * a + i] + weights[4 * b + i] + weights[4 * c + i];
-        const level = clamp(
-          192 + sum + weights[4 * d + i] + weights[4 * e + i] + weights[4 * f + i],
-          0,
-          i === 1 ? 208 : 192,
-        );
-        const share = ((16 + (level & 15)) << (level >> 4)) / 65536;
-        if (i === 0) this.offset = (miss - Math.trunc(miss * share)) | 0;
-        else if (i === 1) this.velocity = (this.velocity + Math.trunc(miss * share)) | 0;
-        else if (i === 2) this.change = (miss * share) | 0;
-        else this.acceleration = (((this.acceleration * share) | 0) + this.change) | 0;
-      }
+      const first = firsts[a] + firsts[b] + firsts[c] + firsts[d] + firsts[e] + firsts[f];
+      const second = seconds[a] + seconds[b] + seconds[c] + seconds[d] + seconds[e] + seconds[f];
+      this.offset = (miss - (share(miss, first, 192) | 0)) | 0;
+      this.velocity = (this.velocity + (share(miss, first >> 11, 208) | 0)) | 0;
+      this.acceleration = ((share(this.acceleration, second >> 11, 192) | 0) + (share(miss, second, 192) | 0)) | 0;
       this.value -= this.offset;
     }
 
@@ -122,8 +119,8 @@ export class Axis {
       this.sinceJolt = Math.min(this.sinceJolt + 1, 3);
       if (busy) this.mood = clamp(this.mood + 1 - 2 * flipped, -16, 15);
     }
-    if (this.kind === GLIDE) this.size = 0;
-    this.mode = this.kind;
+    if (kind === GLIDE) this.size = 0;
+    this.mode = kind;
     this.quiet = 0;
     this.negative ^= flipped;
   }

@@ -1,44 +1,43 @@
 // The range decoder and its contexts. It mirrors internal/motion/decoder.go; docs/codec.md explains the numbers.
-import { type Axis, ages, clamp, GLIDE, HALT, NUDGE, unpack } from "./axis.ts";
+import { type Axis, ages, clamp, unpack } from "./axis.ts";
+import {
+  AFTER_JOLT,
+  FOURTH,
+  GLIDE,
+  HALT,
+  NUDGE,
+  ON_EVENT,
+  ON_FLIP,
+  ON_FOURTH,
+  ON_GLIDE,
+  ON_HALT,
+  ON_LENGTH,
+  ON_SLOWING,
+  ON_TELEPORT,
+  PLACE,
+  STIR_FIRST,
+  STIR_GLIDE,
+  STIR_HALT,
+  STIR_JOLT,
+  STIR_NUDGE,
+  STIR_QUIET,
+  STIR_ROTATION,
+  STIR_ROTATION_JOLT,
+  VELOCITY,
+} from "./format.ts";
 import { ODDS } from "./tables.ts";
 import type { Track } from "./track.ts";
-
-// Where each decision's contexts start.
-const ON_TELEPORT = 4;
-const ON_EVENT = 5;
-const ON_HALT = 173;
-const ON_GLIDE = 185;
-const ON_FLIP = 200;
-const ON_SLOWING = 219;
-const ON_FOURTH = 220;
-const ON_LENGTH = 223;
-
-// Rows of contexts for a number's bit length.
-const AFTER_JOLT = 9;
-const VELOCITY = 10;
-const FOURTH = 11;
-const PLACE = 12;
-
-// A stir is what the axes decoded so far say about the next one.
-const STIR_FIRST = 0;
-const STIR_QUIET = 1;
-const STIR_NUDGE = 2;
-const STIR_JOLT = 3;
-const STIR_GLIDE = 4;
-const STIR_HALT = 5;
-const STIR_ROTATION = 6;
-const STIR_ROTATION_JOLT = 7;
 
 const expand = (level: number) => ((4 + (level & 3)) << (level >> 2)) >> 2;
 /** For each context, the chance of a 0 out of 4,096. */
 const chances = Int16Array.from(unpack(ODDS), (level) => (level > 44 ? expand(88 - level) : 4096 - expand(level)));
 
-function eventRow({ mode, quiet, size }: Axis): number {
-  const age = ages[quiet];
-  if (mode === NUDGE) return clamp(((size - 3 * age + 16) / 6) | 0, 0, 13);
-  if (mode === GLIDE) return 14 + ((age + 2) >> 2);
-  return mode === HALT ? 17 + Math.min(((age + 2) / 3) | 0, 2) : 20;
-}
+/** By mode, age and size: the first context for whether an axis has an event. */
+const eventContexts = new Uint8Array(1 << 14).map((_, i) => {
+  const age = (i >> 8) & 15;
+  const rows = [20, clamp(((i & 255) - 3 * age + 16) / 6, 0, 13), 14 + (age + 2) / 4, 17 + Math.min((age + 2) / 3, 2)];
+  return ON_EVENT + (rows[i >> 12] << 3);
+});
 
 /** Reads chunks: call reset, then get for the same tracks, in the same order, as the server put. */
 export class Decoder {
@@ -83,16 +82,18 @@ export class Decoder {
     let stir = STIR_FIRST;
     let jolt = 0;
     let stirred = 0;
-    for (let i = 0; coded >> i; i++) {
-      if (i === 3) {
+    for (let rest = coded, previous = 0; rest !== 0; rest &= rest - 1) {
+      const i = 31 - Math.clz32(rest & -rest);
+      if (i > 2 && previous < 3) {
         stir = stir === STIR_JOLT || stir === STIR_HALT ? STIR_ROTATION_JOLT : STIR_ROTATION;
         jolt = stirred = 0;
       }
-      if (((coded >> i) & 1) === 0) continue;
+      previous = i;
       const axis = track.axes[i];
-      if (this.#decide(ON_EVENT + 8 * eventRow(axis) + stir)) {
+      if (this.#decide(eventContexts[(axis.mode << 12) | (ages[axis.quiet] << 8) | axis.size] + stir)) {
         this.#event(axis, stir, jolt);
         track.eventful = true;
+        track.told |= 1 << i;
         stirred = 1;
         if (axis.kind !== NUDGE) stir = axis.kind === HALT ? STIR_HALT : STIR_GLIDE;
         else if (axis.isJolt()) {
@@ -184,13 +185,16 @@ export class Decoder {
 
   #decide(context: number): number {
     const zero = Math.imul(this.#width >> 12, chances[context]);
-    let bit = 0;
-    if (this.#code < zero) this.#width = zero;
-    else {
-      bit = 1;
-      this.#code -= zero;
-      this.#width -= zero;
-    }
+    // Most decisions are a likely 0. That case is kept small, so that it is inlined.
+    if (this.#code >= zero || zero < 1 << 22) return this.#narrow(zero);
+    this.#width = zero;
+    return 0;
+  }
+
+  #narrow(zero: number): number {
+    const bit = this.#code < zero ? 0 : 1;
+    this.#code -= zero & -bit;
+    this.#width = bit ? this.#width - zero : zero;
     while (this.#width < 1 << 22) this.#shift();
     return bit;
   }

@@ -1,8 +1,7 @@
 // One entity's predictor. It mirrors the receiver's half of internal/motion; docs/codec.md explains the numbers.
-import { Axis, DORMANT, GRID, HALT, NUDGE, STEP } from "./axis.ts";
+import { Axis } from "./axis.ts";
+import { DORMANT, GLIDE, GRID, NUDGE, ROUNDER, STEP } from "./format.ts";
 
-/** Adding this and taking it off again rounds to the nearest integer, ties to even. */
-const ROUNDER = 3 * 2 ** 51;
 const quaternion = new Float64Array(4);
 
 /** Start a track with readState, then call advance once a sync, after every chunk has been decoded. */
@@ -23,6 +22,8 @@ export class Track {
   live = 0;
   /** Whether a residual is pending. */
   eventful = false;
+  /** A bit for each axis that has a pending event. */
+  told = 0;
   /** A pending teleport's derived component, plus 4 if that is negative; otherwise -1. */
   largest = -1;
   /** The derived component's pending residual. */
@@ -75,7 +76,8 @@ export class Track {
     this.#order = (order & 63) | ((a ^ b ^ c) << 6);
     this.#sign = order & 64 ? -1 : 1;
     this.#bias = varint();
-    for (const axis of this.axes) {
+    this.live = 0;
+    for (const [i, axis] of this.axes.entries()) {
       const head = byte();
       axis.stop(DORMANT);
       axis.mode = head >> 6;
@@ -83,6 +85,7 @@ export class Track {
       axis.value = varint();
       if (axis.mode !== DORMANT) {
         const mood = byte();
+        this.live |= 1 << i;
         axis.mood = (mood << 24) >> 27;
         axis.sinceJolt = (mood >> 1) & 3;
         axis.negative = mood & 1;
@@ -101,49 +104,46 @@ export class Track {
 
   /** Moves on by one sync, applying the pending residual if there is one. */
   advance(): void {
-    if (this.live === 0 && !this.eventful) return;
+    let live = this.live;
+    if (live === 0 && !this.eventful) return;
     const axes = this.axes;
-    let anew = this.largest >= 0;
-    if (anew) {
-      for (const axis of axes) {
-        axis.stop(DORMANT);
-        axis.value = axis.residual * GRID;
-      }
-      this.#order = 0xe4;
-      this.#swap(this.largest & 3);
-      this.#sign = this.largest & 4 ? -1 : 1;
-      this.#bias = 0;
-    } else {
-      let speed = 0;
-      if (axes[3].moving() || axes[4].moving() || axes[5].moving()) {
-        let largest = 0;
-        let size = Math.abs(this.#derived);
-        for (let i = 3; i < 6; i++) {
-          const { value, velocity } = axes[i];
-          speed += velocity * velocity;
-          if (Math.abs(value) > size) {
-            largest = i;
-            size = Math.abs(value);
-          }
+    let anew = false;
+    let speed = 0;
+    if (this.largest >= 0) {
+      this.#place();
+      live = 0;
+      anew = true;
+    } else if (live > 7 && (axes[3].moving() || axes[4].moving() || axes[5].moving())) {
+      let largest = 0;
+      let size = Math.abs(this.#derived);
+      for (let i = 3; i < 6; i++) {
+        const { value, velocity } = axes[i];
+        speed += velocity * velocity;
+        if (Math.abs(value) > size) {
+          largest = i;
+          size = Math.abs(value);
         }
-        speed = Math.min((speed + this.#derivedVelocity * this.#derivedVelocity) * (1 / (this.#one * this.#one)), 1);
-        anew = largest > 0;
-        if (anew) this.#exchange(largest);
       }
-      for (let i = 0; i < 6; i++) {
-        const axis = axes[i];
-        if (i > 2 && axis.kind !== DORMANT) {
-          anew = true;
-          if (axis.kind !== HALT) this.#bias = 0;
-        }
-        axis.advance(i > 2 && axis.moving() ? (speed * axis.value + ROUNDER - ROUNDER) | 0 : 0);
-      }
+      speed = (speed + this.#derivedVelocity * this.#derivedVelocity) * (1 / (this.#one * this.#one));
+      if (speed > 1) speed = 1;
+      anew = largest > 0;
+      if (anew) this.#exchange(largest);
     }
+    for (let rest = live | this.told; rest !== 0; rest &= rest - 1) {
+      const i = 31 - Math.clz32(rest & -rest);
+      const axis = axes[i];
+      let pull = 0;
+      if (i > 2) {
+        if (axis.moving()) pull = (speed * axis.value + ROUNDER - ROUNDER) | 0;
+        if (axis.kind === NUDGE || axis.kind === GLIDE) this.#bias = 0;
+      }
+      axis.advance(pull);
+      live = axis.mode === DORMANT ? live & ~(1 << i) : live | (1 << i);
+    }
+    this.live = live;
     this.#bias += this.fourth * STEP;
-    this.#settle(anew);
-    this.eventful = false;
-    this.largest = -1;
-    this.fourth = 0;
+    this.#settle(anew || this.told > 7);
+    this.#clear();
   }
 
   /** A digest of the predictor's state, equal to the server's. */
@@ -169,9 +169,24 @@ export class Track {
   /** Drops the pending residual. */
   forget(): void {
     for (const axis of this.axes) axis.kind = DORMANT;
+    this.#clear();
+  }
+
+  #clear(): void {
     this.eventful = false;
     this.largest = -1;
-    this.fourth = 0;
+    this.told = this.fourth = 0;
+  }
+
+  #place(): void {
+    for (const axis of this.axes) {
+      axis.stop(DORMANT);
+      axis.value = axis.residual * GRID;
+    }
+    this.#order = 0xe4;
+    this.#swap(this.largest & 3);
+    this.#sign = this.largest & 4 ? -1 : 1;
+    this.#bias = 0;
   }
 
   /** Gives axis i to the derived component. */
@@ -195,7 +210,8 @@ export class Track {
   }
 
   #complete(a: number, b: number, c: number): number {
-    return this.#sign * Math.floor(Math.sqrt(Math.max(this.#one * this.#one - a * a - b * b - c * c, 0)));
+    const rest = this.#one * this.#one - a * a - b * b - c * c;
+    return rest > 0 ? Math.imul(this.#sign, Math.sqrt(rest)) : 0;
   }
 
   /** Brings up to date what follows from the axes. Unless anew, rotation has only moved by its velocities. */
@@ -215,9 +231,6 @@ export class Track {
     this.#derivedVelocity = derived - before;
     this.#derivedOutput = output + this.#bias;
 
-    let live = 0;
-    for (let i = 0; i < 6; i++) live |= ((axes[i].mode + 3) >> 2) << i;
-    this.live = live;
     this.x = (axes[0].value + axes[0].offset) * this.#unit;
     this.y = (axes[1].value + axes[1].offset) * this.#unit;
     this.z = (axes[2].value + axes[2].offset) * this.#unit;
