@@ -48,10 +48,11 @@ type WeaponState struct {
 
 // An Impact is the end of a shot, for drawing a tracer or a splash.
 type Impact struct {
-	Shot     uint32
-	From, To r3.Vec
-	Entity   ecs.Entity // the target or wall that it struck, if any
-	Hitscan  bool
+	Shot       uint32
+	From, To   r3.Vec
+	Entity     ecs.Entity // the target or wall that it struck, if any
+	Hitscan    bool
+	Projectile ecs.Entity // none for hitscan
 }
 
 func (t *Trigger) declared() *declaration { return t.Fire.declared() }

@@ -57,7 +57,9 @@ func (f *flight) travel(to r3.Vec, last bool) {
 	if !struck && !last {
 		return
 	}
-	f.Trigger.Impact.Send(f.room.On(f.Shooter), game.Impact{Shot: f.ID, From: f.Origin, To: to, Entity: hit.Entity, Hitscan: f.Hitscan})
+	f.Trigger.Impact.Send(f.room.On(f.Shooter), game.Impact{
+		Shot: f.ID, From: f.Origin, To: to, Entity: hit.Entity, Hitscan: f.Hitscan, Projectile: f.Projectile,
+	})
 	hook := f.OnHit
 	if hit.Wall {
 		hook = f.OnWall

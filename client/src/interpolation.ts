@@ -31,6 +31,7 @@ export class Playhead {
   frame = 0;
   readonly #interval: number;
   #first = 0;
+  #sought = 0;
 
   constructor(interval: number) {
     this.#interval = interval;
@@ -39,6 +40,11 @@ export class Playhead {
 
   get oldest(): number {
     return Math.max(this.#first, this.newest - this.size + 1);
+  }
+
+  /** What acks report. While the newest sync is held it is negative, so that the server follows a steady clock. */
+  get behind(): number {
+    return this.newestTime - (this.time < this.newestTime ? this.time : Math.max(this.time, this.#sought));
   }
 
   /** Opens the next sync. Nothing is drawn across syncs that were skipped. */
@@ -52,6 +58,7 @@ export class Playhead {
   /** Moves to a server time, or as near as the samples reach: there is no extrapolation. */
   seek(time: number): void {
     const behind = Math.max(0, Math.min((this.newestTime - time) / this.#interval, this.newest - this.oldest));
+    this.#sought = time;
     this.time = this.newestTime - behind * this.#interval;
     this.from = this.newest - Math.ceil(behind);
     this.blend = Math.ceil(behind) - behind;

@@ -55,6 +55,11 @@ export class Stepper {
     return this.#now() - this.#updatedAt > DORMANT;
   }
 
+  /** The end of the timeline, in seconds: where an op made now would sit. */
+  get time(): number {
+    return this.#end / 1e6;
+  }
+
   /** Starts a new connection's timeline. */
   restart(uplink: Uplink): void {
     this.uplink = uplink;

@@ -1,0 +1,168 @@
+import type { Entity } from "./entity.ts";
+import type { UmpireError } from "./errors.ts";
+import { add, addScaled, length, lerp, normalize, sub, type Vec3, vec3 } from "./math.ts";
+import type { Room } from "./room.ts";
+import type { AnySchema, Name, Schema } from "./schema.ts";
+
+/** Seconds for which a hitscan shot is drawn, and over which a shot eases to the server's path. */
+const BRIEFLY = 0.1;
+
+/** A shot to draw. It is the same object from its first frame to its last. */
+export interface Shot {
+  /** Where it started. */
+  origin: Vec3;
+  /** Where a projectile is, or where a hitscan shot ends. */
+  position: Vec3;
+  hitscan: boolean;
+  /** The id of the player who fired it. */
+  owner: number;
+  team: number;
+  /** The server's projectile, once that has arrived. Draw the shot and not this. */
+  entity?: Entity;
+  /** Set it to stop drawing the shot, as when it meets a target as drawn. The server still decides. */
+  ended?: boolean;
+  /** Why the server refused it. */
+  error?: UmpireError;
+}
+
+/** A shot that can bring itself up to date, and says whether it is over. */
+interface Flight extends Shot {
+  move(): unknown;
+  landing?: boolean;
+}
+
+/** Go's game.WeaponState. */
+type State = Record<"cooldown" | "speed" | "gravity" | "range" | "muzzle" | "rounds", number>;
+
+/**
+ * The client's half of a game.Trigger: it fires, and lists everyone's shots. The player's own show at
+ * once and fly among the targets as drawn, which is where the server tests them. Make one for each room and trigger.
+ */
+export class Weapon<S extends Schema = AnySchema> {
+  readonly #room: Room;
+  readonly #name: string;
+  /** Ours by their negated numbers, and others' by their projectiles' ids. */
+  readonly #flights = new Map<unknown, Flight>();
+  #fired = 0;
+  #unanswered = 0;
+  #next = Number.NEGATIVE_INFINITY;
+
+  constructor(typed: Room<S>, name: Name<S["rpcs"]>) {
+    const room = typed as unknown as Room;
+    const flights = this.#flights;
+    const keyOf = (owner: number, shot: number, projectile: unknown) => (owner === room.me.id ? -shot : projectile);
+    const marker = `${name}Shot`;
+    this.#room = room;
+    this.#name = name;
+
+    room.onAdd((entity) => {
+      if (!entity.has(marker)) return;
+      const key = keyOf(entity.owner, entity.get(marker), entity.id);
+      if (key === entity.id) {
+        const flight = this.#add(key, entity, { ...entity.position }, false, () => {
+          flight.position = { ...entity.position };
+        });
+      }
+      const flight = flights.get(key);
+      if (flight) flight.entity = entity;
+    });
+    room.onRemove((entity) => {
+      for (const flight of flights.values()) if (flight.entity === entity && !flight.landing) flight.ended = true;
+      this.#advance();
+    });
+    room.onEvent(name, (impact, shooter) => {
+      const key = keyOf(shooter.owner, impact.shot, impact.projectile || impact);
+      const known = flights.get(key);
+      if (shooter.owner === room.me.id) {
+        if (known?.hitscan) known.position = impact.to;
+        else if (known) known.ended = true;
+        return;
+      }
+      if (room.session.stepper.dormant) return;
+      // Drawing runs behind the syncs, so the last stretch is still to be shown.
+      const start = this.#now();
+      const lasts = impact.hitscan ? BRIEFLY : room.session.playhead.newestTime - room.renderTime;
+      const from = known?.position ?? impact.from;
+      const move = () => {
+        const part = (this.#now() - start) / lasts;
+        flight.position = impact.hitscan ? impact.to : lerp(from, impact.to, part);
+        return !(part < 1);
+      };
+      const flight = known ?? this.#add(key, shooter, from, impact.hitscan, move);
+      flight.move = move;
+      flight.landing = true;
+    });
+  }
+
+  /** The shots to draw in this frame. Read it after `room.update`. */
+  get shots(): Shot[] {
+    this.#advance();
+    return [...this.#flights.values()];
+  }
+
+  #advance(): void {
+    for (const [key, flight] of this.#flights) {
+      flight.ended ||= !!flight.move();
+      if (flight.ended) this.#flights.delete(key);
+    }
+  }
+
+  /**
+   * Shoots from an entity that the player owns, toward a direction of any length. It sends nothing and returns
+   * undefined while the weapon is cooling down, empty or switched off, so it may be called on every step or frame.
+   */
+  fire(typed: Entity<S>, toward: Vec3): Shot | undefined {
+    const shooter = typed as unknown as Entity;
+    const room = this.#room;
+    const state: State | undefined = shooter.get(this.#name);
+    const direction = normalize(toward);
+    const firedAt = room.session.stepper.time;
+    if (!(state && state.rounds > this.#unanswered && firedAt >= this.#next - 1e-7 && length(direction) > 0.9)) return;
+    // A trigger that is held keeps the exact rate, though shots fall on whole steps.
+    this.#next = (firedAt - this.#next < 1 / room.tickRate ? this.#next : firedAt) + state.cooldown;
+
+    const { speed, range, gravity } = state;
+    const origin = add((shooter.control ?? shooter).position, vec3(0, state.muzzle));
+    let error = vec3();
+    let answeredAt = firedAt;
+    const flight = this.#add(-++this.#fired, shooter, origin, !speed, () => {
+      const age = this.#now() - firedAt;
+      if (!speed) return age > BRIEFLY;
+      const from = flight.position;
+      flight.origin = addScaled(origin, error, Math.min((this.#now() - answeredAt) / BRIEFLY, 1));
+      flight.position = addScaled(flight.origin, direction, speed * age);
+      flight.position.y -= (gravity * age * age) / 2;
+      return speed * age > range || room.level.ray(from, flight.position);
+    });
+    if (!speed) {
+      const end = addScaled(origin, direction, range);
+      flight.position = room.level.ray(origin, end)?.point ?? end;
+    }
+    this.#unanswered++;
+    shooter.call(this.#name, { direction, shot: this.#fired }).then(
+      (muzzle) => {
+        this.#unanswered--;
+        error = sub(muzzle, origin);
+        answeredAt = this.#now();
+      },
+      (refusal) => {
+        this.#unanswered--;
+        flight.error = refusal;
+        flight.ended = true;
+      },
+    );
+    return flight;
+  }
+
+  #add(key: unknown, { owner, team }: Entity, origin: Vec3, hitscan: boolean, move: () => unknown): Flight {
+    const flight = { origin, position: origin, hitscan, owner, team, move };
+    this.#flights.set(key, flight);
+    return flight;
+  }
+
+  /** The time of the last frame, on the client's timeline. */
+  #now(): number {
+    const { stepper } = this.#room.session;
+    return stepper.time + stepper.blend / this.#room.tickRate;
+  }
+}
