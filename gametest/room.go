@@ -5,6 +5,7 @@ package gametest
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"sync"
@@ -22,6 +23,13 @@ type TB interface {
 	Fatalf(format string, args ...any)
 	Cleanup(func())
 }
+
+// standalone stands in for a test, outside one.
+type standalone struct{}
+
+func (standalone) Helper()                           {}
+func (standalone) Cleanup(func())                    {}
+func (standalone) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
 
 // A Room is a game's room under a test's control.
 type Room struct {
@@ -57,7 +65,11 @@ func WithMetadata(metadata map[string]string) Option {
 
 // Open makes a room and runs its Setup. The room closes when the test ends.
 // Work given to game.Room.Go runs at once, and its result on the next tick.
+// Outside a test t may be nil, and then a failure panics.
 func Open(t TB, kind game.Type, options ...Option) *Room {
+	if t == nil {
+		t = standalone{}
+	}
 	t.Helper()
 	compiled, err := host.Compile(kind)
 	if err != nil {
