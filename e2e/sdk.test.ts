@@ -59,6 +59,29 @@ it("shows one page's moves and writes to another, and pulls a jump back", async 
   expect(await watcher.evaluate(() => [room.stats.desyncs, room.rtt > 0])).toEqual([0, true]);
 });
 
+it("predicts a character that jumps along a wall, and the server agrees", async () => {
+  const page = await openPage(browser, server.url);
+  await seatOf(page);
+  const { id, corrections } = await page.evaluate(async () => {
+    const id: number = await room.me.call("walker");
+    let [steps, corrections] = [0, 0];
+    room.onCorrection(() => corrections++);
+    await new Promise<void>((done) =>
+      room.predict("walk", sdk.walk, () => {
+        if (++steps === 180) done();
+        return { x: steps < 120 ? 0.9 : 0, z: 0, jump: steps < 100, faceX: 0.3, faceZ: -0.1 };
+      }),
+    );
+    return { id, corrections };
+  });
+  expect(corrections).toBe(0);
+  await page.waitForFunction((id) => {
+    const { position, rotation, latest } = room.entities.get(id) as SDK.Entity;
+    const apart = Math.hypot(position.x - latest.position.x, position.z - latest.position.z);
+    return Math.abs(position.z) > 2 && apart < 0.01 && Math.abs(rotation.y * latest.rotation.y) > 0.6;
+  }, id);
+});
+
 it("keeps its seat through a dropped link and a refresh, and a duplicated tab gets another", async () => {
   const page = await openPage(browser, server.url);
   const seat = await seatOf(page);

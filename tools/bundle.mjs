@@ -5,7 +5,10 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
-const bundles = [{ entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js" }];
+const bundles = [
+  { entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js" },
+  { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
+];
 
 const shared = {
   absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),

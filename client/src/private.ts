@@ -1,21 +1,11 @@
 import { type Correction, Mover } from "./control.ts";
 import { malformed, UmpireError } from "./errors.ts";
+import { predict } from "./predict.ts";
 import * as wire from "./protocol.ts";
 import type { Reader } from "./reader.ts";
 import type { Delta } from "./replica.ts";
 import type { Session } from "./session.ts";
 import { decode } from "./values.ts";
-
-/** The server's state of an input-driven entity, after the last input that it simulated. */
-export interface Prediction {
-  entity: number;
-  epoch: number;
-  /** An index into the schema's inputs. */
-  input: number;
-  number: number;
-  /** Encoded, and only valid during the callback. */
-  state: Uint8Array;
-}
 
 /** Tells the game about a record, once the whole sync is in. */
 export type Report = () => void;
@@ -31,14 +21,7 @@ export function applyPrivate(session: Session, r: Reader, delta: Delta): Report 
     case wire.TAG_EVENT:
       return event(session, r);
     case wire.TAG_PREDICTION:
-      session.on.prediction.emit({
-        entity: r.entity(),
-        epoch: r.uint(),
-        input: r.uint(),
-        number: r.uint(),
-        state: r.bytes(),
-      });
-      break;
+      return predict(session, r);
     case wire.TAG_WRITTEN:
       session.requests.decided(r.uint(), delta);
       break;

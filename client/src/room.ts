@@ -4,8 +4,9 @@ import type { Control, Correction } from "./control.ts";
 import type { Entity } from "./entity.ts";
 import type { UmpireError } from "./errors.ts";
 import { guarded, type Unsubscribe } from "./listeners.ts";
+import type { Step } from "./predict.ts";
 import type { Notice } from "./protocol.ts";
-import type { AnySchema, Name, Schema, Values } from "./schema.ts";
+import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.ts";
 import type { Session } from "./session.ts";
 
 /** Why an entity went: for good, or only out of this player's view. */
@@ -118,6 +119,19 @@ export class Room<S extends Schema = AnySchema> {
     return this.session.stepper.listeners.add(callback);
   }
 
+  /**
+   * Plays every entity of this player's that an input drives, now or later. In each step, after `onStep`, `choose`
+   * gives the input and `step` predicts what the server will do with it. The entity is drawn where it is predicted.
+   */
+  predict<K extends Name<S["inputs"]>>(
+    name: K,
+    step: Step<State<S["inputs"][K]>, Input<S["inputs"][K]>>,
+    choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Input<S["inputs"][K]>,
+  ): void {
+    this.session.inputs.index(name);
+    this.session.models.set(name, { step, choose } as never);
+  }
+
   /** Fires for each entity that comes into view, and at once for those already there. */
   onAdd(callback: (entity: Entity<S>) => void): Unsubscribe {
     const { entities, unannounced, on } = this.session;
@@ -167,7 +181,7 @@ export class Room<S extends Schema = AnySchema> {
     return on.control.add(callback as never);
   }
 
-  /** Fires when the server corrects or pushes an entity that this client moves. The SDK applies it. */
+  /** Fires when the server corrects or pushes an entity that this client moves or predicts. The SDK applies it. */
   onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe {
     return this.session.on.correction.add(callback as never);
   }

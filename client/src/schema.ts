@@ -56,6 +56,11 @@ export type Args<R> = R extends { args: infer A } ? (Record<never, never> extend
 /** An RPC's result. */
 export type Reply<R> = R extends { reply: infer T } ? T : undefined;
 
+/** What a client sends for one of a schema's inputs. */
+export type Input<I> = I extends { input: infer T } ? T : never;
+/** What that input steps. */
+export type State<I> = I extends { state: infer T } ? T : never;
+
 /** One list of the welcome's schema, by name and by index. @internal */
 export class Catalog<T extends { name: string }> {
   readonly all: T[];

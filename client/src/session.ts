@@ -4,7 +4,8 @@ import { Entity } from "./entity.ts";
 import { malformed, UmpireError } from "./errors.ts";
 import { Playhead } from "./interpolation.ts";
 import { Listeners } from "./listeners.ts";
-import { applyPrivate, type Prediction, type Report } from "./private.ts";
+import { type Model, Predictor } from "./predict.ts";
+import { applyPrivate, type Report } from "./private.ts";
 import * as wire from "./protocol.ts";
 import { entityId, type Reader } from "./reader.ts";
 import { type Delta, Replica } from "./replica.ts";
@@ -34,10 +35,6 @@ export class Session {
     event: new Listeners<[name: string, args: unknown, entity: Entity]>(),
     control: new Listeners<[Entity, Control | undefined]>(),
     correction: new Listeners<[Entity, Correction]>(),
-    /** Fires when the state is in, before the game's callbacks. */
-    prediction: new Listeners<[Prediction]>(),
-    /** Fires when a new connection's first state is in, before its private records. */
-    restart: new Listeners<[]>(),
   };
   readonly slots: Catalog<wire.Slot>;
   readonly rpcs: Catalog<wire.Message>;
@@ -46,6 +43,8 @@ export class Session {
   readonly entities: Map<number, Entity>;
   readonly players = new Map<number, Entity>();
   readonly controls = new Map<number, Mover>();
+  /** By the input's name. */
+  readonly models = new Map<string, Model>();
   readonly solids: Solids;
   readonly me: Entity;
   readonly self: Entity;
@@ -131,6 +130,11 @@ export class Session {
     if (first) this.#restart(delta);
     // Callbacks see positions at the time last drawn, if the game is drawing and it is still held.
     if (stepper.dormant || playhead.from < playhead.oldest) this.#draw();
+    // A prediction ends with its connection or its entity's owner.
+    for (const driver of stepper.drivers) {
+      if (driver instanceof Predictor && (first || driver.entity.owner !== this.me.id))
+        this.drive(driver.entity, undefined);
+    }
     const reports: (Report | undefined)[] = [];
     while (r.more) reports.push(applyPrivate(this, r, delta));
     this.#endControls(reports);
@@ -169,12 +173,11 @@ export class Session {
   /** Starts the client's half of a connection afresh. */
   #restart(delta: Delta): void {
     const host = this.#host;
-    const view = () => ({ tick: this.tick, behind: this.playhead.newestTime - this.playhead.time });
+    const view = () => ({ tick: this.tick, behind: this.playhead.behind });
     const send = (update: Uint8Array<ArrayBuffer>) => host.send(update);
     this.stepper.restart(new Uplink(this.welcome.maxMessage, view, () => host.now(), send));
     this.requests.restart(delta);
     for (const mover of this.controls.values()) mover.epoch = undefined;
-    this.on.restart.emit();
   }
 
   #resync(): void {

@@ -152,6 +152,7 @@ export function readOps(update: Uint8Array): Op[] {
     [wire.OP_ACK]: () => ({ op: "ack", tick: r.uint(), micros: time() }),
     [wire.OP_STEP]: () => ({ op: "step", micros: time() }),
     [wire.OP_MOVE]: () => readMove(r),
+    [wire.OP_INPUT]: () => withValue({ op: "input", entity: r.entity(), epoch: r.uint(), id: r.uint() }),
     [wire.OP_WRITE]: () => withValue({ op: "write", entity: r.entity(), id: r.uint() }),
     [wire.OP_CALL]: () => withValue({ op: "call", entity: r.entity(), flags: r.uint(), id: r.uint() }),
     [wire.OP_DESTROY]: () => ({ op: "destroy", entity: r.entity() }),

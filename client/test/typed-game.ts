@@ -1,5 +1,5 @@
 // Compiled by types.test.ts, never run.
-import { join } from "../src/index.ts";
+import { join, type WalkInput, type WalkState, walk } from "../src/index.ts";
 
 interface Hill {
   props: { score: number; name: string };
@@ -7,7 +7,7 @@ interface Hill {
   components: { charge: { level: number } };
   rpcs: { bank: { args: { points: number }; reply: number }; jump: { args: Record<never, never> } };
   events: { banked: { player: number } };
-  inputs: Record<never, never>;
+  inputs: { walk: { input: WalkInput; state: WalkState } };
 }
 
 const room = await join<Hill>({ type: "hill" });
@@ -18,6 +18,7 @@ room.me.set("name", "Ann");
 room.onChange("score", (entity, score) => [entity.get("name")?.length, score?.toFixed()]);
 room.onChange("$player", (_, player) => player?.connected);
 room.onEvent("banked", ({ player }) => room.players.get(player));
+room.predict("walk", walk, (_, { airborne }) => ({ x: 1, z: 0, jump: !airborne, faceX: 0, faceZ: 0 }));
 
 // @ts-expect-error: no such property
 room.me.get("scroe");
@@ -31,10 +32,13 @@ room.me.send("bnak", { points: 3 });
 room.me.send("bank");
 // @ts-expect-error: not a number
 room.me.call("bank", { points: "3" });
+// @ts-expect-error: not the whole input
+room.predict("walk", walk, () => ({ x: 1 }));
 // @ts-expect-error: no such event
 room.onEvent("lost", () => {});
 
 const untyped = await join("/game");
 untyped.me.set("anything", untyped.self.get("at all").really);
 untyped.me.send("jump");
+untyped.predict("walk", walk, () => ({ x: 1, z: 0, jump: false, faceX: 0, faceZ: 0 }));
 (await untyped.me.call("bank", { points: 3 })).toFixed();
