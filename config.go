@@ -36,6 +36,13 @@ type Config struct {
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 
+	// Inspect is an address, such as "localhost:9090", on which to serve the inspector,
+	// /metrics and /debug/pprof/. It defaults to $UMPIRE_INSPECT, and with neither they are off.
+	Inspect string
+	// InspectToken is the bearer token that they need, and defaults to
+	// $UMPIRE_INSPECT_TOKEN. Only a loopback address can do without one.
+	InspectToken string
+
 	// Directory joins this server to others. By default it stands alone.
 	Directory Directory
 	// PublicURL is where clients reach this server and no other, such as

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/wire"
@@ -14,12 +15,13 @@ import (
 
 // A caller is a client that has connected, and has no seat yet.
 type caller struct {
-	socket   *net.Socket
-	addr     netip.Addr
-	header   http.Header
-	foreign  bool // its page is not one that this server allows
-	hello    wire.Hello
-	identity Identity
+	socket    *net.Socket
+	connected time.Time // before its upgrade was answered
+	addr      netip.Addr
+	header    http.Header
+	foreign   bool // its page is not one that this server allows
+	hello     wire.Hello
+	identity  Identity
 }
 
 func (c *caller) subject() string { return banSubject(c.identity.User, c.addr) }
@@ -37,7 +39,7 @@ func (c *caller) fits(roomType, fingerprint string) error {
 
 // serveSocket takes a client from its upgrade to a seat, a redirect or a refusal.
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
-	c := &caller{addr: s.clientAddress(r), header: r.Header.Clone()}
+	c := &caller{connected: time.Now(), addr: s.clientAddress(r), header: r.Header.Clone()}
 	if s.shared != nil && !s.upgrader.Allows(r) {
 		// A page of another server in the cluster may be on its way here. Its
 		// ticket or resume token will show that, and nothing else will do.
@@ -97,6 +99,11 @@ func (s *Server) turnAway(c *caller, err error) {
 		why = &refusal{wire.CloseUnavailable, "joining is not working; try again later"}
 	}
 	s.log.Debug("turned a client away", "address", c.addr, "code", wire.CloseName(why.code), "reason", why.reason)
+	code, closed := c.socket.Closed()
+	if !closed {
+		code = why.code
+	}
+	s.inspector.Closed(code)
 	c.socket.Close(why.code, why.reason)
 }
 

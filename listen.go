@@ -45,10 +45,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
 
-	addr = cmp.Or(strings.TrimSpace(addr), "8080")
-	if _, err := strconv.Atoi(addr); err == nil {
-		addr = "localhost:" + addr
-	}
+	addr = onLocalhost(cmp.Or(strings.TrimSpace(addr), "8080"))
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return errors.Join(fmt.Errorf(`umpire: cannot listen on %q, which should be a free address like "localhost:8080": %w`, addr, err), s.Close())
@@ -59,6 +56,9 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 	}
 	served := make(chan error, 1)
 	go func() { served <- web.Serve(listener) }()
+	if url := s.InspectorURL(); url != "" {
+		fmt.Println("Inspector at " + url)
+	}
 	fmt.Println(banner(addr, listener.Addr().(*net.TCPAddr)))
 
 	patience, signalled := s.config.DrainTimeout, false
@@ -97,6 +97,14 @@ func (s *Server) drainUnlessSignalled(patience time.Duration, signalled bool, si
 			return nil
 		}
 	}
+}
+
+// onLocalhost completes a bare port.
+func onLocalhost(addr string) string {
+	if _, err := strconv.Atoi(addr); err == nil {
+		return "localhost:" + addr
+	}
+	return addr
 }
 
 func banner(asked string, bound *net.TCPAddr) string {

@@ -121,7 +121,7 @@ func TestBehindNginxWithTLS(t *testing.T) {
 	resumed := through(wire.Hello{Resume: idle.Resume}).wantResumed(idle)
 	switched := through(wire.Hello{Resume: resumed.Resume}).wantResumed(resumed)
 	resumed.wantClosed(wire.CloseReplaced, "")
-	switched.wantPlaying()
+	switched.speak()
 	through(wire.Hello{Resume: resumed.Resume}).wantClosed(wire.CloseExpired, "no longer kept")
 
 	if err := s.Close(); err != nil {

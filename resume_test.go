@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/wire"
@@ -19,6 +21,20 @@ func (p *peer) wantResumed(before *peer) *peer {
 	return p
 }
 
+// speak reports whether the room heard from the peer before its link ended.
+func (p *peer) speak() bool {
+	p.t.Helper()
+	_ = p.conn.WriteMessage(websocket.BinaryMessage, (&wire.Op{Kind: wire.OpPing, Number: spoken}).Append(nil))
+	select {
+	case <-p.heard:
+		return true
+	case <-p.ended:
+	case <-time.After(patience):
+		p.t.Error("the room did not answer a ping")
+	}
+	return false
+}
+
 func TestADroppedSeatIsKept(t *testing.T) {
 	duel := newStage("duel", 1)
 	s := serve(t, umpire.Config{EmptyRoomTimeout: time.Millisecond}, duel.Type)
@@ -29,6 +45,7 @@ func TestADroppedSeatIsKept(t *testing.T) {
 	s.try(wire.Hello{Resume: before.Resume, Schema: "stale"}).wantClosed(wire.CloseIncompatible, "")
 	s.try(wire.Hello{Resume: before.Resume + "A"}).wantClosed(wire.CloseExpired, "")
 	after := s.try(wire.Hello{Resume: before.Resume}).wantResumed(before)
+	after.speak()
 	s.try(wire.Hello{Resume: before.Resume}).wantClosed(wire.CloseExpired, "")
 	after.wantPlaying()
 
@@ -50,17 +67,43 @@ func TestOneOfManyRacingResumesWins(t *testing.T) {
 	s := serve(t, umpire.Config{}, newStage("duel", 2).Type)
 	old := s.join(wire.Hello{})
 	var tries sync.WaitGroup
-	var seated atomic.Int32
+	var heard atomic.Int32
 	for range 20 {
 		tries.Go(func() {
-			if s.try(wire.Hello{Resume: old.Resume}).seated {
-				seated.Add(1)
+			if p := s.try(wire.Hello{Resume: old.Resume}); p.seated && p.speak() {
+				heard.Add(1)
 			}
 		})
 	}
-	if tries.Wait(); seated.Load() != 1 {
-		t.Errorf("one token seated %d clients", seated.Load())
+	if tries.Wait(); heard.Load() != 1 {
+		t.Errorf("one token let %d clients act", heard.Load())
 	}
+}
+
+func TestAResumeWhoseWelcomeIsLostCanBeTriedAgain(t *testing.T) {
+	s := serve(t, umpire.Config{}, newStage("duel", 2).Type)
+	first := s.join(wire.Hello{})
+	first.drop()
+	lost := s.try(wire.Hello{Resume: first.Resume}).wantResumed(first)
+	again := s.try(wire.Hello{Resume: first.Resume}).wantResumed(first)
+	lost.wantClosed(wire.CloseReplaced, "")
+	s.try(wire.Hello{Resume: lost.Resume}).wantClosed(wire.CloseExpired, "")
+
+	// Using the newer token spends the older too.
+	last := s.try(wire.Hello{Resume: again.Resume}).wantResumed(again)
+	s.try(wire.Hello{Resume: first.Resume}).wantClosed(wire.CloseExpired, "")
+	last.leave()
+	s.awaitPlayers(0)
+	s.try(wire.Hello{Resume: again.Resume}).wantClosed(wire.CloseExpired, "")
+}
+
+func TestTheLateHelloOfAnEarlierTryDisplacesNobody(t *testing.T) {
+	s := serve(t, umpire.Config{}, newStage("duel", 2).Type)
+	first := s.join(wire.Hello{})
+	stalled := connect(t, dialer, s.url)
+	resumed := s.try(wire.Hello{Resume: first.Resume}).wantResumed(first)
+	stalled.hello(wire.Hello{Resume: first.Resume}).wantClosed(wire.CloseExpired, "")
+	resumed.wantPlaying()
 }
 
 func TestTheGraceEnds(t *testing.T) {

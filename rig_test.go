@@ -85,9 +85,13 @@ type peer struct {
 	seated   bool
 	notices  chan wire.Notice
 	syncs    chan struct{}
+	heard    chan struct{} // gets the answer to speak
 	ended    chan struct{}
 	end      websocket.CloseError // set before ended closes
 }
+
+// spoken is a ping's token that no other record ends with by chance.
+const spoken = 0x5eed_5eed
 
 var dialer = websocket.Dialer{Subprotocols: []string{wire.Subprotocol}}
 
@@ -103,7 +107,7 @@ func connect(t *testing.T, d websocket.Dialer, url string, headers ...string) *p
 		t.Fatalf("dialling %s: %v", url, err)
 	}
 	t.Cleanup(func() { conn.Close() })
-	return &peer{t: t, conn: conn, url: url, notices: make(chan wire.Notice, 16), syncs: make(chan struct{}), ended: make(chan struct{})}
+	return &peer{t: t, conn: conn, url: url, notices: make(chan wire.Notice, 16), syncs: make(chan struct{}), heard: make(chan struct{}, 1), ended: make(chan struct{})}
 }
 
 // say sends a first message, unless it is nil, and waits for a welcome or a close.
@@ -153,6 +157,9 @@ func (p *peer) read(welcomed chan struct{}) {
 			_ = json.Unmarshal(message[1:], &notice)
 			p.notices <- notice
 		default:
+			if bytes.HasSuffix(message, (&wire.Private{Tag: wire.TagPong, Number: spoken}).Append(nil)) {
+				p.heard <- struct{}{}
+			}
 			select {
 			case p.syncs <- struct{}{}:
 			default:

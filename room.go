@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/net"
 )
@@ -43,6 +44,7 @@ type room struct {
 
 	// The room's goroutine owns these.
 	host       host.Room
+	probe      *inspector.Probe // nil while the inspector is off
 	poller     net.Poller
 	topics     map[*func()]struct{} // what cancels each subscription
 	version    uint64               // of the last Status published
@@ -82,9 +84,7 @@ func (t *roomType) listing(plan directory.Room) directory.Room {
 func (r *room) run(config host.Config) {
 	defer r.finish()
 	defer r.failOnPanic()
-	if r.server.instrument != nil {
-		r.server.instrument(r, &config)
-	}
+	r.probe = r.server.inspector.Probe(r.kind.Name, &config)
 	r.host = r.kind.Open(config)
 	r.publish(r.host.Status())
 	r.log.Debug("room opened")
@@ -96,26 +96,27 @@ func (r *room) run(config host.Config) {
 		if skipped := clock.advance(now()); skipped > 0 {
 			r.skip(skipped)
 		}
-		r.tick()
+		r.probe.Tick(r.tick)
 	}
 }
 
 // tick is one turn of a room. It allocates nothing while nobody comes or goes.
 func (r *room) tick() {
-	r.runPosted()
-	r.poller.Poll()
+	r.probe.Time("(posted)", r.runPosted)
+	r.probe.Time("(receive)", r.poller.Poll)
 	r.host.Step()
 	if status := r.host.Status(); status.Closed {
 		r.stop(errRoomClosed)
 	} else if status.Version != r.version {
 		r.publish(status)
 	}
-	r.poller.Flush()
+	r.probe.Time("(send)", r.poller.Flush)
 }
 
 // skip gives up on time that the room is too far behind to play.
 func (r *room) skip(lost time.Duration) {
 	r.host.Skip(lost)
+	r.probe.Skipped(lost)
 	r.lost += lost
 	if time.Since(r.overloaded) < overloadNoticeGap {
 		return
@@ -149,6 +150,9 @@ func (r *room) finish() {
 	r.stop(errRoomFailed) // in case the game's code called runtime.Goexit
 	why := r.ending()
 	defer r.forget()
+	if why == errRoomFailed {
+		r.probe.Failed()
+	}
 	if r.host == nil {
 		return
 	}

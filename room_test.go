@@ -8,18 +8,18 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/umpire/umpire/game"
-	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
-	s, err := NewServer(Config{}, game.Type{Name: "duel"})
+	t.Run("alone", func(t *testing.T) { checkSteadyTick(t, Config{}) })
+	t.Run("measured", func(t *testing.T) { checkSteadyTick(t, Config{Inspect: "127.0.0.1:0"}) })
+}
+
+func checkSteadyTick(t *testing.T, config Config) {
+	s, err := NewServer(config, game.Type{Name: "duel"})
 	if err != nil {
 		t.Fatal(err)
-	}
-	timed := 0
-	s.instrument = func(_ *room, config *host.Config) {
-		config.Time = func(_ string, run func()) { timed++; run() }
 	}
 	web := httptest.NewServer(s)
 	defer web.Close()
@@ -40,8 +40,8 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 		outer := r.inbox.running // this visit is among them, and a tick reuses the slice
 		r.inbox.running = nil
 		defer func() { r.inbox.running = outer }()
-		if allocations := testing.AllocsPerRun(20, func() { r.tick(); r.tick() }); allocations > 0 || timed == 0 {
-			t.Errorf("a sync's ticks allocate %v times, and %d systems were timed", allocations, timed)
+		if allocations := testing.AllocsPerRun(20, func() { r.probe.Tick(r.tick); r.probe.Tick(r.tick) }); allocations > 0 {
+			t.Errorf("a sync's ticks allocate %v times", allocations)
 		}
 	})
 	if !visited {

@@ -2,8 +2,6 @@ package umpire
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"net/netip"
 	"time"
 
@@ -21,7 +19,7 @@ type seat struct {
 	addr      netip.Addr // that the player joined from
 	subject   string     // what a ban on the player is recorded against
 	spectator bool
-	resume    [32]byte // the hash of the one token that takes it back
+	claim     claim
 }
 
 // longestTickGap is the longest that a healthy room, at the slowest tick rate, keeps a join waiting.
@@ -79,6 +77,7 @@ func (s *Server) enter(c *caller, to directory.Placement, hold string) error {
 // admit gives a link to the room, on its goroutine.
 func (r *room) admit(socket *net.Socket, join host.Join) {
 	r.poller.Add(socket)
+	join.Conn = r.probe.Watch(join.Conn)
 	r.host.Join(join)
 	if !r.server.ready() { // it may have missed the notice, which must follow its welcome
 		r.post(func() { socket.Send(wire.JSON(wire.KindNotice, r.server.drainNotice())) })
@@ -174,41 +173,6 @@ func (r *room) count(seat *seat, change int) {
 	r.server.touch(r.id)
 }
 
-// newResumeToken replaces a seat's token. The token starts with this server's
-// id, so that any other can send its bearer here. It needs s.mu.
-func (s *Server) newResumeToken(seat *seat) string {
-	token := s.node.ID + "." + rand.Text()
-	delete(s.resumes, seat.resume)
-	seat.resume = sha256.Sum256([]byte(token))
-	s.resumes[seat.resume] = seat
-	return token
-}
-
-// resumeHere spends a resume token, and hands the new link to its seat.
-func (s *Server) resumeHere(ctx context.Context, c *caller) error {
-	s.mu.Lock()
-	seat := s.resumes[sha256.Sum256([]byte(c.hello.Resume))]
-	if seat == nil {
-		s.mu.Unlock()
-		return errNoSeat
-	}
-	r := seat.room
-	if err := c.fits(r.kind.Name, r.kind.fingerprint); err != nil {
-		s.mu.Unlock()
-		return err
-	}
-	join := host.Join{Conn: c.socket, Key: seat.key, Resuming: true, Resume: s.newResumeToken(seat), Spectator: seat.spectator}
-	s.mu.Unlock()
-
-	if r.visit(ctx, func() { r.admit(c.socket, join) }) {
-		return nil
-	}
-	if why := r.ending(); why != nil {
-		return why
-	}
-	return errStuck
-}
-
 // left frees a seat. Bots that a room seats itself have none.
 func (r *room) left(key string) {
 	s := r.server
@@ -230,7 +194,7 @@ func (r *room) left(key string) {
 // unseat needs s.mu.
 func (s *Server) unseat(seat *seat) {
 	delete(seat.room.seats, seat.key)
-	delete(s.resumes, seat.resume)
+	s.voidTokens(seat)
 	s.seats.give(seat.addr)
 	seat.room.count(seat, -1)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/net"
 )
@@ -35,8 +36,7 @@ type Server struct {
 	publishers []*publisher
 	relay      *relay
 
-	// instrument, if set before the first room, may add to each room's host.Config.
-	instrument func(*room, *host.Config)
+	inspector *inspector.Inspector // nil while it is off
 
 	ctx      context.Context // ends when the last room has, and with it handshakes and publishing
 	cancel   context.CancelFunc
@@ -51,8 +51,8 @@ type Server struct {
 	closed     bool      // no new task may start
 	rooms      map[string]*room
 	invites    map[string]*room
-	resumes    map[[32]byte]*seat // by the hash of the resume token
-	spent      recent             // used tickets' and ended rooms' ids
+	resumes    map[tokenHash]*seat
+	spent      recent // used tickets' and ended rooms' ids
 	handshakes quota
 	seats      quota
 	opened     quota
@@ -82,7 +82,7 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 	s := &Server{
 		config: config, log: config.Log, types: compiled, upgrader: upgrader, proxies: proxies, started: time.Now(),
 		drained: make(chan struct{}), stopped: make(chan struct{}),
-		rooms: map[string]*room{}, invites: map[string]*room{}, resumes: map[[32]byte]*seat{},
+		rooms: map[string]*room{}, invites: map[string]*room{}, resumes: map[tokenHash]*seat{},
 		handshakes: perAddress, seats: perAddress, opened: perAddress,
 		node: directory.Node{
 			ID: newID(), URL: config.PublicURL, Key: []byte(rand.Text()),
@@ -92,8 +92,14 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 	for name, t := range compiled {
 		s.node.Types[name] = t.fingerprint
 	}
+	if err := s.openInspector(); err != nil {
+		return nil, err
+	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.joinDirectories()
+	if s.inspector != nil {
+		s.tasks.Go(func() { s.inspector.Serve(s.ctx) })
+	}
 	return s, nil
 }
 

@@ -73,10 +73,12 @@ func (c controls) Join(j host.Join) {
 	}
 }
 
-func (c controls) Kick(key string, code int, reason string) {
-	if p := c.core.PlayerByKey(key); p != nil {
+func (c controls) Kick(key string, code int, reason string) bool {
+	p := c.core.PlayerByKey(key)
+	if p != nil {
 		p.Seat.End(code, reason)
 	}
+	return p != nil
 }
 
 func (c controls) Step() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 )
 
 const (
@@ -70,7 +71,10 @@ func (r *Room) reportRefusals() {
 		refusal := r.refusals[i]
 		r.logRefusal(refusal)
 		if r.host.Refused != nil {
-			r.host.Refused(refusal.Player.core.Key, refusal.Rule, refusal.Detail)
+			r.host.Refused(host.Refusal{
+				Tick: refusal.Tick, Player: refusal.Player.Entity(), User: refusal.Player.User, Entity: refusal.Entity,
+				Rule: refusal.Rule, Detail: refusal.Detail, Claimed: refusal.Claimed, Allowed: refusal.Allowed, Excused: refusal.Excused,
+			})
 		}
 		notify(&r.hooks.refusal, refusal)
 	}

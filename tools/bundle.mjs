@@ -8,6 +8,7 @@ import { build } from "esbuild";
 const bundles = [
   { entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js" },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
+  { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },
 ];
 
 const shared = {

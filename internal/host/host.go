@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -54,7 +55,7 @@ type Config struct {
 	// Banned asks the host to keep a player out. It precedes Left.
 	Banned func(key, reason string, duration time.Duration)
 	// Refused reports each refusal.
-	Refused func(key, rule, detail string)
+	Refused func(Refusal)
 
 	// Topics carries messages between rooms. Without it, a room hears only itself.
 	Topics Topics
@@ -101,8 +102,8 @@ type Room interface {
 	Game() any
 	// Join seats or resumes a player at the start of the next step.
 	Join(Join)
-	// Kick ends the seat of a key.
-	Kick(key string, code int, reason string)
+	// Kick ends the seat of a key, and reports whether there was one.
+	Kick(key string, code int, reason string) bool
 	// Step runs one tick.
 	Step()
 	// Skip says that the host lost d of real time and will not catch it up.
@@ -116,6 +117,9 @@ type Room interface {
 	// Abort is Close without running any of the game's code, for after a panic.
 	Abort(code int, reason string)
 	Status() Status
+	// Inspect describes the room and one entity, and has bytes counted by component until StopInspecting.
+	Inspect(focus ecs.Entity) Inspection
+	StopInspecting()
 }
 
 // A Type is a checked game.Type, with its defaults filled in.

@@ -59,6 +59,8 @@ type Encoder struct {
 	scratchEnds []int
 	wanted      []*group
 	arrivals    []*Record
+
+	tally *Tally // nil unless the room is being inspected
 }
 
 // NewEncoder returns an encoder with no entities and no viewers.

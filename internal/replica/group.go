@@ -137,6 +137,9 @@ func (e *Encoder) chunkOf(g *group) []byte {
 		}
 		e.scratch = e.motion.Finish(e.scratch[:0])
 		g.chunk = wire.AppendBytes(wire.AppendUint(g.chunk, wire.MotionBase+g.id), e.scratch)
+		if e.tally != nil {
+			e.tally.addMotion(g, len(e.scratch))
+		}
 	}
 
 	if e.anyChanges {

@@ -126,10 +126,14 @@ func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
 		return false
 	}
 	changes := r.beginChange(s.audience)
+	before := len(*changes)
 	if held && len(ends) > 1 {
 		*changes = s.appendParts(*changes, encoded, ends)
 	} else {
 		*changes = append(wire.AppendFieldHeader(*changes, index, wire.FieldWhole), encoded...)
+	}
+	if e.tally != nil {
+		e.tally.addChange(r, s, len(*changes)-before)
 	}
 	s.value, s.ends = append(s.value[:0], encoded...), append(s.ends[:0], ends...)
 	return true

@@ -1,0 +1,100 @@
+package game
+
+import (
+	"math"
+	"reflect"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/outline"
+)
+
+// An inspection holds up the room's next tick, so its size is bounded.
+const maxMarkers, maxUnplaced = 5000, 100
+
+func (c controls) Inspect(focus ecs.Entity) host.Inspection {
+	w := c.World()
+	in := host.Inspection{Tick: c.Tick(), Room: c.entity.String(), Entities: w.Len(), Systems: c.systems.Names()}
+	for _, p := range c.players {
+		in.Players = append(in.Players, p.inspect())
+	}
+	ecs.NewQuery[components.Transform](w).Each(func(e ecs.Entity, t *components.Transform) {
+		if in.Placed++; in.Placed <= maxMarkers {
+			in.Markers = append(in.Markers, c.marker(e, t.Filled()))
+		}
+	})
+	ecs.NewQuery[components.Properties](w, ecs.Without[components.Transform]()).Each(func(e ecs.Entity, _ *components.Properties) {
+		if len(in.Unplaced) < maxUnplaced && e != c.entity && c.core.Player(e) == nil {
+			in.Unplaced = append(in.Unplaced, e.String())
+		}
+	})
+
+	tally := c.core.Encoder.StartTally()
+	in.Bytes = map[string]uint64{"$transform": tally.Transforms}
+	for i, slot := range c.contract.Slots {
+		in.Bytes[slot.Name] = tally.Slots[i]
+	}
+	if w.Alive(focus) {
+		in.Focus = outlineComponents(w.Components(focus))
+	}
+	return in
+}
+
+func (c controls) StopInspecting() { c.core.Encoder.StopTally() }
+
+func (p *Player) inspect() host.Player {
+	shown := host.Player{
+		Key: p.core.Key, Entity: p.Entity().String(), User: outline.Clip(p.User), Team: int(p.Team()),
+		Connected: p.Connected(), Spectator: p.Spectator, Bot: p.Bot, Suspicion: p.Suspicion(),
+		RoundTripMs: float64(p.RoundTrip()) / float64(time.Millisecond),
+		BacklogMs:   float64(p.core.Seat.Timeline.Backlog()) / float64(time.Millisecond),
+	}
+	if properties := p.room.properties.Get(p.Entity()); properties != nil {
+		if name, ok := properties.Lookup("name").(*string); ok {
+			shown.Name = outline.Clip(*name)
+		}
+	}
+	return shown
+}
+
+func (c controls) marker(e ecs.Entity, t components.Transform) host.Marker {
+	forward := r3.Rotation(t.Rotation).Rotate(r3.Vec{Z: 1})
+	m := host.Marker{Entity: e.String(), X: finite(t.Position.X), Z: finite(t.Position.Z), Yaw: finite(math.Atan2(forward.X, forward.Z))}
+	if owner, _ := c.core.Owner(e); owner != nil {
+		m.Owner = owner.Entity.String()
+	}
+	if solid := ecs.Get[components.Solid](c.World(), e); solid != nil {
+		m.Solid = [3]float32{finite(solid.Shape.Half.X), finite(solid.Shape.Half.Z), finite(solid.Shape.Radius)}
+	}
+	return m
+}
+
+// finite gives 0 for what JSON cannot carry.
+func finite(x float64) float32 {
+	if math.Abs(x) <= math.MaxFloat32 {
+		return float32(x)
+	}
+	return 0
+}
+
+func outlineComponents(pointers []any) []host.Value {
+	values := []host.Value{}
+	for _, pointer := range pointers {
+		component := reflect.ValueOf(pointer).Elem()
+		properties, ok := pointer.(*components.Properties)
+		if !ok {
+			values = append(values, outline.Of(component.Type().String(), component))
+			continue
+		}
+		all := host.Value{Name: component.Type().String()}
+		for key, value := range properties.All() {
+			all.Parts = append(all.Parts, outline.Of(key, reflect.Indirect(reflect.ValueOf(value))))
+		}
+		values = append(values, all)
+	}
+	return values
+}

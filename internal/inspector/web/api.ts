@@ -1,0 +1,129 @@
+// The answers of api.go. Go sends an empty list or map as null. Counts are running totals.
+import { byId } from "./dom.ts";
+
+export interface Listing {
+  id: string;
+  node: string;
+  type: string;
+  players: number;
+  maxPlayers: number;
+  spectators: number;
+  locked: boolean;
+  private: boolean;
+  metadata: Record<string, string> | null;
+}
+
+/** Figures at a time, in seconds. */
+export interface Counted {
+  seconds: number;
+  bytesIn: number;
+  bytesOut: number;
+}
+
+export interface Server extends Counted {
+  node: string;
+  ready: boolean;
+  directoryUp: boolean;
+  rooms: Listing[];
+}
+
+export interface Cluster {
+  nodes: { id: string; url: string; ready: boolean; maxRooms: number; types: Record<string, string> | null }[];
+  rooms: Listing[];
+}
+
+export interface Player {
+  key: string;
+  entity: string;
+  user: string;
+  name: string;
+  team: number;
+  connected: boolean;
+  spectator: boolean;
+  bot: boolean;
+  roundTripMs: number;
+  backlogMs: number;
+  suspicion: number;
+}
+
+export interface Marker {
+  entity: string;
+  owner?: string;
+  x: number;
+  z: number;
+  yaw: number;
+  solid?: [halfX: number, halfZ: number, radius: number];
+}
+
+export interface Value {
+  name: string;
+  text?: string;
+  parts?: Value[];
+}
+
+export interface Refusal {
+  serial: number;
+  count: number;
+  tick: number;
+  seconds: number;
+  player: string;
+  user: string;
+  entity: string;
+  rule: string;
+  detail: string;
+  claimed: string;
+  allowed: string;
+  excused: boolean;
+}
+
+export interface Room extends Counted {
+  tick: number;
+  room: string;
+  entities: number;
+  players: Player[] | null;
+  markers: Marker[] | null;
+  placed: number;
+  unplaced: string[] | null;
+  focus: Value[] | null;
+  bytes: Record<string, number>;
+  tickSeconds: number;
+  slowestSeconds: number;
+  systems: { name: string; seconds: number }[] | null;
+  refusals: Refusal[] | null;
+}
+
+const TOKEN = "umpire inspector token";
+let login: Promise<void> | undefined;
+
+function askForToken(): Promise<void> {
+  const dialog = byId<HTMLDialogElement>("login");
+  const input = byId<HTMLInputElement>("token");
+  if (sessionStorage.getItem(TOKEN)) byId("login-title").textContent = "That token is wrong";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      if (input.checkValidity()) sessionStorage.setItem(TOKEN, input.value.trim());
+      input.value = "";
+      login = undefined;
+      resolve();
+    };
+  });
+}
+
+/** Gets a path, or with a body posts to it. It asks the operator for the token if the server wants one. */
+export async function request<T>(path: string, body?: unknown): Promise<T> {
+  for (;;) {
+    const token = sessionStorage.getItem(TOKEN);
+    const response = await fetch(`api/${path}`, {
+      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      signal: AbortSignal.timeout(10_000),
+      ...(body === undefined ? {} : { method: "POST", body: JSON.stringify(body) }),
+    }).catch(() => {
+      throw new Error("the server is not answering");
+    });
+    if (response.ok) return response.json();
+    if (response.status !== 401) throw new Error((await response.text()).trim());
+    if (token === sessionStorage.getItem(TOKEN)) login ??= askForToken();
+    await login;
+  }
+}

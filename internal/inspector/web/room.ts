@@ -1,0 +1,167 @@
+import { type Player, type Room, request, type Value } from "./api.ts";
+import { bars, button, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
+import { age, byteRate, colorOf, duration, nameOf, per, Recent, traffic } from "./format.ts";
+import { RoomMap } from "./map.ts";
+
+/** Seconds between changes of the figures, which would be unreadable at the map's pace. */
+const CALM = 0.5;
+
+/** Shows one room after another. */
+export class RoomView {
+  readonly #map = new RoomMap(byId<HTMLCanvasElement>("map"), (entity) => this.#choose(entity));
+  #id = "";
+  #entity = "";
+  #recent = new Recent<Room>();
+  #figuredAt = Number.NEGATIVE_INFINITY;
+
+  constructor() {
+    byId("fit").onclick = () => this.#map.fit();
+  }
+
+  async refresh(id: string): Promise<void> {
+    if (id !== this.#id) {
+      [this.#id, this.#entity, this.#recent] = [id, "", new Recent()];
+      this.#figuredAt = Number.NEGATIVE_INFINITY;
+      this.#map.fit();
+      byId("room").hidden = true;
+    }
+    const asked = this.#entity;
+    const room = await request<Room>(`rooms/${encodeURIComponent(id)}?entity=${asked}`);
+    const before = this.#recent.add(room);
+    const names = new Map(room.players?.map((player) => [player.entity, nameOf(player)]));
+    const markers = room.markers ?? [];
+    byId("room").hidden = false;
+    this.#entity ||= room.room;
+    this.#map.show(markers, names, this.#entity);
+    write(byId("map-note"), markers.length < room.placed ? `${markers.length} of ${room.placed} entities` : "");
+    if (asked === this.#entity) this.#showEntity(room, names);
+    if (room.seconds < this.#figuredAt + CALM) return;
+    this.#figuredAt = room.seconds;
+    this.#showCosts(room, before);
+    this.#showPlayers(room.players ?? []);
+    this.#showRefusals(room, names);
+  }
+
+  #choose(entity: string): void {
+    this.#entity = entity;
+    byId("components").scrollIntoView({ block: "nearest" });
+  }
+
+  #link(entity: string): Cell {
+    return entity === "none" ? () => {} : button(entity, () => this.#choose(entity));
+  }
+
+  #showEntity(room: Room, names: Map<string, string>): void {
+    const entity = this.#entity;
+    const what = entity === room.room ? "the room" : names.get(entity);
+    write(
+      byId("entity-name"),
+      [entity, ...(what ? [what.slice(0, 24)] : []), ...(room.focus ? [] : ["gone"])].join(" · "),
+    );
+    each(
+      byId("unplaced"),
+      [room.room, ...(room.unplaced ?? [])],
+      (id) => id,
+      () => make("button"),
+      (chip, id) => {
+        write(chip, id === room.room ? "Room" : id, id === entity ? "chosen" : "");
+        chip.onclick = () => this.#choose(id);
+      },
+    );
+    showValues(byId("components"), room.focus ?? []);
+  }
+
+  #showCosts(room: Room, before: Room): void {
+    const [ticks, seconds] = [room.tick - before.tick, room.seconds - before.seconds];
+    figures(byId("room-figures"), {
+      Entities: `${room.entities}`,
+      "Ticks a second": per(ticks, seconds).toFixed(0),
+      Tick: duration(per(room.tickSeconds - before.tickSeconds, ticks)),
+      Slowest: duration(Math.max(...this.#recent.samples.map((sample) => sample.slowestSeconds))),
+      ...traffic(room, before),
+    });
+
+    const spent = new Map(before.systems?.map((system) => [system.name, system.seconds]));
+    const systems = ticks ? (room.systems ?? []) : [];
+    bars(
+      byId("systems"),
+      systems.map(({ name, seconds }) => [name, per(seconds - (spent.get(name) ?? 0), ticks)]),
+      duration,
+    );
+
+    const rate = (name: string) => per(room.bytes[name] - before.bytes[name], seconds);
+    const sent = Object.keys(room.bytes).filter((name) => room.bytes[name] > 0);
+    const rates = sent.map((name): [string, number] => [name, rate(name)]).sort((a, b) => b[1] - a[1]);
+    const rest = per(room.bytesOut - before.bytesOut, seconds) - rates.reduce((sum, [, amount]) => sum + amount, 0);
+    bars(byId("bytes"), rest > 0 ? [...rates, ["(events, arrivals, framing)", rest]] : rates, byteRate);
+  }
+
+  #showPlayers(players: Player[]): void {
+    table(byId("players"), players, (player) => player.key, {
+      Player: (player) => (cell) => {
+        if (!cell.firstChild) cell.append(make("i", "swatch"), make("bdi"));
+        (cell.children[0] as HTMLElement).style.background = colorOf(player.entity);
+        write(cell.children[1], nameOf(player));
+      },
+      Account: (player) => [player.user, "dim"],
+      Entity: (player) => this.#link(player.entity),
+      State: stateOf,
+      "#Team": (player) => (player.team ? `${player.team}` : ""),
+      "#Round trip": ({ roundTripMs: ms }) => [`${ms.toFixed(0)} ms`, ms > 250 ? "warn" : ""],
+      "#Backlog": (player) => `${player.backlogMs.toFixed(0)} ms`,
+      "#Suspicion": ({ suspicion }) => [
+        suspicion.toFixed(1),
+        suspicion >= 10 ? "bad" : suspicion >= 1 ? "warn" : "dim",
+      ],
+      "": (player) => button("Kick", () => this.#kick(player), "danger"),
+    });
+  }
+
+  #showRefusals(room: Room, names: Map<string, string>): void {
+    table(byId("refusals"), room.refusals ?? [], (refusal) => refusal.serial, {
+      "#Age": (refusal) => [age(room.seconds - refusal.seconds), "dim"],
+      "#Tick": (refusal) => [`${refusal.tick}`, "dim"],
+      Player: (refusal) => names.get(refusal.player) ?? `${refusal.user} (left)`,
+      Entity: (refusal) => this.#link(refusal.entity),
+      Rule: ({ rule, excused }) => (excused ? [`${rule} (excused)`, "dim"] : [rule, "bad"]),
+      Why: ({ claimed, allowed, detail }) => {
+        const amounts = claimed === "0" && allowed === "0" ? "" : `claimed ${claimed}, allowed ${allowed}`;
+        return [detail, amounts].filter(Boolean).join(": ");
+      },
+      "#Times": (refusal) => `${refusal.count}`,
+    });
+  }
+
+  #kick(player: Player): void {
+    const dialog = byId<HTMLDialogElement>("kick");
+    const reason = byId<HTMLInputElement>("reason");
+    const path = `rooms/${encodeURIComponent(this.#id)}/kick`;
+    write(byId("kick-name"), nameOf(player));
+    dialog.returnValue = reason.value = "";
+    dialog.onclose = () => {
+      if (dialog.returnValue !== "kick") return;
+      request(path, { key: player.key, reason: reason.value }).catch((error) => alert(`Not kicked: ${error.message}`));
+    };
+    dialog.showModal();
+  }
+}
+
+function stateOf(player: Player): Cell {
+  if (!player.connected) return ["dropped", "warn"];
+  return player.bot ? "bot" : player.spectator ? "spectating" : ["playing", "good"];
+}
+
+function showValues(parent: Element, values: Value[]): void {
+  const create = () => make("div", "value", make("b"), make("bdi"), make("div"));
+  each(
+    parent,
+    values,
+    (_, index) => index,
+    create,
+    ({ children }, value) => {
+      write(children[0], value.name);
+      write(children[1], value.text ?? "");
+      showValues(children[2], value.parts ?? []);
+    },
+  );
+}
