@@ -22,11 +22,14 @@ const maxPush = 1e4
 // For owner-sent movement the server carries the entity, along walls and
 // slowing at the body's acceleration, so an owner cannot ignore it. Under
 // gravity the vertical part is instead added to the owner's Control.Velocity.
+// For an [Input] it is added to the state's Velocity.
 func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
 	if !geom.Within(velocity, maxPush) {
 		panic(fmt.Sprintf("umpire: Push got the velocity %v: keep it finite, and within %v m/s", velocity, maxPush))
 	}
-	if r.World().Alive(e) {
+	if sim := r.core.Drivers.Simulation(e); sim != nil {
+		*sim.Body().Velocity = r3.Add(*sim.Body().Velocity, velocity)
+	} else if _, may := r.core.Owner(e); may&components.MayMove != 0 {
 		motion := r.core.Motions.Ensure(e)
 		motion.Push = r3.Add(motion.Push, velocity)
 	}
@@ -48,3 +51,7 @@ func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
 	motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })
 	motion.Grants = append(motion.Grants, core.Grant{Mode: mode, Left: d, Ends: r.Now() + d})
 }
+
+// AddedDelay returns the mean time that the player's moves and inputs have
+// waited on their timeline, over this connection. It is the price of smoothing their link's jitter.
+func (p *Player) AddedDelay() time.Duration { return p.core.Seat.Timeline.MeanWait() }

@@ -32,6 +32,8 @@ type blame struct {
 	astray r3.Vec // from the head to where the owner claims to be
 	// shaken excuses walls and gravity, from a change by the server until the owner is cleanly on the ground.
 	shaken bool
+	// pardoned says that they have had an excused reset since. A second one ends the excuse.
+	pardoned bool
 	// nudged says that the owner is not to blame for the corrections in flight.
 	nudged bool
 	// leeway is how far, in metres, the owner's controller may have been thrown out of a solid in this move.
@@ -52,7 +54,7 @@ func (m *mover) settle(r rule, disturbed bool) {
 	case disturbed || m.inFlight():
 		m.shaken = true
 	case (m.grounded || r.gravity == 0) && geom.Length(m.astray) <= slack:
-		m.shaken, m.nudged = false, false
+		m.shaken, m.nudged, m.pardoned = false, false, false
 	}
 }
 
@@ -75,8 +77,16 @@ func (o *ownership) mend(m *mover) {
 			Player: m.owner, Entity: m.entity, Rule: "astray", Claimed: distance, Allowed: slack, Excused: true,
 			Detail: "after a change by the server, the owner's path met a wall or missed the ground",
 		})
+		again := m.pardoned
 		m.reset()
+		m.shaken, m.pardoned = !again, true
 	}
+}
+
+// convict resets an owner who is at fault. The reset tells them all that they need, so it excuses nothing.
+func (m *mover) convict() {
+	m.reset()
+	m.shaken = false
 }
 
 // ignoresCorrections reports whether an owner keeps moving without applying a

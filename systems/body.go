@@ -28,7 +28,6 @@ const (
 // contact, and from there only tightens toward what the owner does.
 type flight struct {
 	grounded bool
-	gap      float64       // metres from the feet down to the ground, if grounded
 	rise     float64       // the highest vertical speed that the body can have
 	brushed  time.Duration // against steep surfaces
 	debt     time.Duration // server time in the air, less client time played there
@@ -74,8 +73,7 @@ func (m *mover) arc(level *collision.Level, r rule, delta time.Duration) arc {
 	body, dt := m.limit.body, delta.Seconds()
 	rise, from, footing := m.rise, m.Head.Y, math.Inf(-1)
 	if m.grounded {
-		rise, from = max(rise, r.jump), from-m.gap
-		footing = from
+		rise, footing = max(rise, r.jump), from
 	}
 	terminal := min(body.MaxFallSpeed, r.down)
 	climb := max(rise-r.gravity*dt/2, -terminal) * dt
@@ -150,7 +148,10 @@ func (m *mover) fly(r rule, a arc, from float64, delta time.Duration) {
 // probe finds what a body stands on.
 func (o *ownership) probe(m *mover, v view, reach float64) {
 	id, gap, ok := ground(v.level, m.limit.body, m.Head, reach)
-	if m.grounded, m.gap = ok, gap; ok {
+	if m.grounded = ok; ok {
+		if gap > risingReach { // or there would be room to hover in
+			o.displace(m, r3.Vec{Y: -gap})
+		}
 		m.rise, m.brushed, m.debt = max(m.rise, 0), 0, 0
 		o.board(m, v, id)
 	}
@@ -165,8 +166,7 @@ func (o *ownership) dislodge(m *mover, v view) {
 		if !inside {
 			return
 		}
-		o.carry(m, out)
-		m.unsent, m.astray = r3.Sub(m.unsent, out), r3.Sub(m.astray, out)
-		m.leeway += geom.Length(out) + 2*shrink
+		o.displace(m, out)
+		m.shaken, m.leeway = true, m.leeway+geom.Length(out)+2*shrink
 	}
 }

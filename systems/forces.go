@@ -44,6 +44,13 @@ func (o *ownership) carry(m *mover, by r3.Vec) {
 	m.absorb(t)
 }
 
+// displace makes a move that the owner is not told of, since their controller is about to make it too.
+func (o *ownership) displace(m *mover, by r3.Vec) {
+	unsent, nudged := m.unsent, m.nudged
+	o.carry(m, by)
+	m.unsent, m.nudged, m.astray = unsent, nudged, r3.Sub(m.astray, by)
+}
+
 // applyForces runs after the game's systems. It carries riders, plays out pushes, and drops those who hang in the air.
 func (o *ownership) applyForces() {
 	if o.FramesUntilSync() == 0 && len(o.moving) > 0 {

@@ -11,7 +11,6 @@ import (
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/core"
-	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -20,6 +19,8 @@ const (
 	reaction = 100 * time.Millisecond
 	// roundTrip is the longest wait for news to reach an owner and show in their moves, stalls apart.
 	roundTrip = 500 * time.Millisecond
+	// defaultMargin is the server's limit over the client's.
+	defaultMargin = 1.25
 	// maxSpeed, in metres a second, keeps a limit's arithmetic finite.
 	maxSpeed = 1e9
 )
@@ -47,7 +48,7 @@ type limit struct {
 }
 
 func newLimit(c *components.SpeedLimit) (*limit, error) {
-	l := &limit{given: *c, margin: seat.DefaultPace, tolerance: cmp.Or(c.Tolerance, 1)}
+	l := &limit{given: *c, margin: defaultMargin, tolerance: cmp.Or(c.Tolerance, 1)}
 	l.given.Modes = slices.Clone(c.Modes)
 	if c.Body != nil {
 		l.body = *c.Body

@@ -60,7 +60,7 @@ func (m *mover) restart(t *components.Transform) {
 		entity: m.entity, owner: m.owner, connection: m.connection, teleports: m.teleports,
 		rotation: at.Rotation, serverRotation: at.Rotation, scale: at.Scale, serverScale: at.Scale,
 		corrections: corrections{resetDue: true, sent: m.sent[:0]},
-		speed:       speed{syncStart: at.Position, claimSpare: fullSpare, headSpare: fullSpare},
+		speed:       speed{syncStart: at.Position, claimSpare: spareOf(maxSpare), headSpare: spareOf(maxHeadSpare)},
 		seen:        m.seen, terms: terms{limit: m.limit}, forces: forces{probeDue: true}, blame: blame{shaken: true},
 	}
 }

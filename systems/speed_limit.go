@@ -15,6 +15,8 @@ const (
 	// maxSpare is how much unused distance, in metres, a move passes to the next.
 	// It covers rounding, and unlike slack on each move it does not add up.
 	maxSpare = 0.05
+	// maxHeadSpare takes its place for a body's head, which may trail the claims, so that spare never shows as a longer step.
+	maxHeadSpare = 0.002
 	// Rounding of claimed times and positions, as factors on the two limits.
 	clientRounding = 1.0001
 	serverRounding = 1.001
@@ -53,17 +55,17 @@ func (r reach) clamp(d r3.Vec) (r3.Vec, excess) {
 // A spare is the unused distance, in metres, that a move passes to the next.
 type spare reach
 
-var fullSpare = spare{maxSpare, maxSpare, maxSpare}
+func spareOf(d float64) spare { return spare{d, d, d} }
 
 // spend returns how far from one point toward another a move gets, in the client time that it covers.
-func (s *spare) spend(speed reach, delta time.Duration, from, to r3.Vec) (r3.Vec, excess) {
+func (s *spare) spend(most float64, speed reach, delta time.Duration, from, to r3.Vec) (r3.Vec, excess) {
 	allowed := speed.times(delta.Seconds() * clientRounding)
 	allowed = reach{allowed.horizontal + s.horizontal, allowed.up + s.up, allowed.down + s.down}
 	d, over := allowed.clamp(r3.Sub(to, from))
 	*s = spare{
-		min(max(allowed.horizontal-geom.Horizontal(d), 0), maxSpare),
-		min(allowed.up-max(d.Y, 0), maxSpare),
-		min(allowed.down-max(-d.Y, 0), maxSpare),
+		min(max(allowed.horizontal-geom.Horizontal(d), 0), most),
+		min(allowed.up-max(d.Y, 0), most),
+		min(allowed.down-max(-d.Y, 0), most),
 	}
 	if over.rule == "" {
 		return to, over

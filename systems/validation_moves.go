@@ -57,7 +57,7 @@ func (s *moves) validate(p *core.Player, e *seat.Entry) {
 		Changed: validate.Fields(e.Has) & (validate.Position | validate.Rotation | validate.Scale),
 	}
 	if move.To.Position = path.end(claim.Position); path.refused {
-		m.reset()
+		m.convict()
 		return
 	}
 	if move.To.Position != m.Head {

@@ -25,6 +25,8 @@ type path struct {
 	arc  arc
 	from r3.Vec
 
+	rising bool // the owner's own path is
+
 	refused bool // nothing of the move stands
 	resets  bool // the owner is put where the move ends
 }
@@ -48,7 +50,7 @@ func (p *path) begin() {
 		p.ride(m)
 		p.view = p.viewOf(m, (p.rule.horizontal+max(p.rule.up, p.rule.down))*p.delta.Seconds())
 		p.dislodge(m, p.view)
-		m.settle(p.rule, p.view.disturbed || p.unaware())
+		m.settle(p.rule, p.view.disturbed || p.unaware() || m.leeway > 0)
 	}
 }
 
@@ -60,7 +62,7 @@ func (p *path) unaware() bool {
 // end returns where the checks let a claim go.
 func (p *path) end(claim r3.Vec) r3.Vec {
 	m := p.m
-	p.from = m.Head
+	p.from, p.rising = m.Head, claim.Y > m.Head.Y+m.astray.Y+risingReach
 	switch {
 	case m.limit == nil:
 		m.astray = r3.Vec{}
@@ -73,7 +75,7 @@ func (p *path) end(claim r3.Vec) r3.Vec {
 		return p.limitSpeed(claim)
 	}
 	target := p.limitSpeed(claim)
-	to, _ := m.headSpare.spend(p.rule.reach, p.delta, m.Head, target)
+	to, _ := m.headSpare.spend(maxHeadSpare, p.rule.reach, p.delta, m.Head, target)
 	if p.rule.gravity > 0 {
 		p.arc = m.arc(p.view.level, p.rule, p.delta)
 	}
@@ -103,7 +105,7 @@ func (p *path) limitSpeed(claim r3.Vec) r3.Vec {
 	}
 	m.last = p.rule.times(m.limit.margin)
 	m.peak = m.peak.or(m.last)
-	to, over := m.claimSpare.spend(p.rule.reach, p.delta, from, claim)
+	to, over := m.claimSpare.spend(maxSpare, p.rule.reach, p.delta, from, claim)
 	if over.rule == "" {
 		return to
 	}
@@ -131,12 +133,12 @@ func (p *path) finish() {
 	if m.hasBody() && p.observe(m) != nil && !m.resetDue {
 		m.fly(p.rule, p.arc, p.from.Y, p.delta)
 		reach := groundReach
-		if m.Head.Y > p.from.Y+risingReach || !m.grounded && m.rise > riseRounding {
+		if p.rising || !m.grounded && m.rise > riseRounding {
 			reach = risingReach
 		}
 		p.probe(m, p.view, reach)
 	}
 	if p.resets {
-		m.reset()
+		m.convict()
 	}
 }

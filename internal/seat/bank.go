@@ -28,7 +28,11 @@ const (
 type bank struct {
 	capacity time.Duration
 	filled   time.Duration // in total
-	// balance may pass capacity, so that an idle stretch can be paid for in full.
+	// movable is what moves may still spend. Idle time takes none: a cheat need not own up
+	// to it, and a hidden tab may report it only after a move that it had left unsent.
+	movable time.Duration
+	// balance is what is left after idle time too, and keeps the clock. It may pass
+	// capacity, so that an idle stretch can be paid for in full.
 	// The excess is forfeited when the client next acts.
 	balance time.Duration
 	// unclaimed is like balance but never forfeited. It tells an outage from a fast clock.
@@ -41,13 +45,14 @@ type bank struct {
 
 func newBank(grace time.Duration) bank {
 	capacity := grace + sendSlack
-	return bank{capacity: capacity, filled: capacity, balance: capacity, unclaimed: capacity}
+	return bank{capacity: capacity, filled: capacity, movable: capacity, balance: capacity, unclaimed: capacity}
 }
 
 func (b *bank) fill(elapsed time.Duration) {
 	income := time.Duration(float64(elapsed) * drift)
 	b.filled += income
 	b.balance += income
+	b.movable = min(b.movable+income, b.capacity)
 	b.unclaimed = min(b.unclaimed+income, maxSilence)
 }
 
@@ -71,14 +76,14 @@ func (b *bank) spend(d time.Duration, queueFull bool) Overdraft {
 	b.unclaimed = max(b.unclaimed-d, -b.capacity)
 	if b.overdraft != Paid && b.filled >= b.windowEnd {
 		burstOver := b.overdraft == FastClock || b.windowClaimed <= 2*burstWindow
-		if burstOver && b.balance >= b.capacity/4 {
+		if burstOver && b.movable >= b.capacity/4 {
 			b.overdraft = Paid
 		}
 		b.windowEnd, b.windowClaimed = b.filled+burstWindow, 0
 	}
 	if b.overdraft == Paid {
-		if d <= b.balance && !queueFull {
-			b.balance -= d
+		if d <= b.movable && !queueFull {
+			b.movable, b.balance = b.movable-d, max(b.balance-d, 0)
 			return Paid
 		}
 		b.overdraft, b.windowEnd, b.windowClaimed = Outage, b.filled+burstWindow, 0

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// DefaultPace is the fastest that a timeline plays, unless a speed limit says otherwise.
-	DefaultPace = 1.25
+	// DefaultPace is the fastest that a timeline plays, unless a speed limit says otherwise. It is
+	// under the server's limit of 1.25 by enough that a sync's step stays within that once it is quantised.
+	DefaultPace = 1.21
 	// lateBy is how far behind its buffer playback falls before it speeds up.
 	lateBy = 8 * time.Millisecond
 	// maxDue bounds one tick's work for one player.
@@ -42,6 +43,9 @@ type Timeline struct {
 	stepEnd    time.Duration
 	catchingUp bool
 	lastCall   struct{ at, clock, played time.Duration }
+
+	waited time.Duration // from arrival to release, over all the steps that began
+	began  int64
 }
 
 func newTimeline(grace time.Duration) Timeline {
@@ -110,6 +114,7 @@ func (t *Timeline) Release(now, dt time.Duration) {
 		if e.moves() {
 			t.step, t.stepStart, t.stepEnd = e.Step, e.At, e.At+max(e.Delta, 0)
 			t.queued -= t.stepEnd - t.stepStart
+			t.waited, t.began = t.waited+now-e.Arrived, t.began+1
 		}
 		called = called || e.Kind == wire.OpCall
 		t.due++
@@ -166,6 +171,9 @@ func (t *Timeline) Unplayed(step uint64) float64 {
 	}
 	return float64(t.stepEnd-t.cursor) / float64(t.stepEnd-t.stepStart)
 }
+
+// MeanWait returns how long the connection's steps have waited, from their arrival to their turn.
+func (t *Timeline) MeanWait() time.Duration { return t.waited / time.Duration(max(t.began, 1)) }
 
 // Backlog returns the client time that waits to be played.
 func (t *Timeline) Backlog() time.Duration { return t.queued }
