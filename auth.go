@@ -14,8 +14,9 @@ import (
 )
 
 // Auth says who a client is. It runs on a goroutine of its own for each join,
-// so it may wait for a database, until ctx ends at Limits.Handshake. It runs
-// again on the server that a client is redirected to, but not on a resume.
+// so it may wait for a database, until ctx ends at Limits.Handshake. It does not
+// run on a resume. Nor does it run again on the server that a client is redirected
+// to, if the claims are under 8 KiB and encoding/gob carries them unchanged.
 //
 // Any error keeps the client out. One from [Deny] tells the client why; the
 // text of any other goes only to the log.

@@ -56,8 +56,16 @@ func (s *Server) announceBan(ban directory.Ban) {
 		return
 	}
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.shared.settled() {
+		s.shared.unheard[ban.Subject] = ban
+	}
+	s.shareBan(ban)
+}
+
+// shareBan tells the directory and the other servers. It needs s.mu.
+func (s *Server) shareBan(ban directory.Ban) {
 	s.shared.bans[ban.Subject] = ban
-	s.mu.Unlock()
 	s.shared.wake()
 	message, _ := json.Marshal(ban) // plain data, which cannot fail
 	s.relay.send(banTopic, message)
@@ -77,6 +85,9 @@ func (s *Server) enforce(ban directory.Ban) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.memory.Ban(ban)
+	if s.shared != nil {
+		delete(s.shared.unheard, ban.Subject) // this one is newer
+	}
 	if ban.Over(time.Now()) || !strings.HasPrefix(ban.Subject, accountPrefix) {
 		return
 	}

@@ -3,7 +3,9 @@ package umpire_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -173,6 +175,7 @@ func TestPlayGoesOnWithoutTheDirectory(t *testing.T) {
 
 	shared.store.Store(nil)
 	first = a.try(wire.Hello{Resume: first.Resume}).wantResumed(first)
+	b.join(wire.Hello{Resume: first.Resume}).wantOn(a).wantResumed(first)
 	a.join(wire.Hello{Invite: first.Invite})
 	b.join(wire.Hello{}).wantOn(b)
 	b.try(wire.Hello{Invite: first.Invite}).wantClosed(wire.CloseUnavailable, "other servers")
@@ -185,5 +188,45 @@ func TestPlayGoesOnWithoutTheDirectory(t *testing.T) {
 	b.join(wire.Hello{Invite: first.Invite}).wantOn(a)
 	if _, err := empty.Banned(t.Context(), "user:cheat"); err != nil {
 		t.Errorf("the ban was not restored: %v", err)
+	}
+}
+
+func TestAuthRunsOnceAcrossARedirect(t *testing.T) {
+	var spent sync.Map
+	once := func(_ context.Context, login umpire.Login) (umpire.Identity, error) {
+		if _, again := spent.LoadOrStore(login.Token, true); again && login.Token != "" {
+			return umpire.Identity{}, umpire.Deny("that token has been used")
+		}
+		return umpire.Identity{User: login.Token, Claims: map[string]any{"level": 3}}, nil
+	}
+	duel := newStage("duel", 4)
+	a, b, _ := pair(t, umpire.Config{Auth: once}, duel.Type)
+	duel.as(b.join(wire.Hello{Token: "ann"}).wantOn(a), func(p *game.Player) {
+		if p.User != "ann" || p.Claims["level"] != 3 {
+			t.Errorf("%q arrived with %v", p.User, p.Claims)
+		}
+	})
+}
+
+func TestRedirectsCountAgainstAnAddress(t *testing.T) {
+	a, b, _ := pair(t, umpire.Config{Limits: umpire.Limits{PerAddress: 3}, Proxies: loopbackProxy}, newStage("duel", 8).Type)
+	for range 3 {
+		b.try(wire.Hello{}, forwardedFor, "192.0.2.1").wantClosed(wire.CloseRedirected, "")
+	}
+	b.try(wire.Hello{}, forwardedFor, "192.0.2.1").wantClosed(wire.CloseLimit, "too many joins")
+	b.join(wire.Hello{}, forwardedFor, "192.0.2.2").wantOn(a)
+}
+
+func TestAServerWithNoRoomsSendsOnThoseWhoWereOnTheirWay(t *testing.T) {
+	a, b, _ := pair(t, umpire.Config{}, newStage("duel", 4).Type)
+	sent := a.try(wire.Hello{Create: true})
+	done := b.shutDown(t.Context())
+	eventually(t, "it drains", func() bool {
+		response, _ := get(t, b.url+"/readyz")
+		return response.StatusCode == http.StatusServiceUnavailable
+	})
+	b.join(wire.Hello{Create: true, Ticket: sent.redirect.Ticket}).wantOn(a)
+	if err := await(t, "the drain to end", done); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -137,19 +137,7 @@ func (s *Server) resume(ctx context.Context, c *caller) error {
 	if owner == s.node.ID || s.shared == nil {
 		return s.resumeHere(ctx, c)
 	}
-	if s.shared.down.Load() {
-		return errNoDirectory
-	}
-	nodes, err := s.shared.directory.Nodes(ctx)
-	if err != nil {
-		return errNoDirectory
-	}
-	for _, node := range nodes {
-		if node.ID == owner {
-			return c.redirect(node, "")
-		}
-	}
-	return refuse(wire.CloseExpired, "the server that ran your room has gone")
+	return s.resumeElsewhere(ctx, c)
 }
 
 var (

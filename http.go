@@ -3,7 +3,6 @@ package umpire
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/client"
-	"github.com/umpire/umpire/internal/directory"
 )
 
 // maxListed bounds a listing, which starts with the fullest rooms.
@@ -97,10 +95,8 @@ func (s *Server) serveRooms(w http.ResponseWriter, r *http.Request) {
 		kinds = map[string]*roomType{name: kind}
 	}
 	list := []listed{}
-	for name, kind := range kinds {
-		// The directory that ask falls back on cannot fail.
-		rooms, _ := ask(r.Context(), s, func(ctx context.Context, d Directory) ([]directory.Room, error) { return d.Rooms(ctx, name) })
-		for _, room := range rooms {
+	for _, kind := range kinds {
+		for _, room := range s.roomsOf(kind) {
 			if room.Private || room.Fingerprint != kind.fingerprint {
 				continue
 			}

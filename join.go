@@ -57,6 +57,12 @@ func (s *Server) signIn(ctx context.Context, c *caller, pass *ticket.Ticket) (er
 	if s.shared == nil && !s.ready() {
 		return errShutdown
 	}
+	if pass != nil {
+		if known, ok := ticket.Unseal(s.node.Key, pass.Identity); ok {
+			c.identity = Identity(known)
+			return s.checkBan(ctx, c.subject())
+		}
+	}
 	login := Login{Token: c.hello.Token, Type: c.hello.Type, Address: c.addr, Header: c.header}
 	if only, err := s.typeNamed(login.Type); err == nil {
 		login.Type = only.Name
@@ -114,6 +120,9 @@ func (s *Server) send(c *caller, to directory.Placement, hold string) error {
 	if to.Planned {
 		pass.Plan = &ticket.Plan{Invite: to.Room.Invite, Private: to.Room.Private, Metadata: to.Room.Metadata}
 	}
+	if s.config.Auth != nil {
+		pass.Identity = ticket.Identity(c.identity).Seal(to.Node.Key)
+	}
 	return c.redirect(to.Node, pass.Sign(to.Node.Key))
 }
 
@@ -152,21 +161,11 @@ func (s *Server) locate(ctx context.Context, id, invite string) (directory.Place
 	if s.shared == nil {
 		return directory.Placement{}, errNoRoom
 	}
-	if s.shared.down.Load() {
-		return directory.Placement{}, errNoDirectory
-	}
-	to, err := s.shared.directory.Locate(ctx, id, invite)
-	switch {
-	case errors.Is(err, directory.ErrNotFound):
-		return to, errNoRoom
-	case err != nil:
-		return to, errNoDirectory
-	}
-	return to, nil
+	return s.locateElsewhere(ctx, id, invite)
 }
 
 // matchmake joins the fullest room that suits the client, or a new one.
-func (s *Server) matchmake(ctx context.Context, c *caller, avoid ...string) error {
+func (s *Server) matchmake(ctx context.Context, c *caller, avoid ...string) (err error) {
 	kind, err := s.typeNamed(c.hello.Type)
 	if err != nil {
 		return err
@@ -176,6 +175,13 @@ func (s *Server) matchmake(ctx context.Context, c *caller, avoid ...string) erro
 	}
 	if c.hello.Spectate && kind.MaxSpectators <= 0 {
 		return refuse(wire.CloseFull, "rooms of this type take no spectators")
+	}
+	if s.shared != nil {
+		settle, crowded := s.chargeRedirect(c)
+		if crowded != nil {
+			return crowded
+		}
+		defer func() { settle(err) }()
 	}
 	for range maxTries {
 		request := directory.Request{

@@ -31,12 +31,16 @@ type publisher struct {
 	full    bool                // the directory may have missed something
 	changed map[string][]string // by room id, with the holds that the room has settled
 	bans    map[string]directory.Ban
+	failed  time.Time // when an update last did
+	// unheard has the bans that were made while the directory was out of reach or filling
+	// again. Other servers may have missed them, and then published what they replaced.
+	unheard map[string]directory.Ban
 }
 
 func newPublisher(s *Server, d Directory, lease time.Duration) *publisher {
 	return &publisher{
 		server: s, directory: d, lease: lease, woken: make(chan struct{}, 1),
-		full: true, changed: map[string][]string{}, bans: map[string]directory.Ban{},
+		full: true, changed: map[string][]string{}, bans: map[string]directory.Ban{}, unheard: map[string]directory.Ban{},
 	}
 }
 
@@ -71,7 +75,23 @@ func (p *publisher) run(ctx context.Context) {
 			return
 		}
 		p.publish()
+		p.repeatBans()
 	}
+}
+
+// settled reports whether every live server has had time to publish since an update last failed. It needs s.mu.
+func (p *publisher) settled() bool { return time.Since(p.failed) > p.lease }
+
+func (p *publisher) repeatBans() {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	if p.failed.IsZero() || !p.settled() {
+		return
+	}
+	for _, ban := range p.unheard {
+		p.server.shareBan(ban)
+	}
+	clear(p.unheard)
 }
 
 func (p *publisher) publish() {
@@ -96,7 +116,8 @@ func (p *publisher) send(ctx context.Context) error {
 		p.server.mu.Lock()
 		defer p.server.mu.Unlock()
 		maps.Copy(bans, p.bans)
-		p.full, p.bans = true, bans
+		maps.Copy(p.unheard, bans)
+		p.full, p.bans, p.failed = true, bans, time.Now()
 	}
 	return err
 }

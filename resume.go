@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"time"
 
 	"github.com/umpire/umpire/internal/host"
@@ -23,10 +24,13 @@ type claim struct {
 	since    time.Time // when that link connected
 }
 
-// newResumeToken voids a seat's tokens and returns its next. The token starts with
-// this server's id, so that any other can send its bearer here. It needs s.mu.
+// newResumeToken voids a seat's tokens and returns its next. The token has this
+// server's id and address, so that any other can send its bearer here. It needs s.mu.
 func (s *Server) newResumeToken(seat *seat) string {
 	token := s.node.ID + "." + rand.Text()
+	if s.shared != nil {
+		token += "." + base64.RawURLEncoding.EncodeToString([]byte(s.node.URL))
+	}
 	s.voidTokens(seat)
 	seat.claim = claim{next: sha256.Sum256([]byte(token))}
 	s.resumes[seat.claim.next] = seat

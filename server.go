@@ -56,12 +56,14 @@ type Server struct {
 	handshakes quota
 	seats      quota
 	opened     quota
+	redirects  quota
 }
 
 // A roomType is a compiled game.Type.
 type roomType struct {
 	*host.Type
 	fingerprint string
+	last        roomList
 }
 
 // NewServer returns a server for the room types. Its error names each wrong setting.
@@ -83,7 +85,7 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 		config: config, log: config.Log, types: compiled, upgrader: upgrader, proxies: proxies, started: time.Now(),
 		drained: make(chan struct{}), stopped: make(chan struct{}),
 		rooms: map[string]*room{}, invites: map[string]*room{}, resumes: map[tokenHash]*seat{},
-		handshakes: perAddress, seats: perAddress, opened: perAddress,
+		handshakes: perAddress, seats: perAddress, opened: perAddress, redirects: perAddress,
 		node: directory.Node{
 			ID: newID(), URL: config.PublicURL, Key: []byte(rand.Text()),
 			Ready: true, MaxRooms: config.Limits.Rooms, Types: map[string]string{},
@@ -136,7 +138,7 @@ func compile(types []game.Type) (map[string]*roomType, error) {
 		case len(checked.Name) > maxName:
 			return nil, fmt.Errorf("umpire: the room type's Name %q is over %d bytes", checked.Name, maxName)
 		}
-		compiled[checked.Name] = &roomType{checked, checked.Schema.Fingerprint()}
+		compiled[checked.Name] = &roomType{Type: checked, fingerprint: checked.Schema.Fingerprint()}
 	}
 	return compiled, nil
 }

@@ -12,6 +12,10 @@ import (
 // their Go work and the closing of sockets.
 const stopTimeout = 5 * time.Second
 
+// travelTime is how long a server in a cluster stays, with or without rooms,
+// to send on the clients that others had already sent to it.
+const travelTime = time.Second
+
 var errShutdown = &refusal{wire.CloseShutdown, "the server is stopping"}
 
 // Shutdown drains the server. It takes no new players, tells those it has, and
@@ -24,6 +28,12 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, s.config.DrainTimeout)
 	defer cancel()
 	s.drain(ctx)
+	if s.shared != nil {
+		select {
+		case <-time.After(travelTime):
+		case <-ctx.Done():
+		}
+	}
 	select {
 	case <-s.drained:
 	case <-ctx.Done():

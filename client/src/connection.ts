@@ -19,6 +19,9 @@ const SILENT_POLLS = 4;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 const MAX_REDIRECTS = 4;
+/** A killed server draws redirects until its lease ends, which is within this. */
+const REJOIN_MS = 5000;
+const REJOIN_GAP_MS = 1000;
 const CLOSE_LEFT = 1000;
 const CLOSE_PROTOCOL = 4000;
 
@@ -196,6 +199,8 @@ export class Connection {
     else if (error.code !== "lost" || !this.#seat) this.#close(error);
     else if (this.#retries && this.#now() - this.#droppedAt > session.welcome.resumeMs) {
       this.#close(new UmpireError("lost", `the link did not come back in time: ${error.message}`));
+    } else if (this.#retries && !this.#welcomed && !this.#redirects && this.#url !== this.#home) {
+      this.#dial(this.#home); // Another server may know what became of the room's.
     } else {
       if (!this.#retries) this.#droppedAt = this.#now();
       const ceiling = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries++);
@@ -211,6 +216,13 @@ export class Connection {
       this.#seat = undefined;
       this.#store?.clear();
       this.#connect();
+    } else if (
+      error.code === "lost" &&
+      this.#redirects &&
+      (!this.#retries || this.#now() - this.#droppedAt < REJOIN_MS)
+    ) {
+      if (!this.#retries++) this.#droppedAt = this.#now();
+      this.#retry = setTimeout(() => this.#connect(), REJOIN_GAP_MS);
     } else if (error.code === "lost") {
       const advice = "check that the server is running and allows this page's origin";
       this.#close(new UmpireError("unreachable", `cannot join ${this.#url}: ${error.message}; ${advice}`));

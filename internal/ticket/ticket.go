@@ -22,8 +22,9 @@ type Ticket struct {
 	Origin    string `json:",omitempty"` // the page that the first server accepted
 	Room      string
 	Type      string
-	Spectator bool  `json:",omitempty"`
-	Plan      *Plan `json:",omitempty"`
+	Spectator bool   `json:",omitempty"`
+	Plan      *Plan  `json:",omitempty"`
+	Identity  []byte `json:",omitempty"` // sealed; without it, the room's server signs the client in
 }
 
 // A Plan is how to open a room that may not exist yet. The ticket of any
