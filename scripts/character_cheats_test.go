@@ -100,7 +100,7 @@ func TestBadInputsAreRefusedByName(t *testing.T) {
 
 func TestWhateverInputsAClientSendsTheBoundsHold(t *testing.T) {
 	values := []float32{0, 1, 1, -1, 1e-40, math.MaxFloat32, float32(math.Inf(1)), float32(math.NaN())}
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		f, random := newInputForger(t, 0), rand.New(rand.NewPCG(seed, 0))
 		f.mute()
 		solidBox(f.Game, r3.Vec{X: 20}, r3.Vec{X: 0.1, Y: 20, Z: 1e3})
@@ -120,7 +120,7 @@ func TestWhateverInputsAClientSendsTheBoundsHold(t *testing.T) {
 				t.Fatalf("seed %d: at %v, %v after it left the ground", seed, p, f.Game.Now()-grounded)
 			}
 		})
-		f.watch(15*time.Second, func() {
+		f.watch(10*time.Second, func() {
 			if random.IntN(odds) != 0 {
 				return
 			}

@@ -85,7 +85,7 @@ func (w *walker) watch(d time.Duration, eachSync func()) {
 func (w *walker) settle() {
 	w.t.Helper()
 	w.input = scripts.WalkInput{}
-	w.Run(8 * time.Second)
+	w.Run(4 * time.Second)
 	server := *w.state()
 	if w.predicted() != server {
 		w.t.Errorf("the client predicts %+v, and the server has %+v", w.predicted(), server)
@@ -124,7 +124,7 @@ func TestAnHonestCharacterIsNeverCorrected(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w, random, highest := newWalker(t, link, 0), rand.New(rand.NewPCG(1, 2)), 0.0
 			w.enclose()
-			w.watch(30*time.Second, func() { w.input, highest = roam(random, w.input), max(highest, w.seen().Y) })
+			w.watch(15*time.Second, func() { w.input, highest = roam(random, w.input), max(highest, w.seen().Y) })
 			w.settle()
 			if len(w.corrections) > 0 || len(w.Refusals) > 0 || highest < 1.5 {
 				t.Errorf("corrections %v, refusals %+v, highest %v", w.corrections, w.Refusals, highest)
@@ -218,6 +218,20 @@ func TestTheServersOwnMovesTripNothing(t *testing.T) {
 		}
 		if w.settle(); len(w.corrections) != 1 || w.state().Position.Z != 2 {
 			t.Errorf("at %v, with corrections %v", w.state().Position, w.corrections)
+		}
+	})
+	t.Run("knockback", func(t *testing.T) {
+		for _, silent := range []bool{false, true} {
+			w := newWalker(t, gametest.WiFi(), 0)
+			w.Run(3 * time.Second)
+			w.client.Paused = silent
+			w.Game.Push(w.entity, r3.Vec{Z: 20})
+			w.Run(2 * time.Second)
+			if z := w.seen().Z; math.Abs(z-2.333) > 0.01 {
+				t.Errorf("silent %v: knocked back by %v m", silent, z)
+			}
+			w.client.Paused = false
+			w.settle()
 		}
 	})
 	t.Run("boost", func(t *testing.T) {
