@@ -1,0 +1,85 @@
+package paint
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/systems"
+)
+
+const countdownTime, resultsTime = 3 * time.Second, 10 * time.Second
+
+// runMatch is the room's script for the phases and the score.
+func (a *arena) runMatch(s *game.Scope) {
+	ecs.Set(a.World(), a.Entity(), Match{})
+	a.enter(WarmUp, a.settings.WarmUp, a.countDown)
+	s.AddSystem("score", systems.Gameplay, func(*game.Room) { a.match().Turf = a.turf.shares() }, game.SyncOnly)
+	s.OnDrain(a.drain)
+}
+
+func (a *arena) match() *Match { return ecs.Get[Match](a.World(), a.Entity()) }
+
+// playing reports whether shots count.
+func (a *arena) playing() bool { return a.match().Phase == WarmUp || a.match().Phase == Round }
+
+// enter starts a phase, in place of the present one, and runs next when it is over.
+func (a *arena) enter(phase Phase, lasts time.Duration, next func()) {
+	m := a.match()
+	m.Phase, m.EndsAt = phase, (a.Now() + lasts).Seconds()
+	a.phaseEnd.Stop()
+	a.phaseEnd = a.After(lasts, next)
+
+	stage := "warming up"
+	if phase != WarmUp {
+		stage = fmt.Sprint("round ", m.Round)
+	}
+	a.SetMetadata("stage", stage) // for the list of rooms
+}
+
+func (a *arena) countDown() {
+	if a.draining {
+		a.Close("the server is stopping")
+		return
+	}
+	a.match().Round++
+	a.enter(Countdown, countdownTime, a.startRound)
+	a.turf.wipe()
+	a.teams.Balance(a.Room)
+	for _, p := range a.Players() {
+		*a.record(p) = Record{}
+		a.spawn(p)
+	}
+}
+
+func (a *arena) startRound() {
+	a.enter(Round, a.settings.Round, a.finishRound)
+	for _, p := range a.Players() {
+		a.Give(a.lives[p.Entity()].Entity(), p, components.MayMove)
+	}
+}
+
+func (a *arena) finishRound() {
+	a.enter(Results, resultsTime, a.countDown)
+	m := a.match()
+	switch m.Turf = a.turf.shares(); {
+	case m.Turf[0] > m.Turf[1]:
+		m.Wins[0]++
+	case m.Turf[1] > m.Turf[0]:
+		m.Wins[1]++
+	}
+}
+
+// drain cuts a round short if it must, so that players see its results before the server stops.
+func (a *arena) drain(left time.Duration) {
+	a.draining = true
+	spare := left - resultsTime
+	switch m := a.match(); {
+	case m.Phase == WarmUp || m.Phase == Countdown:
+		a.Close("the server is stopping")
+	case m.Phase == Round && m.EndsAt > (a.Now()+spare).Seconds():
+		a.enter(Round, max(spare, 0), a.finishRound)
+	}
+}

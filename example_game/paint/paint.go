@@ -1,0 +1,99 @@
+// Package paint is the rules of the example game: two teams have a timed round
+// in which to cover more of the floor than the other.
+//
+// Start with schema.go, which is all that a page can see or ask for, and then
+// setup below. Each of the other files is one script or one idea.
+package paint
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/scripts"
+)
+
+// Settings are what a host may change.
+type Settings struct {
+	Fill          int // bots join until this many are playing
+	WarmUp, Round time.Duration
+}
+
+// Defaults are four a side, and rounds of a minute and a half.
+var Defaults = Settings{Fill: 8, WarmUp: 12 * time.Second, Round: 90 * time.Second}
+
+const maxPlayers = 8
+
+// New returns the game's room type.
+func New(settings Settings) game.Type {
+	return game.Type{
+		Name: "paint", Schema: schema, MaxPlayers: maxPlayers,
+		Setup: func(r *game.Room) { setup(r, settings) },
+	}
+}
+
+// An arena is the state that one room's scripts share.
+type arena struct {
+	*game.Room
+	settings Settings
+	teams    scripts.Teams
+	turf     *turf
+	lives    map[ecs.Entity]*life // by player; none while splatted
+	phaseEnd *game.Timer
+	draining bool
+}
+
+func setup(r *game.Room, settings Settings) {
+	a := &arena{Room: r, settings: settings, turf: newTurf(r), lives: map[ecs.Entity]*life{}}
+	buildArena(r)
+	r.SetMetadata("name", pick(r, places))
+	r.Attach(r.Entity(),
+		a.teams,
+		bot.Fill{Players: min(settings.Fill, maxPlayers), Yield: a.teams.Yield, Setup: func(c *bot.Client) { newBrain(c, r.Rand()) }},
+		game.ScriptFunc(a.runMatch),
+		game.ScriptFunc(a.offerBarrel),
+		game.ScriptFunc(chat),
+		game.ScriptFunc(reportVerdicts),
+	)
+	r.OnJoin(a.welcome)
+}
+
+func (a *arena) welcome(p *game.Player) {
+	ecs.Set(a.World(), p.Entity(), Record{})
+	name.Set(p, a.freshName(p))
+	a.Give(p.Entity(), p, components.MayWrite) // the Writable properties: their name, and watchHitboxes
+	a.Attach(p.Entity(), scripts.Text{Prop: name, Max: maxName})
+	a.spawn(p)
+}
+
+func (a *arena) record(p *game.Player) *Record { return ecs.Get[Record](a.World(), p.Entity()) }
+
+// freshName returns a name that nobody in the room has.
+func (a *arena) freshName(p *game.Player) string {
+	taken := map[string]bool{}
+	for _, other := range a.Players() {
+		taken[name.Get(other)] = true
+	}
+	for {
+		fresh := fmt.Sprint(pick(a.Room, moods), " ", pick(a.Room, animals))
+		if p.Bot {
+			fresh = pick(a.Room, pigments) + " bot"
+		}
+		if !taken[fresh] {
+			return fresh
+		}
+	}
+}
+
+func pick(r *game.Room, words []string) string { return words[r.Rand().IntN(len(words))] }
+
+// Each list has more words than a room has players, so freshName always ends.
+var (
+	moods    = []string{"Brave", "Dizzy", "Jolly", "Lucky", "Messy", "Nimble", "Plucky", "Sly", "Swift", "Zesty"}
+	animals  = []string{"Crab", "Fox", "Gecko", "Koala", "Lynx", "Moth", "Newt", "Otter", "Panda", "Yak"}
+	pigments = []string{"Amber", "Chalk", "Coral", "Jade", "Lilac", "Mauve", "Ochre", "Olive", "Rust", "Sepia", "Teal", "Umber"}
+	places   = []string{"Attic", "Boatyard", "Depot", "Gallery", "Hangar", "Loft", "Pier", "Rooftop", "Studio", "Workshop"}
+)

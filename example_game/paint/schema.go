@@ -1,0 +1,109 @@
+package paint
+
+import (
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+)
+
+const orange, blue components.Team = 1, 2
+
+// Everything that crosses the wire, besides transforms, owners, teams and solids.
+// ../web/schema.ts has the same for the page. Times are seconds on the room's clock.
+var (
+	// On the room.
+	match   = game.Replicate[Match]("match")
+	say     = game.NewRPC[Say]("say")
+	said    = game.NewEvent[Said]("said")
+	hitNews = game.NewEvent[Hit]("hit")
+	verdict = game.NewEvent[Verdict]("verdict")
+	rewound = game.NewEvent[Rewound]("rewound")
+
+	// On each player.
+	name          = game.NewProp[string]("name", game.Writable)
+	record        = game.Replicate[Record]("record")
+	watchHitboxes = game.NewProp[bool]("watchHitboxes", game.Writable, game.OwnerOnly)
+
+	// On things in the arena.
+	kind    = game.NewProp[string]("kind") // what to draw
+	tile    = game.Replicate[Tile]("tile")
+	painter = game.Replicate[Painter]("painter")
+	ink     = game.NewProp[float32]("ink", game.OwnerOnly)
+	fire    = game.NewTrigger("fire")
+
+	schema = game.Schema{match, say, said, hitNews, name, record, watchHitboxes, verdict, rewound, kind, tile, painter, ink, fire}
+)
+
+// A Phase is a part of the match.
+type Phase string
+
+// A room warms up once, and then repeats the other three.
+const (
+	WarmUp    Phase = "warmup"
+	Countdown Phase = "countdown"
+	Round     Phase = "round"
+	Results   Phase = "results"
+)
+
+// Match is the state of play. Its arrays hold orange's figure, then blue's.
+type Match struct {
+	Phase  Phase
+	Round  uint16
+	EndsAt float64
+	Turf   [2]uint16 // tenths of a percent
+	Wins   [2]uint16
+}
+
+// A Record is what a player has done in this round.
+type Record struct {
+	Splats, Splatted uint16
+	Cells            uint32 // painted
+	RespawnAt        float64
+}
+
+// A Tile is the paint on 8 by 8 cells of the floor, one bit for each, row by row.
+type Tile struct {
+	Index        uint8
+	Orange, Blue uint64
+}
+
+// A Painter is a player's body, for one life.
+type Painter struct {
+	Health   uint8
+	Speed    float64 // m/s; the most that the server allows just now
+	Shielded bool    // just after spawning
+	Charged  bool    // by the barrel
+}
+
+// Say is a line of chat, as typed.
+type Say struct{ Text string }
+
+// Said is a line of chat, as shown.
+type Said struct {
+	Player ecs.Entity
+	Text   string
+}
+
+// A Hit is a shot from one player that hurt another.
+type Hit struct {
+	By, Victim ecs.Entity
+	At         r3.Vec
+	Splatted   bool
+}
+
+// A Verdict tells a player of their latest refusal under one rule, and how many there have been since the last.
+type Verdict struct {
+	Rule, Detail     string
+	Claimed, Allowed float32
+	Excused          bool
+	Count            uint32
+	Suspicion        float32
+}
+
+// Rewound is where the server put a shooter's opponents to judge a shot, and how long ago that was.
+type Rewound struct {
+	Feet    []r3.Vec
+	Seconds float32
+}

@@ -1,0 +1,67 @@
+import type { Vec3 } from "/umpire/umpire.js";
+import { DEPTH, WIDTH } from "../schema.ts";
+import { LIFT, type Pen } from "./pen.ts";
+
+/** Square metres in view, whatever the screen's shape, so that a large one gives no advantage. */
+const VIEW = 660;
+/** Metres of the surroundings that may show past the arena's edge. */
+const MARGIN = 2.6;
+/** The height at which the pointer picks: between the floor and a painter's middle. */
+const POINTER_HEIGHT = 0.5;
+
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** Follows the player, and maps between metres and the page's pixels. */
+export class Camera {
+  readonly pen: Pen;
+  /** Pixels at the right that a panel covers. */
+  covered = 0;
+  /** Metres of shake. It dies away. */
+  shake = 0;
+  #x = WIDTH / 2;
+  #z = DEPTH / 2;
+  #scale = 0;
+
+  constructor(canvas: HTMLCanvasElement) {
+    this.pen = canvas.getContext("2d", { alpha: false }) as Pen;
+  }
+
+  /** Moves toward a point, or with none to a view of the whole arena, and sets the pen to draw in metres. */
+  follow(target: Vec3 | undefined, dt: number): void {
+    const width = innerWidth - this.covered;
+    const whole = Math.min(width / (WIDTH + MARGIN), innerHeight / (DEPTH + 2 * MARGIN));
+    const ease = 1 - Math.exp(-7 * dt);
+    this.#scale ||= whole;
+    this.#scale += ((target ? Math.sqrt((innerWidth * innerHeight) / VIEW) : whole) - this.#scale) * ease;
+
+    const within = (at: number, size: number, pixels: number) => {
+      const slack = Math.max(0, size / 2 + MARGIN - pixels / this.#scale / 2);
+      return Math.min(Math.max(at, size / 2 - slack), size / 2 + slack);
+    };
+    this.#x += (within(target?.x ?? WIDTH / 2, WIDTH, width) - this.#x) * ease;
+    this.#z += (within(target?.z ?? DEPTH / 2, DEPTH, innerHeight) - this.#z) * ease;
+    this.shake *= calm.matches ? 0 : 1 - ease;
+
+    const { canvas } = this.pen;
+    const density = Math.min(devicePixelRatio, 2);
+    const size = { width: Math.round(innerWidth * density), height: Math.round(innerHeight * density) };
+    if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+    const jolt = () => (Math.random() - 0.5) * this.shake;
+    const origin = this.toScreen({ x: jolt(), y: 0, z: jolt() });
+    this.pen.setTransform(this.#scale * density, 0, 0, this.#scale * density, origin.x * density, origin.y * density);
+    this.pen.lineJoin = this.pen.lineCap = "round";
+  }
+
+  toScreen({ x, y, z }: Vec3): { x: number; y: number } {
+    return {
+      x: (x - this.#x) * this.#scale + (innerWidth - this.covered) / 2,
+      y: (z - y * LIFT - this.#z) * this.#scale + innerHeight / 2,
+    };
+  }
+
+  toWorld(x: number, y: number): Vec3 {
+    const origin = this.toScreen({ x: 0, y: POINTER_HEIGHT, z: 0 });
+    const scale = this.#scale || 1;
+    return { x: (x - origin.x) / scale, y: POINTER_HEIGHT, z: (y - origin.y) / scale };
+  }
+}

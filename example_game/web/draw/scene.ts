@@ -1,0 +1,129 @@
+import type { Shot, Vec3 } from "/umpire/umpire.js";
+import type { Player } from "../player.ts";
+import { type Entity, groundUnder, matchOf, type Paint, type Room } from "../schema.ts";
+import { drawBarrel, drawBase, drawBlock, drawBlockShadow, drawFloor, footprint, SHADOW } from "./arena.ts";
+import type { Camera } from "./camera.ts";
+import { Effects } from "./effects.ts";
+import { Figure } from "./painter.ts";
+import { colours, LIFT, oval, type Pen } from "./pen.ts";
+import { Turf } from "./turf.ts";
+import { drawGhost, drawHitboxes } from "./xray.ts";
+
+/** Something upright, to be drawn from back to front. */
+type Sprite = [depth: number, draw: () => void];
+
+/** What stands on a platform's back edge is still in front of the platform. */
+const depthOf = ({ y, z }: Vec3) => z + (y > 0.5 ? 0.45 : 0);
+
+/** Draws the room. */
+export class Scene {
+  readonly #room: Room;
+  readonly #player: Player;
+  readonly #camera: Camera;
+  readonly #turf: Turf;
+  readonly #effects = new Effects();
+  readonly #figures = new Map<Entity, Figure>();
+  #focus: Vec3 | undefined;
+  #rewound: (Paint["events"]["rewound"] & { until: number }) | undefined;
+  #time = 0;
+  #refusedAt = 0;
+
+  constructor(room: Room, player: Player, camera: Camera) {
+    this.#room = room;
+    this.#player = player;
+    this.#camera = camera;
+    this.#turf = new Turf(room);
+    const effects = this.#effects;
+
+    room.onAdd((entity) => {
+      if (!entity.has("painter")) return;
+      this.#figures.set(entity, new Figure(room, entity));
+      effects.ripple(entity.position, "#fff", 1.6);
+    });
+    room.onRemove((entity) => this.#figures.delete(entity));
+    room.onChange("painter", (body, now, before) => {
+      if (now?.charged && !before?.charged) effects.shout(body.position, "BIG PAINT!", "#ffd84d");
+    });
+    room.onEvent("hit", (hit) => this.#showHit(hit));
+    room.onEvent("rewound", (rewound) => {
+      this.#rewound = { ...rewound, until: this.#time + 0.6 };
+    });
+    room.onEvent("verdict", ({ rule, excused }) => {
+      if (excused || !player.body || this.#time - this.#refusedAt < 0.7) return;
+      this.#refusedAt = this.#time;
+      effects.shout(player.body.position, `Refused: ${rule}`, "#ff7d96");
+    });
+    room.onEvent("fire", ({ to }, { team }) => {
+      effects.burst(to, colours[team].main, 3, 1);
+      effects.ripple(to, colours[team].light, 0.8);
+    });
+  }
+
+  #showHit({ by, victim, at, splatted }: Paint["events"]["hit"]): void {
+    const { me, players } = this.#room;
+    const { main, light } = colours[players.get(by)?.team ?? 0];
+    for (const [body, figure] of this.#figures) if (body.owner === victim) figure.flash = 0.08;
+    if (victim === me.id) this.#camera.shake = splatted ? 0.9 : 0.3;
+    if (!splatted) return;
+    this.#effects.burst(at, main, 22, 3);
+    this.#effects.burst(at, light, 12, 2.2);
+    this.#effects.ripple(at, "#fff", 3);
+    if (by === me.id) this.#effects.shout(at, "SPLAT!", light);
+  }
+
+  /** Draws a frame, at a time in seconds. */
+  draw(time: number, ghost: boolean): void {
+    const dt = Math.min(Math.max(time - this.#time, 0.001), 0.25);
+    const { pen } = this.#camera;
+    const { body } = this.#player;
+    this.#time = time;
+    if (body) this.#focus = { ...body.position };
+    this.#camera.follow(matchOf(this.#room).phase === "results" ? undefined : this.#focus, dt);
+    this.#turf.refresh();
+    for (const figure of this.#figures.values()) figure.animate(dt);
+
+    drawFloor(pen, this.#turf);
+    const sprites: Sprite[] = [];
+    for (const entity of this.#room.entities.values()) this.#place(pen, entity, sprites);
+    for (const shot of this.#player.gun.shots) sprites.push([depthOf(shot.position), () => this.#drawShot(pen, shot)]);
+    for (const [, draw] of sprites.sort(([a], [b]) => a - b)) draw();
+
+    if (body && ghost) drawGhost(pen, body);
+    if (this.#rewound && time < this.#rewound.until) drawHitboxes(pen, this.#rewound.feet, this.#rewound.seconds);
+    for (const figure of this.#figures.values()) figure.drawTag(pen);
+    this.#effects.draw(pen, dt);
+  }
+
+  /** Draws the part of an entity that lies on the floor, and queues the part that stands up. */
+  #place(pen: Pen, entity: Entity, sprites: Sprite[]): void {
+    switch (entity.get("kind")) {
+      case "base":
+        drawBase(pen, entity, this.#time);
+        break;
+      case "wall":
+      case "platform":
+        drawBlockShadow(pen, entity);
+        sprites.push([footprint(entity).area[1], () => drawBlock(pen, entity, this.#turf)]);
+        break;
+      case "barrel":
+        sprites.push([depthOf(entity.position), () => drawBarrel(pen, entity, this.#time)]);
+        break;
+      case "painter":
+        sprites.push([depthOf(entity.position), () => this.#figures.get(entity)?.draw(pen, this.#time)]);
+    }
+  }
+
+  #drawShot(pen: Pen, { origin, position, team }: Shot): void {
+    const { x, y, z } = position;
+    const { main, light } = colours[team];
+    oval(pen, x, z - groundUnder(this.#room, position) * LIFT, 0.18, 0.12, SHADOW);
+    pen.save();
+    pen.translate(x, z - y * LIFT);
+    pen.rotate(Math.atan2(z - origin.z - (y - origin.y) * LIFT, x - origin.x));
+    oval(pen, -0.72, 0, 0.08, 0.06, light);
+    oval(pen, -0.46, 0, 0.13, 0.1, light);
+    oval(pen, 0, 0, 0.28, 0.18, main, 0.05);
+    oval(pen, 0.08, 0, 0.11, 0.07, "#fff");
+    pen.restore();
+  }
+}

@@ -1,0 +1,48 @@
+// Joins a room, connects the parts of the page to it, and runs the frame loop.
+import { join, type UmpireError } from "/umpire/umpire.js";
+import { Cheats } from "./cheats.ts";
+import { Camera } from "./draw/camera.ts";
+import { Scene } from "./draw/scene.ts";
+import { Input } from "./input.ts";
+import { Link } from "./link.ts";
+import { Player } from "./player.ts";
+import type { Paint } from "./schema.ts";
+import { setUpSound } from "./sound.ts";
+import { setUpChat } from "./ui/chat.ts";
+import { element } from "./ui/dom.ts";
+import { Hud } from "./ui/hud.ts";
+import { Panel } from "./ui/panel.ts";
+import { roomInAddress, setUpRooms } from "./ui/rooms.ts";
+import { showFailure, watchStatus } from "./ui/status.ts";
+
+async function play(): Promise<void> {
+  const link = new Link();
+  const cheats = new Cheats();
+  const room = await join<Paint>({ ...roomInAddress(), socket: link.open, now: cheats.now });
+
+  const canvas = element<HTMLCanvasElement>("arena");
+  const camera = new Camera(canvas);
+  const input = new Input(canvas, camera);
+  const player = new Player(room, input, cheats);
+  const scene = new Scene(room, player, camera);
+  const hud = new Hud(room, player);
+  const panel = new Panel(room, cheats, link);
+  setUpChat(room);
+  setUpRooms(room);
+  setUpSound(room, player);
+  watchStatus(room);
+
+  // For the console, and for the browser tests.
+  Object.assign(window, { paint: { room, player, camera } });
+
+  requestAnimationFrame(function frame(milliseconds) {
+    requestAnimationFrame(frame);
+    room.update();
+    camera.covered = panel.width;
+    scene.draw(milliseconds / 1000, panel.open || cheats.any);
+    hud.update();
+    panel.update();
+  });
+}
+
+play().catch((error: UmpireError) => showFailure(error));

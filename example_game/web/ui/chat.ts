@@ -1,0 +1,51 @@
+import type { UmpireError } from "/umpire/umpire.js";
+import { nameOf, type Room } from "../schema.ts";
+import { addLine, element, make, nameTag, stored } from "./dom.ts";
+
+/** Shows a line from the page itself among the chat. */
+export const tell = (text: string) => addLine("chat-log", 6, make("li", "note", text));
+
+/** Connects the chat and the name field. */
+export function setUpChat(room: Room): void {
+  const field = element<HTMLInputElement>("chat");
+  room.onEvent("said", ({ player, text }) => {
+    const speaker = nameTag(nameOf(room, player), room.players.get(player)?.team);
+    addLine("chat-log", 6, make("li", "", speaker, " ", make("bdi", "", text)));
+  });
+  element("chat-form").onsubmit = (event) => {
+    event.preventDefault();
+    const text = field.value;
+    field.value = "";
+    field.blur();
+    if (!text.trim()) return;
+    room.self.call("say", { text }).catch((error: UmpireError) => {
+      field.value ||= text;
+      tell(`Not sent: ${error.message}`);
+    });
+  };
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") (document.activeElement as HTMLElement | null)?.blur();
+    if (event.key !== "Enter" || event.target !== document.body) return;
+    event.preventDefault();
+    field.focus();
+  });
+  setUpName(room);
+}
+
+function setUpName(room: Room): void {
+  const field = element<HTMLInputElement>("name");
+  const saved = stored("name");
+  const show = () => {
+    if (document.activeElement !== field) field.value = nameOf(room, room.me.id);
+  };
+  // The new name shows at once. If the server cleans or refuses it, onChange brings the outcome.
+  field.onchange = () => field.value.trim() && room.me.set("name", field.value) && saved.set(field.value);
+  field.onkeydown = (event) => event.key === "Enter" && !event.isComposing && field.blur();
+  field.onfocus = () => field.select();
+  field.onblur = show;
+  room.onChange("name", show);
+
+  const remembered = saved.get();
+  if (remembered && !room.resumed) room.me.set("name", remembered);
+  show();
+}

@@ -1,0 +1,93 @@
+import { type Cheat, type Cheats, cheatList } from "../cheats.ts";
+import { type Link, lags } from "../link.ts";
+import type { Room, Verdict } from "../schema.ts";
+import { element, make, write } from "./dom.ts";
+
+/** Screens on which the panel fits beside the game. */
+const roomy = matchMedia("(min-width: 1000px) and (min-height: 560px)");
+
+/** Lets a visitor lag and cheat, and shows what the server makes of it. */
+export class Panel {
+  readonly #room: Room;
+  readonly #element = element("panel");
+  #corrections = 0;
+  #measured = { at: performance.now(), bytes: 0 };
+  #suspicion = { score: 0, at: 0 };
+
+  constructor(room: Room, cheats: Cheats, link: Link) {
+    this.#room = room;
+    this.#measured.bytes = room.stats.bytesReceived;
+    this.#show(roomy.matches);
+    element("show-panel").onclick = element("hide-panel").onclick = () => this.#show(!this.open);
+
+    for (const [cheat, [title, description]] of Object.entries(cheatList)) {
+      const button = Object.assign(make("button", "", title), { id: `cheat-${cheat}`, title: description });
+      element("cheats").append(button);
+      toggle(button, (on) => {
+        cheats.on[on ? "add" : "delete"](cheat as Cheat);
+        cheats.reset();
+        write("cheat-hint", on ? description : "");
+      });
+    }
+    const choices = [...element("lags").querySelectorAll("button")];
+    for (const button of choices) {
+      button.onclick = () => {
+        link.lag = lags[button.value];
+        for (const other of choices) other.ariaPressed = `${other === button}`;
+      };
+    }
+    toggle(element("hitboxes"), (on) => room.me.set("watchHitboxes", on), room.me.get("watchHitboxes"));
+
+    room.onCorrection((_, { offset }) => offset && write("corrections", `${++this.#corrections}`));
+    room.onEvent("verdict", (verdict) => this.#list(verdict));
+  }
+
+  get open(): boolean {
+    return !this.#element.hidden;
+  }
+
+  /** Pixels of the game that it covers, at the right. */
+  get width(): number {
+    return this.open && roomy.matches ? 300 : 0;
+  }
+
+  #show(open: boolean): void {
+    this.#element.hidden = !open;
+    element("show-panel").ariaExpanded = `${open}`;
+  }
+
+  /** Keeps one line for each rule, with the latest at the top. */
+  #list({ rule, detail, claimed, allowed, excused, count, suspicion }: Verdict): void {
+    const list = element("verdicts");
+    const old = [...list.querySelectorAll("li")].find((line) => line.dataset.rule === rule);
+    const total = count + Number(old?.dataset.total ?? 0);
+    const amounts = claimed || allowed ? `claimed ${claimed.toFixed(2)}, allowed ${allowed.toFixed(2)}` : "";
+    const line = make("li", excused ? "excused" : "", make("b", "", rule), make("i", "", `×${total}`));
+    line.append(make("span", "", `${excused ? "Not your fault: " : ""}${amounts || detail}`));
+    Object.assign(line.dataset, { rule, total });
+    line.title = detail;
+    old?.remove();
+    list.prepend(line);
+    this.#suspicion = { score: suspicion, at: performance.now() };
+  }
+
+  update(): void {
+    const now = performance.now();
+    if (now - this.#measured.at < 500) return;
+    const bytes = this.#room.stats.bytesReceived;
+    write("download", ((bytes - this.#measured.bytes) / (now - this.#measured.at)).toFixed(1));
+    write("round-trip", `${Math.round(this.#room.rtt * 1000)}`);
+    // The server's score halves every 30 s.
+    write("suspicion", (this.#suspicion.score * 2 ** ((this.#suspicion.at - now) / 30_000)).toFixed(0));
+    this.#measured = { at: now, bytes };
+  }
+}
+
+function toggle(button: HTMLElement, set: (on: boolean) => void, initially = false): void {
+  button.ariaPressed = `${initially}`;
+  button.onclick = () => {
+    const on = button.ariaPressed !== "true";
+    button.ariaPressed = `${on}`;
+    set(on);
+  };
+}

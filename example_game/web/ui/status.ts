@@ -1,0 +1,40 @@
+import type { UmpireError } from "/umpire/umpire.js";
+import type { Room } from "../schema.ts";
+import { tell } from "./chat.ts";
+import { element, write } from "./dom.ts";
+
+const headlines: Record<string, string> = {
+  "not-found": "That room has gone",
+  full: "That room is full",
+  shutdown: "The server has stopped",
+  "room-closed": "The room has closed",
+  unreachable: "Cannot reach the server",
+  lost: "The connection was lost",
+  replaced: "You are playing in another tab",
+  kicked: "You were removed from the room",
+};
+
+/** Covers the game with the reason why it cannot go on. */
+export function showFailure({ code, message }: UmpireError): void {
+  write("status", "");
+  write("failure-title", headlines[code] ?? "Something went wrong");
+  write("failure-reason", message);
+  element("failure").hidden = false;
+}
+
+/** Shows a lost link, a server that is stopping, and the end of the room. */
+export function watchStatus(room: Room): void {
+  let standing = "";
+  write("status", "");
+  room.onNotice(({ kind, message }) => {
+    if (kind !== "drain") return tell(`The server is overloaded: ${message}`);
+    standing = "The server is stopping. This round is the last.";
+    write("status", standing);
+  });
+  room.onStatus((status, error) => {
+    write("status", status === "reconnecting" ? "Connection lost. Reconnecting…" : standing);
+    if (status === "closed" && error && error.code !== "left") showFailure(error);
+  });
+  // The back button can bring a page back from the browser's cache after it has left its room.
+  addEventListener("pageshow", () => room.status === "closed" && location.reload());
+}
