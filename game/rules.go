@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -65,7 +66,7 @@ func meterRule(code string, interval time.Duration, burst int) Rule {
 // the called entity's if the caller owns that and it has one, and otherwise
 // their player's. It is taken before the handler runs, and given back if that fails.
 func Cost[T Number](from *Prop[T], amount T) Rule {
-	if from == nil || !(amount >= 0) {
+	if from == nil || cmp.Less(amount, 0) { // NaN is less than any number
 		panic("umpire: Cost needs a property, and an amount that is not negative")
 	}
 	return ruleFunc(func(h *handler) {
@@ -76,7 +77,7 @@ func Cost[T Number](from *Prop[T], amount T) Rule {
 // Range requires a number that comes from the arguments to be from low to high,
 // which NaN never is, or refuses with "range". The name is for the message.
 func Range[A any, T Number](name string, of func(A) T, low, high T) Rule {
-	if !(low <= high) {
+	if cmp.Less(high, low) || math.IsNaN(float64(low)) {
 		panic(fmt.Sprintf("umpire: the Range of %s is from %v to %v: put the lower first", name, low, high))
 	}
 	within := stateless(func(_ *Call, args any) *objection {
