@@ -67,12 +67,17 @@ type roomType struct {
 }
 
 // NewServer returns a server for the room types. Its error names each wrong setting.
+//
+// When `umpire gen` runs the program, NewServer describes the types to it and exits.
 func NewServer(config Config, types ...game.Type) (*Server, error) {
 	freeLoopback := config.Limits.PerAddress == 0
 	config, configErr := config.withDefaults()
 	proxies, proxiesErr := parseProxies(config.Proxies)
 	compiled, typesErr := compile(types)
 	if err := errors.Join(configErr, proxiesErr, typesErr); err != nil {
+		return nil, err
+	}
+	if err := describeIfAsked(compiled); err != nil {
 		return nil, err
 	}
 	upgrader, err := net.NewUpgrader(config.Limits.ofSocket(config.Origins))

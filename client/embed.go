@@ -2,9 +2,14 @@
 // serves at umpire.js under its mount. The source is the TypeScript in src.
 package client
 
-import _ "embed" // for Bundle
+import "embed"
 
 // Bundle is the minified SDK. Callers must not modify it.
 //
 //go:embed dist/umpire.js
 var Bundle []byte
+
+// Files holds, under dist, the SDK's modules and their declarations, as `umpire gen` writes them.
+//
+//go:embed dist
+var Files embed.FS

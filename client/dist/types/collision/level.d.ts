@@ -1,0 +1,32 @@
+import { type Vec3 } from "../math.js";
+import { type Collider } from "./shape.js";
+/** Where a ray or sweep first meets a collider. */
+export interface Hit {
+    id: number;
+    /** Of the way travelled, from 0 to 1. */
+    fraction: number;
+    /** On what was struck. */
+    point: Vec3;
+    /** Out of what was struck, with length 1. */
+    normal: Vec3;
+}
+/**
+ * A set of colliders that answers exactly as Go's `collision.Level` does, given the same ones in the same order.
+ * It has no index: a query checks the bounds of every collider.
+ */
+export declare class Level {
+    #private;
+    /** Puts a copy of a collider into the level and returns its id. Ids count up from 1. */
+    add(collider: Collider): number;
+    /** Replaces a collider and keeps its id. Does nothing if the id is not in the level. */
+    move(id: number, collider: Collider): void;
+    remove(id: number): void;
+    /** The first hit on the line between two points. A ray that starts inside a collider hits it at once. */
+    ray(from: Vec3, to: Vec3): Hit | undefined;
+    /** The first hit as a collider moves to a position. It may move out of or along what it touches, not further in. */
+    sweep(collider: Collider, to: Vec3): Hit | undefined;
+    /** The ids, in order, of the colliders that one is more than a micrometre into. */
+    overlap(collider: Collider): number[];
+    /** The shortest move that takes a collider out of the one that it is deepest in, if it overlaps any. */
+    penetration(collider: Collider): Vec3 | undefined;
+}

@@ -1,0 +1,18 @@
+import { type Quat, type Vec3 } from "../math.js";
+/** A box with rounded edges, centred on its position: every point within `radius` of a core box. */
+export interface Shape {
+    /** Half the core's size along each axis. */
+    half: Vec3;
+    radius: number;
+}
+/** A shape with a place. One with a negative size, or a number that is not finite or is over 1e9, touches nothing. */
+export interface Collider {
+    shape: Shape;
+    /** Of the centre. */
+    position: Vec3;
+    rotation?: Quat;
+}
+export declare const sphere: (radius: number) => Shape;
+/** An upright capsule whose height includes both caps. */
+export declare const capsule: (radius: number, height: number) => Shape;
+export declare const box: (size: Vec3) => Shape;

@@ -1,0 +1,17 @@
+export { type CharacterConfig, type CharacterInput, type CharacterState, stepCharacter } from "./character.js";
+export { box, type Collider, capsule, type Hit, Level, type Shape, sphere } from "./collision/index.js";
+export type { Status } from "./connection.js";
+export type { Control, Correction } from "./control.js";
+export type { Entity } from "./entity.js";
+export { type ErrorCode, UmpireError } from "./errors.js";
+export type { Transform } from "./interpolation.js";
+export { join, type ListOptions, listRooms, type RoomInfo } from "./join.js";
+export type { Unsubscribe } from "./listeners.js";
+export type { Quat, Vec3 } from "./math.js";
+export type { JoinOptions, Socket } from "./options.js";
+export type { Step } from "./predict.js";
+export type { Notice } from "./protocol.js";
+export type { RemoveReason, Room, Stats } from "./room.js";
+export type { AnySchema, PlayerState, Schema } from "./schema.js";
+export { type WalkInput, type WalkState, walk } from "./walk.js";
+export { type Shot, Weapon } from "./weapon.js";

@@ -1,0 +1,8 @@
+import type { Quat, Vec3 } from "./math.js";
+/** Where something is, which way it faces and how big it is. */
+export interface Transform {
+    position: Vec3;
+    rotation: Quat;
+    scale: Vec3;
+}
+export declare function identity(): Transform;

@@ -1,0 +1,48 @@
+/** The part of a WebSocket that the SDK uses. */
+export interface Socket {
+    binaryType: string;
+    send(data: Uint8Array<ArrayBuffer>): void;
+    close(code?: number, reason?: string): void;
+    addEventListener(type: "open", listener: () => void): void;
+    addEventListener(type: "message", listener: (event: {
+        data: unknown;
+    }) => void): void;
+    addEventListener(type: "close", listener: (event: {
+        code: number;
+        reason: string;
+    }) => void): void;
+}
+/**
+ * Which room to join, and how. The first of `room`, `invite` and `create` that is set
+ * decides; with none, the client joins a room that matches `filter`, or a new one.
+ */
+export interface JoinOptions {
+    /** The room type. It may be left out if the server has one. */
+    type?: string | undefined;
+    /** A room's id. */
+    room?: string | undefined;
+    /** A room's invite code. */
+    invite?: string | undefined;
+    /** Makes a new room. */
+    create?: boolean | undefined;
+    /** Keeps a new room out of listings and matchmaking. */
+    private?: boolean | undefined;
+    /** Metadata that the room must have, or that a new room starts with. */
+    filter?: Record<string, string> | undefined;
+    /** Watches without taking a player's seat. */
+    spectate?: boolean | undefined;
+    /** For the server's auth hook. A function is asked again for each connection. */
+    token?: string | (() => string | Promise<string>) | undefined;
+    /** For the game's own code on the server. */
+    options?: Record<string, string> | undefined;
+    /** The fingerprint of the schema that the client was built for. Another one is refused. */
+    schema?: string | undefined;
+    /** Whether to take the seat back after a dropped link or a page refresh. The default is true. */
+    resume?: boolean | undefined;
+    /** Gives up joining. It has no effect once the room is joined. */
+    signal?: AbortSignal | undefined;
+    /** Opens a socket in place of `new WebSocket(url, protocol)`. */
+    socket?: ((url: string, protocol: string) => Socket) | undefined;
+    /** Milliseconds, in place of `performance.now()`. */
+    now?: (() => number) | undefined;
+}

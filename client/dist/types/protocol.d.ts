@@ -1,0 +1,113 @@
+export declare const VERSION = 1;
+export declare const SUBPROTOCOL = "umpire";
+export declare const WELCOME = 1;
+export declare const REDIRECT = 2;
+export declare const NOTICE = 3;
+export declare const SYNC = 4;
+export declare const FULL_SYNC = 5;
+export declare const OP_ACK = 1;
+export declare const OP_STEP = 2;
+export declare const OP_MOVE = 3;
+export declare const OP_INPUT = 4;
+export declare const OP_WRITE = 5;
+export declare const OP_CALL = 6;
+export declare const OP_DESTROY = 7;
+export declare const OP_PING = 8;
+export declare const OP_RESYNC = 9;
+export declare const TAG_DROP = 1;
+export declare const TAG_REMOVE = 2;
+export declare const TAG_CHANGES = 3;
+export declare const TAG_ADD = 4;
+export declare const TAG_ENTER = 5;
+export declare const TAG_HANDOVER = 6;
+export declare const TAG_FIELDS = 7;
+export declare const TAG_DESTROYED = 8;
+export declare const TAG_CHECKSUM = 9;
+export declare const TAG_RESET = 10;
+export declare const TAG_CORRECTION = 11;
+export declare const TAG_PREDICTION = 12;
+export declare const TAG_WRITTEN = 13;
+export declare const TAG_EVENT = 14;
+export declare const TAG_REPLY = 15;
+export declare const TAG_FAILURE = 16;
+export declare const TAG_PONG = 17;
+export declare const TAG_MOTION = 32;
+export declare const HAS_POSITION = 1;
+export declare const HAS_ROTATION = 2;
+export declare const HAS_SCALE = 4;
+export declare const HAS_PROGRESS = 8;
+export declare const HAS_IMPULSE = 8;
+export declare const HAS_MODE = 16;
+export declare const WIDE = 32;
+export declare const SLOT_OWNER = 0;
+export declare const SLOT_TEAM = 1;
+export declare const SLOT_SCALE = 2;
+export declare const SLOT_TELEPORTS = 3;
+export declare const SLOT_PLAYER = 4;
+export declare const MAY_MOVE = 1;
+export type IntegerKind = `${"int" | "uint"}${"" | 8 | 16 | 32 | 64}`;
+export type ValueType = {
+    kind: IntegerKind | "bool" | "float32" | "float64" | "string" | "vector" | "rotation" | "entity";
+} | {
+    kind: "bytes";
+    len?: number;
+} | {
+    kind: "list";
+    len?: number;
+    elem: ValueType;
+} | {
+    kind: "struct";
+    fields?: {
+        name: string;
+        type: ValueType;
+    }[];
+};
+export interface Slot {
+    name: string;
+    type: ValueType;
+    component?: boolean;
+    writable?: boolean;
+}
+export interface Message {
+    name: string;
+    args: ValueType;
+    reply?: ValueType;
+}
+export interface Limits {
+    string: number;
+    bytes: number;
+    list: number;
+}
+export interface Welcome {
+    protocol: number;
+    type: string;
+    room: string;
+    invite?: string;
+    roomEntity: [number, number];
+    player: [number, number];
+    resume?: string;
+    resumeMs: number;
+    resumed?: boolean;
+    tickRate: number;
+    framesPerSync: number;
+    maxMessage: number;
+    limits: Limits;
+    fingerprint: string;
+    schema: {
+        slots: Slot[];
+        rpcs?: Message[];
+        events?: Message[];
+        inputs?: Message[];
+    };
+}
+export interface Redirect {
+    url: string;
+    ticket?: string;
+}
+/** News about the server rather than the game. */
+export interface Notice {
+    kind: "drain" | "overload";
+    message: string;
+    /** How long until a draining server closes the room. */
+    deadlineMs?: number;
+}

@@ -1,0 +1,83 @@
+import type { Level } from "./collision/level.js";
+import type { Status } from "./connection.js";
+import type { Control, Correction } from "./control.js";
+import type { Entity } from "./entity.js";
+import type { UmpireError } from "./errors.js";
+import { type Unsubscribe } from "./listeners.js";
+import type { Step } from "./predict.js";
+import type { Notice } from "./protocol.js";
+import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.js";
+/** Why an entity went: for good, or only out of this player's view. */
+export type RemoveReason = "destroyed" | "hidden";
+/** Totals since joining. */
+export interface Stats {
+    bytesSent: number;
+    bytesReceived: number;
+    /** Checksums that did not match, each mended by a full state. */
+    desyncs: number;
+}
+/**
+ * A joined room. Times are in seconds. Callbacks fire once a whole sync is applied,
+ * and each `on` method returns a function that unsubscribes.
+ */
+export declare class Room<S extends Schema = AnySchema> {
+    #private;
+    /** Everything in view, by id, with the players and the room's own entity. */
+    readonly entities: ReadonlyMap<number, Entity<S>>;
+    /** The entities that are players, by id. */
+    readonly players: ReadonlyMap<number, Entity<S>>;
+    /** This client's player. */
+    readonly me: Entity<S>;
+    /** The room's own entity, which has the room's properties and RPCs. */
+    readonly self: Entity<S>;
+    /** The solid entities in view, as of the last sync, to collide with. To draw one, read its "$solid". */
+    get level(): Level;
+    get id(): string;
+    get type(): string;
+    /** The code with which others can join this room. */
+    get invite(): string | undefined;
+    /** Whether the present connection took an earlier seat back, as after a page refresh. */
+    get resumed(): boolean;
+    /** Steps a second. */
+    get tickRate(): number;
+    get status(): Status;
+    /** Why the room is reconnecting or closed. */
+    get error(): UmpireError | undefined;
+    /** An estimate of the room's clock now. */
+    get serverTime(): number;
+    /** The moment on the room's clock that entities are drawn at, and that shots are rewound to. */
+    get renderTime(): number;
+    /** The round trip, or 0 until it has been measured. */
+    get rtt(): number;
+    get stats(): Stats;
+    /** Runs the steps that are due and moves entities to the present. Call it once a frame, before drawing. */
+    update(): void;
+    /** Gives up the seat. */
+    leave(): void;
+    /** Runs in `update`, `tickRate` times a second. What it changes in a control is sent. */
+    onStep(callback: (dt: number) => void): Unsubscribe;
+    /**
+     * Plays every entity of this player's that an input drives, now or later. In each step, after `onStep`, `choose`
+     * gives the input and `step` predicts what the server will do with it. The entity is drawn where it is predicted.
+     */
+    predict<K extends Name<S["inputs"]>>(name: K, step: Step<State<S["inputs"][K]>, Input<S["inputs"][K]>>, choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Input<S["inputs"][K]>): void;
+    /** Fires for each entity that comes into view, and at once for those already there. */
+    onAdd(callback: (entity: Entity<S>) => void): Unsubscribe;
+    /** Fires when a property or component of an entity in view changes, appears or goes. */
+    onChange<K extends Name<Values<S>>>(name: K, callback: (entity: Entity<S>, value: Values<S>[K] | undefined, previous: Values<S>[K] | undefined) => void): Unsubscribe;
+    /** Fires for each entity that goes. It keeps its last values and transform. */
+    onRemove(callback: (entity: Entity<S>, reason: RemoveReason) => void): Unsubscribe;
+    /** Fires for an event. The first listener for a name also gets, at once, those that came with joining. */
+    onEvent<K extends Name<S["events"]>>(name: K, callback: (args: S["events"][K], entity: Entity<S>) => void): Unsubscribe;
+    /**
+     * Fires when the server hands this client an entity to move or puts it somewhere new,
+     * at once for those that it already moves, and with undefined when that ends.
+     */
+    onControl(callback: (entity: Entity<S>, control: Control | undefined) => void): Unsubscribe;
+    /** Fires when the server corrects or pushes an entity that this client moves or predicts. The SDK applies it. */
+    onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
+    /** Fires when the status changes, with the cause unless it is "connected". */
+    onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
+    /** Fires when the server is about to stop, or is overloaded. */
+    onNotice(callback: (notice: Notice) => void): Unsubscribe;
+}

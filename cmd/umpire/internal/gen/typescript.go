@@ -1,0 +1,149 @@
+package gen
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/umpire/umpire/internal/describe"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const module = `import * as sdk from "./sdk/umpire.js";
+
+export * from "./sdk/umpire.js";
+
+const bound = { type: %s, schema: %s };
+
+export function join(first, second) {
+  const isAddress = first === undefined || typeof first === "string" || first instanceof URL;
+  return isAddress ? sdk.join(first, { ...second, ...bound }) : sdk.join({ ...first, ...bound });
+}
+`
+
+const declaration = `import type * as sdk from "./sdk/umpire.js";
+
+export * from "./sdk/umpire.js";
+
+/** The contract of the room type %[1]s. */
+export interface Schema {
+%[2]s}
+
+export type Room = sdk.Room<Schema>;
+export type Entity = sdk.Entity<Schema>;
+export type JoinOptions = Omit<sdk.JoinOptions, "type" | "schema">;
+
+/**
+ * Joins a room of the type %[1]s, and resolves once its state is in. If the server's
+ * schema is no longer this one, it rejects with the code "incompatible".
+ */
+export function join(options?: JoinOptions): Promise<Room>;
+export function join(url: string | URL | undefined, options?: JoinOptions): Promise<Room>;
+`
+
+// render returns a game's client, by path.
+func render(game *describe.Game) map[string]string {
+	files := map[string]string{
+		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
+		"sdk/testing.d.ts": "export * from \"./types/testing.js\";\n",
+	}
+	for name, text := range game.SDK {
+		files["sdk/"+name] = text
+	}
+	for _, t := range game.Types {
+		files[t.Name+".js"] = fmt.Sprintf(module, quote(t.Name), quote(t.Fingerprint))
+		files[t.Name+".d.ts"] = fmt.Sprintf(declaration, quote(t.Name), members(t.Schema))
+	}
+	return files
+}
+
+// members writes the body of an interface that extends the SDK's Schema.
+func members(s *wire.Schema) string {
+	var props, components, writable, rpcs, events, inputs []string
+	for _, slot := range s.Slots {
+		switch {
+		case strings.HasPrefix(slot.Name, "$"): // the SDK declares the built-in ones
+		case slot.Component:
+			components = append(components, member(slot.Name, typeOf(slot.Type)))
+		default:
+			props = append(props, member(slot.Name, typeOf(slot.Type)))
+		}
+		if slot.Writable {
+			writable = append(writable, quote(slot.Name))
+		}
+	}
+	for _, m := range s.RPCs {
+		parts := []string{member("args", typeOf(m.Args))}
+		if m.Reply != nil {
+			parts = append(parts, member("reply", typeOf(m.Reply)))
+		}
+		rpcs = append(rpcs, member(m.Name, object(parts...)))
+	}
+	for _, m := range s.Events {
+		events = append(events, member(m.Name, typeOf(m.Args)))
+	}
+	for _, m := range s.Inputs {
+		inputs = append(inputs, member(m.Name, object(member("input", typeOf(m.Args)), member("state", typeOf(m.Reply)))))
+	}
+	if writable == nil {
+		writable = []string{"never"}
+	}
+	return section("props", props) + "  writable: " + strings.Join(writable, " | ") + ";\n" +
+		section("components", components) + section("rpcs", rpcs) + section("events", events) + section("inputs", inputs)
+}
+
+func section(name string, members []string) string {
+	if members == nil {
+		return "  " + name + ": Record<never, never>;\n"
+	}
+	return "  " + name + ": {\n    " + strings.Join(members, ";\n    ") + ";\n  };\n"
+}
+
+func typeOf(t *wire.Type) string {
+	switch t.Kind {
+	case wire.Bool:
+		return "boolean"
+	case wire.Int64, wire.Uint64:
+		return "bigint"
+	case wire.String:
+		return "string"
+	case wire.Bytes:
+		return "Uint8Array"
+	case wire.Vector:
+		return "sdk.Vec3"
+	case wire.Rotation:
+		return "sdk.Quat"
+	case wire.List:
+		return typeOf(t.Elem) + "[]"
+	case wire.Struct:
+		var fields []string
+		for _, f := range t.Fields {
+			fields = append(fields, member(f.Name, typeOf(f.Type)))
+		}
+		return object(fields...)
+	default:
+		return "number"
+	}
+}
+
+func object(members ...string) string {
+	if members == nil {
+		return "Record<string, never>" // {} would take any value at all
+	}
+	return "{ " + strings.Join(members, "; ") + " }"
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func member(name, typ string) string {
+	if !identifier.MatchString(name) {
+		name = quote(name)
+	}
+	return name + ": " + typ
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string, which cannot fail
+	return string(quoted)
+}

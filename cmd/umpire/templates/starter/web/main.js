@@ -1,0 +1,84 @@
+import { canvas, colorOf, draw, toField } from "./draw.js";
+import { join } from "./gen/gems.js";
+
+const banner = /** @type {HTMLElement} */ (document.getElementById("banner"));
+const scores = /** @type {HTMLElement} */ (document.getElementById("scores"));
+
+const room = await join().catch((error) => {
+  banner.textContent = error.message;
+  throw error;
+});
+const rules = room.self.get("rules");
+if (!rules) throw new Error("the room has no rules");
+banner.textContent = "";
+
+const held = new Set();
+/** @type {PointerEvent | undefined} */
+let finger;
+addEventListener("keydown", (event) => held.add(event.code));
+addEventListener("keyup", (event) => held.delete(event.code));
+addEventListener("blur", () => held.clear());
+for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+  canvas.addEventListener(type, (event) => {
+    finger = event.buttons ? event : undefined;
+  });
+}
+
+/** @param {string[]} codes */
+const pressed = (...codes) => (codes.some((code) => held.has(code)) ? 1 : 0);
+
+/** Where the player wants to go from a position. @param {import("./gen/gems.js").Vec3} from */
+function heading(from) {
+  if (finger) {
+    const target = toField(finger);
+    return { x: target.x - from.x, z: target.z - from.z };
+  }
+  return {
+    x: pressed("KeyD", "ArrowRight") - pressed("KeyA", "ArrowLeft"),
+    z: pressed("KeyS", "ArrowDown") - pressed("KeyW", "ArrowUp"),
+  };
+}
+
+// Our own runner moves at once. The SDK sends each step, and the server checks it.
+room.onStep((dt) => {
+  for (const { control } of room.entities.values()) {
+    if (!control) continue;
+    const way = heading(control.position);
+    const stride = (rules.speed * dt) / Math.max(Math.hypot(way.x, way.z), 1);
+    for (const axis of /** @type {const} */ (["x", "z"])) {
+      control.position[axis] = Math.min(Math.max(control.position[axis] + way[axis] * stride, -rules.edge), rules.edge);
+    }
+  }
+});
+
+const showScores = () => {
+  const rows = [];
+  for (const entity of room.entities.values()) {
+    const player = room.players.get(entity.owner);
+    if (!player || !entity.has("runner")) continue;
+    const row = document.createElement("li");
+    row.textContent = `${player === room.me ? "You" : player.get("name")} ${player.get("score") ?? 0} / ${rules.goal}`;
+    row.style.color = colorOf(entity);
+    rows.push(row);
+  }
+  scores.replaceChildren(...rows);
+};
+room.onAdd(showScores);
+room.onRemove(showScores);
+room.onChange("score", showScores);
+
+/** @param {string} [news] */
+function announce(news = "") {
+  banner.textContent = room.status === "reconnecting" ? "Reconnecting…" : (room.error?.message ?? news);
+}
+room.onStatus(() => announce());
+room.onEvent("won", (name) => {
+  announce(name === room.me.get("name") ? "You win!" : `${name} wins`);
+  setTimeout(announce, 2500);
+});
+
+requestAnimationFrame(function frame() {
+  room.update();
+  draw(room, rules.edge);
+  requestAnimationFrame(frame);
+});
