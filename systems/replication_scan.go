@@ -83,7 +83,7 @@ func (s *scan) precisions(entities []ecs.Entity, precisions []components.Precisi
 		if err := replica.CheckPrecision(p); err != nil {
 			panic(fmt.Sprintf("umpire: the Precision of %v: %v", e, err))
 		}
-		s.Encoder.Record(e).Precision = p
+		s.Encoder.Record(e).SetPrecision(p)
 	}
 }
 
@@ -96,7 +96,7 @@ func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transfo
 		if t.Scale != (r3.Vec{X: 1, Y: 1, Z: 1}) && t.Scale != (r3.Vec{}) {
 			set(s, r, wire.SlotScale, &t.Scale)
 		}
-		s.Encoder.Place(r, t.Position, t.Filled().Rotation)
+		s.Encoder.Place(r, t.Position, t.Rotation) // the codec takes a zero rotation for none
 	}
 }
 

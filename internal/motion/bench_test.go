@@ -27,9 +27,9 @@ func start(tracks []Track, poses []pose) {
 }
 
 func appendSync(dst []byte, encoder *Encoder, tracks []Track, poses []pose) []byte {
+	encoder.Begin()
 	for i := range poses {
-		tracks[i].Observe(poses[i].position, poses[i].rotation, false)
-		encoder.Put(&tracks[i])
+		encoder.Put(encoder.Observe(&tracks[i], poses[i].position, poses[i].rotation, false))
 	}
 	return encoder.Finish(dst)
 }

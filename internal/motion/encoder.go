@@ -8,14 +8,28 @@ const (
 
 // Encoder writes chunks with a binary range coder. The zero value is ready, and reusing one avoids allocation.
 type Encoder struct {
+	script    script
 	out       []byte
 	low, used uint32 // the interval's start, and fullRange less its width
 }
 
-// Put codes the residual of the track's last Observe. A track may be Put in several chunks.
-func (e *Encoder) Put(t *Track) {
+// A Residual is what Observe has to tell of one track in one sync. The zero Residual is that of a track at rest.
+type Residual struct {
+	start    uint32 // in the encoder's script
+	length   uint8
+	eventful bool
+}
+
+// Predicted reports whether the residual can be left out: a receiver that only calls Advance stays in step.
+func (r Residual) Predicted() bool { return !r.eventful }
+
+// Begin starts a sync. The residuals of earlier ones are no longer valid.
+func (e *Encoder) Begin() { e.script.length = 0 }
+
+// Put codes a residual. It may be Put in several chunks.
+func (e *Encoder) Put(r Residual) {
 	low, width := e.low, fullRange-e.used
-	for _, s := range t.symbols() {
+	for _, s := range e.symbols(r) {
 		if s < plain {
 			zero := (width >> 12) * uint32(chances[s>>1&511])
 			one := -uint32(s & 1)
@@ -35,14 +49,14 @@ func (e *Encoder) Put(t *Track) {
 
 var atRest = [...]symbol{onRare << 1}
 
-func (t *Track) symbols() []symbol {
-	if t.script.length == 0 {
+func (e *Encoder) symbols(r Residual) []symbol {
+	if r.length == 0 {
 		return atRest[:]
 	}
-	return t.script.symbols[:t.script.length]
+	return e.script.symbols[r.start:][:r.length]
 }
 
-// Finish appends the chunk to dst and resets the encoder. The chunk is empty if every track was Predicted.
+// Finish appends the chunk to dst and starts another. The chunk is empty if every residual was Predicted.
 func (e *Encoder) Finish(dst []byte) []byte {
 	// A decoder reads zeros past the end, so end on the roundest number in the interval and drop the zeros.
 	if up := -e.low % fullRange; up < fullRange-e.used {
@@ -53,7 +67,7 @@ func (e *Encoder) Finish(dst []byte) []byte {
 		e.out = e.out[:len(e.out)-1]
 	}
 	dst = append(dst, e.out...)
-	*e = Encoder{out: e.out[:0]}
+	e.out, e.low, e.used = e.out[:0], 0, 0
 	return dst
 }
 

@@ -101,11 +101,11 @@ func makeGolden(name string, precision Precision, kinds []kind) golden {
 				movers[i] = k.make(d)
 				p := movers[i]()
 				tracks[i].Reset(precision, p.position, p.rotation)
+				encoder.Put(Residual{})
 			} else {
 				p := movers[i]()
-				tracks[i].Observe(p.position, p.rotation, d.every(8))
+				encoder.Put(encoder.Observe(&tracks[i], p.position, p.rotation, d.every(8)))
 			}
-			encoder.Put(&tracks[i])
 		}
 		g.Chunks, g.Hashes = append(g.Chunks, encoder.Finish([]byte{})), append(g.Hashes, hashAll(tracks))
 		if sync%100 == 0 {

@@ -44,10 +44,11 @@ func (l *link) newcomer() (track Track) {
 // send plays one sync. In turns it omits an empty chunk, delivers one twice, and swaps the receiver for a newcomer.
 func (l *link) send(p pose, teleported bool) (chunk []byte) {
 	l.syncs++
-	l.sender.Observe(p.position, p.rotation, teleported)
-	l.encoder.Put(&l.sender)
-	if chunk = l.encoder.Finish(nil); l.sender.Predicted() != (len(chunk) == 0) {
-		l.Fatalf("sync %d: Predicted is %v with a chunk of %d bytes", l.syncs, l.sender.Predicted(), len(chunk))
+	l.encoder.Begin()
+	residual := l.encoder.Observe(&l.sender, p.position, p.rotation, teleported)
+	l.encoder.Put(residual)
+	if chunk = l.encoder.Finish(nil); residual.Predicted() != (len(chunk) == 0) {
+		l.Fatalf("sync %d: Predicted is %v with a chunk of %d bytes", l.syncs, residual.Predicted(), len(chunk))
 	}
 	var decoder Decoder
 	for range min(len(chunk), 1) + l.syncs%2 {
@@ -197,8 +198,7 @@ func groupCost(t *testing.T, movers []mover, syncs int) float64 {
 	for sync := range syncs {
 		for i, next := range movers {
 			p := next()
-			senders[i].Observe(p.position, p.rotation, false)
-			encoder.Put(&senders[i])
+			encoder.Put(encoder.Observe(&senders[i], p.position, p.rotation, false))
 		}
 		start := len(stream)
 		stream = encoder.Finish(stream)
@@ -248,8 +248,8 @@ func TestSendingAllocatesNothing(t *testing.T) {
 	play := func() {
 		for range 500 {
 			p := next()
-			l.sender.Observe(p.position, p.rotation, false)
-			l.encoder.Put(&l.sender)
+			l.encoder.Begin()
+			l.encoder.Put(l.encoder.Observe(&l.sender, p.position, p.rotation, false))
 			l.sender.AppendState(l.encoder.Finish(buffer))
 		}
 	}

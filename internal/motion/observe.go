@@ -12,32 +12,40 @@ import (
 func (t *Track) Reset(p Precision, pos r3.Vec, rot quat.Number) {
 	*t = Track{}
 	t.setPrecision(Precision{clamp(p.Position, MinPosition, MaxPosition), clamp(p.Rotation, MinRotation, MaxRotation)})
-	t.Observe(pos, rot, true)
-	t.eventful, t.script.length = false, 0
+	var unsent [maxSymbols]symbol
+	t.observe(&script{symbols: unsent[:]}, &pos, &rot, true)
 }
 
-// Observe picks this sync's residual and advances. Call it exactly once a sync. After a teleport neither the state nor
+// Observe picks a track's residual and advances it. Call it exactly once a sync. After a teleport neither the state nor
 // the residual says anything of the old place.
 //
 // A coordinate that is not a number counts as 0. A rotation far from unit length is normalised, or if that cannot be
 // done, counts as the identity.
-func (t *Track) Observe(pos r3.Vec, rot quat.Number, teleported bool) {
-	t.eventful, t.script.length = false, 0
+func (e *Encoder) Observe(t *Track, pos r3.Vec, rot quat.Number, teleported bool) Residual {
 	if t.live == 0 && !teleported && pos == t.input.position && rot == t.input.rotation {
-		return
+		return Residual{}
 	}
-	t.input.position, t.input.rotation = pos, rot
-	var truth [8]int64
-	t.quantise(&truth, &pos, &rot)
-	if teleported {
-		t.teleport(&truth)
-	} else {
-		t.follow(&truth)
-	}
+	s := &e.script
+	s.reserve()
+	start := s.length
+	eventful := t.observe(s, &pos, &rot, teleported)
+	return Residual{start: uint32(start), length: uint8(s.length - start), eventful: eventful}
 }
 
-// Predicted reports whether the last Observe needs no residual: a receiver that only calls Advance stays in step.
-func (t *Track) Predicted() bool { return !t.eventful }
+func (t *Track) observe(s *script, pos *r3.Vec, rot *quat.Number, teleported bool) (eventful bool) {
+	var truth [8]int64
+	t.quantise(&truth, pos, rot)
+	if teleported {
+		t.teleport(s, &truth)
+	} else {
+		t.follow(s, &truth)
+	}
+	if t.live == 0 {
+		t.input = pose{*pos, *rot}
+	}
+	eventful, t.eventful = t.eventful, false
+	return eventful
+}
 
 func (t *Track) quantise(truth *[8]int64, p *r3.Vec, q *quat.Number) {
 	x, y, z := p.X*t.perMetre, p.Y*t.perMetre, p.Z*t.perMetre
@@ -52,13 +60,13 @@ func (t *Track) quantise(truth *[8]int64, p *r3.Vec, q *quat.Number) {
 		if norm > 1e-300 && norm < 1e300 {
 			scale /= math.Sqrt(norm)
 		} else {
-			*q = quat.Number{Real: 1}
+			q = &quat.Number{Real: 1}
 		}
 	}
 	truth[3], truth[4], truth[5], truth[6] = round(q.Imag*scale), round(q.Jmag*scale), round(q.Kmag*scale), round(q.Real*scale)
 }
 
-func (t *Track) teleport(truth *[8]int64) {
+func (t *Track) teleport(s *script, truth *[8]int64) {
 	var u update
 	for i := range uint8(4) {
 		if abs(truth[3+i]) > abs(truth[3+u.largest]) {
@@ -69,7 +77,6 @@ func (t *Track) teleport(truth *[8]int64) {
 		u.largest += 4
 	}
 	t.order, t.sign = arrange(u.largest)
-	s := &t.script
 	s.decide(rareContext(t.live), true)
 	s.decide(onTeleport, true)
 	s.bits(uint64(u.largest), 3)
@@ -78,7 +85,7 @@ func (t *Track) teleport(truth *[8]int64) {
 		s.signed(u.events[i].residual, lengthPlace, placeLength)
 	}
 	t.place(&u)
-	t.finish(truth, onFourth)
+	t.finish(s, truth, onFourth)
 	t.trail = trail{}
 	for i, value := range truth {
 		t.trail.anchor[i] = int32(value)
@@ -95,7 +102,7 @@ func (t *Track) component(i int) int {
 	return 3 + int(t.order[(i-3)&3]&3)
 }
 
-func (t *Track) follow(truth *[8]int64) {
+func (t *Track) follow(s *script, truth *[8]int64) {
 	var pulls [6]int32
 	exchanged := t.turn(&pulls)
 	if truth[t.component(6)]*int64(t.sign) < 0 { // q and -q are the same rotation
@@ -109,7 +116,6 @@ func (t *Track) follow(truth *[8]int64) {
 		i := bits.TrailingZeros8(rest)
 		rare = rare || beyond(truth[components[i]&7]-t.axes[i].value)
 	}
-	s := &t.script
 	if s.decide(rareContext(coded), rare) {
 		s.decide(onTeleport, false)
 		coded = allAxes
@@ -126,10 +132,10 @@ func (t *Track) follow(truth *[8]int64) {
 		miss := truth[c] - a.value - int64(a.velocity+a.acceleration-pulls[i])
 		if (int32(truth[c]) == last[c] || seekCalm) && a.moving() && t.trail.stopped(c, truth[c], a) {
 			s.decide(context, true)
-			t.tell(a, &event{kind: halt}, pulls[i], &n)
+			t.tell(s, a, &event{kind: halt}, pulls[i], &n)
 		} else if s.decide(context, beyond(miss)) {
 			e := t.choose(a, c, truth[c], miss, pulls[i])
-			t.tell(a, &e, pulls[i], &n)
+			t.tell(s, a, &e, pulls[i], &n)
 		} else if n.stir = afterQuiet[n.stir&7]; a.mode != dormant {
 			a.coast(pulls[i])
 		}
@@ -137,7 +143,7 @@ func (t *Track) follow(truth *[8]int64) {
 	n.enter(3)
 	t.settle(n.kinds, exchanged)
 	if coded&rotationAxes != 0 {
-		t.finish(truth, n.fourthContext())
+		t.finish(s, truth, n.fourthContext())
 	}
 
 	next := t.trail.before()
@@ -148,18 +154,18 @@ func (t *Track) follow(truth *[8]int64) {
 	}
 }
 
-func (t *Track) tell(a *axis, e *event, pull int32, n *neighbours) {
-	t.script.event(&a.history, e, n)
+func (t *Track) tell(s *script, a *axis, e *event, pull int32, n *neighbours) {
+	s.event(&a.history, e, n)
 	a.apply(e, pull)
 	t.eventful = true
 }
 
 // finish codes and applies the derived component's residual.
-func (t *Track) finish(truth *[8]int64, context int) {
-	if miss := truth[t.component(6)] - t.derivedOutput; t.script.decide(context, beyond(miss)) {
+func (t *Track) finish(s *script, truth *[8]int64, context int) {
+	if miss := truth[t.component(6)] - t.derivedOutput; s.decide(context, beyond(miss)) {
 		size, negative := magnitude(steps(miss))
-		t.script.number(size, lengthFourth, 1)
-		t.script.bits(uint64(negative), 1)
+		s.number(size, lengthFourth, 1)
+		s.bits(uint64(negative), 1)
 		t.correct(steps(miss))
 		t.eventful = true
 	}

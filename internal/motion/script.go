@@ -7,11 +7,20 @@ type symbol uint16
 
 const plain symbol = 1 << 15
 
-// script is one sync's residual as symbols. Observe writes it once, for any number of chunks to code.
+// maxSymbols is the longest residual: 2 symbols for the track, 24 for each axis that glides, and 12 for the derived component.
+const maxSymbols = 2 + 6*24 + 12
+
+// script is one sync's residuals as symbols, end to end. Observe writes each once, for any number of chunks to code.
 type script struct {
-	length int
-	// The longest is 2 symbols for the track, 24 for each axis that glides, and 12 for the derived component.
-	symbols [2 + 6*24 + 12]symbol
+	length  int
+	symbols []symbol // those past length are spare
+}
+
+// reserve makes room for one more residual.
+func (s *script) reserve() {
+	if len(s.symbols) < s.length+maxSymbols {
+		s.symbols = append(s.symbols, make([]symbol, s.length+maxSymbols)...)
+	}
 }
 
 func (s *script) event(h *history, ev *event, n *neighbours) {

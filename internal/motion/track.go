@@ -28,11 +28,9 @@ const allAxes, rotationAxes = 0o77, 0o70
 // Track is one entity's predictor state. A sender starts it with Reset, a receiver with ReadState.
 type Track struct {
 	live     uint8    // a bit for each axis that is not dormant
-	eventful bool     // sender: the last Observe needs a residual; receiver: pending holds one
+	eventful bool     // sender: this Observe needs a residual; receiver: pending holds one
 	sign     int8     // of the derived component
 	order    [4]uint8 // the component (x, y, z, w) on each rotation axis, then the derived one
-	input    pose     // sender: the last observed
-	script   script   // sender: the last Observe's residual
 
 	// Three axes of position, then three components of the quaternion. The fourth, which is the largest or nearly so,
 	// is derived from the quaternion's unit length.
@@ -46,7 +44,9 @@ type Track struct {
 	perOne2   float64 // 1/one²
 	perMetre  float64 // units
 
-	trail   trail  // sender
+	trail trail // sender
+	// A sender leaves the rest alone while the track moves, which keeps it out of the cache.
+	input   pose   // sender: the last observed, if that left every axis dormant
 	pending update // receiver
 }
 

@@ -125,11 +125,12 @@ func setWeights(mean, shake *[weightRows][4]float64, sign float64) {
 // cost is a sample's bits a sync. It also counts the sample's decisions.
 func (tr *trainer) cost(s sample) (bits float64) {
 	var track Track
+	var encoder Encoder
 	track.Reset(s.precision, s.poses[0].position, s.poses[0].rotation)
 	weight := 10 / tr.usual[s.kind]
 	for i, p := range s.poses {
-		track.Observe(p.position, p.rotation, i == traceSyncs-1)
-		for _, sym := range track.symbols() {
+		encoder.Begin()
+		for _, sym := range encoder.symbols(encoder.Observe(&track, p.position, p.rotation, i == traceSyncs-1)) {
 			if sym >= plain {
 				bits += float64(sym >> 8 & 15)
 			} else {

@@ -77,6 +77,7 @@ func NewEncoder(c Config) *Encoder {
 // Begin starts a sync.
 func (e *Encoder) Begin() {
 	e.sync++
+	e.motion.Begin()
 	e.spareRecords = append(e.spareRecords, e.gone...)
 	e.gone, e.touched, e.arena, e.anyChanges = e.gone[:0], e.touched[:0], e.arena[:0], false
 	clear(e.goneByEntity)
@@ -115,9 +116,10 @@ func (e *Encoder) newRecord(entity ecs.Entity) *Record {
 	var r *Record
 	if last := len(e.spareRecords) - 1; last >= 0 {
 		r, e.spareRecords = e.spareRecords[last], e.spareRecords[:last]
-		*r = Record{groups: r.groups[:0], formerGroups: r.formerGroups[:0], slots: r.slots[:0], changes: r.changes}
+		*r = Record{track: r.track, details: r.details}
+		*r.details = details{groups: r.groups[:0], formerGroups: r.formerGroups[:0], slots: r.slots[:0], changes: r.changes}
 	} else {
-		r = new(Record)
+		r = &Record{details: new(details)}
 	}
 	r.entity, r.freshAt = entity, e.sync
 	for len(e.byIndex) <= entity.Index() {
@@ -139,7 +141,9 @@ func (e *Encoder) End() {
 		if kept != i {
 			e.records[kept] = r
 		}
-		kept++
+		if kept++; r.plain && r.placedAt == e.sync {
+			continue
+		}
 		r.settle(e.sync)
 		e.anyChanges = e.anyChanges || r.changed[wire.Public]
 		e.regroup(r, e.groupsFor(r))

@@ -36,7 +36,7 @@ func (g grid) gaps(c cell, p r3.Vec) (dx, dz float64) {
 	half := g.size / 2
 	dx = math.Abs(p.X-(float64(c.x)*g.size+half)) - half
 	dz = math.Abs(p.Z-(float64(c.z)*g.size+half)) - half
-	return max(dx, 0), max(dz, 0)
+	return (dx + math.Abs(dx)) / 2, (dz + math.Abs(dz)) / 2 // at least 0, with no branch to mispredict
 }
 
 func (g grid) within(c cell, p r3.Vec, distance float64) bool {
@@ -44,13 +44,8 @@ func (g grid) within(c cell, p r3.Vec, distance float64) bool {
 	return dx*dx+dz*dz <= distance*distance
 }
 
-// follow returns the cell of an entity that was in c and is now at p.
-func (g grid) follow(c cell, p r3.Vec) cell {
-	if c.valid && g.within(c, p, g.margin()) {
-		return c
-	}
-	return g.cellAt(p.X, p.Z)
-}
+// keeps reports whether an entity that was in c, and is now at p, stays in it.
+func (g grid) keeps(c cell, p r3.Vec) bool { return c.valid && g.within(c, p, g.margin()) }
 
 // LookFrom subscribes a viewer to the cells that hold everything within the interest radius of a point.
 func (e *Encoder) LookFrom(v *Viewer, p r3.Vec) {

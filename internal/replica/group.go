@@ -132,7 +132,7 @@ func (e *Encoder) chunkOf(g *group) []byte {
 	if slices.ContainsFunc(stayed, (*Record).surprising) {
 		for _, r := range stayed {
 			if r.hasTrack {
-				e.motion.Put(&r.track)
+				e.motion.Put(r.residual)
 			}
 		}
 		e.scratch = e.motion.Finish(e.scratch[:0])
@@ -158,7 +158,7 @@ func (e *Encoder) chunkOf(g *group) []byte {
 }
 
 // surprising reports whether a client needs a residual to follow the entity.
-func (r *Record) surprising() bool { return r.hasTrack && !r.track.Predicted() }
+func (r *Record) surprising() bool { return r.hasTrack && !r.residual.Predicted() }
 
 func (e *Encoder) rosterOf(g *group) []byte {
 	if g.listedAt != e.sync {

@@ -72,7 +72,7 @@ func (e *Encoder) appendOwn(dst []byte, v *Viewer, r *Record) []byte {
 	case !followed:
 		residual := e.scratch[:0]
 		if r.surprising() {
-			e.motion.Put(&r.track)
+			e.motion.Put(r.residual)
 			residual = e.motion.Finish(residual)
 		}
 		e.scratch = residual

@@ -6,6 +6,7 @@ package replica
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"reflect"
 	"slices"
@@ -21,32 +22,44 @@ import (
 // A Record is what clients hold of one entity. At each sync the room describes
 // the entity to it again, and it finds what changed. Fields named ...At hold
 // the number of the sync in which something last happened.
+//
+// It fills one cache line, which is all that a sync reads, besides the track,
+// of an entity that only moves.
 type Record struct {
 	entity           ecs.Entity
 	seenAt, placedAt uint32
 	regroupedAt      uint32
-	freshAt          uint32 // viewers must forget what they held, and get it whole
-	namedAt          uint32
-	hasTrack, gone   bool
-	changed          [wire.Audiences]bool
-	audience, before audience
 	cell             cell
-	groups           []*group
-	slots            []slot
-	trackPrecision   motion.Precision
-	track            motion.Track
-
-	// Precision and Teleported describe the next Place, which resets them.
-	Precision  motion.Precision
+	residual         motion.Residual
+	changed          [wire.Audiences]bool
+	hasTrack         bool
+	// plain says that the entity has a track and nothing else, and is in the group that it belongs in.
+	plain bool
+	// overridden says that the track does not have the room's precision, or that the next Place will not.
+	overridden bool
+	// Teleported describes the next Place, which resets it.
 	Teleported bool
 
-	formerGroups []*group // at the sync before regroupedAt
-	names        []string
-	nextAudience audience
-	changes      [wire.Audiences][]byte // this sync's field entries
-	introducedAt uint32
-	intro        []byte // in the encoder's arena
-	visit        uint64 // the last message that considered this entity
+	track *motion.Track
+	*details
+}
+
+// details is the rest of a Record.
+type details struct {
+	freshAt          uint32 // viewers must forget what they held, and get it whole
+	namedAt          uint32
+	gone             bool
+	audience, before audience
+	nextAudience     audience
+	groups           []*group
+	slots            []slot
+	formerGroups     []*group // at the sync before regroupedAt
+	names            []string
+	nextPrecision    motion.Precision
+	changes          [wire.Audiences][]byte // this sync's field entries
+	introducedAt     uint32
+	intro            []byte // in the encoder's arena
+	visit            uint64 // the last message that considered this entity
 }
 
 // An audience says who sees an entity's restricted slots.
@@ -75,29 +88,36 @@ type slot struct {
 }
 
 // SetOwner says who owns the entity at this sync.
-func (r *Record) SetOwner(player ecs.Entity) { r.nextAudience.owner = player }
+func (r *Record) SetOwner(player ecs.Entity) { r.nextAudience.owner, r.plain = player, false }
 
 // SetTeam says which team the entity is on at this sync.
-func (r *Record) SetTeam(team uint16) { r.nextAudience.team = team }
+func (r *Record) SetTeam(team uint16) { r.nextAudience.team, r.plain = team, false }
 
 // SetGroups says which groups the entity is in at this sync. It keeps names until End.
-func (r *Record) SetGroups(names []string) { r.names, r.namedAt = names, r.seenAt }
+func (r *Record) SetGroups(names []string) { r.names, r.namedAt, r.plain = names, r.seenAt, false }
+
+// SetPrecision overrides the room's precision for the next Place.
+func (r *Record) SetPrecision(p motion.Precision) { r.nextPrecision, r.overridden = p, true }
 
 // Place gives the entity's position and rotation at this sync.
 func (e *Encoder) Place(r *Record, position r3.Vec, rotation quat.Number) {
-	precision := e.precision
-	if r.Precision != (motion.Precision{}) {
-		precision = r.Precision
+	precision, continues := e.precision, r.hasTrack
+	if r.overridden {
+		precision, r.nextPrecision = cmp.Or(r.nextPrecision, precision), motion.Precision{}
+		continues, r.overridden = continues && r.track.Precision() == precision, precision != e.precision
 	}
-	if r.hasTrack && r.trackPrecision == precision {
-		r.track.Observe(position, rotation, r.Teleported)
+	if continues {
+		r.residual = e.motion.Observe(r.track, position, rotation, r.Teleported)
 	} else {
+		if r.track == nil {
+			r.track = new(motion.Track)
+		}
 		r.track.Reset(precision, position, rotation)
-		r.hasTrack, r.trackPrecision, r.freshAt = true, precision, e.sync
+		r.hasTrack, r.residual, r.freshAt, r.plain = true, motion.Residual{}, e.sync, false
 	}
-	r.placedAt, r.Precision, r.Teleported = e.sync, motion.Precision{}, false
-	if e.grid.size > 0 {
-		r.cell = e.grid.follow(r.cell, position)
+	r.placedAt, r.Teleported = e.sync, false
+	if e.grid.size > 0 && !e.grid.keeps(r.cell, position) {
+		r.cell, r.plain = e.grid.cellAt(position.X, position.Z), false
 	}
 }
 
@@ -121,7 +141,7 @@ func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
 		r.insertSlot(at, index, e.schema.Slots[index].Audience)
 	}
 	s := &r.slots[at]
-	s.seenAt = e.sync
+	s.seenAt, r.plain = e.sync, false
 	if held && bytes.Equal(s.value, encoded) {
 		return false
 	}
@@ -192,6 +212,7 @@ func (r *Record) settle(sync uint32) {
 	}
 	r.slots = r.slots[:kept]
 	r.before, r.audience, r.nextAudience = r.audience, r.nextAudience, audience{}
+	r.plain = r.hasTrack && kept == 0 && r.namedAt != sync && r.before == audience{} && r.audience == audience{}
 }
 
 // appendChanges appends this sync's entries for the audiences from first to last.
@@ -216,7 +237,7 @@ func (r *Record) appendSlots(dst []byte, first, last wire.Audience) []byte {
 
 // hashes returns the entity's terms of a checksum, for each audience.
 func (r *Record) hashes() (sums [wire.Audiences]uint32) {
-	sums[wire.Public] = hashTrack(r.entity, &r.track, r.hasTrack)
+	sums[wire.Public] = hashTrack(r.entity, r.track, r.hasTrack)
 	for i := range r.slots {
 		s := &r.slots[i]
 		sums[s.audience] += wire.HashSlot(r.entity, s.index, s.value)

@@ -18,7 +18,7 @@ const (
 	worldSwarmPerPlayer = 10
 	worldDensity        = 0.01 // entities to a square metre
 	// worldRadius brings about 200 entities into view, counting the rest of the cells that it touches.
-	worldRadius = 50
+	worldRadius = 57
 )
 
 // A Workload is a number of rooms and what is in each.
