@@ -5,10 +5,11 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { declarations } from "./declarations.mjs";
+import { internalProperties, shrink } from "./shrink.mjs";
 
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
 const bundles = [
-  { entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js" },
+  { entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js", mangleProps: internalProperties },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
   { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },
   {
@@ -24,32 +25,32 @@ const shared = {
   minify: true,
   format: "esm",
   target: "es2022",
-  write: !process.argv.includes("--check"),
+  write: false,
 };
 
+/** Makes a file hold a text, or with none removes it. With --check it only complains. */
+function settle(path, text) {
+  if ((existsSync(path) ? readFileSync(path, "utf8") : undefined) === text) return;
+  if (process.argv.includes("--check")) {
+    console.error(`${path} is stale: run "make generate" and commit the result`);
+    process.exitCode = 1;
+  } else if (text === undefined) {
+    rmSync(path);
+  } else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+}
+
 for (const bundle of bundles) {
-  const { outputFiles = [] } = await build({ ...shared, ...bundle });
-  for (const { path, contents } of outputFiles) {
-    if (!existsSync(path) || !readFileSync(path).equals(contents)) {
-      console.error(`${path} is stale: run "make generate" and commit the result`);
-      process.exitCode = 1;
-    }
+  for (const { path, text } of (await build({ ...shared, ...bundle })).outputFiles) {
+    const { code, fits } = bundle.mangleProps ? await shrink(text) : { code: text, fits: true };
+    settle(path, code);
+    if (!fits) process.exitCode = 1;
   }
 }
 
 const types = join(shared.absWorkingDir, "client/dist/types");
 const declared = declarations(shared.absWorkingDir);
 const present = readdirSync(types, { recursive: true }).filter((name) => name.endsWith(".d.ts"));
-for (const name of new Set([...present, ...declared.keys()])) {
-  const path = join(types, name);
-  if (existsSync(path) && readFileSync(path, "utf8") === declared.get(name)) continue;
-  if (!shared.write) {
-    console.error(`${path} is stale: run "make generate" and commit the result`);
-    process.exitCode = 1;
-  } else if (declared.has(name)) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, declared.get(name));
-  } else {
-    rmSync(path);
-  }
-}
+for (const name of new Set([...present, ...declared.keys()])) settle(join(types, name), declared.get(name));

@@ -17,7 +17,7 @@ export class Clock {
   readonly #interval: number;
   readonly #samples = new Float64Array(WINDOW);
   #count = 0;
-  #offset = Number.POSITIVE_INFINITY;
+  #offset = Infinity;
   #slewedAt = 0;
 
   /** The interval is the time between syncs. */

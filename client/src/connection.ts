@@ -22,6 +22,10 @@ const MAX_REDIRECTS = 4;
 /** A killed server draws redirects until its lease ends, which is within this. */
 const REJOIN_MS = 5000;
 const REJOIN_GAP_MS = 1000;
+/** How often a refreshed page tries again for its seat, when a server took the hello and gave no verdict. */
+const SEAT_RETRIES = 3;
+/** What ends a try at resuming and leaves the seat, and its token, as they were. */
+const PASSING = ["lost", "timeout", "unavailable"];
 const CLOSE_LEFT = 1000;
 const CLOSE_PROTOCOL = 4000;
 
@@ -47,12 +51,14 @@ export class Connection {
   #seat: Seat | undefined;
   #socket: Socket | undefined;
   #url = "";
+  #greeted = false;
   #welcomed = false;
   #redirects = 0;
   #heardAt = 0;
   #silentPolls = 0;
   #droppedAt = 0;
   #retries = 0;
+  #seatRetries = 0;
   #retry: ReturnType<typeof setTimeout> | undefined;
 
   constructor(url: string | URL | undefined, options: JoinOptions) {
@@ -87,6 +93,7 @@ export class Connection {
 
   #dial(url: string, ticket?: string): void {
     this.#url = url;
+    this.#greeted = false;
     this.#welcomed = false;
     this.#heard();
     let socket: Socket;
@@ -101,6 +108,7 @@ export class Connection {
     // A socket that has been given up may still speak, and is ignored.
     const live = () => this.#socket === socket;
     socket.addEventListener("open", () => {
+      this.#greeted ||= live();
       this.#hello(ticket).then(
         (hello) => live() && this.#send(hello),
         (cause) => live() && this.#lose(wrap(cause, this.#session ? "lost" : "unauthorized", "cannot get a token")),
@@ -142,7 +150,7 @@ export class Connection {
       else if (this.#welcomed && (kind === wire.SYNC || kind === wire.FULL_SYNC)) this.#sync(r, kind);
       else if (!this.#welcomed && kind === wire.WELCOME) this.#welcome(r.json() as wire.Welcome);
       else if (!this.#welcomed && kind === wire.REDIRECT) this.#redirect(r.json() as wire.Redirect);
-      else malformed(`a message of kind ${kind} is out of place`);
+      else malformed(`bad kind ${kind}`);
     } catch (cause) {
       this.#close(wrap(cause, "protocol", "the server sent a malformed message"));
     }
@@ -195,8 +203,9 @@ export class Connection {
   #lose(error: UmpireError): void {
     this.#hangUp();
     const session = this.#session;
-    if (!session) this.#failToJoin(error);
-    else if (error.code !== "lost" || !this.#seat) this.#close(error);
+    const passing = this.#welcomed ? error.code === "lost" : PASSING.includes(error.code);
+    if (!session) this.#failToJoin(error, passing);
+    else if (!passing || !this.#seat) this.#close(error);
     else if (this.#retries && this.#now() - this.#droppedAt > session.welcome.resumeMs) {
       this.#close(new UmpireError("lost", `the link did not come back in time: ${error.message}`));
     } else if (this.#retries && !this.#welcomed && !this.#redirects && this.#url !== this.#home) {
@@ -210,8 +219,10 @@ export class Connection {
     }
   }
 
-  #failToJoin(error: UmpireError): void {
-    if (this.#seat) {
+  #failToJoin(error: UmpireError, passing: boolean): void {
+    if (this.#seat && passing && this.#greeted && this.#seatRetries++ < SEAT_RETRIES) {
+      this.#retry = setTimeout(() => this.#connect(), FIRST_RETRY_MS);
+    } else if (this.#seat) {
       // The seat that an earlier page left has gone, so join as if there had been none.
       this.#seat = undefined;
       this.#store?.clear();

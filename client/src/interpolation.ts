@@ -22,7 +22,7 @@ export class Playhead {
   /** Counts syncs. */
   newest = -1;
   /** The server time of the newest sync. */
-  newestTime = Number.NEGATIVE_INFINITY;
+  newestTime = -Infinity;
   /** The server time being drawn: `blend` of the way from sync `from` to the next. */
   time = 0;
   from = 0;

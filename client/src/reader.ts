@@ -40,7 +40,7 @@ export class Reader {
     for (let scale = 1; ; scale *= 128) {
       const byte = this.byte();
       value += (byte & 127) * scale;
-      if (this.offset - start === 10 && byte > 1) malformed("an integer is longer than 64 bits");
+      if (this.offset - start === 10 && byte > 1) malformed("bad integer");
       if (byte < 128) break;
     }
     if (value <= Number.MAX_SAFE_INTEGER) return value;
@@ -49,7 +49,7 @@ export class Reader {
 
   uint(): number {
     const value = this.wide();
-    return typeof value === "number" ? value : malformed(`${value} is too large`);
+    return typeof value === "number" ? value : malformed("bad integer");
   }
 
   /** Reads how many items follow. Each takes a byte or more, so a false count allocates nothing. */
@@ -96,6 +96,6 @@ export class Reader {
 
 export function entityId(index: number, generation: number): number {
   const id = generation * GENERATION + index;
-  if (index >= GENERATION || !Number.isSafeInteger(id)) malformed(`entity ${index}, ${generation} is out of range`);
+  if (index >= GENERATION || !Number.isSafeInteger(id)) malformed("bad entity");
   return id;
 }

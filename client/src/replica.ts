@@ -144,7 +144,7 @@ export class Replica {
     for (let n = r.count(); n > 0; n--) {
       const entry = r.uint();
       const at = next + Math.floor(entry / 2);
-      const entity = members[at] ?? malformed("a gap passes the end of its group");
+      const entity = members[at] ?? malformed("bad gap");
       while (next < at) members[kept++] = members[next++];
       next++;
       entity.routes--;
@@ -161,14 +161,14 @@ export class Replica {
       const { track } = members[i];
       if (track) decoder.get(track);
     }
-    if (decoder.failed) malformed("a motion chunk is damaged");
+    if (decoder.failed) malformed("bad motion chunk");
   }
 
   #changes(r: Reader, members: Entity[]): void {
     let at = -1;
     for (let n = r.count(); n > 0; n--) {
       at += r.uint() + 1;
-      this.#fields(r, members[at] ?? malformed("a gap passes the end of its group"));
+      this.#fields(r, members[at] ?? malformed("bad gap"));
     }
   }
 
@@ -214,8 +214,7 @@ export class Replica {
     const held = this.#held;
     const sync = this.#playhead.newest;
     for (const entity of this.#fresh) {
-      if (entity.enteredAt !== sync) malformed(`entity ${entity.id} has no state`);
-      if (!entity.routes) malformed(`entity ${entity.id} is in no group`);
+      if (entity.enteredAt !== sync || !entity.routes) malformed("bad entity");
       this.#delta.added.push(entity);
     }
     let kept = 0;

@@ -72,7 +72,7 @@ export class Session {
   constructor(host: Host, welcome: wire.Welcome) {
     const { schema, tickRate, framesPerSync } = welcome;
     const interval = framesPerSync / tickRate;
-    if (!(tickRate >= 1 && tickRate <= 1e4 && framesPerSync >= 1)) malformed("the welcome has no usable tick rate");
+    if (!(tickRate >= 1 && tickRate <= 1e4 && framesPerSync >= 1)) malformed("bad tick rate");
     this.#host = host;
     this.welcome = welcome;
     this.slots = new Catalog("property or component", schema.slots);
@@ -118,7 +118,7 @@ export class Session {
   sync(r: Reader, full: boolean): void {
     const { stepper, playhead, welcome } = this;
     const first = !stepper.uplink;
-    if (first && !full) malformed("a sync came before the full state");
+    if (first && !full) malformed("no full state");
     this.tick = full ? r.uint() : this.tick + welcome.framesPerSync;
     playhead.push(this.tick / welcome.tickRate);
     const transit = this.#host.now() - playhead.newestTime;

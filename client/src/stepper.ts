@@ -36,7 +36,7 @@ export class Stepper {
   readonly #moves = new Writer();
   /** The end of the timeline, in microseconds on the local clock. */
   #end = 0;
-  #updatedAt = Number.NEGATIVE_INFINITY;
+  #updatedAt = -Infinity;
   #unsentSteps = 0;
   #moving = false;
   /** Set during a step: its ops, which follow its moves. */

@@ -23,7 +23,7 @@ export class Uplink {
   /** Seconds there and back, or 0 before the first pong. */
   rtt = 0;
   /** When the last update went. */
-  flushedAt = Number.NEGATIVE_INFINITY;
+  flushedAt = -Infinity;
   readonly #view: () => View;
   readonly #now: () => number;
   readonly #send: (update: Uint8Array<ArrayBuffer>) => void;
@@ -32,7 +32,7 @@ export class Uplink {
   #ackEnd = 0;
   #idle = 0; // microseconds
   #ping = 0;
-  #pingedAt = Number.NEGATIVE_INFINITY;
+  #pingedAt = -Infinity;
   #awaitingPong = false;
   #trips: number[] = [];
 

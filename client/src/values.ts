@@ -64,7 +64,7 @@ export function readValue(r: Reader, type: ValueType): unknown {
       return struct;
     }
     default:
-      return malformed(`the schema has an unknown type ${JSON.stringify(type)}`);
+      return malformed("unknown type");
   }
 }
 
@@ -77,7 +77,7 @@ function readSigned(r: Reader): number | bigint {
 
 /** Returns a copy of a struct with the fields that a mask marks read anew. */
 export function readParts(r: Reader, type: ValueType, old: unknown): unknown {
-  if (type.kind !== "struct" || old === undefined) malformed("it changes parts of a value that has none");
+  if (type.kind !== "struct" || old === undefined) malformed("bad fields");
   const fields = type.fields ?? [];
   const mask = r.skip((fields.length + 7) >> 3);
   const struct = { ...(old as Struct) };
@@ -91,7 +91,7 @@ export function readParts(r: Reader, type: ValueType, old: unknown): unknown {
 export function decode(bytes: Uint8Array, type: ValueType): unknown {
   const r = new Reader(bytes);
   const value = readValue(r, type);
-  return r.more ? malformed(`bytes follow a ${type.kind}`) : value;
+  return r.more ? malformed(`bad ${type.kind}`) : value;
 }
 
 /** Encodes a value that the game gave, or throws an error that names the field under path. */

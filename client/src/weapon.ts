@@ -45,7 +45,7 @@ export class Weapon<S extends Schema = AnySchema> {
   readonly #flights = new Map<unknown, Flight>();
   #fired = 0;
   #unanswered = 0;
-  #next = Number.NEGATIVE_INFINITY;
+  #next = -Infinity;
 
   constructor(typed: Room<S>, name: Name<S["rpcs"]>) {
     const room = typed as unknown as Room;
