@@ -23,8 +23,8 @@ lint: $(NPM)
 generate: $(NPM)
 	node tools/bundle.mjs
 
-bench:
-	go run ./bench ecs
+bench: $(NPM)
+	go run ./bench all
 
 # Go fuzzes one target at a time.
 fuzz: $(NPM)
