@@ -2,21 +2,24 @@ package seat
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/internal/wire"
 )
 
+// maxClientTime keeps a timeline far from where its arithmetic overflows.
+const maxClientTime = 10 * 365 * 24 * time.Hour
+
 // Pull puts what the client has sent on its timeline. It runs once a tick. A
 // malformed message ends the seat.
 func (s *Seat) Pull(tick uint64) {
 	s.Timeline.beginTick(s.config.Delta)
-	for s.Connected() && !s.Timeline.queue.full() {
-		msg, ok := s.conn.Receive()
-		if !ok {
+	for !s.ended && !s.Timeline.queue.full() {
+		if len(s.arriving.unread) == 0 && !s.receive() {
 			return
 		}
-		if err := s.read(msg, s.config.Time(tick)); errors.Is(err, wire.ErrLimit) {
+		if err := s.arriving.read(s.config.Time(tick)); errors.Is(err, wire.ErrLimit) {
 			s.End(wire.CloseLimit, err.Error())
 		} else if err != nil {
 			s.End(wire.CloseProtocol, "malformed update: "+err.Error())
@@ -24,9 +27,19 @@ func (s *Seat) Pull(tick uint64) {
 	}
 }
 
-// An arrival is the reading of one update.
+func (s *Seat) receive() (ok bool) {
+	if s.conn != nil {
+		s.arriving = arrival{Seat: s}
+		s.arriving.unread, ok = s.conn.Receive()
+	}
+	return ok
+}
+
+// An arrival is the reading of one update. It pauses while the timeline is full.
 type arrival struct {
 	*Seat
+	unread   []byte
+	copied   bool // unread is no longer the transport's
 	now      time.Duration
 	entry    Entry
 	step     time.Duration // of a step whose kind is not known yet
@@ -34,10 +47,16 @@ type arrival struct {
 	measured bool          // the update's transit time is recorded
 }
 
-func (s *Seat) read(msg []byte, now time.Duration) error {
-	r := wire.NewReader(msg)
-	a := arrival{Seat: s, now: now}
+func (a *arrival) read(now time.Duration) error {
+	s, r := a.Seat, wire.NewReader(a.unread)
+	a.now, a.unread = now, nil
 	for r.More() {
+		if s.Timeline.queue.full() {
+			if a.unread = r.Rest(); !a.copied {
+				a.unread, a.copied = slices.Clone(a.unread), true
+			}
+			return nil
+		}
 		if a.entry.Read(&r); r.Err() != nil {
 			break
 		}
@@ -61,8 +80,12 @@ func (s *Seat) read(msg []byte, now time.Duration) error {
 		default:
 			a.act()
 		}
+		if s.Timeline.end > maxClientTime {
+			r.Failf("its steps add up to more than ten years")
+		}
 	}
 	a.endStep()
+	a.entry.Data = nil
 	return r.Err()
 }
 

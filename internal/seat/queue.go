@@ -6,13 +6,15 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// A seat reads no further message while its timeline holds this much. The
+// A seat reads no further op while its timeline holds this much. The
 // rest waits in the transport, which pushes back on the client.
 const (
 	maxEntries     = 4096
 	maxQueuedBytes = 256 << 10
 	// keptData is the largest payload buffer that a queue slot holds on to.
 	keptData = 256
+	// keptSlots is the largest ring that an empty queue holds on to.
+	keptSlots = 512
 )
 
 // An Entry is a move, input, write, call or destroy, at its place on a timeline.
@@ -73,5 +75,8 @@ func (q *queue) drop(n int) {
 			e.Data = nil
 		}
 		q.first, q.size = (q.first+1)%len(q.slots), q.size-1
+	}
+	if q.size == 0 && len(q.slots) > keptSlots {
+		*q = queue{}
 	}
 }

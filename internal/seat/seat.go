@@ -38,6 +38,7 @@ type Seat struct {
 	ended  bool
 	flow   flow
 
+	arriving     arrival
 	view         view
 	drawing      time.Duration // the server time that the last ack claimed to draw
 	drawingFresh bool
@@ -81,7 +82,7 @@ func (s *Seat) Check() {
 	case !closed:
 	case wire.Resumable(code):
 		s.conn = nil
-	case code != wire.CloseLeft || s.Timeline.queue.size == s.Timeline.due:
+	case code != wire.CloseLeft || s.Timeline.queue.size == s.Timeline.due && len(s.arriving.unread) == 0:
 		s.conn, s.ended = nil, true
 	}
 }
