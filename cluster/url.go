@@ -11,6 +11,8 @@ import (
 
 var schemes = map[string]string{"redis": "redis", "rediss": "rediss", "valkey": "redis", "valkeys": "rediss", "unix": "unix"}
 
+var errMalformed = errors.New("has a malformed host or port: write redis://:PASSWORD@HOST:PORT, with an IPv6 host in brackets")
+
 // parseURL reads a URL as people type it. Its errors follow the words "the Redis
 // URL", and quote nothing: in a mistyped URL, any part may be the password.
 func parseURL(typed string) (*redis.Options, error) {
@@ -30,7 +32,10 @@ func parseURL(typed string) (*redis.Options, error) {
 		return nil, errors.New("must start with redis://, rediss:// for TLS, or unix://")
 	}
 
-	// Generated passwords hold "/", "?", "#" and "@", which would end a URL's own.
+	if strings.Contains(rest, "?password=") || strings.Contains(rest, "&password=") {
+		return nil, errors.New("has its password as an option: it goes before the host, as redis://:PASSWORD@HOST")
+	}
+	// Generated passwords hold "/", "?", "#" and "@", at which url.Parse would cut them.
 	credentials := ""
 	if at := strings.LastIndex(rest, "@"); at >= 0 {
 		credentials, rest = rest[:at], rest[at+1:]
@@ -60,7 +65,7 @@ func parseAddress(scheme, rest string) (*redis.Options, error) {
 	}
 	u, err := url.Parse(scheme + "://" + rest)
 	if err != nil || u.Fragment != "" {
-		return nil, errors.New("has a malformed host or port: write redis://:PASSWORD@HOST:PORT, with an IPv6 host in brackets")
+		return nil, errMalformed
 	}
 	if scheme == "unix" {
 		if u.Host != "" || u.Path == "" {
@@ -71,7 +76,7 @@ func parseAddress(scheme, rest string) (*redis.Options, error) {
 	}
 	options, err := redis.ParseURL(u.String())
 	if err != nil {
-		return nil, errors.New(`has an option after "?" that go-redis does not take; a password goes before the host, as redis://:PASSWORD@HOST`)
+		return nil, errors.New(`has an option after "?" that go-redis does not take, or a wrong value for one`)
 	}
 	return options, nil
 }
@@ -82,6 +87,9 @@ func checkHost(u *url.URL) error {
 	}
 	if _, err := strconv.Atoi(u.Hostname()); err == nil {
 		return errors.New(`has a number for its host: give one such as "redis://localhost:6379"`)
+	}
+	if strings.Contains(u.Hostname(), ":") && !strings.HasPrefix(u.Host, "[") {
+		return errMalformed
 	}
 	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
 		return errors.New("has a port that is not from 1 to 65535")

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/cluster"
+	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/loopback"
+)
+
+const clusterJoinTimeout = 30 * time.Second
+
+// A clusterCrowd is bots that play until it leaves. Its counts are what the bots saw.
+type clusterCrowd struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	playing sync.WaitGroup
+
+	mu      sync.Mutex
+	seated  map[string]int // by room, those who have since been dropped included
+	dropped map[string]int
+}
+
+func newClusterCrowd(ctx context.Context) *clusterCrowd {
+	c := &clusterCrowd{seated: map[string]int{}, dropped: map[string]int{}}
+	c.ctx, c.cancel = context.WithCancel(ctx)
+	return c
+}
+
+func (c *clusterCrowd) leave() {
+	c.cancel()
+	c.playing.Wait()
+}
+
+// join sends bots at random nodes, all at once. It returns how long each that got in waited for its first state.
+func (c *clusterCrowd) join(bots int, nodes []*loopback.Process) (waits []time.Duration) {
+	var joining sync.WaitGroup
+	start := time.Now()
+	for range bots {
+		joining.Go(func() {
+			ctx, cancel := context.WithTimeout(c.ctx, clusterJoinTimeout)
+			defer cancel()
+			conn, err := bot.Dial(ctx, nodes[rand.N(len(nodes))].URL(), bot.Options{})
+			if err != nil {
+				fmt.Fprintln(os.Stderr, "a join failed:", err)
+				return
+			}
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			waits = append(waits, time.Since(start))
+			c.seated[conn.RoomID()]++
+			c.playing.Go(func() { c.play(conn) })
+		})
+	}
+	joining.Wait()
+	return waits
+}
+
+func (c *clusterCrowd) play(conn *bot.Conn) {
+	defer conn.Drop()
+	room := conn.RoomID()
+	_ = conn.Run(c.ctx) // however it ends before the crowd leaves, the bot was dropped
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ctx.Err() == nil {
+		c.dropped[room]++
+	}
+}
+
+// rooms returns the bots that are playing, by room.
+func (c *clusterCrowd) rooms() map[string]int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	rooms := map[string]int{}
+	for id, seated := range c.seated {
+		if seated > c.dropped[id] {
+			rooms[id] = seated - c.dropped[id]
+		}
+	}
+	return rooms
+}
+
+// awaitListed waits until the nodes list every bot that is playing.
+func (c *clusterCrowd) awaitListed(ctx context.Context, nodes []*loopback.Process) error {
+	return clusterAwait(ctx, "every player is listed", nodes, func(listed map[string]int) bool {
+		for id, players := range c.rooms() {
+			if listed[id] < players {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func (c *clusterCrowd) harm(doomed map[string]bool) (overfilledRooms, bystandersDropped int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for id, seated := range c.seated {
+		if seated > clusterSeats {
+			overfilledRooms++
+		}
+		if !doomed[id] {
+			bystandersDropped += c.dropped[id]
+		}
+	}
+	return overfilledRooms, bystandersDropped
+}
+
+// clusterRoomsOn returns the ids of a node's rooms, which listings do not tell apart.
+func clusterRoomsOn(ctx context.Context, store, node *loopback.Process) (map[string]bool, error) {
+	shared, err := cluster.Open(ctx, store.Addr)
+	if err != nil {
+		return nil, err
+	}
+	defer shared.Close()
+	nodes, nodesErr := shared.Nodes(ctx)
+	rooms, roomsErr := shared.Rooms(ctx, clusterGame.Name)
+	if err := errors.Join(nodesErr, roomsErr); err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(nodes, func(n directory.Node) bool { return strings.Contains(n.URL, node.Addr+"/") })
+	ids := map[string]bool{}
+	for _, room := range rooms {
+		if i >= 0 && room.Node == nodes[i].ID {
+			ids[room.ID] = true
+		}
+	}
+	if len(ids) == 0 {
+		return nil, errors.New("the server to be killed has no room in the directory")
+	}
+	return ids, nil
+}
