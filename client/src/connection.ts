@@ -51,7 +51,6 @@ export class Connection {
   #seat: Seat | undefined;
   #socket: Socket | undefined;
   #url = "";
-  #greeted = false;
   #welcomed = false;
   #redirects = 0;
   #heardAt = 0;
@@ -93,7 +92,6 @@ export class Connection {
 
   #dial(url: string, ticket?: string): void {
     this.#url = url;
-    this.#greeted = false;
     this.#welcomed = false;
     this.#heard();
     let socket: Socket;
@@ -108,7 +106,6 @@ export class Connection {
     // A socket that has been given up may still speak, and is ignored.
     const live = () => this.#socket === socket;
     socket.addEventListener("open", () => {
-      this.#greeted ||= live();
       this.#hello(ticket).then(
         (hello) => live() && this.#send(hello),
         (cause) => live() && this.#lose(wrap(cause, this.#session ? "lost" : "unauthorized", "cannot get a token")),
@@ -169,7 +166,7 @@ export class Connection {
   }
 
   #redirect({ url, ticket }: wire.Redirect): void {
-    if (++this.#redirects > MAX_REDIRECTS) throw new UmpireError("redirected", "the servers redirect in a circle");
+    if (++this.#redirects > MAX_REDIRECTS) throw new UmpireError("redirected", "too many redirects");
     const next = address("ws", url, this.#url).href;
     this.#hangUp();
     this.#dial(next, ticket);
@@ -203,11 +200,11 @@ export class Connection {
   #lose(error: UmpireError): void {
     this.#hangUp();
     const session = this.#session;
-    const passing = this.#welcomed ? error.code === "lost" : PASSING.includes(error.code);
+    const passing = PASSING.includes(error.code);
     if (!session) this.#failToJoin(error, passing);
     else if (!passing || !this.#seat) this.#close(error);
     else if (this.#retries && this.#now() - this.#droppedAt > session.welcome.resumeMs) {
-      this.#close(new UmpireError("lost", `the link did not come back in time: ${error.message}`));
+      this.#close(new UmpireError("lost", `cannot resume: ${error.message}`));
     } else if (this.#retries && !this.#welcomed && !this.#redirects && this.#url !== this.#home) {
       this.#dial(this.#home); // Another server may know what became of the room's.
     } else {
@@ -220,7 +217,7 @@ export class Connection {
   }
 
   #failToJoin(error: UmpireError, passing: boolean): void {
-    if (this.#seat && passing && this.#greeted && this.#seatRetries++ < SEAT_RETRIES) {
+    if (this.#seat && passing && this.bytesSent && this.#seatRetries++ < SEAT_RETRIES) {
       this.#retry = setTimeout(() => this.#connect(), FIRST_RETRY_MS);
     } else if (this.#seat) {
       // The seat that an earlier page left has gone, so join as if there had been none.

@@ -158,6 +158,21 @@ describe("resuming", () => {
     expect(rig.line.hello?.resume).toBe("second");
   });
 
+  it("tries the same token again until a server gives its verdict", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    for (const code of [1006, 1006, 4013, 4017]) {
+      const dialled = rig.lines.length;
+      rig.line.hangUp(code);
+      expect(room.status).toBe("reconnecting");
+      while (rig.lines.length === dialled) await rig.wait(25);
+      await rig.line.open();
+      expect(rig.line.hello?.resume).toBe("first");
+    }
+    rig.line.hangUp(4015);
+    expect([room.status, room.error?.code]).toEqual(["closed", "expired"]);
+  });
+
   it("drops a silent link without giving up the seat", async () => {
     const rig = new Rig();
     const room = await rig.joined();
@@ -235,6 +250,24 @@ describe("a page refresh", () => {
     ]) {
       expect(await tokenSent(storage, wish)).toBeUndefined();
     }
+  });
+
+  it("tries for its seat a few times if the link drops before the welcome", async () => {
+    const storage = new Map<string, string>();
+    const unload = load(storage);
+    await new Rig().joined();
+    unload();
+    load(storage);
+    const rig = new Rig();
+    const joining = rig.join();
+    for (let drops = 0; drops < 4; drops++) {
+      await rig.line.open();
+      rig.line.hangUp(1006);
+      await rig.wait(250);
+    }
+    await rig.line.accept();
+    expect(rig.lines.map((line) => line.hello?.resume)).toEqual(["first", "first", "first", "first", undefined]);
+    (await joining).leave();
   });
 
   it("joins anew if the seat has expired, and leaves nothing behind on leaving", async () => {
