@@ -34,6 +34,7 @@ type Client struct {
 	welcome wire.Welcome
 	decoder *replica.Decoder
 	synced  bool // on this connection
+	desyncs int
 	list    []*Entity
 	level   collision.Level
 
@@ -60,6 +61,9 @@ type Client struct {
 
 // Joined reports whether the first full state has arrived.
 func (c *Client) Joined() bool { return c.synced }
+
+// Desyncs returns how many of the server's checksums have not matched what the client held.
+func (c *Client) Desyncs() int { return c.desyncs }
 
 // RoomID returns the id by which others can join the same room.
 func (c *Client) RoomID() string { return c.welcome.Room }

@@ -19,6 +19,11 @@ import (
 const (
 	maxRedirects = 4
 	writeTimeout = 10 * time.Second
+	// maxSilence is how long a bot plays on without a message before it takes the link for lost, as the SDK does.
+	maxSilence = 5 * time.Second
+	// A killed server draws redirects until its lease ends, which is within rejoinFor.
+	rejoinFor = 5 * time.Second
+	rejoinGap = time.Second
 	// maxServerMessage bounds what a server can make a bot allocate.
 	maxServerMessage = 64 << 20
 )
@@ -43,10 +48,12 @@ type Options struct {
 // A Conn is a [Client] on a WebSocket. It does nothing between calls of Run and Until.
 type Conn struct {
 	Client
-	url     string
+	home    string // as given to Dial
+	url     string // where redirects last led
 	options Options
 	started time.Time
 	socket  *socket
+	ended   error // why there is no socket
 	in, out atomic.Uint64
 }
 
@@ -54,6 +61,10 @@ type socket struct {
 	*websocket.Conn
 	inbox chan arrival
 	err   error // why inbox closed
+
+	// These outlast a call of Until, so that a run of short calls still plays.
+	steps  <-chan time.Time
+	silent time.Duration // played since the last message
 }
 
 type arrival struct {
@@ -64,17 +75,49 @@ type arrival struct {
 // Dial joins a room at a server's URL, such as "http://localhost:8080/umpire",
 // and returns once the first full state is in. A refusal is an *Error.
 func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
-	c := &Conn{url: url, options: options, started: time.Now()}
-	if err := c.connect(ctx, ""); err != nil {
-		return nil, err
+	c := &Conn{home: url, options: options, started: time.Now()}
+	var giveUp <-chan time.Time
+	for {
+		c.url = c.home
+		err := c.connect(ctx, "")
+		if err == nil {
+			return c, nil
+		}
+		if !c.lostAway(err) {
+			return nil, err
+		}
+		if giveUp == nil {
+			giveUp = time.After(rejoinFor)
+		}
+		select {
+		case <-time.After(rejoinGap):
+		case <-giveUp:
+			return nil, err
+		case <-ctx.Done():
+			return nil, err
+		}
 	}
-	return c, nil
 }
 
 // Resume takes the seat back on a new socket, after the link was lost or dropped.
 func (c *Conn) Resume(ctx context.Context) error {
 	c.Drop()
-	return c.connect(ctx, c.welcome.Resume)
+	seat := c.url
+	err := c.connect(ctx, c.welcome.Resume)
+	if err != nil && c.lostAway(err) { // another server may know what became of that one
+		c.url = c.home
+		err = c.connect(ctx, c.welcome.Resume)
+	}
+	if err != nil {
+		c.url = seat
+	}
+	return err
+}
+
+// lostAway reports whether a server that a redirect named gave no answer.
+func (c *Conn) lostAway(err error) bool {
+	answer, answered := errors.AsType[*Error](err)
+	return c.url != c.home && (!answered || answer.Code == "lost")
 }
 
 func (c *Conn) connect(ctx context.Context, resume string) error {
@@ -114,7 +157,7 @@ func (c *Conn) open(ctx context.Context, hello wire.Hello) error {
 	if response != nil {
 		_ = response.Body.Close() // a buffer, which cannot fail
 		if err != nil {
-			err = fmt.Errorf("%w: %s", err, response.Status)
+			err = fmt.Errorf("%w: %s (is the path the server's mount, such as /umpire?)", err, response.Status)
 		}
 	}
 	if err != nil {
@@ -144,6 +187,9 @@ func (s *socket) read() {
 }
 
 func (c *Conn) send(msg []byte) {
+	if c.socket == nil { // a callback has left
+		return
+	}
 	c.out.Add(uint64(len(msg)))
 	_ = c.socket.SetWriteDeadline(time.Now().Add(writeTimeout)) // gorilla only stores it
 	_ = c.socket.WriteMessage(websocket.BinaryMessage, msg)     // the reader reports a broken link, with the server's reason
@@ -154,31 +200,38 @@ func (c *Conn) Run(ctx context.Context) error { return c.Until(ctx, func() bool 
 
 // Until plays until done reports true.
 func (c *Conn) Until(ctx context.Context, done func() bool) error {
-	if c.socket == nil {
-		return &Error{"lost", "there is no connection"}
-	}
-	var steps <-chan time.Time
-	for !done() {
-		if steps == nil && c.Joined() {
-			steps = time.Tick(c.timeOf(uint64(c.welcome.FramesPerSync)))
+	for c.socket != nil {
+		if done() {
+			return nil
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-steps:
-			c.Update(time.Since(c.started), c.send)
-		case msg, open := <-c.socket.inbox:
-			var err error
-			if open {
-				err = c.receive(msg)
-			} else {
-				err = c.socket.err
-			}
-			if err != nil {
-				c.Disconnect(err)
-				c.Drop()
-				return err
-			}
+		if err := c.await(ctx, c.socket); err != nil {
+			return err
+		}
+	}
+	return c.ended
+}
+
+// await handles the next step or message. It fails only when ctx ends.
+func (c *Conn) await(ctx context.Context, s *socket) error {
+	var interval time.Duration
+	if c.Joined() {
+		if interval = c.timeOf(uint64(c.welcome.FramesPerSync)); s.steps == nil {
+			s.steps = time.Tick(interval)
+		}
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-s.steps:
+		c.Update(time.Since(c.started), c.send)
+		if s.silent += interval; s.silent > maxSilence {
+			c.hangUp(&Error{"lost", fmt.Sprintf("the server has been silent for %v", maxSilence)})
+		}
+	case msg, open := <-s.inbox:
+		if s.silent = 0; !open {
+			c.hangUp(s.err)
+		} else if err := c.receive(msg); err != nil {
+			c.hangUp(err)
 		}
 	}
 	return nil
@@ -199,27 +252,43 @@ func (c *Conn) receive(msg arrival) error {
 // Bytes returns the payload received and sent so far. Any goroutine may call it.
 func (c *Conn) Bytes() (in, out uint64) { return c.in.Load(), c.out.Load() }
 
-// Leave sends what waits, gives up the seat and closes the socket.
+// Leave sends what waits, gives up the seat and closes the socket. A callback may call it.
 func (c *Conn) Leave() {
 	if s := c.socket; s != nil {
-		c.uplink.moving = false
-		c.Update(time.Since(c.started), c.send)
+		c.flush()
 		deadline := time.Now().Add(time.Second)
 		_ = s.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(wire.CloseLeft, ""), deadline) // the socket closes either way
 		_ = s.NetConn().SetReadDeadline(deadline)
 		s.drain() // closing with unread data would reset the link, and could lose the close frame
 	}
-	c.Drop()
+	c.hangUp(&Error{"left", "the client left the room"})
+}
+
+// flush sends what has been done so far. It runs no step, since one may be running.
+func (c *Conn) flush() {
+	u := &c.uplink
+	u.stepping = false
+	for _, op := range u.deferred {
+		c.act(op)
+	}
+	for _, update := range append(u.ready, u.update) {
+		if len(update) > 0 {
+			c.send(update)
+		}
+	}
+	u.deferred, u.ready, u.update = nil, nil, nil
 }
 
 // Drop cuts the socket without a word, as a lost link does. The server keeps the seat for Resume.
-func (c *Conn) Drop() {
+func (c *Conn) Drop() { c.hangUp(&Error{"lost", "the connection was dropped"}) }
+
+func (c *Conn) hangUp(why error) {
 	if s := c.socket; s != nil {
-		c.socket = nil
+		c.socket, c.ended = nil, why
 		_ = s.Close()
 		s.drain()
 	}
-	c.Disconnect(&Error{"lost", "the connection closed before the call was answered"})
+	c.Disconnect(why)
 }
 
 func (s *socket) drain() {

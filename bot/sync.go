@@ -15,6 +15,9 @@ func (c *Client) applySync(now time.Duration) {
 	c.clock.jitter.Add(now - c.timeOf(d.Tick))
 	c.uplink.urgent = c.uplink.urgent || d.Full
 	c.uplink.resync = c.uplink.resync || d.Mismatch
+	if d.Mismatch {
+		c.desyncs++
+	}
 
 	if len(d.Added)+len(d.Removed) > 0 {
 		c.list = c.list[:0]
@@ -77,7 +80,7 @@ func (c *Client) runCallbacks() {
 		switch record := &d.Private[i]; record.Tag {
 		case wire.TagEvent:
 			c.deliverEvent(record)
-		case wire.TagReply:
+		case wire.TagReply, wire.TagPong:
 			c.answer(record.Number, record.Data, nil)
 		case wire.TagFailure:
 			c.answer(record.Number, nil, &Error{record.Code, string(record.Data)})
