@@ -51,7 +51,7 @@ test("two pages join at once and see each other move, and a cheating page is pul
 test("a page fires, scores turf and splats an opponent", async () => {
   const [orange, blue] = await pair();
   // The fence stops both, so they end up a few steps apart however late their keys arrive.
-  const [shooter, target] = [await idOf(orange), await idOf(blue)];
+  const target = await idOf(blue);
   for (const page of [orange, blue]) await page.keyboard.down("w");
   await poll(async () => (await positionOf(blue, target)).z).toBeLessThan(0.5);
   await blue.keyboard.down("a");

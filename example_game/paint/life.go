@@ -69,7 +69,10 @@ func (a *arena) startingPlace(p *game.Player) components.Transform {
 		}
 	}
 	base := bases[p.Team()]
-	offset := [...]r3.Vec{{X: -1.1, Z: -0.5}, {X: 0.5, Z: -1.3}, {X: 1.1, Z: 0.6}, {X: -0.5, Z: 1.4}}[place%4]
+	offset := [...]r3.Vec{{X: 1.8, Z: -0.3}, {X: -0.2, Z: -1.7}, {X: 0.2, Z: 1.8}, {X: -1.8, Z: 0.4}}[place%4]
+	if p.Team() == blue {
+		offset = r3.Scale(-1, offset)
+	}
 	return components.Transform{Position: r3.Add(base, offset), Rotation: facing(r3.Vec{X: width/2 - base.X})}
 }
 

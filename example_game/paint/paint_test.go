@@ -160,8 +160,8 @@ func TestASplattedPlayerComesBackInTheirBase(t *testing.T) {
 	shooter, victim := room.Join(), room.Join()
 	var hits []Hit
 	bot.On(victim.Client, hitNews, func(_ *bot.Entity, hit Hit) { hits = append(hits, hit) })
-	room.Game.Teleport(bodyOf(victim, victim.Player).ID(), r3.Vec{X: 7, Z: 12})
-	holdFire(shooter, r3.Vec{X: 7, Y: 1, Z: 12})
+	room.Game.Teleport(bodyOf(victim, victim.Player).ID(), r3.Vec{X: 9, Z: 12})
+	holdFire(shooter, r3.Vec{X: 9, Y: 1, Z: 12})
 
 	room.Run(shieldTime - 100*time.Millisecond)
 	if len(hits) > 0 {

@@ -3,13 +3,15 @@ import type { Cheats } from "./cheats.ts";
 import { type Entity, groundUnder, type Paint, type Room, type WeaponState } from "./schema.ts";
 
 /** Metres. A shot comes down a little past what is aimed at, so that it meets a painter who stands there. */
-const OVERSHOOT = 0.8;
+const OVERSHOOT = 0.5;
 const REACH = 10;
 const PLATFORM_HEIGHT = 1;
 
 /** Aims the player's shots. The SDK's Weapon paces and predicts them, and lists everyone's. */
 export class Gun {
   onShot = () => {};
+  /** Where a shot would come down, or undefined while none can be fired. */
+  target: Vec3 | undefined;
   readonly #room: Room;
   readonly #cheats: Cheats;
   readonly #weapon: Weapon<Paint>;
@@ -22,15 +24,28 @@ export class Gun {
   }
 
   get shots(): Shot[] {
-    return this.#weapon.shots;
+    const { shots } = this.#weapon;
+    // The server's word takes a round trip, and meanwhile one's own shot should not fly on through an opponent.
+    for (const shot of shots) shot.ended ||= shot.owner === this.#room.me.id && this.#touchesOpponent(shot);
+    return shots;
+  }
+
+  #touchesOpponent({ position, team }: Shot): boolean {
+    return [...this.#room.entities.values()].some((entity) => {
+      if (!entity.has("painter") || entity.team === team) return false;
+      const { x, y, z } = entity.position;
+      return Math.hypot(position.x - x, position.z - z) < 0.6 && Math.abs(position.y - y - 0.9) < 0.9;
+    });
   }
 
   /** Runs on each step. `aim` is from the feet to the target, along the ground. */
   step(body: Entity, feet: Vec3, aim: Vec3, trigger: boolean): void {
     const state = body.get("fire");
     const { on } = this.#cheats;
+    this.target = undefined;
     if (!state?.rounds) return;
-    const direction = this.#lob(state, feet, aim);
+    this.target = this.#landing(feet, aim);
+    const direction = lob(state, feet, this.target);
     this.#steps++;
     if (on.has("aim")) {
       const forged = { x: direction.x * 3, y: direction.y * 3, z: direction.z * 3 };
@@ -39,15 +54,19 @@ export class Gun {
     else if (on.has("rapid") && this.#steps % 2 === 0) body.send("fire", { direction, shot: 0 });
   }
 
-  /** The direction, of length 1, in which a shot comes down at the target. */
-  #lob({ muzzle, speed, gravity }: WeaponState, feet: Vec3, aim: Vec3): Vec3 {
+  #landing(feet: Vec3, aim: Vec3): Vec3 {
     const yaw = Math.atan2(aim.x, aim.z);
     const distance = Math.min(Math.hypot(aim.x, aim.z) + OVERSHOOT, REACH);
-    const [x, z] = [Math.sin(yaw) * distance, Math.cos(yaw) * distance];
-    const ground = groundUnder(this.#room, { x: feet.x + x, y: PLATFORM_HEIGHT, z: feet.z + z });
-    const drop = feet.y + muzzle - ground;
-    const y = (gravity * (Math.hypot(distance, drop) / speed) ** 2) / 2 - drop;
-    const length = Math.hypot(distance, y);
-    return { x: x / length, y: y / length, z: z / length };
+    const above = { x: feet.x + Math.sin(yaw) * distance, y: PLATFORM_HEIGHT, z: feet.z + Math.cos(yaw) * distance };
+    return { ...above, y: groundUnder(this.#room, above) };
   }
+}
+
+/** The direction, of length 1, in which a shot from the feet's muzzle comes down at a point. */
+function lob({ muzzle, speed, gravity }: WeaponState, feet: Vec3, at: Vec3): Vec3 {
+  const [x, rise, z] = [at.x - feet.x, at.y - feet.y - muzzle, at.z - feet.z];
+  const seconds = Math.hypot(x, rise, z) / speed;
+  const y = rise + (gravity * seconds * seconds) / 2;
+  const length = Math.hypot(x, y, z);
+  return { x: x / length, y: y / length, z: z / length };
 }

@@ -61,6 +61,8 @@ export type Entity = umpire.Entity<Paint>;
 export const WIDTH = 40;
 export const DEPTH = 24;
 export const BASE_RADIUS = 2;
+export const RUN_SPEED = 8;
+export const RESULTS_TIME = 10;
 export const FULL_INK = 50;
 export const FULL_HEALTH = 4;
 

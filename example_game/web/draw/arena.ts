@@ -1,6 +1,6 @@
 // The parts of the scene that stand still: the surroundings, the floor, bases, walls, platforms and the barrel.
 import { BASE_RADIUS, DEPTH, type Entity, WIDTH } from "../schema.ts";
-import { type Area, colours, LIFT, OUTLINE, oval, type Pen, ring, slab, TAU } from "./pen.ts";
+import { type Area, colours, LIFT, label, OUTLINE, oval, type Pen, ring, slab, TAU } from "./pen.ts";
 import type { Turf } from "./turf.ts";
 
 export const SHADOW = "rgb(27 22 56 / 0.24)";
@@ -8,8 +8,10 @@ export const SHADOW = "rgb(27 22 56 / 0.24)";
 export function drawFloor(pen: Pen, turf: Turf): void {
   pen.fillStyle = "#17132f";
   pen.fillRect(-100, -100, 300, 300);
-  slab(pen, [-0.6, 0, WIDTH + 1.2, DEPTH + 1.5], 0.7, "#2b2459");
-  slab(pen, [-0.6, -1.2, WIDTH + 1.2, DEPTH + 1.8], 0.7, "#564ba0");
+  slab(pen, [-0.6, DEPTH - 0.5, WIDTH + 1.2, 2], 0.7, "#2b2459");
+  pen.strokeStyle = "#564ba0";
+  pen.lineWidth = 1.2;
+  pen.strokeRect(0, -0.6, WIDTH, DEPTH + 0.6);
   for (let x = 2; x < WIDTH; x += 4) {
     const { main } = colours[x < WIDTH / 2 ? 1 : 2];
     for (const y of [-0.98, DEPTH + 0.22]) slab(pen, [x - 0.8, y, 1.6, 0.16], 0.08, main);
@@ -95,4 +97,5 @@ export function drawBarrel(pen: Pen, barrel: Entity, time: number): void {
   }
   pen.fillStyle = OUTLINE;
   pen.fill();
+  label(pen, "Big paint", x, top - 0.35, 0.4, "#ffd84d");
 }

@@ -2,8 +2,9 @@ import type { Vec3 } from "/umpire/umpire.js";
 import { DEPTH, WIDTH } from "../schema.ts";
 import { LIFT, type Pen } from "./pen.ts";
 
-/** Square metres in view, whatever the screen's shape, so that a large one gives no advantage. */
+/** Square metres in view, so that a large screen gives no advantage. A phone shows less, to keep it legible. */
 const VIEW = 660;
+const MIN_PIXELS_PER_METRE = 24;
 /** Metres of the surroundings that may show past the arena's edge. */
 const MARGIN = 2.6;
 /** The height at which the pointer picks: between the floor and a painter's middle. */
@@ -31,8 +32,9 @@ export class Camera {
     const width = innerWidth - this.covered;
     const whole = Math.min(width / (WIDTH + MARGIN), innerHeight / (DEPTH + 2 * MARGIN));
     const ease = 1 - Math.exp(-7 * dt);
+    const near = Math.max(Math.sqrt((innerWidth * innerHeight) / VIEW), MIN_PIXELS_PER_METRE);
     this.#scale ||= whole;
-    this.#scale += ((target ? Math.sqrt((innerWidth * innerHeight) / VIEW) : whole) - this.#scale) * ease;
+    this.#scale += ((target ? near : whole) - this.#scale) * ease;
 
     const within = (at: number, size: number, pixels: number) => {
       const slack = Math.max(0, size / 2 + MARGIN - pixels / this.#scale / 2);

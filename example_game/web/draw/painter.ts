@@ -1,4 +1,4 @@
-import { type Entity, FULL_HEALTH, FULL_INK, groundUnder, nameOf, type Room } from "../schema.ts";
+import { type Entity, FULL_HEALTH, FULL_INK, groundUnder, nameOf, type Room, RUN_SPEED } from "../schema.ts";
 import { SHADOW } from "./arena.ts";
 import { colours, LIFT, label, OUTLINE, oval, type Pen, ring, slab } from "./pen.ts";
 
@@ -101,7 +101,10 @@ export class Figure {
     const { x, y, z } = body.position;
     const top = z - y * LIFT - 1.5;
     const { light, main } = colours[body.team];
-    label(pen, nameOf(this.#room, body.owner), x, top, 0.38, body.owner === this.#room.me.id ? "#fff" : light);
+    label(pen, nameOf(this.#room, body.owner), x, top, 0.42, body.owner === this.#room.me.id ? "#fff" : light);
+    if (body.owner === this.#room.me.id && body.get("painter")?.speed !== RUN_SPEED) {
+      label(pen, "sticky: jump!", x, top + 2.45, 0.3, "#ffd84d");
+    }
     const ink = body.get("ink") ?? FULL_INK;
     if (ink >= FULL_INK) return;
     const height = (1.1 * ink) / FULL_INK;

@@ -1,11 +1,13 @@
-import type { Shot, Vec3 } from "/umpire/umpire.js";
+import type { Vec3 } from "/umpire/umpire.js";
 import type { Player } from "../player.ts";
-import { type Entity, groundUnder, matchOf, type Paint, type Room } from "../schema.ts";
-import { drawBarrel, drawBase, drawBlock, drawBlockShadow, drawFloor, footprint, SHADOW } from "./arena.ts";
+import { type Entity, matchOf, type Paint, type Room } from "../schema.ts";
+import { titleOf } from "../ui/verdicts.ts";
+import { drawBarrel, drawBase, drawBlock, drawBlockShadow, drawFloor, footprint } from "./arena.ts";
 import type { Camera } from "./camera.ts";
 import { Effects } from "./effects.ts";
 import { Figure } from "./painter.ts";
-import { colours, LIFT, oval, type Pen } from "./pen.ts";
+import { colours, type Pen } from "./pen.ts";
+import { drawShot, drawTarget } from "./shots.ts";
 import { Turf } from "./turf.ts";
 import { drawGhost, drawHitboxes } from "./xray.ts";
 
@@ -48,10 +50,10 @@ export class Scene {
     room.onEvent("rewound", (rewound) => {
       this.#rewound = { ...rewound, until: this.#time + 0.6 };
     });
-    room.onEvent("verdict", ({ rule, excused }) => {
-      if (excused || !player.body || this.#time - this.#refusedAt < 0.7) return;
+    room.onEvent("verdict", (verdict) => {
+      if (verdict.excused || !player.body || this.#time - this.#refusedAt < 0.7) return;
       this.#refusedAt = this.#time;
-      effects.shout(player.body.position, `Refused: ${rule}`, "#ff7d96");
+      effects.shout(player.body.position, `${titleOf(verdict)}!`, "#ff7d96");
     });
     room.onEvent("fire", ({ to }, { team }) => {
       effects.burst(to, colours[team].main, 3, 1);
@@ -85,9 +87,11 @@ export class Scene {
     drawFloor(pen, this.#turf);
     const sprites: Sprite[] = [];
     for (const entity of this.#room.entities.values()) this.#place(pen, entity, sprites);
-    for (const shot of this.#player.gun.shots) sprites.push([depthOf(shot.position), () => this.#drawShot(pen, shot)]);
+    for (const shot of this.#player.gun.shots)
+      sprites.push([depthOf(shot.position), () => drawShot(pen, this.#room, shot)]);
     for (const [, draw] of sprites.sort(([a], [b]) => a - b)) draw();
 
+    if (body?.control && this.#player.gun.target) drawTarget(pen, this.#player.gun.target);
     if (body && ghost) drawGhost(pen, body);
     if (this.#rewound && time < this.#rewound.until) drawHitboxes(pen, this.#rewound.feet, this.#rewound.seconds);
     for (const figure of this.#figures.values()) figure.drawTag(pen);
@@ -111,19 +115,5 @@ export class Scene {
       case "painter":
         sprites.push([depthOf(entity.position), () => this.#figures.get(entity)?.draw(pen, this.#time)]);
     }
-  }
-
-  #drawShot(pen: Pen, { origin, position, team }: Shot): void {
-    const { x, y, z } = position;
-    const { main, light } = colours[team];
-    oval(pen, x, z - groundUnder(this.#room, position) * LIFT, 0.18, 0.12, SHADOW);
-    pen.save();
-    pen.translate(x, z - y * LIFT);
-    pen.rotate(Math.atan2(z - origin.z - (y - origin.y) * LIFT, x - origin.x));
-    oval(pen, -0.72, 0, 0.08, 0.06, light);
-    oval(pen, -0.46, 0, 0.13, 0.1, light);
-    oval(pen, 0, 0, 0.28, 0.18, main, 0.05);
-    oval(pen, 0.08, 0, 0.11, 0.07, "#fff");
-    pen.restore();
   }
 }

@@ -1,5 +1,6 @@
+import { colours } from "../draw/pen.ts";
 import type { Player } from "../player.ts";
-import { FULL_INK, type Match, matchOf, nameOf, type Room } from "../schema.ts";
+import { FULL_INK, type Match, matchOf, nameOf, RESULTS_TIME, type Room } from "../schema.ts";
 import { addLine, element, make, nameTag, write } from "./dom.ts";
 import { percent, showResults } from "./results.ts";
 
@@ -60,15 +61,17 @@ export class Hud {
     if (write("headline", headline)) element("headline").animate({ scale: [1.5, 1], opacity: [0, 1] }, 160);
   }
 
-  #announcement({ phase }: Match, left: number): [headline: string, detail: string] {
+  #announcement({ phase, endsAt }: Match, left: number): [headline: string, detail: string] {
     const { me, serverTime } = this.#room;
-    if (phase === "results") return ["", ""];
-    if (phase === "countdown") return [`${Math.max(1, left)}`, "Cover the most floor to win"];
+    const team = colours[me.team].name;
+    if (phase === "results") return [endsAt - serverTime > RESULTS_TIME - 1.5 ? "Time!" : "", ""];
+    if (phase === "countdown") return [`${Math.max(1, left)}`, `Cover the floor in ${team.toLowerCase()} to win`];
     if (!this.#player.body) {
       const wait = Math.max(1, Math.ceil((me.get("record")?.respawnAt ?? 0) - serverTime));
       return ["Splatted!", `Back in ${wait}${this.#splattedBy && `, no thanks to ${this.#splattedBy}`}`];
     }
     if (serverTime - this.#startedAt < 0.8) return ["Paint!", ""];
+    if (!me.get("record")?.cells) return ["", `You are ${team}. Fire to paint the floor!`];
     return ["", phase === "round" && left <= 10 && left > 7 ? "Ten seconds left!" : ""];
   }
 }

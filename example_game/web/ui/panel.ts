@@ -1,7 +1,8 @@
 import { type Cheat, type Cheats, cheatList } from "../cheats.ts";
 import { type Link, lags } from "../link.ts";
-import type { Room, Verdict } from "../schema.ts";
+import type { Entity, Room, Verdict } from "../schema.ts";
 import { element, make, write } from "./dom.ts";
+import { explanationOf, titleOf } from "./verdicts.ts";
 
 /** Screens on which the panel fits beside the game. */
 const roomy = matchMedia("(min-width: 1000px) and (min-height: 560px)");
@@ -10,7 +11,6 @@ const roomy = matchMedia("(min-width: 1000px) and (min-height: 560px)");
 export class Panel {
   readonly #room: Room;
   readonly #element = element("panel");
-  #corrections = 0;
   #measured = { at: performance.now(), bytes: 0 };
   #suspicion = { score: 0, at: 0 };
 
@@ -38,7 +38,7 @@ export class Panel {
     }
     toggle(element("hitboxes"), (on) => room.me.set("watchHitboxes", on), room.me.get("watchHitboxes"));
 
-    room.onCorrection((_, { offset }) => offset && write("corrections", `${++this.#corrections}`));
+    this.#countCorrections();
     room.onEvent("verdict", (verdict) => this.#list(verdict));
   }
 
@@ -56,16 +56,33 @@ export class Panel {
     element("show-panel").ariaExpanded = `${open}`;
   }
 
+  #countCorrections(): void {
+    let corrections = 0;
+    let moved: Entity | undefined;
+    const count = () => write("corrections", `${++corrections}`);
+    this.#room.onCorrection((_, { offset }) => offset && count());
+    // Being handed the same body again means that the server has put it back. A reconnection does that too.
+    this.#room.onControl((body, control) => {
+      if (control && body === moved && this.#room.status === "connected") count();
+      moved = control && body;
+    });
+  }
+
   /** Keeps one line for each rule, with the latest at the top. */
-  #list({ rule, detail, claimed, allowed, excused, count, suspicion }: Verdict): void {
+  #list(verdict: Verdict): void {
+    const { rule, excused, count, suspicion } = verdict;
     const list = element("verdicts");
     const old = [...list.querySelectorAll("li")].find((line) => line.dataset.rule === rule);
     const total = count + Number(old?.dataset.total ?? 0);
-    const amounts = claimed || allowed ? `claimed ${claimed.toFixed(2)}, allowed ${allowed.toFixed(2)}` : "";
-    const line = make("li", excused ? "excused" : "", make("b", "", rule), make("i", "", `×${total}`));
-    line.append(make("span", "", `${excused ? "Not your fault: " : ""}${amounts || detail}`));
+    const line = make(
+      "li",
+      excused ? "excused" : "",
+      make("b", "", titleOf(verdict)),
+      make("i", "", `${excused ? "no blame " : ""}×${total}`),
+      make("span", "", explanationOf(verdict)),
+    );
     Object.assign(line.dataset, { rule, total });
-    line.title = detail;
+    line.title = `The rule "${rule}"`;
     old?.remove();
     list.prepend(line);
     this.#suspicion = { score: suspicion, at: performance.now() };

@@ -28,7 +28,7 @@ export function showResults(room: Room, { turf: [orange, blue], wins }: Match): 
     ...players.map((player, rank) => {
       const record = player.get("record");
       const name = make("td", "", nameTag(nameOf(room, player.id), player.team));
-      if (rank === 0) name.append(make("small", "best", "top painter"));
+      if (rank === 0) name.append(make("small", "best", "★"));
       const figures = [`${painted(player)} m²`, record?.splats, record?.splatted];
       return make("tr", player === room.me ? "mine" : "", name, ...figures.map((n) => make("td", "", `${n ?? 0}`)));
     }),

@@ -30,6 +30,7 @@ export function watchStatus(room: Room): void {
     if (kind !== "drain") return tell(`The server is overloaded: ${message}`);
     standing = "The server is stopping. This round is the last.";
     write("status", standing);
+    element("next-round").hidden = true;
   });
   room.onStatus((status, error) => {
     write("status", status === "reconnecting" ? "Connection lost. Reconnecting…" : standing);
