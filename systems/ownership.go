@@ -25,7 +25,6 @@ type ownership struct {
 	moving      []*mover
 	trails      trails
 	drivers     *drivers
-	holdings    map[*core.Player]holding // as of the last sync
 }
 
 // A tenure records that a client was told it owned an entity.
@@ -35,16 +34,10 @@ type tenure struct {
 	until  time.Duration
 }
 
-type holding struct {
-	count int
-	first ecs.Entity // the best guess at the player's avatar
-	moves bool
-}
-
 func newOwnership(room *core.Room) *ownership {
 	w := room.World
 	return &ownership{
-		Room: room, owned: ecs.NewQuery[components.Owner](w), holdings: map[*core.Player]holding{},
+		Room: room, owned: ecs.NewQuery[components.Owner](w),
 		limits: ecs.NewMap[components.SpeedLimit](w), corrections: ecs.NewMap[components.CorrectionState](w),
 		tenures: core.NewTable[[]tenure](w), movers: core.NewTable[mover](w), drivers: newDrivers(room),
 	}
@@ -52,7 +45,9 @@ func newOwnership(room *core.Room) *ownership {
 
 // survey notes the ownership that this sync is about to tell clients of.
 func (o *ownership) survey() {
-	clear(o.holdings)
+	for _, p := range o.Players {
+		p.Holding = core.Holding{}
+	}
 	now := o.Now()
 	o.owned.Each(func(e ecs.Entity, owner *components.Owner) {
 		p := o.Player(owner.Player)
@@ -60,12 +55,12 @@ func (o *ownership) survey() {
 			return
 		}
 		o.extendTenure(e, tenure{owner.Player, owner.May, now})
-		h := o.holdings[p]
-		h.count++
+		h := &p.Holding
+		h.Count++
 		if o.Transform(e) != nil {
 			moves := owner.May&components.MayMove != 0
-			if steered := moves || o.drivers.of(e) != nil; h.first.IsZero() || steered && !h.moves {
-				h.first, h.moves = e, steered
+			if steered := moves || o.drivers.of(e) != nil; h.Avatar.IsZero() || steered && !h.Steered {
+				h.Avatar, h.Steered = e, steered
 			}
 			if moves && o.movers.Get(e) == nil {
 				m := o.movers.Ensure(e)
@@ -73,10 +68,9 @@ func (o *ownership) survey() {
 				o.moving = append(o.moving, m)
 			}
 		}
-		o.holdings[p] = h
 	})
 	for _, p := range o.Players {
-		if o.holdings[p].count > o.Limits.Entities {
+		if p.Holding.Count > o.Limits.Entities {
 			p.Seat.End(wire.CloseLimit, fmt.Sprintf("a player may own at most %d entities", o.Limits.Entities))
 		}
 	}

@@ -74,7 +74,7 @@ func (s *replication) look(p *core.Player) {
 	}
 	t := s.Transform(p.Eye)
 	if t == nil {
-		t = s.Transform(s.owners.holdings[p].first)
+		t = s.Transform(p.Holding.Avatar)
 	}
 	if t != nil {
 		s.Encoder.LookFrom(p.Viewer, t.Position)

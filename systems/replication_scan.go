@@ -54,7 +54,8 @@ func (s *scan) run() {
 	}
 	s.Encoder.Record(s.Entity).SetGroups(everyone)
 	for _, p := range s.Players {
-		set(s, s.Encoder.Record(p.Entity), wire.SlotPlayer, &p.Status)
+		stamp := replica.Stamp{bit(p.Status.Connected) | bit(p.Status.Spectator)<<1 | bit(p.Status.Bot)<<2}
+		s.Encoder.SetStamped(s.Encoder.Record(p.Entity), wire.SlotPlayer, stamp, reflect.ValueOf(&p.Status).Elem())
 	}
 	s.RefreshLevel()
 	for _, solid := range s.AllSolids {
@@ -71,6 +72,13 @@ var everyone = []string{components.Everyone}
 
 func set[T any](s *scan, r *replica.Record, slot int, value *T) bool {
 	return s.Encoder.Set(r, slot, reflect.ValueOf(value).Elem())
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 func (s *scan) precisions(entities []ecs.Entity, precisions []components.Precision) {
@@ -107,7 +115,7 @@ func (s *scan) owners(entities []ecs.Entity, owners []components.Owner) {
 		}
 		r := s.Encoder.Record(e)
 		s.owner = wire.OwnerSlot{Player: owners[i].Player, May: uint8(owners[i].May)}
-		set(s, r, wire.SlotOwner, &s.owner)
+		s.Encoder.SetStamped(r, wire.SlotOwner, replica.Stamp{s.owner.Player.Bits(), uint64(s.owner.May)}, reflect.ValueOf(&s.owner).Elem())
 		r.SetOwner(s.owner.Player)
 		s.setTeam(r, s.Team(e))
 	}

@@ -25,6 +25,14 @@ type Player struct {
 	DroppedAt  time.Duration // while not Status.Connected
 	Eye        ecs.Entity    // what interest follows, if the game has chosen
 	Desyncs    int
+	Holding    Holding // as of the last sync
+}
+
+// A Holding sums up what a player owns.
+type Holding struct {
+	Count   int
+	Avatar  ecs.Entity // the best guess
+	Steered bool       // they move or drive it
 }
 
 // AddPlayer seats a player, not yet connected.
@@ -35,19 +43,27 @@ func (r *Room) AddPlayer(j host.Join) *Player {
 		Key: j.Key, Entity: e, Seat: seat.New(&r.Seat), Viewer: r.Encoder.AddViewer(e),
 		Status: wire.PlayerSlot{Spectator: j.Spectator, Bot: j.Bot},
 	}
-	r.Players, r.players[e] = append(r.Players, p), p
+	for len(r.players) <= e.Index() {
+		r.players = append(r.players, nil)
+	}
+	r.Players, r.players[e.Index()] = append(r.Players, p), p
 	return p
 }
 
 // RemovePlayer forgets a player.
 func (r *Room) RemovePlayer(p *Player) {
 	r.Players = slices.DeleteFunc(r.Players, func(other *Player) bool { return other == p })
-	delete(r.players, p.Entity)
+	r.players[p.Entity.Index()] = nil
 	r.Encoder.RemoveViewer(p.Viewer)
 }
 
 // Player returns the player whose own entity is e, or nil.
-func (r *Room) Player(e ecs.Entity) *Player { return r.players[e] }
+func (r *Room) Player(e ecs.Entity) *Player {
+	if i := uint(e.Index()); i < uint(len(r.players)) && r.players[i] != nil && r.players[i].Entity == e {
+		return r.players[i]
+	}
+	return nil
+}
 
 // PlayerByKey returns the player in the host's seat, or nil.
 func (r *Room) PlayerByKey(key string) *Player {

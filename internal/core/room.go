@@ -53,7 +53,7 @@ type Room struct {
 	History   *History
 	Drivers   Drivers
 
-	players    map[ecs.Entity]*Player
+	players    []*Player // by entity index
 	transforms ecs.Map[components.Transform]
 	owners     ecs.Map[components.Owner]
 	teams      ecs.Map[components.Team]
@@ -79,7 +79,7 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 	return &Room{
 		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
-		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), Motions: NewTable[Motion](w), players: map[ecs.Entity]*Player{},
+		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), Motions: NewTable[Motion](w),
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
 	}
 }
@@ -110,7 +110,7 @@ func (r *Room) Transform(e ecs.Entity) *components.Transform { return r.transfor
 // Owner returns the player who owns an entity and what they may write, or nil.
 func (r *Room) Owner(e ecs.Entity) (*Player, components.Permission) {
 	if owner := r.owners.Get(e); owner != nil {
-		if p := r.players[owner.Player]; p != nil {
+		if p := r.Player(owner.Player); p != nil {
 			return p, owner.May
 		}
 	}

@@ -50,7 +50,7 @@ type Encoder struct {
 	groups                          map[groupKey]*group
 	everyone                        *group
 	touched, maybeIdle, spareGroups []*group
-	viewers                         map[ecs.Entity]*Viewer
+	viewers                         []*Viewer // by the index of their player's entity
 	spareSubscriptions              []*subscription
 
 	motion      motion.Encoder
@@ -67,7 +67,7 @@ type Encoder struct {
 func NewEncoder(c Config) *Encoder {
 	e := &Encoder{
 		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell}, sync: 1,
-		groups: map[groupKey]*group{}, viewers: map[ecs.Entity]*Viewer{}, goneByEntity: map[ecs.Entity]*Record{},
+		groups: map[groupKey]*group{}, goneByEntity: map[ecs.Entity]*Record{},
 		restricted: slices.ContainsFunc(c.Schema.Slots, func(s wire.Slot) bool { return s.Audience != wire.Public }),
 	}
 	e.everyone = e.group(groupKey{name: components.Everyone})
@@ -185,9 +185,9 @@ func (e *Encoder) groupsFor(r *Record) []*group {
 		}
 	}
 	if !r.audience.owner.IsZero() {
-		if v := e.viewers[r.audience.owner]; v != nil {
+		if v := e.viewerOf(r.audience.owner); v != nil {
 			v.own(r, e.sync)
-			if !v.wantsAny(wanted) {
+			if !slices.Contains(wanted, e.everyone) && !v.wantsAny(wanted) {
 				own := e.group(groupKey{viewer: v})
 				e.subscribe(v, own)
 				wanted = append(wanted, own)
@@ -223,7 +223,7 @@ func (e *Encoder) noteRestricted(r *Record) {
 			}
 		}
 	case r.changed[wire.Owner]:
-		if v := e.viewers[r.audience.owner]; v != nil && v.streaming {
+		if v := e.viewerOf(r.audience.owner); v != nil && v.streaming {
 			v.restricted = append(v.restricted, r)
 		}
 	}

@@ -83,6 +83,7 @@ type slot struct {
 	index    int
 	seenAt   uint32
 	audience wire.Audience
+	stamp    Stamp
 	value    []byte
 	ends     []int // where each part of value ends
 }
@@ -157,6 +158,29 @@ func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
 	}
 	s.value, s.ends = append(s.value[:0], encoded...), append(s.ends[:0], ends...)
 	return true
+}
+
+// A Stamp stands for a small value: two values are equal if their stamps are.
+type Stamp [2]uint64
+
+// SetStamped is Set for a slot that seldom changes. It encodes the value only if the stamp is new.
+func (e *Encoder) SetStamped(r *Record, index int, stamp Stamp, value reflect.Value) {
+	if s := r.slot(index); s != nil && s.stamp == stamp {
+		s.seenAt = e.sync
+		return
+	}
+	e.Set(r, index, value)
+	r.slot(index).stamp = stamp
+}
+
+// slot is quickest for the built-in slots, which come first.
+func (r *Record) slot(index int) *slot {
+	for i := range r.slots {
+		if r.slots[i].index == index {
+			return &r.slots[i]
+		}
+	}
+	return nil
 }
 
 // insertSlot reuses the buffers of a slot that was removed, if there is one.

@@ -34,7 +34,10 @@ type subscription struct {
 // AddViewer returns a player's viewer, which is subscribed to everyone's group.
 func (e *Encoder) AddViewer(player ecs.Entity) *Viewer {
 	v := &Viewer{player: player, byGroup: map[*group]*subscription{}}
-	e.viewers[player] = v
+	for len(e.viewers) <= player.Index() {
+		e.viewers = append(e.viewers, nil)
+	}
+	e.viewers[player.Index()] = v
 	e.subscribe(v, e.everyone)
 	return v
 }
@@ -45,7 +48,14 @@ func (e *Encoder) RemoveViewer(v *Viewer) {
 		s.wanted = false
 	}
 	e.commitSubscriptions(v)
-	delete(e.viewers, v.player)
+	e.viewers[v.player.Index()] = nil
+}
+
+func (e *Encoder) viewerOf(player ecs.Entity) *Viewer {
+	if i := player.Index(); i < len(e.viewers) && e.viewers[i] != nil && e.viewers[i].player == player {
+		return e.viewers[i]
+	}
+	return nil
 }
 
 // Player returns the entity of the viewer's player.
@@ -54,9 +64,9 @@ func (v *Viewer) Player() ecs.Entity { return v.player }
 // Subscribe adds a named group to what a viewer sees.
 func (e *Encoder) Subscribe(v *Viewer, name string) { e.subscribe(v, e.group(groupKey{name: name})) }
 
-// Unsubscribe takes a named group from what a viewer sees.
+// Unsubscribe takes a named group, other than everyone's, from what a viewer sees.
 func (e *Encoder) Unsubscribe(v *Viewer, name string) {
-	if s := v.byGroup[e.groups[groupKey{name: name}]]; s != nil {
+	if s := v.byGroup[e.groups[groupKey{name: name}]]; s != nil && s.group != e.everyone {
 		s.wanted = false
 	}
 }
