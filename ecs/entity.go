@@ -1,9 +1,9 @@
 package ecs
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
+
+// lastGeneration lets a browser hold a generation and an index of 24 bits in one number.
+const lastGeneration = 1<<29 - 1
 
 // Entity is a handle to one entity of a [World]. It is comparable, and its zero
 // value is no entity. Once its entity is despawned, it never refers to another.
@@ -73,7 +73,7 @@ func (w *World) newEntity() Entity {
 // recycle frees a dead entity's index. An index whose generations have run out
 // is retired, because wrapping would revive old handles.
 func (w *World) recycle(index uint32) {
-	if w.records[index].generation < math.MaxUint32 {
+	if w.records[index].generation < lastGeneration {
 		w.free = append(w.free, index)
 	}
 }

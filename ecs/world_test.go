@@ -1,7 +1,6 @@
 package ecs
 
 import (
-	"math"
 	"slices"
 	"testing"
 )
@@ -29,7 +28,7 @@ func TestSpentIndexIsRetired(t *testing.T) {
 	w := NewWorld()
 	first := w.Spawn()
 	w.Despawn(first)
-	w.records[first.index].generation = math.MaxUint32 - 1
+	w.records[first.index].generation = 1<<29 - 2 // the SDK's ids hold 29 bits of it
 	w.Despawn(w.Spawn())
 	if e := w.Spawn(); e.Index() == first.Index() {
 		t.Errorf("%v reuses a spent index", e)
