@@ -9,8 +9,12 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// maxHeld bounds the events and replies kept for a client that is away or behind.
-const maxHeld = 1 << 20
+const (
+	// maxHeld bounds the events and replies kept for a client that is away or behind.
+	maxHeld = 1 << 20
+	// maxReplies bounds those of one sync, since a small call can ask for a large reply.
+	maxReplies = 8 << 20
+)
 
 // Config is what all of a room's seats share.
 type Config struct {
@@ -121,6 +125,8 @@ func (s *Seat) Queue(record *wire.Private) {
 	case s.ended:
 	case !s.Streaming() && len(s.events)+len(s.records) > maxHeld:
 		s.End(wire.CloseTooSlow, "over 1 MiB of events and replies waited for this client")
+	case len(s.records) > maxReplies:
+		s.End(wire.CloseTooSlow, "this client asked for over 8 MiB of replies at once")
 	case record.Tag == wire.TagEvent:
 		s.events = record.Append(s.events)
 	default:
