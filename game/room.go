@@ -34,11 +34,12 @@ type Room struct {
 	scopes      *core.Table[Scope]
 	players     []*Player
 
-	starts      []scoped
-	updates     core.List[func()]
-	timers      timerHeap
-	timerSerial uint64
-	hooks       hooks
+	starts       []scoped
+	updates      core.List[func()]
+	timers       timerHeap
+	timerSerial  uint64
+	timerSweepAt int
+	hooks        hooks
 
 	refusals   []Refusal // waiting for their hooks
 	refusalLog *rate.Limiter

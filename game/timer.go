@@ -2,6 +2,7 @@ package game
 
 import (
 	"container/heap"
+	"slices"
 	"time"
 )
 
@@ -19,6 +20,8 @@ func (t *Timer) Stop() {
 		t.stopped, t.f = true, nil
 	}
 }
+
+func (t *Timer) dead() bool { return t.stopped || t.scope.detached }
 
 // After runs f once, on the first later tick by which d has passed.
 func (s *Scope) After(d time.Duration, f func()) *Timer { return s.startTimer(d, 0, f) }
@@ -44,6 +47,11 @@ const (
 )
 
 func (r *Room) schedule(t *Timer, due time.Duration) {
+	if len(r.timers) >= r.timerSweepAt { // so that dead timers with a long time to run do not pile up
+		r.timers = slices.DeleteFunc(r.timers, (*Timer).dead)
+		heap.Init(&r.timers)
+		r.timerSweepAt = 2*len(r.timers) + 64
+	}
 	r.timerSerial++
 	t.due, t.serial = max(due, r.Now()+2*timerSlack), r.timerSerial
 	heap.Push(&r.timers, t)
@@ -52,7 +60,7 @@ func (r *Room) schedule(t *Timer, due time.Duration) {
 func (r *Room) runTimers() {
 	for len(r.timers) > 0 && r.timers[0].due <= r.Now()+timerSlack {
 		t := heap.Pop(&r.timers).(*Timer)
-		if t.stopped || t.scope.detached {
+		if t.dead() {
 			continue
 		}
 		if t.period > 0 {
