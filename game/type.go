@@ -79,7 +79,7 @@ func (t Type) compile() (*host.Type, error) {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	settings := &core.Settings{
-		Seat:          seat.Config{TickRate: t.TickRate, Delta: time.Second / time.Duration(t.TickRate), Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0)},
+		Seat:          seat.Config{TickRate: t.TickRate, Delta: time.Second / time.Duration(t.TickRate), Grace: t.bankedGrace(), MaxRewind: max(t.MaxRewind, 0)},
 		FramesPerSync: t.FramesPerSync, ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}
@@ -88,6 +88,15 @@ func (t Type) compile() (*host.Type, error) {
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
+}
+
+// bankedGrace widens Grace where updates are far apart, since the wait between two is no stall.
+func (t *Type) bankedGrace() time.Duration {
+	if t.Grace == None {
+		return 0
+	}
+	const allowedFor = 50 * time.Millisecond // by a seat's bank
+	return t.Grace + max(time.Duration(t.FramesPerSync+1)*time.Second/time.Duration(t.TickRate)-allowedFor, 0)
 }
 
 func (t *Type) check(precision motion.Precision) error {
