@@ -27,8 +27,9 @@ type writeHistory struct {
 }
 
 type lastWrite struct {
-	player    *core.Player
-	at, clock time.Duration
+	player     ecs.Entity
+	connection int
+	at, clock  time.Duration
 }
 
 func newWrites(owners *ownership) writes {
@@ -73,13 +74,16 @@ func (s *writes) validate(p *core.Player, e *seat.Entry) {
 
 // since returns the client time since the last write of a key. A fast clock does not stretch it.
 func (h *writeHistory) since(p *core.Player, e *seat.Entry) (delta time.Duration) {
-	if last := h.last[e.Index]; last.player == p {
-		delta = max(min(e.At-last.at, e.Clock-last.clock), 0)
+	if last := h.last[e.Index]; last.player == p.Entity {
+		delta = max(e.Clock-last.clock, 0)
+		if last.connection == p.Connection { // each has a timeline of its own
+			delta = min(delta, e.At-last.at)
+		}
 	}
 	if h.last == nil {
 		h.last = map[uint32]lastWrite{}
 	}
-	h.last[e.Index] = lastWrite{p, e.At, e.Clock}
+	h.last[e.Index] = lastWrite{p.Entity, p.Connection, e.At, e.Clock}
 	return delta
 }
 
