@@ -22,7 +22,7 @@ const (
 	firingRefill, restRefill = 0.2, 2.0
 	restAfter                = 250 * time.Millisecond
 
-	shieldTime, healTime, respawnTime = 2 * time.Second, 3 * time.Second, 3 * time.Second
+	exposedTime, healTime, respawnTime = 2 * time.Second, 3 * time.Second, 3 * time.Second
 )
 
 // A life is the script on a player's body. Each life is a new entity, so nothing of the last one lingers.
@@ -48,7 +48,7 @@ func (a *arena) spawn(p *game.Player) {
 		ecs.With(components.Standing(hitboxRadius, hitboxHeight)),
 		ecs.With(Painter{Health: fullHealth, Speed: runSpeed, Shielded: true}),
 	)
-	l := &life{arena: a, player: p}
+	l := &life{arena: a, player: p, firedAt: -time.Hour}
 	// The page sends its own positions. These few lines are all that it takes to hold it to the rules.
 	a.Attach(body,
 		scripts.SpeedLimit{Max: runSpeed, Body: &character.Config{}},
@@ -83,7 +83,6 @@ func (l *life) Attach(s *game.Scope) {
 
 	kind.Set(s, "painter")
 	ink.Set(s, fullInk)
-	s.After(shieldTime, func() { l.painter().Shielded = false })
 	s.Every(beat, l.beat)
 }
 
@@ -105,6 +104,8 @@ func (l *life) beat() {
 	}
 	ink.Set(l, min(ink.Get(l)+refill, fullInk))
 
+	// A base shelters its team, so that nobody can camp there. Firing drops the shield for a time.
+	state.Shielded = apart(feet, bases[l.Team()]) <= baseRadius && now-l.firedAt > exposedTime
 	if now-l.hurtAt > healTime {
 		state.Health = fullHealth
 	}

@@ -155,18 +155,19 @@ func TestInkRefillsOnlyOnOnesOwnColour(t *testing.T) {
 	room.Until(time.Second, func() bool { return bot.Get(body, ink) == fullInk })
 }
 
-func TestASplattedPlayerComesBackInTheirBase(t *testing.T) {
+func TestABaseSheltersUntilOneFiresAndTheSplattedComeBackThere(t *testing.T) {
 	room := gametest.Open(t, New(emptyWarmUp))
 	shooter, victim := room.Join(), room.Join()
 	var hits []Hit
 	bot.On(victim.Client, hitNews, func(_ *bot.Entity, hit Hit) { hits = append(hits, hit) })
-	room.Game.Teleport(bodyOf(victim, victim.Player).ID(), r3.Vec{X: 9, Z: 12})
-	holdFire(shooter, r3.Vec{X: 9, Y: 1, Z: 12})
+	room.Game.Teleport(bodyOf(shooter, shooter.Player).ID(), r3.Vec{X: 30, Z: 12})
+	room.Game.Teleport(bodyOf(victim, victim.Player).ID(), bases[blue])
+	holdFire(shooter, r3.Add(bases[blue], r3.Vec{Y: 1}))
 
-	room.Run(shieldTime - 100*time.Millisecond)
-	if len(hits) > 0 {
-		t.Fatal("a shielded player was hurt")
+	if room.Run(2 * time.Second); len(hits) > 0 {
+		t.Fatal("a player was hurt in their base")
 	}
+	holdFire(victim, r3.Vec{X: 37, Z: 20})
 	room.Until(time.Second, func() bool { return bodyOf(victim, victim.Player) == nil })
 	if len(hits) != fullHealth || !hits[fullHealth-1].Splatted || bot.Get(shooter.Me(), record).Splatted != 0 || bot.Get(victim.Me(), record).Splatted != 1 {
 		t.Fatalf("the hits were %+v, and the victim's record is %+v", hits, bot.Get(victim.Me(), record))

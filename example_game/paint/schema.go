@@ -73,7 +73,7 @@ type Tile struct {
 type Painter struct {
 	Health   uint8
 	Speed    float64 // m/s; the most that the server allows just now
-	Shielded bool    // just after spawning
+	Shielded bool    // by their base
 	Charged  bool    // by the barrel
 }
 

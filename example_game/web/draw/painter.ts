@@ -56,7 +56,7 @@ export class Figure {
     this.#drawBody(pen, facing, state?.health ?? FULL_HEALTH);
     if (facing.z >= -0.2) this.#drawGun(pen, facing);
     if (state?.shielded) {
-      oval(pen, 0, -0.5, 0.95, 0.98, "rgb(255 255 255 / 0.25)");
+      oval(pen, 0, -0.5, 0.96, 0.96, "rgb(255 255 255 / 0.14)");
       ring(pen, 0, -0.5, 0.96, "rgb(255 255 255 / 0.85)", 0.05);
     }
     pen.restore();
