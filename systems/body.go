@@ -31,6 +31,7 @@ type flight struct {
 	rise     float64       // the highest vertical speed that the body can have
 	brushed  time.Duration // against steep surfaces
 	debt     time.Duration // server time in the air, less client time played there
+	covered  time.Duration // of the fall, played by the server while the owner's moves still count
 }
 
 // slim returns the shape that is swept, whose feet are shrink above the body's.
@@ -89,7 +90,13 @@ func (m *mover) arc(level *collision.Level, r rule, delta time.Duration) arc {
 		a.ceiling = max(a.ceiling, a.footing)
 		return a
 	}
-	// A steep surface slows a fall, by no more than the gentlest of them does.
+	// A steep surface may lead down to ground. If not it slows the fall, by no more than the gentlest of them does.
+	slipped := character.State{Position: m.Head, Velocity: r3.Vec{Y: min(rise, 0) - groundReach/max(dt, 1e-3)}}
+	if body.Step(level, &slipped, character.Input{}, dt); dt > 0 && !slipped.Airborne {
+		a.footing = min(slipped.Position.Y, m.Head.Y)
+		a.ceiling = max(a.ceiling, a.footing)
+		return a
+	}
 	free := min(hit.Fraction*(groundReach-climb), -climb)
 	a.ceiling = m.Head.Y - free
 	if m.brushed += delta; m.brushed > maxBrush {
@@ -152,7 +159,7 @@ func (o *ownership) probe(m *mover, v view, reach float64) {
 		if gap > risingReach { // or there would be room to hover in
 			o.displace(m, r3.Vec{Y: -gap})
 		}
-		m.rise, m.brushed, m.debt = max(m.rise, 0), 0, 0
+		m.flight = flight{grounded: true, rise: max(m.rise, 0)}
 		o.board(m, v, id)
 	}
 	m.probed, m.probeDue = m.Head, false

@@ -89,7 +89,7 @@ func (o *ownership) sendCorrections() {
 		case !m.owner.Seat.Streaming() || m.falling:
 		case m.resetDue:
 			m.sendReset()
-			m.seen = o.Tick
+			m.seen, m.launchedAt = o.Tick, o.Now()
 		case o.Now() >= m.heldUntil:
 			m.sendCorrection(o.Tick)
 		default:

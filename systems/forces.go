@@ -14,15 +14,19 @@ import (
 const (
 	// minAirGrace is the least silence that starts a fall, in a room with less grace than updates need.
 	minAirGrace = 250 * time.Millisecond
+	// maxCover is how long the server plays a fall before it drops the owner's moves. A stall
+	// of just under the grace period, with the wait for the next update, ends within it.
+	maxCover = 100 * time.Millisecond
 	// maxFall is how long the server keeps a fall from an owner who is sending again.
 	maxFall = 2 * time.Second
 )
 
 // forces are what the server is doing to a mover.
 type forces struct {
-	drift    r3.Vec    // what is left of a push, in metres a second
-	impulse  float64   // vertical speed to send at the next sync
-	impulses []impulse // sent, and not yet known to the owner
+	drift      r3.Vec        // what is left of a push, in metres a second
+	impulse    float64       // vertical speed to send at the next sync
+	impulses   []impulse     // sent, and not yet known to the owner
+	launchedAt time.Duration // when the last of them was added to the flight
 
 	falling   bool // the server has taken over a fall
 	fallingAt time.Duration
@@ -80,7 +84,7 @@ func (o *ownership) follow(m *mover, acked uint64) {
 	}
 	for len(m.impulses) > 0 && m.impulses[0].tick <= m.seen {
 		m.rise += max(m.impulses[0].rise, 0)
-		m.impulses = m.impulses[1:]
+		m.impulses, m.launchedAt = m.impulses[1:], o.Now()
 	}
 }
 
@@ -124,24 +128,32 @@ func (o *ownership) push(m *mover, r rule) {
 	o.carry(m, by)
 }
 
-// fall takes over from an owner who has left a body in the air for the grace period. Their moves
-// are dropped from then on, and one reset hands the body back.
+// fall takes over from an owner who has left a body in the air for the grace period. Soon
+// after, their moves are dropped, and one reset hands the body back.
 func (o *ownership) fall(m *mover, r rule) {
 	if r.gravity == 0 || m.grounded {
-		m.debt, m.falling = 0, false
+		if m.debt, m.falling = 0, false; m.grounded && o.overdue(m, m.launchedAt) {
+			m.rise = 0 // a launch cannot be saved for later
+		}
 		return
 	}
-	if m.debt += o.Seat.Delta; !m.falling {
-		if m.debt+o.Seat.Delta < max(o.Seat.Grace, minAirGrace) {
-			return
-		}
+	m.debt += o.Seat.Delta
+	switch {
+	case m.falling:
+	case m.debt+o.Seat.Delta < max(o.Seat.Grace, minAirGrace):
+		return
+	case m.covered < maxCover:
+		m.covered, m.debt, m.shaken = m.covered+o.Seat.Delta, m.debt-o.Seat.Delta, true
+	default:
 		o.Game.Refused(core.Refusal{
 			Player: m.owner, Entity: m.entity, Rule: "hover", Excused: true, Detail: "no moves came for the grace period, in the air",
 		})
 		m.reset()
 		m.falling, m.fallingAt, m.heard = true, o.Now(), false
 	}
-	m.rise, m.impulse = m.rise+m.impulse, 0
+	if m.falling {
+		m.rise, m.impulse = m.rise+m.impulse, 0
+	}
 
 	body, dt := m.limit.body, o.Seat.Delta.Seconds()*seat.DefaultPace
 	body.MaxFallSpeed = min(body.MaxFallSpeed, r.down)
@@ -152,10 +164,10 @@ func (o *ownership) fall(m *mover, r rule) {
 	if _, gap, ok := ground(v.level, body, m.Head, max(m.Head.Y-to.Y, 0)); ok && to.Y < m.Head.Y {
 		to = raised(m.Head, -gap)
 	}
-	o.carry(m, r3.Sub(to, m.Head))
+	o.displace(m, r3.Sub(to, m.Head))
 	m.rise = s.Velocity.Y
 	o.probe(m, v, risingReach)
-	if m.grounded || !s.Airborne || m.heard && o.Now() >= m.fallingAt+maxFall {
+	if m.grounded || m.falling && (!s.Airborne || m.heard && o.Now() >= m.fallingAt+maxFall) {
 		m.debt, m.falling = 0, false
 	}
 }

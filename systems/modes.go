@@ -44,7 +44,8 @@ type limit struct {
 	base      reach
 	margin    float64 // the server's limit over the client's
 	tolerance float64
-	replaced  uint64 // the tick at which another took its place
+	replaced  uint64        // the tick at which another took its place
+	known     time.Duration // the client time that the owner has moved for since they heard
 }
 
 func newLimit(c *components.SpeedLimit) (*limit, error) {
@@ -167,7 +168,8 @@ func (o *ownership) knows(m *mover, tick uint64) bool {
 
 // ruleOf returns the rule for a mover's next span of client time, which it takes from any grant.
 func (o *ownership) ruleOf(m *mover, span time.Duration) rule {
-	for len(m.former) > 0 && o.knows(m, m.former[0].replaced) {
+	// Syncs come in bunches, so the time to react is counted in the owner's moves.
+	for len(m.former) > 0 && m.former[0].known >= reaction {
 		m.former = m.former[1:]
 	}
 	granted := false
@@ -180,7 +182,9 @@ func (o *ownership) ruleOf(m *mover, span time.Duration) rule {
 	}
 	r := m.limit.rule(m.mode, granted)
 	for _, l := range m.former {
-		r = r.or(l.rule(m.mode, granted))
+		if r = r.or(l.rule(m.mode, granted)); m.seen >= l.replaced {
+			l.known += span
+		}
 	}
 	return r
 }

@@ -51,6 +51,10 @@ func (p *path) begin() {
 		p.view = p.viewOf(m, (p.rule.horizontal+max(p.rule.up, p.rule.down))*p.delta.Seconds())
 		p.dislodge(m, p.view)
 		m.settle(p.rule, p.view.disturbed || p.unaware() || m.leeway > 0)
+		// A call made during a step follows that step's move, so the grant that it asks for is a step late.
+		if !m.shaken && p.entry.Has&wire.HasMode != 0 && p.rule.mode != m.mode {
+			m.shaken, m.leeway = true, m.leeway+lostAstray
+		}
 	}
 }
 

@@ -23,18 +23,6 @@ type Trace struct{ times []time.Duration }
 // Length returns the time after which the trace repeats.
 func (t *Trace) Length() time.Duration { return t.times[len(t.times)-1] }
 
-// Outages counts the gaps that are longer than d.
-func (t *Trace) Outages(d time.Duration) (count int) {
-	var last time.Duration
-	for _, at := range t.times {
-		if at-last > d {
-			count++
-		}
-		last = at
-	}
-	return count
-}
-
 // Load returns a named profile, or else reads a trace file of the client's uplink.
 func Load(nameOrFile string) (Profile, error) {
 	if p, ok := Profiles[strings.ToLower(strings.TrimSpace(nameOrFile))]; ok {
@@ -53,11 +41,17 @@ func Load(nameOrFile string) (Profile, error) {
 	return Profile{Delay: traceDelay, Uplink: trace}, nil
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func parseTrace(text string) (*Trace, error) {
+	if strings.Contains(text, "\x00") {
+		return nil, errors.New("it is compressed, binary or UTF-16: a trace is plain UTF-8 text")
+	}
 	t, number := &Trace{}, 0
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+	for line := range strings.Lines(lineEnds.Replace(strings.TrimPrefix(text, "\uFEFF"))) {
 		number++
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line, _, _ = strings.Cut(line, "#")
+		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
 		ms, err := strconv.ParseUint(line, 10, 32)

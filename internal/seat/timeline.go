@@ -42,6 +42,7 @@ type Timeline struct {
 	stepStart  time.Duration
 	stepEnd    time.Duration
 	catchingUp bool
+	newMode    bool // the newest step that began claimed a movement mode
 	lastCall   struct{ at, clock, played time.Duration }
 
 	waited time.Duration // from arrival to release, over all the steps that began
@@ -98,13 +99,14 @@ func (t *Timeline) Release(now, dt time.Duration) {
 	for t.due < maxDue {
 		e := t.queue.at(t.due)
 		if e != nil && e.moves() && e.Step == t.step {
+			t.newMode = t.newMode || e.Has&wire.HasMode != 0
 			t.due++
 			continue
 		}
 		played := min(budget, max(t.stepEnd-t.cursor, 0))
 		t.cursor, budget = t.cursor+played, budget-played
 		// RPCs are dispatched after validation, so what may depend on a call waits for the next tick.
-		if e == nil || t.cursor < t.stepEnd || called && (e.Kind == wire.OpWrite || e.Kind == wire.OpDestroy || e.Has&wire.HasMode != 0) {
+		if e == nil || t.cursor < t.stepEnd || called && t.mayDependOnCall(e) {
 			return
 		}
 		if !t.unpaced && !t.ready(e, now, dt, budget) {
@@ -114,11 +116,16 @@ func (t *Timeline) Release(now, dt time.Duration) {
 		if e.moves() {
 			t.step, t.stepStart, t.stepEnd = e.Step, e.At, e.At+max(e.Delta, 0)
 			t.queued -= t.stepEnd - t.stepStart
+			t.newMode = e.Has&wire.HasMode != 0
 			t.waited, t.began = t.waited+now-e.Arrived, t.began+1
 		}
 		called = called || e.Kind == wire.OpCall
 		t.due++
 	}
+}
+
+func (t *Timeline) mayDependOnCall(e *Entry) bool {
+	return e.Kind == wire.OpWrite || e.Kind == wire.OpDestroy || e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0)
 }
 
 // budget returns the client time to play in this tick: normal speed, or up to
