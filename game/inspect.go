@@ -94,6 +94,9 @@ func outlineComponents(pointers []any) []host.Value {
 		for key, value := range properties.All() {
 			all.Parts = append(all.Parts, outline.Of(key, reflect.Indirect(reflect.ValueOf(value))))
 		}
+		if all.Parts == nil {
+			all.Text = "empty"
+		}
 		values = append(values, all)
 	}
 	return values

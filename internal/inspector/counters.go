@@ -61,7 +61,7 @@ func (c *counters) all() iter.Seq2[string, uint64] {
 }
 
 // tickBounds are the histogram's upper bounds, in microseconds.
-var tickBounds = [...]int64{50, 100, 200, 500, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12000, 16000, 24000, 33000, 50000, 100000, 250000}
+var tickBounds = [...]int64{50, 100, 200, 500, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12000, 16000, 24000, 33000, 50000, 100000, 250000, 1000000}
 
 // totals are one room type's, over all its rooms, past and present. Times are in nanoseconds.
 type totals struct {

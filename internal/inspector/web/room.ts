@@ -93,7 +93,7 @@ export class RoomView {
     const sent = Object.keys(room.bytes).filter((name) => room.bytes[name] > 0);
     const rates = sent.map((name): [string, number] => [name, rate(name)]).sort((a, b) => b[1] - a[1]);
     const rest = per(room.bytesOut - before.bytesOut, seconds) - rates.reduce((sum, [, amount]) => sum + amount, 0);
-    bars(byId("bytes"), rest > 0 ? [...rates, ["(events, arrivals, framing)", rest]] : rates, byteRate);
+    bars(byId("bytes"), rest > 0 ? [...rates, ["(everything else)", rest]] : rates, byteRate);
   }
 
   #showPlayers(players: Player[]): void {

@@ -1,0 +1,148 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import type { JoinOptions } from "../client/src/index.ts";
+import { PROVING, play } from "./proving.ts";
+import { launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
+
+const TOKEN = "correct-horse-battery-staple";
+const MARKUP = '<img src=x onerror="alert(1)">';
+const patiently = { timeout: PATIENCE };
+
+let browser: Browser;
+let open: Server;
+let guarded: Server;
+
+beforeAll(async () => {
+  browser = await launch();
+  open = await startServer(PROVING, [], { UMPIRE_INSPECT: "127.0.0.1:0" });
+  guarded = await startServer(PROVING, [], { UMPIRE_INSPECT: "127.0.0.1:0", UMPIRE_INSPECT_TOKEN: TOKEN });
+});
+afterAll(() => Promise.all([browser?.close(), open?.stop(), guarded?.stop()]));
+
+const inspectorOf = (server: Server) => /Inspector at (\S+)/.exec(server.output())?.[1] as string;
+const shot = (page: Page, name: string) => page.screenshot({ path: join(tmpdir(), `umpire-inspector-${name}.png`) });
+const rowOf = (page: Page, table: string, text: string) =>
+  page.locator(`#${table} tbody tr`, { hasText: text }).first();
+
+async function joinAs(name: string, options: JoinOptions): Promise<Page> {
+  const page = await openPage(browser, open.url);
+  await play(page, { ...options, options: { name } });
+  return page;
+}
+
+async function inspect(player: Page): Promise<Page> {
+  const id = await player.evaluate(() => room.id);
+  const page = await openPage(browser, inspectorOf(open), { viewport: { width: 1280, height: 1100 } });
+  await page.locator("#rooms a", { hasText: id }).click();
+  await page.locator("#room-name", { hasText: id }).waitFor();
+  return page;
+}
+
+test("it shows a room's players, map, entities, costs and refusals, and kicks", async () => {
+  const filter = { map: "yard" };
+  const honest = await joinAs("Runner", { filter });
+  const cheat = await joinAs("Speeder", { filter });
+  const page = await inspect(honest);
+  await honest.evaluate(() => Object.assign(player, { speed: 6 }));
+  await cheat.evaluate(() => Object.assign(player, { speed: 40 }));
+
+  await rowOf(page, "refusals", "Speeder")
+    .filter({ hasText: /speed.*claimed [\d.]+, allowed [\d.]+/ })
+    .waitFor();
+  await rowOf(page, "players", "Speeder").locator("td.bad").waitFor();
+  await cheat.evaluate(() => Object.assign(player, { speed: 0 }));
+  const cells = await rowOf(page, "players", "Runner").locator("td").allTextContents();
+  expect(cells).toEqual(expect.arrayContaining(["playing", expect.stringMatching(/^[1-9]\d* ms$/), "0.0"]));
+  await page.locator("#systems div", { hasText: /^drones(?!0\.0)[\d.]+ [µm]s$/ }).waitFor();
+  for (const name of [/^drone[1-9]/, /^\$transform[1-9]/])
+    await page.locator("#bytes div", { hasText: name }).waitFor();
+
+  const map = page.locator("#map");
+  const pixels = () => map.evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  await expect.poll(pixels, patiently).not.toBe(await pixels());
+  await page.locator("#components", { hasText: /clock\d/ }).waitFor();
+  await page.getByRole("button", { name: "Fit" }).click();
+  // The walls frame the view, which puts the beacon in its middle.
+  await expect
+    .poll(() => map.click().then(() => page.locator("#components").textContent()), patiently)
+    .toMatch(/main\.BeaconLabel"middle"charges0315/);
+  await shot(page, "light");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await rowOf(page, "refusals", "Speeder").getByRole("button").click();
+  await page.locator("#components", { hasText: "components.SpeedLimit" }).waitFor();
+  await shot(page, "dark");
+
+  await rowOf(page, "players", "Runner").getByRole("button", { name: "Kick" }).click();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await rowOf(page, "players", "Speeder").getByRole("button", { name: "Kick" }).click();
+  await page.getByLabel("The reason").fill("too fast");
+  await shot(page, "kick");
+  await page.keyboard.press("Enter");
+  await cheat.waitForFunction(() => room.status === "closed");
+  expect(await cheat.evaluate(() => [room.error?.code, room.error?.message])).toEqual(["kicked", "too fast"]);
+  await rowOf(page, "players", "Speeder").waitFor({ state: "detached" });
+  expect(await honest.evaluate(() => room.status)).toBe("connected");
+});
+
+test("players' text stays text, in the room and in the cluster's lists", async () => {
+  const page = await inspect(await joinAs(MARKUP, { filter: { map: MARKUP } }));
+  await rowOf(page, "players", MARKUP).getByRole("button").first().click();
+  await page.locator("#components", { hasText: "<img src=x" }).waitFor();
+  await page.getByLabel("Filter the rooms").fill("ONERROR");
+  expect(await page.locator("#rooms a").allTextContents()).toEqual([expect.stringContaining(MARKUP)]);
+
+  await page.getByRole("link", { name: "Cluster" }).click();
+  await rowOf(page, "nodes", "(this one)").filter({ hasText: "ready" }).waitFor();
+  await rowOf(page, "all-rooms", MARKUP).waitFor();
+  await shot(page, "cluster");
+  expect(await page.locator("img").count()).toBe(0);
+  await rowOf(page, "all-rooms", MARKUP).getByRole("button").click();
+  await rowOf(page, "players", MARKUP).waitFor();
+});
+
+test("the game's own page cannot kick through it, read it or frame it", async () => {
+  const page = await joinAs("Stays", { create: true });
+  const api = `${inspectorOf(open)}/api/rooms/${await page.evaluate(() => room.id)}`;
+  const keys = async () =>
+    ((await (await fetch(api)).json()) as { players: { key: string }[] }).players.map((p) => p.key);
+  const [key] = await keys();
+  const reached = await page.evaluate(
+    async ([api, key]) => {
+      const kick = fetch(`${api}/kick`, { method: "POST", mode: "no-cors", body: JSON.stringify({ key }) });
+      return (await Promise.allSettled([kick, fetch(api)])).map((result) => result.status);
+    },
+    [api, key],
+  );
+  expect(reached).toEqual(["rejected", "rejected"]);
+  const framed = page.waitForResponse(`${inspectorOf(open)}/`);
+  await page.evaluate(
+    (src) => document.body.append(Object.assign(document.createElement("iframe"), { src })),
+    inspectorOf(open),
+  );
+  expect((await framed).status()).toBe(403);
+  expect(await page.evaluate(() => room.me.call("count", {}))).toBe(1);
+  expect(await keys()).toEqual([key]);
+});
+
+test("it asks for its token once, keeps it out of URLs and logs, and says when the server has gone", async () => {
+  const page = await openPage(browser, inspectorOf(guarded));
+  const urls: string[] = [];
+  page.on("request", (request) => urls.push(request.url()));
+  const enter = async (token: string) => {
+    await page.getByLabel("Token", { exact: true }).fill(token);
+    await page.keyboard.press("Enter");
+  };
+  await enter("a-guess");
+  await page.getByText("That token is wrong").waitFor();
+  expect(await page.locator("#server").textContent()).toBe("");
+  await enter(` ${TOKEN} `);
+  await page.locator("#server", { hasText: "ready" }).waitFor();
+  await page.reload();
+  await page.locator("#server", { hasText: "ready" }).waitFor();
+  expect([...urls, page.url(), guarded.output()].join()).not.toContain(TOKEN);
+
+  await guarded.stop();
+  await page.getByRole("alert").filter({ hasText: "The server is not answering" }).waitFor();
+});

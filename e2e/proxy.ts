@@ -1,0 +1,111 @@
+// What lies between a player and a server: a link that can fail, and nginx with TLS.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { vi } from "vitest";
+import { PATIENCE } from "./support.ts";
+
+/** A TCP relay on loopback. */
+export class Link {
+  /** Sees what comes from the server, and cuts that connection by returning true. */
+  cutAt: (data: Buffer) => boolean = () => false;
+  readonly #pairs = new Set<[client: Socket, server: Socket]>();
+  readonly #listener = createServer({ noDelay: true });
+  #down = false;
+
+  /** Listens on a free port, which it returns, and leads to another. */
+  async open(port: number): Promise<number> {
+    this.#listener.on("connection", (client) => {
+      const server = connect({ port, host: "127.0.0.1", noDelay: true });
+      const pair: [Socket, Socket] = [client, server];
+      const cut = () => {
+        for (const socket of pair) socket.destroy();
+        this.#pairs.delete(pair);
+      };
+      this.#pairs.add(pair);
+      for (const socket of pair) socket.on("error", cut);
+      client.on("close", cut).pipe(server);
+      server.on("data", (data) => (this.cutAt(data) ? cut() : client.write(data))).on("end", () => client.end());
+      if (this.#down) cut();
+    });
+    await once(this.#listener.listen(0, "127.0.0.1"), "listening");
+    return (this.#listener.address() as AddressInfo).port;
+  }
+
+  /** Breaks every connection, and each new one until `mend`. */
+  cut(): void {
+    this.#down = true;
+    for (const pair of this.#pairs) for (const socket of pair) socket.destroy();
+  }
+
+  mend(): void {
+    this.#down = false;
+  }
+
+  /** Has the present connections carry nothing to the client, without ending. New ones work. */
+  deafen(): void {
+    for (const [, server] of this.#pairs) server.removeAllListeners("data").removeAllListeners("end").resume();
+  }
+
+  /** As `deafen`, in both directions: the server never hears that the client has gone. */
+  strand(): void {
+    this.deafen();
+    for (const [client] of this.#pairs)
+      client
+        .unpipe()
+        .removeAllListeners("close")
+        .removeAllListeners("error")
+        .on("error", () => {})
+        .resume();
+  }
+
+  async close(): Promise<void> {
+    this.cut();
+    await once(this.#listener.close(), "close");
+  }
+}
+
+/** Runs the set-up that docs/operating.md gives in front of a port. */
+export async function startNginx(
+  behind: number,
+): Promise<{ port: number; accessLog(): Promise<string>; stop(): Promise<void> }> {
+  const cwd = await mkdtemp(join(tmpdir(), "umpire-nginx-"));
+  const certificate =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem";
+  await promisify(execFile)("openssl", certificate.split(" "), { cwd });
+  const borrowed = new Link();
+  const port = await borrowed.open(behind);
+  await borrowed.close();
+
+  const docs = await readFile(new URL("../docs/operating.md", import.meta.url), "utf8");
+  const site = docs
+    .split("```nginx")[1]
+    .split("```")[0]
+    .replace("listen 443", `listen 127.0.0.1:${port}`)
+    .replaceAll("/etc/ssl/game/", "")
+    .replace("127.0.0.1:8080", `127.0.0.1:${behind}`);
+  const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path tmp;`).join(" ");
+  await writeFile(
+    join(cwd, "nginx.conf"),
+    `daemon off; master_process off; pid nginx.pid; events {} http { access_log access.log; ${paths} ${site} }`,
+  );
+
+  const env = { PATH: `${process.env.PATH}:/usr/sbin` }; // Debian's place for it
+  const nginx = spawn("nginx", ["-e", "error.log", "-p", cwd, "-c", "nginx.conf"], { env, stdio: "inherit" });
+  await once(nginx, "spawn");
+  const exited = once(nginx, "close");
+  await vi.waitFor(() => readFile(join(cwd, "nginx.pid")), PATIENCE); // written once it listens
+  return {
+    port,
+    accessLog: () => readFile(join(cwd, "access.log"), "utf8"),
+    async stop() {
+      nginx.kill();
+      await exited;
+      await rm(cwd, { recursive: true });
+    },
+  };
+}
