@@ -3,13 +3,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"flag"
 	"io/fs"
 	"log"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/cluster"
 	"github.com/umpire/umpire/example_game/paint"
 )
 
@@ -22,13 +27,34 @@ func main() {
 	flag.IntVar(&settings.Fill, "fill", settings.Fill, "bots fill each room up to this many players")
 	flag.DurationVar(&settings.WarmUp, "warmup", settings.WarmUp, "the length of a new room's warm-up")
 	flag.DurationVar(&settings.Round, "round", settings.Round, "the length of a round")
+	// The environment is read afterwards, because -h would print a default's password.
+	redisURL := flag.String("redis", "", "the `URL` of a Redis to share with other servers (default $REDIS_URL)")
+	publicURL := flag.String("public-url", "", "with -redis, the `URL` at which players reach this server (default $PUBLIC_URL)")
+	proxies := flag.String("proxies", "", "the `ADDRESSES` of your proxies, with commas between (default $PROXIES)")
 	flag.Parse()
+
+	config := umpire.Config{
+		PublicURL: cmp.Or(*publicURL, os.Getenv("PUBLIC_URL")),
+		Proxies:   strings.Fields(strings.ReplaceAll(cmp.Or(*proxies, os.Getenv("PROXIES")), ",", " ")),
+	}
+	if url := cmp.Or(*redisURL, os.Getenv("REDIS_URL")); url != "" {
+		if config.PublicURL == "" {
+			log.Fatal("-redis or $REDIS_URL needs -public-url or $PUBLIC_URL, so that other servers can send players here")
+		}
+		shared, err := cluster.Open(context.Background(), url)
+		if err != nil {
+			log.Fatal(err)
+		}
+		defer shared.Close()
+		config.Directory = shared
+		config.DrainTimeout = settings.Round + 15*time.Second // a rolling restart waits for the round and its results
+	}
 
 	page, err := fs.Sub(web, "web")
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := umpire.ListenAndServe(context.Background(), *addr, page, umpire.Config{}, paint.New(settings)); err != nil {
+	if err := umpire.ListenAndServe(context.Background(), *addr, page, config, paint.New(settings)); err != nil {
 		log.Fatal(err)
 	}
 }
