@@ -3,7 +3,9 @@ package game
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/host"
@@ -44,12 +46,16 @@ func (d *declaration) declared() *declaration { return d }
 
 func init() { host.Describe = func(entry any) wire.Message { return entry.(Entry).declared().message } }
 
-var validName = regexp.MustCompile(`^[\pL\pN_-]{1,64}$`)
+// validName is no regexp, because this one would hold megabytes of Unicode tables.
+func validName(name string) bool {
+	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-' }
+	return name != "" && utf8.RuneCountInString(name) <= 64 && !strings.ContainsFunc(name, foreign)
+}
 
 const nameRule = "1 to 64 letters, digits, '-' or '_'"
 
 func declare[T any](in section, name string) declaration {
-	if !validName.MatchString(name) {
+	if !validName(name) {
 		panic(fmt.Sprintf("umpire: the name %q must be %s", name, nameRule))
 	}
 	return declaration{section: in, message: wire.Message{Name: name, Args: wire.MustTypeFor[T](name)}}

@@ -106,7 +106,7 @@ func (t *Type) check(precision motion.Precision) error {
 			problems = append(problems, fmt.Errorf(format, args...))
 		}
 	}
-	require(validName.MatchString(t.Name), "Name must be %s", nameRule)
+	require(validName(t.Name), "Name must be %s", nameRule)
 	require(t.MaxPlayers > 0, "MaxPlayers is %d: it must be positive", t.MaxPlayers)
 	require(t.MaxSpectators >= 0, "MaxSpectators is %d: it must not be negative", t.MaxSpectators)
 	require(t.TickRate >= 4 && t.TickRate <= 240, "TickRate is %d: it must be from 4 to 240", t.TickRate)
