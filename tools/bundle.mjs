@@ -11,6 +11,7 @@ import { internalProperties, shrink } from "./shrink.mjs";
 const bundles = [
   { entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js", mangleProps: internalProperties },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
+  { entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"], outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js" },
   { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },
   {
     entryPoints: ["example_game/web/main.ts"],

@@ -63,8 +63,9 @@ func setup(r *game.Room) {
 		if p.Bot {
 			name.Set(p, "Bot")
 		}
+		look := Runner{Hue: uint16((joined*137 + 50) % 360)}
 		// The browser moves its own runner, and these scripts hold it to the rules.
-		e := p.Spawn(components.MayMove, ecs.With(components.At(0, 0, 0)), ecs.With(Runner{Hue: uint16((joined*137 + 50) % 360)}))
+		e := p.Spawn(components.MayMove, ecs.With(components.At(0, 0, 0)), ecs.With(look))
 		corner := r3.Vec{X: tuning.Edge, Z: tuning.Edge}
 		r.Attach(e, scripts.SpeedLimit{Max: tuning.Speed}, scripts.Bounds{Min: r3.Scale(-1, corner), Max: corner})
 	})
@@ -97,7 +98,7 @@ func award(r *game.Room, p *game.Player, points int32) {
 	}
 }
 
-// somewhere picks a place for a gem, clear of the middle where runners start.
+// somewhere picks a place for a gem, clear of the middle.
 func somewhere(r *game.Room) r3.Vec {
 	sin, cos := math.Sincos(r.Rand().Float64() * 2 * math.Pi)
 	return r3.Scale(tuning.Edge*(0.4+0.55*r.Rand().Float64()), r3.Vec{X: cos, Z: sin})

@@ -1,0 +1,130 @@
+//go:build services
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/zip"
+)
+
+const modulePath = "github.com/umpire/umpire"
+
+const smallestGame = `package main
+
+import (
+	"context"
+	"log"
+
+	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/game"
+)
+
+func main() {
+	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", nil, umpire.Config{}, game.Type{Name: "empty"}))
+}
+`
+
+// Each way of installing gets a version of its own, so that neither can use what the other downloaded.
+const archived, tagged = "v0.1.0-archive", "v0.1.0-git"
+
+func TestInstalling(t *testing.T) {
+	// The made-up versions go in a module cache of the test's own. The usual one, once it has
+	// all that a new game needs, serves the other modules, so nothing below uses the network.
+	usual := newGame(t)
+	shell{t: t, dir: checkout}.run("go", "mod", "download")
+	others := "file://" + usual.run("go", "env", "GOMODCACHE") + "/cache/download"
+	common := []string{"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "CGO_ENABLED=0"}
+	repository := commitCheckout(t)
+
+	t.Run("from a module archive", func(t *testing.T) {
+		install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
+	})
+	t.Run("from a git URL", func(t *testing.T) {
+		install(t, tagged, append(common, "GOPROXY="+others, "GONOPROXY=", "GOPRIVATE="+modulePath, "GIT_ALLOW_PROTOCOL=file",
+			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath))
+	})
+}
+
+func install(t *testing.T, version string, env []string) {
+	bin := t.TempDir()
+	home := shell{t: t, dir: t.TempDir(), env: append(env, "GOBIN="+bin)}
+	command := filepath.Join(bin, "umpire")
+
+	home.run("go", "install", modulePath+"/cmd/umpire@latest")
+	if got := home.run(command, "--version"); !strings.Contains(got, version) {
+		t.Errorf("--version printed %q, want %s", got, version)
+	}
+	home.run(command, "new", "mygame")
+	if goMod := read(t, filepath.Join(home.dir, "mygame/go.mod")); !strings.Contains(goMod, modulePath+" "+version) || strings.Contains(goMod, "replace") {
+		t.Errorf("the game should require %s, and has:\n%s", version, goMod)
+	}
+	home.in("mygame").play([]string{"/", "/gen/gems.js", "/gen/sdk/umpire.js"}, "go", "run", ".", "-addr", "localhost:0")
+
+	home.run("go", "install", modulePath+"/example_game@latest")
+	home.play([]string{"/", "/game.bundle.js"}, filepath.Join(bin, "example_game"), "-addr", "localhost:0")
+
+	own := home.in("own")
+	write(t, filepath.Join(own.dir, "main.go"), smallestGame)
+	own.run("go", "mod", "init", "example/own")
+	own.run("go", "get", modulePath)
+	own.play(nil, "go", "run", ".")
+}
+
+// commitCheckout returns a new repository that has, under a tag, what `git add -A` would commit here.
+func commitCheckout(t *testing.T) string {
+	repository := t.TempDir()
+	git := shell{t: t, dir: checkout, env: []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_DIR=" + repository, "GIT_INDEX_FILE=" + repository + "/index"}}
+	git.run("git", "init", "--bare")
+	git.run("git", "--work-tree=.", "add", "-A")
+	git.run("git", "--work-tree=.", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Test")
+	git.run("git", "tag", tagged)
+	return repository
+}
+
+// serveArchive returns a directory that GOPROXY can name, with the repository's module in it.
+func serveArchive(t *testing.T, repository string) string {
+	clone, proxy := t.TempDir(), t.TempDir()
+	shell{t: t, dir: clone}.run("git", "clone", repository, ".")
+	var archive bytes.Buffer
+	if err := zip.CreateFromDir(&archive, module.Version{Path: modulePath, Version: archived}, clone); err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{
+		"list":             archived + "\n",
+		archived + ".info": `{"Version": "` + archived + `"}`,
+		archived + ".mod":  read(t, filepath.Join(clone, "go.mod")),
+		archived + ".zip":  archive.String(),
+	} {
+		write(t, filepath.Join(proxy, modulePath, "@v", name), text)
+	}
+	// A go.mod in a template would drop that whole template, without an error.
+	checked, err := zip.CheckDir(clone)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, omitted := range checked.Omitted {
+		if strings.Contains(omitted.Path, "/templates/") {
+			t.Errorf("the archive lacks %v", omitted)
+		}
+	}
+	return proxy
+}
+
+func TestBuildsForEverySystemWithoutCgo(t *testing.T) {
+	for _, target := range []string{"linux/amd64", "darwin/arm64", "windows/amd64"} {
+		system, arch, _ := strings.Cut(target, "/")
+		build := shell{t: t, dir: checkout, env: []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}}
+		flags := "-gcflags=all=-N -l" // optimising code that never runs would be most of the cost
+		if system == "linux" {
+			flags = "-gcflags=" // which other tests have put in the cache
+		}
+		build.run("go", "build", flags, "./...")
+		build.run("go", "build", flags, "-o", t.TempDir(), "./cmd/umpire", "./example_game")
+	}
+}

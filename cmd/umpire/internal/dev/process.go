@@ -1,0 +1,126 @@
+package dev
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/umpire/umpire/cmd/umpire/internal/child"
+)
+
+const (
+	startTimeout = 20 * time.Second
+	stopTimeout  = 2 * time.Second
+	// keptOutput is how many bytes of a game's last output the page shows when it stops.
+	keptOutput = 16 << 10
+)
+
+// A process is one run of the game.
+type process struct {
+	addr   string
+	cmd    *exec.Cmd
+	output *output
+	exited chan struct{}
+}
+
+// An exit is why a game is not running, with its last output.
+type exit struct{ why, output string }
+
+func (e *exit) Error() string { return strings.TrimSpace(e.output + "\n(" + e.why + ")") }
+
+// launch runs a binary, which it then owns, and waits until it listens.
+func launch(ctx context.Context, binary string, o Options) (*process, error) {
+	reserved, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, &exit{why: err.Error()}
+	}
+	p := &process{addr: reserved.Addr().String(), output: &output{terminal: o.Terminal}, exited: make(chan struct{})}
+	reserved.Close()
+	// The end of ctx must not kill it: stop lets it close its rooms first.
+	p.cmd = child.Command(context.WithoutCancel(ctx), o.Dir, binary, append([]string{"-addr", p.addr}, o.Args...)...)
+	p.cmd.Env = append(p.cmd.Environ(), "UMPIRE_INSPECT="+o.Inspect)
+	p.cmd.Stdout, p.cmd.Stderr = p.output, p.output
+	if err := p.cmd.Start(); err != nil {
+		return nil, &exit{why: err.Error()}
+	}
+	go func() {
+		defer close(p.exited)
+		_ = p.cmd.Wait() // ProcessState has the outcome
+	}()
+
+	failure := p.await(ctx)
+	if failure == nil {
+		return p, nil
+	}
+	p.stop()
+	failure.why += "; the game must listen where its flag -addr says"
+	return nil, failure
+}
+
+func (p *process) await(ctx context.Context) *exit {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for tries := time.Tick(20 * time.Millisecond); ; {
+		select {
+		case <-p.exited:
+			return p.failure()
+		case <-ctx.Done():
+			return &exit{fmt.Sprintf("nothing listened at %s within %v", p.addr, startTimeout), p.output.last()}
+		case <-tries:
+			if conn, err := net.Dial("tcp", p.addr); err == nil {
+				conn.Close()
+				return nil
+			}
+		}
+	}
+}
+
+// failure describes a process that has exited.
+func (p *process) failure() *exit { return &exit{p.cmd.ProcessState.String(), p.output.last()} }
+
+// stop ends the game and whatever it started. Signals fail only if there is nothing left to end.
+func (p *process) stop() {
+	_ = child.Interrupt(p.cmd)
+	select {
+	case <-p.exited:
+	case <-time.After(stopTimeout):
+	}
+	_ = child.Kill(p.cmd)
+	<-p.exited
+	os.Remove(p.cmd.Path)
+}
+
+// An output passes on what the game prints, and keeps the end of it.
+type output struct {
+	terminal io.Writer
+
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (o *output) Write(text []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for line := range bytes.Lines(text) {
+		// The game's own address would lead round the proxy.
+		if !bytes.HasPrefix(line, []byte("Serving at http")) && !bytes.HasPrefix(line, []byte("Inspector at http")) {
+			o.kept = append(o.kept, line...)
+			_, _ = o.terminal.Write(line) // a game plays on without a terminal
+		}
+	}
+	o.kept = o.kept[max(len(o.kept)-keptOutput, 0):]
+	return len(text), nil
+}
+
+func (o *output) last() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return strings.TrimSpace(string(o.kept))
+}

@@ -1,0 +1,69 @@
+package scaffold
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/umpire/umpire/cmd/umpire/templates"
+)
+
+func TestDirectoryNamesGiveValidModules(t *testing.T) {
+	checkout := filepath.Join(t.TempDir(), "my checkout")
+	for name, want := range map[string]string{
+		"mygame": "mygame", "My Game (2)": "my-game-2", "Ann's_game!": "ann-s-game", ".hidden": "hidden",
+		"-x": "x", "time": "time", "2048": "2048", "game.v2": "game-v2", "ゲーム": "game", "<b>": "b",
+	} {
+		files, err := Options{Dir: name, Template: " Starter", Framework: Framework{Dir: checkout}}.files()
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		mod, err := modfile.Parse("go.mod", []byte(files["go.mod"]), nil)
+		if err != nil || mod.Module.Mod.Path != "example/"+want || mod.Replace[0].New.Path != checkout {
+			t.Errorf("%s: %v, with:\n%s", name, err, files["go.mod"])
+		}
+		if !strings.Contains(files["web/index.html"], "<title>"+want+"</title>") {
+			t.Errorf("%s: the page is not named %s", name, want)
+		}
+	}
+}
+
+func TestEveryTemplateIsWholeAndFilledIn(t *testing.T) {
+	for _, template := range templates.Names() {
+		files, err := Options{Dir: "game", Template: template, Framework: Framework{Version: "v1.2.3"}}.files()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if files["main.go"] == "" || files["README.md"] == "" || !strings.HasSuffix(files["go.mod"], frameworkPath+" v1.2.3\n") {
+			t.Errorf("%s lacks main.go, README.md or the framework's version", template)
+		}
+		for name, text := range files {
+			if strings.Contains(text, "__NAME__") || strings.Contains(text, templates.ImportPath) {
+				t.Errorf("%s/%s still refers to the template", template, name)
+			}
+			if strings.Contains(name, "node_modules") || strings.HasPrefix(name, "web/gen/") {
+				t.Errorf("%s/%s is left over from a build", template, name)
+			}
+		}
+	}
+}
+
+func TestNothingIsWrittenIfAnyFileExists(t *testing.T) {
+	for name, refused := range map[string]bool{"README.md": true, "go.sum": true, "web": true, "notes.txt": false} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		err := Write(Options{Dir: dir, Template: templates.Default})
+		entries, _ := os.ReadDir(dir)
+		if (err != nil) != refused || (len(entries) == 1) != refused || refused && !strings.Contains(err.Error(), name) {
+			t.Errorf("beside %s: %v, leaving %v", name, err, entries)
+		}
+		if text, _ := os.ReadFile(filepath.Join(dir, name)); string(text) != "mine" {
+			t.Errorf("%s was overwritten", name)
+		}
+	}
+}

@@ -1,0 +1,24 @@
+//go:build services
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestWrongNamesAndArgumentsFailInTsc(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/typed/web")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := umpire(t, "gen", "testdata/typed", "--out", filepath.Join(dir, "gen")); err != nil {
+		t.Fatal(err)
+	}
+	write(t, filepath.Join(dir, "package.json"), `{"type": "module"}`)
+	for _, module := range []string{"preserve", "nodenext"} {
+		write(t, filepath.Join(dir, "tsconfig.json"), `{"compilerOptions": {"strict": true, "noEmit": true, "types": [], "target": "es2022", "module": "`+module+`"}}`)
+		shell{t: t, dir: dir}.tsc()
+	}
+}
