@@ -151,7 +151,8 @@ func (s *Scope) ValidateProperty(validator func(*validate.Property) validate.Res
 
 // AfterWrite adds a rule over several properties. It runs once in a tick in
 // which the owner's writes were committed, after all of them, with their keys.
-// It sets things right by writing as the server.
+// A call between two writes divides them, so that its handler finds the rule kept.
+// The rule sets things right by writing as the server.
 func (s *Scope) AfterWrite(rule func(keys []string)) { listen(s, &s.handlers().AfterWrite, 0, rule) }
 
 func (s *Scope) handlers() *core.Handlers {

@@ -27,14 +27,16 @@ func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
 	s.calls = append(s.calls, call)
 }
 
-func (s *dispatch) run() {
-	for i := range s.calls {
+func (s *dispatch) run() { s.runFrom(0) }
+
+func (s *dispatch) runFrom(first int) {
+	for i := first; i < len(s.calls); i++ {
 		if call := &s.calls[i]; !call.Player.Seat.Ended() {
 			s.dispatch(call)
 		}
 	}
-	clear(s.calls)
-	s.calls = s.calls[:0]
+	clear(s.calls[first:])
+	s.calls = s.calls[:first]
 }
 
 func (s *dispatch) dispatch(c *core.Call) {

@@ -14,7 +14,7 @@ const (
 	OwnerUpdates = 200 // each player's timeline releases what is due
 	Validation   = 300 // validators run, and what passes is committed
 	SpeedLimit   = 400 // on sync frames, owners' movement is clamped in server time
-	RPCs         = 500 // handlers run
+	RPCs         = 500 // handlers run, unless a later write or destroy by the caller needed one run in Validation
 	Gameplay     = 600 // timers, scripts' updates and, by default, a game's systems
 	History      = 700 // on sync frames, transforms are recorded for lag compensation
 	Replication  = 800 // on sync frames, clients are told

@@ -24,10 +24,18 @@ func newValidation(room *core.Room, owners *ownership, rpcs *dispatch) *validati
 func (s *validation) run() {
 	s.owners.observeAll()
 	for _, p := range s.Players {
+		firstCall := len(s.rpcs.calls)
 		for i := 0; !p.Seat.Ended(); i++ {
 			e := p.Seat.Timeline.Due(i)
 			if e == nil {
 				break
+			}
+			// A write or destroy must not overtake a call. If it waited a tick instead, a client that alternates them would fall ever further behind.
+			if (e.Kind == wire.OpWrite || e.Kind == wire.OpDestroy) && len(s.rpcs.calls) > firstCall {
+				s.writes.runRules()
+				if s.rpcs.runFrom(firstCall); p.Seat.Ended() {
+					break
+				}
 			}
 			s.validate(p, e)
 		}

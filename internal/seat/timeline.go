@@ -105,7 +105,7 @@ func (t *Timeline) Release(now, dt time.Duration) {
 		}
 		played := min(budget, max(t.stepEnd-t.cursor, 0))
 		t.cursor, budget = t.cursor+played, budget-played
-		// RPCs are dispatched after validation, so what may depend on a call waits for the next tick.
+		// RPCs are dispatched after validation, so a mode that a call may grant waits for the next tick.
 		if e == nil || t.cursor < t.stepEnd || called && t.mayDependOnCall(e) {
 			return
 		}
@@ -125,7 +125,7 @@ func (t *Timeline) Release(now, dt time.Duration) {
 }
 
 func (t *Timeline) mayDependOnCall(e *Entry) bool {
-	return e.Kind == wire.OpWrite || e.Kind == wire.OpDestroy || e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0)
+	return e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0)
 }
 
 // budget returns the client time to play in this tick: normal speed, or up to
