@@ -19,11 +19,11 @@ type Event[A any] struct{ declaration }
 func NewEvent[A any](name string) *Event[A] { return &Event[A]{declare[A](events, name)} }
 
 // Send sends the event to everyone who sees the target.
-func (e *Event[A]) Send(t Target, args A) { e.queue(t, &args) }
+func (e *Event[A]) Send(t Target, args A) { e.queue(t, args) }
 
 // SendTo sends the event to those of the players who see the target.
 func (e *Event[A]) SendTo(t Target, args A, players ...*Player) {
-	event, queue := e.queue(t, &args), &t.scope().room.core.Events
+	event, queue := e.queue(t, args), &t.scope().room.core.Events
 	first := len(queue.Recipients)
 	for _, p := range players {
 		if p != nil {
@@ -33,11 +33,27 @@ func (e *Event[A]) SendTo(t Target, args A, players ...*Player) {
 	event.Addressed, event.To = true, slices.Clip(queue.Recipients[first:])
 }
 
-func (e *Event[A]) queue(t Target, args *A) *core.Event {
+func (e *Event[A]) queue(t Target, args A) *core.Event {
 	s := t.scope()
 	queue := &s.room.core.Events
 	index, start := s.room.contract.indexOf(&e.declaration), len(queue.Data)
-	queue.Data = wire.Encode(queue.Data, e.message.Args, args)
+	var zero A
+	held := heldArgs[A](s.room, index)
+	*held = args
+	queue.Data = wire.Encode(queue.Data, e.message.Args, held)
+	*held = zero
 	queue.Queue = append(queue.Queue, core.Event{Entity: s.entity, Index: index, Data: queue.Data[start:]})
 	return &queue.Queue[len(queue.Queue)-1]
+}
+
+// heldArgs returns the room's storage for an event's arguments. They are encoded
+// by address, and the address of a parameter would cost an allocation each time.
+func heldArgs[A any](r *Room, event int) *A {
+	for len(r.eventArgs) <= event {
+		r.eventArgs = append(r.eventArgs, nil)
+	}
+	if r.eventArgs[event] == nil {
+		r.eventArgs[event] = new(A)
+	}
+	return r.eventArgs[event].(*A)
 }

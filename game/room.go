@@ -44,6 +44,8 @@ type Room struct {
 	refusals   []Refusal // waiting for their hooks
 	refusalLog *rate.Limiter
 	unlogged   int
+
+	eventArgs []any // by the event's index; see heldArgs
 }
 
 // ID returns the id by which clients join the room.

@@ -54,7 +54,8 @@ type Encoder struct {
 	spareSubscriptions              []*subscription
 
 	motion      motion.Encoder
-	arena       []byte // this sync's introductions
+	arena       []byte              // this sync's bytes that viewers share
+	teamSums    map[teamView]uint32 // this sync's terms of checksums
 	scratch     []byte
 	scratchEnds []int
 	wanted      []*group
@@ -67,7 +68,7 @@ type Encoder struct {
 func NewEncoder(c Config) *Encoder {
 	e := &Encoder{
 		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell}, sync: 1,
-		groups: map[groupKey]*group{}, goneByEntity: map[ecs.Entity]*Record{},
+		groups: map[groupKey]*group{}, goneByEntity: map[ecs.Entity]*Record{}, teamSums: map[teamView]uint32{},
 		restricted: slices.ContainsFunc(c.Schema.Slots, func(s wire.Slot) bool { return s.Audience != wire.Public }),
 	}
 	e.everyone = e.group(groupKey{name: components.Everyone})
@@ -81,6 +82,7 @@ func (e *Encoder) Begin() {
 	e.spareRecords = append(e.spareRecords, e.gone...)
 	e.gone, e.touched, e.arena, e.anyChanges = e.gone[:0], e.touched[:0], e.arena[:0], false
 	clear(e.goneByEntity)
+	clear(e.teamSums)
 	e.freeIdleGroups()
 }
 
@@ -120,6 +122,7 @@ func (e *Encoder) newRecord(entity ecs.Entity) *Record {
 		*r.details = details{groups: r.groups[:0], formerGroups: r.formerGroups[:0], slots: r.slots[:0], changes: r.changes}
 	} else {
 		r = &Record{details: new(details)}
+		r.groups, r.formerGroups = r.oneGroup[0][:0], r.oneGroup[1][:0]
 	}
 	r.entity, r.freshAt = entity, e.sync
 	for len(e.byIndex) <= entity.Index() {

@@ -13,16 +13,20 @@ type group struct {
 	members []*Record
 	viewers []*Viewer
 
-	touchedAt uint32    // its members changed
-	joining   []*Record // in that sync; they end up at the end of members
-	removals  []byte
+	touchedAt uint32 // its members changed
+	joined    int    // in that sync; they are the last of members
+
+	// These lie in the encoder's arena.
+	removals []byte
+	chunk    []byte // this sync's records, for viewers that had the group
+	roster   []byte // the add record of all members, for viewers that did not
 
 	encodedAt, listedAt, summedAt uint32
-	chunk                         []byte // this sync's records, for viewers that had the group
-	roster                        []byte // the add record of all members, for viewers that did not
 	sum                           uint32
-	teamSums                      map[uint16]uint32
 }
+
+// usualSize is how many members and viewers a new group has room for, so that the traffic through a cell seldom grows it.
+const usualSize = 32
 
 // A groupKey names a group: by the author's name, by grid cell or by the one viewer that it serves.
 type groupKey struct {
@@ -40,7 +44,7 @@ func (e *Encoder) group(key groupKey) *group {
 	if last := len(e.spareGroups) - 1; last >= 0 {
 		g, e.spareGroups = e.spareGroups[last], e.spareGroups[:last]
 	} else {
-		g = &group{id: len(e.groups)}
+		g = &group{id: len(e.groups), members: make([]*Record, 0, usualSize), viewers: make([]*Viewer, 0, usualSize)}
 	}
 	g.key = key
 	e.groups[key] = g
@@ -74,23 +78,23 @@ func (e *Encoder) regroup(r *Record, wanted []*group) {
 	for _, g := range wanted {
 		if fresh || !slices.Contains(r.formerGroups, g) {
 			e.touch(g)
-			g.joining = append(g.joining, r)
+			g.members, g.joined = append(g.members, r), g.joined+1
 		}
 	}
 }
 
 func (e *Encoder) touch(g *group) {
 	if g.touchedAt != e.sync {
-		g.touchedAt, g.joining = e.sync, g.joining[:0]
+		g.touchedAt, g.joined = e.sync, 0
 		e.touched = append(e.touched, g)
 	}
 }
 
-// applyMembership takes out the members that left, noting where they were, and appends the newcomers.
+// applyMembership takes out the members that left, noting where they were.
 func (e *Encoder) applyMembership(g *group) {
 	entries, count, next := e.scratch[:0], 0, 0
-	kept := g.members[:0]
-	for i, r := range g.members {
+	kept, newcomers := g.members[:0], g.newcomers(e.sync)
+	for i, r := range g.members[:len(g.members)-len(newcomers)] {
 		if r.regroupedAt != e.sync || r.freshAt != e.sync && slices.Contains(r.groups, g) {
 			kept = append(kept, r)
 			continue
@@ -102,8 +106,8 @@ func (e *Encoder) applyMembership(g *group) {
 		entries, count, next = wire.AppendUint(entries, entry), count+1, i+1
 	}
 	e.scratch = entries
-	g.removals = appendList(g.removals[:0], wire.TagRemove, g, count, entries)
-	g.members = append(kept, g.joining...)
+	g.removals = e.extendArena(appendList(e.arena, wire.TagRemove, g, count, entries))
+	g.members = append(kept, newcomers...)
 	if len(g.members) == 0 {
 		e.maybeIdle = append(e.maybeIdle, g)
 	}
@@ -114,7 +118,7 @@ func (g *group) newcomers(sync uint32) []*Record {
 	if g.touchedAt != sync {
 		return nil
 	}
-	return g.joining
+	return g.members[len(g.members)-g.joined:]
 }
 
 // chunkOf returns the group's records for this sync, encoding them for the first viewer that asks.
@@ -122,9 +126,9 @@ func (e *Encoder) chunkOf(g *group) []byte {
 	if g.encodedAt == e.sync {
 		return g.chunk
 	}
-	g.encodedAt, g.chunk = e.sync, g.chunk[:0]
+	chunk := e.arena
 	if g.touchedAt == e.sync {
-		g.chunk = append(g.chunk, g.removals...)
+		chunk = append(chunk, g.removals...)
 	}
 	newcomers := g.newcomers(e.sync)
 	stayed := g.members[:len(g.members)-len(newcomers)]
@@ -136,7 +140,7 @@ func (e *Encoder) chunkOf(g *group) []byte {
 			}
 		}
 		e.scratch = e.motion.Finish(e.scratch[:0])
-		g.chunk = wire.AppendBytes(wire.AppendUint(g.chunk, wire.MotionBase+g.id), e.scratch)
+		chunk = wire.AppendBytes(wire.AppendUint(chunk, wire.MotionBase+g.id), e.scratch)
 		if e.tally != nil {
 			e.tally.addMotion(g, len(e.scratch))
 		}
@@ -151,9 +155,9 @@ func (e *Encoder) chunkOf(g *group) []byte {
 			}
 		}
 		e.scratch = entries
-		g.chunk = appendList(g.chunk, wire.TagChanges, g, count, entries)
+		chunk = appendList(chunk, wire.TagChanges, g, count, entries)
 	}
-	g.chunk = appendAdd(g.chunk, g, newcomers)
+	g.encodedAt, g.chunk = e.sync, e.extendArena(appendAdd(chunk, g, newcomers))
 	return g.chunk
 }
 
@@ -162,7 +166,7 @@ func (r *Record) surprising() bool { return r.hasTrack && !r.residual.Predicted(
 
 func (e *Encoder) rosterOf(g *group) []byte {
 	if g.listedAt != e.sync {
-		g.listedAt, g.roster = e.sync, appendAdd(g.roster[:0], g, g.members)
+		g.listedAt, g.roster = e.sync, e.extendArena(appendAdd(e.arena, g, g.members))
 	}
 	return g.roster
 }
@@ -183,21 +187,23 @@ func appendList(dst []byte, tag wire.Tag, g *group, count int, entries []byte) [
 	return append(wire.AppendUint(wire.AppendUint(append(dst, byte(tag)), g.id), count), entries...)
 }
 
+// A teamView is what one team sees of a group.
+type teamView struct {
+	group *group
+	team  uint16
+}
+
 // checksum returns the group's terms of the checksum of a viewer on a team, less what only an owner sees.
 func (e *Encoder) checksum(g *group, team uint16) uint32 {
 	if g.summedAt != e.sync {
 		g.summedAt, g.sum = e.sync, 0
-		clear(g.teamSums)
 		for _, r := range g.members {
 			sums := r.hashes()
 			g.sum += sums[wire.Public]
 			if r.audience.team != 0 && sums[wire.Team] != 0 {
-				if g.teamSums == nil {
-					g.teamSums = map[uint16]uint32{}
-				}
-				g.teamSums[r.audience.team] += sums[wire.Team]
+				e.teamSums[teamView{g, r.audience.team}] += sums[wire.Team]
 			}
 		}
 	}
-	return g.sum + g.teamSums[team]
+	return g.sum + e.teamSums[teamView{g, team}]
 }

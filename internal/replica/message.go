@@ -88,17 +88,22 @@ func (e *Encoder) appendOwn(dst []byte, v *Viewer, r *Record) []byte {
 // introOf returns an entity's enter record up to the end of its public slots.
 func (e *Encoder) introOf(r *Record) []byte {
 	if r.introducedAt != e.sync {
-		start := len(e.arena)
-		e.arena = wire.AppendEntity(append(e.arena, byte(wire.TagEnter)), r.entity)
+		intro := wire.AppendEntity(append(e.arena, byte(wire.TagEnter)), r.entity)
 		if r.hasTrack {
-			e.arena = r.track.AppendState(append(e.arena, 1))
+			intro = r.track.AppendState(append(intro, 1))
 		} else {
-			e.arena = append(e.arena, 0)
+			intro = append(intro, 0)
 		}
-		e.arena = r.appendSlots(e.arena, wire.Public, wire.Public)
-		r.introducedAt, r.intro = e.sync, e.arena[start:]
+		r.introducedAt, r.intro = e.sync, e.extendArena(r.appendSlots(intro, wire.Public, wire.Public))
 	}
 	return r.intro
+}
+
+// extendArena takes the arena with something appended, and returns that part. It lasts until the next Begin.
+func (e *Encoder) extendArena(arena []byte) []byte {
+	added := arena[len(e.arena):]
+	e.arena = arena
+	return added
 }
 
 func (e *Encoder) viewerChecksum(v *Viewer) (sum uint32) {

@@ -51,9 +51,10 @@ type details struct {
 	gone             bool
 	audience, before audience
 	nextAudience     audience
-	groups           []*group
 	slots            []slot
-	formerGroups     []*group // at the sync before regroupedAt
+	groups           []*group
+	formerGroups     []*group     // at the sync before regroupedAt
+	oneGroup         [2][1]*group // storage for those two, while each needs no more
 	names            []string
 	nextPrecision    motion.Precision
 	changes          [wire.Audiences][]byte // this sync's field entries
