@@ -7,5 +7,6 @@
 //
 // The zero [Config] admits guests from the server's own pages, under the
 // default [Limits]. Config.Auth adds accounts, and package jwtauth has a
-// ready one. docs/operating.md covers the rest of running a server.
+// ready one. Config.Inspect adds metrics, a live inspector and profiles.
+// docs/operating.md covers the rest of running a server.
 package umpire

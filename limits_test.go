@@ -1,6 +1,7 @@
 package umpire_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/wire"
@@ -59,6 +61,47 @@ func TestLimitsReachRoomsAndSockets(t *testing.T) {
 	flooder.wantClosed(wire.CloseLimit, "")
 	s.awaitPlayers(1)
 	bystander.wantPlaying()
+}
+
+func TestValuesAndEntitiesPassAtTheLimitAndCloseOneOver(t *testing.T) {
+	type order struct {
+		Text   string
+		Blob   []byte
+		List   []bool
+		Spawns int
+	}
+	place, shop := game.NewRPC[order]("place"), newStage("shop", 8)
+	shop.Schema, shop.Setup = game.Schema{place}, func(r *game.Room) {
+		r.OnJoin(func(p *game.Player) {
+			place.Handle(p, func(_ *game.Call, o order) error {
+				for range o.Spawns {
+					p.Spawn(0)
+				}
+				return nil
+			})
+		})
+	}
+	s := serve(t, umpire.Config{Limits: umpire.Limits{StringBytes: 10, BlobBytes: 20, ListLength: 30, Entities: 40}}, shop.Type)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	for reason, over := range map[string]order{
+		"limit of 10": {Text: strings.Repeat("x", 11)}, "limit of 20": {Blob: make([]byte, 21)},
+		"limit of 30": {List: make([]bool, 31)}, "at most 40": {Spawns: 1},
+	} {
+		c, err := bot.Dial(ctx, s.url, bot.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		full := bot.Call(c.Me(), place, order{strings.Repeat("x", 10), make([]byte, 20), make([]bool, 30), 39}) // and their own entity
+		if err := c.Until(ctx, func() bool { return full.Done }); err != nil || full.Err != nil {
+			t.Errorf("at the limits: %v, %v", err, full.Err)
+		}
+		bot.Send(c.Me(), place, over)
+		if why := c.Run(ctx).Error(); !strings.HasPrefix(why, "limit: ") || !strings.Contains(why, reason) {
+			t.Errorf("closed with %q, want %q", why, reason)
+		}
+		c.Drop()
+	}
 }
 
 func TestSeatsAndRoomsForEachAddress(t *testing.T) {

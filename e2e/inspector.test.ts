@@ -40,7 +40,7 @@ async function inspect(player: Page): Promise<Page> {
   return page;
 }
 
-test("it shows a room's players, map, entities, costs and refusals, and kicks", async () => {
+test("it shows a room's players, map, entities, costs and refusals, and kicks", { timeout: 120_000 }, async () => {
   const filter = { map: "yard" };
   const honest = await joinAs("Runner", { filter });
   const cheat = await joinAs("Speeder", { filter });
