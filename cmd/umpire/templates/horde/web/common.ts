@@ -1,0 +1,23 @@
+import type { Entity, Room, Schema } from "./gen/horde.js";
+
+/** The kinds of pickup, as in pickups.go. */
+export const [EMBER, HEART, FLARE] = [0, 1, 2];
+
+export function element<T extends HTMLElement>(id: string): T {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found as T;
+}
+
+/** The entities in view that have a component, each with state of the page's own. It keeps itself up to date. */
+export function track<T>(room: Room, name: keyof Schema["components"], make: (entity: Entity) => T): Map<Entity, T> {
+  const tracked = new Map<Entity, T>();
+  room.onAdd((entity) => entity.has(name) && tracked.set(entity, make(entity)));
+  room.onRemove((entity) => tracked.delete(entity));
+  return tracked;
+}
+
+export function myHero(room: Room): Entity {
+  for (const entity of room.entities.values()) if (entity.owner === room.me.id && entity.has("hero")) return entity;
+  throw new Error("the server gave this player no hero");
+}

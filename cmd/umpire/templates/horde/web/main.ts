@@ -1,0 +1,37 @@
+import { readKeys } from "./controls";
+import { join, type Room } from "./gen/horde.js";
+import { createHud, showBanner } from "./hud";
+import { step } from "./move";
+import { playSounds } from "./sound";
+import { createView } from "./view/view";
+
+function play(room: Room) {
+  const draw = createView(room);
+  const showHud = createHud(room);
+  playSounds(room);
+
+  let dashRecharge = 0;
+  room.predict("move", step, (_, runner) => {
+    dashRecharge = runner.recharge;
+    return readKeys(runner);
+  });
+
+  let before = performance.now();
+  requestAnimationFrame(function frame() {
+    const now = performance.now();
+    room.update();
+    draw(Math.min((now - before) / 1000, 0.1));
+    showHud(dashRecharge);
+    before = now;
+    requestAnimationFrame(frame);
+  });
+}
+
+// Players who ask for the same first wave share a room.
+const wave = new URLSearchParams(location.search).get("wave") || "1";
+join({ filter: { wave } })
+  .then(play)
+  .catch((error: Error) => {
+    showBanner(error.message);
+    throw error;
+  });
