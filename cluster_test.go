@@ -161,9 +161,9 @@ func (f *flaky) Locate(ctx context.Context, id, invite string) (directory.Placem
 	return directory.Placement{}, errAway
 }
 
-func (f *flaky) Rooms(ctx context.Context, roomType string) ([]directory.Room, error) {
+func (f *flaky) Fullest(ctx context.Context, roomType, fingerprint string, most int) ([]directory.Room, error) {
 	if store := f.store.Load(); store != nil {
-		return store.Rooms(ctx, roomType)
+		return store.Fullest(ctx, roomType, fingerprint, most)
 	}
 	return nil, errAway
 }

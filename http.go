@@ -97,9 +97,6 @@ func (s *Server) serveRooms(w http.ResponseWriter, r *http.Request) {
 	list := []listed{}
 	for _, kind := range kinds {
 		for _, room := range s.roomsOf(kind) {
-			if room.Private || room.Fingerprint != kind.fingerprint {
-				continue
-			}
 			if room.Metadata == nil {
 				room.Metadata = map[string]string{}
 			}

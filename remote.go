@@ -101,12 +101,9 @@ func (s *Server) chargeRedirect(c *caller) (settle func(error), err error) {
 	}, nil
 }
 
-// A shared listing costs the directory time for each room, and anyone may ask
-// for one. So the longer it is, the longer it is used again.
-const (
-	reusePerRoom = 100 * time.Microsecond
-	longestReuse = time.Second // with sharedLease, how long a killed server's rooms can be listed
-)
+// Anyone may ask for a listing, which costs a shared directory time for each
+// room. So the longer it is, the longer it is used again: maxListed rooms, for 1 s.
+const reusePerRoom = time.Second / maxListed
 
 // A roomList is the last listing of one room type.
 type roomList struct {
@@ -115,15 +112,17 @@ type roomList struct {
 	until time.Time
 }
 
-// roomsOf returns a type's rooms on every server. Callers share the slice, and must not change it.
+// roomsOf returns a type's fullest public rooms on every server. Callers share the slice, and must not change it.
 func (s *Server) roomsOf(kind *roomType) []directory.Room {
 	asked, last := time.Now(), &kind.last
 	last.mu.Lock()
 	defer last.mu.Unlock()
 	if s.shared == nil || asked.After(last.until) {
 		// The directory that ask falls back on cannot fail.
-		last.rooms, _ = ask(s.ctx, s, func(ctx context.Context, d Directory) ([]directory.Room, error) { return d.Rooms(ctx, kind.Name) })
-		last.until = time.Now().Add(min(time.Duration(len(last.rooms))*reusePerRoom, longestReuse))
+		last.rooms, _ = ask(s.ctx, s, func(ctx context.Context, d Directory) ([]directory.Room, error) {
+			return d.Fullest(ctx, kind.Name, kind.fingerprint, maxListed)
+		})
+		last.until = time.Now().Add(time.Duration(len(last.rooms)) * reusePerRoom)
 	}
 	return last.rooms
 }

@@ -65,7 +65,7 @@ func BenchmarkRedis(b *testing.B) {
 			publish(to.Node.ID, directory.Update{Rooms: []directory.Room{to.Room}})
 		})
 		measure("listing", func() {
-			_, err := shared.Rooms(b.Context(), "duel")
+			_, err := shared.Fullest(b.Context(), "duel", "f1", 1000)
 			check(b, err)
 		})
 		measure("lose-and-rebuild-a-node", func() {

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 
@@ -79,6 +80,27 @@ func (r *Redis) Rooms(ctx context.Context, roomType string) ([]directory.Room, e
 		return nil, r.explain(err)
 	}
 	return decodeAll[directory.Room](texts)
+}
+
+// Fullest lists the fullest public rooms of a type and fingerprint.
+func (r *Redis) Fullest(ctx context.Context, roomType, fingerprint string, most int) ([]directory.Room, error) {
+	_, ids, err := r.run(ctx, "fullest", listing{pair(roomType, fingerprint), most})
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	found, err := r.client.HMGet(ctx, prefix+"listed:"+roomType, ids...).Result()
+	if err != nil {
+		return nil, r.explain(err)
+	}
+	// Between the two calls, a room may have closed or turned private.
+	var texts []string
+	for _, value := range found {
+		if text, ok := value.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	rooms, err := decodeAll[directory.Room](texts)
+	return slices.DeleteFunc(rooms, func(room directory.Room) bool { return room.Private }), err
 }
 
 // Nodes lists the nodes that have a lease.

@@ -7,11 +7,14 @@
 --   node:ID        set         the node's rooms, published or planned
 --   rooms          hash        room id -> record
 --   listed:TYPE    hash        room id -> what its node published
+--   public:KIND    sorted set  published rooms that are not private, fullest first
 --   invites        hash        code -> room id
 --   open:ROLE:KIND sorted set  rooms that have a seat, fullest first; and one more set for each metadata entry
 --   lapses         sorted set  "ROOM HOLD", by when the hold lapses
 --   hold:ID        string      the room that a request was given, for its repeats
 --   ban:SUBJECT    string      a ban
+--
+-- A KIND is a room type with its fingerprint, and a ROLE is player or spectator.
 --
 -- A key's own expiry cannot remove what points to it, so leases and holds are
 -- scores, and every operation first sweeps those that have ended. They are on
@@ -72,6 +75,7 @@ local function save(room)
       for _, tag in ipairs(facts.tags or {}) do indexes[index .. ':' .. tag] = true end
     end
   end
+  if facts.public and not room.planned then indexes['public:' .. facts.kind] = true end
   account(room, indexes, -taken.player, 1 + taken.player + taken.spectator)
   call('HSET', 'rooms', room.id, cjson.encode(room))
 end
@@ -236,6 +240,12 @@ function operations.locate()
   local room = record('rooms', given.id or given.invite and call('HGET', 'invites', given.invite))
   if not room or room.planned then return { 'not found' } end
   return placement(room)
+end
+
+function operations.fullest()
+  local ids = call('ZRANGE', 'public:' .. given.kind, 0, given.most - 1)
+  table.insert(ids, 1, 'ok')
+  return ids
 end
 
 function operations.nodes()

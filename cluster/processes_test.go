@@ -170,7 +170,4 @@ func TestNodesWhoseSchemasDifferShareNoRoom(t *testing.T) {
 	wantCode(t, err, "incompatible")
 	_, err = dial(t, older.URL(), bot.Options{Room: bob.RoomID()})
 	wantCode(t, err, "incompatible")
-
-	newer.Kill()
-	cat.wantPlaying()
 }

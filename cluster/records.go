@@ -35,6 +35,7 @@ type roomFacts struct {
 	Type       string         `json:"type"`
 	Kind       string         `json:"kind"`
 	Invite     string         `json:"invite"`
+	Public     bool           `json:"public"`
 	Players    int            `json:"players"`
 	Spectators int            `json:"spectators"`
 	Seats      map[string]int `json:"seats"`          // that matchmaking may fill, by role
@@ -63,6 +64,11 @@ type lookup struct {
 	Invite string `json:"invite,omitempty"`
 }
 
+type listing struct {
+	Kind string `json:"kind"`
+	Most int    `json:"most"`
+}
+
 const (
 	player    = "player"
 	spectator = "spectator"
@@ -88,7 +94,7 @@ func updateOf(u directory.Update, serial int) update {
 
 func factsOf(room directory.Room) roomFacts {
 	facts := roomFacts{
-		ID: room.ID, Type: room.Type, Kind: pair(room.Type, room.Fingerprint), Invite: room.Invite,
+		ID: room.ID, Type: room.Type, Kind: pair(room.Type, room.Fingerprint), Invite: room.Invite, Public: !room.Private,
 		Players: room.Players, Spectators: room.Spectators, Seats: map[string]int{}, Data: encode(room),
 	}
 	if !room.Private {

@@ -41,6 +41,9 @@ type Directory interface {
 	Locate(ctx context.Context, id, invite string) (Placement, error)
 	// Rooms lists a type's published rooms, private ones included, in any order.
 	Rooms(ctx context.Context, roomType string) ([]Room, error)
+	// Fullest lists at most so many public, published rooms of a type and fingerprint, in
+	// any order. Those that it leaves out have no more players, with holds counted.
+	Fullest(ctx context.Context, roomType, fingerprint string, most int) ([]Room, error)
 	// Nodes lists the nodes that have a lease, in any order.
 	Nodes(ctx context.Context) ([]Node, error)
 

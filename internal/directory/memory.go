@@ -187,6 +187,21 @@ func (m *Memory) Rooms(_ context.Context, roomType string) ([]Room, error) {
 	return rooms, nil
 }
 
+// Fullest implements [Directory].
+func (m *Memory) Fullest(_ context.Context, roomType, fingerprint string, most int) ([]Room, error) {
+	now := m.lock()
+	defer m.mu.Unlock()
+	var rooms []Room
+	taken := map[string]int{}
+	for e := range m.published {
+		if e.Type == roomType && e.Fingerprint == fingerprint && !e.Private {
+			rooms, taken[e.ID] = append(rooms, e.clone()), e.withHolds(now).Players
+		}
+	}
+	slices.SortFunc(rooms, func(a, b Room) int { return taken[b.ID] - taken[a.ID] })
+	return rooms[:min(len(rooms), most)], nil
+}
+
 func (m *Memory) published(yield func(*entry) bool) {
 	for _, n := range m.nodes {
 		for _, e := range n.rooms {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ var cases = []struct {
 }{
 	{"published rooms are found as they were given", roundTrip},
 	{"updates change, close and replace rooms", updates},
+	{"a listing has the fullest public rooms", listings},
 	{"a node goes with its lease or when it withdraws", leases},
 	{"the fullest room that admits the request wins", matching},
 	{"new rooms go to the least loaded node that can take them", placing},
@@ -75,6 +77,31 @@ func updates(r *rig) {
 	r.start(node("a"), room("a", "r3", 0), room("a", "r4", 0))
 	r.wantListed("r3", "r4", "r9")
 	r.wantLost("", "INVITE-r2")
+}
+
+func listings(r *rig) {
+	want := func(most int, rooms ...directory.Room) {
+		r.Helper()
+		got, err := r.dir.Fullest(r.Context(), "duel", "f1", most)
+		slices.SortFunc(got, func(a, b directory.Room) int { return b.Players - a.Players })
+		if err != nil || !slices.EqualFunc(got, rooms, func(a, b directory.Room) bool { return reflect.DeepEqual(a, b) }) {
+			r.Fatalf("Fullest(%d) = %+v, %v; want %+v", most, got, err, rooms)
+		}
+	}
+	want(9)
+	full, locked, empty := room("a", "full", 4), room("a", "locked", 2), room("a", "empty", 0)
+	private, newer, race := room("a", "private", 4), room("a", "newer", 4), room("a", "race", 4)
+	locked.Locked, private.Private, newer.Fingerprint, race.Type = true, true, "f2", "race"
+	r.start(node("a"), empty, full, locked, private, newer, race)
+	planned := request()
+	planned.Create = true
+	r.wantPlan(planned, "a")
+	want(9, full, locked, empty)
+	want(2, full, locked)
+
+	full.Private, empty.Players = true, 3
+	r.publish(directory.Update{Node: node("a"), Rooms: []directory.Room{full, empty}})
+	want(1, empty)
 }
 
 func leases(r *rig) {
