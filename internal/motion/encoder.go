@@ -8,9 +8,11 @@ const (
 
 // Encoder writes chunks with a binary range coder. The zero value is ready, and reusing one avoids allocation.
 type Encoder struct {
-	script    script
-	out       []byte
-	low, used uint32 // the interval's start, and fullRange less its width
+	script script
+	// Residuals that lie end to end in the script wait here to be coded in one run, which branches less.
+	start, end uint32
+	out        []byte
+	low, used  uint32 // the interval's start, and fullRange less its width
 }
 
 // A Residual is what Observe has to tell of one track in one sync. The zero Residual is that of a track at rest.
@@ -28,8 +30,18 @@ func (e *Encoder) Begin() { e.script.length = 0 }
 
 // Put codes a residual. It may be Put in several chunks.
 func (e *Encoder) Put(r Residual) {
+	if r.start != e.end || r.length == 0 {
+		e.code(e.script.symbols[e.start:e.end])
+		e.start, e.end = r.start, r.start
+	}
+	if e.end += uint32(r.length); r.length == 0 {
+		e.code(atRest[:])
+	}
+}
+
+func (e *Encoder) code(symbols []symbol) {
 	low, width := e.low, fullRange-e.used
-	for _, s := range e.symbols(r) {
+	for _, s := range symbols {
 		if s < plain {
 			zero := (width >> 12) * uint32(chances[s>>1&511])
 			one := -uint32(s & 1)
@@ -49,15 +61,9 @@ func (e *Encoder) Put(r Residual) {
 
 var atRest = [...]symbol{onRare << 1}
 
-func (e *Encoder) symbols(r Residual) []symbol {
-	if r.length == 0 {
-		return atRest[:]
-	}
-	return e.script.symbols[r.start:][:r.length]
-}
-
 // Finish appends the chunk to dst and starts another. The chunk is empty if every residual was Predicted.
 func (e *Encoder) Finish(dst []byte) []byte {
+	e.code(e.script.symbols[e.start:e.end])
 	// A decoder reads zeros past the end, so end on the roundest number in the interval and drop the zeros.
 	if up := -e.low % fullRange; up < fullRange-e.used {
 		e.low += up
@@ -67,7 +73,7 @@ func (e *Encoder) Finish(dst []byte) []byte {
 		e.out = e.out[:len(e.out)-1]
 	}
 	dst = append(dst, e.out...)
-	e.out, e.low, e.used = e.out[:0], 0, 0
+	e.out, e.start, e.end, e.low, e.used = e.out[:0], 0, 0, 0, 0
 	return dst
 }
 

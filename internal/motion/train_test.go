@@ -130,7 +130,11 @@ func (tr *trainer) cost(s sample) (bits float64) {
 	weight := 10 / tr.usual[s.kind]
 	for i, p := range s.poses {
 		encoder.Begin()
-		for _, sym := range encoder.symbols(encoder.Observe(&track, p.position, p.rotation, i == traceSyncs-1)) {
+		symbols := atRest[:]
+		if r := encoder.Observe(&track, p.position, p.rotation, i == traceSyncs-1); r.length > 0 {
+			symbols = encoder.script.symbols[:r.length]
+		}
+		for _, sym := range symbols {
 			if sym >= plain {
 				bits += float64(sym >> 8 & 15)
 			} else {
