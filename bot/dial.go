@@ -292,6 +292,6 @@ func (c *Conn) hangUp(why error) {
 }
 
 func (s *socket) drain() {
-	for range s.inbox { //nolint:revive // the messages are of no use now
+	for range s.inbox { // the messages are of no use now
 	}
 }
