@@ -65,7 +65,8 @@ func (s *Seat) Connect(conn host.Conn, welcome []byte) {
 		s.conn.Close(wire.CloseReplaced, "this player resumed on another connection")
 	}
 	s.Timeline.restart()
-	*s = Seat{config: s.config, conn: conn, Timeline: s.Timeline, events: s.events}
+	*s = Seat{config: s.config, conn: conn, Timeline: s.Timeline, events: s.events, view: s.view}
+	s.view.restart()
 	conn.Send(welcome)
 }
 

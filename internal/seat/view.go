@@ -27,6 +27,7 @@ const (
 // whole updates, so calls that need it pay from a budget that refills slowly.
 type view struct {
 	known    bool
+	resumed  bool // the offset is an earlier connection's
 	last     claim
 	offset   time.Duration // client time less the server time drawn
 	youngest time.Duration // the least age on arrival, of late
@@ -41,12 +42,18 @@ type claim struct {
 	drawing, acked, arrived time.Duration // server times
 }
 
+// restart lets a new connection set its own offset. The ages and the budget stay, or reconnecting would pick a moment.
+func (v *view) restart() { v.resumed, v.held = true, 0 }
+
 // follow takes a claim from a client whose steps have a length, and returns the nearest moment that is plausible.
 func (v *view) follow(c claim, step time.Duration) time.Duration {
 	oldest := c.acked - MaxInterpolation
 	drawing := max(c.drawing, oldest)
 	if !v.known {
 		*v = view{known: true, last: c, offset: c.at - drawing, youngest: c.arrived - min(drawing, c.acked)}
+	}
+	if v.resumed {
+		v.resumed, v.offset = false, c.at-drawing
 	}
 	shift := slew(c.at - v.last.at)
 	v.offset += clamp(c.at-drawing-v.offset, -shift, shift)
