@@ -27,7 +27,11 @@ export const ready = (page: Page) => page.waitForFunction("!!window.paint?.playe
 
 /** Opens the game and waits until it can be played. The window is small, since the CPU has to draw it. */
 export async function open(browser: Browser, url: string, options: BrowserContextOptions = {}): Promise<Page> {
-  const page = await openPage(browser, url, { viewport: { width: 660, height: 400 }, ...options });
+  const page = await openPage(browser, url, {
+    viewport: { width: 660, height: 400 },
+    deviceScaleFactor: 0.5,
+    ...options,
+  });
   await ready(page);
   return page;
 }

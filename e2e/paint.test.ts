@@ -77,7 +77,8 @@ test("an invite lands in the same room, where markup stays text and typing moves
   await host.keyboard.press("Enter");
   await host.keyboard.press("Enter");
   await host.keyboard.down("d");
-  await host.keyboard.type(` ${line}`);
+  await host.keyboard.insertText(` ${line}`);
+  expect(await ask(host, ({ player }) => player.input.move.x)).toBe(0);
   await host.keyboard.press("Enter");
 
   await poll(() => guest.textContent("#chat-log")).toBe(`${name} d ${line}`);

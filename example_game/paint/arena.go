@@ -27,7 +27,7 @@ var blocks = append(mirrored([]block{
 	{13, 19, 4, 1, wallHeight},
 	{15, 4, 1, 3, wallHeight},
 	{6, 3, 4, 3, platformHeight},
-	{4, 19, 4, 3, platformHeight},
+	{6, 19, 4, 3, platformHeight},
 	{11, 8, 2, 2, platformHeight},
 }), block{17, 9, 6, 6, platformHeight})
 

@@ -34,20 +34,33 @@ const clamp = (value: number) => Math.min(Math.max(value, 0), 1);
 /** How hard a cell pulls at the edges near it. It varies from cell to cell, which hides the grid. */
 const pull = (column: number, row: number) => 0.45 + Math.abs((Math.sin(column * 91.7 + row * 47.3) * 4375.85) % 1);
 
-/** Draws one cell into a patch of SIDE by SIDE pixels. */
+const patch = new ImageData(SIDE, SIDE);
+
+/** Draws one cell of the floor's picture. */
 export function drawCell(
-  { data }: ImageData,
+  pen: OffscreenCanvasRenderingContext2D,
   column: number,
   row: number,
   teamAt: (column: number, row: number) => number,
 ): void {
+  const floor = FLOOR[((column >> 2) + (row >> 2)) % 2];
+  const around = weightOf.map((_, n) => teamAt(column + (n % 3) - 1, row + Math.floor(n / 3) - 1));
+  if (around.every((team) => team === around[0])) {
+    pen.fillStyle = `rgb(${around[0] ? colours[around[0]].rgb : floor})`;
+    pen.fillRect(column * SIDE, row * SIDE, SIDE, SIDE);
+  } else {
+    weigh(column, row, around);
+    shade(floor);
+    pen.putImageData(patch, column * SIDE, row * SIDE);
+  }
+}
+
+function weigh(column: number, row: number, around: number[]): void {
   weights.fill(0);
   slopes.fill(0);
   for (let n = 0; n < 9; n++) {
-    const c = column + (n % 3) - 1;
-    const r = row + Math.floor(n / 3) - 1;
-    const start = teamAt(c, r) * PIXELS;
-    const strength = pull(c, r);
+    const start = around[n] * PIXELS;
+    const strength = pull(column + (n % 3), row + Math.floor(n / 3));
     const weight = weightOf[n];
     const slope = slopeOf[n];
     for (let p = 0; p < PIXELS; p++) {
@@ -55,8 +68,10 @@ export function drawCell(
       slopes[start + p] += strength * slope[p];
     }
   }
+}
 
-  const floor = FLOOR[((column >> 2) + (row >> 2)) % 2];
+function shade(floor: number[]): void {
+  const { data } = patch;
   const orange = colours[1].rgb;
   const blue = colours[2].rgb;
   for (let p = 0; p < PIXELS; p++) {
@@ -71,10 +86,10 @@ export function drawCell(
     const mix = clamp(0.5 + lead * 8);
     const light = slope * clamp((0.85 - share) * 3);
     const shine = light > 0 ? light * light * 0.6 : 0;
-    const shade = light < 0 ? 1 + light * 0.22 : 1;
+    const dim = light < 0 ? 1 + light * 0.22 : 1;
     const shadow = 1 - 0.2 * painted;
     for (let channel = 0; channel < 3; channel++) {
-      const paint = (orange[channel] * mix + blue[channel] * (1 - mix)) * shade;
+      const paint = (orange[channel] * mix + blue[channel] * (1 - mix)) * dim;
       const bare = floor[channel] * shadow;
       data[4 * p + channel] = bare + (paint + (255 - paint) * shine - bare) * cover;
     }

@@ -15,7 +15,6 @@ const indexOf = (column: number, row: number) =>
 export class Turf {
   readonly #picture = new OffscreenCanvas(COLUMNS * SIDE, ROWS * SIDE);
   readonly #pen = this.#picture.getContext("2d", { alpha: false }) as OffscreenCanvasRenderingContext2D;
-  readonly #patch = new ImageData(SIDE, SIDE);
   readonly #teams = new Uint8Array(COLUMNS * ROWS);
   readonly #stale = new Set<number>(this.#teams.keys());
 
@@ -32,11 +31,7 @@ export class Turf {
 
   /** Redraws the cells that have changed, and their neighbours. */
   refresh(): void {
-    for (const cell of this.#stale) {
-      const [column, row] = [cell % COLUMNS, Math.floor(cell / COLUMNS)];
-      drawCell(this.#patch, column, row, this.#teamAt);
-      this.#pen.putImageData(this.#patch, column * SIDE, row * SIDE);
-    }
+    for (const cell of this.#stale) drawCell(this.#pen, cell % COLUMNS, Math.floor(cell / COLUMNS), this.#teamAt);
     this.#stale.clear();
   }
 
