@@ -15,7 +15,7 @@ import (
 type Limits struct {
 	// MessageBytes bounds one message from a client. Default 64 KiB.
 	MessageBytes int
-	// MessagesPerSecond and BytesPerSecond bound what each client sends. Defaults 200 and 64 KiB.
+	// MessagesPerSecond and BytesPerSecond bound what each client sends. Defaults 300 and 64 KiB.
 	MessagesPerSecond, BytesPerSecond int
 	// Burst is how much time at those rates may arrive at once, as after a stall. Default 20 s.
 	Burst time.Duration
@@ -53,7 +53,7 @@ func (l *Limits) setDefaults() error {
 	room := host.DefaultLimits
 	errs := []error{
 		setCount("Limits.MessageBytes", &l.MessageBytes, room.MaxMessage),
-		setCount("Limits.MessagesPerSecond", &l.MessagesPerSecond, 200),
+		setCount("Limits.MessagesPerSecond", &l.MessagesPerSecond, 300),
 		setCount("Limits.BytesPerSecond", &l.BytesPerSecond, 64<<10),
 		setDuration("Limits.Burst", &l.Burst, 20*time.Second),
 		setCount("Limits.StringBytes", &l.StringBytes, room.Values.String),
