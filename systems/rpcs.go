@@ -3,6 +3,8 @@ package systems
 import (
 	"fmt"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/seat"
 )
@@ -19,6 +21,10 @@ func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
 	call := core.Call{Entry: e, Player: p}
 	if m := s.owners.movers.Get(e.Entity); m != nil && m.owner == p {
 		call.Position = m.Head
+		if s.Seat.Grace == 0 && m.limit != nil && m.peak != (reach{}) { // nothing paces the head, so it could dart out and back
+			way, _ := s.owners.syncReach(m).clamp(r3.Sub(m.Head, m.syncStart))
+			call.Position = r3.Add(m.syncStart, way)
+		}
 	} else if d := s.owners.drivers.of(e.Entity); d != nil && s.owners.drivers.observe(d) != nil && d.owner == p {
 		call.Position = *d.Position
 	} else if t := s.Transform(e.Entity); t != nil {

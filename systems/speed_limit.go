@@ -93,10 +93,14 @@ func (m *mover) coast(limit float64, delta time.Duration) float64 {
 	return min(allowed, m.momentum+braking/2)
 }
 
+// syncReach returns how far an owner may move in this sync period.
+func (o *ownership) syncReach(m *mover) reach {
+	return m.peak.times(float64(o.FramesPerSync) * o.Seat.Delta.Seconds() * serverRounding)
+}
+
 // limitServerSpeed clamps each owner's movement since the last sync frame.
 // Paced playback of moves that passed the client's limit does not reach it.
 func (o *ownership) limitServerSpeed() {
-	period := float64(o.FramesPerSync) * o.Seat.Delta.Seconds()
 	for _, m := range o.moving {
 		t := o.observe(m)
 		if t == nil {
@@ -104,7 +108,7 @@ func (o *ownership) limitServerSpeed() {
 		}
 		travelled := r3.Sub(m.ServerPosition, m.syncStart)
 		if m.limit != nil && m.peak != (reach{}) {
-			if allowed, over := m.peak.times(period * serverRounding).clamp(travelled); over.rule != "" {
+			if allowed, over := o.syncReach(m).clamp(travelled); over.rule != "" {
 				o.holdBack(m, t, r3.Add(m.syncStart, allowed))
 				if over.claimed-over.allowed >= minCorrection {
 					o.Game.Refused(core.Refusal{Player: m.owner, Entity: m.entity, Rule: "server-speed", Claimed: over.claimed, Allowed: over.allowed})
