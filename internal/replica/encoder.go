@@ -51,7 +51,6 @@ type Encoder struct {
 	everyone                        *group
 	touched, maybeIdle, spareGroups []*group
 	viewers                         []*Viewer // by the index of their player's entity
-	spareSubscriptions              []*subscription
 
 	motion      motion.Encoder
 	arena       []byte              // this sync's bytes that viewers share

@@ -54,18 +54,20 @@ func (e *Encoder) LookFrom(v *Viewer, p r3.Vec) {
 	if g.size == 0 || v.looking && dx*dx+dz*dz <= g.margin()*g.margin() {
 		return
 	}
+	from, looked := v.eye, v.looking
 	v.eye, v.looking = p, true
 	// One margin for the entity's straying from its cell, and one for the viewer's from this point.
 	reach := g.radius + 2*g.margin()
-	for _, s := range v.subscriptions {
+	for i, s := range v.subscriptions {
 		if c := s.key.cell; c.valid && !g.within(c, p, reach+2*g.margin()) {
-			s.wanted = false
+			v.subscriptions[i].wanted = false
 		}
 	}
 	low, high := g.cellAt(p.X-reach, p.Z-reach), g.cellAt(p.X+reach, p.Z+reach)
 	for x := low.x; x <= high.x; x++ {
 		for z := low.z; z <= high.z; z++ {
-			if c := (cell{x, z, true}); g.within(c, p, reach) {
+			// What was well in reach of the last point is subscribed already.
+			if c := (cell{x, z, true}); g.within(c, p, reach) && (!looked || !g.within(c, from, reach-g.margin()/8)) {
 				e.subscribe(v, e.group(groupKey{cell: c}))
 			}
 		}

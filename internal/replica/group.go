@@ -7,22 +7,23 @@ import (
 )
 
 // A group is an ordered list of entities whose changes its viewers share.
+// What each viewer reads at each sync comes first, in one cache line.
 type group struct {
-	id      int
-	key     groupKey
-	members []*Record
-	viewers []*Viewer
-
+	encodedAt uint32
 	touchedAt uint32 // its members changed
 	joined    int    // in that sync; they are the last of members
+	members   []*Record
+	chunk     []byte // this sync's records, for viewers that had the group
 
-	// These lie in the encoder's arena.
+	id      int
+	key     groupKey
+	viewers []*Viewer
+	// Like chunk, these lie in the encoder's arena.
 	removals []byte
-	chunk    []byte // this sync's records, for viewers that had the group
-	roster   []byte // the add record of all members, for viewers that did not
+	roster   []byte // the add record of all members, for viewers that did not have it
 
-	encodedAt, listedAt, summedAt uint32
-	sum                           uint32
+	listedAt, summedAt uint32
+	sum                uint32
 }
 
 // usualSize is how many members and viewers a new group has room for, so that the traffic through a cell seldom grows it.

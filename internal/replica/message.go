@@ -60,7 +60,7 @@ func (e *Encoder) appendOwn(dst []byte, v *Viewer, r *Record) []byte {
 	}
 	held, followed := false, false // at the last sync; by a group that it is still in
 	for _, g := range r.groupsBefore(e.sync) {
-		if s := v.byGroup[g]; s != nil && s.held {
+		if s := v.subscriptionTo(g); s.held {
 			held = true
 			followed = followed || s.wanted && slices.Contains(r.groups, g)
 		}

@@ -12,9 +12,8 @@ import (
 type Viewer struct {
 	player        ecs.Entity
 	team          uint16
-	subscriptions []*subscription
-	byGroup       map[*group]*subscription
-	eye           r3.Vec // where its cells were chosen from
+	subscriptions []subscription // in order of id
+	eye           r3.Vec         // where its cells were chosen from
 	looking       bool
 
 	streaming bool         // it got the last sync, so changes are enough
@@ -28,12 +27,13 @@ type Viewer struct {
 
 type subscription struct {
 	*group
-	held, wanted bool // at the last sync, and at this one
+	order        int32 // the group's id, at hand for searches
+	held, wanted bool  // at the last sync, and at this one
 }
 
 // AddViewer returns a player's viewer, which is subscribed to everyone's group.
 func (e *Encoder) AddViewer(player ecs.Entity) *Viewer {
-	v := &Viewer{player: player, byGroup: map[*group]*subscription{}}
+	v := &Viewer{player: player}
 	for len(e.viewers) <= player.Index() {
 		e.viewers = append(e.viewers, nil)
 	}
@@ -44,8 +44,8 @@ func (e *Encoder) AddViewer(player ecs.Entity) *Viewer {
 
 // RemoveViewer forgets a viewer.
 func (e *Encoder) RemoveViewer(v *Viewer) {
-	for _, s := range v.subscriptions {
-		s.wanted = false
+	for i := range v.subscriptions {
+		v.subscriptions[i].wanted = false
 	}
 	e.commitSubscriptions(v)
 	e.viewers[v.player.Index()] = nil
@@ -66,37 +66,47 @@ func (e *Encoder) Subscribe(v *Viewer, name string) { e.subscribe(v, e.group(gro
 
 // Unsubscribe takes a named group, other than everyone's, from what a viewer sees.
 func (e *Encoder) Unsubscribe(v *Viewer, name string) {
-	if s := v.byGroup[e.groups[groupKey{name: name}]]; s != nil && s.group != e.everyone {
-		s.wanted = false
+	if g := e.groups[groupKey{name: name}]; g != nil && g != e.everyone {
+		if i, found := v.find(g); found {
+			v.subscriptions[i].wanted = false
+		}
 	}
 }
 
 func (e *Encoder) subscribe(v *Viewer, g *group) {
-	s := v.byGroup[g]
-	if s == nil {
-		if last := len(e.spareSubscriptions) - 1; last >= 0 {
-			s, e.spareSubscriptions = e.spareSubscriptions[last], e.spareSubscriptions[:last]
-		} else {
-			s = new(subscription)
-		}
-		*s = subscription{group: g}
-		v.byGroup[g], v.subscriptions, g.viewers = s, append(v.subscriptions, s), append(g.viewers, v)
+	i, found := v.find(g)
+	if !found {
+		v.subscriptions, g.viewers = slices.Insert(v.subscriptions, i, subscription{group: g, order: int32(g.id)}), append(g.viewers, v)
 	}
-	s.wanted = true
+	v.subscriptions[i].wanted = true
+}
+
+// find returns where a group is among the subscriptions, or where it belongs.
+func (v *Viewer) find(g *group) (int, bool) {
+	return slices.BinarySearchFunc(v.subscriptions, g.id, func(s subscription, id int) int { return int(s.order) - id })
+}
+
+// subscriptionTo returns one that is neither held nor wanted if there is none.
+func (v *Viewer) subscriptionTo(g *group) subscription {
+	if i, found := v.find(g); found {
+		return v.subscriptions[i]
+	}
+	return subscription{}
 }
 
 // commitSubscriptions makes what a viewer wants what it holds.
 func (e *Encoder) commitSubscriptions(v *Viewer) {
-	v.subscriptions = slices.DeleteFunc(v.subscriptions, func(s *subscription) bool {
+	kept := v.subscriptions[:0]
+	for _, s := range v.subscriptions {
 		if s.held = v.streaming; s.wanted {
-			return false
+			kept = append(kept, s)
+			continue
 		}
 		i := slices.Index(s.viewers, v)
 		s.viewers = slices.Delete(s.viewers, i, i+1)
-		delete(v.byGroup, s.group)
-		e.maybeIdle, e.spareSubscriptions = append(e.maybeIdle, s.group), append(e.spareSubscriptions, s)
-		return true
-	})
+		e.maybeIdle = append(e.maybeIdle, s.group)
+	}
+	v.subscriptions = kept
 }
 
 // SetTeam says, before Begin, which team a viewer is on.
@@ -138,6 +148,6 @@ func (v *Viewer) wantsAny(groups []*group) bool {
 
 // watches reports whether the viewer wants a group now, or held it at the last sync.
 func (v *Viewer) watches(g *group, lastSync bool) bool {
-	s := v.byGroup[g]
-	return s != nil && (lastSync && s.held || !lastSync && s.wanted)
+	s := v.subscriptionTo(g)
+	return lastSync && s.held || !lastSync && s.wanted
 }

@@ -50,7 +50,7 @@ type Game struct {
 func (g *Game) Type() game.Type {
 	return game.Type{
 		Name: g.Name, MaxPlayers: g.Clients, TickRate: TickRate, FramesPerSync: FramesPerSync,
-		Precision: Precision, Interest: game.Interest{Radius: g.Radius}, Setup: g.setup,
+		Precision: Precision, Interest: game.Interest{Radius: g.Radius, Cell: g.Cell}, Setup: g.setup,
 	}
 }
 

@@ -17,8 +17,8 @@ const (
 
 	worldSwarmPerPlayer = 10
 	worldDensity        = 0.01 // entities to a square metre
-	// worldRadius brings about 200 entities into view, counting the rest of the cells that it touches.
-	worldRadius = 57
+	// These bring about 200 entities into view, counting the rest of the cells that the radius touches.
+	worldRadius, worldCell = 44, 40
 )
 
 // A Workload is a number of rooms and what is in each.
@@ -28,7 +28,7 @@ type Workload struct {
 	Swarm          int     // entities that the server moves
 	Watching       bool    // clients own nothing
 	HalfField      float64 // metres from the centre to each wall
-	Radius         float64 // of interest; with 0, everyone sees everything
+	Radius, Cell   float64 // of interest; with 0, everyone sees everything
 }
 
 // The workloads that Colyseus runs too.
@@ -42,7 +42,7 @@ var (
 func World(players int) Workload {
 	swarm := players * worldSwarmPerPlayer
 	return Workload{
-		Name: "world", Rooms: 1, Clients: players, Swarm: swarm, Radius: worldRadius,
+		Name: "world", Rooms: 1, Clients: players, Swarm: swarm, Radius: worldRadius, Cell: worldCell,
 		HalfField: math.Sqrt(float64(players+swarm)/worldDensity) / 2,
 	}
 }
