@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
@@ -205,4 +207,18 @@ func TestReconnectingDoesNotLetACallerPickAMoment(t *testing.T) {
 	if deep < 1 || deep > 3 {
 		t.Errorf("%d of 10 shots were rewound as far as they asked, want the few that a stall explains", deep)
 	}
+}
+
+func TestACallAfterAWriteStartsWhereAnEarlierCallLeftTheEntity(t *testing.T) {
+	note, blink := game.NewProp[int]("note", game.Writable), game.NewRPC[struct{}]("blink")
+	d := openDuel(t, game.Schema{note, blink}, gametest.Link{})
+	blink.Handle(d.scope, func(c *game.Call, _ struct{}) error {
+		d.Game.Teleport(d.entity, r3.Add(c.Position, r3.Vec{X: 5}))
+		return nil
+	})
+	bot.Send(d.mine(), blink, struct{}{})
+	bot.Set(d.mine(), note, 1)
+	bot.Send(d.mine(), blink, struct{}{})
+	d.settle()
+	d.expectAt(t, r3.Vec{X: 10})
 }

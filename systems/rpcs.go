@@ -19,7 +19,7 @@ type dispatch struct {
 // enqueue notes a call during validation, while the entity's head is at the call's place on the timeline.
 func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
 	call := core.Call{Entry: e, Player: p}
-	if m := s.owners.movers.Get(e.Entity); m != nil && m.owner == p {
+	if m := s.owners.movers.Get(e.Entity); m != nil && s.owners.observe(m) != nil && m.owner == p {
 		call.Position = m.Head
 		if s.Seat.Grace == 0 && m.limit != nil && m.peak != (reach{}) { // nothing paces the head, so it could dart out and back
 			way, _ := s.owners.syncReach(m).clamp(r3.Sub(m.Head, m.syncStart))
