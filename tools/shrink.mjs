@@ -11,8 +11,8 @@ const internal = `abandon act added advance afterStep axes beforeStep behind ble
   epoch eventSize eventful extent fail failed fastest fixed32 float flush flushIfStill flushedAt forget fourth frame idle
   isJolt joined keepAlive landing largest leash listeners live mismatch models mood more moving negative newest
   newestTime oldest pending playhead poll pong prediction quarter quat quiet raw readState reconcile record removed
-  reportChanges requests reset residual restart routes samples seek session shown sinceJolt skip solids standing stepper
-  sync take touch track unannounced uplink vec welcome wide writes`.split(/\s+/);
+  reportChanges requests reset residual restart routes samples save seek session shown sinceJolt skip slide solids
+  standing stepper sync take told touch track unannounced uplink vec welcome wide writes`.split(/\s+/);
 
 /** For esbuild's mangleProps. */
 export const internalProperties = new RegExp(`^(${internal.join("|")})$`);

@@ -3,7 +3,7 @@ import { identity, type Samples, type Transform } from "./interpolation.ts";
 import type { Quat, Vec3 } from "./math.ts";
 import type { Track } from "./motion/index.ts";
 import { SLOT_OWNER, SLOT_PLAYER, SLOT_TEAM } from "./protocol.ts";
-import type { AnySchema, Args, BuiltIns, Name, PlayerState, Reply, Schema, Values } from "./schema.ts";
+import type { AnySchema, Args, BuiltIns, Name, PlayerState, Reply, Schema, State, Values } from "./schema.ts";
 import type { Session } from "./session.ts";
 import type { Driver } from "./stepper.ts";
 
@@ -61,6 +61,11 @@ export class Entity<S extends Schema = AnySchema> {
   /** Set while this client moves it. */
   get control(): Control | undefined {
     return this.#session.controls.get(this.id);
+  }
+
+  /** Its state as predicted now, set while it takes this client's inputs. Do not modify it. */
+  get predicted(): Readonly<State<S["inputs"][Name<S["inputs"]>]>> | undefined {
+    return this.driver?.predicted as Entity<S>["predicted"];
   }
 
   /** Whether it has a place in the world. One that has none is drawn at the origin. */

@@ -65,6 +65,10 @@ export class Predictor implements Driver {
     return this.#session.models.get(this.#input.name);
   }
 
+  get predicted(): Body {
+    return this.#state;
+  }
+
   /** Steps with the input as the server will decode it. */
   #step(input: Uint8Array): void {
     const { solids, welcome } = this.#session;

@@ -103,7 +103,7 @@ export class Session {
   resume(welcome: wire.Welcome): void {
     const old = this.welcome;
     if (welcome.room !== old.room || welcome.fingerprint !== old.fingerprint || !same(welcome.player, old.player)) {
-      throw new UmpireError("expired", "the server resumed another seat than the one that was dropped");
+      throw new UmpireError("expired", "the server resumed another seat");
     }
     this.welcome = welcome;
   }

@@ -14,6 +14,8 @@ export interface Driver {
   afterStep(w: Writer, room: number): boolean;
   /** Writes the transform to draw, `blend` of the way from the step before last to the last. */
   draw(out: Transform, blend: number): void;
+  /** The state, if it steps by inputs. */
+  readonly predicted?: unknown;
 }
 
 /** Seconds of steps that one update catches up. The rest is idle time. */

@@ -67,6 +67,14 @@ describe("prediction", () => {
     expect([game.x, thing.position.x, game.corrections]).toEqual([4, 4, []]);
   });
 
+  test("shows the predicted state on the entity that the input drives, and on no other", async () => {
+    const { rig, room, thing } = await start();
+    expect(thing.predicted).toEqual({ position: { x: 0, y: 0, z: 0 }, airborne: false });
+    rig.frames(room, 4);
+    expect(thing.predicted?.position.x).toBe(4);
+    expect(room.me.predicted).toBeUndefined();
+  });
+
   test("steps with the input as the server decodes it", async () => {
     const { rig, room, game } = await start(0.1);
     rig.frames(room, 2);

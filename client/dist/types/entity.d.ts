@@ -1,7 +1,7 @@
 import type { Control } from "./control.js";
 import { type Transform } from "./interpolation.js";
 import type { Quat, Vec3 } from "./math.js";
-import type { AnySchema, Args, Name, PlayerState, Reply, Schema, Values } from "./schema.js";
+import type { AnySchema, Args, Name, PlayerState, Reply, Schema, State, Values } from "./schema.js";
 /**
  * Something in the room: a thing, a player or the room itself. It is the same
  * object for as long as it stays in view, through reconnects too.
@@ -18,6 +18,8 @@ export declare class Entity<S extends Schema = AnySchema> {
     get player(): PlayerState | undefined;
     /** Set while this client moves it. */
     get control(): Control | undefined;
+    /** Its state as predicted now, set while it takes this client's inputs. Do not modify it. */
+    get predicted(): Readonly<State<S["inputs"][Name<S["inputs"]>]>> | undefined;
     /** Whether it has a place in the world. One that has none is drawn at the origin. */
     get hasTransform(): boolean;
     /** Where to draw it now. The object is reused: copy it to keep it. */
