@@ -44,12 +44,24 @@ type Result struct {
 }
 
 // Fault says which of the promises that do not depend on the machine's speed was broken.
-func (r *Result) Fault() (err error) {
+func (r *Result) Fault() error { return errors.Join(r.harm(), r.doubt()) }
+
+func (r *Result) harm() error {
 	if r.Dropped+r.Desyncs+r.FailedCalls+r.Leaked+r.RoomsLeft > 0 {
-		err = errors.Join(errors.New("honest bots were harmed, or the server leaked"), r.causes)
+		return errors.Join(errors.New("honest bots were harmed, or the server leaked"), r.causes)
 	}
-	if r.Speed < 1 || r.RoomsFailed == 0 || len(r.Mischief) < len(mischiefs) {
-		err = errors.Join(err, errors.New("the run proves nothing: the bots did not move, or some mischief never took place"))
+	return nil
+}
+
+// doubt says why the run proves nothing.
+func (r *Result) doubt() (err error) {
+	if r.Speed < 1 {
+		err = errors.New("the honest bots hardly moved")
+	}
+	for name, kind := range mischiefs {
+		if endings := r.Mischief[name]; endings[kind.ends] == 0 && (!kind.slow || endings[stillGoing] == 0) {
+			err = errors.Join(err, fmt.Errorf("%s never ended as %q", name, kind.ends))
+		}
 	}
 	return err
 }

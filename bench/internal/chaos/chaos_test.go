@@ -21,17 +21,19 @@ func TestHonestBotsAreUnharmed(t *testing.T) {
 		kind.clients = 1
 		mischiefs[name] = kind
 	}
-	result, err := Run(4, 4*time.Second)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := result.Fault(); err != nil {
-		t.Errorf("%v: %+v", err, result)
-	}
-	for name, ending := range map[string]string{"flood_messages": "limit", "garbage_hello": "protocol", "panicking_room": "room-failed", "reconnect_storm": "done"} {
-		if result.Mischief[name][ending] == 0 {
-			t.Errorf("%s ended as %v, and never as %s", name, result.Mischief[name], ending)
+	// A slow machine needs longer to get through every mischief. Harm counts in any run.
+	for length := 3 * time.Second; ; length *= 3 {
+		result, err := Run(4, length)
+		if err != nil {
+			t.Fatal(err)
 		}
+		if result.harm() == nil && result.doubt() != nil && length < 20*time.Second {
+			continue
+		}
+		if err := result.Fault(); err != nil {
+			t.Errorf("%v: %+v", err, result)
+		}
+		return
 	}
 }
 

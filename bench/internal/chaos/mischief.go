@@ -23,21 +23,27 @@ import (
 type mischief struct {
 	clients int
 	beat    time.Duration
+	ends    string // how a round should
+	slow    bool   // a short run may be over first
 	round   func(*mob, context.Context) error
 }
 
+const hungUp, stillGoing = "hung up on", "still going at the end"
+
+var errHungUp = &bot.Error{Code: hungUp}
+
 var mischiefs = map[string]mischief{
-	"flood_messages":  {2, time.Second, func(m *mob, ctx context.Context) error { return m.flood(ctx, 1) }},
-	"flood_calls":     {2, time.Second, func(m *mob, ctx context.Context) error { return m.flood(ctx, 5000) }},
-	"stop_reading":    {10, time.Second, (*mob).stopReading},
-	"garbage_http":    {2, 250 * time.Millisecond, func(m *mob, ctx context.Context) error { return m.sendRaw(ctx, append(noise(), "\r\n\r\n"...)) }},
-	"garbage_hello":   {2, 250 * time.Millisecond, (*mob).garbageHello},
-	"garbage_updates": {2, 250 * time.Millisecond, func(m *mob, ctx context.Context) error { return m.garbage(ctx, false) }},
-	"garbage_frames":  {2, 250 * time.Millisecond, func(m *mob, ctx context.Context) error { return m.garbage(ctx, true) }},
-	"hang_in_http":    {50, time.Second, func(m *mob, ctx context.Context) error { return m.sendRaw(ctx, []byte("GET /umpire HTTP/1.1\r\n")) }},
-	"hang_in_hello":   {50, time.Second, (*mob).sayNothing},
-	"reconnect_storm": {50, 3 * time.Second, (*mob).storm},
-	"panicking_room":  {1, 5 * time.Second, (*mob).enterDoomedRoom},
+	"flood_messages":  {2, time.Second, "limit", false, func(m *mob, ctx context.Context) error { return m.flood(ctx, 1) }},
+	"flood_calls":     {2, time.Second, "limit", true, func(m *mob, ctx context.Context) error { return m.flood(ctx, 5000) }},
+	"stop_reading":    {10, time.Second, hungUp, true, (*mob).stopReading},
+	"garbage_http":    {2, 250 * time.Millisecond, hungUp, false, func(m *mob, ctx context.Context) error { return m.sendRaw(ctx, append(noise(), "\r\n\r\n"...)) }},
+	"garbage_hello":   {2, 250 * time.Millisecond, "protocol", false, (*mob).garbageHello},
+	"garbage_updates": {2, 250 * time.Millisecond, "protocol", false, func(m *mob, ctx context.Context) error { return m.garbage(ctx, false) }},
+	"garbage_frames":  {2, 250 * time.Millisecond, "closed", false, func(m *mob, ctx context.Context) error { return m.garbage(ctx, true) }},
+	"hang_in_http":    {50, time.Second, hungUp, true, func(m *mob, ctx context.Context) error { return m.sendRaw(ctx, []byte("GET /umpire HTTP/1.1\r\n")) }},
+	"hang_in_hello":   {50, time.Second, "timeout", true, (*mob).sayNothing},
+	"reconnect_storm": {50, 3 * time.Second, "done", false, (*mob).storm},
+	"panicking_room":  {1, 5 * time.Second, "room-failed", false, (*mob).enterDoomedRoom},
 }
 
 // A mob is the clients that misbehave.
@@ -77,7 +83,7 @@ func (m *mob) count(name, ending string) {
 
 func ending(ctx context.Context, err error) string {
 	if end, _ := ctx.Deadline(); !time.Now().Before(end) {
-		return "still going at the end"
+		return stillGoing
 	} else if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
 		return wire.CloseName(closed.Code)
 	} else if refused, ok := errors.AsType[*bot.Error](err); ok {
@@ -155,10 +161,13 @@ func (m *mob) flood(ctx context.Context, callsPerMessage int) error {
 // stopReading keeps its link alive with pings, and takes in nothing.
 func (m *mob) stopReading(ctx context.Context) error {
 	socket, _, err := m.sit(ctx)
-	for ; err == nil; pause(ctx, 250*time.Millisecond) {
-		err = socket.WriteMessage(websocket.BinaryMessage, (&wire.Op{Kind: wire.OpPing}).Append(nil))
+	if err != nil {
+		return err
 	}
-	return err
+	for socket.WriteMessage(websocket.BinaryMessage, (&wire.Op{Kind: wire.OpPing}).Append(nil)) == nil {
+		pause(ctx, 250*time.Millisecond)
+	}
+	return errHungUp
 }
 
 func (m *mob) garbage(ctx context.Context, unframed bool) error {
@@ -200,9 +209,9 @@ func (m *mob) sendRaw(ctx context.Context, data []byte) error {
 		return err
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	_, _ = conn.Write(data) // the read reports a broken link
-	_, err = io.Copy(io.Discard, conn)
-	return errors.Join(io.EOF, err)
+	_, _ = conn.Write(data)          // the read reports a broken link
+	_, _ = io.Copy(io.Discard, conn) // a reset is a hang-up too
+	return errHungUp
 }
 
 // storm joins, drops and resumes without pause, and then either leaves or vanishes.
