@@ -63,10 +63,10 @@ func (m *match) waveSize() float64 {
 	return math.Round((30 + 45*wave*wave) * (0.5 + 0.5*float64(len(m.heroes))))
 }
 
-// frenzy multiplies hunters' speed once a wave drags on, so that nobody can run from it for ever.
+// frenzy multiplies hunters' speed. It rises with each wave, and as one drags on, so nobody can run for ever.
 func (m *match) frenzy() float64 {
 	overdue := (m.Now() - m.waveAt).Seconds() - waveLength
-	return 1 + min(max(overdue/20, 0), 1.2)
+	return min(0.95+0.05*float64(m.status.Wave)+max(overdue/20, 0), 2.5)
 }
 
 func (m *match) runWaves() {
@@ -98,7 +98,7 @@ func (m *match) wake() (left uint32) {
 	m.swarm.Each(func(_ ecs.Entity, _ *components.Transform, e *Enemy, b *body) {
 		kind := &kinds[e.Kind]
 		if due > 0 && m.asleep > 0 && !e.Hunting && b.orbit < reach && m.status.Wave >= kind.firstWave {
-			e.Hunting, b.health = true, kind.health*(0.8+0.2*wave)
+			e.Hunting, b.health = true, kind.health*(0.9+0.05*wave*wave)
 			due--
 			m.asleep--
 		}

@@ -18,6 +18,6 @@ export function track<T>(room: Room, name: keyof Schema["components"], make: (en
 }
 
 export function myHero(room: Room): Entity {
-  for (const entity of room.entities.values()) if (entity.owner === room.me.id && entity.has("hero")) return entity;
+  for (const entity of room.entities.values()) if (entity.predicted) return entity;
   throw new Error("the server gave this player no hero");
 }

@@ -43,7 +43,7 @@ export function createHud(room: Room) {
     if (now.health < before.health) hurtAt = room.serverTime;
   });
 
-  return (dashRecharge: number) => {
+  return () => {
     const status = room.self.get("status");
     const hero = me.get("hero");
     if (!status || !hero) return;
@@ -54,7 +54,7 @@ export function createHud(room: Room) {
     write("result", `You reached wave ${status.wave}, and slew ${status.kills}.`);
     fill(element("embers"), status.embers / status.needed);
     fill(element("health"), hero.health / hero.maxHealth);
-    fill(element("dash"), 1 - dashRecharge / DASH_RECHARGE);
+    fill(element("dash"), 1 - (me.predicted?.recharge ?? 0) / DASH_RECHARGE);
     fill(element("nova"), 1 - (hero.novaAt - room.serverTime) / novaWait);
     element("hurt").style.opacity = Math.max(1 - 2 * (room.serverTime - hurtAt), 0).toFixed(2);
     showOffer();

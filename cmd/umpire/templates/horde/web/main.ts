@@ -9,19 +9,14 @@ function play(room: Room) {
   const draw = createView(room);
   const showHud = createHud(room);
   playSounds(room);
-
-  let dashRecharge = 0;
-  room.predict("move", step, (_, runner) => {
-    dashRecharge = runner.recharge;
-    return readKeys(runner);
-  });
+  room.predict("move", step, (_, runner) => readKeys(runner));
 
   let before = performance.now();
   requestAnimationFrame(function frame() {
     const now = performance.now();
     room.update();
     draw(Math.min((now - before) / 1000, 0.1));
-    showHud(dashRecharge);
+    showHud();
     before = now;
     requestAnimationFrame(frame);
   });
