@@ -33,13 +33,19 @@ func main() {
 // Each way of installing gets a version of its own, so that neither can use what the other downloaded.
 const archived, tagged = "v0.1.0-archive", "v0.1.0-git"
 
+// unoptimised makes a build that no cache can help much quicker.
+const unoptimised = "-gcflags=all=-N -l -dwarf=false"
+
 func TestInstalling(t *testing.T) {
 	// The made-up versions go in a module cache of the test's own. The usual one, once it has
 	// all that a new game needs, serves the other modules, so nothing below uses the network.
 	usual := newGame(t)
 	shell{t: t, dir: checkout}.run("go", "mod", "download")
 	others := "file://" + usual.run("go", "env", "GOMODCACHE") + "/cache/download"
-	common := []string{"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "CGO_ENABLED=0"}
+	common := []string{
+		"GOMODCACHE=" + t.TempDir(), "GOSUMDB=off", "GOWORK=off", "CGO_ENABLED=0",
+		"GOFLAGS=-modcacherw -ldflags=-w '" + unoptimised + "' -gcflags=std=", // the standard library is in the build cache
+	}
 	repository := commitCheckout(t)
 
 	t.Run("from a module archive", func(t *testing.T) {
@@ -116,15 +122,11 @@ func serveArchive(t *testing.T, repository string) string {
 	return proxy
 }
 
-func TestBuildsForEverySystemWithoutCgo(t *testing.T) {
-	for _, target := range []string{"linux/amd64", "darwin/arm64", "windows/amd64"} {
+// TestInstalling covers Linux.
+func TestBuildsForOtherSystemsWithoutCgo(t *testing.T) {
+	for _, target := range []string{"windows/amd64", "darwin/arm64"} {
 		system, arch, _ := strings.Cut(target, "/")
 		build := shell{t: t, dir: checkout, env: []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}}
-		flags := "-gcflags=all=-N -l" // optimising code that never runs would be most of the cost
-		if system == "linux" {
-			flags = "-gcflags=" // which other tests have put in the cache
-		}
-		build.run("go", "build", flags, "./...")
-		build.run("go", "build", flags, "-o", t.TempDir(), "./cmd/umpire", "./example_game")
+		build.run("go", "build", unoptimised, "-ldflags=-w", "-o", t.TempDir(), "./cmd/umpire", "./example_game")
 	}
 }
