@@ -25,13 +25,15 @@ type clusterCrowd struct {
 	cancel  context.CancelFunc
 	playing sync.WaitGroup
 
-	mu      sync.Mutex
-	seated  map[string]int // by room, those who have since been dropped included
-	dropped map[string]int
+	mu         sync.Mutex
+	seated     map[string]int // by room, those who have since been dropped included
+	dropped    map[string]int
+	lastDrop   map[string]error
+	overfilled map[string]bool
 }
 
 func newClusterCrowd(ctx context.Context) *clusterCrowd {
-	c := &clusterCrowd{seated: map[string]int{}, dropped: map[string]int{}}
+	c := &clusterCrowd{seated: map[string]int{}, dropped: map[string]int{}, lastDrop: map[string]error{}, overfilled: map[string]bool{}}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	return c
 }
@@ -58,6 +60,9 @@ func (c *clusterCrowd) join(bots int, nodes []*loopback.Process) (waits []time.D
 			defer c.mu.Unlock()
 			waits = append(waits, time.Since(start))
 			c.seated[conn.RoomID()]++
+			if clusterPlayersSeen(conn) > clusterSeats {
+				c.overfilled[conn.RoomID()] = true
+			}
 			c.playing.Go(func() { c.play(conn) })
 		})
 	}
@@ -65,14 +70,25 @@ func (c *clusterCrowd) join(bots int, nodes []*loopback.Process) (waits []time.D
 	return waits
 }
 
+// clusterPlayersSeen counts a room's players. It is never fuller than its newest player first finds it.
+func clusterPlayersSeen(conn *bot.Conn) (players int) {
+	for _, e := range conn.Entities() {
+		if _, ok := e.Player(); ok {
+			players++
+		}
+	}
+	return players
+}
+
 func (c *clusterCrowd) play(conn *bot.Conn) {
 	defer conn.Drop()
 	room := conn.RoomID()
-	_ = conn.Run(c.ctx) // however it ends before the crowd leaves, the bot was dropped
+	err := conn.Run(c.ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ctx.Err() == nil {
 		c.dropped[room]++
+		c.lastDrop[room] = err
 	}
 }
 
@@ -104,15 +120,13 @@ func (c *clusterCrowd) awaitListed(ctx context.Context, nodes []*loopback.Proces
 func (c *clusterCrowd) harm(doomed map[string]bool) (overfilledRooms, bystandersDropped int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for id, seated := range c.seated {
-		if seated > clusterSeats {
-			overfilledRooms++
-		}
+	for id, dropped := range c.dropped {
 		if !doomed[id] {
-			bystandersDropped += c.dropped[id]
+			bystandersDropped += dropped
+			fmt.Fprintf(os.Stderr, "%d bystanders were dropped from room %s: %v\n", dropped, id, c.lastDrop[id])
 		}
 	}
-	return overfilledRooms, bystandersDropped
+	return len(c.overfilled), bystandersDropped
 }
 
 // clusterRoomsOn returns the ids of a node's rooms, which listings do not tell apart.
