@@ -20,6 +20,7 @@ const (
 	// Ink comes back on one's own colour, by this much a beat, and faster for one who is not firing.
 	beat                     = 100 * time.Millisecond
 	firingRefill, restRefill = 0.2, 2.0
+	underdogRefill           = 2 // times as fast, for a team that is far behind
 	restAfter                = 250 * time.Millisecond
 
 	exposedTime, healTime, respawnTime = 2 * time.Second, 3 * time.Second, 3 * time.Second
@@ -101,6 +102,9 @@ func (l *life) beat() {
 		refill = restRefill
 	case underfoot == l.Team():
 		refill = firingRefill
+	}
+	if l.arena.match().trails(l.Team()) {
+		refill *= underdogRefill
 	}
 	ink.Set(l, min(ink.Get(l)+refill, fullInk))
 

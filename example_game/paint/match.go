@@ -22,6 +22,9 @@ func (a *arena) runMatch(s *game.Scope) {
 
 func (a *arena) match() *Match { return ecs.Get[Match](a.World(), a.Entity()) }
 
+// trails reports whether a team is behind by more than a tenth of the floor.
+func (m *Match) trails(team components.Team) bool { return m.Turf[team-1]+100 < m.Turf[2-team] }
+
 // playing reports whether shots count.
 func (a *arena) playing() bool { return a.match().Phase == WarmUp || a.match().Phase == Round }
 

@@ -27,6 +27,7 @@ func reportVerdicts(s *game.Scope) {
 		if i < 0 {
 			tallies = append(tallies, tally{r, 1})
 		} else {
+			r.Excused = r.Excused && tallies[i].latest.Excused
 			tallies[i] = tally{r, tallies[i].count + 1}
 		}
 	})

@@ -70,9 +70,10 @@ export class Panel {
 
   /** Keeps one line for each rule, with the latest at the top. */
   #list(verdict: Verdict): void {
-    const { rule, excused, count, suspicion } = verdict;
+    const { rule, count, suspicion } = verdict;
     const list = element("verdicts");
     const old = [...list.querySelectorAll("li")].find((line) => line.dataset.rule === rule);
+    const excused = verdict.excused && (old?.classList.contains("excused") ?? true);
     const total = count + Number(old?.dataset.total ?? 0);
     const line = make(
       "li",
