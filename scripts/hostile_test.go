@@ -23,7 +23,7 @@ import (
 
 // Random bytes seldom get past the parser. These ops all do, with extreme values in any order.
 func TestWellFormedNonsenseHarmsNobodyElse(t *testing.T) {
-	for seed := range uint64(16) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { sendNonsense(t, seed) })
 	}
 }

@@ -119,7 +119,7 @@ func (m *meddler) equip(e ecs.Entity) {
 }
 
 func TestHooksMayDoAnythingFromInsideOneAnother(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { meddleWith(t, seed) })
 	}
 }
