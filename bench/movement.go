@@ -120,7 +120,8 @@ func measureMovement(t gametest.TB, c movementCase) movementResult {
 	client.OnCorrection(func(*bot.Entity, bot.Correction) { result.Corrections++ })
 
 	path, seen := movementPath{level: room.Game.Level()}, watcher.Entity(avatar)
-	var lastSeen r3.Vec
+	var last, lastSeen r3.Vec
+	var distance float64
 	for end := room.Game.Now() + c.length; room.Game.Now() < end; {
 		room.Step()
 		for _, refusal := range room.Refusals {
@@ -134,10 +135,13 @@ func measureMovement(t gametest.TB, c movementCase) movementResult {
 			break
 		}
 		path.add(room.Game.On(avatar).Transform().Position, room.Game.Now())
+		if room.Game.FramesUntilSync() == 0 { // between syncs the server's limit has yet to apply
+			distance, last = distance+geom.Horizontal(r3.Sub(path.at, last)), path.at
+		}
 		at := seen.Latest().Position
 		result.LargestStep, lastSeen = max(result.LargestStep, geom.Horizontal(r3.Sub(at, lastSeen))), at
 	}
-	result.DistanceRatio = path.distance / (movementBody.Speed * c.length.Seconds())
+	result.DistanceRatio = distance / (movementBody.Speed * c.length.Seconds())
 	result.Height, result.AirTime, result.WallCrossings = path.height, path.air.Seconds(), path.crossings
 	for _, figure := range []*float64{&result.DistanceRatio, &result.LargestStep, &result.AddedDelayMs, &result.Suspicion, &result.Height, &result.AirTime} {
 		*figure = math.Round(*figure*1e4) / 1e4
@@ -155,9 +159,9 @@ type movementPath struct {
 	groundY  float64
 	groundAt time.Duration
 
-	distance, height float64
-	air              time.Duration
-	crossings        int
+	height    float64
+	air       time.Duration
+	crossings int
 }
 
 func (p *movementPath) add(at r3.Vec, now time.Duration) {
@@ -177,7 +181,6 @@ func (p *movementPath) add(at r3.Vec, now time.Duration) {
 	if gap <= standing || p.now == 0 {
 		p.groundY, p.groundAt = at.Y-min(gap, standing), now
 	}
-	p.distance += geom.Horizontal(r3.Sub(at, p.at))
 	p.height, p.air = max(p.height, at.Y-p.groundY), max(p.air, now-p.groundAt)
 	p.at, p.now, p.gaps = at, now, [2]float64{gap, p.gaps[0]}
 }

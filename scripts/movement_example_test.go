@@ -27,6 +27,7 @@ func ExampleSpeedLimit() {
 		})
 	}})
 	cheat := room.Join()
+	room.Run(time.Second)
 	cheat.OnStep(func(dt float64) {
 		for _, e := range cheat.Controlled() {
 			e.Control().Mode = "fly"

@@ -120,6 +120,12 @@ func (m *mover) confine(level *collision.Level, r rule, a arc, to r3.Vec) (r3.Ve
 		over, to.Y = excess{"gravity", to.Y, a.ceiling}, a.ceiling
 	}
 	end := sweep(level, body, from, to)
+	if m.shaken || end != to {
+		// The owner may be reset here, and their controller would throw them out of a gap that is too tight.
+		if out, _ := level.Penetration(body.Collider(end)); geom.Length(out) > risingReach {
+			end = body.Slide(level, from, r3.Sub(to, from))
+		}
+	}
 	if geom.Length(r3.Sub(to, end)) > over.claimed-over.allowed {
 		over = blocked(from, to, end)
 	}

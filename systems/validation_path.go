@@ -12,6 +12,9 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
+// maxThrow bounds, in metres, how much of the level is searched for a solid that an owner was put in.
+const maxThrow = 16
+
 // A path is one move's way through the built-in checks: the speed limit first,
 // so that what is swept is short whatever is claimed, and then gravity and walls.
 type path struct {
@@ -116,11 +119,27 @@ func (p *path) limitSpeed(claim r3.Vec) r3.Vec {
 	if p.view.disturbed {
 		leeway += lostAstray
 	}
-	if m.shaken = true; m.hasBody() && geom.Length(r3.Sub(claim, to)) <= leeway {
+	held := m.hasBody() && (geom.Length(r3.Sub(claim, to)) <= leeway || m.shaken && p.thrown(from, over))
+	if m.shaken = true; held {
 		return claim
 	}
 	p.refuse(over, p.unaware())
 	return to
+}
+
+// thrown reports whether the server may have caused an excess of speed: by a launch that
+// the head did not share, or by putting the owner in a solid, which their controller leaves at once.
+func (p *path) thrown(from r3.Vec, over excess) bool {
+	m := p.m
+	if over.rule == "vertical-speed" && p.rule.gravity > 0 {
+		return true
+	}
+	if !m.nudged && !p.view.disturbed {
+		return false
+	}
+	own := r3.Sub(from, r3.Add(m.Unacknowledged, m.unsent))
+	_, inside := p.viewOf(m, min(geom.Length(r3.Sub(own, m.Head)), maxThrow)).level.Penetration(slim(m.limit.body).Collider(raised(own, shrink)))
+	return inside
 }
 
 func (p *path) refuse(over excess, excused bool) {
