@@ -30,7 +30,7 @@ type corrections struct {
 	due      uint8 // what to send at the next sync, however small: wire.HasPosition and the rest
 
 	sent     []correction // not yet applied in full, oldest first
-	progress uint64   // acknowledged in this epoch, in wire.ProgressUnit
+	progress uint64       // acknowledged in this epoch, in wire.ProgressUnit
 
 	heldSince, heldUntil time.Duration
 	dropping             bool // the last move was not paid for

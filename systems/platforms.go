@@ -77,9 +77,10 @@ func (o *ownership) viewOf(m *mover, distance float64) view {
 		}
 		next, _ := slices.BinarySearchFunc(t.changes, seen+1, func(c solidChange, tick uint64) int { return cmp.Compare(c.tick, tick) })
 		then := t.changes[min(next, len(t.changes)-1)]
-		if now, exists := o.Level.Get(t.id); !(exists && area.Overlaps(now) || then.existed && area.Overlaps(then.was)) {
-			continue
-		} else if v.disturbed = true; next == len(t.changes) || exists && t.id == m.platform {
+		now, exists := o.Level.Get(t.id)
+		near := exists && area.Overlaps(now) || then.existed && area.Overlaps(then.was)
+		v.disturbed = v.disturbed || near
+		if !near || next == len(t.changes) || exists && t.id == m.platform {
 			continue
 		}
 		if rewound = append(rewound, t.id); len(rewound) == 1 {

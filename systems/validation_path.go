@@ -56,7 +56,7 @@ func (p *path) begin() {
 		m.settle(p.rule, p.view.disturbed || p.unaware() || m.leeway > 0)
 		// A call made during a step follows that step's move, so the grant that it asks for is a step late.
 		if !m.shaken && p.entry.Has&wire.HasMode != 0 && p.rule.mode != m.mode {
-			m.shaken, m.leeway = true, m.leeway+lostAstray
+			m.leeway += lostAstray
 		}
 	}
 }
