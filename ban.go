@@ -106,7 +106,7 @@ func (s *Server) enforce(ban directory.Ban) {
 func (s *Server) checkBan(ctx context.Context, subject string) error {
 	ban, err := s.memory.Banned(ctx, subject)
 	if err != nil && s.shared != nil {
-		ban, err = ask(ctx, s, func(ctx context.Context, d Directory) (directory.Ban, error) { return d.Banned(ctx, subject) })
+		ban, err = ask(ctx, s, func(ctx context.Context, d directory.Directory) (directory.Ban, error) { return d.Banned(ctx, subject) })
 	}
 	if err != nil {
 		return nil

@@ -19,7 +19,7 @@ import (
 // pair returns two servers that share a directory, and a player in a room on the first.
 func pair(t *testing.T, config umpire.Config, kind game.Type) (a, b *rig, p *peer) {
 	if config.Directory == nil {
-		config.Directory = new(directory.Memory)
+		config.Directory = directory.Share(new(directory.Memory))
 	}
 	a = serve(t, config, kind)
 	p = a.join(wire.Hello{})
@@ -53,7 +53,7 @@ func TestAnyServerLeadsToTheRightRoom(t *testing.T) {
 }
 
 func TestARushAcrossServers(t *testing.T) {
-	config, duel := umpire.Config{Directory: new(directory.Memory)}, newStage("duel", 6).Type
+	config, duel := umpire.Config{Directory: directory.Share(new(directory.Memory))}, newStage("duel", 6).Type
 	rooms := rush(120, serve(t, config, duel), serve(t, config, duel), serve(t, config, duel))
 	for id, players := range rooms {
 		if players != 6 {
@@ -94,7 +94,7 @@ func TestAPageFollowsItsRedirect(t *testing.T) {
 }
 
 func TestSchemasNeverMix(t *testing.T) {
-	config, newer := umpire.Config{Directory: new(directory.Memory)}, newStage("duel", 4)
+	config, newer := umpire.Config{Directory: directory.Share(new(directory.Memory))}, newStage("duel", 4)
 	newer.Schema = game.Schema{game.NewProp[int32]("score")}
 	a, b := serve(t, config, newStage("duel", 4).Type), serve(t, config, newer.Type)
 	old := a.join(wire.Hello{}).wantOn(a)
@@ -121,7 +121,7 @@ func TestADrainingServerSendsNewcomersOn(t *testing.T) {
 }
 
 func TestBansReachEveryServer(t *testing.T) {
-	config, duel := umpire.Config{Directory: new(directory.Memory), Auth: byToken}, newStage("duel", 4).Type
+	config, duel := umpire.Config{Directory: directory.Share(new(directory.Memory)), Auth: byToken}, newStage("duel", 4).Type
 	a, b, _ := pair(t, config, duel)
 	p := a.join(wire.Hello{Token: "cheat"}).wantOn(a)
 	b.Ban("cheat", "cheating", 0)
@@ -171,7 +171,7 @@ func (f *flaky) Fullest(ctx context.Context, roomType, fingerprint string, most 
 func TestPlayGoesOnWithoutTheDirectory(t *testing.T) {
 	shared := new(flaky)
 	shared.store.Store(new(directory.Memory))
-	a, b, first := pair(t, umpire.Config{Directory: shared}, newStage("duel", 4).Type)
+	a, b, first := pair(t, umpire.Config{Directory: directory.Share(shared)}, newStage("duel", 4).Type)
 
 	shared.store.Store(nil)
 	first = a.try(wire.Hello{Resume: first.Resume}).wantResumed(first)

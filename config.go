@@ -51,7 +51,7 @@ type Config struct {
 }
 
 // A Directory is a list of rooms that servers share. Package cluster makes one.
-type Directory = directory.Directory
+type Directory = directory.Shared
 
 // A duration below this is a number that was meant as seconds or milliseconds.
 const shortestDuration = time.Millisecond

@@ -57,7 +57,7 @@ func (s inspected) State() inspector.State {
 }
 
 func (s inspected) Cluster(ctx context.Context) (nodes []directory.Node, rooms []directory.Room, err error) {
-	d := cmp.Or[Directory](s.config.Directory, &s.memory)
+	d := cmp.Or[directory.Directory](directory.Of(s.config.Directory), &s.memory)
 	if nodes, err = d.Nodes(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -240,7 +240,7 @@ func TestARoomWithWildNumbersOrThatIsStuck(t *testing.T) {
 
 func TestTheInspectorListsTheClusterWithoutItsSecrets(t *testing.T) {
 	config := inspecting
-	config.Directory = new(directory.Memory)
+	config.Directory = directory.Share(new(directory.Memory))
 	p := serve(t, config, newStage("duel", 2).Type).join(wire.Hello{Private: true})
 	other := serve(t, config, newStage("lobby", 2).Type)
 	var body string

@@ -190,7 +190,9 @@ func (s *Server) matchmake(ctx context.Context, c *caller, avoid ...string) (err
 			Create:    c.hello.Create || c.hello.Private,
 			Spectator: c.hello.Spectate, Avoid: avoid, Hold: rand.Text(), HoldFor: ticket.Life,
 		}
-		to, err := ask(ctx, s, func(ctx context.Context, d Directory) (directory.Placement, error) { return d.Reserve(ctx, request) })
+		to, err := ask(ctx, s, func(ctx context.Context, d directory.Directory) (directory.Placement, error) {
+			return d.Reserve(ctx, request)
+		})
 		switch {
 		case errors.Is(err, directory.ErrNotFound):
 			return refuse(wire.CloseNotFound, "there is no room to watch")

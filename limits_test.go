@@ -29,7 +29,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		`Config.Proxies has "nginx"`:        {Proxies: []string{"nginx"}},
 		"Config.Origins":                    {Origins: []string{"https://game.example/play"}},
 		`Config.PublicURL is "host:8080"`:   {PublicURL: "host:8080"},
-		"Directory needs Config.PublicURL,": {Directory: new(directory.Memory)},
+		"Directory needs Config.PublicURL,": {Directory: directory.Share(new(directory.Memory))},
 	} {
 		if _, err := umpire.NewServer(config, duel); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("got %v, want %s", err, name)

@@ -22,7 +22,7 @@ const (
 // goroutines. Changes that come faster than the directory takes them are merged.
 type publisher struct {
 	server    *Server
-	directory Directory
+	directory directory.Directory
 	lease     time.Duration
 	woken     chan struct{}
 	down      atomic.Bool // the last update failed
@@ -37,7 +37,7 @@ type publisher struct {
 	unheard map[string]directory.Ban
 }
 
-func newPublisher(s *Server, d Directory, lease time.Duration) *publisher {
+func newPublisher(s *Server, d directory.Directory, lease time.Duration) *publisher {
 	return &publisher{
 		server: s, directory: d, lease: lease, woken: make(chan struct{}, 1),
 		full: true, changed: map[string][]string{}, bans: map[string]directory.Ban{}, unheard: map[string]directory.Ban{},
@@ -170,7 +170,7 @@ func (p *publisher) withdraw() {
 
 // ask puts a question to the shared directory, or, if there is none or it has
 // no answer, to the one that holds this server alone.
-func ask[T any](ctx context.Context, s *Server, question func(context.Context, Directory) (T, error)) (T, error) {
+func ask[T any](ctx context.Context, s *Server, question func(context.Context, directory.Directory) (T, error)) (T, error) {
 	if s.shared != nil && !s.shared.down.Load() {
 		ctx, cancel := context.WithTimeout(ctx, directoryTimeout)
 		defer cancel()

@@ -21,8 +21,8 @@ const (
 // directly, so they go on working while a shared directory is away.
 type relay struct {
 	here   directory.Hub
-	shared Directory // nil on a lone server
-	sender []byte    // starts each shared message, so that this server can skip its own
+	shared directory.Directory // nil on a lone server
+	sender []byte              // starts each shared message, so that this server can skip its own
 	queue  chan relayed
 	log    *slog.Logger
 	warn   rate.Sometimes
@@ -33,7 +33,7 @@ type relayed struct {
 	message []byte
 }
 
-func newRelay(node string, shared Directory, log *slog.Logger) *relay {
+func newRelay(node string, shared directory.Directory, log *slog.Logger) *relay {
 	return &relay{
 		shared: shared, sender: []byte(node), log: log,
 		queue: make(chan relayed, relayBacklog), warn: rate.Sometimes{Interval: 10 * time.Second},

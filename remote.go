@@ -119,7 +119,7 @@ func (s *Server) roomsOf(kind *roomType) []directory.Room {
 	defer last.mu.Unlock()
 	if s.shared == nil || asked.After(last.until) {
 		// The directory that ask falls back on cannot fail.
-		last.rooms, _ = ask(s.ctx, s, func(ctx context.Context, d Directory) ([]directory.Room, error) {
+		last.rooms, _ = ask(s.ctx, s, func(ctx context.Context, d directory.Directory) ([]directory.Room, error) {
 			return d.Fullest(ctx, kind.Name, kind.fingerprint, maxListed)
 		})
 		last.until = time.Now().Add(time.Duration(len(last.rooms)) * reusePerRoom)

@@ -111,10 +111,10 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 }
 
 func (s *Server) joinDirectories() {
-	s.relay = newRelay(s.node.ID, s.config.Directory, s.log)
+	s.relay = newRelay(s.node.ID, directory.Of(s.config.Directory), s.log)
 	s.publishers = []*publisher{newPublisher(s, &s.memory, ownLease)}
 	if s.config.Directory != nil {
-		s.shared = newPublisher(s, s.config.Directory, sharedLease)
+		s.shared = newPublisher(s, directory.Of(s.config.Directory), sharedLease)
 		s.publishers = append(s.publishers, s.shared)
 		unsubscribe := s.relay.subscribeToOthers(banTopic, s.hearBan)
 		s.tasks.Go(func() {

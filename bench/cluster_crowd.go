@@ -136,8 +136,8 @@ func clusterRoomsOn(ctx context.Context, store, node *loopback.Process) (map[str
 		return nil, err
 	}
 	defer shared.Close()
-	nodes, nodesErr := shared.Nodes(ctx)
-	rooms, roomsErr := shared.Rooms(ctx, clusterGame.Name)
+	nodes, nodesErr := directory.Of(shared).Nodes(ctx)
+	rooms, roomsErr := directory.Of(shared).Rooms(ctx, clusterGame.Name)
 	if err := errors.Join(nodesErr, roomsErr); err != nil {
 		return nil, err
 	}

@@ -136,8 +136,8 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 
 func TestResumingKeepsTheEntitiesAndFailsTheCalls(t *testing.T) {
 	shared := new(directory.Memory)
-	first := dial(t, serve(t, umpire.Config{Directory: shared}), bot.Options{})
-	elsewhere := serve(t, umpire.Config{Directory: shared})
+	first := dial(t, serve(t, umpire.Config{Directory: directory.Share(shared)}), bot.Options{})
+	elsewhere := serve(t, umpire.Config{Directory: directory.Share(shared)})
 	until(t, first, func() bool {
 		_, err := shared.Locate(t.Context(), first.RoomID(), "")
 		return err == nil

@@ -38,8 +38,8 @@ func (d *drawClock) advance(now, syncInterval time.Duration) {
 	d.started, d.slewedAt, d.drawing = true, now, now-d.offset
 }
 
-// DrawTime returns the server time that [Entity.Drawn] shows.
-func (c *Client) DrawTime() time.Duration { return min(c.clock.drawing, c.timeOf(c.Tick())) }
+// RenderTime returns the server time that [Entity.Drawn] shows.
+func (c *Client) RenderTime() time.Duration { return min(c.clock.drawing, c.timeOf(c.Tick())) }
 
 // samples is a ring of an entity's recent syncs.
 type samples struct {

@@ -31,9 +31,16 @@ const prefix = "umpire:1:"
 // patience bounds a call whose context has no earlier deadline.
 const patience = 2 * time.Second
 
-// Redis is a room directory for umpire.Config.Directory. Servers call its
-// methods; a program only opens and closes it.
+// Redis is a room directory for umpire.Config.Directory.
 type Redis struct {
+	handle
+	store *store
+}
+
+type handle = directory.Handle
+
+// A store is the directory's calls, on one Redis.
+type store struct {
 	client   *redis.Client
 	listener *listener
 
@@ -44,8 +51,6 @@ type Redis struct {
 	sender  string
 	sent    int
 }
-
-var _ directory.Directory = (*Redis)(nil)
 
 // Open connects to the Redis at a URL such as "redis://localhost:6379" or, with
 // TLS, "rediss://user:password@host:6380/2". No error quotes the password.
@@ -65,7 +70,7 @@ func Open(ctx context.Context, url string) (*Redis, error) {
 	options.MaxRetries, options.DialerRetries = -1, 1
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 
-	r := &Redis{
+	r := &store{
 		client: redis.NewClient(options), serials: map[string]int{},
 		sending: make(chan struct{}, 1), sender: rand.Text(),
 	}
@@ -75,13 +80,13 @@ func Open(ctx context.Context, url string) (*Redis, error) {
 		return nil, errors.Join(r.explain(err), r.client.Close())
 	}
 	r.listener = listen(r.client)
-	return r, nil
+	return &Redis{directory.Share(r), r}, nil
 }
 
 // Close ends the connections to Redis. Stop the server first, so that it can leave the directory.
 func (r *Redis) Close() error {
-	r.listener.close()
-	return r.client.Close()
+	r.store.listener.close()
+	return r.store.client.Close()
 }
 
 // refused reports whether an error is a fault in the settings, which waiting will not mend.
@@ -95,7 +100,7 @@ func refused(err error) bool {
 
 // explain says which Redis failed. Redis quotes the arguments of a command that
 // it does not know, which may be the one that carries the password.
-func (r *Redis) explain(err error) error {
+func (r *store) explain(err error) error {
 	text, _, _ := strings.Cut(err.Error(), ", with args beginning with")
 	return fmt.Errorf("cluster: Redis at %s: %s", r.client.Options().Addr, text)
 }

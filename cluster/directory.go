@@ -25,7 +25,7 @@ var answers = map[string]error{
 }
 
 // run performs one of the script's operations, whose reply is a status and then values.
-func (r *Redis) run(ctx context.Context, operation string, given any) (status string, values []string, err error) {
+func (r *store) run(ctx context.Context, operation string, given any) (status string, values []string, err error) {
 	reply, err := script.Run(ctx, r.client, nil, prefix, operation, encode(given)).StringSlice()
 	if err != nil {
 		return "", nil, r.explain(err)
@@ -34,7 +34,7 @@ func (r *Redis) run(ctx context.Context, operation string, given any) (status st
 }
 
 // Publish applies a node's update and renews its lease.
-func (r *Redis) Publish(ctx context.Context, u directory.Update) error {
+func (r *store) Publish(ctx context.Context, u directory.Update) error {
 	r.mu.Lock()
 	r.serials[u.Node.ID]++
 	serial := r.serials[u.Node.ID]
@@ -44,22 +44,22 @@ func (r *Redis) Publish(ctx context.Context, u directory.Update) error {
 }
 
 // Withdraw forgets a node and its rooms.
-func (r *Redis) Withdraw(ctx context.Context, node string) error {
+func (r *store) Withdraw(ctx context.Context, node string) error {
 	_, _, err := r.run(ctx, "withdraw", node)
 	return err
 }
 
 // Reserve holds a seat in the fullest room that suits, or in a new one on the least loaded node.
-func (r *Redis) Reserve(ctx context.Context, request directory.Request) (directory.Placement, error) {
+func (r *store) Reserve(ctx context.Context, request directory.Request) (directory.Placement, error) {
 	return r.place(ctx, "reserve", requestOf(request))
 }
 
 // Locate finds a room by its id or its invite code.
-func (r *Redis) Locate(ctx context.Context, id, invite string) (directory.Placement, error) {
+func (r *store) Locate(ctx context.Context, id, invite string) (directory.Placement, error) {
 	return r.place(ctx, "locate", lookup{id, invite})
 }
 
-func (r *Redis) place(ctx context.Context, operation string, given any) (to directory.Placement, err error) {
+func (r *store) place(ctx context.Context, operation string, given any) (to directory.Placement, err error) {
 	status, values, err := r.run(ctx, operation, given)
 	if err != nil {
 		return to, err
@@ -70,7 +70,7 @@ func (r *Redis) place(ctx context.Context, operation string, given any) (to dire
 }
 
 // Rooms lists a type's rooms.
-func (r *Redis) Rooms(ctx context.Context, roomType string) ([]directory.Room, error) {
+func (r *store) Rooms(ctx context.Context, roomType string) ([]directory.Room, error) {
 	if _, _, err := r.run(ctx, "sweep", struct{}{}); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (r *Redis) Rooms(ctx context.Context, roomType string) ([]directory.Room, e
 }
 
 // Fullest lists the fullest public rooms of a type and fingerprint.
-func (r *Redis) Fullest(ctx context.Context, roomType, fingerprint string, most int) ([]directory.Room, error) {
+func (r *store) Fullest(ctx context.Context, roomType, fingerprint string, most int) ([]directory.Room, error) {
 	_, ids, err := r.run(ctx, "fullest", listing{pair(roomType, fingerprint), most})
 	if err != nil || len(ids) == 0 {
 		return nil, err
@@ -104,7 +104,7 @@ func (r *Redis) Fullest(ctx context.Context, roomType, fingerprint string, most 
 }
 
 // Nodes lists the nodes that have a lease.
-func (r *Redis) Nodes(ctx context.Context) ([]directory.Node, error) {
+func (r *store) Nodes(ctx context.Context) ([]directory.Node, error) {
 	_, texts, err := r.run(ctx, "nodes", struct{}{})
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (r *Redis) Nodes(ctx context.Context) ([]directory.Node, error) {
 }
 
 // Banned returns the ban in force on a subject.
-func (r *Redis) Banned(ctx context.Context, subject string) (ban directory.Ban, err error) {
+func (r *store) Banned(ctx context.Context, subject string) (ban directory.Ban, err error) {
 	text, err := r.client.Get(ctx, prefix+banKey(subject)).Bytes()
 	switch {
 	case errors.Is(err, redis.Nil): // Redis never returns a key past its expiry

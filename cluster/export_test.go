@@ -4,4 +4,8 @@ package cluster
 
 import "github.com/redis/go-redis/v9"
 
-func (r *Redis) Client() *redis.Client { return r.client }
+type Store = store
+
+func (r *Redis) Store() *Store { return r.store }
+
+func (r *store) Client() *redis.Client { return r.client }

@@ -24,6 +24,7 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/internal/directory"
 )
 
 const nginxConfig = `daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -41,7 +42,7 @@ func serve(t *testing.T, redisURL string, config umpire.Config) (server *umpire.
 	if config.PublicURL == "" {
 		config.PublicURL = "http://" + addr
 	}
-	config.Directory, config.Log = open(t, redisURL), slog.New(slog.NewTextHandler(t.Output(), nil))
+	config.Directory, config.Log = directory.Share(open(t, redisURL)), slog.New(slog.NewTextHandler(t.Output(), nil))
 	server, err := umpire.NewServer(config, duel())
 	check(t, err)
 	web.Config.Handler = server

@@ -40,12 +40,12 @@ func startRedis(t testing.TB, args ...string) *loopback.Process {
 	return server
 }
 
-func open(t testing.TB, url string) *cluster.Redis {
+func open(t testing.TB, url string) *cluster.Store {
 	t.Helper()
 	shared, err := cluster.Open(t.Context(), url)
 	check(t, err)
 	t.Cleanup(func() { check(t, shared.Close()) })
-	return shared
+	return shared.Store()
 }
 
 // admin connects as an operator would.

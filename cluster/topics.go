@@ -26,7 +26,7 @@ redis.call('SET', KEYS[1], ARGV[1], 'EX', 600)
 return redis.call('PUBLISH', ARGV[2], ARGV[3])`)
 
 // Send passes a message to the topic's subscribers, at most once each.
-func (r *Redis) Send(ctx context.Context, topic string, message []byte) error {
+func (r *store) Send(ctx context.Context, topic string, message []byte) error {
 	select {
 	case r.sending <- struct{}{}:
 		defer func() { <-r.sending }()
@@ -43,7 +43,7 @@ func (r *Redis) Send(ctx context.Context, topic string, message []byte) error {
 
 // Subscribe has deliver called with the topic's messages until cancel. Redis
 // keeps nothing for a subscriber, so those sent while it reconnects are lost.
-func (r *Redis) Subscribe(topic string, deliver func(message []byte)) (cancel func()) {
+func (r *store) Subscribe(topic string, deliver func(message []byte)) (cancel func()) {
 	l := r.listener
 	channel := l.channel(topic)
 	cancelHere := l.hub.Subscribe(channel, deliver)

@@ -38,6 +38,7 @@ func (stateless) refund()                               {}
 // time decides, and the client's own time tells an outage from a cheat.
 type meter struct {
 	code            string
+	refunds         bool
 	interval, early time.Duration
 	paidDue, ownDue time.Duration
 
@@ -70,7 +71,11 @@ func (m *meter) charge(c *Call) {
 	m.paidDue, m.ownDue = max(m.paidDue, c.call.Clock)+m.interval, max(m.ownDue, m.own)+m.interval
 }
 
-func (m *meter) refund() { m.paidDue, m.ownDue = m.paidDue-m.interval, m.ownDue-m.interval }
+func (m *meter) refund() {
+	if m.refunds {
+		m.paidDue, m.ownDue = m.paidDue-m.interval, m.ownDue-m.interval
+	}
+}
 
 // newsLasts is how long after a refusal the next is taken to have the same cause.
 const newsLasts = 2 * time.Second

@@ -12,7 +12,8 @@ import (
 //
 // Rules are checked in the order given, and kept for each handler and caller.
 // The first that fails is reported as a [Refusal], and the caller gets its code
-// and a message. A call that is refused, or whose handler returns an error, uses up nothing.
+// and a message. A call that is refused, uses up nothing. Nor does one whose
+// handler returns an error, except that it counts against a [RateLimit].
 type Rule interface {
 	apply(*handler)
 }
@@ -40,24 +41,25 @@ func Cooldown(d time.Duration) Rule {
 	if d <= 0 {
 		panic("umpire: Cooldown needs a positive time: for none, leave the rule out")
 	}
-	return meterRule("cooldown", d, 1)
+	return meterRule("cooldown", d, 1, true)
 }
 
 // RateLimit allows a burst of calls at once and then so many a second, or
-// refuses with "rate-limit". It counts time as [Cooldown] does.
+// refuses with "rate-limit". It counts time as [Cooldown] does. Calls whose
+// handler fails count too, so it limits guesses.
 func RateLimit(perSecond float64, burst int) Rule {
 	if !(perSecond > 0 && perSecond <= 1e6 && burst >= 1 && float64(burst)/perSecond <= forever.Seconds()) {
 		panic(fmt.Sprintf("umpire: RateLimit(%v, %d) needs a positive rate of at most a million, and a burst of at least 1", perSecond, burst))
 	}
-	return meterRule("rate-limit", time.Duration(float64(time.Second)/perSecond), burst)
+	return meterRule("rate-limit", time.Duration(float64(time.Second)/perSecond), burst, false)
 }
 
-func meterRule(code string, interval time.Duration, burst int) Rule {
+func meterRule(code string, interval time.Duration, burst int, refunds bool) Rule {
 	return ruleFunc(func(h *handler) {
 		// A client acts between whole steps, so a call may come one early. The next is then due as late as ever.
 		rounding := min(h.scope.room.core.Seat.Delta+time.Millisecond, interval)
 		h.checks = append(h.checks, func() check {
-			return &meter{code: code, interval: interval, early: time.Duration(burst-1)*interval + rounding}
+			return &meter{code: code, refunds: refunds, interval: interval, early: time.Duration(burst-1)*interval + rounding}
 		})
 	})
 }

@@ -130,6 +130,12 @@ func TestARateLimitAllowsABurstForEachCaller(t *testing.T) {
 	expectList(t, "after a rest", c.volley(c.mine(), four...), "ok", "ok", "ok", "rate-limit")
 }
 
+func TestARateLimitCountsCallsThatFail(t *testing.T) {
+	c := openCaster(t, gametest.Link{}, game.RateLimit(1, 2))
+	codes := c.volley(c.mine(), spell{Fizzle: true}, spell{Fizzle: true}, spell{Fizzle: true})
+	expectList(t, "the codes", codes, "rejected", "rejected", "rate-limit")
+}
+
 func TestReconnectingDoesNotResetACooldown(t *testing.T) {
 	c := openCaster(t, gametest.Link{}, game.Cooldown(time.Minute))
 	expectList(t, "the first", c.volley(c.mine(), spell{}), "ok")

@@ -8,12 +8,7 @@ import (
 	"github.com/umpire/umpire/validate"
 )
 
-// A Number is a type that the property rules can compare.
-type Number interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
-}
-
-func clamp[T Number](v, low, high T) T { return min(max(v, low), high) }
+func clamp[T game.Number](v, low, high T) T { return min(max(v, low), high) }
 
 // AllowKeys lets the owner write only these of the writable properties.
 func AllowKeys(props ...interface{ Key() string }) game.Script {
@@ -29,7 +24,7 @@ func AllowKeys(props ...interface{ Key() string }) game.Script {
 }
 
 // Range keeps the owner's writes to a property from Min to Max.
-type Range[T Number] struct {
+type Range[T game.Number] struct {
 	Prop     *game.Prop[T]
 	Min, Max T
 	// Refuse rejects a value that is out of range. By default it is clamped.
@@ -58,7 +53,7 @@ func (r Range[T]) Attach(s *game.Scope) {
 
 // Within keeps two properties at most Distance apart, however the owner writes
 // them. The one that was written is pulled toward the other; if both were, B is.
-type Within[T Number] struct {
+type Within[T game.Number] struct {
 	A, B     *game.Prop[T]
 	Distance T
 }
@@ -79,7 +74,7 @@ func (w Within[T]) Attach(s *game.Scope) {
 }
 
 // pull returns the value nearest to v that is within a distance of anchor. A bound that overflows is no bound.
-func pull[T Number](v, anchor, distance T) T {
+func pull[T game.Number](v, anchor, distance T) T {
 	if high := anchor + distance; high >= anchor && v > high {
 		return high
 	}
