@@ -49,7 +49,6 @@ func setup(r *game.Room) {
 	}
 	ecs.SetResource(r.World(), m) // for tests to set a scene
 	buildArena(r)
-	m.start()
 	r.OnJoin(m.addHero)
 	again.Handle(r, m.playAgain)
 

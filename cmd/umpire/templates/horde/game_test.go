@@ -112,6 +112,17 @@ func TestTheMatchEndsWhenAllAreDownAndCanBePlayedAgain(t *testing.T) {
 	}
 }
 
+func TestANewcomerToADesertedRoomStartsAfresh(t *testing.T) {
+	room, m := open(t)
+	ann := room.Join()
+	m.restBefore(7)
+	ann.Leave()
+	room.Sync()
+	if s := statusOf(room.Join()); s.Wave != 1 {
+		t.Errorf("the newcomer met %+v", s)
+	}
+}
+
 func TestWildKeysKeepToTheArena(t *testing.T) {
 	var keys Keys
 	furthest := 0.0

@@ -82,9 +82,9 @@ export class Effects {
     if (this.#stage.shows(at, radius)) this.#stage.shake = 0.7;
     this.#start(0.6, (left) => {
       const reached = radius * (1 - left ** 4);
-      this.#stage.rings.put(above(at, 0.4), reached, FIRE, 3 * left);
-      this.#stage.rings.put(above(at, 0.9), 0.8 * reached, FIRE, left);
-      lighting.flash.value.set(at.x, 5, at.z, 2 * left * left);
+      this.#stage.rings.put(above(at, 0.4), reached, FIRE, 2.2 * left);
+      this.#stage.rings.put(above(at, 0.9), 0.8 * reached, FIRE, 0.5 * left);
+      lighting.flash.value.set(at.x, 5, at.z, 1.1 * left * left);
     });
   }
 }

@@ -2,7 +2,7 @@ import { AdditiveBlending, type Blending, NormalBlending, ShaderMaterial } from 
 import { INSTANCE_GLSL } from "./batch";
 import { LIGHT_GLSL, lighting } from "./light";
 
-/** For models.ts. The tint colours the parts that glow; the pose's numbers are the stride and a white flash. */
+/** For models.ts. The tint colours the parts that glow; the pose's numbers are the stride and the flash of a wound. */
 export const solid = new ShaderMaterial({
   uniforms: lighting,
   vertexShader: /* glsl */ `${INSTANCE_GLSL}${LIGHT_GLSL}
@@ -14,7 +14,7 @@ export const solid = new ShaderMaterial({
       vec3 at = place.xyz + place.w * turned(position + swing), facing = turned(normal);
       float rim = 1. - abs(dot(facing, normalize(cameraPosition - at)));
       vec3 glow = tint.rgb * tint.a * (traits.x * (.6 + .5 * facing.y - .3 * facing.x) + .09 * pow(rim, 4.));
-      shade = develop(paint * lightAt(at, facing) + glow + pose.z, at);
+      shade = develop(paint * lightAt(at, facing) + glow + pose.z * pose.z * vec3(1., .6, .4), at);
       gl_Position = projectionMatrix * viewMatrix * vec4(at, 1.);
     }`,
   fragmentShader: "varying vec3 shade; void main() { gl_FragColor = vec4(shade, 1.); }",
