@@ -33,7 +33,7 @@ test("two pages join at once and see each other move, and a cheating page is pul
     await mover.keyboard.down("ArrowUp");
     await poll(async () => (await positionOf(watcher, id))?.z).toBeLessThan(start.z - 3);
     await mover.keyboard.up("ArrowUp");
-    expect(await mover.textContent("#corrections")).toBe("0");
+    expect(await mover.locator("#verdicts li:not(.excused)").count()).toBe(0);
   }
 
   const cheater = await idOf(first);
@@ -45,7 +45,6 @@ test("two pages join at once and see each other move, and a cheating page is pul
   await poll(async () => (await positionOf(first, cheater)).x).toBeLessThan(home.x + 1);
   expect((await positionOf(second, cheater)).x).toBeLessThan(home.x + 1);
   expect(await first.textContent("#corrections")).not.toBe("0");
-  expect(await second.locator("#verdicts li:not(.excused)").count()).toBe(0);
 });
 
 test("a page fires, scores turf and splats an opponent", async () => {

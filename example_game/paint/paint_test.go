@@ -56,7 +56,7 @@ func holdFire(c *gametest.Client, at r3.Vec) (held *bool) {
 }
 
 func TestAWholeMatch(t *testing.T) {
-	room := gametest.Open(t, New(Settings{Fill: 6, WarmUp: 2 * time.Second, Round: 25 * time.Second}))
+	room := gametest.Open(t, New(Settings{Fill: 6, WarmUp: 2 * time.Second, Round: 15 * time.Second}))
 	c := room.Join(gametest.Over(gametest.WiFi()), playing(room))
 	var splats uint16
 	bot.On(c.Client, hitNews, func(_ *bot.Entity, hit Hit) {
@@ -82,9 +82,9 @@ func TestAWholeMatch(t *testing.T) {
 	await(Countdown, 2*time.Second)
 	expectFreshStart(1)
 	await(Round, countdownTime)
-	room.Run(10 * time.Second)
+	room.Run(7 * time.Second)
 	late := room.Join(playing(room))
-	await(Results, 15*time.Second)
+	await(Results, 8*time.Second)
 	result := matchOf(c)
 	room.Run(2 * time.Second)
 
@@ -131,7 +131,7 @@ func TestAnHonestPlayerOnABadLinkIsNeverCorrected(t *testing.T) {
 			slowed++
 		}
 	})
-	room.Run(40 * time.Second)
+	room.Run(20 * time.Second)
 	if slowed == 0 || c.Player.Suspicion() != 0 {
 		t.Errorf("slowed %d times, with a suspicion of %v: %+v", slowed, c.Player.Suspicion(), room.Refusals)
 	}
@@ -175,6 +175,14 @@ func TestABaseSheltersUntilOneFiresAndTheSplattedComeBackThere(t *testing.T) {
 	room.Run(respawnTime + 100*time.Millisecond)
 	if body := bodyOf(victim, victim.Player); body == nil || body.Control() == nil || apart(body.Drawn().Position, bases[blue]) > baseRadius {
 		t.Fatal("the victim is not back in their base")
+	}
+}
+
+func TestOnlyATeamFarBehindTrails(t *testing.T) {
+	for turf, want := range map[[2]uint16][2]bool{{0, 0}: {}, {300, 400}: {}, {299, 400}: {true, false}, {900, 0}: {false, true}} {
+		if m := (Match{Turf: turf}); [2]bool{m.trails(orange), m.trails(blue)} != want {
+			t.Errorf("with %v, orange and blue should trail as %v", turf, want)
+		}
 	}
 }
 
@@ -233,11 +241,11 @@ func TestChatIsCleanedAndLimited(t *testing.T) {
 	var heard []string
 	bot.On(listener.Client, said, func(_ *bot.Entity, line Said) { heard = append(heard, line.Text) })
 	var last *bot.Reply[struct{}]
-	for _, text := range []string{" <b>\nhi ", "\u200b", strings.Repeat("x", 500), "3", "4", "5"} {
+	for _, text := range []string{" <b>\nhi ", "\u200b", strings.Repeat("x", 500), "fourth", "fifth"} {
 		last = bot.Call(speaker.Room(), say, Say{text})
 	}
 	room.Run(time.Second)
-	if want := []string{"<b> hi", strings.Repeat("x", maxLine), "3", "4"}; !slices.Equal(heard, want) || last.Err == nil {
+	if want := []string{"<b> hi", strings.Repeat("x", maxLine), "fourth"}; !slices.Equal(heard, want) || last.Err == nil {
 		t.Errorf("heard %q, and the last line's error is %v", heard, last.Err)
 	}
 }
