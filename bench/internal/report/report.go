@@ -149,11 +149,13 @@ func (f *Figures) growth() string {
 	row := func(name, format string, small, large float64, target string) {
 		t.row(name, fmt.Sprintf(format, small), fmt.Sprintf(format, large), fmt.Sprintf("%.2f", large/small), target)
 	}
+	keptUp := min(a.Ticks, b.Ticks) >= leastTicks // a room that skips ticks only looks cheap
+	target := func(growth float64) string { return judged(fmt.Sprint(mostGrowth), keptUp && growth <= mostGrowth) }
 	cpu := func(r load.Result) float64 { return 1000 * r.CPU / float64(r.Clients) }
-	row("Server CPU per player, ms a second", "%.2f", cpu(a), cpu(b), atMost(cpu(b)/cpu(a), mostGrowth))
-	row("Bytes per player, a second", "%.0f", a.BytesPerClient, b.BytesPerClient, atMost(b.BytesPerClient/a.BytesPerClient, mostGrowth))
+	row("Server CPU per player, ms a second", "%.2f", cpu(a), cpu(b), target(cpu(b)/cpu(a)))
+	row("Bytes per player, a second", "%.0f", a.BytesPerClient, b.BytesPerClient, target(b.BytesPerClient/a.BytesPerClient))
 	row("Moving entities in a player's view", "%.0f", a.InView, b.InView, "")
-	row("Ticks a second", "%.1f", a.Ticks, b.Ticks, judged("60 at both", min(a.Ticks, b.Ticks) >= leastTicks))
+	row("Ticks a second", "%.1f", a.Ticks, b.Ticks, judged("60 at both", keptUp))
 	row("p99 gap between syncs, ms", "%.1f", a.SyncGap, b.SyncGap, "")
 	row("Peak memory, MiB", "%.1f", a.PeakRSS, b.PeakRSS, "")
 	t.row("Verified", checked(a.Verified), checked(b.Verified), "", "")
@@ -165,7 +167,7 @@ func (f *Figures) sdk() string {
 	t, kB := newTable("Figure", "Measured", "Target"), float64(f.SDK.Gzipped)/1000
 	t.row(fmt.Sprintf("Applying a sync of %d entities, ms", f.SDK.Entities), fmt.Sprintf("%.1f", f.SDK.Decode), atMost(f.SDK.Decode, mostMs))
 	t.row("Interpolating all of them for a frame, ms", fmt.Sprintf("%.1f", f.SDK.Draw), "")
-	t.row("The bundle, gzipped, kB", fmt.Sprintf("%.1f", kB), atMost(kB, mostKB))
+	t.row("The bundle, gzipped, kB", fmt.Sprintf("%.2f", kB), atMost(kB, mostKB))
 	t.row("Checksums matched", checked(f.SDK.Verified), "")
 	return t.String()
 }
