@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -33,7 +34,7 @@ type Range[T game.Number] struct {
 
 // Attach implements game.Script.
 func (r Range[T]) Attach(s *game.Scope) {
-	if r.Prop == nil || !(r.Min <= r.Max) {
+	if ordered := r.Min <= r.Max; r.Prop == nil || !ordered {
 		panic(fmt.Sprintf("umpire: scripts.Range needs a Prop, and a Min (%v) that is at most its Max (%v)", r.Min, r.Max))
 	}
 	s.ValidateProperty(func(p *validate.Property) validate.Result {
@@ -60,7 +61,7 @@ type Within[T game.Number] struct {
 
 // Attach implements game.Script.
 func (w Within[T]) Attach(s *game.Scope) {
-	if w.A == nil || w.B == nil || !(w.Distance >= 0) {
+	if w.A == nil || w.B == nil || cmp.Less(w.Distance, 0) { // NaN is less than any number
 		panic("umpire: scripts.Within needs two Props and a Distance that is not negative")
 	}
 	s.AfterWrite(func(keys []string) {
