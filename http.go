@@ -2,6 +2,7 @@ package umpire
 
 import (
 	"bytes"
+	"compress/gzip"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -66,10 +67,24 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 var sdkTag = sync.OnceValue(func() string { return fmt.Sprintf(`"%.12x"`, sha256.Sum256(client.Bundle)) })
 
+var zippedSDK = sync.OnceValue(func() []byte {
+	var zipped bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression) // neither the level nor a buffer can fail
+	_, _ = w.Write(client.Bundle)
+	_ = w.Close()
+	return zipped.Bytes()
+})
+
 func serveSDK(w http.ResponseWriter, r *http.Request) {
+	body := client.Bundle
+	if accepted := r.Header.Get("Accept-Encoding"); strings.Contains(accepted, "gzip") && !strings.Contains(accepted, "gzip;") {
+		body = zippedSDK()
+		w.Header().Set("Content-Encoding", "gzip")
+	}
 	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-	w.Header().Set("ETag", sdkTag())
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(client.Bundle))
+	w.Header().Set("ETag", "W/"+sdkTag()) // weak, since it stands for both encodings
+	w.Header().Add("Vary", "Accept-Encoding")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
 }
 
 // A listed room is what anyone may know of a public one.

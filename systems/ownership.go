@@ -104,7 +104,7 @@ func (o *ownership) permits(p *core.Player, e ecs.Entity, need components.Permis
 	}
 	refusal := core.Refusal{Player: p, Entity: e, Rule: "not-owner", Detail: attempt}
 	if owner == p {
-		refusal.Rule = "not-permitted"
+		refusal.Rule, refusal.Detail = "not-permitted", attempt+": the owner lacks the permission, which Player.Spawn and Room.Give grant"
 	}
 	o.Game.Refused(refusal)
 	return false

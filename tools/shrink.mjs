@@ -6,13 +6,14 @@ const LIMIT = 20_000; // bytes, gzipped
 
 // Properties that only the SDK's own objects have, and that may therefore be renamed. None may be
 // a name in the public API, on the wire or in the platform.
-const internal = `abandon act added advance afterStep axes beforeStep behind blend byte centre check choose controls
-  correct decided deflected destroyed disconnect dormant draw drawTime drive driver drivers earlyEvents emit enteredAt
-  epoch eventSize eventful extent fail failed fastest fixed32 float flush flushIfStill flushedAt forget fourth frame idle
-  isJolt joined keepAlive landing largest leash listeners live mismatch models mood more moving negative newest
-  newestTime oldest pending playhead poll pong prediction quarter quat quiet raw readState reconcile record removed
-  reportChanges requests reset residual restart routes samples save seek session shown sinceJolt skip slide solids
-  standing stepper sync take told touch track unannounced uplink vec welcome wide writes`.split(/\s+/);
+const internal = `abandon act added advance afterStep axes before beforeStep behind blend byte centre check choose
+  controls correct correction count decided deflected destroyed disconnect dormant draw drawTime drive driver drivers
+  earlyEvents emit enteredAt epoch eventSize eventful extent fail failed fastest fixed32 float flush flushIfStill
+  flushedAt forget fourth frame gap idle isJolt joined keepAlive landing largest leash listeners live mismatch models
+  mood more moving negative newest newestTime oldest pending playhead poll pong prediction quarter quat quiet raw
+  readState reconcile record removed reportChanges requests reset residual restart routes samples save seek session
+  shown sinceJolt skip slide solids standing stepper sync take told touch track unannounced uplink vec welcome wide
+  writes`.split(/\s+/);
 
 /** For esbuild's mangleProps. */
 export const internalProperties = new RegExp(`^(${internal.join("|")})$`);
@@ -22,7 +23,7 @@ export async function shrink(text) {
   const { code } = await minify(text, {
     module: true,
     ecma: 2022,
-    compress: { passes: 3, unsafe_arrows: true, unsafe_methods: true, pure_getters: false },
+    compress: { passes: 3, hoist_funs: true, unsafe_arrows: true, unsafe_methods: true },
   });
   const size = gzipSync(code, { level: 9 }).length;
   if (size >= LIMIT) console.error(`the SDK is ${size} bytes gzipped, and must stay under ${LIMIT}`);

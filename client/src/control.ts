@@ -23,6 +23,8 @@ export interface Correction {
   scale?: Vec3;
   /** To add to the velocity. */
   impulse?: Vec3;
+  /** The entity was put somewhere, as by a teleport, rather than nudged. */
+  reset?: boolean;
 }
 
 const UNIT = 256; // one whole correction, in a move's progress

@@ -1,5 +1,6 @@
 import { type Correction, Mover } from "./control.ts";
 import { malformed, UmpireError } from "./errors.ts";
+import { sub } from "./math.ts";
 import { predict } from "./predict.ts";
 import * as wire from "./protocol.ts";
 import type { Reader } from "./reader.ts";
@@ -47,11 +48,13 @@ function reset(session: Session, r: Reader): Report | undefined {
   const velocity = r.vec(4);
   if (!entity) return undefined;
   const mover = session.controls.get(entity.id) ?? new Mover(entity.id);
+  const correction = mover.epoch && { offset: sub(transform.position, mover.position), reset: true };
   mover.reset(epoch, transform, velocity);
   session.controls.set(entity.id, mover);
   session.drive(entity, mover);
   return () => {
     if (entity.control) session.on.control.emit(entity, mover);
+    if (correction) session.on.correction.emit(entity, correction);
   };
 }
 

@@ -109,8 +109,14 @@ describe("a control", () => {
     const { rig, room, entity, control } = await controlling();
     const seen: unknown[] = [];
     room.onControl((_, given) => seen.push(given?.position.x));
+    const corrections: unknown[] = [];
+    room.onCorrection((_, { offset, reset }) => corrections.push([offset?.x, reset]));
     control.mode = "fly";
     rig.line.sync(records().correct(THING, 4).reset(THING, 8, 50));
+    expect(corrections).toEqual([
+      [4, undefined],
+      [50, true],
+    ]);
     expect([entity.position.x, control.mode]).toEqual([50, ""]);
     control.position.x++;
     rig.frames(room, 10);

@@ -17,4 +17,6 @@ export interface Correction {
     scale?: Vec3;
     /** To add to the velocity. */
     impulse?: Vec3;
+    /** The entity was put somewhere, as by a teleport, rather than nudged. */
+    reset?: boolean;
 }

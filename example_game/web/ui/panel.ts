@@ -1,6 +1,6 @@
 import { type Cheat, type Cheats, cheatList } from "../cheats.ts";
 import { type Link, lags } from "../link.ts";
-import type { Entity, Room, Verdict } from "../schema.ts";
+import type { Room, Verdict } from "../schema.ts";
 import { element, make, write } from "./dom.ts";
 import { explanationOf, titleOf } from "./verdicts.ts";
 
@@ -58,14 +58,7 @@ export class Panel {
 
   #countCorrections(): void {
     let corrections = 0;
-    let moved: Entity | undefined;
-    const count = () => write("corrections", `${++corrections}`);
-    this.#room.onCorrection((_, { offset }) => offset && count());
-    // Being handed the same body again means that the server has put it back. A reconnection does that too.
-    this.#room.onControl((body, control) => {
-      if (control && body === moved && this.#room.status === "connected") count();
-      moved = control && body;
-    });
+    this.#room.onCorrection((_, { offset }) => offset && write("corrections", `${++corrections}`));
   }
 
   /** Keeps one line for each rule, with the latest at the top. */
