@@ -128,6 +128,18 @@ func TestCallsKeepTheirPlaceAmongMovesAndWrites(t *testing.T) {
 	expectEqual(t, "the calls handled", handled, 300)
 }
 
+func TestACallMadeJustBeforeLeavingRuns(t *testing.T) {
+	d := openDuel(t, calls, slow)
+	handled := 0
+	poke.Handle(d.Game, func(*game.Call, struct{}) error { handled++; return nil })
+	walk(d.owner, r3.Vec{X: 1})
+	d.settle()
+	bot.Send(d.owner.Room(), poke, struct{}{})
+	d.owner.Leave()
+	d.settle()
+	expectEqual(t, "the calls handled", handled, 1)
+}
+
 func hear(c *gametest.Client) *[]string {
 	var heard []string
 	bot.On(c.Client, boom, func(_ *bot.Entity, text string) { heard = append(heard, text) })

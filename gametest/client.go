@@ -109,14 +109,16 @@ func (c *Client) frame() {
 		c.end(code, reason)
 		return
 	}
-	c.Update(c.clock, func(update []byte) {
-		if c.Tamper != nil {
-			update = c.Tamper(update)
-		}
-		if update != nil {
-			c.SendRaw(update)
-		}
-	})
+	c.Update(c.clock, c.send)
+}
+
+func (c *Client) send(update []byte) {
+	if c.Tamper != nil {
+		update = c.Tamper(update)
+	}
+	if update != nil {
+		c.SendRaw(update)
+	}
 }
 
 func (c *Client) scaled(d time.Duration) time.Duration {
@@ -134,8 +136,11 @@ func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(msg) }
 // Stall holds up what is sent in either direction, from now until d has passed.
 func (c *Client) Stall(d time.Duration) { c.model.Hold(c.room.now() + d) }
 
-// Leave gives up the seat.
+// Leave sends what waits, and gives up the seat.
 func (c *Client) Leave() {
+	if c.Err == nil { // by the next sync's time, the client has sent all that it did
+		c.Update(c.clock+time.Duration(float64(c.room.Game.FramesPerSync())*c.room.Game.Delta()*float64(time.Second)), c.send)
+	}
 	c.pipe.ClientClose(wire.CloseLeft)
 	c.end(wire.CloseLeft, "")
 }

@@ -56,7 +56,7 @@ func TestTypesThatCannotBeSentSayWhy(t *testing.T) {
 		"cannot be sent":  struct{ P *int }{},
 		"contains itself": tree{},
 		"send nothing":    []struct{}{},
-		"both sent as":    struct{ ID, Id int }{}, //nolint:staticcheck // the clash is the point
+		"both sent as":    struct{ ID, Id int }{},
 	} {
 		if _, err := TypeOf(reflect.TypeOf(value)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%T gave %v, want %q", value, err, want)
