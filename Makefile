@@ -1,4 +1,5 @@
-GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# Building the linter takes longer than running it, so it is built without inlining or debug data.
+GOLANGCI_LINT ?= go run -gcflags='all=-l -dwarf=false' -gcflags=std= github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 30s
 FUZZ_RUNS ?= 100000
 NPM := node_modules/.package-lock.json
@@ -8,9 +9,10 @@ export PATH := $(PATH):/usr/sbin
 
 .PHONY: test lint generate bench fuzz
 
+# Lint runs vet. The race detector otherwise waits a second as each package ends.
 test: $(NPM)
 	tools/install-services.sh
-	go test -race -tags services ./...
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 20m -tags services ./...
 	npx vitest run --project sdk
 	npx vitest run --project e2e
 
