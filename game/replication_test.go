@@ -172,6 +172,25 @@ func TestInterestHasHysteresisAndTellsLeavingFromDying(t *testing.T) {
 	expectList(t, "the story", story, "hidden", "add", "destroyed")
 }
 
+func TestAViewerCanJumpAnyNumberOfCells(t *testing.T) {
+	room := gametest.Open(t, game.Type{Name: "grid", Interest: game.Interest{Radius: 20}})
+	r, c := room.Game, room.Join()
+	var posts []ecs.Entity
+	for i := range 400 {
+		posts = append(posts, r.Spawn(ecs.With(components.At(float64(i-200)*10+5, 0, 5))))
+	}
+	for at, jump := 0, 1; at < len(posts); at, jump = at+jump, jump+1 {
+		c.Player.Follow(posts[at])
+		room.Run(2 * time.Second) // long enough for a checksum
+		for i, post := range posts {
+			if apart := max(i-at, at-i); (c.Entity(post) != nil) != (apart <= 2) && (apart <= 2 || apart > 4) {
+				t.Fatalf("from post %d, the client holds post %d as %v", at, i, c.Entity(post))
+			}
+		}
+	}
+	expectRules(t, room)
+}
+
 func TestPrecisionIsTheRoomsUnlessAnEntityOverridesIt(t *testing.T) {
 	room := gametest.Open(t, game.Type{Name: "fine", Precision: components.Precision{Position: 0.5}})
 	at := components.At(1.234, 0, 0)

@@ -21,6 +21,20 @@ type grid struct {
 
 func (g grid) margin() float64 { return g.size / 8 }
 
+// label returns a group's name on the wire. Cells that are too far apart for
+// one viewer to hold share a label, so it takes a byte however large the world.
+func (g grid) label(c cell, id int) int {
+	if g.size == 0 || id == 0 { // the first group is everyone's
+		return id
+	}
+	span := int(2*(g.radius+4*g.margin())/g.size) + 3
+	if !c.valid {
+		return span*span + id
+	}
+	wrap := func(i int32) int { return (int(i)%span + span) % span }
+	return 1 + wrap(c.x)*span + wrap(c.z)
+}
+
 func (g grid) cellAt(x, z float64) cell { return cell{g.index(x), g.index(z), true} }
 
 func (g grid) index(metres float64) int32 {

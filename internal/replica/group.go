@@ -15,7 +15,8 @@ type group struct {
 	members   []*Record
 	chunk     []byte // this sync's records, for viewers that had the group
 
-	id      int
+	id      int // unique in the room
+	label   int // its name on the wire, unique among the groups of any one viewer
 	key     groupKey
 	viewers []*Viewer
 	// Like chunk, these lie in the encoder's arena.
@@ -47,7 +48,7 @@ func (e *Encoder) group(key groupKey) *group {
 	} else {
 		g = &group{id: len(e.groups), members: make([]*Record, 0, usualSize), viewers: make([]*Viewer, 0, usualSize)}
 	}
-	g.key = key
+	g.key, g.label = key, e.grid.label(key.cell, g.id)
 	e.groups[key] = g
 	return g
 }
@@ -141,7 +142,7 @@ func (e *Encoder) chunkOf(g *group) []byte {
 			}
 		}
 		e.scratch = e.motion.Finish(e.scratch[:0])
-		chunk = wire.AppendBytes(wire.AppendUint(chunk, wire.MotionBase+g.id), e.scratch)
+		chunk = wire.AppendBytes(wire.AppendUint(chunk, wire.MotionBase+g.label), e.scratch)
 		if e.tally != nil {
 			e.tally.addMotion(g, len(e.scratch))
 		}
@@ -185,7 +186,7 @@ func appendList(dst []byte, tag wire.Tag, g *group, count int, entries []byte) [
 	if count == 0 {
 		return dst
 	}
-	return append(wire.AppendUint(wire.AppendUint(append(dst, byte(tag)), g.id), count), entries...)
+	return append(wire.AppendUint(wire.AppendUint(append(dst, byte(tag)), g.label), count), entries...)
 }
 
 // A teamView is what one team sees of a group.

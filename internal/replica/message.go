@@ -16,15 +16,18 @@ func (e *Encoder) Append(dst []byte, v *Viewer, tick uint64, checksum bool) []by
 	}
 	arrivals := e.arrivals[:0]
 	resubscribed := false
-	for _, s := range v.subscriptions {
+	for _, s := range v.subscriptions { // drops come first, since a new group may have the label of an old one
 		resubscribed = resubscribed || !s.held || !s.wanted
+		if s.held && !s.wanted {
+			dst = wire.AppendUint(append(dst, byte(wire.TagDrop)), s.label)
+		}
+	}
+	for _, s := range v.subscriptions {
 		switch {
 		case s.held && s.wanted:
 			dst, arrivals = append(dst, e.chunkOf(s.group)...), append(arrivals, s.newcomers(e.sync)...)
 		case s.wanted:
 			dst, arrivals = append(dst, e.rosterOf(s.group)...), append(arrivals, s.members...)
-		case s.held:
-			dst = wire.AppendUint(append(dst, byte(wire.TagDrop)), s.id)
 		}
 	}
 	e.visits++
