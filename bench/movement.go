@@ -165,7 +165,7 @@ type movementPath struct {
 }
 
 func (p *movementPath) add(at r3.Vec, now time.Duration) {
-	const standing, bouncing = 0.005, 0.2
+	const standing, touching, bouncing = 0.005, 0.03, 0.2
 	waist := r3.Vec{Y: movementBody.Height / 2}
 	if _, crossed := p.level.Ray(r3.Add(p.at, waist), r3.Add(at, waist)); crossed {
 		p.crossings++
@@ -174,8 +174,8 @@ func (p *movementPath) add(at r3.Vec, now time.Duration) {
 	if hit, ok := movementBody.Ground(p.level, at, bouncing); ok {
 		gap = hit.Fraction * bouncing
 	}
-	// A landing and the next jump can fall between two ticks.
-	if p.gaps[0] < p.gaps[1] && p.gaps[0] < gap {
+	// A landing and the next jump can fall between two ticks, or be a few ticks at the edge of what counts as ground.
+	if (p.gaps[0] < p.gaps[1] || p.gaps[0] == p.gaps[1] && p.gaps[0] <= touching) && p.gaps[0] < gap {
 		p.groundY, p.groundAt = p.at.Y-p.gaps[0], p.now
 	}
 	if gap <= standing || p.now == 0 {
