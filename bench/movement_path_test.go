@@ -22,7 +22,7 @@ func TestAPathCountsALandingThatNoTickShows(t *testing.T) {
 	} {
 		path := movementPath{level: &level}
 		for i, y := range []float64{0, 1, c.dip[0], c.dip[1], 1, 1, 1} {
-			path.add(r3.Vec{Y: y}, time.Duration(i))
+			path.add(r3.Vec{Y: y}, time.Duration(i+1))
 		}
 		if path.air != c.want {
 			t.Errorf("%s: %v in the air, want %v", name, path.air, c.want)
