@@ -10,6 +10,8 @@ const (
 	// maxCatchUp is how much time one update runs steps for. The rest is idle.
 	maxCatchUp = 500 * time.Millisecond
 	ackEvery   = 200 * time.Millisecond
+	// dormantAfter is how long after an update the game is taken not to be drawing.
+	dormantAfter = 250 * time.Millisecond
 	// updateOverhead is room in an update for the ack and steps around its ops.
 	updateOverhead = 80
 )
@@ -20,6 +22,9 @@ type uplink struct {
 	start      time.Duration // of the timeline, on the client's clock
 	steps      uint64        // on it, run or skipped
 	idle       time.Duration // saved up
+	updated    bool          // on this connection
+	updatedAt  time.Duration
+	dormantAt  time.Duration // the latest time at which the game was found not to be drawing, or 0 if it is
 
 	ready       [][]byte // whole updates
 	update      []byte
@@ -45,15 +50,13 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 		return
 	}
 	u, rate := &c.uplink, uint64(c.welcome.TickRate)
-	if !c.clock.started { // the first update has nothing to catch up with
+	if !u.updated && u.steps == 0 { // the first update has nothing to catch up with
 		u.start = now
 	}
+	u.updated, u.updatedAt, u.dormantAt = true, now, 0
 	c.clock.advance(now, c.timeOf(uint64(c.welcome.FramesPerSync)))
 	length := (time.Second/time.Duration(rate) + time.Microsecond - 1).Truncate(time.Microsecond)
-	due := uint64(max(now-u.start+time.Microsecond, 0).Seconds() * float64(rate))
-	if most := max(uint64(maxCatchUp/length), 1); due > u.steps+most {
-		u.idle, u.steps = u.idle+c.timeOf(due-most-u.steps), due-most
-	}
+	due := c.skip(now, max(uint64(maxCatchUp/length), 1))
 	for ; u.steps < due; u.steps++ {
 		c.step(length)
 	}
@@ -61,6 +64,41 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 	if len(u.update) == 0 && u.acked != c.Tick() && (u.urgent || u.resync || now-u.flushedAt >= ackEvery) {
 		c.ack()
 	}
+	c.flush(now, send, !u.moving || u.unsentSteps >= c.welcome.FramesPerSync)
+}
+
+// keepAlive is what a page does between frames: it acknowledges the newest sync
+// if no update has gone for a while, and sends what no move will soon carry.
+func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
+	if !c.synced {
+		return
+	}
+	u := &c.uplink
+	dormant := !u.updated || now-u.updatedAt > dormantAfter
+	if dormant {
+		u.dormantAt = now
+		c.clock.advance(now, c.timeOf(uint64(c.welcome.FramesPerSync)))
+	}
+	due := u.urgent || u.resync || now-u.flushedAt >= ackEvery
+	if due && u.acked != c.Tick() {
+		c.ack()
+	}
+	c.flush(now, send, due || dormant || !u.moving)
+}
+
+// skip gives up as idle all but the last few steps that are due, and returns how many are due.
+func (c *Client) skip(now time.Duration, keep uint64) (due uint64) {
+	u := &c.uplink
+	due = uint64(max(now-u.start+time.Microsecond, 0).Seconds() * float64(c.welcome.TickRate))
+	if due > u.steps+keep {
+		u.idle, u.steps = u.idle+c.timeOf(due-keep-u.steps), due-keep
+	}
+	return due
+}
+
+// flush sends the updates that are whole, and if all is set the one being written too.
+func (c *Client) flush(now time.Duration, send func(update []byte), all bool) {
+	u := &c.uplink
 	if u.resync {
 		u.update = (&wire.Op{Kind: wire.OpResync}).Append(u.update)
 	}
@@ -68,7 +106,7 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 		send(update)
 	}
 	u.ready, u.urgent, u.resync = nil, false, false
-	if len(u.update) > 0 && (!u.moving || u.unsentSteps >= c.welcome.FramesPerSync) {
+	if len(u.update) > 0 && all {
 		send(u.update)
 		u.update, u.unsentSteps, u.flushedAt = u.update[:0], 0, now
 	}
@@ -113,6 +151,9 @@ func (c *Client) act(op wire.Op) {
 	case u.stepping:
 		u.deferred = append(u.deferred, op)
 	default:
+		if u.dormantAt > 0 {
+			c.skip(u.dormantAt, 0)
+		}
 		if c.open(len(op.Data)); op.Kind == wire.OpCall {
 			c.ack()
 		}

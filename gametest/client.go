@@ -27,7 +27,13 @@ type Client struct {
 	Err *bot.Error
 	// ClockRate is how fast the client's clock runs. It starts at 1.
 	ClockRate float64
-	// Paused stops the client's frames, as a hidden tab does. Messages wait.
+	// FrameTime is how long the page takes over each frame. A frame runs all the
+	// steps that are due, up to half a second of them. Between frames, syncs are
+	// applied and acknowledged on time. With 0 there is a frame in every Step.
+	FrameTime time.Duration
+	// Hidden stops the frames, as in a hidden tab. Syncs are still applied and acknowledged.
+	Hidden bool
+	// Paused stops the whole client, as in a page that the browser has frozen. Messages wait.
 	Paused bool
 	// OnReceive, if set, sees each of the server's messages first.
 	OnReceive func(msg []byte)
@@ -42,7 +48,8 @@ type Client struct {
 	pipe      *socket
 	ending    *host.CloseError // why the seat ended, or nil
 	clock     time.Duration
-	lastFrame time.Duration
+	clockedAt time.Duration // the room's time when clock was last moved on
+	drawnAt   time.Duration // the room's time at the page's last frame
 }
 
 // A JoinOption changes how a client joins.
@@ -72,7 +79,7 @@ func Before(f func(*Client)) JoinOption { return f }
 func (r *Room) Join(options ...JoinOption) *Client {
 	r.t.Helper()
 	key := fmt.Sprintf("guest-%d", len(r.clients)+1)
-	c := &Client{Client: &bot.Client{}, ClockRate: 1, room: r, join: host.Join{Key: key, User: key, Opener: len(r.clients) == 0}, lastFrame: r.now()}
+	c := &Client{Client: &bot.Client{}, ClockRate: 1, room: r, join: host.Join{Key: key, User: key, Opener: len(r.clients) == 0}, clockedAt: r.now()}
 	c.controls = bot.Internals(host.Door{}, c.Client)
 	for _, option := range options {
 		option(c)
@@ -114,7 +121,7 @@ func (c *Client) checkHello() *host.CloseError {
 
 func (c *Client) frame() {
 	now := c.room.now()
-	c.clock, c.lastFrame = c.clock+c.scaled(now-c.lastFrame), now
+	c.clock, c.clockedAt = c.clock+c.scaled(now-c.clockedAt), now
 	if c.Err != nil || c.Paused {
 		return
 	}
@@ -134,6 +141,11 @@ func (c *Client) frame() {
 		c.end(code, reason)
 		return
 	}
+	if c.Hidden || now-c.drawnAt < c.FrameTime-time.Microsecond {
+		c.controls.KeepAlive(c.clock, c.send)
+		return
+	}
+	c.drawnAt = now
 	c.controls.Update(c.clock, c.send)
 }
 

@@ -50,7 +50,8 @@ type Room struct {
 	limits  limits.Limits
 	runner  *runner.Room
 	seed    uint64
-	ticks   uint64
+	clock   runner.Clock
+	steps   uint64 // of simulated time, each as long as a tick
 	clients []*Client
 	work    slowWork
 }
@@ -132,6 +133,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		r.work.runDue(math.MaxInt64)
 	})
 	r.runner.Open()
+	r.clock = runner.NewClock(r.kind.TickRate, 0)
 	return r
 }
 
@@ -143,14 +145,41 @@ func (pipes) Flush() {}
 func (pipes) Close() {}
 
 // now is the links' clock. It runs on after the room has closed.
-func (r *Room) now() time.Duration { return (&seat.Config{TickRate: r.kind.TickRate}).Time(r.ticks) }
+func (r *Room) now() time.Duration { return (&seat.Config{TickRate: r.kind.TickRate}).Time(r.steps) }
+
+// Elapsed returns the simulated time since the room opened. It includes what a hitch made the room skip.
+func (r *Room) Elapsed() time.Duration { return r.now() }
 
 // Step runs one tick of the room, and then one frame of each client.
+// After a Hitch, the room runs all the ticks that it catches up.
 func (r *Room) Step() {
 	r.t.Helper()
-	r.ticks++
+	r.passTime()
+	// The links round a tick's time down to a nanosecond, and the room's clock rounds it up.
+	for now := r.now() + time.Nanosecond; r.clock.Due(now); {
+		r.runner.TickAt(&r.clock, now)
+	}
+	r.runClients()
+}
+
+// Hitch lets a span of simulated time pass in which clients and links run on and
+// the room runs no tick, as when a server is starved of processor time. In the next
+// Step the room does what a server's would: it catches up 250 ms at once, and
+// skips the rest. Hitches with no Step between them are one hitch.
+func (r *Room) Hitch(d time.Duration) {
+	r.t.Helper()
+	for end := r.now() + d - time.Microsecond; r.now() < end; {
+		r.passTime()
+		r.runClients()
+	}
+}
+
+func (r *Room) passTime() {
+	r.steps++
 	r.work.runDue(r.now())
-	r.runner.Tick()
+}
+
+func (r *Room) runClients() {
 	for _, c := range r.clients {
 		c.frame()
 	}
@@ -159,7 +188,7 @@ func (r *Room) Step() {
 // Sync steps to the end of the next sync frame.
 func (r *Room) Sync() {
 	r.t.Helper()
-	for r.Step(); r.ticks%uint64(r.Game.FramesPerSync()) != 0; {
+	for r.Step(); r.runner.Turns()%uint64(r.Game.FramesPerSync()) != 0; {
 		r.Step()
 	}
 }

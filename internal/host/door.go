@@ -17,6 +17,8 @@ type Client interface {
 	Receive(msg []byte, now time.Duration) error
 	// Update runs the steps that are due, and sends what is ready.
 	Update(now time.Duration, send func([]byte))
+	// KeepAlive takes the place of Update between frames. It acknowledges syncs, and runs no step.
+	KeepAlive(now time.Duration, send func([]byte))
 	// CloseError returns the *bot.Error for the server's close of the connection.
 	CloseError(code int, reason string) error
 	// Disconnect says that the connection has gone. Calls that wait for an answer fail with err.

@@ -7,7 +7,7 @@ import (
 
 func TestRoomsOpenedApartTickTogether(t *testing.T) {
 	for _, age := range []time.Duration{time.Second, 50 * 365 * 24 * time.Hour} {
-		early, late, slow := newClock(60, age+time.Millisecond), newClock(60, age+16*time.Millisecond), newClock(30, age-time.Millisecond)
+		early, late, slow := NewClock(60, age+time.Millisecond), NewClock(60, age+16*time.Millisecond), NewClock(30, age-time.Millisecond)
 		if early.wait(age) != late.wait(age) || early.wait(age) != 16666667 {
 			t.Errorf("the first ticks are %v and %v away", early.wait(age), late.wait(age))
 		}
@@ -37,7 +37,7 @@ func TestALateRoomCatchesUpByABoundedAmount(t *testing.T) {
 		200 * time.Millisecond: {10, 0},
 		time.Minute:            {14, time.Minute - 280*time.Millisecond},
 	} {
-		c := newClock(50, time.Second)
+		c := NewClock(50, time.Second)
 		steps, skipped, now := 0, time.Duration(0), time.Second+stall
 		for ; c.wait(now) <= 0; steps++ {
 			skipped += c.advance(now)

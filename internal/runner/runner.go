@@ -1,6 +1,6 @@
 // Package runner is one room's life: its clock, its inbox, and the only tick loop.
 // The server and package gametest both run rooms with it, and differ only in their
-// links and in who calls [Room.Tick].
+// links and in who calls [Room.TickAt].
 //
 // All that enters a room from outside passes through intake.go.
 package runner
@@ -65,7 +65,7 @@ type Room struct {
 	awake      int           // ticks that it steps even if paused
 	version    uint64        // of the last Status reported
 	lost       time.Duration // skipped since the last overload notice
-	overloaded time.Time     // when that notice went out
+	nextNotice time.Duration // the earliest time for another, on the room's Clock
 }
 
 // New returns a room that already takes inputs. They wait for its first tick.
@@ -78,14 +78,20 @@ func New(config Config) *Room {
 func (r *Room) Run(epoch time.Time) {
 	defer r.Close(host.ErrRoomFailed) // the reason counts only if the game's code called runtime.Goexit
 	r.Open()
-	clock := newClock(r.config.Type.TickRate, time.Since(epoch))
+	clock := NewClock(r.config.Type.TickRate, time.Since(epoch))
 	for r.Ending() == nil {
 		time.Sleep(clock.wait(time.Since(epoch)))
-		if skipped := clock.advance(time.Since(epoch)); skipped > 0 {
-			r.skip(skipped)
-		}
-		r.Tick()
+		r.TickAt(&clock, time.Since(epoch))
 	}
+}
+
+// TickAt runs a clock's next tick, which is due at now. A room that is too late
+// to catch up first skips the ticks that it will not run.
+func (r *Room) TickAt(clock *Clock, now time.Duration) {
+	if skipped := clock.advance(now); skipped > 0 {
+		r.skip(skipped, now)
+	}
+	r.Tick()
 }
 
 // Open runs the game's Setup.
@@ -135,16 +141,16 @@ func (r *Room) report(status host.Status) {
 }
 
 // skip gives up on time that the room is too far behind to play.
-func (r *Room) skip(lost time.Duration) {
+func (r *Room) skip(lost, now time.Duration) {
 	r.take(skip{lost})
 	r.probe.Skipped(lost)
 	r.lost += lost
-	if time.Since(r.overloaded) < overloadNoticeGap {
+	if now < r.nextNotice {
 		return
 	}
 	r.log.Warn("the room is overloaded, and skipped ticks", "lost", r.lost.Round(time.Millisecond))
 	r.take(notice{wire.Notice{Kind: "overload", Message: "The server is running behind."}})
-	r.lost, r.overloaded = 0, time.Now()
+	r.lost, r.nextNotice = 0, now+overloadNoticeGap
 }
 
 // Close ends the room's links, runs the game's last hooks and frees what the room
