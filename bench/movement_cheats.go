@@ -9,7 +9,7 @@ import (
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/game"
-	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/gametest"
 )
 
 // movementCheats are the ways to play. A client that sends inputs has no
@@ -39,42 +39,41 @@ func (p *movementPlayer) speed() { p.body.Speed, p.stick = 2*p.body.Speed, 2 }
 func (p *movementPlayer) flood() {
 	const parts = 8
 	p.body.Speed += 0.02 * parts * 60
-	var step wire.Op
-	p.rewrite(func(op wire.Op, _ func(...wire.Op)) {
-		switch op.Kind {
-		case wire.OpStep:
+	var step gametest.Step
+	h := p.Hostile()
+	h.Rewrite = func(op gametest.Op) []gametest.Op {
+		switch op := op.(type) {
+		case gametest.Step:
 			step = op
-		case wire.OpMove:
+		case gametest.Move:
 			for i := 1.0; i <= parts; i++ {
 				part := op
-				part.Position = r3.Sub(op.Position, r3.Scale((1-i/parts)*step.Time.Seconds(), p.Controlled()[0].Control().Velocity))
-				p.SendRaw(appendOps(nil, wire.Op{Kind: wire.OpStep, Time: step.Time / parts}, part))
+				if op.Position != nil {
+					part.Position = new(r3.Sub(*op.Position, r3.Scale((1-i/parts)*step.Time.Seconds(), p.Controlled()[0].Control().Velocity)))
+				}
+				h.Send(gametest.Step{Time: step.Time / parts}, part)
 			}
-		case wire.OpInput:
+		case gametest.Input:
 			op.Number *= parts
 			for tiny := step; op.Number%parts != parts-1; tiny.Time = time.Microsecond {
-				p.SendRaw(appendOps(nil, tiny, op))
+				h.Send(tiny, op)
 				op.Number++
 			}
 		default:
-			p.SendRaw(appendOps(nil, op))
+			h.Send(op)
 		}
-	})
+		return nil
+	}
 }
 
 // blink holds its updates for nearly the grace period, and sends them at once.
 func (p *movementPlayer) blink() {
-	var held [][]byte
-	release := p.room.Game.Now()
-	p.Tamper = func(update []byte) []byte {
-		if held = append(held, append([]byte(nil), update...)); p.room.Game.Now() >= release {
-			for _, update := range held {
-				p.SendRaw(update)
-			}
-			held, release = nil, p.room.Game.Now()+900*time.Millisecond
-		}
-		return nil
-	}
+	h := p.Hostile()
+	h.Hold()
+	p.room.Game.Every(900*time.Millisecond, func() {
+		h.Release()
+		h.Hold()
+	})
 }
 
 // teleport leaps 50 m each second.
@@ -98,15 +97,15 @@ func (p *movementPlayer) displace(by func() r3.Vec) {
 		honest(k, in, dt)
 		k.Position = r3.Add(k.Position, by())
 	}
-	p.rewrite(func(op wire.Op, send func(...wire.Op)) {
-		if send(op); op.Kind != wire.OpInput {
-			return
+	p.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
+		if input, ok := op.(gametest.Input); ok {
+			if offset := by(); offset != (r3.Vec{}) {
+				to := r3.Add(p.Entity(input.Entity).Drawn().Position, offset)
+				return []gametest.Op{op, gametest.Move{Entity: input.Entity, Epoch: input.Epoch, Position: &to}}
+			}
 		}
-		if offset := by(); offset != (r3.Vec{}) {
-			to := r3.Add(p.Entity(op.Entity).Drawn().Position, offset)
-			send(wire.Op{Kind: wire.OpMove, Entity: op.Entity, Epoch: op.Epoch, Has: wire.HasPosition, Position: to})
-		}
-	})
+		return []gametest.Op{op}
+	}
 }
 
 // ignoreCorrections runs too fast from its own position, whatever the server says short of a reset.
@@ -131,24 +130,38 @@ func (p *movementPlayer) ignoreCorrections() {
 // forgeAcks claims to have applied corrections that were never sent, or that its inputs are far ahead of the server's count.
 func (p *movementPlayer) forgeAcks() {
 	p.ignoreCorrections()
+	const four = 4 * 256 // corrections
 	var forged uint64
-	p.rewrite(func(op wire.Op, send func(...wire.Op)) {
-		if op.Kind == wire.OpMove || op.Kind == wire.OpInput {
-			forged += 4 * wire.ProgressUnit
-			op.Has, op.Number = op.Has|wire.HasProgress, forged
+	p.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
+		switch op := op.(type) {
+		case gametest.Move:
+			forged += four
+			op.Progress = new(forged)
+			return []gametest.Op{op}
+		case gametest.Input:
+			forged += four
+			op.Number = forged
+			return []gametest.Op{op}
 		}
-		send(op)
-	})
+		return []gametest.Op{op}
+	}
 }
 
 // withholdAcks never acknowledges a correction. Inputs are corrected by syncs, so there it acknowledges none of those.
 func (p *movementPlayer) withholdAcks() {
 	p.ignoreCorrections()
-	p.rewrite(func(op wire.Op, send func(...wire.Op)) {
-		if op.Has &^= wire.HasProgress; op.Kind != wire.OpAck || !p.inputs {
-			send(op)
+	p.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
+		switch op := op.(type) {
+		case gametest.Move:
+			op.Progress = nil
+			return []gametest.Op{op}
+		case gametest.Ack:
+			if p.inputs {
+				return nil
+			}
 		}
-	})
+		return []gametest.Op{op}
+	}
 }
 
 // fly holds jump, in the air too, and climbs without end: at 9 m/s, and in turns at 1 m/s.

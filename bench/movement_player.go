@@ -14,7 +14,6 @@ import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -117,23 +116,4 @@ func (p *movementPlayer) roam() {
 			p.jump = p.random.IntN(3) == 0
 		}
 	}
-}
-
-// rewrite replaces each op that the client sends with what f passes to send.
-func (p *movementPlayer) rewrite(f func(op wire.Op, send func(...wire.Op))) {
-	p.Tamper = func(update []byte) (forged []byte) {
-		for r := wire.NewReader(update); r.More(); {
-			var op wire.Op
-			op.Read(&r)
-			f(op, func(ops ...wire.Op) { forged = appendOps(forged, ops...) })
-		}
-		return forged
-	}
-}
-
-func appendOps(update []byte, ops ...wire.Op) []byte {
-	for _, op := range ops {
-		update = op.Append(update)
-	}
-	return update
 }

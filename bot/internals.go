@@ -3,6 +3,7 @@ package bot
 import (
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
@@ -21,3 +22,10 @@ func (c controls) KeepAlive(now time.Duration, send func([]byte)) { c.keepAlive(
 func (c controls) Disconnect(err error)                           { c.disconnect(err) }
 func (c controls) CloseError(code int, reason string) error       { return c.closeError(code, reason) }
 func (c controls) SendInputs(choose func(*wire.Type) []byte)      { c.sendInputs(choose) }
+
+func (c controls) InputOf(id ecs.Entity) int {
+	if e := c.Entity(id); e != nil && e.prediction != nil {
+		return wire.Named(c.welcome.Schema.Inputs, e.prediction.input.Name)
+	}
+	return -1
+}

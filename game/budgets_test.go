@@ -31,7 +31,7 @@ func TestLargeRequestsDoNotPileUpBehindUnreadReplies(t *testing.T) {
 	room := gametest.Open(t, game.Type{Name: "echo", Schema: game.Schema{echo}}, gametest.WithLimits(umpire.Limits{ReplyBytes: 1000}))
 	echo.Handle(room.Game, func(_ *game.Call, data []byte) ([]byte, error) { return data, nil })
 	c := room.Join()
-	c.Tamper = func([]byte) []byte { return nil }
+	c.Hostile().Hold()
 	for i := range uint64(12) { // of which 256 KiB may wait
 		sendOps(c, wire.Op{Kind: wire.OpCall, Entity: room.Game.Entity(), Number: 1 + i, Data: wire.AppendBytes(nil, make([]byte, 30_000))})
 		room.Sync()

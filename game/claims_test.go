@@ -23,16 +23,7 @@ func (d *duel) moveTo(x float64) wire.Op {
 func stepOf(length time.Duration) wire.Op { return wire.Op{Kind: wire.OpStep, Time: length} }
 
 // muteOwner leaves the owner's client only its acknowledgements to send.
-func (d *duel) muteOwner() {
-	d.owner.Tamper = func(update []byte) []byte {
-		var first wire.Op
-		r := wire.NewReader(update)
-		if first.Read(&r); first.Kind != wire.OpAck {
-			return nil
-		}
-		return first.Append(nil)
-	}
-}
+func (d *duel) muteOwner() { d.owner.Hostile().Rewrite = gametest.OnlyAcks }
 
 // recordDeltas collects the time that each of the owner's moves is given.
 func (d *duel) recordDeltas() *[]time.Duration {
@@ -125,7 +116,7 @@ func TestCorrectionsThatAreNeverAcknowledgedEndInAReset(t *testing.T) {
 func TestAnOldAcknowledgementChangesNothing(t *testing.T) {
 	d := openDuel(t, nil, gametest.Link{})
 	d.Run(5 * time.Second)
-	d.owner.Tamper = func(update []byte) []byte { return (&wire.Op{Kind: wire.OpAck, Number: 1}).Append(update) }
+	d.owner.Hostile().Rewrite = func(op gametest.Op) []gametest.Op { return []gametest.Op{op, gametest.Ack{Tick: 1}} }
 	d.Run(5 * time.Second)
 	if got := d.owner.Player.RoundTrip(); got > 100*time.Millisecond {
 		t.Errorf("the round trip of a direct link is %v", got)
@@ -137,7 +128,7 @@ func TestFullSyncsAreSpacedAndEachMustBeAcknowledged(t *testing.T) {
 		d := openDuel(t, nil, gametest.Link{})
 		d.settle()
 		if !acknowledges {
-			d.owner.Tamper = func([]byte) []byte { return nil }
+			d.owner.Hostile().Rewrite = func(gametest.Op) []gametest.Op { return nil }
 		}
 		full := 0
 		d.owner.OnReceive = func(msg []byte) {

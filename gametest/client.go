@@ -37,11 +37,13 @@ type Client struct {
 	Paused bool
 	// OnReceive, if set, sees each of the server's messages first.
 	OnReceive func(msg []byte)
-	// Tamper, if set, replaces each of the client's updates. A nil result sends nothing.
+	// Tamper, if set, replaces the bytes of each of the client's updates. A nil result
+	// sends nothing. To change what an update says, use Hostile, which takes its place.
 	Tamper func(update []byte) []byte
 
 	room      *Room
 	controls  host.Client
+	hostile   *Hostile
 	join      host.Join
 	link      Link
 	model     *link.Model
@@ -150,6 +152,10 @@ func (c *Client) frame() {
 }
 
 func (c *Client) send(update []byte) {
+	if c.hostile != nil {
+		c.hostile.intercept(update)
+		return
+	}
 	if c.Tamper != nil {
 		update = c.Tamper(update)
 	}

@@ -16,6 +16,7 @@ import (
 type socket struct {
 	*link.Pipe
 	client          *Client
+	written         updateReader // of what the bot writes
 	messages, bytes *rate.Limiter
 	broken          int  // the close code of the limit that the client broke, or 0
 	answered        bool // the room has seated or refused the client

@@ -11,7 +11,6 @@ import (
 
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -27,28 +26,16 @@ func newInputForger(t *testing.T, grace time.Duration) *inputForger {
 	return &inputForger{walker: newWalker(t, gametest.Link{}, grace)}
 }
 
-func (f *inputForger) op(in scripts.WalkInput) wire.Op {
+func (f *inputForger) op(in scripts.WalkInput) gametest.Input {
 	f.number++
-	data := wire.Encode(nil, wire.MustTypeFor[scripts.WalkInput]("input"), &in)
-	return wire.Op{Kind: wire.OpInput, Entity: f.entity, Epoch: 1, Number: f.number, Data: data}
+	return gametest.Input{Entity: f.entity, Epoch: 1, Number: f.number, Value: in}
 }
 
-func (f *inputForger) send(length time.Duration, ops ...wire.Op) {
-	update := (&wire.Op{Kind: wire.OpStep, Time: length}).Append(nil)
-	for _, op := range ops {
-		update = op.Append(update)
-	}
-	f.client.SendRaw(update)
+func (f *inputForger) send(length time.Duration, ops ...gametest.Op) {
+	f.client.Hostile().Send(append([]gametest.Op{gametest.Step{Time: length}}, ops...)...)
 }
 
-func (f *inputForger) mute() {
-	f.client.Tamper = func(update []byte) []byte {
-		var ack wire.Op
-		r := wire.NewReader(update)
-		ack.Read(&r)
-		return ack.Append(nil)
-	}
-}
+func (f *inputForger) mute() { f.client.Hostile().Rewrite = gametest.OnlyAcks }
 
 func TestSendingInputsFasterGainsNothing(t *testing.T) {
 	for _, grace := range []time.Duration{0, game.None} {
@@ -81,11 +68,11 @@ func TestBadInputsAreRefusedByName(t *testing.T) {
 		{"input-step", 0, func(f *inputForger) { f.send(2*walkTick, f.op(run)) }},
 		{"input-order", 1, func(f *inputForger) { op := f.op(run); f.send(walkTick, op); f.send(walkTick, op) }},
 		{"bad-value", 0, func(f *inputForger) { f.send(walkTick, f.op(scripts.WalkInput{X: 1, FaceX: float32(math.NaN())})) }},
-		{"bad-value", 0, func(f *inputForger) { op := f.op(run); op.Data = op.Data[:5]; f.send(walkTick, op) }},
+		{"bad-value", 0, func(f *inputForger) { op := f.op(run); op.Value = uint8(1); f.send(walkTick, op) }},
 		{"not-owner", 0, func(f *inputForger) { op := f.op(run); op.Entity = f.floor; f.send(walkTick, op) }},
 		{"undeclared", 0, func(f *inputForger) { op := f.op(run); op.Entity = f.client.Player.Entity(); f.send(walkTick, op) }},
 		{"not-permitted", 0, func(f *inputForger) {
-			f.send(walkTick, wire.Op{Kind: wire.OpMove, Entity: f.entity, Epoch: 1, Has: wire.HasPosition, Position: r3.Vec{X: 0.1}})
+			f.send(walkTick, gametest.Move{Entity: f.entity, Epoch: 1, Position: &r3.Vec{X: 0.1}})
 		}},
 	} {
 		f := newInputForger(t, 0)
@@ -127,7 +114,7 @@ func TestWhateverInputsAClientSendsTheBoundsHold(t *testing.T) {
 			for range random.IntN(burst + 1) {
 				op := f.op(scripts.WalkInput{X: max(value(), 0), Z: value(), Jump: random.IntN(4) == 0, FaceX: value(), FaceZ: 1})
 				length := []time.Duration{walkTick, walkTick, walkTick, time.Duration(random.IntN(40000)-5000) * time.Microsecond}[random.IntN(4)]
-				f.send(length, slices.Repeat([]wire.Op{op}, random.IntN(3))...)
+				f.send(length, slices.Repeat([]gametest.Op{op}, random.IntN(3))...)
 			}
 		})
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/geom"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -52,24 +51,27 @@ func sendNonsense(t *testing.T, seed uint64) {
 	number := func() float64 { return pick(random, []float64{0, 0, 0.1, 1e-300, -3, 1e5, 1e9, -1e9}) }
 	vector := func() r3.Vec { return r3.Vec{X: number(), Y: number(), Z: number()} }
 	spans := []time.Duration{0, time.Microsecond, time.Second / 60, time.Second / 60, time.Second / 4, 24 * time.Hour, -time.Second}
-	hostile.Tamper = func(update []byte) []byte {
-		for range 30 {
-			e := pick(random, []ecs.Entity{free, limited, walker, crate})
-			op := wire.Op{Kind: pick(random, []wire.OpKind{wire.OpAck, wire.OpStep, wire.OpMove, wire.OpMove, wire.OpCall}), Entity: e, Time: pick(random, spans)}
-			switch op.Kind {
-			case wire.OpAck:
-				op.Number = hostile.Tick() >> random.IntN(2)
-			case wire.OpMove:
-				op.Epoch, op.Has = ecs.Get[components.CorrectionState](r.World(), e).Epoch, uint8(random.IntN(64))&^wire.HasMode
-				op.Position, op.Scale, op.Rotation = vector(), vector(), geom.Unit(quat.Number{Real: 1, Imag: number(), Jmag: number()})
-				op.Number = pick(random, []uint64{0, 300, math.MaxUint64})
-			case wire.OpCall:
-				op.Data = wire.AppendUint(wire.AppendVec64(nil, r3.Unit(r3.Add(vector(), r3.Vec{X: 1}))), uint32(1))
-			default:
-			}
-			update = op.Append(update)
+	nonsense := func() gametest.Op {
+		e := pick(random, []ecs.Entity{free, limited, walker, crate})
+		move := gametest.Move{
+			Entity: e, Epoch: ecs.Get[components.CorrectionState](r.World(), e).Epoch,
+			Position: pick(random, []*r3.Vec{nil, new(vector())}), Scale: pick(random, []*r3.Vec{nil, new(vector())}),
+			Rotation: pick(random, []*quat.Number{nil, new(geom.Unit(quat.Number{Real: 1, Imag: number(), Jmag: number()}))}),
+			Progress: pick(random, []*uint64{nil, nil, nil, new(uint64(0)), new(uint64(300)), new(uint64(math.MaxUint64))}),
 		}
-		return update
+		return pick(random, []gametest.Op{
+			gametest.Ack{Tick: hostile.Tick() >> random.IntN(2), Delay: pick(random, spans)}, gametest.Step{Time: pick(random, spans)}, move, move,
+			gametest.Call{Entity: e, Name: "gun", Args: game.Aim{Direction: r3.Unit(r3.Add(vector(), r3.Vec{X: 1})), Shot: 1}},
+		})
+	}
+	hostile.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
+		ops := []gametest.Op{op}
+		if _, ok := op.(gametest.Ack); ok {
+			for range 30 {
+				ops = append(ops, nonsense())
+			}
+		}
+		return ops
 	}
 	room.Run(4 * time.Second)
 
@@ -89,15 +91,14 @@ func TestWithNoGraceAShooterCannotDartOutAndBack(t *testing.T) {
 	var origins []r3.Vec
 	room.Game.Attach(e, scripts.SpeedLimit{}, scripts.Weapon{Trigger: gun, OnFire: func(s *scripts.Shot) { origins = append(origins, s.Origin) }})
 	room.Run(time.Second)
-	var update []byte
+	var ops []gametest.Op
 	for i := 1; i <= 40; i++ {
-		update = (&wire.Op{Kind: wire.OpStep, Time: time.Second / 4}).Append(update)
-		update = (&wire.Op{Kind: wire.OpMove, Entity: e, Epoch: 1, Has: wire.HasPosition, Position: r3.Vec{X: 2 * float64(min(i, 40-i))}}).Append(update)
+		ops = append(ops, gametest.Step{Time: time.Second / 4}, gametest.Move{Entity: e, Epoch: 1, Position: &r3.Vec{X: 2 * float64(min(i, 40-i))}})
 		if i == 20 {
-			update = (&wire.Op{Kind: wire.OpCall, Entity: e, Data: append(wire.AppendVec64(nil, r3.Vec{X: 1}), 1)}).Append(update)
+			ops = append(ops, gametest.Call{Entity: e, Name: "gun", Args: game.Aim{Direction: r3.Vec{X: 1}, Shot: 1}})
 		}
 	}
-	c.SendRaw(update)
+	c.Hostile().Send(ops...)
 	room.Run(time.Second)
 	if len(origins) != 1 || origins[0].X > 0.34 {
 		t.Errorf("the shots start at %v, want one within a sync's travel of the origin", origins)

@@ -38,11 +38,7 @@ func TestWhateverMovesAClientSendsTheBoundsHold(t *testing.T) {
 			solidBox(r.Game, r3.Vec{X: side}, r3.Vec{Y: 20, Z: 1e4}) // with no thickness at all
 		}
 		r.Run(200 * time.Millisecond)
-		r.rewrite(func(op *wire.Op) {
-			if op.Kind != wire.OpAck {
-				op.Kind = 0
-			}
-		})
+		r.client.Hostile().Rewrite = gametest.OnlyAcks
 		state := func() *components.CorrectionState {
 			return ecs.Get[components.CorrectionState](r.Game.World(), r.entity)
 		}

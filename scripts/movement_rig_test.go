@@ -14,7 +14,6 @@ import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -159,16 +158,11 @@ func onEveryLink(t *testing.T, limit scripts.SpeedLimit, test func(*testing.T, *
 	}
 }
 
-// rewrite changes each op that the client sends. One whose Kind is cleared is left out.
-func (r *runner) rewrite(f func(*wire.Op)) {
-	r.client.Tamper = func(update []byte) (forged []byte) {
-		for reader := wire.NewReader(update); reader.More(); {
-			var op wire.Op
-			op.Read(&reader)
-			if f(&op); op.Kind != 0 {
-				forged = op.Append(forged)
-			}
-		}
-		return forged
+// hideProgress is the Rewrite of a client that acknowledges no correction.
+func hideProgress(op gametest.Op) []gametest.Op {
+	if move, ok := op.(gametest.Move); ok {
+		move.Progress = nil
+		op = move
 	}
+	return []gametest.Op{op}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 	"github.com/umpire/umpire/validate"
 )
@@ -155,7 +154,7 @@ func TestReconnectingDoesNotHoldABodyUp(t *testing.T) {
 	r := newRunner(t, gametest.Link{}, scripts.SpeedLimit{})
 	r.hop()
 	r.Run(300 * time.Millisecond)
-	r.client.Tamper = func([]byte) []byte { return nil }
+	r.client.Hostile().Hold()
 	for range 4 {
 		r.Run(400 * time.Millisecond)
 		r.client.Resume()
@@ -220,7 +219,7 @@ func TestAnOwnerWhoNeverAcknowledgesIsNotExcusedForEver(t *testing.T) {
 		r.Game.On(r.entity).Transform().Position.Z += 0.01
 		r.Step()
 	}
-	r.rewrite(func(op *wire.Op) { op.Has &^= wire.HasProgress })
+	r.client.Hostile().Rewrite = hideProgress
 	r.Run(5 * time.Second)
 	if rules := r.blamed(); len(rules) != 1 || rules[0] != "no-ack" {
 		t.Errorf("blamed for %q", rules)

@@ -12,7 +12,6 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -60,7 +59,7 @@ func TestPushesIntoWallsAndOffLedgesBlameNobody(t *testing.T) {
 
 func TestIgnoringAPushGainsNothing(t *testing.T) {
 	r := newRunner(t, gametest.Broadband(), scripts.SpeedLimit{})
-	r.rewrite(func(op *wire.Op) { op.Has &^= wire.HasProgress })
+	r.client.Hostile().Rewrite = hideProgress
 	r.after = func(k *bot.Control, _ float64) { k.Position = r3.Vec{} }
 	r.Game.Push(r.entity, r3.Vec{X: 20})
 	if r.Run(time.Second); math.Abs(r.at().X-2.33) > 0.05 {
@@ -99,11 +98,12 @@ func TestABoostEndsForAnOwnerWhoPretendsNotToKnow(t *testing.T) {
 	r := newRunner(t, gametest.Link{}, scripts.SpeedLimit{Max: 20})
 	r.body.Speed, r.input.X = 20, 1
 	r.Run(time.Second)
-	r.rewrite(func(op *wire.Op) {
-		if op.Kind == wire.OpAck {
-			op.Kind = 0
+	r.client.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
+		if _, ok := op.(gametest.Ack); ok {
+			return nil
 		}
-	})
+		return []gametest.Op{op}
+	}
 	r.limit().Max = 8
 	r.Run(time.Second)
 	if got := r.speed(); got > 8.05 {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/gametest"
-	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -13,16 +12,13 @@ import (
 const backtrack = 300 * time.Millisecond
 
 // forgeAcks rewrites each ack that a client sends.
-func forgeAcks(c *gametest.Client, forge func(*wire.Op)) {
-	c.Tamper = func(update []byte) (forged []byte) {
-		for r := wire.NewReader(update); r.More(); {
-			var op wire.Op
-			if op.Read(&r); op.Kind == wire.OpAck {
-				forge(&op)
-			}
-			forged = op.Append(forged)
+func forgeAcks(c *gametest.Client, forge func(*gametest.Ack)) {
+	c.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
+		if ack, ok := op.(gametest.Ack); ok {
+			forge(&ack)
+			op = ack
 		}
-		return forged
+		return []gametest.Op{op}
 	}
 }
 
@@ -35,28 +31,24 @@ var backtrackers = map[string]struct {
 }{
 	"lying about the interpolation delay": {func(g *gallery) {
 		g.Run(400 * time.Millisecond)
-		forgeAcks(g.client, func(ack *wire.Op) { ack.Time += backtrack })
+		forgeAcks(g.client, func(ack *gametest.Ack) { ack.Delay += backtrack })
 		g.gun.Fire(g.shooter, downrange)
 		g.Step()
 	}, 100 * time.Millisecond, 0},
 	"withholding acks": {func(g *gallery) {
 		g.Run(50 * time.Millisecond)
 		frozen := g.client.Tick()
-		forgeAcks(g.client, func(ack *wire.Op) { ack.Number, ack.Time = frozen, 0 })
+		forgeAcks(g.client, func(ack *gametest.Ack) { *ack = gametest.Ack{Tick: frozen} })
 		g.Run(350 * time.Millisecond)
 		g.gun.Fire(g.shooter, downrange)
 		g.Step()
 	}, 130 * time.Millisecond, 2},
 	"holding updates back": {func(g *gallery) {
 		g.Run(100 * time.Millisecond)
-		var held []byte
-		g.client.Tamper = func(update []byte) []byte {
-			held = append(held, update...)
-			return nil
-		}
+		g.client.Hostile().Hold()
 		g.gun.Fire(g.shooter, downrange)
 		g.Run(backtrack + 10*time.Millisecond)
-		g.client.SendRaw(held)
+		g.client.Hostile().Release()
 	}, 250 * time.Millisecond, 8},
 }
 
@@ -70,7 +62,7 @@ func TestBacktrackingGainsLittle(t *testing.T) {
 				g.gun.Fire(g.shooter, downrange)
 				g.Run(100 * time.Millisecond)
 				cheat.shoot(g)
-				g.client.Tamper = nil
+				g.client.Hostile().Rewrite = nil
 				g.Run(480 * time.Millisecond)
 				gain := g.ages[len(g.ages)-1] - g.ages[0]
 				if total += gain; gain > backtrack-20*time.Millisecond {

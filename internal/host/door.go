@@ -3,6 +3,7 @@ package host
 import (
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -23,6 +24,8 @@ type Client interface {
 	CloseError(code int, reason string) error
 	// Disconnect says that the connection has gone. Calls that wait for an answer fail with err.
 	Disconnect(err error)
+	// InputOf returns the index of the input that drives one of the client's entities, or -1.
+	InputOf(ecs.Entity) int
 	// SendInputs has a joined client send, in each step, what choose encodes for each of its
 	// driven entities. It predicts nothing, so it needs none of the game's code.
 	SendInputs(choose func(input *wire.Type) []byte)

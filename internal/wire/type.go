@@ -71,7 +71,11 @@ type Type struct {
 	Len    int     `json:"len,omitempty"` // of a list or bytes made from a Go array; 0 is any
 	Elem   *Type   `json:"elem,omitempty"`
 	Fields []Field `json:"fields,omitempty"`
+	goType reflect.Type
 }
+
+// GoType returns the type that TypeOf was given, or nil for one that came from a schema's text.
+func (t *Type) GoType() reflect.Type { return t.goType }
 
 // A Field is a member of a struct.
 type Field struct {
@@ -107,7 +111,13 @@ var scalarKinds = map[reflect.Kind]Kind{
 }
 
 // TypeOf describes a Go type, or says why it cannot be sent.
-func TypeOf(t reflect.Type) (*Type, error) { return describe(t, 0) }
+func TypeOf(t reflect.Type) (*Type, error) {
+	described, err := describe(t, 0)
+	if err == nil {
+		described.goType = t
+	}
+	return described, err
+}
 
 // MustTypeFor is TypeOf for a declaration: it panics, naming what was declared.
 func MustTypeFor[T any](what string) *Type {

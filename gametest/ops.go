@@ -1,0 +1,190 @@
+package gametest
+
+import (
+	"reflect"
+	"time"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// An Op is one thing that a client tells the server: an [Ack], [Step], [Move],
+// [Input], [Write], [Call], [Destroy], [Ping] or [Resync].
+type Op interface {
+	toWire(*Room) wire.Op
+}
+
+// An Ack says which sync the client has, and how far behind that it draws. Shots are rewound by the last one.
+type Ack struct {
+	Tick  uint64
+	Delay time.Duration
+}
+
+// A Step advances the client's clock, in whole microseconds. The moves and inputs
+// that follow it in the same update take its time. With none it is idle.
+type Step struct{ Time time.Duration }
+
+// A Move is an owner's claim for an entity. What is nil is left as it was.
+type Move struct {
+	Entity   ecs.Entity
+	Epoch    uint32 // of the last reset
+	Position *r3.Vec
+	Rotation *quat.Number
+	Scale    *r3.Vec
+	Progress *uint64 // corrections applied in this epoch, in 256ths
+	Mode     *string // claimed from this move on
+}
+
+// An Input is one step's input for a driven entity.
+type Input struct {
+	Entity ecs.Entity
+	Epoch  uint32
+	Number uint64 // one more than the last
+	Value  any    // such as a scripts.WalkInput
+}
+
+// A Write sets the property with a name.
+type Write struct {
+	Entity ecs.Entity
+	Name   string
+	Value  any
+}
+
+// A Call calls the RPC, request or trigger with a name.
+type Call struct {
+	Entity ecs.Entity
+	Name   string
+	ID     uint64 // 0 asks for no reply
+	Args   any    // such as a game.Aim; nil for none
+}
+
+// A Destroy despawns an entity.
+type Destroy struct{ Entity ecs.Entity }
+
+// A Ping asks for a pong.
+type Ping struct{ Token uint64 }
+
+// A Resync asks for the full state.
+type Resync struct{}
+
+func (a Ack) toWire(*Room) wire.Op     { return wire.Op{Kind: wire.OpAck, Number: a.Tick, Time: a.Delay} }
+func (s Step) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpStep, Time: s.Time} }
+func (d Destroy) toWire(*Room) wire.Op { return wire.Op{Kind: wire.OpDestroy, Entity: d.Entity} }
+func (p Ping) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpPing, Number: p.Token} }
+func (Resync) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpResync} }
+
+// narrowRange is how far from the origin, in metres, clients send positions in single precision.
+const narrowRange = 1024
+
+func (m Move) toWire(*Room) wire.Op {
+	op := wire.Op{Kind: wire.OpMove, Entity: m.Entity, Epoch: m.Epoch}
+	if m.Position != nil {
+		op.Has, op.Position = wire.HasPosition, *m.Position
+		if !geom.Within(op.Position, narrowRange) {
+			op.Has |= wire.Wide
+		}
+	}
+	if m.Rotation != nil {
+		op.Has, op.Rotation = op.Has|wire.HasRotation, *m.Rotation
+	}
+	if m.Scale != nil {
+		op.Has, op.Scale = op.Has|wire.HasScale, *m.Scale
+	}
+	if m.Progress != nil {
+		op.Has, op.Number = op.Has|wire.HasProgress, *m.Progress
+	}
+	if m.Mode != nil {
+		op.Has, op.Data = op.Has|wire.HasMode, []byte(*m.Mode)
+	}
+	return op
+}
+
+func (i Input) toWire(r *Room) wire.Op {
+	return wire.Op{Kind: wire.OpInput, Entity: i.Entity, Epoch: i.Epoch, Number: i.Number, Data: r.encode(i.Value)}
+}
+
+func (w Write) toWire(r *Room) wire.Op {
+	slot := r.kind.Schema.SlotNamed(w.Name)
+	if slot < 0 {
+		r.t.Fatalf("the Schema has no property %q to write", w.Name)
+	}
+	return wire.Op{Kind: wire.OpWrite, Entity: w.Entity, Index: uint32(slot), Data: r.encode(w.Value)}
+}
+
+func (c Call) toWire(r *Room) wire.Op {
+	rpc := wire.Named(r.kind.Schema.RPCs, c.Name)
+	if rpc < 0 {
+		r.t.Fatalf("the Schema has no RPC %q to call", c.Name)
+	}
+	return wire.Op{Kind: wire.OpCall, Entity: c.Entity, Index: uint32(rpc), Number: c.ID, Data: r.encode(c.Args)}
+}
+
+// encode encodes a value as its own type, which need not be the one that the server expects.
+func (r *Room) encode(value any) []byte {
+	if value == nil {
+		return nil
+	}
+	t, err := wire.TypeOf(reflect.TypeOf(value))
+	if err != nil {
+		r.t.Fatalf("no client could send %#v: %v", value, err)
+	}
+	copied := reflect.New(t.GoType()).Elem()
+	copied.Set(reflect.ValueOf(value))
+	return t.Append(nil, copied)
+}
+
+// decode decodes one of the bot's own values.
+func (r *Room) decode(t *wire.Type, encoded []byte) any {
+	value := reflect.New(t.GoType())
+	if err := t.Decode(encoded, value.Interface(), nil); err != nil {
+		r.t.Fatalf("the client wrote a %v that it cannot read: %v", t.GoType(), err)
+	}
+	return value.Elem().Interface()
+}
+
+// typed returns one of the bot's own ops as a test sees it.
+func (c *Client) typed(op wire.Op) Op {
+	r, schema := c.room, c.room.kind.Schema
+	switch op.Kind {
+	case wire.OpAck:
+		return Ack{op.Number, op.Time}
+	case wire.OpStep:
+		return Step{op.Time}
+	case wire.OpMove:
+		return Move{
+			Entity: op.Entity, Epoch: op.Epoch,
+			Position: part(op, wire.HasPosition, op.Position), Rotation: part(op, wire.HasRotation, op.Rotation), Scale: part(op, wire.HasScale, op.Scale),
+			Progress: part(op, wire.HasProgress, op.Number), Mode: part(op, wire.HasMode, string(op.Data)),
+		}
+	case wire.OpInput:
+		input := Input{Entity: op.Entity, Epoch: op.Epoch, Number: op.Number}
+		if i := c.controls.InputOf(op.Entity); i >= 0 { // otherwise it has just lost the entity
+			input.Value = r.decode(schema.Inputs[i].Args, op.Data)
+		}
+		return input
+	case wire.OpWrite:
+		slot := schema.Slots[op.Index]
+		return Write{op.Entity, slot.Name, r.decode(slot.Type, op.Data)}
+	case wire.OpCall:
+		rpc := schema.RPCs[op.Index]
+		return Call{op.Entity, rpc.Name, op.Number, r.decode(rpc.Args, op.Data)}
+	case wire.OpDestroy:
+		return Destroy{op.Entity}
+	case wire.OpPing:
+		return Ping{op.Number}
+	default:
+		return Resync{}
+	}
+}
+
+// part returns a part of a move, or nil if the move does not have it.
+func part[T any](move wire.Op, flag uint8, value T) *T {
+	if move.Has&flag == 0 {
+		return nil
+	}
+	return new(value)
+}
