@@ -104,6 +104,17 @@ func (k *Control) ease(dt float64) {
 	}
 }
 
+// holdIfFrozen keeps a frozen entity's control where the server has it, with no position to send.
+// The corrections that this leaves unacknowledged end with the reset that releases the entity.
+func (e *Entity) holdIfFrozen() {
+	if !e.Frozen() {
+		return
+	}
+	k, at := e.control, e.Latest().Position
+	k.Position, k.sent.Position, k.Velocity = at, at, r3.Vec{}
+	k.owed &^= wire.HasPosition | wire.HasProgress
+}
+
 // move returns the op for what changed in this step, if anything did.
 func (k *Control) move() (op wire.Op, changed bool) {
 	now := k.Filled()

@@ -41,8 +41,17 @@ func (e *Entity) Visible() bool { return e.client.decoder.Copy(e.held.ID) == e.h
 
 // Owner returns the entity's owner and what they may write, or the zero Owner.
 func (e *Entity) Owner() components.Owner {
+	slot := e.ownerSlot()
+	return components.Owner{Player: slot.Player, May: components.Permission(slot.May &^ wire.Frozen)}
+}
+
+// Frozen reports whether the server keeps the entity's owner from moving it. The owner keeps its
+// control or prediction, which follows the server until the entity is released.
+func (e *Entity) Frozen() bool { return e.ownerSlot().May&wire.Frozen != 0 }
+
+func (e *Entity) ownerSlot() wire.OwnerSlot {
 	r := wire.NewReader(e.held.Slots[wire.SlotOwner])
-	return components.Owner{Player: r.Entity(), May: components.Permission(r.Byte())}
+	return wire.OwnerSlot{Player: r.Entity(), May: r.Byte()}
 }
 
 // Mine reports whether the client's player owns the entity.

@@ -142,7 +142,7 @@ func (c *Client) reconcile(e *Entity, record *wire.Private) {
 	if !correction.Reset {
 		p.offset = r3.Sub(p.offset, correction.Offset)
 	}
-	if correction.Reset || geom.Length(correction.Offset) >= minCorrection {
+	if correction.Reset || !e.Frozen() && geom.Length(correction.Offset) >= minCorrection {
 		c.corrected(e, correction)
 	}
 }
@@ -181,6 +181,9 @@ func (c *Client) appendInputs(ops []byte, dt float64) []byte {
 			continue
 		}
 		p.offset = r3.Scale(math.Exp(-dt/fadeTime.Seconds()), p.offset)
+		if e.Frozen() {
+			continue
+		}
 		before, input := p.model.encode(), p.model.read(e)
 		if p.model.step(input); !*p.body.Airborne && bytes.Equal(before, p.model.encode()) {
 			continue

@@ -117,6 +117,7 @@ func (c *Client) step(length time.Duration) {
 	u.stepping = true
 	for _, e := range u.controlled {
 		e.control.ease(dt)
+		e.holdIfFrozen()
 	}
 	for _, f := range c.on.step {
 		f(dt)
@@ -124,6 +125,7 @@ func (c *Client) step(length time.Duration) {
 	u.moves = c.appendInputs(u.moves[:0], dt)
 	u.stepping = false
 	for _, e := range u.controlled {
+		e.holdIfFrozen()
 		if op, changed := e.control.move(); changed {
 			op.Entity = e.ID()
 			u.moves = op.Append(u.moves)

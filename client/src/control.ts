@@ -1,6 +1,6 @@
 import { invalid } from "./errors.ts";
 import { identity, type Transform } from "./interpolation.ts";
-import { lerp, nlerp, type Quat, type Vec3 } from "./math.ts";
+import { lerp, nlerp, type Quat, type Vec3, vec3 } from "./math.ts";
 import * as wire from "./protocol.ts";
 import type { Driver } from "./stepper.ts";
 import { utf8, type Writer } from "./writer.ts";
@@ -48,6 +48,13 @@ function push(to: Vec3, v: Vec3, scale: number): void {
   to.z += v.z * scale;
 }
 
+/** What a mover needs to know of its entity. */
+interface Moved {
+  readonly id: number;
+  readonly frozen: boolean;
+  newest(): Transform;
+}
+
 /** Turns a control's changes into moves, and the server's corrections into changes. @internal */
 export class Mover implements Control, Driver {
   position = identity().position;
@@ -59,7 +66,7 @@ export class Mover implements Control, Driver {
   /** Undefined from a welcome until the next reset: the old connection's epoch means nothing. */
   epoch: number | undefined;
 
-  readonly #id: number;
+  readonly #entity: Moved;
   readonly #previous = identity();
   readonly #sent = identity();
   #sentMode = "";
@@ -70,8 +77,8 @@ export class Mover implements Control, Driver {
   #progress = 0;
   #easeLeft = 0;
 
-  constructor(id: number) {
-    this.#id = id;
+  constructor(entity: Moved) {
+    this.#entity = entity;
   }
 
   reset(epoch: number, transform: Transform, velocity: Vec3): void {
@@ -108,11 +115,24 @@ export class Mover implements Control, Driver {
       this.#owed |= wire.HAS_POSITION | wire.HAS_PROGRESS;
       if (this.#progress % UNIT === 0) this.#offsets.shift();
     }
+    this.#holdIfFrozen();
+  }
+
+  /**
+   * Keeps a frozen entity where the server has it, with no position to send.
+   * The corrections that this leaves unacknowledged end with the reset that releases it.
+   */
+  #holdIfFrozen(): void {
+    if (!this.#entity.frozen) return;
+    for (const to of [this, this.#sent]) Object.assign(to.position, this.#entity.newest().position);
+    Object.assign(this.velocity, vec3());
+    this.#owed &= ~(wire.HAS_POSITION | wire.HAS_PROGRESS);
   }
 
   afterStep(w: Writer, room: number): boolean {
     const { position, rotation, scale, mode } = this;
     const sent = this.#sent;
+    this.#holdIfFrozen();
     this.#check();
     let flags = this.#owed;
     if (differs(position, sent.position)) flags |= wire.HAS_POSITION;
@@ -123,7 +143,7 @@ export class Mover implements Control, Driver {
     const far = Math.max(Math.abs(position.x), Math.abs(position.y), Math.abs(position.z)) > NARROW;
     if (far && flags & wire.HAS_POSITION) flags |= wire.WIDE;
 
-    w.byte(wire.OP_MOVE).entity(this.#id).uint(this.epoch).byte(flags);
+    w.byte(wire.OP_MOVE).entity(this.#entity.id).uint(this.epoch).byte(flags);
     if (flags & wire.HAS_POSITION) w.vec(position, far ? 8 : 4);
     if (flags & wire.HAS_ROTATION) w.quat(rotation, 4);
     if (flags & wire.HAS_SCALE) w.vec(scale, 8);

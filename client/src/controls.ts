@@ -26,7 +26,7 @@ export class Controls {
     const transform = { position: r.vec(8), rotation: r.quat(4), scale: r.vec(8) };
     const velocity = r.vec(4);
     if (!copy) return;
-    const mover = this.movers.get(copy) ?? new Mover(copy.id);
+    const mover = this.movers.get(copy) ?? new Mover(copy);
     delta.reports.push({ kind: "control", copy, control: mover });
     if (mover.epoch) {
       const correction = { offset: sub(transform.position, mover.position), reset: true };
@@ -60,7 +60,7 @@ export class Controls {
       if (mayMove && copy.groupCount && mover.epoch !== undefined) continue;
       this.movers.delete(copy);
       copy.control = undefined;
-      if (!copy.groupCount) copy.freeze();
+      if (!copy.groupCount) copy.detach();
       else if (copy.driver === mover) copy.drive(undefined);
       delta.reports.push({ kind: "control", copy, control: undefined });
     }

@@ -1,7 +1,7 @@
 import type { Control } from "./control.ts";
 import { identity, type Playhead, type Samples, type Transform } from "./interpolation.ts";
 import type { Track } from "./motion/index.ts";
-import { SLOT_OWNER } from "./protocol.ts";
+import { FROZEN, SLOT_OWNER } from "./protocol.ts";
 import type { BuiltIns } from "./schema.ts";
 import type { Driver, Stepper } from "./stepper.ts";
 
@@ -39,8 +39,14 @@ export class Copy {
     return this.values[SLOT_OWNER] as BuiltIns["$owner"] | undefined;
   }
 
+  get frozen(): boolean {
+    return !!((this.ownership?.may ?? 0) & FROZEN);
+  }
+
   /** The value of a slot as the game sees it. */
   shown(slot: number): unknown {
+    const { ownership } = this;
+    if (slot === SLOT_OWNER && ownership && this.frozen) return { ...ownership, may: ownership.may - FROZEN };
     return this.writes?.get(slot)?.value ?? this.values[slot];
   }
 
@@ -80,7 +86,7 @@ export class Copy {
   }
 
   /** Stops its transform where it is drawn, once it is out of the room. */
-  freeze(): void {
+  detach(): void {
     this.draw();
     this.newest();
     this.samples = undefined;

@@ -42,6 +42,11 @@ export class Entity<S extends Schema = AnySchema> {
     return this.copy.values[SLOT_PLAYER] as PlayerState | undefined;
   }
 
+  /** Whether the server keeps its owner from moving it. Its control or prediction then follows the server. */
+  get frozen(): boolean {
+    return this.copy.frozen;
+  }
+
   /** Set while this client moves it. */
   get control(): Control | undefined {
     return this.copy.control;

@@ -69,7 +69,7 @@ export class Predictions {
       copy.drive(predictor);
     }
     const offset = predictor.reconcile(number, changes);
-    if (offset && length(offset) >= MIN_CORRECTION) {
+    if (offset && !copy.frozen && length(offset) >= MIN_CORRECTION) {
       delta.reports.push({ kind: "correction", copy, correction: { offset } });
     }
   }
@@ -154,7 +154,7 @@ class Predictor implements Driver {
 
   afterStep(w: Writer, room: number): boolean {
     const model = this.#model;
-    if (!model) return true;
+    if (!model || this.#copy.frozen) return true;
     const { limits, tickRate } = this.#predictions.contract;
     const before = structuredClone(this.#state);
     const input = encode(this.#input.args, model.choose(this.#copy.id, before), this.#input.name, limits);

@@ -55,6 +55,8 @@ export const SLOT_TELEPORTS = 3;
 export const SLOT_PLAYER = 4;
 
 export const MAY_MOVE = 1;
+/** A bit of `$owner.may` that is not a permission. */
+export const FROZEN = 64;
 
 export type IntegerKind = `${"int" | "uint"}${"" | 8 | 16 | 32 | 64}`;
 

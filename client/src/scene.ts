@@ -74,7 +74,7 @@ export class Scene {
     this.#reportChanges(delta);
     for (const report of delta.reports) this.#deliver(report);
     for (const copy of delta.removed) {
-      copy.freeze();
+      copy.detach();
       this.entities.delete(copy.id);
       this.players.delete(copy.id);
     }

@@ -45,6 +45,35 @@ describe("a control", () => {
     expect(rig.now - start - claimed).toBeLessThan(16.667);
   });
 
+  it("follows the server while it is frozen, and sends only its rotation until a reset releases it", async () => {
+    const { rig, room, entity, control } = await controlling();
+    const owner = (may: number) => ({ $owner: { player: ME, may } });
+    room.onStep(() => {
+      control.position.x += 1;
+      control.velocity.x = 60;
+    });
+    rig.frames(room, 2);
+    rig.line.sync(
+      records()
+        .enter(THING, owner(wire.MAY_MOVE | wire.FROZEN), 5)
+        .correct(THING, 3),
+    );
+    rig.line.ops();
+    rig.frames(room, 10);
+    expect([entity.frozen, entity.control, entity.get("$owner")?.may]).toEqual([true, control, wire.MAY_MOVE]);
+    expect([control.position.x, entity.position.x, control.velocity.x]).toEqual([5, 5, 0]);
+    expect(rig.line.ops("move")).toEqual([]);
+
+    control.rotation = { x: 0, y: 1, z: 0, w: 0 };
+    rig.frames(room, 2);
+    expect(rig.line.ops("move")).toMatchObject([{ flags: wire.HAS_ROTATION }]);
+
+    rig.line.sync(records().change(THING, owner(wire.MAY_MOVE)).reset(THING, 8, 5));
+    rig.frames(room, 2);
+    expect(entity.frozen).toBe(false);
+    expect(rig.line.ops("move")[0]).toMatchObject({ epoch: 8, x: 6 });
+  });
+
   it("puts a call made in a step after that step's move", async () => {
     const { rig, room, entity, control } = await controlling();
     const stop = room.onStep(() => {

@@ -75,6 +75,23 @@ describe("prediction", () => {
     expect(room.me.predicted).toBeUndefined();
   });
 
+  test("chooses no input while frozen, and shows the server's states", async () => {
+    const { rig, room, game, inputs, thing } = await start(1, true);
+    const owner = (may: number) => records().change(THING, { $owner: { player: ME, may } });
+    rig.frames(room, 4);
+    inputs();
+    rig.line.sync(predicted(owner(wire.FROZEN), 2, 0, 1, true));
+    rig.line.sync(predicted(records(), 2, 0, -2));
+    rig.frames(room, 90);
+    expect([thing.frozen, game.x, inputs(), game.corrections]).toEqual([true, 3, [], []]);
+    expect(thing.predicted?.position.x).toBe(-2);
+    expect(thing.position.x).toBeCloseTo(-2);
+
+    rig.line.sync(owner(0));
+    rig.frames(room, 2);
+    expect([thing.predicted?.position.x, inputs()[0]]).toEqual([0, [2, 1]]);
+  });
+
   test("steps with the input as the server decodes it", async () => {
     const { rig, room, game } = await start(0.1);
     rig.frames(room, 2);

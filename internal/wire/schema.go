@@ -65,6 +65,9 @@ type OwnerSlot struct {
 	May    uint8
 }
 
+// Frozen is the bit of an OwnerSlot's May that says that the server holds the entity still. It is not a permission.
+const Frozen = 64
+
 // PlayerSlot is the value of SlotPlayer, which marks a player's own entity.
 type PlayerSlot struct {
 	Connected, Spectator, Bot bool

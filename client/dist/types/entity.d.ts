@@ -16,6 +16,8 @@ export declare class Entity<S extends Schema = AnySchema> {
     get team(): number;
     /** Set if it is a player. */
     get player(): PlayerState | undefined;
+    /** Whether the server keeps its owner from moving it. Its control or prediction then follows the server. */
+    get frozen(): boolean;
     /** Set while this client moves it. */
     get control(): Control | undefined;
     /** Its state as predicted now, set while it takes this client's inputs. Do not modify it. */

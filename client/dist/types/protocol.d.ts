@@ -47,6 +47,8 @@ export declare const SLOT_SCALE = 2;
 export declare const SLOT_TELEPORTS = 3;
 export declare const SLOT_PLAYER = 4;
 export declare const MAY_MOVE = 1;
+/** A bit of `$owner.may` that is not a permission. */
+export declare const FROZEN = 64;
 export type IntegerKind = `${"int" | "uint"}${"" | 8 | 16 | 32 | 64}`;
 export type ValueType = {
     kind: IntegerKind | "bool" | "float32" | "float64" | "string" | "vector" | "rotation" | "entity";
