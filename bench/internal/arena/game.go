@@ -21,9 +21,10 @@ import (
 const (
 	Grace        = time.Second
 	ShotCooldown = 100 * time.Millisecond
-	DashMode     = "dash"
-	DashSpeed    = 20.0 // m/s
-	DashTicks    = 15   // of a dash that is called for
+	DashMode     = "dash"  // of a dash that is called for
+	OfferMode    = "offer" // of one that is granted unasked, so that neither replaces the other
+	DashSpeed    = 20.0    // m/s, of both
+	DashTicks    = 15      // of a dash that is called for
 	DashCooldown = time.Second
 )
 
@@ -42,6 +43,7 @@ var (
 	Dash    = game.NewRPC[struct{}]("dash")
 	Offered = game.NewEvent[Offer]("offered")
 	Speed   = game.NewProp[float64]("speed") // what the owner may run at, dashes apart
+	Mark    = game.NewRPC[uint32]("mark")    // has no handler: a search may add one, to see when a point of a timeline plays
 )
 
 // A Game is a room that plays a plan. Join its clients, and then call Start.
@@ -88,7 +90,7 @@ func (*closer) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, ar
 // Open makes a room with the plan's level. Close it when the run is over.
 func Open(plan Plan, options ...gametest.Option) *Game {
 	g := &Game{Plan: plan, Solids: make([]ecs.Entity, len(plan.Level)), speed: Body.Speed, lasting: map[Action]*spell{}}
-	kind := game.Type{Name: "arena", Schema: game.Schema{scripts.Walk, Trigger, Dash, Offered, Speed}, TickRate: TickRate, Grace: Grace}
+	kind := game.Type{Name: "arena", Schema: game.Schema{scripts.Walk, Trigger, Dash, Offered, Speed, Mark}, TickRate: TickRate, Grace: Grace}
 	g.Room = gametest.Open(&g.closer, kind, options...)
 	g.spawn(Box{At: r3.Vec{Y: -0.5}, Size: r3.Vec{X: 1e4, Y: 1, Z: 1e4}})
 	for i, b := range plan.Level {
@@ -129,7 +131,7 @@ func (g *Game) Start(clients ...*gametest.Client) {
 	g.arm()
 	Speed.Set(r.On(g.Avatar), g.speed)
 	Dash.Handle(r.On(g.Avatar), func(*game.Call, struct{}) error {
-		g.report(g.dash(Event{Tick: g.Tick(), Do: Grant, For: DashTicks}))
+		g.report(g.dash(Event{Tick: g.Tick(), Do: Grant, For: DashTicks, Called: true}))
 		return nil
 	}, game.Cooldown(DashCooldown))
 	r.OnUpdate(0, g.update)
@@ -251,7 +253,8 @@ func (g *Game) attachMover(speed float64) *game.Scope {
 	if g.Plan.Inputs {
 		return g.Game.Attach(g.Avatar, scripts.Character{Config: character.Config{Speed: speed}})
 	}
-	return g.Game.Attach(g.Avatar, scripts.SpeedLimit{Max: speed, Body: &Body, Modes: []components.Mode{{Name: DashMode, Max: DashSpeed, Locked: true}}})
+	modes := []components.Mode{{Name: DashMode, Max: DashSpeed, Locked: true}, {Name: OfferMode, Max: DashSpeed, Locked: true}}
+	return g.Game.Attach(g.Avatar, scripts.SpeedLimit{Max: speed, Body: &Body, Modes: modes})
 }
 
 // attachSecond puts a second script over the first. Only one may drive by inputs, so there it takes the first's place.
@@ -289,7 +292,7 @@ func (g *Game) dash(e Event) (Event, bool) {
 		g.lasting[Grant] = &spell{e, g.publishSpeed}
 		g.publishSpeed()
 	case ecs.Get[components.SpeedLimit](g.Game.World(), g.Avatar) != nil:
-		g.Game.Grant(g.Avatar, DashMode, Time(e.For))
+		g.Game.Grant(g.Avatar, e.Mode(), Time(e.For))
 	default:
 		return e, false
 	}

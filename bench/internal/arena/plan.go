@@ -52,6 +52,16 @@ type Event struct {
 	For   int     `json:"for,omitzero"`
 	Speed float64 `json:"speed,omitzero"` // m/s
 	Vec   r3.Vec  `json:"vec,omitzero"`
+	// Called marks the Grant that a call of Dash has led to. No script has one.
+	Called bool `json:"-"`
+}
+
+// Mode returns the mode that a Grant opens.
+func (e Event) Mode() string {
+	if e.Called {
+		return DashMode
+	}
+	return OfferMode
 }
 
 // Generate returns a plan whose script fits in some ticks. A third of them have no script.

@@ -26,18 +26,26 @@ type Keys struct {
 	Dash bool   `json:"dash,omitzero"` // whenever the cooldown allows
 }
 
+// A Stride is the avatar's own movement in one of a player's steps, corrections left out.
+type Stride struct {
+	From, To r3.Vec
+	Speed    float64 // the limit that the player kept to
+	Airborne bool    // at its end
+}
+
 // A Player is the game's honest page, for either kind of movement. It acts only on what its client has been told.
 type Player struct {
 	*gametest.Client
 	Keys Keys
-	// OnMove, if set, gets the avatar's own movement in each step, corrections left out, and its speed limit then.
-	OnMove func(from, to r3.Vec, speed float64)
+	// OnMove, if set, gets each step that the player takes.
+	OnMove func(Stride)
 
 	game      *Game
 	gun       bot.Weapon
 	heading   float64
 	steppedAt time.Duration
 	owning    bool
+	dashMode  string
 	dashLeft  int // steps
 	dashWait  int // steps
 }
@@ -50,7 +58,7 @@ func (g *Game) Play(c *gametest.Client) *Player {
 	bot.On(c.Client, Offered, func(e *bot.Entity, offer Offer) {
 		// An offer that waited for a reconnect is stale, as its tick shows.
 		if e.Mine() && c.Tick() <= uint64(offer.Tick)+uint64(g.Game.FramesPerSync()) {
-			p.dashLeft = int(offer.For)
+			p.dashMode, p.dashLeft = OfferMode, int(offer.For)
 		}
 	})
 	return p
@@ -71,14 +79,15 @@ func (p *Player) step(dt float64) {
 	if !p.owning { // the last owner may just have dashed
 		p.owning, p.dashWait = true, cooldown
 	}
-	if k := avatar.Control(); k != nil {
+	if k := avatar.Control(); k != nil && !avatar.Frozen() {
 		p.move(k, bot.Get(avatar, Speed), dt)
 	}
+	p.dashLeft = max(p.dashLeft-1, 0)
 	// Calls follow the step's move, so the dash starts with the next.
 	p.dashWait--
 	if p.Keys.Dash && p.dashWait <= 0 {
 		bot.Send(avatar, Dash, struct{}{})
-		p.dashLeft, p.dashWait = DashTicks, cooldown
+		p.dashMode, p.dashLeft, p.dashWait = DashMode, DashTicks, cooldown
 	}
 	if target := p.Entity(p.game.Targets[1]); p.Keys.Fire && target != nil {
 		p.gun.Fire(avatar, r3.Sub(target.Drawn().Position, r3.Add(avatar.Drawn().Position, r3.Vec{Y: 0.6})))
@@ -100,13 +109,12 @@ func (p *Player) move(k *bot.Control, speed, dt float64) {
 	body, in := Body, p.input(k.Position)
 	body.Speed, k.Mode = speed, ""
 	if p.dashLeft > 0 {
-		p.dashLeft--
-		body.Speed, k.Mode = DashSpeed, DashMode
+		body.Speed, k.Mode = DashSpeed, p.dashMode
 	}
 	s := character.State{Position: k.Position, Velocity: k.Velocity}
 	body.Step(p.Level(), &s, in, dt)
 	if p.OnMove != nil {
-		p.OnMove(k.Position, s.Position, body.Speed)
+		p.OnMove(Stride{k.Position, s.Position, body.Speed, s.Airborne})
 	}
 	k.Position, k.Velocity, k.Rotation = s.Position, s.Velocity, components.Yaw(p.heading)
 }
@@ -118,7 +126,7 @@ func (p *Player) choose(_ *bot.Entity, s scripts.WalkState) scripts.WalkInput {
 	if p.OnMove != nil {
 		after := s
 		scripts.Walk.Step(p.Level(), &after, in, 1.0/TickRate)
-		p.OnMove(s.Position, after.Position, s.Config.Speed)
+		p.OnMove(Stride{s.Position, after.Position, s.Config.Speed, after.Airborne})
 	}
 	return in
 }

@@ -1,0 +1,88 @@
+package honest
+
+import "slices"
+
+// A reason is why an owner may be corrected.
+type reason string
+
+const (
+	byPush      reason = "push"
+	byNudge     reason = "nudge"
+	byTeleport  reason = "teleport"
+	byHandOver  reason = "hand-over"
+	bySolid     reason = "moving-solid"
+	byNewSpeed  reason = "predicted-speed"  // the game changed the state that inputs drive
+	byNewScript reason = "predicted-script" // or the script that drives it
+	byOutage    reason = "outage"           // an absence of longer than the grace period
+	byBadLink   reason = "bad-link"         // a stall or a drop, which by itself explains no correction
+)
+
+// lingerTicks is how long after a cause has closed the server may take to send its last correction.
+const lingerTicks = 10
+
+// A cause explains the corrections that the server sends from when it starts, until it has
+// played a step that the owner took in full knowledge of it. Its times are the room's ticks.
+type cause struct {
+	why         reason
+	first, last uint64 // when it acted
+	closed      uint64 // 0 while it is open
+	spent       bool   // it explains one reset, and has
+}
+
+type correction struct {
+	sync  uint64
+	reset bool
+}
+
+type causes []cause
+
+// add starts a cause, or prolongs one for the same reason that is still open.
+func (cs *causes) add(why reason, first, last uint64) {
+	i := slices.IndexFunc(*cs, func(c cause) bool { return c.why == why && c.closed == 0 })
+	if i < 0 || why.isOneReset() {
+		*cs = append(*cs, cause{why: why, first: first, last: last})
+		return
+	}
+	(*cs)[i].last = max((*cs)[i].last, last)
+}
+
+func (why reason) isOneReset() bool { return why == byTeleport || why == byHandOver }
+
+// awaits reports whether a mark from an owner who has applied a sync would close a cause.
+func (cs causes) awaits(sync uint64) bool {
+	return slices.ContainsFunc(cs, func(c cause) bool { return c.closed == 0 && c.last <= sync })
+}
+
+// heard closes what the owner knew of, having applied a sync.
+func (cs causes) heard(sync, now uint64) {
+	for i, c := range cs {
+		if c.closed == 0 && c.last <= sync {
+			cs[i].closed = now
+		}
+	}
+}
+
+// moved reports whether the game has had a hand in the avatar's path after a tick.
+func (cs causes) moved(since uint64) bool {
+	return slices.ContainsFunc(cs, func(c cause) bool {
+		return c.why != byOutage && c.why != byBadLink && (c.closed == 0 || c.closed > since)
+	})
+}
+
+// linkIsQuiet reports whether all that the link's troubles held up has played.
+func (cs causes) linkIsQuiet() bool {
+	return !slices.ContainsFunc(cs, func(c cause) bool { return c.closed == 0 && (c.why == byOutage || c.why == byBadLink) })
+}
+
+// explain returns the reason for a correction, or "". Call it once for each, in order.
+func (cs causes) explain(k correction) reason {
+	for i, c := range cs {
+		during := k.sync >= c.first && (c.closed == 0 || k.sync <= c.closed+lingerTicks)
+		if !during || c.why == byBadLink || c.why.isOneReset() && (c.spent || !k.reset) {
+			continue
+		}
+		cs[i].spent = true
+		return c.why
+	}
+	return ""
+}

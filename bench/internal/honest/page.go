@@ -1,0 +1,132 @@
+package honest
+
+import (
+	"time"
+
+	"github.com/umpire/umpire/bench/internal/arena"
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/gametest"
+)
+
+// A page is a player in trouble. Its times are the case's ticks.
+type page struct {
+	*arena.Player
+	run *run
+
+	until     map[string]int // when each kind of trouble ends
+	frame     int            // of a slow page
+	dropped   bool
+	stalledAt int
+	steppedAt int
+
+	// An absence is a stretch in which the link is stalled or down, or the page is stopped.
+	absent     bool
+	absentAt   int
+	absentSync uint64 // the room's tick then
+	stopped    int    // ticks for which the page has been stopped since its avatar left the ground
+	overdue    bool   // the server has had the avatar in the air since an absence passed the grace period
+
+	syncs    []uint64 // the newest sync at each of the last few steps, oldest first
+	unmarked int      // steps
+	marked   travel
+}
+
+func (r *run) open(c *gametest.Client) *page {
+	p := &page{Player: r.game.Play(c), run: r, until: map[string]int{}}
+	p.OnMove = func(s arena.Stride) {
+		r.ledger.owners.add(s)
+		if !s.Airborne && !p.absent {
+			p.stopped = 0
+		}
+	}
+	c.OnStep(func(float64) { p.step() })
+	c.OnCorrection(func(_ *bot.Entity, c bot.Correction) { r.corrected(p, c) })
+	return p
+}
+
+func (p *page) begin(t Trouble, tick int) {
+	r, now := p.run, p.run.game.Game.Tick()
+	switch t.Is {
+	case Stall:
+		if tick < p.until[Stall] { // a link has one stall at a time
+			return
+		}
+		p.Stall(arena.Time(t.For))
+		p.stalledAt = tick
+		if t.For > grace {
+			r.causes.add(byOutage, now, now)
+			r.ledger.allow(t.For - grace)
+		}
+	case Drop:
+		if p.dropped {
+			return
+		}
+		p.Drop()
+		p.dropped = true
+		// No server can play what it never got: a frame, and what a stall was holding.
+		lost := int(p.FrameTime / arena.Time(1))
+		if tick < p.until[Stall] {
+			lost += min(tick-p.stalledAt, grace)
+		}
+		r.ledger.allow(lost)
+	case Slow:
+		p.frame = t.Frame
+	}
+	p.until[t.Is] = max(p.until[t.Is], tick+t.For)
+}
+
+// endure sets the client up for a tick.
+func (p *page) endure(tick int) {
+	p.Hidden, p.Paused, p.FrameTime = tick < p.until[Hidden], tick < p.until[Paused], 0
+	if tick < p.until[Slow] {
+		p.FrameTime = arena.Time(p.frame)
+	}
+	stopped := p.Hidden || p.Paused
+	absent := stopped || p.dropped || tick < p.until[Stall]
+	if absent && !p.absent {
+		p.absentAt, p.absentSync = tick-p.stopped, p.run.game.Game.Tick()
+		if stopped { // it stopped after its last frame
+			p.absentAt -= tick - p.steppedAt
+		}
+	}
+	if stopped {
+		p.stopped++
+	}
+	p.absent = absent
+}
+
+// judgeAbsence notes whether, at this tick, the owner has been away for longer than the grace
+// period. A stall that long is an outage anywhere. Any other absence is one only in the air,
+// since nothing is lost by standing still, and then it lasts until the server has the avatar down.
+func (p *page) judgeAbsence(grounded bool) {
+	r, tick, now := p.run, p.run.tick(), p.run.game.Game.Tick()
+	stalled := tick <= p.until[Stall]
+	p.overdue = !grounded && (p.overdue || p.absent && tick-p.absentAt > grace)
+	if p.overdue || stalled && p.until[Stall]-p.stalledAt > grace {
+		r.causes.add(byOutage, min(p.absentSync, now), now)
+	}
+	if stalled || p.dropped {
+		r.causes.add(byBadLink, now, now)
+	}
+}
+
+// step follows the player's own, and now and then marks the timeline.
+func (p *page) step() {
+	r := p.run
+	p.steppedAt = r.tick()
+	p.syncs = append(p.syncs[max(len(p.syncs)-easeSteps, 0):], p.Tick())
+	p.unmarked++
+	avatar := p.Entity(r.game.Avatar)
+	if avatar == nil || !avatar.Mine() {
+		return
+	}
+	if k := avatar.Control(); k != nil && r.Ease {
+		k.Ease = 100 * time.Millisecond
+	}
+	moved := p.marked != r.ledger.owners
+	if p == r.owner() && (moved && p.unmarked >= markEvery || p.unmarked >= markSoon && r.causes.awaits(p.syncs[0])) {
+		bot.Send(avatar, arena.Mark, uint32(len(r.marks)))
+		r.marks = append(r.marks, mark{p.syncs[0], r.ledger.owners})
+		p.unmarked, p.marked = 0, r.ledger.owners
+	}
+}

@@ -1,0 +1,85 @@
+package honest
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/bench/internal/arena"
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/gametest"
+)
+
+const (
+	// touching is how near, in metres, counts as against a solid. It is a step of a dash.
+	touching = arena.DashSpeed / second
+	// carried is how far above a solid a jump from it reaches, in metres.
+	carried = 1.7
+)
+
+// solids watches the avatar among the boxes that move.
+type solids struct {
+	game       *arena.Game
+	doorsMoved uint64       // the room's tick when they last shut or opened
+	placed     uint64       // the room's tick at the first sync after the last teleport, or later
+	over       map[int]bool // the lifts that the avatar has been straight above, and not left sideways
+}
+
+// touch reports whether the avatar is against or just above a box that is moving, as the server has them or as its owner does.
+func (s *solids) touch(at r3.Vec, owner *gametest.Client) bool {
+	g := s.game
+	avatar := owner.Entity(g.Avatar)
+	for i, b := range g.Plan.Level {
+		// To an owner, a door is moving until they hear of it.
+		if b.Period == 0 && (!b.Door || owner.Tick() >= s.doorsMoved) {
+			continue
+		}
+		now := b.Transform(g.Tick())
+		box := collision.Collider{Shape: collision.Box(b.Size), Position: now.Position, Rotation: now.Rotation}
+		if near(at, box) {
+			return true
+		}
+		if seen := owner.Entity(g.Solids[i]); seen != nil {
+			box.Position = seen.Latest().Position
+		}
+		if avatar != nil && near(avatar.Drawn().Position, box) {
+			return true
+		}
+	}
+	return false
+}
+
+func near(feet r3.Vec, box collision.Collider) bool {
+	tall := arena.Body
+	tall.Height += carried
+	body := tall.Collider(r3.Sub(feet, r3.Vec{Y: carried}))
+	body.Shape.Radius += touching
+	return body.Overlaps(box)
+}
+
+// fellThrough reports whether the avatar, as its owner has it, has just sunk half a metre into
+// the top of a lift. The correction that does this would be exempt, so it is looked for by itself.
+func (s *solids) fellThrough(owner *gametest.Client) (fell bool) {
+	avatar := owner.Entity(s.game.Avatar)
+	if s.over == nil || owner.Tick() <= s.placed || len(owner.Controlled())+len(owner.Driven()) == 0 {
+		s.over = map[int]bool{}
+		return false
+	}
+	for i, b := range s.game.Plan.Level {
+		if b.Travel.Y == 0 {
+			continue
+		}
+		box := owner.Entity(s.game.Solids[i]).Latest()
+		local := r3.Rotation(quat.Conj(box.Rotation)).Rotate(r3.Sub(avatar.Drawn().Position, box.Position))
+		switch height := local.Y - b.Size.Y/2; {
+		case math.Abs(local.X) > b.Size.X/2 || math.Abs(local.Z) > b.Size.Z/2:
+			s.over[i] = false
+		case height >= -0.01:
+			s.over[i] = true
+		case height < -0.5 && s.over[i]:
+			s.over[i], fell = false, true
+		}
+	}
+	return fell
+}
