@@ -36,6 +36,8 @@ type hitsResult struct {
 	Seconds float64 `json:"seconds"`
 	Shots   int     `json:"shots"`
 	Refused int     `json:"refused"`
+	// Of all the shots on the drawn target, late ones included. It is what a player feels.
+	FeltHitRate float64 `json:"felt_hit_rate"`
 	// Of the shots on the drawn target that arrived in time.
 	HitRate float64 `json:"hit_rate"`
 	// Of all the shots drawn clear of it, late ones included.
@@ -127,7 +129,7 @@ func measureHits(t gametest.TB, link gametest.Link, seed uint64, length time.Dur
 }
 
 func tallyHits(shots []hitsShot) hitsResult {
-	var arrived, tooOld, on, hits, inPresent, wide, falseHits, rewound float64
+	var arrived, tooOld, aimed, felt, on, hits, inPresent, wide, falseHits, rewound float64
 	count := func(total *float64, is bool) {
 		if is {
 			*total++
@@ -137,6 +139,8 @@ func tallyHits(shots []hitsShot) hitsResult {
 		inTime := s.onTarget && !s.tooOld // a shot that was refused counts as a miss
 		count(&arrived, s.arrived)
 		count(&tooOld, s.tooOld)
+		count(&aimed, s.onTarget)
+		count(&felt, s.onTarget && s.hit)
 		count(&on, inTime)
 		count(&hits, inTime && s.hit)
 		count(&inPresent, inTime && s.hitInPresent)
@@ -146,7 +150,8 @@ func tallyHits(shots []hitsShot) hitsResult {
 	}
 	share := func(part, whole float64) float64 { return math.Round(part/max(whole, 1)*1e4) / 1e4 }
 	return hitsResult{
-		Shots: len(shots), Refused: len(shots) - int(arrived), HitRate: share(hits, on), FalseHitRate: share(falseHits, wide),
+		Shots: len(shots), Refused: len(shots) - int(arrived),
+		FeltHitRate: share(felt, aimed), HitRate: share(hits, on), FalseHitRate: share(falseHits, wide),
 		TooOldRate: share(tooOld, arrived), HitRateWithoutRewind: share(inPresent, on), MeanRewindMs: math.Round(share(rewound, arrived)),
 	}
 }

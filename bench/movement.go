@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
@@ -31,6 +32,7 @@ type movementCase struct {
 	link   gametest.Link
 	cheat  string
 	inputs bool // input-driven movement, rather than owner-sent
+	bucket bool // owner-sent movement under a distanceBucket, rather than the built-in checks
 	grace  time.Duration
 	seed   uint64
 	length time.Duration
@@ -61,8 +63,8 @@ func runMovement(args []string) error {
 	flags := flag.NewFlagSet("movement", flag.ExitOnError)
 	name := flags.String("link", "broadband", "broadband, wifi, mobile or a trace file")
 	cheat := flags.String("cheat", "none", cheats)
-	kind := flags.String("kind", "owner", "owner (the client sends positions) or input (it sends inputs)")
-	grace := flags.Duration("grace", time.Second, "the room's grace period; 0 gives the usual limiter")
+	kind := flags.String("kind", "owner", "owner (the client sends positions), input (it sends inputs) or bucket (positions, under a plain token bucket of distance)")
+	grace := flags.Duration("grace", time.Second, "the room's grace period, or the stall that a bucket allows for; 0 gives a limiter for each sync")
 	seed := flags.Uint64("seed", 1, "seeds the link and the player")
 	seconds := flags.Uint("seconds", 0, "of simulated play (default 600, or for an honest run on a trace, its length)")
 	if err := flags.Parse(args); err != nil {
@@ -76,12 +78,12 @@ func runMovement(args []string) error {
 		return fmt.Errorf("%q is not a flag: see -h", flags.Arg(0))
 	case !known:
 		return fmt.Errorf("there is no cheat %q: choose from %s", *cheat, cheats)
-	case *kind != "owner" && *kind != "input":
-		return fmt.Errorf("-kind is %q: it must be owner or input", *kind)
+	case *kind != "owner" && *kind != "input" && *kind != "bucket":
+		return fmt.Errorf("-kind is %q: it must be owner, input or bucket", *kind)
 	case *grace != 0 && (*grace < time.Millisecond || *grace > 10*time.Second):
 		return fmt.Errorf("-grace is %v: it must be 0, or from 1ms to 10s", *grace)
 	}
-	c := movementCase{link, *cheat, *kind == "input", *grace, *seed, time.Duration(*seconds) * time.Second}
+	c := movementCase{link, *cheat, *kind == "input", *kind == "bucket", *grace, *seed, time.Duration(*seconds) * time.Second}
 	if c.length == 0 {
 		if c.length = link.TraceLength(); c.length == 0 || c.cheat != "none" {
 			c.length = 10 * time.Minute
@@ -97,18 +99,22 @@ var movementBody = character.Config{}.WithDefaults()
 
 func measureMovement(t gametest.TB, c movementCase) movementResult {
 	kind, cheat := game.Type{Name: "movement", Schema: game.Schema{scripts.Walk}, Grace: c.grace}, movementCheats[c.cheat]
-	if c.grace == 0 {
+	if c.grace == 0 || c.bucket {
 		kind.Grace = game.None
 	}
-	room := gametest.Open(t, kind, gametest.WithSeed(c.seed))
+	// At the default limit a flood would only lose its link, which says nothing about the checks.
+	room := gametest.Open(t, kind, gametest.WithSeed(c.seed), gametest.WithLimits(umpire.Limits{MessagesPerSecond: 1000}))
 	cheat.course(room.Game)
 	watcher, client := room.Join(), room.Join(gametest.Over(c.link))
 	if client.Player == nil {
 		t.Fatalf("the player could not join over this link: %v", client.Err)
 	}
 	may, script := components.MayMove, game.Script(scripts.SpeedLimit{Body: &movementBody})
-	if c.inputs {
+	switch {
+	case c.inputs:
 		may, script = 0, scripts.Character{Config: movementBody}
+	case c.bucket:
+		script = distanceBucket{speed: movementBody.Speed, stall: c.grace}
 	}
 	avatar := client.Player.Spawn(may, ecs.With(components.At(0, 0, 0)))
 	room.Game.Attach(avatar, script)

@@ -89,3 +89,20 @@ func TestWithNoGraceLagIsPunishedAndAFastClockGains(t *testing.T) {
 		t.Errorf("clock: %+v", result)
 	}
 }
+
+func TestATokenBucketSparesLagAndHoldsAClockButLetsABlinkThrough(t *testing.T) {
+	c := movementCase{cheat: "none", bucket: true, grace: time.Second, seed: 1, length: 30 * time.Second}
+	for _, c.link = range []gametest.Link{gametest.Mobile(), stallingLink(t, 990*time.Millisecond)} {
+		if result := measureMovement(t, c); result.Corrections > 0 || result.DistanceRatio < 0.3 {
+			t.Errorf("honest: %+v", result)
+		}
+	}
+	c.link, c.cheat = gametest.Broadband(), "clock"
+	if result := measureMovement(t, c); result.DistanceRatio > 1.005+1.05/c.length.Seconds() {
+		t.Errorf("clock: %+v", result)
+	}
+	c.cheat = "blink"
+	if result := measureMovement(t, c); result.LargestStep < 7 {
+		t.Errorf("blink: %+v", result)
+	}
+}
