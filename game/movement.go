@@ -27,6 +27,9 @@ func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
 	if !geom.Within(velocity, maxPush) {
 		panic(fmt.Sprintf("umpire: Push got the velocity %v: keep it finite, and within %v m/s", velocity, maxPush))
 	}
+	if o := r.host.Observer; o != nil {
+		o.Pushed(e, velocity)
+	}
 	if sim := r.core.Drivers.Simulation(e); sim != nil {
 		*sim.Body().Velocity = r3.Add(*sim.Body().Velocity, velocity)
 	} else if _, may := r.core.Owner(e); may&components.MayMove != 0 {
@@ -46,6 +49,9 @@ func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
 	limit := ecs.Get[components.SpeedLimit](r.World(), e)
 	if limit == nil || !slices.ContainsFunc(limit.Modes, func(m components.Mode) bool { return m.Name == mode }) {
 		panic(fmt.Sprintf("umpire: %v has no mode %q to grant: add it to the Modes of its scripts.SpeedLimit", e, mode))
+	}
+	if o := r.host.Observer; o != nil {
+		o.Granted(e, mode, d)
 	}
 	motion := r.core.Motions.Ensure(e)
 	motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })

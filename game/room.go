@@ -134,6 +134,9 @@ func (r *Room) Teleport(e ecs.Entity, to r3.Vec) {
 	if t == nil {
 		panic("umpire: Teleport needs an entity that has a Transform")
 	}
+	if o := r.host.Observer; o != nil {
+		o.Teleporting(e, to)
+	}
 	t.Position = to
 	*r.core.Teleports.Ensure(e)++
 }

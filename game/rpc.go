@@ -86,7 +86,7 @@ func NewRPC[A any](name string) *RPC[A] { return &RPC[A]{declare[A](rpcs, name)}
 
 // Handle answers the RPC on an entity, a player or the room, for as long as the target lasts.
 func (r *RPC[A]) Handle(t Target, run func(*Call, A) error, rules ...Rule) {
-	handle(t, &r.declaration, rules, func(c *Call, args A) { c.replier().reply(nil, run(c, args)) })
+	handle(t, &r.declaration, rules, func(c *Call, args A) { c.answer(nil, run(c, args)) })
 }
 
 // A Request is an [RPC] that replies with a value of type R.
@@ -103,7 +103,7 @@ func NewRequest[A, R any](name string) *Request[A, R] {
 func (r *Request[A, R]) Handle(t Target, run func(*Call, A) (R, error), rules ...Rule) {
 	handle(t, &r.declaration, rules, func(c *Call, args A) {
 		result, err := run(c, args)
-		c.replier().reply(wire.Encode(nil, r.message.Reply, &result), err)
+		c.answer(wire.Encode(nil, r.message.Reply, &result), err)
 	})
 }
 
@@ -115,6 +115,7 @@ func (r *Request[A, R]) HandleLater(t Target, run func(c *Call, args A, reply fu
 		to, answered := c.replier(), false
 		to.player.room.cause.costs.waits = true
 		to.player.caller.calls.unanswered++
+		c.tookEffect()
 		run(c, args, func(result R, err error) {
 			if !answered {
 				answered = true
@@ -159,6 +160,20 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 	}
 	handlers.RPCs[index] = &h.RPCHandler
 	s.OnDetach(func() { delete(handlers.RPCs, index) })
+}
+
+// answer replies to a call whose handler has returned.
+func (c *Call) answer(result []byte, err error) {
+	if err == nil {
+		c.tookEffect()
+	}
+	c.replier().reply(result, err)
+}
+
+func (c *Call) tookEffect() {
+	if o := c.scope.room.host.Observer; o != nil {
+		o.Called(c.Player.Entity(), c.scope.entity, c.rpc, c.Rewind().Time)
+	}
 }
 
 // A replier answers one call, on the connection that made it.

@@ -44,6 +44,7 @@ type Client struct {
 	room      *Room
 	controls  host.Client
 	hostile   *Hostile
+	heard     linkRecord // kept while the room has an oracle
 	join      host.Join
 	link      Link
 	model     *link.Model

@@ -54,6 +54,8 @@ type Room struct {
 	steps   uint64 // of simulated time, each as long as a tick
 	clients []*Client
 	work    slowWork
+	rules   game.Type // as the game gave it
+	oracle  *Oracle
 }
 
 // An Option changes how a room opens.
@@ -98,7 +100,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	for _, option := range options {
 		option(&chosen)
 	}
-	r := &Room{t: t, seed: chosen.seed, work: slowWork{delay: chosen.workTime}}
+	r := &Room{t: t, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
 	setup := kind.Setup
 	kind.Setup = func(room *game.Room) {
 		r.Game = room
@@ -122,7 +124,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		Type: r.kind,
 		Room: host.Config{
 			ID: "test", Invite: "TEST", Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
-			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx,
+			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
 		},
 		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log),
 		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
@@ -131,6 +133,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		defer cancel()
 		r.runner.Close(host.Errorf(wire.CloseShutdown, "the test has ended"))
 		r.work.runDue(math.MaxInt64)
+		r.oracle.failIfBroken()
 	})
 	r.runner.Open()
 	r.clock = runner.NewClock(r.kind.TickRate, 0)

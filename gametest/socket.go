@@ -17,6 +17,7 @@ type socket struct {
 	*link.Pipe
 	client          *Client
 	written         updateReader // of what the bot writes
+	delivered       updateReader // of what reaches the room
 	messages, bytes *rate.Limiter
 	broken          int  // the close code of the limit that the client broke, or 0
 	answered        bool // the room has seated or refused the client
@@ -47,6 +48,9 @@ func (s *socket) Receive() ([]byte, bool) {
 		s.cut(wire.CloseLimit, "over the limit of %d messages a second", l.MessagesPerSecond)
 	case !s.bytes.AllowN(now, len(msg)):
 		s.cut(wire.CloseLimit, "over the limit of %d bytes a second", l.BytesPerSecond)
+	}
+	if o := s.client.room.oracle; o != nil && s.broken == 0 {
+		s.client.heard.update(o, s.delivered.read(msg))
 	}
 	return msg, s.broken == 0
 }

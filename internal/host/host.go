@@ -66,6 +66,8 @@ type Config struct {
 	Time func(system string, run func())
 	// Refused, unless nil, is told of each refusal.
 	Refused func(Refusal)
+	// Observer, unless nil, is told what the game does to entities.
+	Observer Observer
 
 	Topics Topics
 }

@@ -1,0 +1,91 @@
+package gametest
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
+)
+
+var (
+	cooldown = guarantee{"cooldown", "s"}
+	volley   = guarantee{"volley", "calls"}
+	age      = guarantee{"age", "s"}
+)
+
+// An observer passes what the game does to the room's oracle, if it has one.
+type observer struct{ room *Room }
+
+func (b observer) Teleporting(e ecs.Entity, to r3.Vec) {
+	if m := b.room.oracle.watch(e); m != nil {
+		m.teleport(to)
+	}
+}
+
+func (b observer) Pushed(e ecs.Entity, velocity r3.Vec) {
+	if m := b.room.oracle.watch(e); m != nil {
+		m.push(velocity)
+	}
+}
+
+func (b observer) Granted(e ecs.Entity, mode string, d time.Duration) {
+	if m := b.room.oracle.watch(e); m != nil {
+		m.grant(mode, d.Seconds())
+	}
+}
+
+func (b observer) Called(player, e ecs.Entity, rpc string, rewind time.Duration) {
+	o := b.room.oracle
+	if o == nil {
+		return
+	}
+	silence := o.linkOf(player).silence
+	o.note(age, e, (b.room.Game.Now() - rewind).Seconds(), o.maxRewind+silence+o.tick, silence)
+	if _, limited := o.cooldowns[rpc]; !limited {
+		return
+	}
+	key := effectsKey{entity: e, rpc: rpc, guest: player}
+	if owner := o.ownerOf(e); owner != nil && owner.Player == player {
+		key.guest = ecs.Entity{}
+	}
+	i := slices.IndexFunc(o.effects, func(f *effects) bool { return f.effectsKey == key })
+	if i < 0 {
+		i, o.effects = len(o.effects), append(o.effects, &effects{effectsKey: key})
+	}
+	o.effects[i].caller = player
+	o.effects[i].inTick++
+}
+
+// An effectsKey names one cooldown. The guest is the caller, unless that is the entity's owner.
+type effectsKey struct {
+	entity, guest ecs.Entity
+	rpc           string
+}
+
+// effects are the calls that share a cooldown.
+type effects struct {
+	effectsKey
+	caller ecs.Entity // of the last
+	inTick int
+	time   timeCheck
+}
+
+// judge ends a tick. Windows open at effects, and each later effect needs a cooldown of time.
+func (f *effects) judge(o *Oracle) {
+	const early = 2 // ticks
+	silence, each := o.linkOf(f.caller).silence, o.cooldowns[f.rpc]
+	f.time.pass(o)
+	for range f.inTick {
+		f.time.charge(each, always)
+		f.time.open(o)
+	}
+	f.time.excuse(silence, early*o.tick)
+	if f.inTick > 0 {
+		f.time.judge(o, cooldown, f.entity)
+		o.note(volley, f.entity, float64(f.inTick), math.Ceil(o.tick/each), silence)
+		f.inTick = 0
+	}
+}

@@ -1,0 +1,75 @@
+package gametest
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/components"
+)
+
+// speeds are limits in m/s, and whether gravity is off.
+type speeds struct {
+	across, up, down float64
+	weightless       bool
+}
+
+func (s speeds) or(other speeds) speeds {
+	return speeds{max(s.across, other.across), max(s.up, other.up), max(s.down, other.down), s.weightless || other.weightless}
+}
+
+// A promise is the limits that a game's settings give, as docs/movement.md reads them.
+type promise struct {
+	speeds                    // the most that an owner may claim with no grant
+	body     character.Config // with its defaults, which an entity with no body has too
+	hasBody  bool
+	settings components.SpeedLimit
+}
+
+func promiseOf(settings components.SpeedLimit) promise {
+	l := promise{settings: settings, hasBody: settings.Body != nil}
+	if l.hasBody {
+		l.body = *settings.Body
+	}
+	l.body = l.body.WithDefaults()
+	l.speeds = l.in(components.Mode{})
+	for _, mode := range settings.Modes {
+		if !mode.Locked {
+			l.speeds = l.or(l.in(mode))
+		}
+	}
+	return l
+}
+
+// in returns the limits in a mode.
+func (l promise) in(mode components.Mode) speeds {
+	set := l.settings
+	across, up, down := cmp.Or(mode.Max, set.Max, l.body.Speed), 12.0, 55.0
+	if l.hasBody { // which needs to jump, to fall, and to run up and down its steepest slope
+		up, down = max(up, l.body.JumpSpeed, across*l.body.MaxSlope), max(down, l.body.MaxFallSpeed, across*l.body.MaxSlope)
+	}
+	tolerance := cmp.Or(set.Tolerance, 1)
+	return speeds{
+		across * tolerance, cmp.Or(mode.Up, set.Up, up) * tolerance, cmp.Or(mode.Down, set.Down, down) * tolerance,
+		!l.hasBody || set.Weightless || mode.Weightless,
+	}
+}
+
+// jumpSpeed returns how fast a jump may start, in m/s.
+func (l promise) jumpSpeed() float64 {
+	return l.body.JumpSpeed * math.Sqrt(cmp.Or(l.settings.Tolerance, 1))
+}
+
+// braking returns how much further than its limit a body goes as it slows to that limit, and for how long. It is
+// slowest to brake while it turns, when its whole acceleration goes along the tangent to the circle of legal velocities.
+func (l promise) braking(from, limit float64) (metres, seconds float64) {
+	if from <= limit {
+		return 0, 0
+	}
+	tangent := math.Sqrt(from*from - limit*limit)
+	area := tangent * from / 2
+	if limit > 0 {
+		area += limit*limit*math.Asinh(tangent/limit)/2 - limit*tangent
+	}
+	return area / l.body.Acceleration, tangent / l.body.Acceleration
+}

@@ -1,0 +1,195 @@
+package gametest
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
+)
+
+const (
+	// wallDepth is how far a body may sink into a solid, in metres.
+	wallDepth = 0.06
+	// groundReach is how far above the ground, in metres, a tick can find a body that has landed and jumped since the last.
+	groundReach = 0.25
+	// poseStride is how many of a moving solid's past poses share one test.
+	poseStride = 4
+)
+
+// A solidHistory knows where the room's solids have lately been, since an owner plays in the level that they last heard of.
+type solidHistory struct {
+	solids []*solid
+	byID   map[collision.ID]*solid
+}
+
+type solid struct {
+	id    collision.ID
+	pose  collision.Collider
+	seen  float64
+	moved r3.Vec     // in this tick
+	past  []pastPose // one for each time that it came, moved or went
+}
+
+type pastPose struct {
+	collision.Collider
+	until float64
+}
+
+func (h *solidHistory) update(o *Oracle) {
+	first := h.byID == nil
+	if first {
+		h.byID = map[collision.ID]*solid{}
+	}
+	for id, pose := range o.room.Game.Level().All() {
+		s := h.byID[id]
+		switch {
+		case s == nil:
+			s = &solid{id: id, pose: pose}
+			h.byID[id], h.solids = s, append(h.solids, s)
+			if !first {
+				s.past = []pastPose{{pose, o.now}}
+			}
+		case s.pose != pose:
+			s.past = append(s.past, pastPose{s.pose, o.now})
+		}
+		s.moved, s.pose, s.seen = r3.Sub(pose.Position, s.pose.Position), pose, o.now
+	}
+	h.solids = slices.DeleteFunc(h.solids, func(s *solid) bool {
+		if s.seen < o.now && h.byID[s.id] == s {
+			delete(h.byID, s.id)
+			s.moved, s.past = r3.Vec{}, append(s.past, pastPose{s.pose, o.now})
+		}
+		for len(s.past) > 0 && s.past[0].until < o.now-o.longestLag() {
+			s.past = s.past[1:]
+		}
+		return s.seen < o.now && len(s.past) == 0
+	})
+}
+
+// settled reports whether a solid has been where it is since a time.
+func (h *solidHistory) settled(id collision.ID, since float64) bool {
+	s := h.byID[id]
+	return s != nil && (len(s.past) == 0 || s.past[len(s.past)-1].until < since)
+}
+
+// surroundings are what the level may be doing for a body in one tick.
+type surroundings struct {
+	// How far the solids that it is on or over have moved, in metres.
+	carried, lifted, lowered float64
+	overChange               bool // it is on or over a solid that has lately changed
+	atChange                 bool // it may be touching one
+	grounded                 bool // the controller could stand here, or just below
+	ground                   float64
+	slowed                   bool // a surface that is too steep to stand on is in the way of a fall
+}
+
+func (h *solidHistory) around(m *mover) (s surroundings) {
+	const below = 60 // metres, down to the lowest solid that could be carrying it
+	body := m.limits.body.Collider(m.at.Position)
+	column := body
+	column.Shape.Half.Y += below / 2
+	column.Position.Y -= below / 2
+	for _, solid := range h.solids {
+		over, at := solid.near(body, column, m.heard())
+		if over {
+			s.carried += math.Hypot(solid.moved.X, solid.moved.Z)
+			s.lifted, s.lowered = s.lifted+max(solid.moved.Y, 0), s.lowered+max(-solid.moved.Y, 0)
+		}
+		s.overChange, s.atChange = s.overChange || over, s.atChange || at
+	}
+	s.findGround(m.oracle.room.Game.Level(), m.limits.body, m.at.Position, m.across)
+	return s
+}
+
+// near reports whether a changing solid has been close to the column under a body, and to the body, since a time.
+func (s *solid) near(body, column collision.Collider, since float64) (over, at bool) {
+	if len(s.past) == 0 || s.past[len(s.past)-1].until < since {
+		return false, false
+	}
+	size := s.pose.Shape.Radius + r3.Norm(s.pose.Shape.Half) + body.Shape.Radius
+	later := s.pose
+	for i := len(s.past) - 1; !at && i > -poseStride; i -= poseStride {
+		past := s.past[max(i, 0)]
+		reach := groundReach + r3.Norm(r3.Sub(later.Position, past.Position))
+		if way := r3.Sub(past.Position, body.Position); math.Hypot(way.X, way.Z) <= size+reach {
+			if gap, _ := column.Gap(past.Collider); gap <= reach {
+				gap, _ = body.Gap(past.Collider)
+				over, at = true, gap <= reach
+			}
+		}
+		if past.until < since {
+			break
+		}
+		later = past.Collider
+	}
+	return over, at
+}
+
+// findGround asks the real controller whether it could stand at or near a place that a tick's travel led to.
+func (s *surroundings) findGround(level *collision.Level, body character.Config, feet r3.Vec, travel float64) {
+	const dt = 0.01
+	body.MaxFallSpeed = groundReach / dt
+	drop := func(from r3.Vec) bool {
+		state := character.State{Position: from, Velocity: r3.Vec{Y: -groundReach / dt}}
+		body.Step(level, &state, character.Input{}, dt)
+		s.slowed = s.slowed || from.Y-state.Position.Y < 0.99*groundReach
+		s.grounded, s.ground = !state.Airborne, state.Position.Y
+		return s.grounded
+	}
+	if drop(feet) || travel == 0 {
+		return
+	}
+	// It may have touched an edge between two ticks.
+	wide, near := body.Collider(r3.Sub(feet, r3.Vec{Y: groundReach})), false
+	wide.Shape.Radius += travel
+	level.Overlap(wide, func(collision.ID) bool {
+		near = true
+		return false
+	})
+	for i := 0; near && i < 8; i++ {
+		x, z := math.Sincos(float64(i) * math.Pi / 4)
+		if drop(body.Slide(level, feet, r3.Vec{X: x * travel, Z: z * travel})) {
+			return
+		}
+	}
+}
+
+var wall = guarantee{"wall", "m"}
+
+// A wallCheck keeps a body out of the solids that its owner must know of.
+type wallCheck struct {
+	path   [][2]r3.Vec    // in this tick
+	placed bool           // the game has moved it in this tick
+	inside []collision.ID // that it is in through no fault of its owner
+}
+
+func (c *wallCheck) judge(m *mover, around surroundings) {
+	const rounding = 0.001
+	level, solids := m.oracle.room.Game.Level(), &m.oracle.solids
+	firm := func(id collision.ID) bool { return solids.settled(id, m.heard()) && !slices.Contains(c.inside, id) }
+
+	// A tick's straight line cuts the corners of its steps, so only the body's core is held to it.
+	for _, line := range c.path {
+		core := m.limits.body.Collider(line[0])
+		core.Shape.Radius = rounding
+		if hit, ok := level.Sweep(core, m.limits.body.Collider(line[1]).Position); ok && firm(hit.ID) && !around.atChange {
+			m.note(wall, m.limits.body.Radius, wallDepth+rounding)
+		}
+	}
+	body := m.limits.body.Collider(m.at.Position)
+	var inside []collision.ID
+	level.Overlap(body, func(id collision.ID) bool {
+		pose, _ := level.Get(id)
+		gap, _ := body.Gap(pose)
+		if firm(id) && !c.placed && !around.atChange {
+			m.note(wall, -gap, wallDepth+rounding)
+		} else if -gap > wallDepth {
+			inside = append(inside, id)
+		}
+		return true
+	})
+	c.path, c.placed, c.inside = c.path[:0], false, inside
+}

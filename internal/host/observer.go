@@ -1,0 +1,20 @@
+package host
+
+import (
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
+)
+
+// An Observer is told what a game asks for, and nothing of what the rules make of it.
+// That is all that a test's oracle cannot see in the world itself.
+type Observer interface {
+	// Teleporting comes just before the entity moves.
+	Teleporting(e ecs.Entity, to r3.Vec)
+	Pushed(e ecs.Entity, velocity r3.Vec)
+	Granted(e ecs.Entity, mode string, d time.Duration)
+	// Called says that a player's call on an entity took effect, and to what server time it could rewind.
+	Called(player, e ecs.Entity, rpc string, rewind time.Duration)
+}
