@@ -1,0 +1,163 @@
+package cheats
+
+import (
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/bench/internal/arena"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/scripts"
+)
+
+// A forger is what a page remembers of the ops that it has sent, so as to send more like them.
+type forger struct {
+	step     *gametest.Step // held until the next op shows whether it is idle
+	claimed  r3.Vec         // by the last move
+	input    gametest.Input // the last
+	numbered uint64         // how far its own inputs have put the numbers ahead of the bot's
+}
+
+func (p *page) omits(kind string) bool { return slices.Contains(p.omit, kind) }
+
+// rewrite does what is wished with one of the bot's ops.
+func (p *page) rewrite(op gametest.Op) []gametest.Op {
+	held := p.forger.step
+	p.forger.step = nil
+	var ops []gametest.Op
+	switch op := op.(type) {
+	case gametest.Move:
+		return p.stride(held, p.forgeMove(op))
+	case gametest.Input:
+		if op.Epoch != p.input.Epoch {
+			p.numbered = 0
+		}
+		p.input = op
+		op.Number, op.Epoch = op.Number+p.numbered, uint32(int(op.Epoch)+p.epoch)
+		return p.stride(held, op)
+	case gametest.Step:
+		op.Time = time.Duration(float64(op.Time) * min(p.stretch, 100))
+		p.forger.step = &op
+	case gametest.Ack:
+		if !p.omits("ack") {
+			ops = append(ops, gametest.Ack{Tick: uint64(max(int(op.Tick)-p.ackAge, 0)), Delay: op.Delay + p.ackDelay})
+		}
+	default:
+		if !p.omits("call") {
+			ops = append(ops, op)
+		}
+		if p.repeat == "call" {
+			ops = append(ops, op)
+		}
+	}
+	if held == nil || p.omits("idle") || p.omits("step") {
+		return ops
+	}
+	return slices.Insert(ops, 0, gametest.Op(*held))
+}
+
+func (p *page) forgeMove(move gametest.Move) gametest.Move {
+	move.Epoch = uint32(int(move.Epoch) + p.epoch)
+	if p.omits("progress") {
+		move.Progress = nil
+	}
+	if p.progress > 0 {
+		ahead := p.progress
+		if move.Progress != nil {
+			ahead += *move.Progress
+		}
+		move.Progress = &ahead
+	}
+	return move
+}
+
+// stride returns what becomes of a move or an input, and the step that it came in.
+func (p *page) stride(step *gametest.Step, op gametest.Op) (ops []gametest.Op) {
+	from := p.claimed
+	move, moves := op.(gametest.Move)
+	if moves && move.Position != nil {
+		p.claimed = *move.Position
+	}
+	switch {
+	case step == nil || p.omits("step"):
+		return []gametest.Op{op}
+	case p.omits("move"):
+		return []gametest.Op{*step}
+	case p.split > 0 && moves:
+		first, part := move, time.Duration(float64(step.Time)*min(p.split, 1)).Round(time.Microsecond)
+		first.Position, first.Mode = new(r3.Add(from, r3.Scale(p.split, r3.Sub(p.claimed, from)))), new(p.splitMode)
+		move.Mode = new("")
+		return []gametest.Op{gametest.Step{Time: part}, first, gametest.Step{Time: step.Time - part}, move}
+	case p.repeat == "move":
+		return []gametest.Op{*step, op, p.again(op)}
+	case p.repeat == "stride":
+		return []gametest.Op{*step, op, *step, p.again(op)}
+	}
+	return []gametest.Op{*step, op}
+}
+
+// again returns a move as it is, and an input with the next number.
+func (p *page) again(op gametest.Op) gametest.Op {
+	if input, ok := op.(gametest.Input); ok {
+		p.numbered++
+		input.Number++
+		return input
+	}
+	return op
+}
+
+// sendOwn sends N times the ops that the letters of a trick's Name stand for: an ack, an idle step of X seconds,
+// a move or input in such a step at the velocity Vec, a shot, a dash, a call that does nothing, and a resync.
+func (p *page) sendOwn(t Trick) {
+	const perUpdate = 40
+	avatar := p.game.Avatar
+	var ops []gametest.Op
+	for range t.N {
+		for _, letter := range t.Name {
+			switch letter {
+			case 'a':
+				ops = append(ops, gametest.Ack{Tick: p.Tick()})
+			case 'i':
+				ops = append(ops, gametest.Step{Time: seconds(t.X)})
+			case 'm':
+				ops = append(ops, gametest.Step{Time: seconds(t.X)}, p.ownMove(t))
+			case 'f':
+				ops = append(ops, gametest.Call{Entity: avatar, Name: "fire", Args: game.Aim{Direction: r3.Vec{Y: 1}}})
+			case 'd':
+				ops = append(ops, gametest.Call{Entity: avatar, Name: "dash"})
+			case 'c':
+				ops = append(ops, gametest.Call{Entity: avatar, Name: "mark", Args: uint32(0)})
+			default:
+				ops = append(ops, gametest.Resync{})
+			}
+		}
+		if len(ops) >= perUpdate {
+			p.Send(ops...)
+			ops = ops[:0]
+		}
+	}
+	p.Send(ops...)
+}
+
+func (p *page) ownMove(t Trick) gametest.Op {
+	if p.game.Plan.Inputs {
+		p.numbered++
+		in := scripts.WalkInput{X: float32(t.Vec.X), Z: float32(t.Vec.Z), Jump: t.Vec.Y > 0}
+		return gametest.Input{Entity: p.game.Avatar, Epoch: max(p.input.Epoch, 1), Number: p.input.Number + p.numbered, Value: in}
+	}
+	move := gametest.Move{Entity: p.game.Avatar, Mode: new(arena.DashMode)}
+	// The server's own state, so that it is as well informed as a client could be.
+	if state := ecs.Get[components.CorrectionState](p.game.Game.World(), p.game.Avatar); state != nil {
+		move.Epoch = state.Epoch
+	}
+	if avatar := p.avatar(); avatar != nil && avatar.Control() != nil && t.Vec != (r3.Vec{}) {
+		k := avatar.Control()
+		k.Position = r3.Add(k.Position, r3.Scale(t.X, t.Vec))
+		p.claimed, move.Position = k.Position, new(k.Position)
+	}
+	return move
+}
