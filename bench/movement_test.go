@@ -60,11 +60,10 @@ func TestAnOutageCostsThreeCorrectionsAtMost(t *testing.T) {
 
 func TestCheatsGainNoDistance(t *testing.T) {
 	const length = 15 * time.Second
-	// The bank starts with the grace period in it, which ten minutes spread thin.
-	most := 1.005 + 1.05/length.Seconds()
+	most := 1.005 + 0.15/length.Seconds() // the drift of a clock, and the jitter buffer
 	for _, cheat := range []string{"clock", "clock-slight", "speed", "flood", "blink", "teleport", "forged-ack", "no-ack"} {
 		inBothKinds(t, cheat, movementCase{link: gametest.Broadband(), cheat: cheat, grace: time.Second, seed: 1, length: length}, func(r movementResult) bool {
-			return r.DistanceRatio > 0.85 && r.DistanceRatio <= most && r.LargestStep <= 0.34
+			return (r.DistanceRatio > 0.85 || cheat == "no-ack") && r.DistanceRatio <= most && r.LargestStep <= 0.34
 		})
 	}
 }

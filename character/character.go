@@ -25,7 +25,7 @@ type Input struct {
 	Jump bool    // jump if on the ground
 }
 
-// Config is a character's size and abilities. A zero field means its default.
+// Config is a character's size and abilities. A zero field means its default, until those are filled in.
 type Config struct {
 	Radius       float64 // m; 0.4
 	Height       float64 // m, feet to crown; 1.8
@@ -35,10 +35,18 @@ type Config struct {
 	MaxFallSpeed float64 // m/s; 40
 	Acceleration float64 // m/s², horizontal, to start, stop or turn, on the ground and off it; 80
 	MaxSlope     float64 // rise over run of the steepest walkable ground; 1.2, about 50°
+
+	// Filled makes a zero field mean zero. WithDefaults sets it, so a Speed that is set to 0 during play stops the character.
+	Filled bool
 }
 
 // WithDefaults returns c with its zero fields filled in.
 func (c Config) WithDefaults() Config {
+	if c.Filled {
+		c.Height = max(c.Height, c.Radius+c.Radius)
+		return c
+	}
+	c.Filled = true
 	c.Radius = cmp.Or(c.Radius, 0.4)
 	c.Height = max(cmp.Or(c.Height, 1.8), c.Radius+c.Radius)
 	c.Speed = cmp.Or(c.Speed, 8)

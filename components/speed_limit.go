@@ -2,13 +2,14 @@ package components
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/umpire/umpire/character"
 )
 
-// SpeedLimit bounds how an owner moves an entity. Speeds are in metres a
-// second, and a zero field takes its default. Attach it as scripts.SpeedLimit;
-// change it later through the component. A change that allows more applies at
+// SpeedLimit bounds how an owner moves an entity. Speeds are in metres a second. Attach it as
+// scripts.SpeedLimit, where a zero field takes its default, and change it later through the
+// component, where a Max, Up or Down of 0 means 0. A change that allows more applies at
 // once, and one that allows less when the owner has had the news.
 type SpeedLimit struct {
 	// Max is the horizontal limit against the client's own time, on each move. Default Body's speed, or 8.
@@ -26,6 +27,10 @@ type SpeedLimit struct {
 	Body *character.Config
 	// Weightless keeps Body's walls and turns its gravity off, in every mode.
 	Weightless bool
+	// Dives lets a Body fall faster than its gravity, up to Down, in every mode.
+	Dives bool
+	// Tilts lets a Body's owner lean it or turn it over. Otherwise it turns only about y.
+	Tilts bool
 	// Modes are the limits that an owner may claim by name, in place of those
 	// above. A claim to any other name, or to a locked mode, gets those above.
 	Modes []Mode
@@ -35,15 +40,70 @@ type SpeedLimit struct {
 	Tolerance float64
 	// Response is what becomes of a move that breaks a rule.
 	Response Response
+
+	defaults defaults
 }
 
 // A Mode is a way of moving, such as sprinting or swimming.
 type Mode struct {
 	Name          string  // what a client claims: 1 to 32 bytes
-	Max, Up, Down float64 // zero keeps the SpeedLimit's own
+	Max, Up, Down float64 // they start as the SpeedLimit's own if they are zero
 	Weightless    bool    // gravity does not apply
+	Dives         bool    // the body may fall faster than gravity
 	// Locked refuses the mode until [SpeedLimit.Allow] or game.Room.Grant opens it.
 	Locked bool
+
+	defaults defaults
+}
+
+// defaults remembers, for Max, Up and Down, which have been left to their default.
+type defaults struct {
+	filled bool
+	left   [3]bool
+	values [3]float64
+}
+
+// fill gives a field its default if it was zero to begin with, and has not been set since.
+func (d *defaults) fill(i int, field *float64, value float64) {
+	d.left[i] = *field == d.values[i] && (d.left[i] || !d.filled)
+	if d.left[i] {
+		*field, d.values[i] = value, value
+	}
+}
+
+// Fill replaces each zero Max, Up and Down with its default, so that a later zero means zero. Until such a
+// field is set, further calls keep it in step with what its default comes from. The room makes those calls.
+func (l *SpeedLimit) Fill() {
+	var body character.Config
+	if l.Body != nil {
+		body = *l.Body
+	}
+	body = body.WithDefaults()
+	uphill := func(speed float64) float64 {
+		if l.Body == nil {
+			return 0
+		}
+		return max(body.JumpSpeed, speed*body.MaxSlope)
+	}
+	l.defaults.fill(0, &l.Max, body.Speed)
+	l.defaults.fill(1, &l.Up, max(12, uphill(l.Max)))
+	l.defaults.fill(2, &l.Down, max(55, body.MaxFallSpeed))
+	l.defaults.filled = true
+
+	if slices.ContainsFunc(l.Modes, func(m Mode) bool { return !m.defaults.filled }) {
+		l.Modes = slices.Clone(l.Modes) // other entities may have been given the same ones
+	}
+	for i := range l.Modes {
+		m := &l.Modes[i]
+		m.defaults.fill(0, &m.Max, l.Max)
+		up := l.Up
+		if l.defaults.left[1] {
+			up = max(up, uphill(m.Max))
+		}
+		m.defaults.fill(1, &m.Up, up)
+		m.defaults.fill(2, &m.Down, l.Down)
+		m.defaults.filled = true
+	}
 }
 
 // Allow unlocks or locks a mode.

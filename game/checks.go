@@ -34,49 +34,6 @@ func (f stateless) object(c *Call, args any) *objection { return f(c, args) }
 func (stateless) charge(*Call)                          {}
 func (stateless) refund()                               {}
 
-// A meter spaces calls out. It keeps when the next is due on two clocks: paid
-// time decides, and the client's own time tells an outage from a cheat.
-type meter struct {
-	code            string
-	refunds         bool
-	interval, early time.Duration
-	paidDue, ownDue time.Duration
-
-	own     time.Duration // the client's time, as far as the server's bears it out
-	lastAt  time.Duration
-	started bool
-}
-
-func (m *meter) object(c *Call, _ any) *objection {
-	e := c.call.Entry
-	if !m.started || e.At < m.lastAt { // each connection has a timeline of its own
-		m.started, m.own, m.lastAt = true, e.Arrived, e.At
-	}
-	m.own, m.lastAt = min(m.own+e.At-m.lastAt, e.Arrived+c.scope.room.core.Seat.Grace), e.At
-	wait := m.paidDue - m.early - e.Clock
-	if wait <= 0 {
-		return nil
-	}
-	o := &objection{
-		code: m.code, why: fmt.Sprintf("called %v too soon", (wait + time.Millisecond).Truncate(time.Millisecond)),
-		claimed: max(m.interval-wait, 0).Seconds(), allowed: m.interval.Seconds(), excused: m.own >= m.ownDue-m.early,
-	}
-	if o.excused {
-		m.ownDue = max(m.ownDue, m.own) + m.interval
-	}
-	return o
-}
-
-func (m *meter) charge(c *Call) {
-	m.paidDue, m.ownDue = max(m.paidDue, c.call.Clock)+m.interval, max(m.ownDue, m.own)+m.interval
-}
-
-func (m *meter) refund() {
-	if m.refunds {
-		m.paidDue, m.ownDue = m.paidDue-m.interval, m.ownDue-m.interval
-	}
-}
-
 // newsLasts is how long after a refusal the next is taken to have the same cause.
 const newsLasts = 2 * time.Second
 

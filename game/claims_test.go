@@ -41,7 +41,7 @@ func TestAStepsTimeGoesToOneMoveAndIsBounded(t *testing.T) {
 	expectList(t, "the moves' times", *deltas, 16*time.Millisecond, 0, wire.MaxStep)
 }
 
-func TestIdlingBuysNoMoreMovingTimeThanTheGracePeriod(t *testing.T) {
+func TestIdlingBuysNoMoreBacklogThanTheGracePeriodAndAFrame(t *testing.T) {
 	d := openDuel(t, nil, gametest.Link{})
 	d.muteOwner()
 	d.Run(10 * time.Second)
@@ -56,8 +56,8 @@ func TestIdlingBuysNoMoreMovingTimeThanTheGracePeriod(t *testing.T) {
 	for _, delta := range *deltas {
 		total += delta
 	}
-	expectEqual(t, "the time that five seconds of moves are given", total, time.Second)
-	expectRules(t, d.Room, "outage")
+	expectEqual(t, "the time that five seconds of moves are given", total, 1600*time.Millisecond)
+	expectRules(t, d.Room, "clock")
 }
 
 func TestAWritesDeltaIsNoMoreThanItsClientClaims(t *testing.T) {

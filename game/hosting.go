@@ -24,9 +24,10 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r := &Room{
 		kind: kind, contract: contract, host: config,
 		status: host.Status{Private: config.Private, Metadata: config.Metadata},
-		random: newRandom(config.Seed), systemScopes: map[string]*Scope{}, seated: map[ecs.Entity]*Player{},
+		random: newRandom(config.Seed, gameStream), systemScopes: map[string]*Scope{}, seated: map[ecs.Entity]*Player{},
 	}
 	r.core = core.NewRoom(settings, cmp.Or(config.Limits, host.DefaultLimits), cmp.Or(config.Log, slog.Default()), callbacks{r})
+	r.core.Ties = newRandom(config.Seed, tieStream)
 	w := r.World()
 	w.OnDespawn(func(e ecs.Entity) { // before the table forgets the scope
 		if s := r.scopes.Get(e); s != nil {
@@ -38,6 +39,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 		}
 	})
 	r.scopes, r.properties = core.NewTable[Scope](w), ecs.NewMap[components.Properties](w)
+	r.dues = core.NewTable[map[meterKey]*dues](w)
 	r.Scope = r.On(r.core.Entity)
 
 	systems.Install(r.core, &r.systems)
@@ -101,7 +103,7 @@ func (c controls) Step() {
 func (c controls) Skip(d time.Duration) {
 	c.drainEnds -= d
 	for _, p := range c.core.Players {
-		p.Seat.Excuse(d)
+		p.Seat.Skip(d)
 	}
 }
 

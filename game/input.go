@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"reflect"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/body"
+	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/validate"
 )
@@ -124,14 +127,35 @@ func (s *simulation[I, S]) Step() bool {
 	return finite
 }
 
-func (s *simulation[I, S]) Resting() bool {
+// try steps a copy of the state with the zero input.
+func (s *simulation[I, S]) try(level *collision.Level, dt float64) bool {
 	// Decoding gives the trial slices of its own.
 	s.trial, s.encoded = s.state, s.AppendState(s.encoded[:0])
 	if s.kind.message.Reply.Decode(s.encoded, &s.trial, nil) != nil {
 		return false
 	}
-	s.kind.step(s.room.Level(), &s.trial, *new(I), s.room.Delta())
-	return !*s.trialBody.Airborne && *s.trialBody.Position == *s.body.Position
+	s.kind.step(level, &s.trial, *new(I), dt)
+	return s.trialBody.Finite()
+}
+
+func (s *simulation[I, S]) Resting() bool {
+	return s.try(s.room.Level(), s.room.Delta()) && !*s.trialBody.Airborne && *s.trialBody.Position == *s.body.Position
+}
+
+func (s *simulation[I, S]) Shove() bool {
+	const instant, least = 1e-7, 1e-3 // seconds, metres
+	moved := func(level *collision.Level) bool {
+		return s.try(level, instant) && geom.Length(r3.Sub(*s.trialBody.Position, *s.body.Position)) > least
+	}
+	if !moved(s.room.Level()) {
+		return false
+	}
+	to := *s.trialBody.Position
+	if moved(&collision.Level{}) { // so it was no solid: the step ignores its length
+		return false
+	}
+	*s.body.Position = to
+	return true
 }
 
 func (s *simulation[I, S]) Ground() collision.ID {

@@ -3,6 +3,7 @@ package game
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -30,18 +31,28 @@ func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
 	if o := r.host.Observer; o != nil {
 		o.Pushed(e, velocity)
 	}
-	if sim := r.core.Drivers.Simulation(e); sim != nil {
-		*sim.Body().Velocity = r3.Add(*sim.Body().Velocity, velocity)
-	} else if _, may := r.core.Owner(e); may&components.MayMove != 0 {
+	if _, may := r.core.Owner(e); !r.core.Drivers.Push(e, velocity) && may&components.MayMove != 0 {
 		motion := r.core.Motions.Ensure(e)
 		motion.Push = r3.Add(motion.Push, velocity)
 	}
 }
 
-// Grant lets an entity's owner move in a locked mode of its SpeedLimit for d of
-// their own time, starting now. From an RPC's handler it covers the moves that
+// Freeze holds still an entity that a player moves, as for a countdown or a stun, until release is called.
+// It takes hold at once and blames nobody. Gravity, pushes and platforms still move the entity, and an owner
+// who sends positions may still turn it. Freezes add up: it moves again once each has been released.
+func (r *Room) Freeze(e ecs.Entity) (release func()) {
+	if !r.World().Alive(e) {
+		return func() {}
+	}
+	motion := r.core.Motions.Ensure(e)
+	motion.Freezes++
+	return sync.OnceFunc(func() { motion.Freezes-- })
+}
+
+// Grant lets an entity's owner move in a locked mode of its SpeedLimit for d of their own time, which
+// runs without a break from their first move in it. From an RPC's handler it covers the moves that
 // follow the call, so a dash need not wait for the reply. It replaces an
-// earlier grant of that mode, and what is not used lapses.
+// earlier grant of that mode, and what is not used by d from now, allowing for lag, lapses.
 func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
 	if !r.World().Alive(e) {
 		return

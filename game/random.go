@@ -6,12 +6,19 @@ import (
 	"math/rand/v2"
 )
 
+// The streams of one seed. The game has its own, so that what players do changes none of its draws.
+const (
+	gameStream byte = iota
+	tieStream
+)
+
 // newRandom returns a generator whose outputs do not give away its state. A
 // seed is for tests: 64 bits are few enough to search, so a real room has none.
-func newRandom(seed *uint64) *rand.Rand {
+func newRandom(seed *uint64, stream byte) *rand.Rand {
 	var key [32]byte
 	if seed != nil {
 		binary.LittleEndian.PutUint64(key[:], *seed)
+		key[8] = stream
 	} else {
 		_, _ = secure.Read(key[:]) // it never fails
 	}

@@ -35,6 +35,7 @@ type Room struct {
 	systemScopes map[string]*Scope
 	properties   ecs.Map[components.Properties]
 	scopes       *core.Table[Scope]
+	dues         *core.Table[map[meterKey]*dues]
 	players      []*Player
 	seated       map[ecs.Entity]*Player // by their own entity, until that goes
 
@@ -82,7 +83,7 @@ func (r *Room) Now() time.Duration { return r.core.Now() }
 func (r *Room) Delta() float64 { return 1 / float64(r.kind.TickRate) }
 
 // FramesPerSync returns the number of ticks from one sync to the next.
-func (r *Room) FramesPerSync() int { return r.core.FramesPerSync }
+func (r *Room) FramesPerSync() int { return r.core.Seat.FramesPerSync }
 
 // FramesUntilSync returns the number of ticks until the next sync, which is 0 on a sync frame.
 func (r *Room) FramesUntilSync() int { return r.core.FramesUntilSync() }

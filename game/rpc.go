@@ -31,6 +31,7 @@ type handler struct {
 	name    string
 	args    reflect.Type
 	checks  []func() check
+	meters  int // how many of those are
 	callers map[*Player][]check
 	costs   *costs
 }

@@ -10,7 +10,7 @@ import (
 
 // A Rule changes who may call a handler, or when.
 //
-// Rules are checked in the order given, and kept for each handler and caller.
+// Rules are checked in the order given, and kept for each entity and caller.
 // The first that fails is reported as a [Refusal], and the caller gets its code
 // and a message. A call that is refused, uses up nothing. Nor does one whose
 // handler returns an error, except that it counts against a [RateLimit].
@@ -34,9 +34,9 @@ func Anyone() Rule { return ruleFunc(func(h *handler) { h.Anyone = true }) }
 // Spectators lets spectators call as players do.
 func Spectators() Rule { return ruleFunc(func(h *handler) { h.Spectators = true }) }
 
-// Cooldown keeps a caller's calls a time apart, or refuses with "cooldown". It
-// counts time that the server has seen pass, at the call's place on the caller's
-// timeline, so calls that the network bunches are not refused and a fast clock gains nothing.
+// Cooldown keeps a caller's calls a time apart in server time, or refuses with "cooldown". Calls that
+// the network bunches wait for their turn, and a fast clock gains nothing. A cooldown that has
+// begun runs on through a reconnect, a change of the entity's owner, and a new handler for the RPC.
 func Cooldown(d time.Duration) Rule {
 	if d <= 0 {
 		panic("umpire: Cooldown needs a positive time: for none, leave the rule out")
@@ -58,8 +58,11 @@ func meterRule(code string, interval time.Duration, burst int, refunds bool) Rul
 	return ruleFunc(func(h *handler) {
 		// A client acts between whole steps, so a call may come one early. The next is then due as late as ever.
 		rounding := min(h.scope.room.core.Seat.Delta+time.Millisecond, interval)
+		early, key := time.Duration(burst-1)*interval+rounding, meterKey{h.name, code, h.meters}
+		h.Window, h.meters = max(h.Window, interval+early), h.meters+1
 		h.checks = append(h.checks, func() check {
-			return &meter{code: code, refunds: refunds, interval: interval, early: time.Duration(burst-1)*interval + rounding}
+			owned := !h.Anyone && h.scope.entity != h.scope.room.core.Entity
+			return &meter{dues: h.scope.duesOf(key), code: code, refunds: refunds, owned: owned, interval: interval, early: early}
 		})
 	})
 }

@@ -28,6 +28,9 @@ import (
 // None turns off a duration setting whose zero value means its default.
 const None time.Duration = -1
 
+// defaultCatchUp is under a speed limit's margin of 1.25 by enough that a sync's step stays within that once it is quantised.
+const defaultCatchUp = 1.21
+
 // A Type is a kind of room. Only Name is required.
 type Type struct {
 	// Name is what clients ask for: letters, digits, '-' and '_'.
@@ -50,6 +53,9 @@ type Type struct {
 	// Grace is the longest stall of a link that costs a player nothing. Default
 	// 1 s. With None, updates apply as they arrive and only the sync-frame limit checks server time.
 	Grace time.Duration
+	// CatchUp is the fastest that what a stall held up is played, from 1 to 1.25 times real time. Default 1.21. A cheat
+	// that fakes a stall gets the same. With 1 nobody ever moves or fires faster, and a stall's delay lasts until the player pauses.
+	CatchUp float64
 	// ReconnectGrace is how long a dropped player keeps their seat and entities. Default 20 s, or None.
 	ReconnectGrace time.Duration
 	// MaxRewind is how old a shot may be when it arrives, counting the shooter's
@@ -74,6 +80,7 @@ func (t Type) compile() (*host.Type, error) {
 	t.MaxPlayers, t.TickRate, t.FramesPerSync = cmp.Or(t.MaxPlayers, 16), cmp.Or(t.TickRate, 60), cmp.Or(t.FramesPerSync, 2)
 	t.Grace, t.ReconnectGrace = cmp.Or(t.Grace, time.Second), cmp.Or(t.ReconnectGrace, 20*time.Second)
 	t.MaxRewind = cmp.Or(t.MaxRewind, 500*time.Millisecond)
+	t.CatchUp = cmp.Or(t.CatchUp, defaultCatchUp)
 	t.Interest.Cell = cmp.Or(t.Interest.Cell, t.Interest.Radius/2)
 	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
 
@@ -82,8 +89,11 @@ func (t Type) compile() (*host.Type, error) {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	settings := &core.Settings{
-		Seat:          seat.Config{TickRate: t.TickRate, Delta: time.Second / time.Duration(t.TickRate), Grace: t.bankedGrace(), MaxRewind: max(t.MaxRewind, 0)},
-		FramesPerSync: t.FramesPerSync, ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
+		Seat: seat.Config{
+			TickRate: t.TickRate, FramesPerSync: t.FramesPerSync, Delta: time.Second / time.Duration(t.TickRate),
+			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0),
+		},
+		ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}
 	return &host.Type{
@@ -92,15 +102,6 @@ func (t Type) compile() (*host.Type, error) {
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
-}
-
-// bankedGrace widens Grace where updates are far apart, since the wait between two is no stall.
-func (t *Type) bankedGrace() time.Duration {
-	if t.Grace == None {
-		return 0
-	}
-	const allowedFor = 50 * time.Millisecond // by a seat's bank
-	return t.Grace + max(time.Duration(t.FramesPerSync+1)*time.Second/time.Duration(t.TickRate)-allowedFor, 0)
 }
 
 func (t *Type) check(precision motion.Precision) error {
@@ -119,6 +120,7 @@ func (t *Type) check(precision motion.Precision) error {
 		"FramesPerSync is %d: it must be positive, and give at least two syncs a second", t.FramesPerSync)
 	require(t.Grace == None || t.Grace >= time.Millisecond && t.Grace <= 10*time.Second,
 		"Grace is %v: it must be from 1ms to 10s, or game.None", t.Grace)
+	require(t.CatchUp >= 1 && t.CatchUp <= 1.25, "CatchUp is %v: it must be from 1 to 1.25", t.CatchUp)
 	require(t.ReconnectGrace == None || t.ReconnectGrace >= time.Millisecond,
 		"ReconnectGrace is %v: it must be 1ms or more, or game.None", t.ReconnectGrace)
 	require(t.MaxRewind == None || t.MaxRewind >= time.Millisecond && t.MaxRewind <= 5*time.Second,

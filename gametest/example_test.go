@@ -11,7 +11,7 @@ import (
 	"github.com/umpire/umpire/scripts"
 )
 
-// A client whose clock runs three times too fast gets no further than the bank of time allows.
+// A client whose clock runs three times too fast gets no further than an honest one.
 func Example() {
 	room := gametest.Open(nil, game.Type{Name: "track", Setup: func(r *game.Room) {
 		r.OnJoin(func(p *game.Player) {
@@ -24,5 +24,5 @@ func Example() {
 	cheat.OnStep(func(dt float64) { runner.Control().Position.X += 8 * dt })
 	room.Run(5 * time.Minute)
 	fmt.Printf("%.1f m/s, refused for %q\n", runner.Latest().Position.X/300, room.Refusals[len(room.Refusals)-1].Rule)
-	// Output: 8.1 m/s, refused for "clock"
+	// Output: 8.0 m/s, refused for "clock"
 }

@@ -19,22 +19,50 @@ import (
 type SpeedLimit components.SpeedLimit
 
 // Attach implements game.Script. Each entity gets its own copy of Modes and Body, to change by itself.
+// Of several on one entity the newest applies, and detaching it brings back the one before, as that was left.
 func (l SpeedLimit) Attach(s *game.Scope) {
-	if l.Modes = slices.Clone(l.Modes); l.Body != nil {
-		body := *l.Body
-		l.Body = &body
-	}
-	hold(s, components.SpeedLimit(l))
-}
-
-// hold keeps a component on an entity for as long as a scope lasts.
-func hold[T any](s *game.Scope, component T) {
 	if s.Detached() {
 		return
 	}
-	w := s.Room().World()
-	ecs.Set(w, s.Entity(), component)
-	s.OnDetach(func() { ecs.Remove[T](w, s.Entity()) })
+	limit := components.SpeedLimit(l)
+	limit.Modes = slices.Clone(l.Modes)
+	if l.Body != nil {
+		limit.Body = new(l.Body.WithDefaults())
+	}
+	limit.Fill()
+	hold(s, limit)
+}
+
+// held lists the values of a component that scripts hold on one entity, oldest first. The component is the newest.
+type held[T any] []*T
+
+// hold keeps a component on an entity for as long as a scope lasts.
+func hold[T any](s *game.Scope, component T) {
+	w, e := s.Room().World(), s.Entity()
+	var below held[T]
+	if h := ecs.Get[held[T]](w, e); h != nil {
+		below = *h
+	}
+	if current := ecs.Get[T](w, e); current != nil && len(below) > 0 {
+		*below[len(below)-1] = *current
+	} else if current != nil { // the game set it without a script
+		below = held[T]{new(*current)}
+	}
+	ecs.Set(w, e, append(below, &component))
+	ecs.Set(w, e, component)
+	s.OnDetach(func() {
+		h := ecs.Get[held[T]](w, e)
+		if h == nil { // another hook has despawned the entity
+			return
+		}
+		i := slices.Index(*h, &component)
+		*h = slices.Delete(*h, i, i+1)
+		if len(*h) == 0 {
+			ecs.Remove[T](w, e)
+		} else if i == len(*h) {
+			ecs.Set(w, e, *(*h)[i-1])
+		}
+	})
 }
 
 // Bounds keeps an owner's moves inside a box. A coordinate that is outside is

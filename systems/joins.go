@@ -92,7 +92,7 @@ func (s *joins) resume(j host.Join) {
 }
 
 func (s *joins) connect(p *core.Player, j host.Join) {
-	p.Seat.Connect(j.Conn, s.Game.Welcome(p, j))
+	p.Seat.Connect(j.Conn, s.Game.Welcome(p, j), s.Now())
 	p.Status.Connected = true
 	p.Connection++
 	p.Watcher = j.Watcher

@@ -1,33 +1,29 @@
 package systems
 
 import (
+	"time"
+
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/movement"
 	"github.com/umpire/umpire/internal/seat"
 )
 
-// ownerUpdates reads what clients sent, and releases what is due on each timeline.
-type ownerUpdates struct {
-	*core.Room
-	owners *ownership
-}
-
-func (s *ownerUpdates) run() {
-	// A timeline catches up no faster than the tightest of its owner's speed limits allows.
-	for _, p := range s.Players {
-		p.Seat.Timeline.Pace = seat.DefaultPace
-	}
-	for _, m := range s.owners.moving {
-		if m.owner == nil {
-			continue
+// newOwnerUpdates returns the system that reads what clients sent, and releases what is due on each timeline.
+func newOwnerUpdates(room *core.Room, referee *movement.Referee) func() {
+	window := func(call *seat.Entry) time.Duration {
+		if handler := room.Handler(call.Entity, call.Index); handler != nil {
+			return handler.Window
 		}
-		if s.owners.reviewLimit(m); m.limit != nil {
-			timeline := &m.owner.Seat.Timeline
-			timeline.Pace = min(timeline.Pace, m.limit.margin)
-		}
+		return 0
 	}
-	now := s.Now()
-	for _, p := range s.Players {
-		p.Seat.Pull(s.Tick)
-		p.Seat.Release(now)
+	return func() {
+		referee.Prepare()
+		for _, p := range room.Players {
+			p.Seat.Pull(room.Tick)
+			if p.Seat.Timeline.Overflowed {
+				referee.Rewind(p)
+			}
+			p.Seat.Release(window)
+		}
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/movement"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/survey"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -19,27 +21,28 @@ const largeSync = 8 << 20
 // replication sends each client its sync.
 type replication struct {
 	*core.Room
-	owners       *ownership
-	scan         *scan
-	nextChecksum time.Duration
-	message      []byte
-	toldOfSize   bool
+	referee                   *movement.Referee
+	surveyOwners, surveyWorld func()
+	nextChecksum              time.Duration
+	message                   []byte
+	toldOfSize                bool
 }
 
-func newReplication(room *core.Room, owners *ownership) *replication {
-	return &replication{Room: room, owners: owners, scan: newScan(room), nextChecksum: checksumEvery}
+func newReplication(room *core.Room, referee *movement.Referee) *replication {
+	return &replication{
+		Room: room, referee: referee, surveyOwners: survey.Owners(room, referee), surveyWorld: survey.World(room), nextChecksum: checksumEvery,
+	}
 }
 
 func (s *replication) run() {
-	s.owners.survey()
+	s.surveyOwners()
 	for _, p := range s.Players {
 		s.prepare(p)
 	}
-	s.owners.sendCorrections()
-	s.owners.drivers.sendPredictions()
+	s.referee.Send()
 
 	s.Encoder.Begin()
-	s.scan.run()
+	s.surveyWorld()
 	for _, p := range s.Players {
 		s.look(p)
 	}

@@ -6,6 +6,7 @@ package systems
 import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/movement"
 )
 
 // The orders of a tick.
@@ -22,17 +23,16 @@ const (
 
 // Install adds the built-in systems to a room. Package game calls it.
 func Install(room *core.Room, schedule *ecs.Schedule) {
-	owners := newOwnership(room)
-	room.SolidChanged = owners.noteSolid
-	rpcs := &dispatch{Room: room, owners: owners}
+	referee := movement.NewReferee(room)
+	rpcs := &dispatch{Room: room, referee: referee}
 
 	schedule.Add("joins", Joins, newJoins(room).run)
 	schedule.Add("level", OwnerUpdates, room.RefreshLevel)
-	schedule.Add("owner updates", OwnerUpdates, (&ownerUpdates{room, owners}).run)
-	schedule.Add("validation", Validation, newValidation(room, owners, rpcs).run)
-	schedule.Add("speed limit", SpeedLimit, room.OnSync(owners.limitServerSpeed))
+	schedule.Add("owner updates", OwnerUpdates, newOwnerUpdates(room, referee))
+	schedule.Add("validation", Validation, newValidation(room, referee, rpcs).run)
+	schedule.Add("speed limit", SpeedLimit, newSpeedLimit(room, referee))
 	schedule.Add("rpcs", RPCs, rpcs.run)
-	schedule.Add("forces", History-1, owners.applyForces)
+	schedule.Add("forces", History-1, newForces(referee))
 	schedule.Add("history", History, room.OnSync(newHistory(room)))
-	schedule.Add("replication", Replication, room.OnSync(newReplication(room, owners).run))
+	schedule.Add("replication", Replication, room.OnSync(newReplication(room, referee).run))
 }

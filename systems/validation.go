@@ -2,75 +2,93 @@ package systems
 
 import (
 	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/movement"
 	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
-	"github.com/umpire/umpire/validate"
+	"github.com/umpire/umpire/internal/writes"
 )
 
 // validation goes through what each timeline released, in order, and commits what passes.
 type validation struct {
 	*core.Room
-	owners *ownership
-	rpcs   *dispatch
-	moves  moves
-	writes writes
+	referee *movement.Referee
+	rpcs    *dispatch
+	writes  *writes.Judge
+	acting  []*core.Player
 }
 
-func newValidation(room *core.Room, owners *ownership, rpcs *dispatch) *validation {
-	return &validation{Room: room, owners: owners, rpcs: rpcs, moves: moves{ownership: owners}, writes: newWrites(owners)}
+func newValidation(room *core.Room, referee *movement.Referee, rpcs *dispatch) *validation {
+	return &validation{Room: room, referee: referee, rpcs: rpcs, writes: writes.NewJudge(room)}
 }
 
 func (s *validation) run() {
-	s.owners.observeAll()
 	for _, p := range s.Players {
-		firstCall := len(s.rpcs.calls)
-		for i := 0; !p.Seat.Ended(); i++ {
-			e := p.Seat.Timeline.Due(i)
-			if e == nil {
-				break
-			}
-			// A write or destroy must not overtake a call. If it waited a tick instead, a client that alternates them would fall ever further behind.
-			if (e.Kind == wire.OpWrite || e.Kind == wire.OpDestroy) && len(s.rpcs.calls) > firstCall {
-				s.writes.runRules()
-				if s.rpcs.runFrom(firstCall); p.Seat.Ended() {
-					break
-				}
-			}
-			s.validate(p, e)
+		if p.Seat.Timeline.Due(0) != nil {
+			s.acting = append(s.acting, p)
 		}
 	}
-	s.moves.travel()
-	inputs{s.owners}.travel()
-	s.writes.runRules()
+	// So that neither joining early nor claiming an earlier time wins a tie. Calls are dispatched in this order too.
+	s.Ties.Shuffle(len(s.acting), func(i, j int) { s.acting[i], s.acting[j] = s.acting[j], s.acting[i] })
+	for _, p := range s.acting {
+		s.play(p)
+	}
+	clear(s.acting)
+	s.acting = s.acting[:0]
+	s.referee.Travel()
+	s.writes.RunRules()
+}
+
+func (s *validation) play(p *core.Player) {
+	called := false
+	for i := 0; p.Seat.Timeline.Due(i) != nil; i++ {
+		e := p.Seat.Timeline.Due(i)
+		// A write or destroy must not overtake a call. If it waited a tick instead, a client that alternates them
+		// would fall ever further behind. The calls of those before this player run too, or a write would jump the queue.
+		if called && (e.Kind == wire.OpWrite || e.Kind == wire.OpDestroy) {
+			s.writes.RunRules()
+			s.rpcs.run()
+			called = false
+		}
+		if p.Seat.Ended() {
+			return
+		}
+		called = called || e.Kind == wire.OpCall
+		s.validate(p, e)
+	}
 }
 
 func (s *validation) validate(p *core.Player, e *seat.Entry) {
 	switch e.Kind {
 	case wire.OpMove:
-		s.moves.validate(p, e)
+		if s.Permits(p, e.Entity, components.MayMove, "move") {
+			s.referee.Move(e)
+		}
+	case wire.OpInput:
+		s.input(p, e)
 	case wire.OpWrite:
-		s.writes.validate(p, e)
+		s.writes.Validate(p, e)
 	case wire.OpCall:
 		s.rpcs.enqueue(p, e)
-	case wire.OpDestroy:
-		if s.owners.permits(p, e.Entity, components.MayDestroy, "destroy") && e.Entity != s.Entity && s.Player(e.Entity) == nil &&
-			s.Game.Affords(p, core.ActDestroy, e.Entity) {
-			s.ActFor(p, core.ActDestroy, func() { s.World.Despawn(e.Entity) })
-		}
 	default:
-		inputs{s.owners}.validate(p, e)
+		s.destroy(p, e.Entity)
 	}
 }
 
-// passes runs validators over a change. One rejection outweighs any number of passes.
-func passes[T any](validators *core.List[func(*T) validate.Result], change *T) bool {
-	passed := true
-	for validator := range validators.All() {
-		result := validator(change)
-		if passed = passed && result == validate.Pass; result == validate.Abort {
-			break
-		}
+func (s *validation) input(p *core.Player, e *seat.Entry) {
+	if !s.Permits(p, e.Entity, 0, "input") {
+		return
 	}
-	return passed
+	if controller, _ := s.Controller(e.Entity); controller == nil {
+		s.RefuseSpectator(p, e.Entity, "input")
+		return
+	}
+	s.referee.Input(p, e)
+}
+
+func (s *validation) destroy(p *core.Player, e ecs.Entity) {
+	if s.Permits(p, e, components.MayDestroy, "destroy") && e != s.Entity && s.Player(e) == nil && s.Game.Affords(p, core.ActDestroy, e) {
+		s.ActFor(p, core.ActDestroy, func() { s.World.Despawn(e) })
+	}
 }

@@ -19,7 +19,7 @@ export interface CharacterInput {
   jump: boolean;
 }
 
-/** A character's size and abilities, in metres and seconds. A missing or zero field means its default. */
+/** A character's size and abilities, in metres and seconds. A missing field means its default, and so does a zero one unless it is `filled`. */
 export interface CharacterConfig {
   /** 0.4. */
   radius?: number;
@@ -37,6 +37,8 @@ export interface CharacterConfig {
   acceleration?: number;
   /** Rise over run of the steepest walkable ground; 1.2. */
   maxSlope?: number;
+  /** Makes a zero field mean zero. It is set in a config that comes from the server. */
+  filled?: boolean;
 }
 
 type Gait = "walking" | "gliding" | "falling";
@@ -51,6 +53,10 @@ const { max, min } = Math;
 const horizontal = (v: Vec3) => vec3(v.x, 0, v.z);
 const finite = (x: number) => (Math.abs(x) <= 3.4028234663852886e38 ? x : 0);
 
+function setting(config: CharacterConfig, name: Exclude<keyof CharacterConfig, "filled">, fallback: number): number {
+  return config.filled ? (config[name] ?? fallback) : config[name] || fallback;
+}
+
 /** Advances `state` by `dt` seconds. It gets new vectors, so a shallow copy made earlier stays as it was. */
 export function stepCharacter(
   config: CharacterConfig,
@@ -60,7 +66,7 @@ export function stepCharacter(
   dt: number,
 ): void {
   if (!(finite(dt) > 0)) return;
-  const speed = config.speed || 8;
+  const speed = setting(config, "speed", 8);
   const mover = newMover(config, level, state.position);
 
   // The server sees inputs as 32-bit floats.
@@ -68,7 +74,7 @@ export function stepCharacter(
   const wish = scale(stick, speed / max(length(stick), 1));
   const before = vec3(finite(state.velocity.x), 0, finite(state.velocity.z));
   const change = sub(wish, before);
-  const most = (config.acceleration || 80) * dt;
+  const most = setting(config, "acceleration", 80) * dt;
   const run = length(change) > most ? addScaled(before, change, most / length(change)) : wish;
   const stride = scale(run, dt);
   mover.leash = max(speed, length(run)) * dt;
@@ -76,11 +82,11 @@ export function stepCharacter(
   let rise = finite(state.velocity.y);
   const standing = () => rise <= 0 && mover.standing();
   let grounded = standing();
-  if (grounded) rise = input.jump ? config.jumpSpeed || 9 : 0;
+  if (grounded) rise = input.jump ? setting(config, "jumpSpeed", 9) : 0;
   grounded &&= !input.jump && mover.walk(stride);
   if (!grounded) {
-    const loss = (config.gravity || 25) * dt;
-    const terminal = -(config.maxFallSpeed || 40);
+    const loss = setting(config, "gravity", 25) * dt;
+    const terminal = -setting(config, "maxFallSpeed", 40);
     const climb = max(rise - loss / 2, terminal) * dt;
     const start = mover.feet.y;
     rise = max(rise - loss, terminal);
@@ -100,9 +106,9 @@ export function stepCharacter(
 
 /** A character part-way through a step. It starts by leaving whatever it is inside. */
 function newMover(config: CharacterConfig, level: Level, position: Vec3) {
-  const radius = config.radius || 0.4;
-  const height = max(config.height || 1.8, 2 * radius);
-  const maxSlope = config.maxSlope || 1.2;
+  const radius = setting(config, "radius", 0.4);
+  const height = max(setting(config, "height", 1.8), 2 * radius);
+  const maxSlope = setting(config, "maxSlope", 1.2);
   const body = capsule(radius, height);
   const at = (feet: Vec3, shape = body) => ({ shape, position: add(feet, vec3(0, height / 2)) });
   const walkable = (normal: Vec3) => normal.y > 0 && length(horizontal(normal)) <= normal.y * maxSlope;

@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -24,6 +25,7 @@ type Handlers struct {
 type RPCHandler struct {
 	Anyone     bool // not only the owner
 	Spectators bool
+	Window     time.Duration // for how long its rules remember a call
 	Run        func(*Call)
 }
 
@@ -67,4 +69,25 @@ type Event struct {
 	Data      []byte
 	Addressed bool
 	To        []*Player // if Addressed
+}
+
+// Passes runs validators over a change. One rejection outweighs any number of passes.
+func Passes[T any](validators *List[func(*T) validate.Result], change *T) bool {
+	passed := true
+	for validator := range validators.All() {
+		result := validator(change)
+		passed = passed && result == validate.Pass
+		if result == validate.Abort {
+			break
+		}
+	}
+	return passed
+}
+
+// Handler returns an entity's handler of the RPC with an index, or nil.
+func (r *Room) Handler(e ecs.Entity, rpc uint32) *RPCHandler {
+	if handlers := r.Handlers.Get(e); handlers != nil {
+		return handlers.RPCs[int(rpc)]
+	}
+	return nil
 }

@@ -12,8 +12,7 @@ import (
 	"github.com/umpire/umpire/internal/geom"
 )
 
-// waitSlack is how much longer than the grace period a call can wait on a
-// timeline: the bank's own slack, the longest step and the jitter buffer.
+// waitSlack is how much more the history holds than the oldest shot after the longest silence needs.
 const waitSlack = 500 * time.Millisecond
 
 // History holds where each entity with a hitbox was at recent syncs.
@@ -46,7 +45,7 @@ func NewHistory(r *Room) *History {
 	return &History{
 		Targets: ecs.NewQuery2[components.Hitbox, components.Transform](r.World, ecs.Without[Inert]()),
 		Span:    r.Seat.MaxRewind + r.Seat.Grace + waitSlack,
-		room:    r, interval: r.Seat.Time(uint64(r.FramesPerSync)), lives: NewTable[life](r.World),
+		room:    r, interval: r.Seat.Time(uint64(r.Seat.FramesPerSync)), lives: NewTable[life](r.World),
 	}
 }
 
@@ -62,10 +61,10 @@ func (h *History) Record(e ecs.Entity, hitbox *components.Hitbox, t *components.
 	l.last, *l.at(sync) = sync, pose{t.Position, t.Filled().Rotation, *hitbox}
 }
 
-func (h *History) sync() uint64 { return h.room.Tick / uint64(h.room.FramesPerSync) }
+func (h *History) sync() uint64 { return h.room.Tick / uint64(h.room.Seat.FramesPerSync) }
 
 func (h *History) timeOf(sync uint64) time.Duration {
-	return h.room.Seat.Time(sync * uint64(h.room.FramesPerSync))
+	return h.room.Seat.Time(sync * uint64(h.room.Seat.FramesPerSync))
 }
 
 func (l *life) at(sync uint64) *pose { return &l.ring[sync%uint64(len(l.ring))] }

@@ -4,17 +4,27 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/ecs"
 )
 
 // Motion is what the game has asked of an entity's movement, until a built-in system takes it.
 type Motion struct {
-	Push   r3.Vec // velocity to add, in metres a second
-	Grants []Grant
+	Push    r3.Vec // velocity to add, in metres a second
+	Grants  []Grant
+	Freezes int // that have not been released
 }
 
 // A Grant opens a locked movement mode for a span of the owner's time.
 type Grant struct {
-	Mode string
-	Left time.Duration // of client time in the mode
-	Ends time.Duration // server time, if there were no lag
+	Mode  string
+	Left  time.Duration // of client time
+	Begun bool          // the owner has claimed the mode
+	Ends  time.Duration // server time, if there were no lag
+}
+
+// Frozen reports whether the game holds an entity still.
+func (r *Room) Frozen(e ecs.Entity) bool {
+	motion := r.Motions.Get(e)
+	return motion != nil && motion.Freezes > 0
 }

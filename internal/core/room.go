@@ -3,6 +3,7 @@ package core
 
 import (
 	"log/slog"
+	"math/rand/v2"
 	"reflect"
 	"time"
 
@@ -17,7 +18,6 @@ import (
 // Settings are a room type's, with the defaults filled in.
 type Settings struct {
 	Seat           seat.Config
-	FramesPerSync  int
 	ReconnectGrace time.Duration
 	Replica        replica.Config
 	Slots          []Binding // by slot index; zero for the built-in slots
@@ -56,6 +56,9 @@ type Room struct {
 
 	BesideAvatar *Table[ecs.Entity] // the player who got each entity while they had an avatar
 
+	Ties *rand.Rand // shuffles the order in which players act
+
+	tenures    *Table[[]tenure]
 	players    []*Player // by entity index
 	transforms ecs.Map[components.Transform]
 	owners     ecs.Map[components.Owner]
@@ -109,7 +112,7 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
 		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
-		BesideAvatar: NewTable[ecs.Entity](w),
+		BesideAvatar: NewTable[ecs.Entity](w), tenures: NewTable[[]tenure](w),
 
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
 		unfollowed: ecs.NewMap[components.NoFollow](w),
@@ -124,7 +127,7 @@ func (r *Room) Now() time.Duration { return r.Seat.Time(r.Tick) }
 
 // FramesUntilSync is 0 on a sync frame.
 func (r *Room) FramesUntilSync() int {
-	return (r.FramesPerSync - int(r.Tick%uint64(r.FramesPerSync))) % r.FramesPerSync
+	return (r.Seat.FramesPerSync - int(r.Tick%uint64(r.Seat.FramesPerSync))) % r.Seat.FramesPerSync
 }
 
 // OnSync wraps a system so that it runs on sync frames only.

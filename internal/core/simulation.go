@@ -1,6 +1,8 @@
 package core
 
 import (
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/body"
@@ -19,6 +21,8 @@ type Simulation interface {
 	Step() bool
 	// Resting reports whether a step with the zero input would leave it in place and on the ground.
 	Resting() bool
+	// Shove moves it out of the solids that it is in, with no time passing, and reports whether that moved it.
+	Shove() bool
 	// Ground returns the collider that it stands on, or 0.
 	Ground() collision.ID
 	AppendState(dst []byte) []byte
@@ -30,4 +34,6 @@ type Drivers interface {
 	Drive(ecs.Entity, Simulation)
 	// Simulation returns an entity's, or nil. Its state includes the game's writes to the transform.
 	Simulation(ecs.Entity) Simulation
+	// Push adds to the velocity of an entity, and reports whether it has a simulation.
+	Push(ecs.Entity, r3.Vec) bool
 }

@@ -14,13 +14,13 @@ const maxClientTime = 10 * 365 * 24 * time.Hour
 // Pull puts what the client has sent on its timeline. It runs once a tick. A
 // malformed message ends the seat.
 func (s *Seat) Pull(tick uint64) {
-	s.Timeline.beginTick(s.config.Delta)
+	s.Timeline.beginTick(s.config.Time(tick))
 	s.budget.advance(s.config.Delta)
 	for !s.Ended() && !s.Timeline.queue.full() {
 		if len(s.arriving.unread) == 0 && !s.receive() {
 			return
 		}
-		if err := s.arriving.read(s.config.Time(tick)); errors.Is(err, wire.ErrLimit) {
+		if err := s.arriving.read(tick); errors.Is(err, wire.ErrLimit) {
 			s.End(wire.CloseLimit, err.Error())
 		} else if err != nil {
 			s.End(wire.CloseProtocol, "malformed update: "+err.Error())
@@ -33,6 +33,9 @@ func (s *Seat) receive() (ok bool) {
 		s.arriving = arrival{Seat: s}
 		s.arriving.unread, ok = s.conn.Receive()
 	}
+	if ok {
+		s.Timeline.beginUpdate()
+	}
 	return ok
 }
 
@@ -41,6 +44,7 @@ type arrival struct {
 	*Seat
 	unread   []byte
 	copied   bool // unread is no longer the transport's
+	tick     uint64
 	now      time.Duration
 	entry    Entry
 	step     time.Duration // of a step whose kind is not known yet
@@ -48,9 +52,9 @@ type arrival struct {
 	measured bool          // the update's transit time is recorded
 }
 
-func (a *arrival) read(now time.Duration) error {
+func (a *arrival) read(tick uint64) error {
 	s, r := a.Seat, wire.NewReader(a.unread)
-	a.now, a.unread = now, nil
+	a.tick, a.now, a.unread = tick, s.config.Time(tick), nil
 	for r.More() {
 		if s.Timeline.queue.full() {
 			if a.unread = r.Rest(); !a.copied {
@@ -67,7 +71,8 @@ func (a *arrival) read(now time.Duration) error {
 				r.Failf("it acknowledges sync %d, which was not sent", op.Number)
 				break
 			}
-			s.flow.acknowledge(op.Number, now, s.config)
+			s.flow.acknowledge(op.Number, a.now, s.config)
+			s.Timeline.acknowledge(s.flow.acked)
 			s.replies.acknowledge(s.flow.acked)
 			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
 		case wire.OpPing:
@@ -99,11 +104,11 @@ func (a *arrival) endStep() {
 func (a *arrival) move() {
 	t := &a.Timeline
 	if !a.stepping {
-		t.beginStep(a.step, &a.entry)
+		t.beginStep(a.step, a.tick, &a.entry)
 		a.step, a.stepping = 0, true
 		if !a.measured {
 			a.measured = true
-			t.jitter.Add(a.now - a.entry.At)
+			t.jitter.Add(t.realTime() - a.entry.At)
 		}
 		if a.drawingFresh {
 			a.seen()
@@ -115,8 +120,9 @@ func (a *arrival) move() {
 func (a *arrival) act() {
 	a.endStep()
 	t, e := &a.Timeline, &a.entry
-	e.At, e.Delta, e.Step, e.Overdraft = t.end, 0, 0, t.bank.overdraft
+	e.At, e.Delta, e.Step, e.Overflow, e.Paid = t.end, 0, 0, t.overflow, t.pay()
 	if e.Kind == wire.OpCall {
+		e.earned = t.credit.earned - t.credit.span
 		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)
 	}
 	a.push()
@@ -129,6 +135,6 @@ func (a *arrival) seen() time.Duration {
 
 func (a *arrival) push() {
 	e := &a.entry
-	e.Clock, e.Acked, e.Arrived = a.Timeline.bank.clock(), a.flow.acked, a.now
+	e.Acked, e.Arrived = a.flow.acked, a.now
 	a.Timeline.queue.push(e)
 }

@@ -100,7 +100,7 @@ func TestOnlyALargeStateLeavesADebt(t *testing.T) {
 	for state, owes := range map[int]bool{1 << 10: false, 256 << 10: true} {
 		unpaid, config := 0, &seat.Config{TickRate: 60, Delta: time.Second / 60, Grace: time.Second}
 		s := seat.New(config, 1<<20, host.Pace{Unpaid: func(bytes int) { unpaid = bytes }})
-		s.Connect(link.NewPipe(link.NewModel(link.Profile{}, 0, 0), func() time.Duration { return 0 }), []byte{wire.KindWelcome})
+		s.Connect(link.NewPipe(link.NewModel(link.Profile{}, 0, 0), func() time.Duration { return 0 }), []byte{wire.KindWelcome}, 0)
 		s.Next(2)
 		s.Send(make([]byte, state))
 		s.Free()

@@ -11,9 +11,11 @@ import (
 
 // Config is what all of a room's seats share.
 type Config struct {
-	TickRate int
-	Delta    time.Duration // of one tick
-	Grace    time.Duration // 0 plays updates as they arrive
+	TickRate      int
+	FramesPerSync int
+	Delta         time.Duration // of one tick
+	Pace          float64       // the fastest that a backlog clears, in client seconds a second
+	Grace         time.Duration // 0 plays updates as they arrive
 	// MaxRewind is how old the moment that a call was aimed at may be when it arrives.
 	MaxRewind time.Duration
 }
@@ -54,17 +56,17 @@ type Seat struct {
 // New returns a seat with no connection yet. Its calls wait while replyBytes of replies are unacknowledged.
 func New(config *Config, replyBytes int, pace host.Pace) *Seat {
 	return &Seat{
-		config: config, replies: replies{window: replyBytes}, Timeline: newTimeline(config.Grace),
+		config: config, replies: replies{window: replyBytes}, Timeline: newTimeline(config),
 		budget: budget{held: pace.Wait}, unpaid: pace.Unpaid,
 	}
 }
 
 // Connect gives the seat a link, in place of any that it had, and welcomes the client.
-func (s *Seat) Connect(conn host.Conn, welcome []byte) {
+func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 	if s.conn != nil {
 		s.conn.Close(wire.CloseReplaced, "this player resumed on another connection")
 	}
-	s.Timeline.restart()
+	s.Timeline.restart(now)
 	s.budget.owed += s.replies.owed // the price of a fresh window
 	*s = Seat{
 		config: s.config, conn: conn, Timeline: s.Timeline, events: s.events, view: s.view,
@@ -125,8 +127,8 @@ func (s *Seat) Free() {
 	s.arriving, s.events, s.records = arrival{}, nil, nil
 }
 
-// Excuse credits real time that the server lost and the client's clock did not.
-func (s *Seat) Excuse(d time.Duration) { s.Timeline.bank.fill(d) }
+// Skip notes real time that the room lost and the client's clock did not. Playback makes it up.
+func (s *Seat) Skip(d time.Duration) { s.Timeline.credit.skip(d) }
 
 // RoundTrip returns the smoothed time from a sync to its acknowledgement.
 func (s *Seat) RoundTrip() time.Duration { return s.flow.roundTrip }
@@ -168,7 +170,7 @@ func (s *Seat) Queue(record *wire.Private) {
 
 // Release plays a tick of the timeline. Calls that ask for an answer wait there
 // while the client has too much of its earlier answers left to read.
-func (s *Seat) Release(now time.Duration) {
+func (s *Seat) Release(window Window) {
 	requests := s.replies.requestsPerTick()
 	switch {
 	case s.conn == nil || s.leaving:
@@ -177,7 +179,7 @@ func (s *Seat) Release(now time.Duration) {
 	case s.replies.full() || s.conn.Unsent() >= s.replies.window: // a client can acknowledge what it has not read
 		requests = 0
 	}
-	s.Timeline.release(now, s.config.Delta, requests)
+	s.Timeline.release(requests, window)
 }
 
 // Next decides what the client gets at this sync frame, and reports whether

@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"iter"
 	"time"
 
 	"github.com/umpire/umpire/internal/jitter"
@@ -8,184 +9,165 @@ import (
 )
 
 const (
-	// DefaultPace is the fastest that a timeline plays, unless a speed limit says otherwise. It is
-	// under the server's limit of 1.25 by enough that a sync's step stays within that once it is quantised.
-	DefaultPace = 1.21
-	// lateBy is how far behind its buffer playback falls before it speeds up.
-	lateBy = 8 * time.Millisecond
-	// maxDue bounds one tick's work for one player.
-	maxDue = 1024
-	// callSpacing is the longest gap between two calls that playback keeps.
-	callSpacing = time.Second
+	// SendSlack widens the grace period, since the burst after a stall also holds the update that was due anyway.
+	SendSlack = 50 * time.Millisecond
+	// tripSlack is how much of a round trip widens it too. An owner who is reset after an outage loses one.
+	tripSlack = 200 * time.Millisecond
+	// minSilence is the longest silence that counts, in a room with less grace.
+	minSilence = 250 * time.Millisecond
+	// reaction is how long a client has to act on news, with the wait for the sync that carries it.
+	reaction = 150 * time.Millisecond
 )
 
-// A Timeline holds what one client did, in order and at the client times it
-// was done, and plays it back in server time.
+// An Overflow says why a step did not fit on its timeline.
+type Overflow uint8
+
+// The reasons.
+const (
+	Accepted  Overflow = iota
+	Outage             // the link was silent for longer than the grace period
+	FastClock          // the client claims time that never passed
+)
+
+// A Timeline holds what one client did, in order and at the client times it was
+// done, and plays it back in server time. It makes two separate allowances for lag:
+//
+//   - Tolerance, here. Anybody may have a backlog of the grace period, at no cost.
+//   - Catching up, in playback.go. Only silence earns the right to play that faster than real time.
 type Timeline struct {
 	// Pace is the fastest that a backlog clears, in client seconds a second.
 	Pace float64
+	// Overflowed says that a move which arrived in this tick was not accepted.
+	Overflowed bool
 
-	unpaced bool // no grace period: everything plays on arrival
-	bank    bank
-	jitter  jitter.Estimator
-	queue   queue
-	due     int // how many of the queue's oldest entries this tick released
+	config *Config
+	now    time.Duration // server time
+	queue  queue
+	link   lateness
+	jitter jitter.Estimator
 
-	// Arrival.
 	end    time.Duration // client time of the newest step's end
 	steps  uint64
-	queued time.Duration // paid client time that has not begun to play
+	queued time.Duration // client time of the moves that are accepted and have not begun to play
+	frame  time.Duration // how much of it the update being read has brought
+	paid   time.Duration // see Entry.Paid
+	paidAt time.Duration // client time
+	paidOn time.Duration // server time
 
-	// Playback.
-	cursor     time.Duration // client time played
-	step       uint64        // the newest step that began
-	stepStart  time.Duration
-	stepEnd    time.Duration
-	catchingUp bool
-	newMode    bool // the newest step that began claimed a movement mode
-	lastCall   struct{ at, clock, played time.Duration }
+	// From an overflow, steps are dropped until the client has a sync from that tick on, which tells it so.
+	overflow   Overflow
+	overflowAt uint64
 
-	waited time.Duration // from arrival to release, over all the steps that began
-	began  int64
+	playback
 }
 
-func newTimeline(grace time.Duration) Timeline {
-	return Timeline{Pace: DefaultPace, unpaced: grace <= 0, bank: newBank(max(grace, 0))}
+func newTimeline(c *Config) Timeline {
+	link := lateness{most: max(c.Grace+SendSlack, minSilence), liveGap: ackEvery + c.Time(uint64(c.FramesPerSync)+1)}
+	return Timeline{Pace: c.Pace, config: c, link: link}
 }
 
-// restart empties the timeline for a new connection. The bank stays, so that reconnecting buys no time.
-func (t *Timeline) restart() {
-	*t = Timeline{Pace: t.Pace, unpaced: t.unpaced, bank: t.bank, steps: t.steps, step: t.steps}
+// restart empties the timeline for a new connection. Its accounts stay, and the
+// step that has begun plays to its end, so that reconnecting buys no time.
+func (t *Timeline) restart(now time.Duration) {
+	paid := t.paid + now - t.paidOn + SendSlack // the new timeline starts a little later still
+	*t = Timeline{Pace: t.Pace, config: t.config, now: now, link: t.link, steps: t.steps, playback: t.playback}
+	t.paid, t.paidOn = paid, now
+	t.link.heardAt = now
+	t.playback.restart()
 }
 
-// beginTick forgets what the last tick released, and banks the new one's time.
-func (t *Timeline) beginTick(dt time.Duration) {
+// beginTick forgets what the last tick released, and earns the new one's time.
+func (t *Timeline) beginTick(now time.Duration) {
 	t.queue.drop(t.due)
-	t.due = 0
-	t.bank.fill(dt)
+	t.now, t.due, t.Overflowed = now, 0, false
+	t.credit.earn(t.config.Delta)
+	t.link.pass(t.config.Delta, t.Pace)
 }
 
-// idle records a step in which nothing moved.
-func (t *Timeline) idle(d time.Duration) {
-	if d > 0 {
-		t.bank.spendIdle(d)
-		t.end += d
+// beginUpdate notes that an update has arrived.
+func (t *Timeline) beginUpdate() {
+	t.link.heard(t.now)
+	t.frame = 0
+}
+
+// acknowledge notes the newest sync that the client has.
+func (t *Timeline) acknowledge(tick uint64) {
+	t.link.acknowledged(t.config.Time(tick), t.now)
+	if tick >= t.overflowAt {
+		t.overflow = Accepted
 	}
 }
 
-// beginStep records a step that moves something, and fills in what its entries share.
-func (t *Timeline) beginStep(d time.Duration, e *Entry) {
+// idle records a step in which nothing moved.
+func (t *Timeline) idle(d time.Duration) { t.end += max(d, 0) }
+
+// beginStep records a step that moves something and arrived in a tick, and fills in what its entries share.
+func (t *Timeline) beginStep(d time.Duration, tick uint64, e *Entry) {
 	t.idle(d - wire.MaxStep)
 	d = min(d, wire.MaxStep)
 	t.steps++
-	e.At, e.Delta, e.Step, e.Overdraft = t.end, d, t.steps, Paid
+	e.At, e.Delta, e.Step, e.Overflow = t.end, d, t.steps, Accepted
 	if d < 0 {
 		return // validation refuses it
 	}
 	t.end += d
-	if !t.unpaced {
-		e.Overdraft = t.bank.spend(d, t.queued > t.bank.capacity+wire.MaxStep)
-	}
-	if e.Overdraft != Paid {
-		e.Delta = 0
-	}
-	t.queued += e.Delta
-}
-
-// release plays one tick, of length dt, and makes what comes up Due. It stops
-// short of more than a number of requests, which are the calls that ask for an answer.
-func (t *Timeline) release(now, dt time.Duration, requests int) {
-	budget := t.budget(now, dt)
-	called := false
-	for t.due < maxDue {
-		e := t.queue.at(t.due)
-		if e != nil && e.moves() && e.Step == t.step {
-			t.newMode = t.newMode || e.Has&wire.HasMode != 0
-			t.due++
-			continue
+	if t.overflow == Accepted && t.paced() && t.queued > t.tolerance() {
+		t.overflow, t.overflowAt = FastClock, tick
+		if t.link.silence.value+t.link.frame.value >= t.config.Grace*3/4 {
+			t.overflow = Outage
+			t.link.frame.raise(min(2*t.link.frame.value, maxFrame)) // room for a slow page's next frame, which may come at once
 		}
-		played := min(budget, max(t.stepEnd-t.cursor, 0))
-		t.cursor, budget = t.cursor+played, budget-played
-		// RPCs are dispatched after validation, so a mode that a call may grant waits for the next tick.
-		if e == nil || t.cursor < t.stepEnd || called && t.mayDependOnCall(e) {
-			return
+	}
+	if t.overflow != Accepted {
+		e.Delta, e.Overflow, t.Overflowed = 0, t.overflow, true
+		return
+	}
+	t.queued += d
+	t.frame = min(t.frame+d, maxFrame)
+	t.link.frame.raise(t.frame)
+}
+
+// paced reports whether the room has a grace period. With none, everything plays as it arrives.
+func (t *Timeline) paced() bool { return t.config.Grace > 0 }
+
+// tolerance returns the longest backlog that a step may find waiting.
+func (t *Timeline) tolerance() time.Duration {
+	return t.config.Grace + SendSlack + min(t.link.usual, tripSlack) + t.link.frame.value + t.credit.owed
+}
+
+// realTime is the server's time with what the room has skipped, which keeps step with an honest client's.
+func (t *Timeline) realTime() time.Duration { return t.now + t.credit.skipped }
+
+// pay returns the Paid time of an entry at the end of the timeline.
+func (t *Timeline) pay() time.Duration {
+	now := scaled(t.realTime(), Drift)
+	t.paid = clamp(t.paid+t.end-t.paidAt, now-t.config.Grace-SendSlack, now)
+	t.paidAt, t.paidOn = t.end, t.now
+	return t.paid
+}
+
+// Waiting yields the entries that are due in this tick or later, oldest first.
+func (t *Timeline) Waiting() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		for i := 0; i < t.queue.size && yield(t.queue.at(i)); i++ {
 		}
-		request := e.Kind == wire.OpCall && e.Number != 0
-		if request && requests == 0 || !t.unpaced && !t.ready(e, now, dt, budget) {
-			return
-		}
-		if request {
-			requests--
-		}
-		t.cursor = e.At
-		if e.moves() {
-			t.step, t.stepStart, t.stepEnd = e.Step, e.At, e.At+max(e.Delta, 0)
-			t.queued -= t.stepEnd - t.stepStart
-			t.newMode = e.Has&wire.HasMode != 0
-			t.waited, t.began = t.waited+now-e.Arrived, t.began+1
-		}
-		called = called || e.Kind == wire.OpCall
-		t.due++
 	}
 }
 
-func (t *Timeline) mayDependOnCall(e *Entry) bool {
-	return e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0)
-}
-
-// budget returns the client time to play in this tick: normal speed, or up to
-// Pace while playback is further behind than the link's jitter needs.
-func (t *Timeline) budget(now, dt time.Duration) time.Duration {
-	if t.unpaced {
-		return maxDue * wire.MaxStep
-	}
-	late := now - t.cursor - t.jitter.Target()
-	t.catchingUp = late > lateBy || t.catchingUp && late > 0
-	if !t.catchingUp {
-		return dt
-	}
-	gently := max(late/4, min(late, time.Millisecond))
-	return dt + min(gently, time.Duration(float64(dt)*(t.Pace-1)))
-}
-
-// ready reports whether the next entry's turn has come. Idle time before it is
-// skipped, except what the jitter buffer or the spacing of calls needs.
-func (t *Timeline) ready(e *Entry, now, dt, budget time.Duration) bool {
-	switch {
-	case e.moves() && e.Delta > 0:
-		buffered := min(e.At+t.jitter.Target(), e.Arrived+jitter.MaxBuffer)
-		return budget > 0 && (e.At <= t.cursor || now >= buffered)
-	case e.Kind == wire.OpCall:
-		// Otherwise claiming idle time would turn a full bank into one volley.
-		gap := min(e.At-t.lastCall.at, e.Clock-t.lastCall.clock, callSpacing)
-		turn := t.lastCall.played + time.Duration(float64(gap)/t.Pace)
-		if turn > now+dt && t.lastCall.clock > 0 {
-			return false
-		}
-		t.lastCall.at, t.lastCall.clock, t.lastCall.played = e.At, e.Clock, max(min(turn, now+dt), now-dt)
-	}
-	return true
-}
-
-// Due returns the i-th entry that this tick released, or nil. It is valid
-// until the next tick reads from the client.
-func (t *Timeline) Due(i int) *Entry {
-	if i >= t.due {
-		return nil
-	}
-	return t.queue.at(i)
-}
-
-// Unplayed returns the fraction of a step that playback has yet to cover.
-func (t *Timeline) Unplayed(step uint64) float64 {
-	if step != t.step || t.cursor >= t.stepEnd {
-		return 0
-	}
-	return float64(t.stepEnd-t.cursor) / float64(t.stepEnd-t.stepStart)
-}
-
-// MeanWait returns how long the connection's steps have waited, from their arrival to their turn.
-func (t *Timeline) MeanWait() time.Duration { return t.waited / time.Duration(max(t.began, 1)) }
-
-// Backlog returns the client time that waits to be played.
+// Backlog returns the client time of the moves that wait to be played.
 func (t *Timeline) Backlog() time.Duration { return t.queued }
+
+// Live reports whether updates are arriving.
+func (t *Timeline) Live() bool { return t.now-t.link.heardAt <= t.link.liveGap }
+
+// Lag returns how long after the server sends some news the moves that it plays must show it. A silence
+// that has ended counts twice, since it held up the news, and the moves made without that have yet to play.
+func (t *Timeline) Lag() time.Duration {
+	silence := max(2*t.link.silence.value, min(t.now-t.link.heardAt, t.link.most))
+	return t.link.roundTrip() + reaction + t.link.frame.value + silence + t.credit.replaying
+}
+
+// MaxLag returns the longest Lag in a room that skips no time.
+func (c *Config) MaxLag() time.Duration {
+	return maxRoundTrip + reaction + maxFrame + 2*max(c.Grace+SendSlack, minSilence)
+}

@@ -14,7 +14,7 @@ export interface CharacterInput {
     z: number;
     jump: boolean;
 }
-/** A character's size and abilities, in metres and seconds. A missing or zero field means its default. */
+/** A character's size and abilities, in metres and seconds. A missing field means its default, and so does a zero one unless it is `filled`. */
 export interface CharacterConfig {
     /** 0.4. */
     radius?: number;
@@ -32,6 +32,8 @@ export interface CharacterConfig {
     acceleration?: number;
     /** Rise over run of the steepest walkable ground; 1.2. */
     maxSlope?: number;
+    /** Makes a zero field mean zero. It is set in a config that comes from the server. */
+    filled?: boolean;
 }
 /** Advances `state` by `dt` seconds. It gets new vectors, so a shallow copy made earlier stays as it was. */
 export declare function stepCharacter(config: CharacterConfig, level: Level, state: CharacterState, input: CharacterInput, dt: number): void;

@@ -1,4 +1,4 @@
-package systems
+package survey
 
 import (
 	"cmp"
@@ -117,6 +117,9 @@ func (s *scan) owners(entities []ecs.Entity, owners []components.Owner) {
 		}
 		r := s.Encoder.Record(e)
 		s.owner = wire.OwnerSlot{Player: owners[i].Player, May: uint8(p.Allowed(owners[i].May))}
+		if s.Frozen(e) {
+			s.owner.May |= wire.Frozen
+		}
 		s.Encoder.SetStamped(r, wire.SlotOwner, replica.Stamp{s.owner.Player.Bits(), uint64(s.owner.May)}, reflect.ValueOf(&s.owner).Elem())
 		r.SetOwner(s.owner.Player)
 		s.setTeam(r, s.Team(e))
@@ -167,3 +170,6 @@ func (s *scan) inert(entities []ecs.Entity, _ []core.Inert) {
 		}
 	}
 }
+
+// World returns the function that describes every replicated entity to the room's encoder.
+func World(room *core.Room) func() { return newScan(room).run }

@@ -1,4 +1,5 @@
-package systems
+// Package writes validates and commits owners' changes to properties.
+package writes
 
 import (
 	"cmp"
@@ -15,9 +16,9 @@ import (
 	"github.com/umpire/umpire/validate"
 )
 
-// writes validates owners' changes to properties.
-type writes struct {
-	*ownership
+// A Judge decides one room's writes.
+type Judge struct {
+	*core.Room
 	histories *core.Table[writeHistory]
 	written   []ecs.Entity // in this tick
 }
@@ -31,16 +32,18 @@ type writeHistory struct {
 type lastWrite struct {
 	player     ecs.Entity
 	connection int
-	at, clock  time.Duration
+	at, paid   time.Duration
 }
 
-func newWrites(owners *ownership) writes {
-	return writes{ownership: owners, histories: core.NewTable[writeHistory](owners.World)}
+// NewJudge returns a room's judge.
+func NewJudge(room *core.Room) *Judge {
+	return &Judge{Room: room, histories: core.NewTable[writeHistory](room.World)}
 }
 
-func (s *writes) validate(p *core.Player, e *seat.Entry) {
+// Validate commits a write, or refuses it.
+func (s *Judge) Validate(p *core.Player, e *seat.Entry) {
 	p.Seat.Written++ // whatever the outcome, the client then shows the server's value
-	if !s.permits(p, e.Entity, components.MayWrite, "write") {
+	if !s.Permits(p, e.Entity, components.MayWrite, "write") {
 		return
 	}
 	refusal := core.Refusal{Player: p, Entity: e.Entity}
@@ -68,7 +71,7 @@ func (s *writes) validate(p *core.Player, e *seat.Entry) {
 	change := validate.Property{Key: slot.Name, Value: value, Delta: history.since(p, e)}
 	passed := true
 	if handlers := s.Handlers.Get(e.Entity); handlers != nil {
-		s.ActFor(p, core.ActWrite, func() { passed = passes(&handlers.Properties, &change) })
+		s.ActFor(p, core.ActWrite, func() { passed = core.Passes(&handlers.Properties, &change) })
 	}
 	if !passed {
 		refusal.Rule = cmp.Or(change.Rule, "validator")
@@ -85,7 +88,7 @@ func (s *writes) validate(p *core.Player, e *seat.Entry) {
 // since returns the client time since the last write of a key. A fast clock does not stretch it.
 func (h *writeHistory) since(p *core.Player, e *seat.Entry) (delta time.Duration) {
 	if last := h.last[e.Index]; last.player == p.Entity {
-		delta = max(e.Clock-last.clock, 0)
+		delta = max(e.Paid-last.paid, 0)
 		if last.connection == p.Connection { // each has a timeline of its own
 			delta = min(delta, e.At-last.at)
 		}
@@ -93,11 +96,11 @@ func (h *writeHistory) since(p *core.Player, e *seat.Entry) (delta time.Duration
 	if h.last == nil {
 		h.last = map[uint32]lastWrite{}
 	}
-	h.last[e.Index] = lastWrite{p.Entity, p.Connection, e.At, e.Clock}
+	h.last[e.Index] = lastWrite{p.Entity, p.Connection, e.At, e.Paid}
 	return delta
 }
 
-func (s *writes) commit(e ecs.Entity, history *writeHistory, key string, value any) {
+func (s *Judge) commit(e ecs.Entity, history *writeHistory, key string, value any) {
 	if !s.World.Alive(e) {
 		return
 	}
@@ -114,8 +117,8 @@ func (s *writes) commit(e ecs.Entity, history *writeHistory, key string, value a
 	}
 }
 
-// runRules runs each entity's rules over several properties, once.
-func (s *writes) runRules() {
+// RunRules runs each entity's rules over several properties, once.
+func (s *Judge) RunRules() {
 	for _, e := range s.written {
 		history := s.histories.Get(e)
 		if history == nil {

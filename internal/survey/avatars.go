@@ -1,4 +1,4 @@
-package systems
+package survey
 
 import (
 	"time"

@@ -1,0 +1,82 @@
+package game
+
+import (
+	"fmt"
+	"maps"
+	"time"
+)
+
+// A meterKey names one of the cooldowns or rate limits on an entity's RPC.
+type meterKey struct {
+	rpc, code string
+	nth       int
+}
+
+// dues are when the next calls are due under one rule. They belong to the entity
+// and outlast its handler, so that attaching a script again refills nothing.
+type dues struct {
+	byCaller map[*Player]time.Duration // on each one's timeline's clock
+	last     *meter                    // that was charged
+	lastDue  time.Duration             // its due, in server time
+}
+
+func (s *Scope) duesOf(key meterKey) *dues {
+	all := s.room.dues.Ensure(s.entity)
+	if *all == nil {
+		*all = map[meterKey]*dues{}
+	}
+	if (*all)[key] == nil {
+		(*all)[key] = &dues{byCaller: map[*Player]time.Duration{}}
+	}
+	return (*all)[key]
+}
+
+// A meter spaces out one caller's calls, on the clock that their timeline plays by.
+type meter struct {
+	*dues
+	code            string
+	refunds         bool
+	owned           bool // only the entity's owner may call, so a new one inherits what the last has used
+	interval, early time.Duration
+	caller          *Player
+}
+
+// due returns when the caller's next call is due.
+func (m *meter) due(c *Call) time.Duration {
+	due := m.byCaller[c.Player]
+	if m.owned && m.last != nil && m.last.caller != c.Player {
+		due = max(due, c.call.Clock+m.lastDue-c.scope.room.Now())
+	}
+	return due
+}
+
+func (m *meter) object(c *Call, _ any) *objection {
+	wait := m.due(c) - m.early - c.call.Clock
+	if wait <= 0 {
+		return nil
+	}
+	return &objection{
+		code: m.code, why: fmt.Sprintf("called %v too soon", (wait + time.Millisecond).Truncate(time.Millisecond)),
+		claimed: max(m.interval-wait, 0).Seconds(), allowed: m.interval.Seconds(),
+		excused: c.call.Bunched || m.caller == nil || m.owned && m.last != m, // they need not know of another owner's or script's calls
+	}
+}
+
+func (m *meter) charge(c *Call) {
+	if m.caller == nil {
+		maps.DeleteFunc(m.byCaller, func(p *Player, _ time.Duration) bool { return p.left })
+	}
+	due := max(m.due(c), c.call.Clock) + m.interval
+	m.caller, m.byCaller[c.Player] = c.Player, due
+	m.last, m.lastDue = m, c.scope.room.Now()+due-c.call.Clock
+}
+
+func (m *meter) refund() {
+	if !m.refunds {
+		return
+	}
+	m.byCaller[m.caller] -= m.interval
+	if m.last == m {
+		m.lastDue -= m.interval
+	}
+}

@@ -1,0 +1,66 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+)
+
+// InFlight is how long a former owner's updates are excused. No link stalls for longer.
+const InFlight = 30 * time.Second
+
+// A tenure records that a client was told it owned an entity.
+type tenure struct {
+	player       ecs.Entity
+	may          components.Permission
+	since, until time.Duration
+}
+
+// ExtendTenure notes that this sync tells a player that they own an entity, and returns since when they have.
+func (r *Room) ExtendTenure(e ecs.Entity, p *Player, may components.Permission) (since time.Duration) {
+	tenures, now := r.tenures.Ensure(e), r.Now()
+	if n := len(*tenures); n > 0 {
+		if last := &(*tenures)[n-1]; last.player == p.Entity && last.may == may {
+			last.until = now
+			return last.since
+		}
+	}
+	*tenures = append(slices.DeleteFunc(*tenures, func(t tenure) bool { return now-t.until > InFlight }), tenure{p.Entity, may, now, now})
+	return now
+}
+
+// Permits reports whether a player owns an entity with a permission, which may
+// be none. If not it refuses the attempt, unless that was already in flight.
+func (r *Room) Permits(p *Player, e ecs.Entity, need components.Permission, attempt string) bool {
+	owner, may := r.Owner(e)
+	if owner == p && may&need == need {
+		return true
+	}
+	if !r.World.Alive(e) {
+		return false
+	}
+	if tenures := r.tenures.Get(e); tenures != nil {
+		for _, t := range *tenures {
+			if t.player == p.Entity && t.may&need == need && r.Now()-t.until <= InFlight {
+				return false
+			}
+		}
+	}
+	if owner == p && !p.Plays(may) {
+		r.RefuseSpectator(p, e, attempt)
+		return false
+	}
+	refusal := Refusal{Player: p, Entity: e, Rule: "not-owner", Detail: attempt}
+	if owner == p {
+		refusal.Rule, refusal.Detail = "not-permitted", attempt+": the owner lacks the permission, which Player.Spawn and Room.Give grant"
+	}
+	r.Game.Refused(refusal)
+	return false
+}
+
+// RefuseSpectator refuses an attempt by an owner who only watches.
+func (r *Room) RefuseSpectator(p *Player, e ecs.Entity, attempt string) {
+	r.Game.Refused(Refusal{Player: p, Entity: e, Rule: "spectator", Detail: attempt + ": a spectator needs the permission WhileSpectating"})
+}

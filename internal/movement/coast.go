@@ -1,0 +1,92 @@
+package movement
+
+import (
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/internal/seat"
+)
+
+const (
+	// restEvery is how often an entity that gets no inputs is checked for being at rest.
+	restEvery = 100 * time.Millisecond
+	// shoveRange is how near, in metres, a moving solid must be to an entity for it to be tried for a shove.
+	shoveRange = 5
+)
+
+// rest is whether a driven entity would stay where it is with the zero input.
+type rest struct {
+	resting   bool
+	checkedAt time.Duration // when it last had an input, or was checked
+}
+
+// coasted is what the server has stepped and the transform has yet to show.
+type coasted struct {
+	by    r3.Vec
+	ticks float64
+}
+
+// show lets the transform make up some ticks.
+func (c *coasted) show(ticks float64) {
+	if ticks = min(c.ticks, ticks); ticks > 0 {
+		c.by, c.ticks = r3.Scale(1-ticks/c.ticks, c.by), c.ticks-ticks
+	}
+}
+
+// patience is how far an owner may fall behind before the server steps for
+// them. With no grace period it still covers the gap between two updates.
+func (d *driver) patience() time.Duration {
+	return max(d.room.Seat.Grace, 2*time.Duration(d.room.Seat.FramesPerSync)*d.room.Seat.Delta)
+}
+
+// travel moves the transform as far as the timeline has played, and steps for an owner who does not.
+func (d *driver) travel(s *scenery) {
+	tick, now := d.room.Seat.Delta, d.room.Now()
+	var timeline *seat.Timeline
+	span, lag, pace := tick, time.Duration(0), d.room.Seat.Pace
+	if d.owner != nil {
+		timeline = &d.owner.Seat.Timeline
+		span, lag, pace = timeline.Span(), timeline.Lag(), timeline.Pace
+	}
+	played, stepped := d.stride.advance(timeline), d.rest.checkedAt == now
+	d.time.pass(span, played, d.room.Seat.Grace)
+	d.unpaced = max(d.unpaced-seat.Drift*float64(span)/float64(tick), 0)
+
+	// A step leaves a solid that has come into the entity. With no step for a while, the solid would pass through.
+	if !stepped && len(s.trails) > 0 && s.changedIn(around(*d.Position, shoveRange), d.room.Tick-1) && d.sim.Shove() {
+		d.rest = rest{}
+	}
+	d.coast(played, lag)
+	// The server's steps show in the time that the owner's leave, so the two never add up to a leap.
+	d.coasted.show(pace - float64(played)/float64(tick))
+	if d.rest.checkedAt == now || !d.rest.resting {
+		d.ground = groundOf(d.room, d.sim.Ground())
+	}
+	d.place()
+}
+
+// coast steps with the zero input for an owner who leaves the entity hanging:
+// in the air, sliding, or over ground that has gone.
+func (d *driver) coast(played, lag time.Duration) {
+	tick, now := d.room.Seat.Delta, d.room.Now()
+	if !*d.Airborne && now-d.rest.checkedAt >= restEvery {
+		d.rest = rest{d.sim.Resting(), now}
+	}
+	if d.rest.resting && !*d.Airborne {
+		d.hang = hang{}
+		return
+	}
+	d.hang.pass(tick, played)
+	waits := d.owner != nil && !d.frozen
+	if waits && !d.hang.due(d.patience()-tick/2, lag) {
+		return
+	}
+	from := *d.Position
+	d.sim.Step()
+	d.hang.take(tick)
+	d.coasted = coasted{r3.Add(d.coasted.by, r3.Sub(*d.Position, from)), d.coasted.ticks + 1}
+	if waits {
+		d.told.hold(now)
+	}
+}

@@ -1,0 +1,92 @@
+package movement
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const (
+	// minCorrection is the smallest difference, in metres, that is worth sending. Smaller ones add up.
+	minCorrection = 0.05
+	// minBodyCorrection takes its place for a body, whose owner must agree with the server about the ground.
+	minBodyCorrection = 0.001
+	// minAmendment takes its place for what a validator changed. It is above the rounding of a claim.
+	minAmendment = 2 * grid
+)
+
+// send queues what a mover owes its owner. It runs on sync frames.
+func (m *mover) send() {
+	if m.ledger.overloaded() {
+		m.reset()
+	}
+	if !m.frozen {
+		m.endGap()
+	}
+	switch {
+	case !m.owner.Seat.Streaming():
+	case m.ledger.resetDue:
+		m.flight.handOver(m.push.takeUnsent())
+		m.sendReset(m.ledger.Head, m.pose.rotation, r3.Vec{Y: m.flight.rise})
+		m.ledger.resetSent()
+		m.seen, m.excuse.serverMoved = m.room.Tick, false
+	default:
+		m.sendCorrection()
+	}
+}
+
+// endGap resets an owner whose path has stayed apart from the head.
+func (m *mover) endGap() {
+	period := m.room.Seat.Time(uint64(m.room.Seat.FramesPerSync))
+	if !m.timeline().Live() { // the moves that close the gap may be on their way
+		period = 0
+	}
+	if m.ledger.resetDue || !m.excuse.stuck(m.ledger.gap, m.inFlight(), period, m.room.Seat.Grace) {
+		return
+	}
+	detail := "after a change by the server, the owner's path met a wall or missed the ground"
+	m.refuse(excess{"astray", geom.Length(m.ledger.gap), slack, detail}, true)
+	again := m.excuse.wasReset
+	m.reset()
+	m.excuse.disturbed, m.excuse.wasReset = !again, true
+}
+
+// inFlight reports whether the server has made a change that the owner has yet to apply.
+func (m *mover) inFlight() bool {
+	return len(m.ledger.sent) > 0 || geom.Length(m.ledger.unsent) >= minBodyCorrection || m.push.active()
+}
+
+func (m *mover) sendReset(at r3.Vec, rotation quat.Number, velocity r3.Vec) {
+	m.owner.Seat.Queue(&wire.Private{
+		Tag: wire.TagReset, Entity: m.entity, Epoch: m.ledger.Epoch, Position: at, Rotation: rotation, Scale: m.pose.scale, Velocity: velocity,
+	})
+}
+
+func (m *mover) sendCorrection() {
+	record := wire.Private{
+		Tag: wire.TagCorrection, Entity: m.entity, Has: m.ledger.due &^ wire.HasPosition, Rotation: m.pose.rotation, Scale: m.pose.scale,
+	}
+	least := minCorrection - 1e-9
+	switch {
+	case m.frozen: // the owner follows the replicated position
+		least = math.Inf(1)
+	case m.ledger.due&wire.HasPosition != 0:
+		least = minAmendment
+	case m.terms.hasBody():
+		least = minBodyCorrection
+	}
+	if delta, ok := m.ledger.send(m.room.Tick, least); ok {
+		record.Has, record.Position = record.Has|wire.HasPosition, delta
+	}
+	if rise := m.push.send(m.room.Tick); rise != 0 {
+		record.Has, record.Velocity.Y = record.Has|wire.HasImpulse, rise
+	}
+	m.ledger.due = 0
+	if record.Has != 0 {
+		m.owner.Seat.Queue(&record)
+	}
+}

@@ -1,0 +1,178 @@
+package movement
+
+import (
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/body"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A driver is an entity that its owner's inputs move. The simulation's state is its head.
+type driver struct {
+	body.Body
+	room       *core.Room
+	sim        core.Simulation // nil once the game has taken the entity back
+	entity     ecs.Entity
+	listed     bool // in Referee.drivers
+	owner      *core.Player
+	connection int
+	teleports  uint32
+	frozen     bool
+	transform  *components.Transform // as of the last observe
+	placed     components.Transform  // as the rules last left it
+
+	epoch    uint32
+	number   uint64  // of the last input decided in this epoch
+	dropping bool    // that input did not fit on the timeline
+	unpaced  float64 // inputs ahead of the server's ticks, in a room with no grace period
+
+	stride  stride
+	time    timeBudget
+	hang    hang
+	rest    rest
+	coasted coasted
+	ground  ground
+	told    told
+}
+
+// Drive implements core.Drivers.
+func (r *Referee) Drive(e ecs.Entity, sim core.Simulation) {
+	if sim == nil {
+		if d := r.driverOf.Get(e); d != nil {
+			d.release()
+		}
+		return
+	}
+	d, at := r.driverOf.Ensure(e), r.room.Transform(e).Filled()
+	if !d.listed {
+		r.drivers = append(r.drivers, d)
+	}
+	*d = driver{
+		Body: sim.Body(), room: r.room, sim: sim, entity: e, listed: true, teleports: r.room.TeleportCount(e), placed: at,
+		epoch: d.epoch, time: d.time, hang: d.hang,
+	}
+	*d.Position, *d.Rotation = at.Position, at.Rotation
+}
+
+// Simulation implements core.Drivers.
+func (r *Referee) Simulation(e ecs.Entity) core.Simulation {
+	d := r.driverOf.Get(e)
+	if d == nil {
+		return nil
+	}
+	d.observe()
+	return d.sim
+}
+
+// Push implements core.Drivers.
+func (r *Referee) Push(e ecs.Entity, velocity r3.Vec) bool {
+	if r.Simulation(e) == nil {
+		return false
+	}
+	d := r.driverOf.Get(e)
+	*d.Velocity, d.rest.resting = r3.Add(*d.Velocity, velocity), false
+	d.hang.push(0)
+	return true
+}
+
+// Drives reports whether a simulation moves an entity.
+func (r *Referee) Drives(e ecs.Entity) bool {
+	d := r.driverOf.Get(e)
+	return d != nil && d.sim != nil
+}
+
+// release ends the simulation, and tells the owner. The driver stays, to excuse the inputs in flight.
+func (d *driver) release() {
+	if d.owner != nil {
+		d.owner.Seat.Queue(&wire.Private{Tag: wire.TagPrediction, Entity: d.entity, Epoch: d.epoch})
+	}
+	*d = driver{room: d.room, entity: d.entity, listed: d.listed, epoch: d.epoch, time: d.time, hang: d.hang}
+}
+
+// observe takes in what the game has done to the entity, and reports whether there is anything to move.
+func (d *driver) observe() bool {
+	d.transform = d.room.Transform(d.entity)
+	if d.transform == nil || d.sim == nil {
+		return false
+	}
+	now, teleports, frozen := d.transform.Filled(), d.room.TeleportCount(d.entity), d.room.Frozen(d.entity)
+	if teleports != d.teleports || frozen && !d.frozen {
+		*d.Position, *d.Velocity = now.Position, r3.Vec{}
+		d.ground, d.rest = ground{}, rest{}
+		d.restart()
+	} else if now.Position != d.placed.Position {
+		*d.Position = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position))
+	}
+	if now.Rotation != d.placed.Rotation {
+		*d.Rotation, d.stride.facing = now.Rotation, now.Rotation
+	}
+	d.teleports, d.frozen, d.placed = teleports, frozen, now
+	*d.Position = d.ground.carry(d.room, *d.Position)
+	if !d.Finite() {
+		panic("umpire: the game wrote a state that is not finite to " + d.entity.String() + ": check for a division by zero")
+	}
+
+	owner, _ := d.room.Controller(d.entity)
+	if owner != d.owner {
+		d.restart()
+	} else if owner != nil && owner.Connection != d.connection {
+		d.reset()
+	}
+	d.owner = owner
+	if owner != nil {
+		d.connection = owner.Connection
+	}
+	return true
+}
+
+// restart is reset with the transform at the head.
+func (d *driver) restart() {
+	d.stride.stop()
+	d.coasted = coasted{}
+	d.reset()
+}
+
+// reset begins a new epoch. The owner is sent the state whole, and what they had in flight is dropped.
+// The accounts of time stay, so that reconnecting buys none.
+func (d *driver) reset() {
+	d.epoch, d.number = d.epoch+1, 0
+	d.told = told{state: d.told.state[:0]}
+}
+
+// place puts the transform short of the head by what has yet to play.
+func (d *driver) place() {
+	t := d.transform
+	t.Position, t.Rotation = d.stride.back(r3.Sub(*d.Position, d.coasted.by), *d.Rotation, d.stride.unplayed)
+	d.placed = t.Filled()
+}
+
+// A ground is the solid that a driven entity stands on, as it was when last seen.
+type ground struct {
+	entity    ecs.Entity
+	at        components.Transform
+	teleports uint32
+}
+
+func groundOf(room *core.Room, id collision.ID) ground {
+	solid := room.Solids[id]
+	if solid == nil {
+		return ground{}
+	}
+	at := components.Transform{Position: solid.Collider.Position, Rotation: solid.Collider.Rotation}
+	return ground{solid.Entity, at, room.TeleportCount(solid.Entity)}
+}
+
+// carry returns where the solid has taken a point, unless it has teleported.
+func (g *ground) carry(room *core.Room, point r3.Vec) r3.Vec {
+	t := room.Transform(g.entity)
+	if t == nil || room.TeleportCount(g.entity) != g.teleports {
+		return point
+	}
+	from := g.at
+	g.at = t.Filled()
+	return carried(point, from.Position, g.at.Position, from.Rotation, g.at.Rotation)
+}

@@ -1,0 +1,184 @@
+package movement
+
+import (
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/geom"
+)
+
+const (
+	// minPatience is the least silence that starts a fall, in a room with less grace than updates need.
+	minPatience = 250 * time.Millisecond
+	// hoverAfter is how much of a fall the server plays before it reports that. A stall
+	// of just under the grace period, with the wait for the next update, ends within it.
+	hoverAfter = 100 * time.Millisecond
+	// fallPace is how much faster than real time the server plays a fall, which is already late.
+	fallPace = 1.21
+)
+
+// ApplyForces runs after the game's systems. It carries riders, plays out pushes, and drops those who hang in the air.
+func (r *Referee) ApplyForces() {
+	if r.room.FramesUntilSync() == 0 && len(r.movers) > 0 {
+		r.room.RefreshLevel() // so that a platform and its riders' corrections share a sync
+	}
+	r.scenery.forget(uint64(max(r.room.Now()-r.room.Seat.MaxLag(), 0) / r.room.Seat.Delta))
+	for _, m := range r.movers {
+		if !r.observe(m) {
+			continue
+		}
+		r.review(m)
+		var rule rule
+		if m.terms.hasBody() {
+			rule = r.ruleOf(m, 0)
+			r.support(m)
+		}
+		r.applyPush(m, rule)
+		r.fall(m, rule)
+	}
+}
+
+// ruleOf returns the rule for a mover's next span of client time.
+func (r *Referee) ruleOf(m *mover, span time.Duration) rule {
+	var grants []core.Grant
+	if motion := r.room.Motions.Get(m.entity); motion != nil {
+		grants = motion.Grants
+	}
+	return m.terms.spend(grants, span, r.room.Seat.Delta, m.seen)
+}
+
+// follow moves a mover on to the sync that its owner had. One that is overdue is taken as had.
+func (m *mover) follow(acked uint64) {
+	m.seen = max(m.seen, acked)
+	if !m.terms.hasBody() {
+		return
+	}
+	if overdue := m.overdueTick(); overdue > m.seen {
+		m.seen, m.assumed = overdue, overdue
+	}
+	if len(m.push.impulses) > 0 && m.push.impulses[0].tick <= m.seen {
+		m.hang.push(m.room.Now() - m.room.Seat.Time(m.push.impulses[0].tick) - m.timeline().Backlog())
+		m.flight.launch(m.push.learn(m.seen))
+	}
+}
+
+// view returns the level within some metres of a body, as its owner had it.
+func (r *Referee) view(m *mover, distance float64) view {
+	known := m.seen - min(m.seen, uint64((reaction+r.room.Seat.Delta-time.Microsecond)/r.room.Seat.Delta))
+	return r.scenery.view(around(m.ledger.Head, m.terms.limit.shape.Height+distance+1), m.seen, known, &m.ride)
+}
+
+// support keeps up what a body stands on, while the level or the server moves.
+func (r *Referee) support(m *mover) {
+	if m.timeline().Backlog() == 0 {
+		m.follow(m.owner.Seat.Acked())
+	}
+	m.followPlatform()
+	if !m.flight.known || m.flight.probed != m.ledger.Head || len(r.scenery.trails) > 0 {
+		v := r.view(m, 0)
+		m.dislodge(v)
+		m.probe(v, m.flight.reach())
+	}
+}
+
+func (m *mover) followPlatform() {
+	if by, moved := m.ride.follow(&m.room.Level, m.terms.limit, m.ledger.Head, m.flight.grounded, m.room.Tick); moved {
+		m.carry(by)
+	}
+}
+
+// dislodge moves a body out of a solid that it was put in, or that has moved
+// into it. The owner's controller does the same, so they are not corrected.
+func (m *mover) dislodge(v view) {
+	for range maxEscapes {
+		out, inside := m.terms.limit.shape.escape(v.level, m.ledger.Head)
+		if !inside {
+			return
+		}
+		m.displace(out)
+		m.excuse.disturbed = true
+		m.excuse.leeway += geom.Length(out) + 2*shrink
+	}
+}
+
+// probe finds what a body stands on, within some metres below it.
+func (m *mover) probe(v view, reach float64) (footing, bool) {
+	found, ok := m.terms.limit.shape.ground(v.level, m.ledger.Head, reach)
+	m.flight.grounded = ok // for the platform
+	if ok {
+		if found.gap > risingReach { // or there would be room to hover in
+			m.displace(r3.Vec{Y: -found.gap})
+		}
+		if id, at := v.solid(found.id); m.ride.board(id, at, m.room.Tick) {
+			m.followPlatform() // to where it is now
+		}
+		if !m.flight.launched() {
+			m.hang = hang{}
+		}
+	}
+	m.flight.probe(m.ledger.Head, ok)
+	return found, ok
+}
+
+// applyPush takes the game's pushes, and carries a mover by a tick of them.
+func (r *Referee) applyPush(m *mover, rule rule) {
+	if motion := r.room.Motions.Get(m.entity); motion != nil {
+		m.push.add(motion.Push, rule.gravity > 0)
+		motion.Push = r3.Vec{}
+	}
+	if m.frozen {
+		m.flight.launch(m.push.takeUnsent())
+	}
+	if m.push.drift == (r3.Vec{}) {
+		return
+	}
+	body := character.Config{}.WithDefaults()
+	if m.terms.hasBody() {
+		body = m.terms.limit.shape.Config
+	}
+	by := m.push.slide(body.Acceleration, r.room.Seat.Delta.Seconds())
+	if m.terms.hasBody() {
+		// The whole body, so that the owner is not left in the wall that stops them.
+		by = r3.Sub(body.Slide(r.view(m, geom.Length(by)).level, m.ledger.Head, by), m.ledger.Head)
+	}
+	m.carry(by)
+}
+
+// fall plays a tick for an owner who has left a body in the air for too long, or whose body is
+// frozen. Their moves still count when they come: the head makes for them from where it has fallen to.
+func (r *Referee) fall(m *mover, rule rule) {
+	tick := r.room.Seat.Delta
+	if rule.gravity == 0 || m.flight.grounded && !m.flight.launched() {
+		m.hang = hang{}
+		return
+	}
+	dt := tick.Seconds()
+	if !m.frozen {
+		if !m.hang.due(max(r.room.Seat.Grace, minPatience)-tick, m.timeline().Lag()) {
+			return
+		}
+		if m.hang.taken <= hoverAfter && m.hang.taken+tick > hoverAfter {
+			m.refuse(excess{rule: "hover", detail: "the owner left the body in the air, and the server moved it"}, true)
+		}
+		m.hang.take(tick)
+		m.excuse.disturbed, dt = true, dt*fallPace
+	}
+
+	s, from := m.terms.limit.shape, m.ledger.Head
+	s.MaxFallSpeed = min(s.MaxFallSpeed, rule.down)
+	v := r.view(m, max(m.flight.rise, s.MaxFallSpeed)*dt)
+	state := character.State{Position: raised(from, shrink), Velocity: r3.Vec{Y: m.flight.rise}}
+	s.slim().Step(v.level, &state, character.Input{}, dt)
+	to := raised(state.Position, -shrink)
+	if found, ok := s.ground(v.level, from, max(from.Y-to.Y, 0)); ok && to.Y < from.Y {
+		to = raised(from, -found.gap)
+	}
+	m.displace(r3.Sub(to, from))
+	m.flight.set(state.Velocity.Y)
+	if _, ok := m.probe(v, risingReach); ok && !m.flight.launched() {
+		m.flight.set(0)
+	}
+}

@@ -1,0 +1,28 @@
+package movement
+
+import (
+	"math"
+	"time"
+)
+
+// maxBraking bounds, in seconds, how long a body may take to slow down.
+const maxBraking = 60
+
+// momentum gives a body room to brake when its horizontal limit falls.
+type momentum struct {
+	speed float64       // the limit that the last move left, in metres a second
+	stops time.Duration // the server time by which it has braked, if its owner has no lag
+}
+
+// coast returns the limit for a move. A lower one comes in as fast as the body can slow down
+// while it turns. Time in which the owner plays nothing counts too, once it is more than their lag.
+func (m *momentum) coast(limit, acceleration float64, delta, now, lag time.Duration) float64 {
+	if m.speed <= limit || now > m.stops+lag {
+		seconds := min(limit/max(acceleration, 1e-9), maxBraking)
+		*m = momentum{limit, now + time.Duration(seconds*float64(time.Second))}
+		return limit
+	}
+	braking, before := acceleration*delta.Seconds(), m.speed
+	m.speed = math.Hypot(limit, max(math.Sqrt(before*before-limit*limit)-braking, 0))
+	return min(before, m.speed+braking/2)
+}

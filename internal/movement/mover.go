@@ -1,0 +1,165 @@
+package movement
+
+import (
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/seat"
+)
+
+// A mover is an entity whose owner sends its positions.
+type mover struct {
+	room       *core.Room
+	entity     ecs.Entity
+	owner      *core.Player // nil while nobody may move it
+	may        components.Permission
+	connection int
+	teleports  uint32
+	frozen     bool
+	transform  *components.Transform // as of the last observe
+
+	seen    uint64 // the tick of the sync that the owner had, at their place on the timeline
+	assumed uint64 // the last tick that seen reached by a timeout
+
+	reportedUnchecked bool
+
+	ledger   ledger
+	pose     pose
+	stride   stride
+	terms    terms
+	time     timeBudget
+	claims   budget // for the owner's own path
+	head     budget // for a body's head, which may be off that path
+	momentum momentum
+	sync     syncLimit
+	flight   flight
+	hang     hang
+	ride     ride
+	push     push
+	excuse   excuse
+}
+
+func (m *mover) timeline() *seat.Timeline { return &m.owner.Seat.Timeline }
+
+// overdue reports whether the moves being played must show what the server sent at a time.
+func (m *mover) overdue(sent time.Duration) bool { return m.room.Now() > sent+m.timeline().Lag() }
+
+// overdueTick returns the newest tick that is overdue.
+func (m *mover) overdueTick() uint64 {
+	return uint64(max(m.room.Now()-m.timeline().Lag(), 0) / m.room.Seat.Delta)
+}
+
+// observe takes in a new owner, connection, teleport or freeze, and the game's writes to the transform.
+func (m *mover) observe(owner *core.Player) {
+	teleports, frozen := m.room.TeleportCount(m.entity), m.room.Frozen(m.entity)
+	switch {
+	case owner != m.owner || teleports != m.teleports || frozen && !m.frozen || m.ledger.overwritten():
+		m.restart(teleports != m.teleports || frozen || m.owner == nil)
+	case owner.Connection != m.connection || frozen != m.frozen:
+		m.reset()
+	}
+	m.owner, m.connection, m.teleports, m.frozen = owner, owner.Connection, teleports, frozen
+	m.absorb()
+}
+
+// restart begins a new epoch at the transform. The owner is sent it whole, and what they had in flight is dropped.
+// Unless the game has placed the entity, a fall goes on, or handing it over would be a way to hover.
+func (m *mover) restart(placed bool) {
+	at := m.transform.Filled()
+	if m.ledger.epochs == 0 {
+		m.claims, m.head = fullBudget(claimSpare), fullBudget(headSpare)
+	}
+	if placed {
+		m.flight, m.hang, m.push = flight{}, hang{}, push{}
+	}
+	m.flight.known = false
+	m.ledger.restart(at.Position)
+	m.pose.restart(at)
+	m.stride.stop()
+	m.sync.start, m.ride, m.momentum = at.Position, ride{}, momentum{}
+	m.reset()
+}
+
+// reset begins a new epoch at the head. Unlike restart it moves nothing, and
+// leaves the accounts of speed and gravity as they are, so an owner gains nothing by causing it.
+func (m *mover) reset() {
+	m.flight.launch(m.push.learn(math.MaxUint64))
+	m.ledger.reset()
+	m.terms.mode, m.excuse = "", excuse{disturbed: true}
+}
+
+// resetAtFault resets an owner who broke a rule. The reset tells them all that they need, so it excuses nothing.
+func (m *mover) resetAtFault() {
+	m.reset()
+	m.excuse.disturbed = false
+}
+
+// absorb takes the game's writes to the transform as the server's own move, which costs the owner nothing.
+func (m *mover) absorb() {
+	now := m.transform.Filled()
+	if now.Position != m.ledger.ServerPosition {
+		if !geom.Finite(now.Position) {
+			panic("umpire: the game wrote a position that is not finite to " + m.entity.String() + ": check for a division by zero")
+		}
+		m.carry(r3.Sub(now.Position, m.ledger.ServerPosition))
+		m.transform.Position, m.ledger.ServerPosition = now.Position, now.Position
+	}
+	if written := m.pose.absorb(now, m.room.Tick); written != 0 {
+		m.ledger.due |= written
+		m.stride.facing = m.pose.rotation
+	}
+}
+
+// carry makes a move of the server's own, which the owner is told of.
+func (m *mover) carry(by r3.Vec) {
+	m.ledger.shift(by)
+	m.excuse.serverMoved = true
+	m.moveTransform(by)
+}
+
+// displace makes a move that the owner is not told of, since their controller is about to make it too.
+func (m *mover) displace(by r3.Vec) {
+	m.ledger.displace(by)
+	m.moveTransform(by)
+}
+
+func (m *mover) moveTransform(by r3.Vec) {
+	m.ledger.ServerPosition, m.sync.start = r3.Add(m.ledger.ServerPosition, by), r3.Add(m.sync.start, by)
+	m.transform.Position = m.ledger.ServerPosition
+}
+
+// atHead returns the transform at the end of the last accepted move.
+func (m *mover) atHead() components.Transform {
+	return components.Transform{Position: m.ledger.Head, Rotation: m.pose.rotation, Scale: m.pose.scale}
+}
+
+// place puts the transform on the last step, short of the head by a fraction of it.
+func (m *mover) place(unplayed float64) {
+	*m.transform = m.atHead()
+	m.transform.Position, m.transform.Rotation = m.stride.back(m.ledger.Head, m.pose.rotation, unplayed)
+	m.ledger.ServerPosition = m.transform.Position
+	m.pose.placed(*m.transform)
+}
+
+// travel moves the transform as far as the timeline has played, and settles the tick's accounts of time.
+func (m *mover) travel() {
+	timeline := m.timeline()
+	played := m.stride.advance(timeline)
+	m.place(m.stride.unplayed)
+	m.time.pass(timeline.Span(), played, m.room.Seat.Grace)
+	m.hang.pass(m.room.Seat.Delta, played)
+	m.sync.period += timeline.Span()
+}
+
+// refuse reports a rule that the owner's move passed.
+func (m *mover) refuse(over excess, excused bool) {
+	m.room.Game.Refused(core.Refusal{
+		Player: m.owner, Entity: m.entity, Rule: over.rule, Claimed: over.claimed, Allowed: over.allowed, Detail: over.detail, Excused: excused,
+	})
+}

@@ -1,0 +1,81 @@
+package movement
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/num/quat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const (
+	// maxLean is how a quaternion shows a tilt of one degree: the sine of half of it.
+	maxLean = 0.0088
+	// turnRounding is more than a quaternion's component loses on its way from a client.
+	turnRounding = 1e-3
+)
+
+// A pose is a mover's rotation and scale at the head.
+type pose struct {
+	rotation quat.Number
+	scale    r3.Vec
+	given float64 // the lean of the last rotation that the game chose
+
+	// What the rules last left in the Transform. A difference from it is the game's write.
+	lastRotation quat.Number
+	lastScale    r3.Vec
+	// The ticks at which the game last wrote each, or 0.
+	turnedAt, scaledAt uint64
+}
+
+func (p *pose) restart(t components.Transform) {
+	*p = pose{rotation: t.Rotation, scale: t.Scale, given: lean(t.Rotation)}
+	p.placed(t)
+}
+
+func (p *pose) placed(t components.Transform) { p.lastRotation, p.lastScale = t.Rotation, t.Scale }
+
+// absorb takes in the game's writes, and returns them as the flags of a correction.
+func (p *pose) absorb(t components.Transform, tick uint64) (written uint8) {
+	if t.Rotation != p.lastRotation {
+		p.rotation, p.given, p.turnedAt, written = t.Rotation, lean(t.Rotation), tick, wire.HasRotation
+	}
+	if t.Scale != p.lastScale {
+		p.scale, p.scaledAt, written = t.Scale, tick, written|wire.HasScale
+	}
+	p.placed(t)
+	return written
+}
+
+// commit takes a move's outcome, and returns what differs from its claim as the flags of a correction.
+func (p *pose) commit(claim, outcome components.Transform) (differs uint8) {
+	p.rotation, p.scale = outcome.Rotation, outcome.Scale
+	if !sameRotation(claim.Rotation, outcome.Rotation, turnRounding) {
+		p.given, differs = lean(outcome.Rotation), wire.HasRotation
+	}
+	if claim.Scale != outcome.Scale {
+		differs |= wire.HasScale
+	}
+	return differs
+}
+
+// upright returns a rotation without its tilt, if that is more than the game has given the body.
+func (p *pose) upright(q quat.Number) (_ quat.Number, tilted bool) {
+	if lean(q) <= max(maxLean, p.given+turnRounding) {
+		return q, false
+	}
+	if yaw := (quat.Number{Real: q.Real, Jmag: q.Jmag}); geom.Dot(yaw, yaw) > 1e-6 {
+		return geom.Unit(yaw), true
+	}
+	return p.rotation, true
+}
+
+func lean(q quat.Number) float64 { return math.Sqrt((q.Imag*q.Imag + q.Kmag*q.Kmag) / geom.Dot(q, q)) }
+
+// sameRotation reports whether two rotations are within a distance as unit quaternions.
+func sameRotation(a, b quat.Number, within float64) bool {
+	return a == b || math.Abs(geom.Dot(geom.Unit(a), geom.Unit(b))) > 1-within*within/2
+}

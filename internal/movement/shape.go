@@ -1,0 +1,100 @@
+package movement
+
+import (
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/internal/geom"
+)
+
+const (
+	// shrink is how much thinner, in metres, the swept capsule is than the body,
+	// since the straight line between two of an honest client's points cuts corners.
+	// That capsule is always swept from the head and never enters a solid, so nothing adds up.
+	shrink = 0.06
+	// How far below the feet, in metres, ground counts as stood on: in general, and on the way up.
+	groundReach, risingReach = 0.03, 0.003
+	// slopeRounding is a factor on the steepest walkable slope, so that the server agrees with the controller about one that is just so.
+	slopeRounding = 1.02
+	// maxEscapes is how many solids in a row a body is moved out of.
+	maxEscapes = 4
+)
+
+// A shape is a body's capsule, and answers what the level lets it do. Positions are of the feet.
+type shape struct{ character.Config }
+
+// slim returns the shape that is swept, whose feet are shrink above the body's.
+func (s shape) slim() character.Config {
+	s.Radius, s.Height = s.Radius-shrink, s.Height-2*shrink
+	return s.Config
+}
+
+func raised(p r3.Vec, by float64) r3.Vec { return r3.Vec{X: p.X, Y: p.Y + by, Z: p.Z} }
+
+// sweep moves toward a point, sliding along what is in the way.
+func (s shape) sweep(level *collision.Level, from, to r3.Vec) r3.Vec {
+	slim, start, by := s.slim(), raised(from, shrink), r3.Sub(to, from)
+	capsule := slim.Collider(start)
+	if _, blocked := level.Sweep(capsule, r3.Add(capsule.Position, by)); !blocked {
+		return to
+	}
+	return r3.Add(from, r3.Sub(slim.Slide(level, start, by), start))
+}
+
+// confine is sweep for an owner's move. If a wall stops it, or the owner may be reset there anyway, it
+// ends where the whole body fits. The owner's controller would throw them out of a gap that is too tight.
+func (s shape) confine(level *collision.Level, from, to r3.Vec, mayReset bool) (r3.Vec, excess) {
+	end := s.sweep(level, from, to)
+	if mayReset || end != to {
+		if out, _ := level.Penetration(s.Collider(end)); geom.Length(out) > risingReach {
+			end = s.Slide(level, from, r3.Sub(to, from))
+		}
+	}
+	if end == to {
+		return end, excess{}
+	}
+	return end, excess{rule: "wall", claimed: geom.Length(r3.Sub(to, from)), allowed: geom.Length(r3.Sub(end, from))}
+}
+
+// escape returns the move that takes the swept capsule out of a solid, if it is in one.
+func (s shape) escape(level *collision.Level, feet r3.Vec) (out r3.Vec, inside bool) {
+	return level.Penetration(s.slim().Collider(raised(feet, shrink)))
+}
+
+// A footing is ground under a body.
+type footing struct {
+	id   collision.ID
+	gap  float64 // down to it, in metres
+	firm bool    // the controller stands on it, whatever the rounding
+}
+
+// ground looks for footing within some metres below the feet.
+//
+// A body may sink into a wall by shrink, where it finds seams and narrow ledges under it.
+// Those are no ground, so anything but a floor straight below is tried again from outside the wall.
+func (s shape) ground(level *collision.Level, feet r3.Vec, reach float64) (footing, bool) {
+	steepest := s.MaxSlope
+	s.MaxSlope *= slopeRounding
+	hit, ok := s.Ground(level, feet, reach)
+	if !ok {
+		return footing{}, false
+	}
+	found := footing{id: hit.ID, gap: hit.Fraction * reach}
+	found.firm = found.gap <= risingReach && geom.Horizontal(hit.Normal)*slopeRounding <= hit.Normal.Y*steepest
+	if geom.Horizontal(r3.Sub(hit.Point, feet)) <= risingReach {
+		return found, true
+	}
+	outside := feet
+	for range maxEscapes {
+		out, _ := level.Penetration(s.Collider(outside))
+		if geom.Length(out) <= grid {
+			if outside != feet {
+				_, ok = s.Ground(level, outside, reach+max(outside.Y-feet.Y, 0))
+			}
+			return found, ok
+		}
+		outside = r3.Add(outside, out)
+	}
+	return footing{}, false
+}

@@ -1,0 +1,79 @@
+package seat
+
+import "time"
+
+const (
+	// ackEvery is how long an idle client waits before it acknowledges the next sync.
+	ackEvery = 200 * time.Millisecond
+	// maxFrame is the most time that a client runs steps for in one frame.
+	maxFrame = 500 * time.Millisecond
+	// maxRoundTrip is the longest that counts as a link's usual one.
+	maxRoundTrip = 500 * time.Millisecond
+	// tripSlew is how fast the usual round trip rises toward later acknowledgements.
+	tripSlew = 0.05
+	// minWear is the slowest that a peak wears off, in seconds a second.
+	minWear = 0.05
+)
+
+// lateness measures how far a link has lately fallen short of delivering on time.
+//
+// Acknowledgements tell a stall from a pause. Those that a stall held up are old when they arrive,
+// while a client that only stands still, or draws slowly, goes on acknowledging the newest sync.
+type lateness struct {
+	most    time.Duration // the longest silence that counts
+	liveGap time.Duration // the longest that a live link goes without an update
+
+	usual   time.Duration // the least age of an acknowledgement, of late
+	known   bool          // usual is
+	ackedAt time.Duration
+	heardAt time.Duration
+
+	silence peak
+	frame   peak // the client time that one update held
+}
+
+// heard notes the arrival of an update.
+func (l *lateness) heard(now time.Duration) {
+	l.silence.raise(min(now-l.heardAt-l.liveGap, l.most))
+	l.heardAt = now
+}
+
+// acknowledged notes the arrival of an acknowledgement of the sync that was sent at a time.
+func (l *lateness) acknowledged(sent, now time.Duration) {
+	age := now - sent
+	if !l.known {
+		l.usual, l.known = age, true
+	}
+	l.usual = min(age, l.usual+scaled(min(now-l.ackedAt, l.liveGap), tripSlew))
+	l.ackedAt = now
+	l.silence.raise(min(age-l.usual, l.most))
+}
+
+func (l *lateness) roundTrip() time.Duration { return min(l.usual, maxRoundTrip) }
+
+// pass lets time go by on a timeline that catches up at a pace.
+func (l *lateness) pass(dt time.Duration, pace float64) {
+	wear := scaled(dt, max(pace-1, minWear))
+	l.silence.pass(dt, wear)
+	l.frame.pass(dt, wear)
+}
+
+// A peak is the longest of some recent delays. It lasts as long as the backlog that the
+// delay left: it holds for its own length, and then wears off as playback catches up.
+type peak struct{ value, hold time.Duration }
+
+func (p *peak) raise(d time.Duration) {
+	if d >= p.value {
+		p.value, p.hold = d, d
+	}
+}
+
+func (p *peak) pass(dt, wear time.Duration) {
+	if p.hold > 0 {
+		p.hold -= dt
+	} else {
+		p.value = max(p.value-wear, 0)
+	}
+}
+
+func scaled(d time.Duration, by float64) time.Duration { return time.Duration(float64(d) * by) }

@@ -1,0 +1,196 @@
+package seat
+
+import (
+	"time"
+
+	"github.com/umpire/umpire/internal/jitter"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const (
+	// lateBy is how far behind its buffer playback falls before it speeds up.
+	lateBy = 8 * time.Millisecond
+	// maxDue bounds one tick's work for one player.
+	maxDue = 1024
+)
+
+// playback is how far a timeline has played.
+type playback struct {
+	credit  credit
+	spacing spacing
+	due     int // how many of the queue's oldest entries this tick released
+
+	cursor             time.Duration // client time played
+	step               uint64        // the newest step that began
+	stepStart, stepEnd time.Duration
+	catchingUp         bool
+	newMode            bool // the newest step that began claimed a movement mode
+
+	waited time.Duration // from arrival to release, over all the steps that began
+	began  int64
+}
+
+// restart moves the step that is playing to just before a new connection's time 0.
+func (p *playback) restart() {
+	p.spacing.restart()
+	*p = playback{
+		credit: p.credit, spacing: p.spacing, step: p.step,
+		cursor: min(p.cursor-p.stepEnd, 0), stepStart: p.stepStart - p.stepEnd,
+	}
+}
+
+// A Window returns for how long the rules of a call's handler remember a call, or 0.
+type Window func(*Entry) time.Duration
+
+// A turn is what one tick's playback has left to spend.
+type turn struct {
+	time     time.Duration // on moves and on waiting between calls
+	moves    time.Duration // on moves alone
+	requests int           // calls that ask for an answer
+	called   bool          // it has released a call
+}
+
+// release plays one tick, and makes what comes up Due.
+func (t *Timeline) release(requests int, window Window) {
+	if t.queue.size == 0 && t.cursor >= t.stepEnd {
+		return
+	}
+	t.credit.forfeit(t.link.silence.value)
+	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace), moves: t.wanted(), requests: requests}
+	for t.due < maxDue {
+		e := t.queue.at(t.due)
+		if e == nil || !e.moves() || e.Step != t.step {
+			t.playStep(&left)
+			if e == nil || t.cursor < t.stepEnd || !t.begin(e, &left, window) {
+				return
+			}
+		}
+		t.newMode = t.newMode || e.Has&wire.HasMode != 0
+		t.due++
+	}
+}
+
+// wanted returns how much of the moves to play in this tick, credit permitting: normal
+// speed, or more while playback is further behind than the link's jitter needs.
+func (t *Timeline) wanted() time.Duration {
+	late := t.realTime() - t.credit.owed - t.cursor - t.jitter.Target()
+	t.catchingUp = late > lateBy || t.catchingUp && late > 0
+	if !t.catchingUp {
+		return t.credit.span
+	}
+	return t.credit.span + max(late/4, min(late, time.Millisecond))
+}
+
+// playStep moves the cursor through the step that has begun.
+func (t *Timeline) playStep(left *turn) {
+	played := max(t.stepEnd-t.cursor, 0)
+	if t.paced() {
+		played = min(played, left.time, left.moves)
+		left.moves -= played
+		t.spend(played, left)
+	}
+	t.cursor += played
+}
+
+func (t *Timeline) spend(d time.Duration, left *turn) {
+	left.time -= d
+	t.credit.balance -= d
+}
+
+// begin starts an entry if its turn has come. Idle time before it is skipped,
+// except what the jitter buffer or a cooldown needs.
+func (t *Timeline) begin(e *Entry, left *turn, window Window) bool {
+	switch {
+	case e.moves():
+		if !t.stepReady(e, left) {
+			return false
+		}
+		t.step, t.stepStart, t.stepEnd, t.newMode = e.Step, e.At, e.At+max(e.Delta, 0), false
+		t.queued -= t.stepEnd - t.stepStart
+		t.waited, t.began = t.waited+t.now-e.Arrived, t.began+1
+	case e.Kind == wire.OpCall:
+		if e.Number != 0 && left.requests == 0 || !t.awaitTurn(e, left) {
+			return false
+		}
+		if e.Number != 0 {
+			left.requests--
+		}
+		left.called = true
+		t.spacing.played(e, t.now, window(e))
+		t.limitHindsight(e)
+	}
+	t.cursor = e.At
+	return true
+}
+
+func (t *Timeline) stepReady(e *Entry, left *turn) bool {
+	// RPCs are dispatched after validation, so a mode that a call may grant waits for the next tick.
+	if left.called && e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0) {
+		return false
+	}
+	if !t.paced() || e.Delta <= 0 {
+		return true
+	}
+	buffered := t.realTime()-t.credit.owed >= e.At+t.jitter.Target() || t.now >= e.Arrived+jitter.MaxBuffer
+	return min(left.time, left.moves) > 0 && (e.At <= t.cursor || buffered)
+}
+
+// awaitTurn spends time until a call is as far from the last of its kind as the client
+// had it, and sets its Clock. One that would wait past the tolerance goes at once instead.
+func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
+	silence := t.link.silence.value + t.config.Delta
+	if !t.paced() {
+		e.Clock = e.Paid
+		early := t.spacing.turn(e) - e.Clock
+		e.Bunched = early > 0 && early <= silence
+		return true
+	}
+	wait := max(t.spacing.turn(e)-t.credit.clock(), 0)
+	if wait > 0 && (e.Overflow != Accepted || t.now+wait > e.Arrived+t.tolerance()+maxFrame) {
+		e.Clock, e.Bunched = t.credit.clock(), e.Overflow == Outage || silence >= t.config.Grace/2
+		return true
+	}
+	if e.Overflow == Accepted {
+		wait = max(wait, t.spacing.pause(e)-t.credit.clock())
+	}
+	// Time that has passed since the last call need not pass again.
+	passed := clamp(min(wait, t.spacing.reachable(t.now, t.Pace)-t.credit.clock()), 0, t.credit.balance)
+	wait, t.credit.balance = wait-passed, t.credit.balance-passed
+	left.time = min(left.time, t.credit.balance)
+
+	ready = wait <= left.time
+	t.spend(min(wait, left.time), left)
+	e.Clock = t.credit.clock()
+	return ready
+}
+
+// limitHindsight keeps a backlog of the client's own making from adding to how far back a call is aimed.
+func (t *Timeline) limitHindsight(e *Entry) {
+	oldest := t.now - t.config.MaxRewind - min(t.link.silence.value, t.now-e.Arrived)
+	if e.Seen < oldest {
+		e.Seen, e.TooOld = oldest, true
+	}
+}
+
+// Due returns the i-th entry that this tick released, or nil. It is valid
+// until the next tick reads from the client.
+func (t *Timeline) Due(i int) *Entry {
+	if i >= t.due {
+		return nil
+	}
+	return t.queue.at(i)
+}
+
+// Unplayed returns the fraction of a step that playback has yet to cover.
+func (t *Timeline) Unplayed(step uint64) float64 {
+	if step != t.step || t.cursor >= t.stepEnd {
+		return 0
+	}
+	return float64(t.stepEnd-t.cursor) / float64(t.stepEnd-t.stepStart)
+}
+
+// Span returns how much time passed in this tick. It is longer than the tick while the room makes up time that it skipped.
+func (t *Timeline) Span() time.Duration { return t.credit.span }
+
+// MeanWait returns how long the connection's steps have waited, from their arrival to their turn.
+func (t *Timeline) MeanWait() time.Duration { return t.waited / time.Duration(max(t.began, 1)) }
