@@ -108,7 +108,7 @@ func (a *arrival) move() {
 		a.step, a.stepping = 0, true
 		if !a.measured {
 			a.measured = true
-			t.jitter.Add(t.realTime() - a.entry.At)
+			t.buffer.arrived(t.realTime(), a.entry.At)
 		}
 		if a.drawingFresh {
 			a.seen()

@@ -3,27 +3,22 @@ package seat
 import (
 	"time"
 
-	"github.com/umpire/umpire/internal/jitter"
 	"github.com/umpire/umpire/internal/wire"
 )
 
-const (
-	// lateBy is how far behind its buffer playback falls before it speeds up.
-	lateBy = 8 * time.Millisecond
-	// maxDue bounds one tick's work for one player.
-	maxDue = 1024
-)
+// maxDue bounds one tick's work for one player.
+const maxDue = 1024
 
 // playback is how far a timeline has played.
 type playback struct {
 	credit  credit
+	buffer  buffer
 	spacing spacing
 	due     int // how many of the queue's oldest entries this tick released
 
 	cursor             time.Duration // client time played
 	step               uint64        // the newest step that began
 	stepStart, stepEnd time.Duration
-	catchingUp         bool
 	newMode            bool // the newest step that began claimed a movement mode
 
 	waited time.Duration // from arrival to release, over all the steps that began
@@ -56,7 +51,7 @@ func (t *Timeline) release(requests int, window Window) {
 		return
 	}
 	t.credit.forfeit(t.link.silence.value)
-	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace), moves: t.wanted(), requests: requests}
+	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace), moves: t.buffer.wanted(t.playTime(), t.cursor, t.credit.span), requests: requests}
 	for t.due < maxDue {
 		e := t.queue.at(t.due)
 		if e == nil || !e.moves() || e.Step != t.step {
@@ -70,16 +65,8 @@ func (t *Timeline) release(requests int, window Window) {
 	}
 }
 
-// wanted returns how much of the moves to play in this tick, credit permitting: normal
-// speed, or more while playback is further behind than the link's jitter needs.
-func (t *Timeline) wanted() time.Duration {
-	late := t.realTime() - t.credit.owed - t.cursor - t.jitter.Target()
-	t.catchingUp = late > lateBy || t.catchingUp && late > 0
-	if !t.catchingUp {
-		return t.credit.span
-	}
-	return t.credit.span + max(late/4, min(late, time.Millisecond))
-}
+// playTime is realTime without the skipped time that has yet to be made up.
+func (t *Timeline) playTime() time.Duration { return t.realTime() - t.credit.owed }
 
 // playStep moves the cursor through the step that has begun.
 func (t *Timeline) playStep(left *turn) {
@@ -131,8 +118,7 @@ func (t *Timeline) stepReady(e *Entry, left *turn) bool {
 	if !t.paced() || e.Delta <= 0 {
 		return true
 	}
-	buffered := t.realTime()-t.credit.owed >= e.At+t.jitter.Target() || t.now >= e.Arrived+jitter.MaxBuffer
-	return min(left.time, left.moves) > 0 && (e.At <= t.cursor || buffered)
+	return min(left.time, left.moves) > 0 && (e.At <= t.cursor || !t.buffer.holds(t.playTime(), e.At, t.now-e.Arrived))
 }
 
 // awaitTurn spends time until a call is as far from the last of its kind as the client

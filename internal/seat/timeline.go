@@ -4,7 +4,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/umpire/umpire/internal/jitter"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -44,7 +43,6 @@ type Timeline struct {
 	now    time.Duration // server time
 	queue  queue
 	link   lateness
-	jitter jitter.Estimator
 
 	end    time.Duration // client time of the newest step's end
 	steps  uint64
