@@ -34,7 +34,11 @@ type page struct {
 func (r *run) open(c *gametest.Client) *page {
 	p := &page{Player: r.game.Play(c), run: r, until: map[string]int{}}
 	p.OnMove = func(s arena.Stride) {
+		if p != r.owner() { // it has yet to hear of a hand-over
+			return
+		}
 		r.ledger.owners.add(s)
+		r.path = append(r.path, s.To)
 		if !s.Airborne && !p.absent {
 			p.stopped = 0
 		}
@@ -126,7 +130,7 @@ func (p *page) step() {
 	moved := p.marked != r.ledger.owners
 	if p == r.owner() && (moved && p.unmarked >= markEvery || p.unmarked >= markSoon && r.causes.awaits(p.syncs[0])) {
 		bot.Send(avatar, arena.Mark, uint32(len(r.marks)))
-		r.marks = append(r.marks, mark{p.syncs[0], r.ledger.owners})
+		r.marks = append(r.marks, mark{p.syncs[0], r.ledger.owners, len(r.path)})
 		p.unmarked, p.marked = 0, r.ledger.owners
 	}
 }

@@ -38,6 +38,8 @@ type run struct {
 	corrections []correction
 	ledger      ledger
 	marks       []mark
+	path        []r3.Vec // where each of the owners' steps ended
+	played      int      // how many of those a mark has followed
 	solids      solids
 	outcome     Outcome
 }
@@ -46,6 +48,7 @@ type run struct {
 type mark struct {
 	heard uint64 // the newest sync that the player had wholly applied
 	moved travel // by the owners, so far
+	steps int    // that they have taken
 }
 
 // Run plays a case. Unless trace is nil, it gets a line for each tick and for all that happens.
@@ -79,6 +82,7 @@ func (r *run) start(link gametest.Link) {
 	g.Game.OnRefusal(r.refused)
 	arena.Mark.Handle(g.Game.On(g.Avatar), func(c *game.Call, number uint32) error {
 		m := r.marks[number]
+		r.played = m.steps
 		r.ledger.settle(m.moved, c.Position, r.causes.moved(r.ledger.settledAt), g.Game.Tick())
 		r.causes.heard(m.heard, g.Game.Tick())
 		if r.causes.linkIsQuiet() {
@@ -261,6 +265,9 @@ func (r *run) finish() {
 
 func (r *run) corrected(p *page, c bot.Correction) {
 	r.log("corrected in sync %d by %s, reset %v", p.Tick(), text(c.Offset), c.Reset)
+	if r.Plan.Inputs && r.solids.crosses(r.path[r.played:], p.Client) {
+		r.causes.add(bySolid, p.Tick(), p.Tick())
+	}
 	r.corrections = append(r.corrections, correction{p.Tick(), c.Reset})
 }
 

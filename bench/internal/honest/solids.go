@@ -2,6 +2,7 @@ package honest
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -44,6 +45,22 @@ func (s *solids) touch(at r3.Vec, owner *gametest.Client) bool {
 			box.Position = seen.Latest().Position
 		}
 		if avatar != nil && near(avatar.Drawn().Position, box) {
+			return true
+		}
+	}
+	return false
+}
+
+// crosses reports whether a moving box, as an owner has it now, is on a path. An
+// owner who predicts takes each undecided step again, among the newest solids.
+func (s *solids) crosses(path []r3.Vec, owner *gametest.Client) bool {
+	for i, b := range s.game.Plan.Level {
+		seen := owner.Entity(s.game.Solids[i])
+		if seen == nil || b.Period == 0 && (!b.Door || owner.Tick() > s.doorsMoved+1) {
+			continue
+		}
+		box := collision.Collider{Shape: collision.Box(b.Size), Position: seen.Latest().Position, Rotation: seen.Latest().Rotation}
+		if slices.ContainsFunc(path, func(at r3.Vec) bool { return near(at, box) }) {
 			return true
 		}
 	}
