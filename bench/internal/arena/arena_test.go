@@ -56,7 +56,7 @@ func TestPlansHaveEveryFeatureAndReplayFromTheirText(t *testing.T) {
 	}
 	for _, want := range []string{
 		"ledge", "stack", "corner", "wall", "slope", "lift", "platform", "door",
-		"grant", "push", "teleport", "nudge", "set-speed", "second-limit", "rearm", "doors", "hand-over",
+		"grant", "push", "teleport", "nudge", "set-speed", "second-limit", "rearm", "doors", "freeze", "hand-over",
 	} {
 		if !seen[want] {
 			t.Errorf("no plan had a %s", want)

@@ -90,7 +90,7 @@ func (*closer) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, ar
 // Open makes a room with the plan's level. Close it when the run is over.
 func Open(plan Plan, options ...gametest.Option) *Game {
 	g := &Game{Plan: plan, Solids: make([]ecs.Entity, len(plan.Level)), speed: Body.Speed, lasting: map[Action]*spell{}}
-	kind := game.Type{Name: "arena", Schema: game.Schema{scripts.Walk, Trigger, Dash, Offered, Speed, Mark}, TickRate: TickRate, Grace: Grace}
+	kind := game.Type{Name: "arena", Schema: game.Schema{scripts.Walk, Trigger, Dash, Offered, Speed, Mark}, TickRate: TickRate, Grace: Grace, CatchUp: plan.CatchUp}
 	g.Room = gametest.Open(&g.closer, kind, options...)
 	g.spawn(Box{At: r3.Vec{Y: -0.5}, Size: r3.Vec{X: 1e4, Y: 1, Z: 1e4}})
 	for i, b := range plan.Level {
@@ -218,6 +218,9 @@ func (g *Game) do(e Event) (Event, bool) {
 		g.arm()
 	case Doors:
 		return e, g.shutDoors(e)
+	case Freeze:
+		g.end(Freeze)
+		g.lasting[Freeze] = &spell{e, r.Freeze(g.Avatar)}
 	case HandOver:
 		if len(g.players) < 2 {
 			return e, false
@@ -287,14 +290,11 @@ func (g *Game) publishSpeed() {
 
 // dash grants the locked mode. Inputs have no modes, so there it raises the speed for that long in server time.
 func (g *Game) dash(e Event) (Event, bool) {
-	switch {
-	case g.Plan.Inputs:
+	if g.Plan.Inputs {
 		g.lasting[Grant] = &spell{e, g.publishSpeed}
 		g.publishSpeed()
-	case ecs.Get[components.SpeedLimit](g.Game.World(), g.Avatar) != nil:
+	} else {
 		g.Game.Grant(g.Avatar, e.Mode(), Time(e.For))
-	default:
-		return e, false
 	}
 	return e, true
 }

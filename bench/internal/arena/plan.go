@@ -21,10 +21,11 @@ func Time(ticks int) time.Duration { return time.Duration(ticks) * time.Second /
 
 // A Plan is all that a game does. Any of its boxes and events may be left out.
 type Plan struct {
-	Inputs bool    `json:"inputs,omitzero"` // input-driven movement, rather than owner-sent
-	Start  r3.Vec  `json:"start,omitzero"`  // of the avatar
-	Level  []Box   `json:"level,omitzero"`  // on top of a floor at height 0, which has no end
-	Script []Event `json:"script,omitzero"` // in order of time
+	Inputs  bool    `json:"inputs,omitzero"`  // input-driven movement, rather than owner-sent
+	CatchUp float64 `json:"catchUp,omitzero"` // the room's; 0 is the default
+	Start   r3.Vec  `json:"start,omitzero"`   // of the avatar
+	Level   []Box   `json:"level,omitzero"`   // on top of a floor at height 0, which has no end
+	Script  []Event `json:"script,omitzero"`  // in order of time
 }
 
 // An Action is something that the game does to the avatar or the level.
@@ -40,10 +41,11 @@ const (
 	SecondLimit Action = "second-limit" // a second script with Speed, detached after For ticks
 	Rearm       Action = "rearm"        // detaches the weapon and attaches it again
 	Doors       Action = "doors"        // shuts every door for For ticks
+	Freeze      Action = "freeze"       // for For ticks
 	HandOver    Action = "hand-over"    // to the next player
 )
 
-var actions = []Action{Grant, Push, Push, Teleport, Nudge, SetSpeed, SecondLimit, Rearm, Doors, HandOver}
+var actions = []Action{Grant, Push, Push, Teleport, Nudge, SetSpeed, SecondLimit, Rearm, Doors, Freeze, HandOver}
 
 // An Event is an action at a time.
 type Event struct {
@@ -67,7 +69,7 @@ func (e Event) Mode() string {
 // Generate returns a plan whose script fits in some ticks. A third of them have no script.
 func Generate(random *rand.Rand, ticks int) Plan {
 	p := Plan{Inputs: random.IntN(2) == 0, Level: generateLevel(random)}
-	p.Start = p.Spot(random)
+	p.Start, p.CatchUp = p.Spot(random), []float64{0, 0, 0, 1, 1.1, 1.25}[random.IntN(6)]
 	for range random.IntN(3) * (1 + random.IntN(1+ticks/(3*TickRate))) {
 		p.Script = append(p.Script, p.event(random, random.IntN(ticks)))
 	}
@@ -105,10 +107,10 @@ func (p *Plan) event(random *rand.Rand, tick int) Event {
 	case Nudge:
 		e.Vec = within(1.5, 1, 2)
 	case SetSpeed:
-		e.Speed = Between(random, 1, 14)
+		e.Speed = Between(random, 1, 14) * float64(min(random.IntN(6), 1)) // now and then 0
 	case SecondLimit:
 		e.Speed, e.For = Between(random, 1, 14), 1+random.IntN(3*TickRate)
-	case Doors:
+	case Doors, Freeze:
 		e.For = 1 + random.IntN(4*TickRate)
 	}
 	return e
@@ -150,6 +152,11 @@ func (p Plan) Shrink(fails func(Plan) bool) Plan {
 		tried.Level = level
 		return fails(tried)
 	})
+	usual := p
+	usual.CatchUp = 0
+	if p.CatchUp != 0 && fails(usual) {
+		return usual
+	}
 	return p
 }
 

@@ -10,6 +10,7 @@ const (
 	byNudge     reason = "nudge"
 	byTeleport  reason = "teleport"
 	byHandOver  reason = "hand-over"
+	byFreeze    reason = "freeze"
 	bySolid     reason = "moving-solid"
 	byNewSpeed  reason = "predicted-speed"  // the game changed the state that inputs drive
 	byNewScript reason = "predicted-script" // or the script that drives it

@@ -194,6 +194,8 @@ func (r *run) gameDid(e arena.Event) {
 		r.solids.placed = now + 1
 	case arena.HandOver:
 		r.causes.add(byHandOver, now, now)
+	case arena.Freeze:
+		r.causes.add(byFreeze, now, now+uint64(e.For))
 	case arena.Doors:
 		r.solids.doorsMoved = now
 	case arena.Grant, arena.SetSpeed, arena.SecondLimit:
@@ -203,9 +205,10 @@ func (r *run) gameDid(e arena.Event) {
 
 func (r *run) gameUndid(e arena.Event) {
 	r.log("the game ends %+v", e)
-	if e.Do == arena.Doors {
+	switch e.Do {
+	case arena.Doors:
 		r.solids.doorsMoved = r.game.Game.Tick()
-	} else {
+	case arena.Grant, arena.SecondLimit:
 		r.changedState(e)
 	}
 }
