@@ -44,6 +44,7 @@ type Player struct {
 	gun       bot.Weapon
 	heading   float64
 	steppedAt time.Duration
+	control   *bot.Control
 	owning    bool
 	dashMode  string
 	dashLeft  int // steps
@@ -55,6 +56,11 @@ func (g *Game) Play(c *gametest.Client) *Player {
 	p := &Player{Client: c, game: g, gun: bot.Weapon{Trigger: Trigger}}
 	c.OnStep(p.step)
 	bot.Predict(c.Client, scripts.Walk, p.choose)
+	c.OnCorrection(func(_ *bot.Entity, correction bot.Correction) {
+		if correction.Reset { // which empties the claim to a mode
+			p.dashLeft = 0
+		}
+	})
 	bot.On(c.Client, Offered, func(e *bot.Entity, offer Offer) {
 		// An offer that waited for a reconnect is stale, as its tick shows.
 		if e.Mine() && c.Tick() <= uint64(offer.Tick)+uint64(g.Game.FramesPerSync()) {
@@ -79,7 +85,11 @@ func (p *Player) step(dt float64) {
 	if !p.owning { // the last owner may just have dashed
 		p.owning, p.dashWait = true, cooldown
 	}
-	if k := avatar.Control(); k != nil && !avatar.Frozen() {
+	k := avatar.Control()
+	if k != p.control { // the call for a dash may have gone with the last link
+		p.control, p.dashLeft = k, 0
+	}
+	if k != nil && !avatar.Frozen() {
 		p.move(k, bot.Get(avatar, Speed), dt)
 	}
 	p.dashLeft = max(p.dashLeft-1, 0)

@@ -16,6 +16,7 @@ const (
 	byNewScript reason = "predicted-script" // or the script that drives it
 	byOutage    reason = "outage"           // an absence of longer than the grace period
 	byBadLink   reason = "bad-link"         // a stall or a drop, which by itself explains no correction
+	byReset     reason = "reset"            // one that the game asked for, which drops the moves in flight and explains no other
 )
 
 // lingerTicks is how long after a cause has closed the server may take to send its last correction.
@@ -29,6 +30,12 @@ type cause struct {
 	closed      uint64 // 0 while it is open
 	spent       bool   // it explains one reset, and has
 }
+
+func (c cause) covers(sync uint64) bool {
+	return sync >= c.first && (c.closed == 0 || sync <= c.closed+lingerTicks)
+}
+
+func (c cause) isTheGames() bool { return c.why != byOutage && c.why != byBadLink }
 
 type correction struct {
 	sync  uint64
@@ -44,7 +51,7 @@ func (cs *causes) add(why reason, first, last uint64) {
 		*cs = append(*cs, cause{why: why, first: first, last: last})
 		return
 	}
-	(*cs)[i].last = max((*cs)[i].last, last)
+	(*cs)[i].first, (*cs)[i].last = min((*cs)[i].first, first), max((*cs)[i].last, last)
 }
 
 func (why reason) isOneReset() bool { return why == byTeleport || why == byHandOver }
@@ -66,20 +73,19 @@ func (cs causes) heard(sync, now uint64) {
 // moved reports whether the game has had a hand in the avatar's path after a tick.
 func (cs causes) moved(since uint64) bool {
 	return slices.ContainsFunc(cs, func(c cause) bool {
-		return c.why != byOutage && c.why != byBadLink && (c.closed == 0 || c.closed > since)
+		return c.isTheGames() && (c.closed == 0 || c.closed > since)
 	})
 }
 
 // linkIsQuiet reports whether all that the link's troubles held up has played.
 func (cs causes) linkIsQuiet() bool {
-	return !slices.ContainsFunc(cs, func(c cause) bool { return c.closed == 0 && (c.why == byOutage || c.why == byBadLink) })
+	return !slices.ContainsFunc(cs, func(c cause) bool { return c.closed == 0 && !c.isTheGames() })
 }
 
 // explain returns the reason for a correction, or "". Call it once for each, in order.
 func (cs causes) explain(k correction) reason {
 	for i, c := range cs {
-		during := k.sync >= c.first && (c.closed == 0 || k.sync <= c.closed+lingerTicks)
-		if !during || c.why == byBadLink || c.why.isOneReset() && (c.spent || !k.reset) {
+		if !c.covers(k.sync) || c.why == byBadLink || c.why == byReset || c.why.isOneReset() && (c.spent || !k.reset) {
 			continue
 		}
 		cs[i].spent = true

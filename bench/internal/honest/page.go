@@ -18,6 +18,10 @@ type page struct {
 	dropped   bool
 	stalledAt int
 	steppedAt int
+	batch     int // steps in this frame
+	// The steps in the longest frame that may still be on its way, and when that was.
+	lastFrame, lastFrameAt int
+	moving                 bool // in its last step
 
 	// An absence is a stretch in which the link is stalled or down, or the page is stopped.
 	absent     bool
@@ -38,6 +42,7 @@ func (r *run) open(c *gametest.Client) *page {
 			return
 		}
 		r.ledger.owners.add(s)
+		p.moving = s.From != s.To
 		r.path = append(r.path, s.To)
 		if !s.Airborne && !p.absent {
 			p.stopped = 0
@@ -67,8 +72,11 @@ func (p *page) begin(t Trouble, tick int) {
 		}
 		p.Drop()
 		p.dropped = true
-		// No server can play what it never got: a frame, and what a stall was holding.
-		lost := int(p.FrameTime / arena.Time(1))
+		// No server can play what it never read: a frame, and what a stall or a hitch was holding.
+		lost := p.lastFrame
+		if tick <= r.hitched {
+			lost += tick - r.hitchedAt
+		}
 		if tick < p.until[Stall] {
 			lost += min(tick-p.stalledAt, grace)
 		}
@@ -100,12 +108,13 @@ func (p *page) endure(tick int) {
 }
 
 // judgeAbsence notes whether, at this tick, the owner has been away for longer than the grace
-// period. A stall that long is an outage anywhere. Any other absence is one only in the air,
-// since nothing is lost by standing still, and then it lasts until the server has the avatar down.
+// period. A stall that long is an outage anywhere. Any other absence is one only on the move
+// or in the air, and then it lasts until the server has the avatar down.
 func (p *page) judgeAbsence(grounded bool) {
 	r, tick, now := p.run, p.run.tick(), p.run.game.Game.Tick()
 	stalled := tick <= p.until[Stall]
-	p.overdue = !grounded && (p.overdue || p.absent && tick-p.absentAt > grace)
+	past := p.absent && tick-p.absentAt > grace
+	p.overdue = past && p.moving || !grounded && (p.overdue || past)
 	if p.overdue || stalled && p.until[Stall]-p.stalledAt > grace {
 		r.causes.add(byOutage, min(p.absentSync, now), now)
 	}
@@ -117,7 +126,13 @@ func (p *page) judgeAbsence(grounded bool) {
 // step follows the player's own, and now and then marks the timeline.
 func (p *page) step() {
 	r := p.run
-	p.steppedAt = r.tick()
+	if p.steppedAt != r.tick() {
+		p.steppedAt, p.batch = r.tick(), 0
+	}
+	p.batch++
+	if p.batch >= p.lastFrame || p.steppedAt > p.lastFrameAt+second/4 {
+		p.lastFrame, p.lastFrameAt = p.batch, p.steppedAt
+	}
 	p.syncs = append(p.syncs[max(len(p.syncs)-easeSteps, 0):], p.Tick())
 	p.unmarked++
 	avatar := p.Entity(r.game.Avatar)

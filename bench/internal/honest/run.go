@@ -28,11 +28,12 @@ const (
 // A run plays a case. It reads the room and the clients from outside, and shares no code with the rules.
 type run struct {
 	Case
-	game    *arena.Game
-	pages   []*page
-	trace   io.Writer     // may be nil
-	started time.Duration // the room's Elapsed at tick 0
-	hitched int           // the tick at which the hitch ends
+	game      *arena.Game
+	pages     []*page
+	trace     io.Writer     // may be nil
+	started   time.Duration // the room's Elapsed at tick 0
+	hitchedAt int
+	hitched   int // the tick at which the hitch ends
 
 	causes      causes
 	corrections []correction
@@ -76,7 +77,7 @@ func (r *run) start(link gametest.Link) {
 		r.pages = append(r.pages, r.open(c))
 	}
 	g.Start(clients...)
-	r.started, r.ledger.at, r.solids.game = g.Elapsed(), g.Position(), g
+	r.started, r.ledger.at, r.solids = g.Elapsed(), g.Position(), solids{game: g, stood: make([]int, len(r.Plan.Level))}
 	g.OnEvent, g.OnEnd = r.gameDid, r.gameUndid
 	g.Game.OnUpdate(math.MaxInt, r.watch)
 	g.Game.OnRefusal(r.refused)
@@ -136,6 +137,9 @@ func (r *run) press(keys arena.Keys) {
 func (r *run) begin(t Trouble, tick int) {
 	r.log("%s for %d ticks", t.Is, t.For)
 	if t.Is == Hitch {
+		if tick > r.hitched {
+			r.hitchedAt = tick
+		}
 		r.hitched = max(r.hitched, tick+t.For)
 		return
 	}
@@ -166,7 +170,7 @@ func (r *run) watch() {
 	if r.solids.touch(at, owner.Client) {
 		r.causes.add(bySolid, g.Game.Tick(), g.Game.Tick())
 	}
-	if r.solids.fellThrough(owner.Client) {
+	if r.solids.fellThrough(at) {
 		r.outcome.FellThrough++
 		r.log("FELL THROUGH")
 	}
@@ -191,7 +195,7 @@ func (r *run) gameDid(e arena.Event) {
 		r.causes.add(byNudge, now, now)
 	case arena.Teleport:
 		r.causes.add(byTeleport, now, now)
-		r.solids.placed = now + 1
+		clear(r.solids.stood)
 	case arena.HandOver:
 		r.causes.add(byHandOver, now, now)
 	case arena.Freeze:
@@ -270,6 +274,9 @@ func (r *run) corrected(p *page, c bot.Correction) {
 	r.log("corrected in sync %d by %s, reset %v", p.Tick(), text(c.Offset), c.Reset)
 	if r.Plan.Inputs && r.solids.crosses(r.path[r.played:], p.Client) {
 		r.causes.add(bySolid, p.Tick(), p.Tick())
+	}
+	if c.Reset && slices.ContainsFunc(r.causes, func(c cause) bool { return c.isTheGames() && c.why != byReset && c.covers(p.Tick()) }) {
+		r.causes.add(byReset, p.Tick(), p.Tick())
 	}
 	r.corrections = append(r.corrections, correction{p.Tick(), c.Reset})
 }

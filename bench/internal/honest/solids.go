@@ -22,9 +22,8 @@ const (
 // solids watches the avatar among the boxes that move.
 type solids struct {
 	game       *arena.Game
-	doorsMoved uint64       // the room's tick when they last shut or opened
-	placed     uint64       // the room's tick at the first sync after the last teleport, or later
-	over       map[int]bool // the lifts that the avatar has been straight above, and not left sideways
+	doorsMoved uint64 // the room's tick when they last shut or opened
+	stood      []int  // ticks on top of each lift, since the avatar came over it
 }
 
 // touch reports whether the avatar is against or just above a box that is moving, as the server has them or as its owner does.
@@ -75,27 +74,24 @@ func near(feet r3.Vec, box collision.Collider) bool {
 	return body.Overlaps(box)
 }
 
-// fellThrough reports whether the avatar, as its owner has it, has just sunk half a metre into
-// the top of a lift. The correction that does this would be exempt, so it is looked for by itself.
-func (s *solids) fellThrough(owner *gametest.Client) (fell bool) {
-	avatar := owner.Entity(s.game.Avatar)
-	if s.over == nil || owner.Tick() <= s.placed || len(owner.Controlled())+len(owner.Driven()) == 0 {
-		s.over = map[int]bool{}
-		return false
-	}
+// fellThrough reports whether the avatar has just sunk half a metre into a lift that it
+// had stood on. The correction for that would be exempt, so it is looked for by itself.
+func (s *solids) fellThrough(at r3.Vec) (fell bool) {
+	const riding = 10 // ticks
 	for i, b := range s.game.Plan.Level {
 		if b.Travel.Y == 0 {
 			continue
 		}
-		box := owner.Entity(s.game.Solids[i]).Latest()
-		local := r3.Rotation(quat.Conj(box.Rotation)).Rotate(r3.Sub(avatar.Drawn().Position, box.Position))
+		box := b.Transform(s.game.Tick())
+		local := r3.Rotation(quat.Conj(box.Rotation)).Rotate(r3.Sub(at, box.Position))
 		switch height := local.Y - b.Size.Y/2; {
 		case math.Abs(local.X) > b.Size.X/2 || math.Abs(local.Z) > b.Size.Z/2:
-			s.over[i] = false
-		case height >= -0.01:
-			s.over[i] = true
-		case height < -0.5 && s.over[i]:
-			s.over[i], fell = false, true
+			s.stood[i] = 0
+		case math.Abs(height) < 0.1:
+			s.stood[i]++
+		case height < -0.5:
+			fell = fell || s.stood[i] >= riding
+			s.stood[i] = 0
 		}
 	}
 	return fell
