@@ -40,7 +40,12 @@ type match struct {
 }
 
 func open(t *testing.T, may components.Permission, attached ...game.Script) *match {
-	m := &match{t: t, Room: gametest.Open(t, game.Type{Name: "fairness", Schema: schema})}
+	return openType(t, game.Type{}, may, attached...)
+}
+
+func openType(t *testing.T, kind game.Type, may components.Permission, attached ...game.Script) *match {
+	kind.Name, kind.Schema = "fairness", schema
+	m := &match{t: t, Room: gametest.Open(t, kind)}
 	m.box(r3.Vec{Y: -0.5}, r3.Vec{X: 2000, Y: 1, Z: 2000})
 	m.client = m.Join(gametest.Over(gametest.Broadband()))
 	m.entity = m.client.Player.Spawn(may, ecs.With(components.At(0, 0, 0)), ecs.With(components.Standing(0.4, 1.8)))

@@ -66,7 +66,7 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 		sink = min(sink, 0)
 	}
 	if sink > 0 { // even a body that dives rises first
-		pull = min(pull, 2*r.gravity)
+		pull = r.gravity
 	}
 	pull = min(pull, maxSpeed)
 	a.floor = min(from.Y+max(sink-pull*(a.dt+tick.Seconds())/2, -r.down)*a.dt, a.ceiling)
@@ -126,7 +126,7 @@ func (f *flight) fly(r rule, a *arc, height float64, rose bool) {
 	}
 	f.rise, f.sink = a.rise, a.sink
 	if !a.touches {
-		f.rise = min(a.rise, observed-r.gravity*a.dt/2+rounding)
+		f.rise = min(a.rise, max(observed-r.gravity*a.dt/2+rounding, a.sink))
 	}
 	if rose && height > a.from.Y {
 		f.sink = max(f.sink, 0)

@@ -23,6 +23,7 @@ type move struct {
 	claim components.Transform // with the corrections that the owner has yet to apply
 
 	rule   rule
+	halted bool // the game has set the speed to 0, which a page need not know of
 	view   view
 	arc    arc
 	climb  float64 // of the owner's own path, in metres
@@ -116,6 +117,7 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 	}
 	m.follow(e.Acked)
 	mv.rule = r.ruleOf(m, mv.delta)
+	mv.halted = mv.rule.horizontal == 0
 	if m.terms.hasBody() && !m.frozen {
 		r.beginBody(&mv)
 	}
@@ -201,7 +203,7 @@ func (r *Referee) limitSpeed(mv *move) r3.Vec {
 	if stands {
 		return claim
 	}
-	mv.refuse(over, mv.unaware() || over.rule == "speed" && mv.rule.horizontal == 0)
+	mv.refuse(over, mv.unaware() || over.rule == "speed" && mv.halted)
 	mv.faults++
 	return to
 }

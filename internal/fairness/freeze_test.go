@@ -1,0 +1,136 @@
+package fairness
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/scripts"
+)
+
+// A runner is a match whose player holds a key down, in either kind of movement.
+type runner struct {
+	*match
+	keys character.Input
+}
+
+func inBothKinds(t *testing.T, kind game.Type, test func(t *testing.T, r *runner)) {
+	t.Run("owner-sent", func(t *testing.T) {
+		r := &runner{match: openType(t, kind, components.MayMove, withBody()), keys: character.Input{X: 1}}
+		steer(r.client, func(k *bot.Control, dt float64) { r.walk(k, r.keys, dt) })
+		test(t, r)
+	})
+	t.Run("input-driven", func(t *testing.T) {
+		r := &runner{match: openType(t, kind, 0, scripts.Character{}), keys: character.Input{X: 1}}
+		bot.Predict(r.client.Client, scripts.Walk, func(*bot.Entity, scripts.WalkState) scripts.WalkInput {
+			return scripts.WalkInput{X: r.keys.X, Jump: r.keys.Jump}
+		})
+		test(t, r)
+	})
+}
+
+// travel runs for a time, and returns how far along x the server moved the entity.
+func (m *match) travel(d time.Duration) float64 {
+	from := m.at().X
+	m.Run(d)
+	return m.at().X - from
+}
+
+func (m *match) expectAgreement() {
+	m.t.Helper()
+	if own := m.mine().Drawn().Position; r3.Norm(r3.Sub(own, m.at())) > 0.02 {
+		m.t.Errorf("the owner draws %v, and the server has %v", own, m.at())
+	}
+}
+
+func TestAFrozenPlayerFallsAndIsPushedButGoesNowhere(t *testing.T) {
+	inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+		r.keys.Jump = true
+		r.Until(3*time.Second, func() bool { return r.at().X > 5 && r.at().Y > 1 })
+		stun, countdown := r.Game.Freeze(r.entity), r.Game.Freeze(r.entity)
+		if got := r.travel(time.Second); got != 0 || r.at().Y > 0.01 || !r.mine().Frozen() {
+			t.Errorf("it went %.2f m while frozen, and is at %v", got, r.at())
+		}
+		r.expectAgreement()
+
+		stun()
+		stun()
+		r.Game.Push(r.entity, r3.Vec{X: -20, Y: 10})
+		from := r.at().X
+		if height := r.highest(2 * time.Second); math.Abs(height-2) > 0.05 || math.Abs(r.at().X-from+2.33) > 0.05 {
+			t.Errorf("with one freeze left, a push lifted it %.2f m and moved it %.2f m; want 2 and -2.33", height, r.at().X-from)
+		}
+		r.expectAgreement()
+
+		countdown()
+		if got := r.travel(2 * time.Second); got < 14 || r.mine().Frozen() || len(r.Refusals) > 0 {
+			t.Errorf("it went %.1f m in 2 s after its release, with the refusals %+v", got, r.Refusals)
+		}
+	})
+}
+
+func TestAFreezeHoldsACheatAndOutlastsAReconnect(t *testing.T) {
+	inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+		r.Game.Freeze(r.entity)
+		r.client.Resume()
+		r.Run(time.Second)
+		from := r.at()
+		for i := range 120 {
+			for epoch := range uint32(5) {
+				op := wire.Op{Kind: wire.OpMove, Entity: r.entity, Epoch: epoch, Has: wire.HasPosition, Position: r3.Vec{X: float64(i) / 10}}
+				if len(r.client.Driven()) > 0 {
+					op = wire.Op{Kind: wire.OpInput, Entity: r.entity, Epoch: epoch, Number: uint64(i + 1)}
+					op.Data = wire.Encode(nil, wire.MustTypeFor[scripts.WalkInput]("input"), &scripts.WalkInput{X: 1})
+				}
+				if epoch == uint32(i%5) {
+					r.client.SendRaw(op.Append((&wire.Op{Kind: wire.OpStep, Time: tick + time.Microsecond}).Append(nil)))
+				}
+			}
+			r.Step()
+		}
+		if r.at() != from {
+			t.Errorf("it moved from %v to %v", from, r.at())
+		}
+	})
+}
+
+func TestASpeedOfZeroSetDuringPlayMeansZero(t *testing.T) {
+	limit := func(r *runner) *components.SpeedLimit {
+		return ecs.Get[components.SpeedLimit](r.Game.World(), r.entity)
+	}
+	for name, speed := range map[string]func(*runner) *float64{
+		"Max":   func(r *runner) *float64 { return &limit(r).Max },
+		"Speed": func(r *runner) *float64 { return &limit(r).Body.Speed },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+				field := func() *float64 {
+					if state := scripts.Walk.State(r.Game.On(r.entity)); state != nil {
+						return &state.Config.Speed
+					}
+					return speed(r)
+				}
+				r.Run(time.Second)
+				*field() = 0
+				r.Run(time.Second)
+				if got := r.travel(2 * time.Second); got > 0.01 {
+					t.Errorf("it went %.2f m at a speed of 0", got)
+				}
+				*field() = 8
+				r.Run(time.Second)
+				if got := r.travel(2 * time.Second); math.Abs(got-16) > 0.5 {
+					t.Errorf("it went %.1f m in 2 s at 8 m/s", got)
+				}
+				r.innocent()
+			})
+		})
+	}
+}
