@@ -15,7 +15,7 @@ import (
 // speed in each step. It returns the greatest height, and the last one and when that was.
 func flyFrom(f flight, r rule, height float64, wish func(step int) float64) (highest, last float64, took time.Duration) {
 	level, at := floorLevel(), r3.Vec{Y: height}
-	for step := 0; took < time.Second && (step == 0 || at.Y > 0.002); step++ {
+	for step := 0; step < 60 && (step == 0 || at.Y > 0.002); step++ {
 		a := f.arc(level, standard, r, at, tick, tick)
 		to, _ := a.clamp(level, standard, r, raised(at, max(wish(step)*tick.Seconds(), -at.Y)), tick)
 		f.fly(r, &a, to.Y, wish(step) > 0)
