@@ -45,8 +45,14 @@ func (r *Room) Freeze(e ecs.Entity) (release func()) {
 		return func() {}
 	}
 	motion := r.core.Motions.Ensure(e)
-	motion.Freezes++
-	return sync.OnceFunc(func() { motion.Freezes-- })
+	freeze := func(by int) {
+		motion.Freezes += by
+		if o := r.host.Observer; o != nil {
+			o.Froze(e, by)
+		}
+	}
+	freeze(1)
+	return sync.OnceFunc(func() { freeze(-1) })
 }
 
 // Grant lets an entity's owner move in a locked mode of its SpeedLimit for d of their own time, which

@@ -86,7 +86,7 @@ func (r *Room) Oracle() *Oracle {
 		r.t.Fatalf("the guarantees need a timeline, and this type's Grace is game.None")
 	}
 	o := &Oracle{
-		room: r, tick: r.Game.Delta(), pace: 1.21,
+		room: r, tick: r.Game.Delta(), pace: cmp.Or(r.rules.CatchUp, 1.21),
 		grace: cmp.Or(r.rules.Grace, time.Second).Seconds(), maxRewind: max(cmp.Or(r.rules.MaxRewind, 500*time.Millisecond), 0).Seconds(),
 		firstTick: r.Game.Tick() + 1, skipped: (r.now() - r.Game.Now()).Seconds(),
 		placed:  ecs.NewQuery[components.Transform](r.Game.World()),
@@ -212,14 +212,16 @@ func (o *Oracle) endTick() {
 func (o *Oracle) limitOf(e ecs.Entity) (promise, bool) {
 	r := o.room.Game
 	if override := o.overrides[e]; override != nil {
-		return promiseOf(override()), true
+		return promiseOf(filled(override())), true
 	}
 	if limit := ecs.Get[components.SpeedLimit](r.World(), e); limit != nil {
 		return promiseOf(*limit), true
 	}
 	if o.ownerOf(e) != nil {
 		if walk := scripts.Walk.State(r.On(e)); walk != nil {
-			return promiseOf(components.SpeedLimit{Body: &walk.Config}), true
+			p := promiseOf(filled(components.SpeedLimit{Body: &walk.Config}))
+			p.walk = walk
+			return p, true
 		}
 	}
 	return promise{}, false

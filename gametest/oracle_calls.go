@@ -37,6 +37,12 @@ func (b observer) Granted(e ecs.Entity, mode string, d time.Duration) {
 	}
 }
 
+func (b observer) Froze(e ecs.Entity, by int) {
+	if m := b.room.oracle.watch(e); m != nil {
+		m.freezeBy(by)
+	}
+}
+
 func (b observer) Called(player, e ecs.Entity, rpc string, rewind time.Duration) {
 	o := b.room.oracle
 	if o == nil {

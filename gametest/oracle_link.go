@@ -1,7 +1,9 @@
 package gametest
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -19,7 +21,7 @@ const (
 
 // A linkRecord is what the oracle knows of one client's link, from what reached the room and when.
 type linkRecord struct {
-	lastUpdate float64 // on the links' clock; 0 before the first
+	lastUpdate float64 // on the links' clock; at first, when the client was seated
 	acked      uint64  // the newest tick
 	usual      float64 // the least age of an acknowledgement
 	silences   []spell
@@ -33,6 +35,11 @@ type spell struct{ length, at float64 }
 type linkState struct {
 	silence float64
 	lag     float64 // how late news from the game may take hold
+}
+
+// seated starts the wait for a client's first update. A reconnect ends no wait.
+func (l *linkRecord) seated(linkTime time.Duration) {
+	l.lastUpdate = cmp.Or(l.lastUpdate, linkTime.Seconds())
 }
 
 // update takes in an update as it reaches the room.
@@ -72,9 +79,6 @@ func (l *linkRecord) ack(o *Oracle, tick uint64) {
 
 // gap returns how far the wait for the next update has passed that of a live link.
 func (l *linkRecord) gap(o *Oracle) float64 {
-	if l.lastUpdate == 0 {
-		return 0
-	}
 	return o.room.now().Seconds() - l.lastUpdate - longestGap
 }
 

@@ -34,6 +34,7 @@ type mover struct {
 	dive   diveCheck
 	walls  wallCheck
 	pushes pushCheck
+	freeze freezeCheck
 }
 
 func newMover(o *Oracle, e ecs.Entity, l promise) *mover {
@@ -87,7 +88,7 @@ func (m *mover) judgeShape(from, to components.Transform) {
 		return math.Acos(min(max(r3.Rotation(t.Rotation).Rotate(r3.Vec{Y: 1}).Y, -1), 1)) * 180 / math.Pi
 	}
 	const rounding = 0.05 // degrees, of a rotation in single precision
-	if to.Rotation != from.Rotation && lean(to) > lean(from)+rounding {
+	if !m.limits.settings.Tilts && to.Rotation != from.Rotation && lean(to) > lean(from)+rounding {
 		m.note(tilt, lean(to), 1+rounding)
 	}
 	if owner := m.oracle.ownerOf(m.entity); owner == nil || owner.May&components.MayScale == 0 {
@@ -116,6 +117,15 @@ func (m *mover) push(velocity r3.Vec) {
 	m.speed.push(m, velocity)
 }
 
+// freezeBy counts a freeze or a release. What has moved earlier in this tick was free to.
+func (m *mover) freezeBy(by int) {
+	m.look()
+	if m.freeze.count == 0 {
+		m.freeze.gone, m.pushes.waiting = -m.across-m.up-m.down, nil
+	}
+	m.freeze.count += by
+}
+
 func (m *mover) grant(name string, seconds float64) {
 	m.readLimits()
 	modes := m.limits.settings.Modes
@@ -129,6 +139,9 @@ func (m *mover) grant(name string, seconds float64) {
 func (m *mover) readLimits() bool {
 	l, limited := m.oracle.limitOf(m.entity)
 	if limited {
+		if l.walk != m.limits.walk { // a new Character starts at rest
+			m.pushes.waiting = nil
+		}
 		m.limits = l
 		return true
 	}
@@ -161,6 +174,7 @@ func (m *mover) judge() bool {
 		m.dive.judge(m, around, allowed)
 		m.pushes.judge(m, around, allowed)
 	}
+	m.freeze.judge(m, around, allowed)
 	m.moved, m.across, m.up, m.down = r3.Vec{}, 0, 0, 0
 	return true
 }

@@ -3,19 +3,21 @@ package gametest
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/scripts"
 )
 
-// speeds are limits in m/s, and whether gravity is off.
+// speeds are limits in m/s, and whether gravity is off or may be outrun.
 type speeds struct {
-	across, up, down float64
-	weightless       bool
+	across, up, down  float64
+	weightless, dives bool
 }
 
 func (s speeds) or(other speeds) speeds {
-	return speeds{max(s.across, other.across), max(s.up, other.up), max(s.down, other.down), s.weightless || other.weightless}
+	return speeds{max(s.across, other.across), max(s.up, other.up), max(s.down, other.down), s.weightless || other.weightless, s.dives || other.dives}
 }
 
 // A promise is the limits that a game's settings give, as docs/movement.md reads them.
@@ -24,6 +26,14 @@ type promise struct {
 	body     character.Config // with its defaults, which an entity with no body has too
 	hasBody  bool
 	settings components.SpeedLimit
+	walk     *scripts.WalkState // of a Character
+}
+
+// filled returns settings with their defaults, as an entity's component has them.
+func filled(settings components.SpeedLimit) components.SpeedLimit {
+	settings.Modes = slices.Clone(settings.Modes)
+	settings.Fill()
+	return settings
 }
 
 func promiseOf(settings components.SpeedLimit) promise {
@@ -32,7 +42,7 @@ func promiseOf(settings components.SpeedLimit) promise {
 		l.body = *settings.Body
 	}
 	l.body = l.body.WithDefaults()
-	l.speeds = l.in(components.Mode{})
+	l.speeds = l.in(components.Mode{Max: settings.Max, Up: settings.Up, Down: settings.Down})
 	for _, mode := range settings.Modes {
 		if !mode.Locked {
 			l.speeds = l.or(l.in(mode))
@@ -43,15 +53,10 @@ func promiseOf(settings components.SpeedLimit) promise {
 
 // in returns the limits in a mode.
 func (l promise) in(mode components.Mode) speeds {
-	set := l.settings
-	across, up, down := cmp.Or(mode.Max, set.Max, l.body.Speed), 12.0, 55.0
-	if l.hasBody { // which needs to jump, to fall, and to run up and down its steepest slope
-		up, down = max(up, l.body.JumpSpeed, across*l.body.MaxSlope), max(down, l.body.MaxFallSpeed, across*l.body.MaxSlope)
-	}
-	tolerance := cmp.Or(set.Tolerance, 1)
+	set, tolerance := l.settings, cmp.Or(l.settings.Tolerance, 1)
 	return speeds{
-		across * tolerance, cmp.Or(mode.Up, set.Up, up) * tolerance, cmp.Or(mode.Down, set.Down, down) * tolerance,
-		!l.hasBody || set.Weightless || mode.Weightless,
+		mode.Max * tolerance, mode.Up * tolerance, mode.Down * tolerance,
+		!l.hasBody || set.Weightless || mode.Weightless, set.Dives || mode.Dives,
 	}
 }
 

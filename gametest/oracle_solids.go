@@ -81,7 +81,9 @@ type surroundings struct {
 	carried, lifted, lowered float64
 	overChange               bool // it is on or over a solid that has lately changed
 	atChange                 bool // it may be touching one
+	shoved                   bool // one has come into it from the side or from above
 	grounded                 bool // the controller could stand here, or just below
+	resting                  bool // on that ground
 	ground                   float64
 	slowed                   bool // a surface that is too steep to stand on is in the way of a fall
 }
@@ -98,9 +100,14 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 			s.carried += math.Hypot(solid.moved.X, solid.moved.Z)
 			s.lifted, s.lowered = s.lifted+max(solid.moved.Y, 0), s.lowered+max(-solid.moved.Y, 0)
 		}
+		if at && solid.seen == m.oracle.now {
+			gap, out := m.limits.body.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
+			s.shoved = s.shoved || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
+		}
 		s.overChange, s.atChange = s.overChange || over, s.atChange || at
 	}
 	s.findGround(m.oracle.room.Game.Level(), m.limits.body, m.at.Position, m.across)
+	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
 	return s
 }
 

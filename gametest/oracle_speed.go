@@ -15,6 +15,7 @@ var (
 
 const (
 	distanceSlack = 0.05  // metres, in any window
+	shoveTicks    = 3     // over which a step out of a solid can show
 	slowest       = 0.001 // m/s that stand in for a limit of 0
 )
 
@@ -23,6 +24,7 @@ type speedCheck struct {
 	across, up, down timeCheck
 	history          []pastSpeeds // the last is the present
 	boosts           []*boost
+	shovedUntil      float64
 }
 
 // pastSpeeds are limits, and the last time at which they applied.
@@ -120,7 +122,7 @@ func (c *speedCheck) allowance(m *mover) allowance {
 	for _, b := range c.boosts {
 		if b.ends >= m.heard() {
 			a.boosts = append(a.boosts, b)
-			a.speeds = a.or(speeds{up: b.mode.up, down: b.mode.down, weightless: b.mode.weightless})
+			a.speeds = a.or(speeds{up: b.mode.up, down: b.mode.down, weightless: b.mode.weightless, dives: b.mode.dives})
 		}
 	}
 	return a
@@ -131,7 +133,14 @@ func (c *speedCheck) judge(m *mover, around surroundings) allowance {
 	checks := [3]*timeCheck{&c.across, &c.up, &c.down}
 	most := [3]float64{max(allowed.across, slowest), max(allowed.up, slowest), max(allowed.down, slowest)}
 	carried := [3]float64{around.carried, around.lifted, around.lowered}
-	for i, moved := range [3]float64{m.across, m.up, m.down} {
+	travel := [3]float64{m.across, m.up, m.down}
+	if around.shoved {
+		c.shovedUntil = o.now + shoveTicks*o.tick
+	}
+	if o.now < c.shovedUntil { // the way out of a solid can be of any length
+		carried = travel
+	}
+	for i, moved := range travel {
 		checks[i].open(o)
 		checks[i].pass(o)
 		checks[i].excuse(m.link.silence, distanceSlack/most[i])

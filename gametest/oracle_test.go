@@ -144,6 +144,10 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 			tr.Run(time.Duration(x * 1e9))
 			tr.move(200*ms, r3.Vec{Z: 8})
 		}, 0.1, 0.3, "wall"},
+		"creeping while frozen": {func(tr *trial, x float64) {
+			tr.Game.Freeze(tr.body)
+			tr.move(time.Second, r3.Vec{Z: x})
+		}, 0.045, 0.055, "frozen"},
 		"tilting": {func(tr *trial, x float64) {
 			tr.client.Entity(tr.body).Control().Rotation = quat.Number(r3.NewRotation(x*math.Pi/180, r3.Vec{X: 1}))
 			tr.Run(time.Second)

@@ -75,7 +75,11 @@ func (s *socket) Refused(why *host.CloseError) {
 	why.Close(s)
 }
 
-func (s *socket) Seated()                   { s.answered = true }
+func (s *socket) Seated() {
+	s.answered = true
+	s.client.heard.seated(s.client.room.now())
+}
+
 func (s *socket) Dropped()                  {}
 func (s *socket) Left(why *host.CloseError) { s.client.ending = why }
 func (s *socket) Ban(string, time.Duration) {}

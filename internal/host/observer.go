@@ -15,6 +15,8 @@ type Observer interface {
 	Teleporting(e ecs.Entity, to r3.Vec)
 	Pushed(e ecs.Entity, velocity r3.Vec)
 	Granted(e ecs.Entity, mode string, d time.Duration)
+	// Froze adds to the number of an entity's freezes: 1, or -1 for a release.
+	Froze(e ecs.Entity, by int)
 	// Called says that a player's call on an entity took effect, and to what server time it could rewind.
 	Called(player, e ecs.Entity, rpc string, rewind time.Duration)
 }

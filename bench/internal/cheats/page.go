@@ -1,7 +1,6 @@
 package cheats
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -188,7 +187,7 @@ func (p *page) move(k *bot.Control, dt float64) {
 	if p.ghost {
 		level = floor
 	}
-	body.Speed = max(body.Speed*speed, math.SmallestNonzeroFloat32) // 0 would mean the default
+	body.Speed *= speed
 	body.Step(level, &s, p.keys(s.Position), dt)
 	k.Position, k.Velocity = r3.Add(s.Position, p.offset), s.Velocity
 	k.Rotation, k.Scale = p.rotation, r3.Vec{X: p.size, Y: p.size, Z: p.size}
