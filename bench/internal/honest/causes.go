@@ -14,10 +14,14 @@ const (
 	bySolid     reason = "moving-solid"
 	byNewSpeed  reason = "predicted-speed"  // the game changed the state that inputs drive
 	byNewScript reason = "predicted-script" // or the script that drives it
+	byStraying  reason = "astray"           // the one late reset that ends what a push, a nudge or a solid began
 	byOutage    reason = "outage"           // an absence of longer than the grace period
 	byBadLink   reason = "bad-link"         // a stall or a drop, which by itself explains no correction
 	byReset     reason = "reset"            // one that the game asked for, which drops the moves in flight and explains no other
 )
+
+// strayTicks is how long after a cause has closed the server may give up on a gap that it left.
+const strayTicks = 2 * second
 
 // lingerTicks is how long after a cause has closed the server may take to send its last correction.
 const lingerTicks = 10
@@ -28,6 +32,7 @@ type cause struct {
 	why         reason
 	first, last uint64 // when it acted
 	closed      uint64 // 0 while it is open
+	strayed     bool   // it has explained an astray reset
 	spent       bool   // it explains one reset, and has
 }
 
@@ -54,7 +59,29 @@ func (cs *causes) add(why reason, first, last uint64) {
 	(*cs)[i].first, (*cs)[i].last = min((*cs)[i].first, first), max((*cs)[i].last, last)
 }
 
-func (why reason) isOneReset() bool { return why == byTeleport || why == byHandOver }
+func (why reason) isOneReset() bool {
+	return why == byTeleport || why == byHandOver || why == byStraying
+}
+
+// strayed explains the reset that the rules announce as astray, if the owner's path was
+// shifted or cut shortly before. Each cause explains one, since the rules wait to see whether the gap closes.
+func (cs *causes) strayed(now uint64) {
+	for i, c := range *cs {
+		shifts := c.why == byPush || c.why == byNudge || c.why == bySolid || c.why == byOutage
+		if !shifts || c.strayed || c.closed != 0 && now > c.closed+strayTicks {
+			continue
+		}
+		(*cs)[i].strayed = true
+		switch {
+		case c.closed == 0:
+		case c.why == byOutage:
+			cs.add(byOutage, now, now)
+		default:
+			cs.add(byStraying, now, now)
+		}
+		return
+	}
+}
 
 // awaits reports whether a mark from an owner who has applied a sync would close a cause.
 func (cs causes) awaits(sync uint64) bool {

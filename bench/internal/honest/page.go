@@ -18,6 +18,7 @@ type page struct {
 	dropped   bool
 	stalledAt int
 	steppedAt int
+	enduredAt int
 	batch     int // steps in this frame
 	// The steps in the longest frame that may still be on its way, and when that was.
 	lastFrame, lastFrameAt int
@@ -27,6 +28,7 @@ type page struct {
 	absent     bool
 	absentAt   int
 	absentSync uint64 // the room's tick then
+	waking     bool   // it has been hidden, paused or dropped, and has taken no step since
 	stopped    int    // ticks for which the page has been stopped since its avatar left the ground
 	overdue    bool   // the server has had the avatar in the air since an absence passed the grace period
 
@@ -36,7 +38,7 @@ type page struct {
 }
 
 func (r *run) open(c *gametest.Client) *page {
-	p := &page{Player: r.game.Play(c), run: r, until: map[string]int{}}
+	p := &page{Player: r.game.Play(c), run: r, until: map[string]int{}, moving: true}
 	p.OnMove = func(s arena.Stride) {
 		if p != r.owner() { // it has yet to hear of a hand-over
 			return
@@ -93,8 +95,9 @@ func (p *page) endure(tick int) {
 	if tick < p.until[Slow] {
 		p.FrameTime = arena.Time(p.frame)
 	}
-	stopped := p.Hidden || p.Paused
-	absent := stopped || p.dropped || tick < p.until[Stall]
+	p.waking = p.waking || p.Hidden || p.Paused || p.dropped
+	stopped := p.waking
+	absent := stopped || tick < p.until[Stall]
 	if absent && !p.absent {
 		p.absentAt, p.absentSync = tick-p.stopped, p.run.game.Game.Tick()
 		if stopped { // it stopped after its last frame
@@ -102,9 +105,9 @@ func (p *page) endure(tick int) {
 		}
 	}
 	if stopped {
-		p.stopped++
+		p.stopped += tick - p.enduredAt // a reconnect takes several ticks
 	}
-	p.absent = absent
+	p.absent, p.enduredAt = absent, tick
 }
 
 // judgeAbsence notes whether, at this tick, the owner has been away for longer than the grace
@@ -130,6 +133,7 @@ func (p *page) step() {
 		p.steppedAt, p.batch = r.tick(), 0
 	}
 	p.batch++
+	p.waking = false
 	if p.batch >= p.lastFrame || p.steppedAt > p.lastFrameAt+second/4 {
 		p.lastFrame, p.lastFrameAt = p.batch, p.steppedAt
 	}
@@ -145,7 +149,7 @@ func (p *page) step() {
 	moved := p.marked != r.ledger.owners
 	if p == r.owner() && (moved && p.unmarked >= markEvery || p.unmarked >= markSoon && r.causes.awaits(p.syncs[0])) {
 		bot.Send(avatar, arena.Mark, uint32(len(r.marks)))
-		r.marks = append(r.marks, mark{p.syncs[0], r.ledger.owners, len(r.path)})
+		r.marks = append(r.marks, mark{heard: p.syncs[0], moved: r.ledger.owners, steps: len(r.path)})
 		p.unmarked, p.marked = 0, r.ledger.owners
 	}
 }

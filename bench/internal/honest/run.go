@@ -28,28 +28,28 @@ const (
 // A run plays a case. It reads the room and the clients from outside, and shares no code with the rules.
 type run struct {
 	Case
-	game      *arena.Game
-	pages     []*page
-	trace     io.Writer     // may be nil
-	started   time.Duration // the room's Elapsed at tick 0
-	hitchedAt int
-	hitched   int // the tick at which the hitch ends
+	game    *arena.Game
+	pages   []*page
+	trace   io.Writer     // may be nil
+	started time.Duration // the room's Elapsed at tick 0
+	// In the case's ticks: when the run ends, and when the last hitch starts and ends.
+	end, hitchedAt, hitched int
 
 	causes      causes
 	corrections []correction
 	ledger      ledger
 	marks       []mark
 	path        []r3.Vec // where each of the owners' steps ended
-	played      int      // how many of those a mark has followed
 	solids      solids
 	outcome     Outcome
 }
 
 // A mark is a call that does nothing. When it plays, so has all that its player did before it.
 type mark struct {
-	heard uint64 // the newest sync that the player had wholly applied
-	moved travel // by the owners, so far
-	steps int    // that they have taken
+	heard  uint64 // the newest sync that the player had wholly applied
+	moved  travel // by the owners, so far
+	steps  int    // that they have taken
+	played uint64 // the room's tick, or 0
 }
 
 // Run plays a case. Unless trace is nil, it gets a line for each tick and for all that happens.
@@ -83,7 +83,7 @@ func (r *run) start(link gametest.Link) {
 	g.Game.OnRefusal(r.refused)
 	arena.Mark.Handle(g.Game.On(g.Avatar), func(c *game.Call, number uint32) error {
 		m := r.marks[number]
-		r.played = m.steps
+		r.marks[number].played = g.Game.Tick()
 		r.ledger.settle(m.moved, c.Position, r.causes.moved(r.ledger.settledAt), g.Game.Tick())
 		r.causes.heard(m.heard, g.Game.Tick())
 		if r.causes.linkIsQuiet() {
@@ -100,8 +100,9 @@ func (r *run) tick() int {
 func (r *run) owner() *page { return r.pages[r.game.Owner()] }
 
 func (r *run) play() {
-	presses, troubles, end := r.Presses, r.Troubles, r.Ticks+settleTicks
-	for tick := 0; tick < end && r.game.Game.World().Alive(r.game.Avatar); tick = r.tick() {
+	presses, troubles := r.Presses, r.Troubles
+	r.end = r.Ticks + settleTicks
+	for tick := 0; tick < r.end && r.game.Game.World().Alive(r.game.Avatar); tick = r.tick() {
 		for ; len(presses) > 0 && presses[0].Tick <= tick; presses = presses[1:] {
 			r.press(presses[0].Keys)
 		}
@@ -115,7 +116,7 @@ func (r *run) play() {
 				t.For = min(t.For, r.Ticks-tick)
 			}
 			r.begin(t, tick)
-			end = max(end, tick+t.For+settleTicks)
+			r.end = max(r.end, tick+t.For+settleTicks)
 		}
 		for _, p := range r.pages {
 			p.endure(tick)
@@ -187,6 +188,7 @@ func (r *run) watch() {
 
 func (r *run) gameDid(e arena.Event) {
 	r.log("the game does %+v", e)
+	r.end = max(r.end, r.tick()+e.For+settleTicks)
 	now := r.game.Game.Tick()
 	switch e.Do {
 	case arena.Push:
@@ -230,6 +232,9 @@ func (r *run) changedState(e arena.Event) {
 
 func (r *run) refused(refusal game.Refusal) {
 	r.log("refused: %s, excused %v, %.3f for %.3f %s", refusal.Rule, refusal.Excused, refusal.Claimed, refusal.Allowed, refusal.Detail)
+	if refusal.Rule == "astray" {
+		r.causes.strayed(refusal.Tick)
+	}
 	if refusal.Excused {
 		r.outcome.Excused = added(r.outcome.Excused, refusal.Rule, 1)
 		return
@@ -272,13 +277,23 @@ func (r *run) finish() {
 
 func (r *run) corrected(p *page, c bot.Correction) {
 	r.log("corrected in sync %d by %s, reset %v", p.Tick(), text(c.Offset), c.Reset)
-	if r.Plan.Inputs && r.solids.crosses(r.path[r.played:], p.Client) {
+	if r.Plan.Inputs && r.solids.crosses(r.undecided(p.Tick()), p.Client) {
 		r.causes.add(bySolid, p.Tick(), p.Tick())
 	}
 	if c.Reset && slices.ContainsFunc(r.causes, func(c cause) bool { return c.isTheGames() && c.why != byReset && c.covers(p.Tick()) }) {
 		r.causes.add(byReset, p.Tick(), p.Tick())
 	}
 	r.corrections = append(r.corrections, correction{p.Tick(), c.Reset})
+}
+
+// undecided returns the part of the owners' path that may not have played by a sync.
+func (r *run) undecided(sync uint64) []r3.Vec {
+	for _, m := range slices.Backward(r.marks) {
+		if m.played != 0 && m.played+lingerTicks < sync {
+			return r.path[m.steps:]
+		}
+	}
+	return r.path
 }
 
 // log starts a line with the case's tick and then the room's, by which syncs are numbered.
