@@ -32,9 +32,9 @@ func (c *pushCheck) add(m *mover, velocity r3.Vec) {
 	if slices.ContainsFunc(m.speed.boosts, func(b *boost) bool { return b.added && b.ends >= m.oracle.now-m.oracle.longestLag() }) {
 		return // two pushes may cancel
 	}
-	y, across := m.at.Position.Y, math.Hypot(velocity.X, velocity.Z)
-	if across > 0 {
-		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{X: velocity.X / across, Z: velocity.Z / across}, speed: across})
+	y, flat := m.at.Position.Y, math.Hypot(velocity.X, velocity.Z)
+	if flat > 0 {
+		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{X: velocity.X / flat, Z: velocity.Z / flat}, speed: flat})
 	}
 	if velocity.Y > 0 && c.resting {
 		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{Y: 1}, speed: velocity.Y, low: y, high: y})
@@ -88,11 +88,11 @@ func (c *freezeCheck) judge(m *mover, around surroundings, allowed allowance) {
 		*c = freezeCheck{count: c.count}
 		return
 	}
-	c.gone += m.across
+	c.gone += m.travel[across]
 	if allowed.weightless {
-		c.gone += m.up + m.down
+		c.gone += m.travel[up] + m.travel[down]
 	} else if c.landed {
-		c.gone += m.up
+		c.gone += m.travel[up]
 	}
 	c.gone, c.landed = max(c.gone, 0), c.landed || around.resting
 	m.note(frozen, c.gone, distanceSlack)

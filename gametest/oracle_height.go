@@ -37,7 +37,7 @@ func (c *heightCheck) add(now, y, speed float64) {
 
 func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, body, y := m.oracle, m.limits.body, m.at.Position.Y
-	c.shift(around.lifted)
+	c.shift(around.carried[up])
 	if around.grounded && m.moved.Y <= 0 { // it has come down from any higher ground
 		c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return l.y > y+groundReach })
 	}

@@ -1,9 +1,7 @@
 package gametest
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -21,6 +19,7 @@ const (
 
 // A linkRecord is what the oracle knows of one client's link, from what reached the room and when.
 type linkRecord struct {
+	begun      bool
 	lastUpdate float64 // on the links' clock; at first, when the client was seated
 	acked      uint64  // the newest tick
 	usual      float64 // the least age of an acknowledgement
@@ -38,8 +37,10 @@ type linkState struct {
 }
 
 // seated starts the wait for a client's first update. A reconnect ends no wait.
-func (l *linkRecord) seated(linkTime time.Duration) {
-	l.lastUpdate = cmp.Or(l.lastUpdate, linkTime.Seconds())
+func (l *linkRecord) seated(linkTime float64) {
+	if !l.begun {
+		l.begun, l.lastUpdate = true, linkTime
+	}
 }
 
 // update takes in an update as it reaches the room.

@@ -26,8 +26,8 @@ type mover struct {
 	at     components.Transform
 
 	// What the rules moved it by in this tick, in metres.
-	moved            r3.Vec
-	across, up, down float64
+	moved  r3.Vec
+	travel travel
 
 	speed  speedCheck
 	height heightCheck
@@ -75,7 +75,7 @@ func (m *mover) look() {
 		return
 	}
 	m.moved = r3.Add(m.moved, by)
-	m.across, m.up, m.down = m.across+math.Hypot(by.X, by.Z), m.up+max(by.Y, 0), m.down+max(-by.Y, 0)
+	m.travel.add(by)
 	if m.limits.hasBody {
 		m.walls.path = append(m.walls.path, [2]r3.Vec{from.Position, to.Position})
 		m.judgeShape(from, to)
@@ -107,6 +107,7 @@ func (m *mover) teleport(to r3.Vec) {
 	m.look()
 	m.at.Position, m.moved = to, r3.Vec{}
 	m.height.launches = []launch{{y: to.Y, at: m.oracle.now, left: m.oracle.now}}
+	m.speed.boarding, m.speed.aboard = travel{}, true
 	m.dive = diveCheck{top: to.Y, since: m.oracle.now}
 	m.walls.placed = true
 	m.pushes.waiting = nil
@@ -121,7 +122,7 @@ func (m *mover) push(velocity r3.Vec) {
 func (m *mover) freezeBy(by int) {
 	m.look()
 	if m.freeze.count == 0 {
-		m.freeze.gone, m.pushes.waiting = -m.across-m.up-m.down, nil
+		m.freeze.gone, m.pushes.waiting = -m.travel[across]-m.travel[up]-m.travel[down], nil
 	}
 	m.freeze.count += by
 }
@@ -140,6 +141,7 @@ func (m *mover) readLimits() bool {
 	l, limited := m.oracle.limitOf(m.entity)
 	if limited {
 		if l.walk != m.limits.walk { // a new Character starts at rest
+			m.height.add(m.oracle.now, m.at.Position.Y, 0)
 			m.pushes.waiting = nil
 		}
 		m.limits = l
@@ -175,6 +177,6 @@ func (m *mover) judge() bool {
 		m.pushes.judge(m, around, allowed)
 	}
 	m.freeze.judge(m, around, allowed)
-	m.moved, m.across, m.up, m.down = r3.Vec{}, 0, 0, 0
+	m.moved, m.travel = r3.Vec{}, travel{}
 	return true
 }

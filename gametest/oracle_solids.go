@@ -15,6 +15,8 @@ const (
 	wallDepth = 0.06
 	// groundReach is how far above the ground, in metres, a tick can find a body that has landed and jumped since the last.
 	groundReach = 0.25
+	// slopeSlack is a factor on the steepest ground, for rounding.
+	slopeSlack = 1.03
 	// poseStride is how many of a moving solid's past poses share one test.
 	poseStride = 4
 )
@@ -77,15 +79,15 @@ func (h *solidHistory) settled(id collision.ID, since float64) bool {
 
 // surroundings are what the level may be doing for a body in one tick.
 type surroundings struct {
-	// How far the solids that it is on or over have moved, in metres.
-	carried, lifted, lowered float64
-	overChange               bool // it is on or over a solid that has lately changed
-	atChange                 bool // it may be touching one
-	shoved                   bool // one has come into it from the side or from above
-	grounded                 bool // the controller could stand here, or just below
-	resting                  bool // on that ground
-	ground                   float64
-	slowed                   bool // a surface that is too steep to stand on is in the way of a fall
+	// How far the solids that it is on or over have moved in this tick, and those that it may be touching since its owner last heard.
+	carried, unheard travel
+	overChange       bool // it is on or over a solid that has lately changed
+	atChange         bool // it may be touching one
+	shoved           bool // one has come into it from the side or from above
+	grounded         bool // the controller could stand here, or just below
+	resting          bool // on that ground
+	ground           float64
+	slowed           bool // a surface that is too steep to stand on is in the way of a fall
 }
 
 func (h *solidHistory) around(m *mover) (s surroundings) {
@@ -97,8 +99,10 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 	for _, solid := range h.solids {
 		over, at := solid.near(body, column, m.heard())
 		if over {
-			s.carried += math.Hypot(solid.moved.X, solid.moved.Z)
-			s.lifted, s.lowered = s.lifted+max(solid.moved.Y, 0), s.lowered+max(-solid.moved.Y, 0)
+			s.carried.add(solid.moved)
+		}
+		if at {
+			solid.addTravel(&s.unheard, m.heard())
 		}
 		if at && solid.seen == m.oracle.now {
 			gap, out := m.limits.body.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
@@ -106,9 +110,21 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 		}
 		s.overChange, s.atChange = s.overChange || over, s.atChange || at
 	}
-	s.findGround(m.oracle.room.Game.Level(), m.limits.body, m.at.Position, m.across)
+	s.findGround(m.oracle.room.Game.Level(), m.limits.body, m.at.Position, m.travel[across])
 	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
 	return s
+}
+
+// addTravel adds the way that a solid has come since a time.
+func (s *solid) addTravel(sum *travel, since float64) {
+	later := s.pose.Position
+	for _, past := range slices.Backward(s.past) {
+		if past.until < since {
+			break
+		}
+		sum.add(r3.Sub(later, past.Position))
+		later = past.Position
+	}
 }
 
 // near reports whether a changing solid has been close to the column under a body, and to the body, since a time.
@@ -136,9 +152,9 @@ func (s *solid) near(body, column collision.Collider, since float64) (over, at b
 }
 
 // findGround asks the real controller whether it could stand at or near a place that a tick's travel led to.
-func (s *surroundings) findGround(level *collision.Level, body character.Config, feet r3.Vec, travel float64) {
+func (s *surroundings) findGround(level *collision.Level, body character.Config, feet r3.Vec, stride float64) {
 	const dt = 0.01
-	body.MaxFallSpeed = groundReach / dt
+	body.MaxFallSpeed, body.MaxSlope = groundReach/dt, body.MaxSlope*slopeSlack
 	drop := func(from r3.Vec) bool {
 		state := character.State{Position: from, Velocity: r3.Vec{Y: -groundReach / dt}}
 		body.Step(level, &state, character.Input{}, dt)
@@ -146,19 +162,19 @@ func (s *surroundings) findGround(level *collision.Level, body character.Config,
 		s.grounded, s.ground = !state.Airborne, state.Position.Y
 		return s.grounded
 	}
-	if drop(feet) || travel == 0 {
+	if drop(feet) || stride == 0 {
 		return
 	}
 	// It may have touched an edge between two ticks.
 	wide, near := body.Collider(r3.Sub(feet, r3.Vec{Y: groundReach})), false
-	wide.Shape.Radius += travel
+	wide.Shape.Radius += stride
 	level.Overlap(wide, func(collision.ID) bool {
 		near = true
 		return false
 	})
 	for i := 0; near && i < 8; i++ {
 		x, z := math.Sincos(float64(i) * math.Pi / 4)
-		if drop(body.Slide(level, feet, r3.Vec{X: x * travel, Z: z * travel})) {
+		if drop(body.Slide(level, feet, r3.Vec{X: x * stride, Z: z * stride})) {
 			return
 		}
 	}

@@ -19,12 +19,29 @@ const (
 	slowest       = 0.001 // m/s that stand in for a limit of 0
 )
 
+// A travel is the metres of a path in each direction.
+type travel [3]float64
+
+const (
+	across = iota
+	up
+	down
+)
+
+func (t *travel) add(by r3.Vec) {
+	t[across] += math.Hypot(by.X, by.Z)
+	t[up] += max(by.Y, 0)
+	t[down] += max(-by.Y, 0)
+}
+
 // A speedCheck holds distance, rise and fall to the limits, and grants, pushes and lowered limits to their ends.
 type speedCheck struct {
-	across, up, down timeCheck
-	history          []pastSpeeds // the last is the present
-	boosts           []*boost
-	shovedUntil      float64
+	time        [3]timeCheck // for each direction
+	history     []pastSpeeds // the last is the present
+	boosts      []*boost
+	shovedUntil float64
+	aboard      bool   // it may be touching a moving solid
+	boarding    travel // what that may yet catch it up by
 }
 
 // pastSpeeds are limits, and the last time at which they applied.
@@ -84,18 +101,18 @@ func (c *speedCheck) push(m *mover, velocity r3.Vec) {
 }
 
 // metres returns how far beyond the limits a boost can take a body: across, up and down.
-func (b *boost) metres(l promise, s speeds) [3]float64 {
+func (b *boost) metres(l promise, s speeds) travel {
 	from := b.from(s)
-	across, _ := l.braking(from, s.across)
-	across += max(from-s.across, 0) * b.lasts
-	up, down := across*l.body.MaxSlope, across*l.body.MaxSlope
+	far, _ := l.braking(from, s.across)
+	far += max(from-s.across, 0) * b.lasts
+	t := travel{far, far * l.body.MaxSlope, far * l.body.MaxSlope}
 	slowing := min(l.body.Gravity, l.body.Acceleration)
 	if b.rise > 0 {
-		up += (s.up + b.rise) * (s.up + b.rise) / (2 * slowing)
+		t[up] += (s.up + b.rise) * (s.up + b.rise) / (2 * slowing)
 	} else if b.rise < 0 {
-		down += (s.down - b.rise) * (s.down - b.rise) / (2 * slowing)
+		t[down] += (s.down - b.rise) * (s.down - b.rise) / (2 * slowing)
 	}
-	return [3]float64{across, up, down}
+	return t
 }
 
 // allowance returns the highest limits that the owner may not yet know to have ended.
@@ -128,23 +145,38 @@ func (c *speedCheck) allowance(m *mover) allowance {
 	return a
 }
 
-func (c *speedCheck) judge(m *mover, around surroundings) allowance {
-	o, allowed := m.oracle, c.allowance(m)
-	checks := [3]*timeCheck{&c.across, &c.up, &c.down}
-	most := [3]float64{max(allowed.across, slowest), max(allowed.up, slowest), max(allowed.down, slowest)}
-	carried := [3]float64{around.carried, around.lifted, around.lowered}
-	travel := [3]float64{m.across, m.up, m.down}
+// own returns a tick's travel without what moving solids account for, given the speed limits.
+func (c *speedCheck) own(m *mover, around surroundings, most [3]float64) (own travel) {
+	o := m.oracle
 	if around.shoved {
 		c.shovedUntil = o.now + shoveTicks*o.tick
 	}
 	if o.now < c.shovedUntil { // the way out of a solid can be of any length
-		carried = travel
+		return travel{}
 	}
-	for i, moved := range travel {
+	// An owner boards a solid where they last heard of it, and is then brought to where it is.
+	if around.atChange && !c.aboard {
+		c.boarding = around.unheard
+	}
+	c.aboard = around.atChange
+	for i, moved := range m.travel {
+		own[i] = max(moved-around.carried[i], 0)
+		if c.aboard {
+			caught := min(max(own[i]-most[i]*o.dt, 0), c.boarding[i])
+			own[i], c.boarding[i] = own[i]-caught, c.boarding[i]-caught
+		}
+	}
+	return own
+}
+
+func (c *speedCheck) judge(m *mover, around surroundings) allowance {
+	o, allowed, checks := m.oracle, c.allowance(m), &c.time
+	most := [3]float64{max(allowed.across, slowest), max(allowed.up, slowest), max(allowed.down, slowest)}
+	for i, moved := range c.own(m, around, most) {
 		checks[i].open(o)
 		checks[i].pass(o)
 		checks[i].excuse(m.link.silence, distanceSlack/most[i])
-		checks[i].charge(max(moved-carried[i], 0)/most[i], always)
+		checks[i].charge(moved/most[i], always)
 	}
 	for _, b := range allowed.boosts {
 		for i, metres := range b.metres(m.limits, allowed.speeds) {

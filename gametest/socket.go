@@ -77,7 +77,7 @@ func (s *socket) Refused(why *host.CloseError) {
 
 func (s *socket) Seated() {
 	s.answered = true
-	s.client.heard.seated(s.client.room.now())
+	s.client.heard.seated(s.client.room.now().Seconds() - s.client.room.Game.Delta())
 }
 
 func (s *socket) Dropped()                  {}
