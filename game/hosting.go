@@ -107,6 +107,12 @@ func (c controls) Skip(d time.Duration) {
 	}
 }
 
+func (c controls) Late(d time.Duration) {
+	for _, p := range c.core.Players {
+		p.Seat.Late(d)
+	}
+}
+
 func (c controls) Notify(notice wire.Notice) {
 	msg := wire.JSON(wire.KindNotice, notice)
 	for _, p := range c.core.Players {

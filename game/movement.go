@@ -71,8 +71,17 @@ func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
 		o.Granted(e, mode, d)
 	}
 	motion := r.core.Motions.Ensure(e)
-	motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })
-	motion.Grants = append(motion.Grants, core.Grant{Mode: mode, Left: d, Ends: r.Now() + d})
+	grant := core.Grant{Mode: mode, Left: d, Ends: r.Now() + d}
+	// A call has its place among the owner's moves. Of any other grant they know nothing yet.
+	owner := r.On(e).Owner()
+	if called := owner != nil && r.cause.account == &owner.caller.calls && !r.cause.delayed; !called {
+		grant.From = r.Tick()
+	}
+	running := slices.ContainsFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode && g.Begun })
+	if !running || grant.From == 0 {
+		motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })
+	}
+	motion.Grants = append(motion.Grants, grant)
 }
 
 // AddedDelay returns the mean time that the player's moves and inputs have

@@ -1,6 +1,8 @@
 package systems
 
 import (
+	"slices"
+
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
@@ -31,13 +33,22 @@ func (s *joins) run() {
 	}
 	clear(s.leaving)
 	// A join stays listed until it has a seat, so that a panic in a hook cannot lose its link.
-	for len(s.Joins) > 0 {
-		if j := s.Joins[0]; j.Resuming {
-			s.resume(j)
-		} else {
-			s.join(j)
+	for i := 0; i < len(s.Joins); {
+		switch j := s.Joins[i]; {
+		case !j.Resuming:
+			s.join(i)
+		case s.stillPlaying(s.PlayerByKey(j.Key)):
+			i++
+		default:
+			s.resume(i)
 		}
 	}
+}
+
+// stillPlaying reports whether a dropped player has accepted moves left to play, which a resume waits for rather than lose.
+func (s *joins) stillPlaying(p *core.Player) bool {
+	return p != nil && !p.Status.Connected && p.Seat.Timeline.Backlog() > 0 &&
+		s.Now()+s.Seat.Delta-p.DroppedAt < min(2*s.Seat.Grace, s.ReconnectGrace-s.Seat.Delta)
 }
 
 func (s *joins) check(p *core.Player) {
@@ -58,9 +69,10 @@ func (s *joins) check(p *core.Player) {
 	}
 }
 
-func (s *joins) join(j host.Join) {
+func (s *joins) join(i int) {
+	j := s.Joins[i]
 	refusal := s.Game.Admit(j)
-	s.Joins = s.Joins[1:]
+	s.Joins = slices.Delete(s.Joins, i, i+1)
 	if refusal != nil {
 		j.Watcher.Refused(refusal)
 		return
@@ -70,8 +82,9 @@ func (s *joins) join(j host.Join) {
 	s.Game.Joined(p, j)
 }
 
-func (s *joins) resume(j host.Join) {
-	s.Joins = s.Joins[1:]
+func (s *joins) resume(i int) {
+	j := s.Joins[i]
+	s.Joins = slices.Delete(s.Joins, i, i+1)
 	p := s.PlayerByKey(j.Key)
 	switch {
 	case p == nil:

@@ -17,10 +17,12 @@ type Motion struct {
 
 // A Grant opens a locked movement mode for a span of the owner's time.
 type Grant struct {
-	Mode  string
-	Left  time.Duration // of client time
-	Begun bool          // the owner has claimed the mode
-	Ends  time.Duration // server time, if there were no lag
+	Mode   string
+	Left   time.Duration // of client time
+	From   uint64        // the tick of the sync that the owner must have had, before it replaces one that is running
+	Waited time.Duration // for the owner to go on with it
+	Begun  bool          // the owner has claimed the mode
+	Ends   time.Duration // server time, if there were no lag
 }
 
 // Frozen reports whether the game holds an entity still.

@@ -103,6 +103,8 @@ type Room interface {
 	// Skip says that the host lost d of real time and will not catch it up.
 	// Clients' clocks ran on meanwhile, and they are not to blame.
 	Skip(d time.Duration)
+	// Late says that the next ticks will come sooner than usual, to catch up d.
+	Late(d time.Duration)
 	// Notify sends a notice to every player.
 	Notify(wire.Notice)
 	// Drain says that the server will stop. The room tells the game and its players,

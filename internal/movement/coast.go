@@ -79,7 +79,7 @@ func (d *driver) coast(played, lag time.Duration) {
 	}
 	d.hang.pass(tick, played)
 	waits := d.owner != nil && !d.frozen
-	if waits && !d.hang.due(d.patience()-tick/2, lag) {
+	if waits && !d.hang.due(tick, d.patience()-tick/2, lag) {
 		return
 	}
 	from := *d.Position

@@ -28,12 +28,18 @@ func (m *mover) send() {
 		m.endGap()
 	}
 	switch {
-	case !m.owner.Seat.Streaming():
+	case m.ledger.resetDue && !m.owner.Seat.Streaming():
+		m.flight.launch(m.push.takeUnsent())
+	case !m.owner.Seat.Streaming(): // an owner who acknowledges nothing is pushed all the same
+		if rise := m.push.send(m.room.Tick); rise != 0 {
+			m.owner.Seat.Queue(&wire.Private{Tag: wire.TagCorrection, Entity: m.entity, Has: wire.HasImpulse, Velocity: r3.Vec{Y: rise}})
+		}
 	case m.ledger.resetDue:
 		m.flight.handOver(m.push.takeUnsent())
 		m.sendReset(m.ledger.Head, m.pose.rotation, r3.Vec{Y: m.flight.rise})
 		m.ledger.resetSent()
-		m.seen, m.excuse.serverMoved = m.room.Tick, false
+		m.seen = m.room.Tick
+		m.excuse.resetSent(m.sunk())
 	default:
 		m.sendCorrection()
 	}
@@ -53,6 +59,15 @@ func (m *mover) endGap() {
 	again := m.excuse.wasReset
 	m.reset()
 	m.excuse.disturbed, m.excuse.wasReset = !again, true
+}
+
+// sunk reports whether a body is a little way into a solid, as the swept capsule lets it be.
+func (m *mover) sunk() bool {
+	if !m.terms.hasBody() {
+		return false
+	}
+	out, _ := m.room.Level.Penetration(m.terms.limit.shape.Collider(m.ledger.Head))
+	return geom.Length(out) > risingReach
 }
 
 // inFlight reports whether the server has made a change that the owner has yet to apply.

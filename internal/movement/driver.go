@@ -99,10 +99,11 @@ func (d *driver) observe() bool {
 	if d.transform == nil || d.sim == nil {
 		return false
 	}
+	epoch := d.epoch
 	now, teleports, frozen := d.transform.Filled(), d.room.TeleportCount(d.entity), d.room.Frozen(d.entity)
 	if teleports != d.teleports || frozen && !d.frozen {
 		*d.Position, *d.Velocity = now.Position, r3.Vec{}
-		d.ground, d.rest = ground{}, rest{}
+		d.ground, d.rest, d.hang = ground{}, rest{}, hang{}
 		d.restart()
 	} else if now.Position != d.placed.Position {
 		*d.Position = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position))
@@ -119,8 +120,14 @@ func (d *driver) observe() bool {
 	owner, _ := d.room.Controller(d.entity)
 	if owner != d.owner {
 		d.restart()
-	} else if owner != nil && owner.Connection != d.connection {
+	}
+	switch {
+	case owner == nil:
+	case d.epoch != epoch:
+		d.hang.awaitReset(owner.Seat.Timeline.Lag())
+	case owner.Connection != d.connection:
 		d.reset()
+		d.hang.awaitReset(min(owner.Seat.Timeline.Lag(), maxResume))
 	}
 	d.owner = owner
 	if owner != nil {

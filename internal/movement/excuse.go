@@ -38,6 +38,7 @@ type excuse struct {
 	leeway float64
 
 	apart, caughtUp time.Duration // how long there has been a gap, and for how much of that with nothing in flight
+	narrowest       float64       // that it has been since, in metres
 }
 
 // review decides, before a move, whether the owner has had every chance to get it right.
@@ -57,10 +58,21 @@ func (x *excuse) applied(distance float64) {
 	}
 }
 
+// resetSent notes that the owner has been put at the head, which their controller leaves if it is sunk in a solid.
+func (x *excuse) resetSent(sunk bool) {
+	x.serverMoved = false
+	if x.disturbed && sunk {
+		x.leeway = 2 * shrink
+	}
+}
+
 // stuck lets some time pass, and reports whether a gap has lasted long enough to need a reset.
 func (x *excuse) stuck(gap r3.Vec, inFlight bool, elapsed, grace time.Duration) bool {
-	if geom.Length(gap) <= slack {
-		x.apart, x.caughtUp = 0, 0
+	width := geom.Length(gap)
+	if x.apart == 0 || width <= slack || width < x.narrowest-slack { // it is new, gone or closing
+		x.apart, x.caughtUp, x.narrowest = 0, 0, width
+	}
+	if width <= slack {
 		return false
 	}
 	x.apart, x.caughtUp = x.apart+elapsed, x.caughtUp+elapsed
@@ -71,5 +83,5 @@ func (x *excuse) stuck(gap r3.Vec, inFlight bool, elapsed, grace time.Duration) 
 	if geom.Horizontal(gap) > wideGap {
 		wait = soonAfter
 	}
-	return x.caughtUp > wait || geom.Length(gap) > hugeGap && x.apart > grace+lateAfter
+	return x.caughtUp > wait || width > hugeGap && x.apart > grace+lateAfter
 }

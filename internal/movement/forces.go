@@ -16,8 +16,6 @@ const (
 	// hoverAfter is how much of a fall the server plays before it reports that. A stall
 	// of just under the grace period, with the wait for the next update, ends within it.
 	hoverAfter = 100 * time.Millisecond
-	// fallPace is how much faster than real time the server plays a fall, which is already late.
-	fallPace = 1.21
 )
 
 // ApplyForces runs after the game's systems. It carries riders, plays out pushes, and drops those who hang in the air.
@@ -53,9 +51,6 @@ func (r *Referee) ruleOf(m *mover, span time.Duration) rule {
 // follow moves a mover on to the sync that its owner had. One that is overdue is taken as had.
 func (m *mover) follow(acked uint64) {
 	m.seen = max(m.seen, acked)
-	if !m.terms.hasBody() {
-		return
-	}
 	if overdue := m.overdueTick(); overdue > m.seen {
 		m.seen, m.assumed = overdue, overdue
 	}
@@ -157,18 +152,18 @@ func (r *Referee) fall(m *mover, rule rule) {
 	}
 	dt := tick.Seconds()
 	if !m.frozen {
-		if !m.hang.due(max(r.room.Seat.Grace, minPatience)-tick, m.timeline().Lag()) {
+		if !m.hang.due(tick, max(r.room.Seat.Grace, minPatience)-tick, m.timeline().LinkLag()) {
 			return
 		}
 		if m.hang.taken <= hoverAfter && m.hang.taken+tick > hoverAfter {
 			m.refuse(excess{rule: "hover", detail: "the owner left the body in the air, and the server moved it"}, true)
 		}
-		m.hang.take(tick)
-		m.excuse.disturbed, dt = true, dt*fallPace
+		m.hang.take(tick - m.hang.played)
+		m.excuse.disturbed, dt = true, dt*m.timeline().Pace-m.hang.played.Seconds() // it is late, and catches up
 	}
 
 	s, from := m.terms.limit.shape, m.ledger.Head
-	s.MaxFallSpeed = min(s.MaxFallSpeed, rule.down)
+	s.Speed, s.MaxFallSpeed = min(s.Speed, rule.horizontal), min(s.MaxFallSpeed, rule.down)
 	v := r.view(m, max(m.flight.rise, s.MaxFallSpeed)*dt)
 	state := character.State{Position: raised(from, shrink), Velocity: r3.Vec{Y: m.flight.rise}}
 	s.slim().Step(v.level, &state, character.Input{}, dt)

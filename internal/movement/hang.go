@@ -2,8 +2,12 @@ package movement
 
 import "time"
 
-// pushLasts is for how much of an entity's time a push counts as being under way.
-const pushLasts = time.Second
+const (
+	// pushLasts is for how much of an entity's time a push counts as being under way.
+	pushLasts = time.Second
+	// maxResume is the longest that a hang waits for an owner who has reconnected, which they may do at will.
+	maxResume = 400 * time.Millisecond
+)
 
 // A hang is the time for which an owner has left an entity where it cannot stay, as in the air.
 // Past a limit the server plays that time itself, so that an owner cannot stop time by sending nothing.
@@ -11,19 +15,37 @@ type hang struct {
 	debt   time.Duration // server time less the time played, since the entity last came to rest
 	pushed time.Duration // what is left of pushLasts
 	taken  time.Duration // played by the server
+	played time.Duration // by the owner, in the last tick
+
+	waiting time.Duration // for the owner to hear of a reset
+	waited  bool
 }
 
 // pass accounts for a tick, in which the owner played some time.
 func (h *hang) pass(elapsed, played time.Duration) {
-	h.debt, h.pushed = max(h.debt+elapsed-played, 0), max(h.pushed-played, 0)
+	owed := elapsed - played
+	if h.waiting > 0 {
+		h.waiting, owed = h.waiting-elapsed, min(owed, 0)
+	}
+	h.debt, h.pushed, h.played = max(h.debt+owed, 0), max(h.pushed-played, 0), played
+}
+
+// awaitReset stops the count while a reset is on its way, since the owner can play nothing
+// until then. It does so once in a hang, or reconnecting would be a way to hover.
+func (h *hang) awaitReset(lag time.Duration) {
+	h.pushed = 0
+	if !h.waited {
+		h.waiting, h.waited = lag, true
+	}
 }
 
 // push notes a push that was sent a while ago.
 func (h *hang) push(ago time.Duration) { h.debt, h.pushed = max(h.debt, ago), pushLasts }
 
-// due reports whether the server must play a tick. A stall gets the patience, and a push waits only for the link's lag.
-func (h *hang) due(patience, lag time.Duration) bool {
-	return h.debt >= patience || h.pushed > 0 && h.debt >= lag
+// due reports whether the server must play what the owner has left of a tick.
+// A stall gets the patience, and a push waits only for the link's lag.
+func (h *hang) due(tick, patience, lag time.Duration) bool {
+	return h.played < tick-time.Microsecond && h.waiting <= 0 && (h.debt >= patience || h.pushed > 0 && h.debt >= lag)
 }
 
 // take notes that the server has played a tick.

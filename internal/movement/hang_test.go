@@ -14,7 +14,7 @@ func TestTheServerPlaysWhatAnOwnerLeavesPastItsPatience(t *testing.T) {
 		h, taken := hang{}, 0
 		for range 120 {
 			h.pass(tick, c.played)
-			if h.due(60*tick, 10*tick) {
+			if h.due(tick, 60*tick, 10*tick) {
 				h.take(tick)
 				taken++
 			}
@@ -27,7 +27,7 @@ func TestAPushWaitsOnlyForTheLag(t *testing.T) {
 	var h hang
 	h.push(4 * tick)
 	ticks := 0
-	for ; !h.due(60*tick, 10*tick); ticks++ {
+	for ; !h.due(tick, 60*tick, 10*tick); ticks++ {
 		h.pass(tick, 0)
 	}
 	near(t, "the ticks that it waits", float64(ticks), 6, 0)

@@ -14,15 +14,16 @@ type momentum struct {
 	stops time.Duration // the server time by which it has braked, if its owner has no lag
 }
 
-// coast returns the limit for a move. A lower one comes in as fast as the body can slow down
-// while it turns. Time in which the owner plays nothing counts too, once it is more than their lag.
-func (m *momentum) coast(limit, acceleration float64, delta, now, lag time.Duration) float64 {
-	if m.speed <= limit || now > m.stops+lag {
+// coast returns the limit for a move. A lower one comes in as fast as the body can slow down while it turns.
+// Momentum lapses once its owner is later with that than their patience, and then coast reports so.
+func (m *momentum) coast(limit, acceleration float64, delta, now, patience time.Duration) (_ float64, lapsed bool) {
+	lapsed = m.speed > limit && now > m.stops+patience
+	if m.speed <= limit || lapsed {
 		seconds := min(limit/max(acceleration, 1e-9), maxBraking)
 		*m = momentum{limit, now + time.Duration(seconds*float64(time.Second))}
-		return limit
+		return limit, lapsed
 	}
 	braking, before := acceleration*delta.Seconds(), m.speed
 	m.speed = math.Hypot(limit, max(math.Sqrt(before*before-limit*limit)-braking, 0))
-	return min(before, m.speed+braking/2)
+	return min(before, m.speed+braking/2), false
 }

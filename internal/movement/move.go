@@ -127,7 +127,15 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 
 func (r *Referee) beginBody(mv *move) {
 	m, rule := mv.mover, &mv.rule
-	rule.horizontal = m.momentum.coast(rule.horizontal, m.terms.limit.shape.Acceleration, mv.delta, r.room.Now(), m.timeline().Lag())
+	var lapsed bool
+	own, patience := rule.horizontal, m.timeline().Lag()+r.room.Seat.Grace
+	rule.horizontal, lapsed = m.momentum.coast(rule.horizontal, m.terms.limit.shape.Acceleration, mv.delta, r.room.Now(), patience)
+	if rule.horizontal > own && rule.gravity > 0 { // it may be on a slope
+		rule.reach = rule.reach.or(reach{up: rule.horizontal, down: rule.horizontal}.times(m.terms.limit.shape.MaxSlope))
+	}
+	if lapsed {
+		m.terms.forfeit(0)
+	}
 	if rule.gravity > 0 {
 		rule.up = max(rule.up, m.flight.rise)
 	}
@@ -147,7 +155,7 @@ func (r *Referee) beginBody(mv *move) {
 // unaware reports whether lag has kept from the owner what the server now holds them to.
 func (mv *move) unaware() bool {
 	at, lapsed := mv.room.Seat.Time, mv.terms.lapsed
-	return mv.entry.Acked < mv.assumed || lapsed > 0 && at(mv.entry.Acked) < at(lapsed)+reaction
+	return mv.entry.AfterOutage || mv.entry.Acked < mv.assumed || lapsed > 0 && at(mv.entry.Acked) < at(lapsed)+reaction
 }
 
 func (mv *move) readClaim() components.Transform {
@@ -194,16 +202,13 @@ func (r *Referee) limitSpeed(mv *move) r3.Vec {
 	if over.rule == "" {
 		return to
 	}
-	if mv.view.changing {
-		leeway += hugeGap
-	}
 	// The head has a budget of its own, so letting a claim stand gains its owner nothing.
-	stands := mv.terms.hasBody() && (geom.Length(r3.Sub(claim, to)) <= leeway || mv.excuse.disturbed && r.thrown(mv, from, over))
+	stands := mv.terms.hasBody() && (mv.view.changing || geom.Length(r3.Sub(claim, to)) <= leeway || mv.excuse.disturbed && r.thrown(mv, from, over))
 	mv.excuse.disturbed = true
 	if stands {
 		return claim
 	}
-	mv.refuse(over, mv.unaware() || over.rule == "speed" && mv.halted)
+	mv.refuse(over, mv.unaware() || mv.terms.forfeited > 0 || over.rule == "speed" && mv.halted)
 	mv.faults++
 	return to
 }
@@ -214,7 +219,7 @@ func (r *Referee) thrown(mv *move, from r3.Vec, over excess) bool {
 	if over.rule == "vertical-speed" && mv.rule.gravity > 0 {
 		return true
 	}
-	if !mv.excuse.serverMoved && !mv.view.changing {
+	if !mv.excuse.serverMoved {
 		return false
 	}
 	own := r3.Sub(from, mv.ledger.outstanding())
@@ -229,6 +234,9 @@ func (mv *move) limitHeight(to r3.Vec) (r3.Vec, excess) {
 		return to, excess{}
 	}
 	shape, tick := mv.terms.limit.shape, mv.room.Seat.Delta
+	if mv.flight.grounded && mv.climb < 0 && to.Y > mv.ledger.Head.Y+slack { // the owner is on their way down to the head
+		to.Y = mv.ledger.Head.Y
+	}
 	mv.arc = mv.flight.arc(mv.view.level, shape, mv.rule, mv.ledger.Head, mv.delta, tick)
 	return mv.arc.clamp(mv.view.level, shape, mv.rule, to, tick)
 }

@@ -47,22 +47,25 @@ type mover struct {
 
 func (m *mover) timeline() *seat.Timeline { return &m.owner.Seat.Timeline }
 
-// overdue reports whether the moves being played must show what the server sent at a time.
-func (m *mover) overdue(sent time.Duration) bool { return m.room.Now() > sent+m.timeline().Lag() }
+// overdue returns the server time before which all that was sent must show in the moves being played.
+func (m *mover) overdue() time.Duration { return m.room.Now() - m.timeline().Lag() }
 
-// overdueTick returns the newest tick that is overdue.
-func (m *mover) overdueTick() uint64 {
-	return uint64(max(m.room.Now()-m.timeline().Lag(), 0) / m.room.Seat.Delta)
-}
+// overdueTick is overdue as a tick.
+func (m *mover) overdueTick() uint64 { return uint64(max(m.overdue(), 0) / m.room.Seat.Delta) }
 
 // observe takes in a new owner, connection, teleport or freeze, and the game's writes to the transform.
 func (m *mover) observe(owner *core.Player) {
 	teleports, frozen := m.room.TeleportCount(m.entity), m.room.Frozen(m.entity)
+	lag := owner.Seat.Timeline.LinkLag
 	switch {
-	case owner != m.owner || teleports != m.teleports || frozen && !m.frozen || m.ledger.overwritten():
-		m.restart(teleports != m.teleports || frozen || m.owner == nil)
-	case owner.Connection != m.connection || frozen != m.frozen:
+	case owner != m.owner || teleports != m.teleports || frozen != m.frozen || m.ledger.overwritten():
+		m.restart(teleports != m.teleports || frozen && !m.frozen || m.owner == nil)
+		m.hang.awaitReset(lag())
+		m.seen = m.room.Tick // the owner moves again only with a later sync in hand
+	case owner.Connection != m.connection:
 		m.reset()
+		m.hang.awaitReset(min(lag(), maxResume))
+		m.seen = m.room.Tick
 	}
 	m.owner, m.connection, m.teleports, m.frozen = owner, owner.Connection, teleports, frozen
 	m.absorb()
@@ -154,6 +157,9 @@ func (m *mover) travel() {
 	m.place(m.stride.unplayed)
 	m.time.pass(timeline.Span(), played, m.room.Seat.Grace)
 	m.hang.pass(m.room.Seat.Delta, played)
+	if motion := m.room.Motions.Get(m.entity); motion != nil {
+		waitGrants(motion.Grants, max(m.room.Seat.Delta-played, 0), m.room.Seat.Grace)
+	}
 	m.sync.period += timeline.Span()
 }
 

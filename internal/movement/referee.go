@@ -175,6 +175,6 @@ func (r *Referee) review(m *mover) {
 	}
 	m.terms.lapse(m.overdueTick())
 	if motion := r.room.Motions.Get(m.entity); motion != nil {
-		motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Left <= 0 || m.overdue(g.Ends) })
+		motion.Grants = m.terms.lapseGrants(motion.Grants, m.overdue())
 	}
 }

@@ -5,6 +5,9 @@ import "time"
 // maxCatchUp is how much lateness a room makes up by stepping faster. It skips the rest.
 const maxCatchUp = 250 * time.Millisecond
 
+// minLate is the least lateness that a room is told of.
+const minLate = 50 * time.Millisecond
+
 // A Clock numbers a room's ticks from an instant that all rooms share. Rooms of
 // one tick rate therefore fall due together, and one wake-up serves them all.
 type Clock struct {

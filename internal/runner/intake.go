@@ -38,6 +38,7 @@ type (
 	notice  struct{ wire.Notice }
 	end     struct{ why *host.CloseError }
 	skip    struct{ lost time.Duration } // real time that will not be caught up
+	late    struct{ by time.Duration }   // real time that will
 	posted  struct{ run func() }         // from game.Room.Post
 	result  struct{ run func() }         // of game.Room.Go
 	message struct {                     // on a topic
@@ -54,6 +55,7 @@ func (Drain) input()   {}
 func (notice) input()  {}
 func (end) input()     {}
 func (skip) input()    {}
+func (late) input()    {}
 func (posted) input()  {}
 func (result) input()  {}
 func (message) input() {}
@@ -62,7 +64,7 @@ func (visit) input()   {}
 // take applies an input, on the room's goroutine.
 func (r *Room) take(in Input) {
 	switch in.(type) {
-	case visit, skip, notice: // these run none of the game's code
+	case visit, skip, late, notice: // these run none of the game's code
 	default:
 		r.awake = r.config.Type.FramesPerSync + 1
 	}
@@ -78,6 +80,8 @@ func (r *Room) take(in Input) {
 		r.game.Close(in.why)
 	case notice:
 		r.game.Notify(in.Notice)
+	case late:
+		r.game.Late(in.by)
 	case skip:
 		r.game.Skip(in.lost)
 	case posted:

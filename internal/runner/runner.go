@@ -91,6 +91,9 @@ func (r *Room) TickAt(clock *Clock, now time.Duration) {
 	if skipped := clock.advance(now); skipped > 0 {
 		r.skip(skipped, now)
 	}
+	if behind := -clock.wait(now); behind > minLate {
+		r.take(late{behind})
+	}
 	r.Tick()
 }
 

@@ -23,6 +23,7 @@ type credit struct {
 
 	skipped   time.Duration // by the room, in total
 	owed      time.Duration // of that, not yet made up
+	late      time.Duration // the room is, and will catch up by itself
 	replaying time.Duration // server time since none was owed
 }
 
@@ -35,13 +36,16 @@ func (c *credit) skip(d time.Duration) {
 func (c *credit) earn(dt time.Duration) {
 	share := min(c.owed, replayRate*dt)
 	c.owed, c.span = c.owed-share, dt+share
-	c.replaying += dt
+	c.late, c.replaying = max(c.late-dt, 0), c.replaying+dt
 	if share == 0 {
 		c.replaying = 0
 	}
 	income := scaled(c.span, Drift)
 	c.earned, c.balance = c.earned+income, c.balance+income
 }
+
+// ahead returns how far the room's time trails an honest client's.
+func (c *credit) ahead() time.Duration { return c.owed + c.late }
 
 // forfeit gives up what a silence does not explain.
 func (c *credit) forfeit(silence time.Duration) {

@@ -119,10 +119,9 @@ func (a *arrival) move() {
 
 func (a *arrival) act() {
 	a.endStep()
-	t, e := &a.Timeline, &a.entry
-	e.At, e.Delta, e.Step, e.Overflow, e.Paid = t.end, 0, 0, t.overflow, t.pay()
+	e := &a.entry
+	a.Timeline.act(e)
 	if e.Kind == wire.OpCall {
-		e.earned = t.credit.earned - t.credit.span
 		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)
 	}
 	a.push()
@@ -135,6 +134,6 @@ func (a *arrival) seen() time.Duration {
 
 func (a *arrival) push() {
 	e := &a.entry
-	e.Acked, e.Arrived = a.flow.acked, a.now
+	e.Acked, e.Arrived, e.AfterOutage = a.flow.acked, a.now, a.Timeline.inOutage()
 	a.Timeline.queue.push(e)
 }

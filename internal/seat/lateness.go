@@ -27,6 +27,7 @@ type lateness struct {
 	known   bool          // usual is
 	ackedAt time.Duration
 	heardAt time.Duration
+	actedAt time.Duration // when an update last held more than acknowledgements
 
 	silence peak
 	frame   peak // the client time that one update held
@@ -57,6 +58,10 @@ func (l *lateness) pass(dt time.Duration, pace float64) {
 	l.silence.pass(dt, wear)
 	l.frame.pass(dt, wear)
 }
+
+// catchUpShare returns how much of a silence a timeline may catch up at a pace. Near 1 that is not all
+// of it: the silence wears off sooner than the pace could spend it, and cooldowns would get the difference.
+func catchUpShare(pace float64) float64 { return min((pace-1)/minWear, 1) }
 
 // A peak is the longest of some recent delays. It lasts as long as the backlog that the
 // delay left: it holds for its own length, and then wears off as playback catches up.

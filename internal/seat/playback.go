@@ -50,7 +50,7 @@ func (t *Timeline) release(requests int, window Window) {
 	if t.queue.size == 0 && t.cursor >= t.stepEnd {
 		return
 	}
-	t.credit.forfeit(t.link.silence.value)
+	t.credit.forfeit(scaled(t.link.silence.value, catchUpShare(t.config.Pace)))
 	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace), moves: t.buffer.wanted(t.playTime(), t.cursor, t.credit.span), requests: requests}
 	for t.due < maxDue {
 		e := t.queue.at(t.due)
@@ -93,7 +93,7 @@ func (t *Timeline) begin(e *Entry, left *turn, window Window) bool {
 			return false
 		}
 		t.step, t.stepStart, t.stepEnd, t.newMode = e.Step, e.At, e.At+max(e.Delta, 0), false
-		t.queued -= t.stepEnd - t.stepStart
+		t.tolerance.queued -= t.stepEnd - t.stepStart
 		t.waited, t.began = t.waited+t.now-e.Arrived, t.began+1
 	case e.Kind == wire.OpCall:
 		if e.Number != 0 && left.requests == 0 || !t.awaitTurn(e, left) {
@@ -122,25 +122,24 @@ func (t *Timeline) stepReady(e *Entry, left *turn) bool {
 }
 
 // awaitTurn spends time until a call is as far from the last of its kind as the client
-// had it, and sets its Clock. One that would wait past the tolerance goes at once instead.
+// had it, and sets its Clock. One that would wait past its deadline goes at once instead.
 func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
-	silence := t.link.silence.value + t.config.Delta
 	if !t.paced() {
 		e.Clock = e.Paid
 		early := t.spacing.turn(e) - e.Clock
-		e.Bunched = early > 0 && early <= silence
+		e.Bunched = early > 0 && early <= t.link.silence.value+t.config.Delta
 		return true
 	}
 	wait := max(t.spacing.turn(e)-t.credit.clock(), 0)
-	if wait > 0 && (e.Overflow != Accepted || t.now+wait > e.Arrived+t.tolerance()+maxFrame) {
-		e.Clock, e.Bunched = t.credit.clock(), e.Overflow == Outage || silence >= t.config.Grace/2
+	if wait > 0 && (e.Overflow != Accepted || t.spacing.turn(e) > e.deadline) {
+		e.Clock, e.Bunched = t.credit.clock(), e.Overflow == Outage || e.AfterOutage
 		return true
 	}
 	if e.Overflow == Accepted {
 		wait = max(wait, t.spacing.pause(e)-t.credit.clock())
 	}
 	// Time that has passed since the last call need not pass again.
-	passed := clamp(min(wait, t.spacing.reachable(t.now, t.Pace)-t.credit.clock()), 0, t.credit.balance)
+	passed := clamp(min(wait, t.spacing.reachable(t.now-t.config.Delta, t.Pace)-t.credit.clock()), 0, t.credit.balance)
 	wait, t.credit.balance = wait-passed, t.credit.balance-passed
 	left.time = min(left.time, t.credit.balance)
 

@@ -20,12 +20,13 @@ const (
 // An Entry is a move, input, write, call or destroy, at its place on a timeline.
 type Entry struct {
 	wire.Op
-	At       time.Duration // client time: the start of a move or input, the instant of anything else
-	Delta    time.Duration // client time that a move or input covers; 0 if it overflowed
-	Step     uint64        // which step a move or input belongs to
-	Overflow Overflow
-	Acked    uint64        // the tick of the last sync that the client had
-	Arrived  time.Duration // server time
+	At          time.Duration // client time: the start of a move or input, the instant of anything else
+	Delta       time.Duration // client time that a move or input covers; 0 if it overflowed
+	Step        uint64        // which step a move or input belongs to
+	Overflow    Overflow
+	Acked       uint64        // the tick of the last sync that the client had
+	Arrived     time.Duration // server time
+	AfterOutage bool          // the link had just been silent for longer than the grace period
 
 	// Paid is a write's or a call's client time, held to within the grace period of the server's. It outlasts a connection.
 	Paid    time.Duration
@@ -34,7 +35,8 @@ type Entry struct {
 	Seen    time.Duration // a call: the server time that the client was drawing
 	TooOld  bool          // a call: that was further back than Config.MaxRewind, and Seen is not
 
-	earned time.Duration // a call: the most that Clock could have been on its arrival
+	// A call: the most that Clock could have been on its arrival, and the latest that it waits for.
+	earned, deadline time.Duration
 }
 
 func (e *Entry) moves() bool { return e.Kind == wire.OpMove || e.Kind == wire.OpInput }

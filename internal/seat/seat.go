@@ -130,6 +130,9 @@ func (s *Seat) Free() {
 // Skip notes real time that the room lost and the client's clock did not. Playback makes it up.
 func (s *Seat) Skip(d time.Duration) { s.Timeline.credit.skip(d) }
 
+// Late notes that the room is behind real time, so that what the client sends comes early.
+func (s *Seat) Late(d time.Duration) { s.Timeline.credit.late = d }
+
 // RoundTrip returns the smoothed time from a sync to its acknowledgement.
 func (s *Seat) RoundTrip() time.Duration { return s.flow.roundTrip }
 

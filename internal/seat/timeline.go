@@ -8,53 +8,35 @@ import (
 )
 
 const (
-	// SendSlack widens the grace period, since the burst after a stall also holds the update that was due anyway.
-	SendSlack = 50 * time.Millisecond
-	// tripSlack is how much of a round trip widens it too. An owner who is reset after an outage loses one.
-	tripSlack = 200 * time.Millisecond
 	// minSilence is the longest silence that counts, in a room with less grace.
 	minSilence = 250 * time.Millisecond
 	// reaction is how long a client has to act on news, with the wait for the sync that carries it.
 	reaction = 150 * time.Millisecond
 )
 
-// An Overflow says why a step did not fit on its timeline.
-type Overflow uint8
-
-// The reasons.
-const (
-	Accepted  Overflow = iota
-	Outage             // the link was silent for longer than the grace period
-	FastClock          // the client claims time that never passed
-)
-
 // A Timeline holds what one client did, in order and at the client times it was
 // done, and plays it back in server time. It makes two separate allowances for lag:
 //
-//   - Tolerance, here. Anybody may have a backlog of the grace period, at no cost.
-//   - Catching up, in playback.go. Only silence earns the right to play that faster than real time.
+//   - Tolerance. Anybody may have a backlog of the grace period, at no cost.
+//   - Credit. Only silence earns the right to play that faster than real time.
 type Timeline struct {
 	// Pace is the fastest that a backlog clears, in client seconds a second.
 	Pace float64
 	// Overflowed says that a move which arrived in this tick was not accepted.
 	Overflowed bool
 
-	config *Config
-	now    time.Duration // server time
-	queue  queue
-	link   lateness
+	config    *Config
+	now       time.Duration // server time
+	queue     queue
+	link      lateness
+	tolerance tolerance
 
-	end    time.Duration // client time of the newest step's end
-	steps  uint64
-	queued time.Duration // client time of the moves that are accepted and have not begun to play
-	frame  time.Duration // how much of it the update being read has brought
-	paid   time.Duration // see Entry.Paid
-	paidAt time.Duration // client time
-	paidOn time.Duration // server time
-
-	// From an overflow, steps are dropped until the client has a sync from that tick on, which tells it so.
-	overflow   Overflow
-	overflowAt uint64
+	end        time.Duration // client time of the newest step's end
+	steps      uint64
+	frameStart time.Duration // client time of the first entry of the update being read, or -1
+	paid       time.Duration // see Entry.Paid
+	paidAt     time.Duration // client time
+	paidOn     time.Duration // server time
 
 	playback
 }
@@ -85,15 +67,13 @@ func (t *Timeline) beginTick(now time.Duration) {
 // beginUpdate notes that an update has arrived.
 func (t *Timeline) beginUpdate() {
 	t.link.heard(t.now)
-	t.frame = 0
+	t.frameStart = -1
 }
 
 // acknowledge notes the newest sync that the client has.
 func (t *Timeline) acknowledge(tick uint64) {
 	t.link.acknowledged(t.config.Time(tick), t.now)
-	if tick >= t.overflowAt {
-		t.overflow = Accepted
-	}
+	t.tolerance.acknowledge(tick)
 }
 
 // idle records a step in which nothing moved.
@@ -109,29 +89,49 @@ func (t *Timeline) beginStep(d time.Duration, tick uint64, e *Entry) {
 		return // validation refuses it
 	}
 	t.end += d
-	if t.overflow == Accepted && t.paced() && t.queued > t.tolerance() {
-		t.overflow, t.overflowAt = FastClock, tick
-		if t.link.silence.value+t.link.frame.value >= t.config.Grace*3/4 {
-			t.overflow = Outage
-			t.link.frame.raise(min(2*t.link.frame.value, maxFrame)) // room for a slow page's next frame, which may come at once
-		}
+	t.stretchFrame(e.At)
+	if t.paced() {
+		e.Overflow = t.tolerance.admit(d, tick, &t.link, t.config.Grace, t.credit.ahead())
+	} else {
+		t.tolerance.queued += d
 	}
-	if t.overflow != Accepted {
-		e.Delta, e.Overflow, t.Overflowed = 0, t.overflow, true
-		return
+	if e.Overflow != Accepted {
+		e.Delta, t.Overflowed = 0, true
 	}
-	t.queued += d
-	t.frame = min(t.frame+d, maxFrame)
-	t.link.frame.raise(t.frame)
 }
+
+// act places a write, call or destroy at the end of the timeline.
+func (t *Timeline) act(e *Entry) {
+	t.stretchFrame(t.end)
+	e.At, e.Delta, e.Step, e.Overflow, e.Paid = t.end, 0, 0, t.tolerance.overflow, t.pay()
+
+	// A call may wait for as long as credit will repay, and for what a slow page or a slow pace leaves on top.
+	// An outage would fill any allowance, and the delay would last for as long as the calls went on.
+	frame := maxFrame
+	if t.inOutage() {
+		frame = t.link.frame.value
+	}
+	e.earned = t.credit.earned - t.credit.span
+	e.deadline = e.earned + t.credit.ahead() + SendSlack + frame + t.uncleared()
+}
+
+// uncleared returns how much of the longest silence a timeline at its pace never catches up.
+func (t *Timeline) uncleared() time.Duration { return scaled(t.link.most, 1-catchUpShare(t.Pace)) }
+
+// stretchFrame notes that the update being read has entries from a client time to the end of the timeline.
+func (t *Timeline) stretchFrame(from time.Duration) {
+	if t.frameStart < 0 {
+		t.frameStart = from
+	}
+	t.link.frame.raise(min(t.end-t.frameStart, maxFrame))
+	t.link.actedAt = t.now
+}
+
+// inOutage reports whether the link has just been silent for longer than the grace period.
+func (t *Timeline) inOutage() bool { return t.paced() && t.link.silence.value > t.config.Grace }
 
 // paced reports whether the room has a grace period. With none, everything plays as it arrives.
 func (t *Timeline) paced() bool { return t.config.Grace > 0 }
-
-// tolerance returns the longest backlog that a step may find waiting.
-func (t *Timeline) tolerance() time.Duration {
-	return t.config.Grace + SendSlack + min(t.link.usual, tripSlack) + t.link.frame.value + t.credit.owed
-}
 
 // realTime is the server's time with what the room has skipped, which keeps step with an honest client's.
 func (t *Timeline) realTime() time.Duration { return t.now + t.credit.skipped }
@@ -153,19 +153,30 @@ func (t *Timeline) Waiting() iter.Seq[*Entry] {
 }
 
 // Backlog returns the client time of the moves that wait to be played.
-func (t *Timeline) Backlog() time.Duration { return t.queued }
+func (t *Timeline) Backlog() time.Duration { return t.tolerance.queued }
 
 // Live reports whether updates are arriving.
 func (t *Timeline) Live() bool { return t.now-t.link.heardAt <= t.link.liveGap }
 
-// Lag returns how long after the server sends some news the moves that it plays must show it. A silence
+// LinkLag returns how long after the server sends some news a client that acts at once is heard from. A silence
 // that has ended counts twice, since it held up the news, and the moves made without that have yet to play.
-func (t *Timeline) Lag() time.Duration {
+func (t *Timeline) LinkLag() time.Duration {
 	silence := max(2*t.link.silence.value, min(t.now-t.link.heardAt, t.link.most))
-	return t.link.roundTrip() + reaction + t.link.frame.value + silence + t.credit.replaying
+	return t.link.roundTrip() + reaction + silence + t.credit.replaying
+}
+
+// Lag returns how long after the server sends some news the moves that it plays must show it. Beside the link's
+// lag that is a slow page's frame: the last one, one that may be under way, or the backlog that one has left.
+func (t *Timeline) Lag() time.Duration {
+	quiet := t.now - t.link.heardAt // which LinkLag has counted
+	frame := max(t.link.frame.value, min(t.now-t.link.actedAt, maxFrame)-quiet)
+	if oldest := t.queue.at(0); oldest != nil {
+		frame = max(frame, min(t.now-oldest.Arrived-t.link.silence.value, maxFrame+t.uncleared()))
+	}
+	return t.LinkLag() + frame
 }
 
 // MaxLag returns the longest Lag in a room that skips no time.
 func (c *Config) MaxLag() time.Duration {
-	return maxRoundTrip + reaction + maxFrame + 2*max(c.Grace+SendSlack, minSilence)
+	return maxRoundTrip + reaction + maxFrame + 3*max(c.Grace+SendSlack, minSilence)
 }
