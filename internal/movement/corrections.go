@@ -48,7 +48,7 @@ func (m *mover) send() {
 // endGap resets an owner whose path has stayed apart from the head.
 func (m *mover) endGap() {
 	period := m.room.Seat.Time(uint64(m.room.Seat.FramesPerSync))
-	if !m.timeline().Live() { // the moves that close the gap may be on their way
+	if geom.Length(m.ledger.gap) > slack && (!m.timeline().Live() || m.stoppedInAir()) { // the moves that close it are still to come
 		period = 0
 	}
 	if m.ledger.resetDue || !m.excuse.stuck(m.ledger.gap, m.inFlight(), period, m.room.Seat.Grace) {
@@ -59,6 +59,15 @@ func (m *mover) endGap() {
 	again := m.excuse.wasReset
 	m.reset()
 	m.excuse.disturbed, m.excuse.wasReset = !again, true
+}
+
+// stoppedInAir reports whether an owner has stopped where they cannot stand, as when their tab is hidden.
+func (m *mover) stoppedInAir() bool {
+	if m.room.Now()-m.movedAt < soonAfter || m.terms.peek().gravity == 0 {
+		return false
+	}
+	_, stands := m.terms.limit.shape.ground(&m.room.Level, m.ledger.target(), groundReach)
+	return !stands
 }
 
 // sunk reports whether a body is a little way into a solid, as the swept capsule lets it be.

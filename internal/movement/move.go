@@ -115,6 +115,7 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 	if e.Has&wire.HasMode != 0 {
 		m.terms.mode = string(e.Data)
 	}
+	m.movedAt = r.room.Now()
 	m.follow(e.Acked)
 	mv.rule = r.ruleOf(m, mv.delta)
 	mv.halted = mv.rule.horizontal == 0

@@ -24,8 +24,9 @@ type mover struct {
 	frozen     bool
 	transform  *components.Transform // as of the last observe
 
-	seen    uint64 // the tick of the sync that the owner had, at their place on the timeline
-	assumed uint64 // the last tick that seen reached by a timeout
+	seen    uint64        // the tick of the sync that the owner had, at their place on the timeline
+	assumed uint64        // the last tick that seen reached by a timeout
+	movedAt time.Duration // when their last move was played
 
 	reportedUnchecked bool
 
