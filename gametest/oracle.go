@@ -238,5 +238,5 @@ func (o *Oracle) linkOf(player ecs.Entity) linkState {
 			return c.heard.state(o)
 		}
 	}
-	return linkState{lag: jitterBuffer + o.tick}
+	return linkState{lag: o.lag(0, 0)}
 }

@@ -14,6 +14,9 @@ var (
 // A heightCheck keeps a body under the arc of some jump that it could have made.
 type heightCheck struct {
 	launches []launch
+	// In each flight a body may wait once for its owner to hear of a reset.
+	reset bool    // by the game, in this tick
+	wait  float64 // seconds
 }
 
 // A launch is a jump that a body could be in.
@@ -38,6 +41,12 @@ func (c *heightCheck) add(now, y, speed float64) {
 func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, body, y := m.oracle, m.limits.body, m.at.Position.Y
 	c.shift(around.carried[up])
+	if around.resting {
+		c.wait = 0
+	}
+	if c.reset {
+		c.reset, c.wait = false, max(c.wait, m.link.lag)
+	}
 	if around.grounded && m.moved.Y <= 0 { // it has come down from any higher ground
 		c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return l.y > y+groundReach })
 	}
@@ -68,8 +77,8 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if above > distanceSlack {
 		return
 	}
-	m.note(airtime, late, o.grace+3*o.tick)
-	c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return lateness(l) > max(late, o.grace)+o.longestLag() })
+	m.note(airtime, late-c.wait, o.grace+3*o.tick)
+	c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return lateness(l) > max(late, o.grace)+2*o.longestLag() })
 	if around.slowed && !around.grounded {
 		c.add(o.now, y, 0)
 	}

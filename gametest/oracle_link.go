@@ -11,36 +11,37 @@ const (
 	jitterBuffer  = 0.15
 	longestGap    = 0.25 // between the updates of a live link
 	longestTrip   = 0.5  // that counts
-	longestFrame  = 0.5  // that counts
-	frameMemory   = 10.0 // for which a long frame is recent
+	longestFrame  = 0.5  // which any client can claim to have
+	longestResume = 0.4  // for which a body may wait in the air for a reconnect
 	silenceMargin = 0.05 // by which a silence may pass the grace period
 	slowestWear   = 0.05 // of a silence, in each second
 )
 
 // A linkRecord is what the oracle knows of one client's link, from what reached the room and when.
 type linkRecord struct {
-	begun      bool
-	lastUpdate float64 // on the links' clock; at first, when the client was seated
-	acked      uint64  // the newest tick
-	usual      float64 // the least age of an acknowledgement
-	silences   []spell
-	frames     []spell
+	connections int
+	lastUpdate  float64 // on the links' clock; at first, when the client was seated
+	acked       uint64  // the newest tick
+	usual       float64 // the least age of an acknowledgement
+	silences    []spell
 }
 
 // A spell is a length of time that was seen at a time on the oracle's clock.
 type spell struct{ length, at float64 }
 
-// A linkState is what a link excuses, in seconds.
+// A linkState is what a link excuses, in seconds, and how often it has connected.
 type linkState struct {
-	silence float64
-	lag     float64 // how late news from the game may take hold
+	silence     float64
+	lag         float64 // how late news from the game may take hold
+	connections int
 }
 
 // seated starts the wait for a client's first update. A reconnect ends no wait.
 func (l *linkRecord) seated(linkTime float64) {
-	if !l.begun {
-		l.begun, l.lastUpdate = true, linkTime
+	if l.connections == 0 {
+		l.lastUpdate = linkTime
 	}
+	l.connections++
 }
 
 // update takes in an update as it reaches the room.
@@ -48,21 +49,11 @@ func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 	linkTime := o.room.now().Seconds()
 	l.silent(o, l.gap(o))
 	l.lastUpdate = linkTime
-
-	var step, frame float64
 	for _, op := range ops {
-		switch op.Kind {
-		case wire.OpAck:
+		if op.Kind == wire.OpAck {
 			l.ack(o, op.Number)
-		case wire.OpStep:
-			step = max(op.Time.Seconds(), 0)
-		case wire.OpMove, wire.OpInput:
-			frame, step = frame+step, 0
-		default:
 		}
 	}
-	l.frames = slices.DeleteFunc(l.frames, func(f spell) bool { return f.length <= frame || f.at < o.now-frameMemory })
-	l.frames = append(l.frames, spell{frame, o.now})
 }
 
 func (l *linkRecord) ack(o *Oracle, tick uint64) {
@@ -98,17 +89,19 @@ func (o *Oracle) left(silence spell) float64 {
 }
 
 func (l *linkRecord) state(o *Oracle) linkState {
-	silence, frame := min(max(l.gap(o), 0), o.grace+silenceMargin), o.tick
+	most := o.grace + silenceMargin
+	silence := min(max(l.gap(o), 0), most)
 	for _, s := range l.silences {
 		silence = max(silence, o.left(s))
 	}
-	if len(l.frames) > 0 {
-		frame = max(frame, l.frames[0].length)
-	}
-	return linkState{silence, min(l.usual, longestTrip) + jitterBuffer + min(frame, longestFrame) + 2*silence}
+	quiet := min(l.gap(o)+longestGap, most)
+	return linkState{silence, o.lag(l.usual, max(2*silence, quiet)), l.connections}
 }
 
-// longestLag returns the most that any link's lag can be.
-func (o *Oracle) longestLag() float64 {
-	return longestTrip + jitterBuffer + longestFrame + 2*(o.grace+silenceMargin)
+// lag returns how late news may take hold on a link with a round trip, which silence has held up for some time.
+func (o *Oracle) lag(trip, heldUp float64) float64 {
+	uncleared := (o.grace + silenceMargin) * max(1-(o.pace-1)/slowestWear, 0) // of a backlog, at a pace near 1
+	return min(trip, longestTrip) + jitterBuffer + longestFrame + heldUp + uncleared
 }
+
+func (o *Oracle) longestLag() float64 { return o.lag(longestTrip, 2*(o.grace+silenceMargin)) }

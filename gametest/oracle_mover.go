@@ -108,6 +108,7 @@ func (m *mover) teleport(to r3.Vec) {
 	m.at.Position, m.moved = to, r3.Vec{}
 	m.height.launches = []launch{{y: to.Y, at: m.oracle.now, left: m.oracle.now}}
 	m.speed.boarding, m.speed.aboard = travel{}, true
+	m.height.reset = true
 	m.dive = diveCheck{top: to.Y, since: m.oracle.now}
 	m.walls.placed = true
 	m.pushes.waiting = nil
@@ -125,6 +126,7 @@ func (m *mover) freezeBy(by int) {
 		m.freeze.gone, m.pushes.waiting = -m.travel[across]-m.travel[up]-m.travel[down], nil
 	}
 	m.freeze.count += by
+	m.height.reset = true
 }
 
 func (m *mover) grant(name string, seconds float64) {
@@ -142,7 +144,7 @@ func (m *mover) readLimits() bool {
 	if limited {
 		if l.walk != m.limits.walk { // a new Character starts at rest
 			m.height.add(m.oracle.now, m.at.Position.Y, 0)
-			m.pushes.waiting = nil
+			m.pushes.waiting, m.height.reset = nil, true
 		}
 		m.limits = l
 		return true
@@ -160,10 +162,13 @@ func (m *mover) judge() bool {
 	if has := m.oracle.ownerOf(m.entity); has != nil {
 		owner = has.Player
 	}
+	link := m.oracle.linkOf(owner)
 	if owner != m.owner {
-		m.owner, m.pushes.waiting = owner, nil
+		m.pushes.waiting, m.height.reset = nil, true
+	} else if link.connections != m.link.connections {
+		m.height.wait = max(m.height.wait, longestResume)
 	}
-	m.link = m.oracle.linkOf(owner)
+	m.owner, m.link = owner, link
 
 	var around surroundings
 	if m.limits.hasBody {

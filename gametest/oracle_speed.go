@@ -72,6 +72,9 @@ type allowance struct {
 func (c *speedCheck) add(m *mover, b boost) {
 	_, braking := m.limits.braking(b.from(m.limits.speeds), m.limits.across)
 	b.ends, b.counted, b.launched = m.oracle.now+b.lasts+braking, always, always
+	if !b.added { // it waits for an owner who has stopped
+		b.ends += m.oracle.grace
+	}
 	c.boosts = append(c.boosts, &b)
 }
 

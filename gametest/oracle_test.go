@@ -111,7 +111,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 		"keeping a limit that was lowered": {func(tr *trial, x float64) {
 			tr.limit.Max = 4
 			tr.move(time.Duration(x*1e9), r3.Vec{Z: 8})
-		}, 0.25, 0.35, "pace"},
+		}, 0.7, 0.83, "pace"},
 		"jumping":  {func(tr *trial, x float64) { tr.jump(x, 0) }, 9.1, 9.2, "height"},
 		"hovering": {func(tr *trial, x float64) { tr.jump(9, x) }, 1, 1.15, "airtime"},
 		"jumping with a push": {func(tr *trial, x float64) {
@@ -124,7 +124,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 			tr.Game.Push(tr.body, r3.Vec{Y: 9})
 			tr.Run(time.Duration(x * 1e9))
 			tr.jump(9, 0)
-		}, 0.45, 0.7, "push"},
+		}, 0.9, 1.3, "push"},
 		"diving": {func(tr *trial, x float64) {
 			tr.Game.Teleport(tr.body, r3.Vec{Y: 20})
 			tr.play(2*time.Second, func(t *components.Transform, s float64) { t.Position.Y = max(20-x*s*s/2, 0) })
@@ -143,7 +143,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 			solid(tr.Game, r3.Vec{Z: 0.5}, r3.Vec{X: 5, Y: 5, Z: 0.1})
 			tr.Run(time.Duration(x * 1e9))
 			tr.move(200*ms, r3.Vec{Z: 8})
-		}, 0.1, 0.3, "wall"},
+		}, 0.5, 0.9, "wall"},
 		"creeping while frozen": {func(tr *trial, x float64) {
 			tr.Game.Freeze(tr.body)
 			tr.move(time.Second, r3.Vec{Z: x})
