@@ -181,7 +181,8 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
 		c.level = collision.Level{}
 	}
-	c.welcome, c.writes, c.clock, c.uplink = welcome, 0, drawClock{}, uplink{start: now, flushedAt: now}
+	c.welcome, c.writes, c.clock = welcome, 0, drawClock{}
+	c.uplink = uplink{start: now, flushedAt: now, update: wire.NewPacker(welcome.TickRate)}
 	return nil
 }
 

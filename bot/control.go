@@ -11,8 +11,9 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// narrowRange is how far from the origin, in metres, single precision is enough for a position.
-const narrowRange = 1024
+// fineOffset is the size, in metres, under which a correction may be only the server's answer to rounding.
+// The move that reports one is not rounded, or the two could answer each other for ever.
+const fineOffset = 0.002
 
 // A Control is a client's own state of an entity that it moves. Change it in
 // [Client.OnStep], and what changed is sent. The server's corrections change it too.
@@ -28,7 +29,9 @@ type Control struct {
 	epoch    uint32
 	sent     components.Transform
 	sentMode string
-	owed     uint8    // flags that the next move must carry, changed or not
+	owed     uint8 // flags that the next move must carry, changed or not
+	exact    bool  // the next move answers a rotation or a fine offset
+	format   [2]byte
 	offsets  []r3.Vec // not yet wholly applied, oldest first
 	progress uint64
 	easeLeft float64 // seconds
@@ -69,7 +72,7 @@ func (c *Client) correct(e *Entity, record *wire.Private) {
 		k.offsets, k.easeLeft = append(k.offsets, record.Position), k.Ease.Seconds()
 	}
 	if record.Has&wire.HasRotation != 0 {
-		k.Rotation = record.Rotation
+		k.Rotation, k.exact = record.Rotation, true
 	}
 	if record.Has&wire.HasScale != 0 {
 		k.Scale = record.Scale
@@ -97,6 +100,7 @@ func (k *Control) ease(dt float64) {
 		part := min(units, unit-k.progress%unit)
 		k.Position = r3.Add(k.Position, r3.Scale(float64(part)/unit, k.offsets[0]))
 		k.owed |= wire.HasPosition | wire.HasProgress
+		k.exact = k.exact || geom.Length(k.offsets[0]) < fineOffset
 		units, k.progress = units-part, k.progress+part
 		if k.progress%unit == 0 {
 			k.offsets = k.offsets[1:]
@@ -116,14 +120,18 @@ func (e *Entity) holdIfFrozen() {
 }
 
 // move returns the op for what changed in this step, if anything did.
-func (k *Control) move() (op wire.Op, changed bool) {
+func (e *Entity) move() (move wire.Sample, changed bool) {
+	k := e.control
 	now := k.Filled()
-	op = wire.Op{Kind: wire.OpMove, Has: k.owed, Epoch: k.epoch, Number: k.progress, Position: now.Position, Rotation: now.Rotation, Scale: now.Scale}
+	op := wire.Op{
+		Kind: wire.OpMove, Has: k.owed, Entity: e.ID(), Epoch: k.epoch, Number: k.progress,
+		Position: now.Position, Rotation: now.Rotation, Scale: now.Scale,
+	}
 	if now.Position != k.sent.Position {
 		op.Has |= wire.HasPosition
 	}
-	if op.Has&wire.HasPosition != 0 && !geom.Within(now.Position, narrowRange) {
-		op.Has |= wire.Wide
+	if op.Has&wire.HasPosition != 0 {
+		op.Has |= wire.Width(now.Position)
 	}
 	if now.Rotation != k.sent.Rotation {
 		op.Has |= wire.HasRotation
@@ -134,6 +142,11 @@ func (k *Control) move() (op wire.Op, changed bool) {
 	if k.Mode != k.sentMode {
 		op.Has, op.Data = op.Has|wire.HasMode, []byte(k.Mode)
 	}
-	k.sent, k.sentMode, k.owed = now, k.Mode, 0
-	return op, op.Has != 0
+	if e.held.HasTrack {
+		precision := e.held.Track.Precision()
+		k.format = e.client.uplink.update.MoveFormat(precision.Position, precision.Rotation)
+	}
+	move = wire.Sample{Op: op, Format: k.format[:], Exact: k.exact || !e.held.HasTrack}
+	k.sent, k.sentMode, k.owed, k.exact = now, k.Mode, 0, false
+	return move, op.Has != 0
 }

@@ -322,12 +322,12 @@ func (c *Conn) flush() {
 	for _, op := range u.deferred {
 		c.act(op)
 	}
-	for _, update := range append(u.ready, u.update) {
+	for _, update := range append(u.ready, u.update.Take()) {
 		if len(update) > 0 {
 			c.send(update)
 		}
 	}
-	u.deferred, u.ready, u.update = nil, nil, nil
+	u.deferred, u.ready = nil, nil
 }
 
 // Drop cuts the socket without a word, as a lost link does. The server keeps the seat for Resume.

@@ -31,6 +31,7 @@ type prediction struct {
 	confirmed []byte   // the server's last state
 	number    uint64   // of the last input sent
 	history   [][]byte // the inputs up to number that the server has yet to decide
+	format    []byte   // of the last input
 	offset    r3.Vec   // from the predicted position to the drawn one
 
 	model model // nil until the game predicts this input
@@ -174,7 +175,7 @@ func (c *Client) endPredictions(ended func(*Entity) bool) {
 }
 
 // appendInputs predicts one step of each driven entity, and appends the inputs that the server needs.
-func (c *Client) appendInputs(ops []byte, dt float64) []byte {
+func (c *Client) appendInputs(ops []wire.Sample, dt float64) []wire.Sample {
 	for _, e := range c.driven {
 		p := e.prediction
 		if p.model == nil {
@@ -185,12 +186,15 @@ func (c *Client) appendInputs(ops []byte, dt float64) []byte {
 			continue
 		}
 		before, input := p.model.encode(), p.model.read(e)
-		if p.model.step(input); !*p.body.Airborne && bytes.Equal(before, p.model.encode()) {
+		p.format = p.input.Args.RoundInput(p.format[:0], input)
+		p.model.step(input)
+		if !*p.body.Airborne && bytes.Equal(before, p.model.encode()) {
 			continue
 		}
 		p.number++
 		p.history = append(p.history[max(len(p.history)+1-historySeconds*c.welcome.TickRate, 0):], input)
-		ops = (&wire.Op{Kind: wire.OpInput, Entity: e.ID(), Epoch: p.epoch, Number: p.number, Data: input}).Append(ops)
+		op := wire.Op{Kind: wire.OpInput, Entity: e.ID(), Epoch: p.epoch, Number: p.number, Data: input}
+		ops = append(ops, wire.Sample{Op: op, Format: p.format})
 	}
 	return ops
 }

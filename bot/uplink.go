@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/internal/wire"
@@ -27,8 +28,8 @@ type uplink struct {
 	dormantAt  time.Duration // the latest time at which the game was found not to be drawing, or 0 if it is
 
 	ready       [][]byte // whole updates
-	update      []byte
-	moves       []byte
+	update      wire.Packer
+	moves       []wire.Sample
 	acked       uint64
 	flushedAt   time.Duration
 	unsentSteps int
@@ -49,19 +50,19 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 	if !c.synced {
 		return
 	}
-	u, rate := &c.uplink, uint64(c.welcome.TickRate)
+	u := &c.uplink
 	if !u.updated && u.steps == 0 { // the first update has nothing to catch up with
 		u.start = now
 	}
 	u.updated, u.updatedAt, u.dormantAt = true, now, 0
 	c.clock.advance(now, c.timeOf(uint64(c.welcome.FramesPerSync)))
-	length := (time.Second/time.Duration(rate) + time.Microsecond - 1).Truncate(time.Microsecond)
+	length := wire.TickStep(c.welcome.TickRate)
 	due := c.skip(now, max(uint64(maxCatchUp/length), 1))
 	for ; u.steps < due; u.steps++ {
 		c.step(length)
 	}
 
-	if len(u.update) == 0 && u.acked != c.Tick() && (u.urgent || u.resync || now-u.flushedAt >= ackEvery) {
+	if u.update.Len() == 0 && u.acked != c.Tick() && (u.urgent || u.resync || now-u.flushedAt >= ackEvery) {
 		c.ack()
 	}
 	c.flush(now, send, !u.moving || u.unsentSteps >= c.welcome.FramesPerSync)
@@ -100,15 +101,15 @@ func (c *Client) skip(now time.Duration, keep uint64) (due uint64) {
 func (c *Client) flush(now time.Duration, send func(update []byte), all bool) {
 	u := &c.uplink
 	if u.resync {
-		u.update = (&wire.Op{Kind: wire.OpResync}).Append(u.update)
+		u.update.Long(&wire.Op{Kind: wire.OpResync})
 	}
 	for _, update := range u.ready {
 		send(update)
 	}
 	u.ready, u.urgent, u.resync = nil, false, false
-	if len(u.update) > 0 && all {
-		send(u.update)
-		u.update, u.unsentSteps, u.flushedAt = u.update[:0], 0, now
+	if u.update.Len() > 0 && all {
+		send(u.update.Take())
+		u.unsentSteps, u.flushedAt = 0, now
 	}
 }
 
@@ -126,15 +127,14 @@ func (c *Client) step(length time.Duration) {
 	u.stepping = false
 	for _, e := range u.controlled {
 		e.holdIfFrozen()
-		if op, changed := e.control.move(); changed {
-			op.Entity = e.ID()
-			u.moves = op.Append(u.moves)
+		if move, changed := e.move(); changed {
+			u.moves = append(u.moves, move)
 		}
 	}
 	u.moving = len(u.moves) > 0
 	if u.moving {
-		c.open(len(u.moves))
-		u.update = append((&wire.Op{Kind: wire.OpStep, Time: length}).Append(u.update), u.moves...)
+		c.open(u.update.Size(u.moves))
+		u.update.Step(u.moves)
 	} else {
 		u.idle += length
 	}
@@ -156,29 +156,34 @@ func (c *Client) act(op wire.Op) {
 		if u.dormantAt > 0 {
 			c.skip(u.dormantAt, 0)
 		}
-		if c.open(len(op.Data)); op.Kind == wire.OpCall {
-			c.ack()
+		c.open(len(op.Data))
+		if op.Kind == wire.OpCall { // a packed ack would round the moment that it is rewound to
+			u.update.Long(&wire.Op{Kind: wire.OpAck, Number: u.acked, Time: c.drawingDelay()})
 		}
-		u.update = op.Append(u.update)
+		u.update.Long(&op)
 	}
 }
 
 // open makes room for ops, and writes the ack and idle time that must come before them.
 func (c *Client) open(size int) {
 	u := &c.uplink
-	if len(u.update) > 0 && len(u.update)+size > c.welcome.MaxMessage-updateOverhead {
-		u.ready, u.update = append(u.ready, u.update), nil
+	if u.update.Len() > 0 && u.update.Len()+size > c.welcome.MaxMessage-updateOverhead {
+		u.ready = append(u.ready, slices.Clone(u.update.Take()))
 	}
-	if len(u.update) == 0 || u.acked != c.Tick() {
+	if u.update.Len() == 0 || u.acked != c.Tick() {
 		c.ack()
 	}
 	if u.idle > 0 {
-		u.update, u.idle = (&wire.Op{Kind: wire.OpStep, Time: u.idle}).Append(u.update), 0
+		u.update.Idle(u.idle)
+		u.idle = 0
 	}
 }
 
 func (c *Client) ack() {
 	u := &c.uplink
 	u.acked = c.Tick()
-	u.update = (&wire.Op{Kind: wire.OpAck, Number: u.acked, Time: c.timeOf(u.acked) - c.clock.drawing}).Append(u.update)
+	u.update.Ack(u.acked, c.drawingDelay())
 }
+
+// drawingDelay returns how far behind the last sync the client draws.
+func (c *Client) drawingDelay() time.Duration { return c.timeOf(c.Tick()) - c.clock.drawing }

@@ -39,6 +39,8 @@ type Client struct {
 	OnReceive func(msg []byte)
 	// Tamper, if set, replaces the bytes of each of the client's updates. A nil result
 	// sends nothing. To change what an update says, use Hostile, which takes its place.
+	// Once it has changed an update, or SendRaw has been called, the connection's
+	// later updates are in the protocol's long form, which depends on no earlier one.
 	Tamper func(update []byte) []byte
 
 	room      *Room
@@ -153,15 +155,14 @@ func (c *Client) frame() {
 }
 
 func (c *Client) send(update []byte) {
+	ops := c.pipe.written.read(update)
 	if c.hostile != nil {
-		c.hostile.intercept(update)
+		c.hostile.intercept(ops)
 		return
 	}
-	if c.Tamper != nil {
-		update = c.Tamper(update)
-	}
+	update = c.pipe.written.outgoing(update, c.Tamper)
 	if update != nil {
-		c.SendRaw(update)
+		c.pipe.ClientSend(update)
 	}
 }
 
@@ -175,7 +176,7 @@ func (c *Client) end(code int, reason string) {
 }
 
 // SendRaw sends any bytes as a message, as a hostile client could.
-func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(msg) }
+func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(c.pipe.written.forged(msg)) }
 
 // Stall holds up what is sent in either direction, from now until d has passed.
 func (c *Client) Stall(d time.Duration) { c.model.Hold(c.room.now() + d) }

@@ -1,5 +1,7 @@
 package gametest
 
+import "github.com/umpire/umpire/internal/wire"
+
 // A Hostile is a client under an attacker's control. The bot goes on playing, but what it
 // sends passes through Rewrite and may be held back, and anything else can be sent beside it.
 type Hostile struct {
@@ -60,9 +62,9 @@ func (h *Hostile) Release() {
 }
 
 // intercept takes one of the bot's updates in place of the link.
-func (h *Hostile) intercept(update []byte) {
+func (h *Hostile) intercept(update []wire.Op) {
 	var forged []Op
-	for _, long := range h.pipe.written.read(update) {
+	for _, long := range update {
 		if op := h.typed(long); h.Rewrite == nil {
 			forged = append(forged, op)
 		} else {

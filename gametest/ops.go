@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/ecs"
-	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -77,16 +76,10 @@ func (d Destroy) toWire(*Room) wire.Op { return wire.Op{Kind: wire.OpDestroy, En
 func (p Ping) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpPing, Number: p.Token} }
 func (Resync) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpResync} }
 
-// narrowRange is how far from the origin, in metres, clients send positions in single precision.
-const narrowRange = 1024
-
 func (m Move) toWire(*Room) wire.Op {
 	op := wire.Op{Kind: wire.OpMove, Entity: m.Entity, Epoch: m.Epoch}
 	if m.Position != nil {
-		op.Has, op.Position = wire.HasPosition, *m.Position
-		if !geom.Within(op.Position, narrowRange) {
-			op.Has |= wire.Wide
-		}
+		op.Has, op.Position = wire.HasPosition|wire.Width(*m.Position), *m.Position
 	}
 	if m.Rotation != nil {
 		op.Has, op.Rotation = op.Has|wire.HasRotation, *m.Rotation

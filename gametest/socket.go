@@ -30,7 +30,7 @@ func newSocket(c *Client) *socket {
 		return rate.NewLimiter(rate.Limit(perSecond), max(int(burst), atLeast))
 	}
 	return &socket{
-		Pipe: link.NewPipe(c.model, c.room.now), client: c,
+		Pipe: link.NewPipe(c.model, c.room.now), client: c, written: updateReader{reader: wire.NewOpReader(c.room.kind.TickRate)},
 		messages: limiter(l.MessagesPerSecond, 1), bytes: limiter(l.BytesPerSecond, l.MessageBytes),
 	}
 }

@@ -1,9 +1,11 @@
 import { invalid } from "./errors.ts";
 import { identity, type Transform } from "./interpolation.ts";
-import { lerp, nlerp, type Quat, type Vec3, vec3 } from "./math.ts";
+import { length, lerp, nlerp, type Quat, type Vec3, vec3 } from "./math.ts";
+import type { Track } from "./motion/index.ts";
+import { type Sample, sizeOf } from "./packer.ts";
 import * as wire from "./protocol.ts";
 import type { Driver } from "./stepper.ts";
-import { utf8, type Writer } from "./writer.ts";
+import { utf8, Writer } from "./writer.ts";
 
 /** This client's own state of an entity that it moves. Change it in `onStep`. */
 export interface Control extends Transform {
@@ -30,6 +32,11 @@ export interface Correction {
 const UNIT = 256; // one whole correction, in a move's progress
 const NARROW = 1024; // metres from the origin within which single precision is enough
 const MAX_MODE = 32;
+/**
+ * Metres under which a correction may be only the server's answer to rounding.
+ * The move that reports one is not rounded, or the two could answer each other for ever.
+ */
+const FINE = 0.002;
 
 function copy(to: Transform, from: Transform): void {
   Object.assign(to.position, vector(from.position));
@@ -52,6 +59,7 @@ function push(to: Vec3, v: Vec3, scale: number): void {
 interface Moved {
   readonly id: number;
   readonly frozen: boolean;
+  readonly track: Track | undefined;
   newest(): Transform;
 }
 
@@ -72,6 +80,8 @@ export class Mover implements Control, Driver {
   #sentMode = "";
   /** Flags that the next move must carry, changed or not. */
   #owed = 0;
+  /** The next move answers a rotation or a fine offset. */
+  #exact = false;
   /** Offsets not yet wholly applied, oldest first. */
   #offsets: Vec3[] = [];
   #progress = 0;
@@ -88,6 +98,7 @@ export class Mover implements Control, Driver {
     this.mode = this.#sentMode = "";
     this.#offsets = [];
     this.#owed = this.#progress = 0;
+    this.#exact = false;
   }
 
   correct({ offset, rotation, scale, impulse }: Correction): void {
@@ -98,6 +109,7 @@ export class Mover implements Control, Driver {
     Object.assign(this.rotation, rotation);
     Object.assign(this.scale, scale);
     this.#owed |= (rotation ? wire.HAS_ROTATION : 0) | (scale ? wire.HAS_SCALE : 0);
+    if (rotation) this.#exact = true;
     if (impulse) push(this.velocity, impulse, 1);
   }
 
@@ -110,6 +122,7 @@ export class Mover implements Control, Driver {
     while (units > 0) {
       const part = Math.min(units, UNIT - (this.#progress % UNIT));
       push(this.position, this.#offsets[0], part / UNIT);
+      if (length(this.#offsets[0]) < FINE) this.#exact = true;
       units -= part;
       this.#progress += part;
       this.#owed |= wire.HAS_POSITION | wire.HAS_PROGRESS;
@@ -129,8 +142,9 @@ export class Mover implements Control, Driver {
     this.#owed &= ~(wire.HAS_POSITION | wire.HAS_PROGRESS);
   }
 
-  afterStep(w: Writer, room: number): boolean {
-    const { position, rotation, scale, mode } = this;
+  afterStep(room: number, places: number[]): Sample | undefined | false {
+    const { position, rotation, scale, mode, epoch } = this;
+    const { id, track } = this.#entity;
     const sent = this.#sent;
     this.#holdIfFrozen();
     this.#check();
@@ -139,21 +153,33 @@ export class Mover implements Control, Driver {
     if (differs(rotation, sent.rotation) || rotation.w !== sent.rotation.w) flags |= wire.HAS_ROTATION;
     if (differs(scale, sent.scale)) flags |= wire.HAS_SCALE;
     if (mode !== this.#sentMode) flags |= wire.HAS_MODE;
-    if (!flags || this.epoch === undefined) return true;
+    if (!flags || epoch === undefined) return undefined;
     const far = Math.max(Math.abs(position.x), Math.abs(position.y), Math.abs(position.z)) > NARROW;
     if (far && flags & wire.HAS_POSITION) flags |= wire.WIDE;
 
-    w.byte(wire.OP_MOVE).entity(this.#entity.id).uint(this.epoch).byte(flags);
+    const w = new Writer().byte(wire.OP_MOVE).entity(id).uint(epoch).byte(flags);
     if (flags & wire.HAS_POSITION) w.vec(position, far ? 8 : 4);
     if (flags & wire.HAS_ROTATION) w.quat(rotation, 4);
     if (flags & wire.HAS_SCALE) w.vec(scale, 8);
     if (flags & wire.HAS_PROGRESS) w.uint(this.#progress);
     if (flags & wire.HAS_MODE) w.bytes(utf8(mode));
-    if (w.length > room) return false;
+    const op = w.take();
+    const format = track?.moveFormat(places) ?? places;
+    if (sizeOf(op, format) > room) return false;
+
+    const part = (flag: number, shift: number, ...axes: number[]) =>
+      axes.map((axis) => (flags & flag ? axis * 2 ** shift : undefined));
+    const values = [
+      ...part(wire.HAS_POSITION, format[0], position.x, position.y, position.z),
+      ...part(wire.HAS_ROTATION, format[1], rotation.x, rotation.y, rotation.z, rotation.w),
+      ...part(wire.HAS_PROGRESS, 0, this.#progress),
+    ];
+    const exact = this.#exact || !!(flags & (wire.HAS_SCALE | wire.HAS_MODE));
     copy(sent, this);
     this.#sentMode = mode;
     this.#owed = 0;
-    return true;
+    this.#exact = false;
+    return { entity: id, epoch, op, format, values, exact };
   }
 
   /** Undoes a state that the server would hold against the player, and says why. */

@@ -2,14 +2,16 @@ import type { Level } from "./collision/level.ts";
 import type { Contract } from "./contract.ts";
 import type { Copy } from "./copy.ts";
 import type { Delta } from "./delta.ts";
+import { roundInput } from "./input.ts";
 import type { Transform } from "./interpolation.ts";
 import { guarded } from "./listeners.ts";
 import { add, length, lerp, nlerp, type Quat, scale, sub, type Vec3, vec3 } from "./math.ts";
+import { type Sample, sizeOf } from "./packer.ts";
 import { type Message, OP_INPUT, type ValueType } from "./protocol.ts";
 import { Reader } from "./reader.ts";
 import type { Driver } from "./stepper.ts";
 import { decode, encode, readParts, same } from "./values.ts";
-import type { Writer } from "./writer.ts";
+import { Writer } from "./writer.ts";
 
 /** Advances `state` by `dt` seconds, exactly as the server's step does. It must change nothing else. */
 export type Step<State, Input> = (level: Level, state: State, input: Input, dt: number) => void;
@@ -33,8 +35,6 @@ const HISTORY = 5;
 const FADE = 0.1;
 /** The smallest misprediction, in metres, that is reported. */
 const MIN_CORRECTION = 0.05;
-/** The most bytes that an input op takes besides its value. */
-const HEADER = 32;
 
 /** The entities that this client drives by inputs, and how the game plays them. @internal */
 export class Predictions {
@@ -152,24 +152,24 @@ class Predictor implements Driver {
     this.#offset = scale(this.#offset, Math.exp(-dt / FADE));
   }
 
-  afterStep(w: Writer, room: number): boolean {
+  afterStep(room: number): Sample | undefined | false {
     const model = this.#model;
-    if (!model || this.#copy.frozen) return true;
+    if (!model || this.#copy.frozen) return undefined;
     const { limits, tickRate } = this.#predictions.contract;
     const before = structuredClone(this.#state);
     const input = encode(this.#input.args, model.choose(this.#copy.id, before), this.#input.name, limits);
-    if (w.length + input.length + HEADER > room) return false;
+    const { format, values } = roundInput(this.#input.args, input);
+    const { epoch } = this;
+    const entity = this.#copy.id;
+    const number = this.#number + 1;
+    const op = new Writer().byte(OP_INPUT).entity(entity).uint(epoch).uint(number).bytes(input).take();
+    if (sizeOf(op, format) > room) return false;
     this.#step(input);
-    if (before.airborne || !same(before, this.#state)) {
-      this.#history.push(input);
-      if (this.#history.length > HISTORY * tickRate) this.#history.shift();
-      w.byte(OP_INPUT)
-        .entity(this.#copy.id)
-        .uint(this.epoch)
-        .uint(++this.#number)
-        .bytes(input);
-    }
-    return true;
+    if (!before.airborne && same(before, this.#state)) return undefined;
+    this.#number = number;
+    this.#history.push(input);
+    if (this.#history.length > HISTORY * tickRate) this.#history.shift();
+    return { entity, epoch, number, op, format, values };
   }
 
   draw(out: Transform, blend: number): void {

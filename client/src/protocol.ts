@@ -20,6 +20,7 @@ export const OP_CALL = 6;
 export const OP_DESTROY = 7;
 export const OP_PING = 8;
 export const OP_RESYNC = 9;
+export const OP_KEEP = 10;
 
 export const TAG_DROP = 1;
 export const TAG_REMOVE = 2;

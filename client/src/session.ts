@@ -155,9 +155,9 @@ export class Session {
   /** Starts the client's half of a connection afresh. */
   #restart(delta: Delta): void {
     const host = this.#host;
-    const view = () => ({ tick: this.#tick, behind: this.playhead.behind });
+    const view = () => ({ tick: this.#tick, behind: Math.round(this.playhead.behind * 1e6) });
     const send = (update: Uint8Array<ArrayBuffer>) => host.send(update);
-    this.stepper.restart(new Uplink(this.welcome.maxMessage, view, () => host.now(), send));
+    this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, () => host.now(), send));
     this.#requests.restart(delta);
     this.controls.restart();
   }

@@ -1,17 +1,17 @@
 import type { Transform } from "./interpolation.ts";
 import { guarded, Listeners } from "./listeners.ts";
+import { type Sample, sizeOf } from "./packer.ts";
 import type { Uplink } from "./uplink.ts";
-import { Writer } from "./writer.ts";
 
 /** Moves an entity on this client, a step at a time. */
 export interface Driver {
   /** Runs before the game's step callbacks. */
   beforeStep(dt: number): void;
   /**
-   * Writes the op that covers the step, if there is one. If that takes the writer past
-   * `room` bytes it returns false: the op is discarded, and must not count as sent.
+   * Returns the move or input that covers the step, if there is one. If that may take
+   * more than `room` bytes it returns false, and nothing counts as sent. A move is rounded to at least `places`.
    */
-  afterStep(w: Writer, room: number): boolean;
+  afterStep(room: number, places: number[]): Sample | undefined | false;
   /** Writes the transform to draw, `blend` of the way from the step before last to the last. */
   draw(out: Transform, blend: number): void;
   /** The state, if it steps by inputs. */
@@ -31,11 +31,11 @@ export class Stepper {
   blend = 0;
   /** Undefined while there is no connection. The steps go on, and nothing is sent. */
   uplink: Uplink | undefined;
+  /** The length of a step. */
+  readonly micros: number;
   readonly #now: () => number;
   readonly #dt: number;
-  readonly #micros: number;
   readonly #framesPerSync: number;
-  readonly #moves = new Writer();
   /** The end of the timeline, in microseconds on the local clock. */
   #end = 0;
   #updatedAt = -Infinity;
@@ -48,7 +48,7 @@ export class Stepper {
   constructor(now: () => number, tickRate: number, framesPerSync: number) {
     this.#now = now;
     this.#dt = 1 / tickRate;
-    this.#micros = Math.ceil(1e6 / tickRate);
+    this.micros = Math.ceil(1e6 / tickRate);
     this.#framesPerSync = framesPerSync;
   }
 
@@ -84,10 +84,10 @@ export class Stepper {
     if (this.#deferred) return;
     const now = this.#clock();
     // The first frame has nothing to catch up with: the game was still loading.
-    this.#skip(now, Number.isFinite(this.#updatedAt) ? CATCH_UP * 1e6 : this.#micros);
+    this.#skip(now, Number.isFinite(this.#updatedAt) ? CATCH_UP * 1e6 : this.micros);
     this.#updatedAt = now / 1e6;
-    while (now - this.#end >= this.#micros) this.#step();
-    this.blend = Math.max(0, now - this.#end) / this.#micros;
+    while (now - this.#end >= this.micros) this.#step();
+    this.blend = Math.max(0, now - this.#end) / this.micros;
     if (this.#moving && this.#unsentSteps >= this.#framesPerSync) this.flush();
     else this.flushIfStill();
   }
@@ -95,40 +95,41 @@ export class Stepper {
   #step(): void {
     const deferred: Uint8Array[] = [];
     this.#deferred = deferred;
-    this.#end += this.#micros;
+    this.#end += this.micros;
     for (const driver of this.drivers) guarded(() => driver.beforeStep(this.#dt));
     this.listeners.emit(this.#dt);
     const { uplink } = this;
     if (uplink) {
-      const moves = this.#collect(uplink.room);
-      this.#moving = moves.length > 0;
-      if (this.#moving) uplink.step(this.#micros, moves);
-      else uplink.idle(this.#micros);
+      this.#sendMoves(uplink);
       for (const op of deferred) uplink.act(op);
       this.#unsentSteps++;
     }
     this.#deferred = undefined;
   }
 
-  /** Returns the step's moves. Drivers that do not fit in one update go first in the next step. */
-  #collect(room: number): Uint8Array {
-    const moves = this.#moves;
+  /** Adds the step to the timeline, with its moves. Drivers that do not fit in one update go first in the next step. */
+  #sendMoves(uplink: Uplink): void {
+    const moves: Sample[] = [];
     const served: Driver[] = [];
-    moves.length = 0;
+    let size = 0;
     for (const driver of this.drivers) {
-      const start = moves.length;
       let fits = true;
       guarded(() => {
-        fits = driver.afterStep(moves, room);
+        const move = driver.afterStep(uplink.room - size, uplink.places);
+        fits = move !== false;
+        if (!move) return;
+        moves.push(move);
+        size += sizeOf(move.op, move.format);
       });
       if (!fits) {
-        moves.length = start;
         for (const first of served) if (this.drivers.delete(first)) this.drivers.add(first);
         break;
       }
       served.push(driver);
     }
-    return moves.data.subarray(0, moves.length);
+    this.#moving = size > 0;
+    if (this.#moving) uplink.step(moves, size);
+    else uplink.idle(this.micros);
   }
 
   /** Puts a write, call or destroy on the timeline. Returns false if there is no connection. */

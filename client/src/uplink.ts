@@ -1,6 +1,6 @@
 import { UmpireError } from "./errors.ts";
-import { OP_ACK, OP_CALL, OP_PING, OP_STEP } from "./protocol.ts";
-import { Writer } from "./writer.ts";
+import { Packer, type Sample } from "./packer.ts";
+import { OP_ACK, OP_CALL, OP_PING } from "./protocol.ts";
 
 const ACK_EVERY = 0.2;
 const PING_EVERY = 1;
@@ -12,7 +12,7 @@ const OVERHEAD = 80;
 export interface View {
   /** The tick of the last sync applied. */
   tick: number;
-  /** Seconds by which the time being drawn is behind that sync. */
+  /** Whole microseconds by which the time being drawn is behind that sync. */
   behind: number;
 }
 
@@ -27,9 +27,8 @@ export class Uplink {
   readonly #view: () => View;
   readonly #now: () => number;
   readonly #send: (update: Uint8Array<ArrayBuffer>) => void;
-  readonly #update = new Writer();
+  readonly #update: Packer;
   #ackedTick = -1;
-  #ackEnd = 0;
   #idle = 0; // microseconds
   #ping = 0;
   #pingedAt = -Infinity;
@@ -38,11 +37,13 @@ export class Uplink {
 
   constructor(
     maxMessage: number,
+    stepMicros: number,
     view: () => View,
     now: () => number,
     send: (update: Uint8Array<ArrayBuffer>) => void,
   ) {
     this.room = maxMessage - OVERHEAD;
+    this.#update = new Packer(stepMicros);
     this.#view = view;
     this.#now = now;
     this.#send = send;
@@ -53,14 +54,20 @@ export class Uplink {
     return this.#update.length > 0;
   }
 
+  /** The fewest binary places for the next moves' positions and rotations. */
+  get places(): number[] {
+    return this.#update.grid.places;
+  }
+
   /** Saves up time in which nothing moved. */
   idle(micros: number): void {
     this.#idle += micros;
   }
 
-  /** Adds a step and the moves that cover it. */
-  step(micros: number, moves: Uint8Array): void {
-    this.#open(moves.length).byte(OP_STEP).int(micros).raw(moves);
+  /** Adds a step and the moves that cover it, which take at most `size` bytes. */
+  step(moves: Sample[], size: number): void {
+    this.#open(size);
+    this.#update.step(moves);
   }
 
   /** Throws if an op cannot fit in any update. */
@@ -72,25 +79,25 @@ export class Uplink {
 
   /** Adds an op at the present end of the timeline. */
   act(op: Uint8Array): void {
-    const update = this.#open(op.length);
-    if (op[0] === OP_CALL && this.#ackEnd !== update.length) this.#ack();
+    this.#open(op.length);
+    const update = this.#update.long();
+    // A packed ack would round the moment that a call is rewound to.
+    if (op[0] === OP_CALL) update.byte(OP_ACK).uint(this.#ackedTick).int(this.#view().behind);
     update.raw(op);
   }
 
   /** Makes room for ops, and writes the ack and idle time that must come before them. */
-  #open(size: number): Writer {
+  #open(size: number): void {
     if (this.pending && this.#update.length + size > this.room) this.flush();
     if (!this.pending || this.#ackedTick !== this.#view().tick) this.#ack();
-    if (this.#idle) this.#update.byte(OP_STEP).int(this.#idle);
+    if (this.#idle) this.#update.idle(this.#idle);
     this.#idle = 0;
-    return this.#update;
   }
 
   #ack(): void {
     const { tick, behind } = this.#view();
     this.#ackedTick = tick;
-    const micros = Math.round(behind * 1e6);
-    this.#ackEnd = this.#update.byte(OP_ACK).uint(tick).int(micros).length;
+    this.#update.ack(tick, behind);
   }
 
   /** Acknowledges the last sync if no update has gone for a while, or at once if urgent. */
@@ -106,12 +113,15 @@ export class Uplink {
     const now = this.#now();
     if (now - this.#pingedAt >= (this.#awaitingPong ? PINGS_KEPT : 1) * PING_EVERY) {
       if (this.#ackedTick !== this.#view().tick) this.#ack();
-      this.#update.byte(OP_PING).uint(++this.#ping);
+      this.#update
+        .long()
+        .byte(OP_PING)
+        .uint(++this.#ping);
       this.#pingedAt = now;
       this.#awaitingPong = true;
     }
     this.flushedAt = now;
-    this.#send(this.#update.take());
+    this.#send(this.#update.long().take());
   }
 
   /** A pong waits on the server for the next sync, so the shortest recent trip is the truest. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Control, Entity } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
-import { ME, Rig, readOps, records, SYNC_MS, THING, thrown } from "./rig.ts";
+import { ME, Rig, records, SYNC_MS, THING, thrown } from "./rig.ts";
 
 async function controlling() {
   const rig = new Rig();
@@ -134,6 +134,47 @@ describe("a control", () => {
     expect(rig.line.ops("move")).toMatchObject([{ flags: wire.HAS_ROTATION }]);
   });
 
+  it("rounds its moves, but not those that answer a rotation or a fine offset", async () => {
+    const { rig, room, control } = await controlling();
+    control.ease = 0;
+    room.onStep(() => (control.position.x += 0.1));
+    const rounded = (correction = records()) => {
+      rig.line.ops();
+      rig.line.sync(correction);
+      rig.frames(room, 2);
+      const [{ x = 0 }] = rig.line.ops("move");
+      expect(x).toBeCloseTo(control.position.x - 0.1, 3);
+      return Math.abs(x - (control.position.x - 0.1)) > 1e-6;
+    };
+    const turn = records().byte(wire.TAG_CORRECTION).entity(THING).byte(wire.HAS_ROTATION).quat(control.rotation, 4);
+    const offset = (x: number) => records().correct(THING, x);
+    rounded(offset(1));
+    expect([offset(0.3), offset(0.001), records(), turn].map((sync) => rounded(sync))).toEqual([
+      true,
+      false,
+      true,
+      false,
+    ]);
+  });
+
+  it("sends under 16 bytes in 1/30 s as it runs and turns", async () => {
+    const { rig, room, control } = await controlling();
+    let time = 0;
+    room.onStep((dt) => {
+      time += dt;
+      const yaw = 2 * Math.sin(2 * time) + 0.01 * Math.sin(time ** 3);
+      control.position.x += 8 * Math.sin(yaw) * dt;
+      control.position.z += 8 * Math.cos(yaw) * dt;
+      control.rotation = { x: 0, y: Math.sin(yaw / 2), z: 0, w: Math.cos(yaw / 2) };
+    });
+    for (let i = 0; i < 900; i++) {
+      rig.line.sync();
+      rig.frames(room, 2);
+    }
+    expect(rig.line.updates.reduce((sum, { length }) => sum + length, 0) / 900).toBeLessThan(16);
+    expect(rig.line.ops("move")).toHaveLength(1800);
+  });
+
   it("forgets corrections and its mode on a reset, and ends with the right to move", async () => {
     const { rig, room, entity, control } = await controlling();
     const seen: unknown[] = [];
@@ -149,7 +190,9 @@ describe("a control", () => {
     expect([entity.position.x, control.mode]).toEqual([50, ""]);
     control.position.x++;
     rig.frames(room, 10);
-    expect(rig.line.ops("move")).toEqual([{ op: "move", entity: THING, epoch: 8, flags: wire.HAS_POSITION, x: 51 }]);
+    expect(rig.line.ops("move")).toMatchObject([
+      { op: "move", entity: THING, epoch: 8, flags: wire.HAS_POSITION, x: 51 },
+    ]);
 
     rig.line.sync(records().change(THING, { $owner: { player: ME, may: 2 } }));
     control.position.x++;
@@ -176,11 +219,11 @@ describe("a control", () => {
       for (const { control } of room.entities.values()) if (control) control.position.x++;
     });
     rig.frames(room, 4);
-    for (const update of rig.line.updates) {
-      expect(update.length).toBeLessThanOrEqual(1024);
-      expect(readOps(update).slice(0, 2)).toMatchObject([{ op: "ack" }, { op: "step" }]);
-    }
-    expect(new Set(rig.line.ops("move").map(({ entity }) => entity)).size).toBe(ids.length);
+    for (const update of rig.line.updates) expect(update.length).toBeLessThanOrEqual(1024);
+    const updates = rig.line.read();
+    for (const ops of updates) expect(ops.slice(0, 2)).toMatchObject([{ op: "ack" }, { op: "step" }]);
+    const moves = updates.flat().filter(({ op }) => op === "move");
+    expect(new Set(moves.map(({ entity }) => entity)).size).toBe(ids.length);
   });
 });
 

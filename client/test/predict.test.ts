@@ -95,7 +95,7 @@ describe("prediction", () => {
   test("steps with the input as the server decodes it", async () => {
     const { rig, room, game } = await start(0.1);
     rig.frames(room, 2);
-    expect(game.x).toBe(Math.fround(0.1));
+    expect(game.x).toBe(410 / 4096);
   });
 
   test("replays undecided inputs on a state that differs, and fades the error out", async () => {

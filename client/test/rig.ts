@@ -2,10 +2,10 @@
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { type JoinOptions, join, type Room, type Socket } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
-import { Reader } from "../src/reader.ts";
 import { writeValue } from "../src/values.ts";
 import { utf8, Writer } from "../src/writer.ts";
 import { keyframe } from "./keyframe.ts";
+import { type Op, OpReader } from "./ops.ts";
 
 export const ROOM = 2 ** 24;
 export const ME = ROOM + 1;
@@ -120,50 +120,6 @@ export class Records extends Writer {
 
 export const records = () => new Records();
 
-export interface Op {
-  op: string;
-  entity?: number;
-  tick?: number;
-  micros?: number;
-  epoch?: number;
-  flags?: number;
-  x?: number;
-  progress?: number;
-  mode?: string;
-  id?: number;
-}
-
-function readMove(r: Reader): Op {
-  const move: Op = { op: "move", entity: r.entity(), epoch: r.uint() };
-  const flags = r.byte();
-  if (flags & wire.HAS_POSITION) move.x = r.vec(flags & wire.WIDE ? 8 : 4).x;
-  if (flags & wire.HAS_ROTATION) r.quat(4);
-  if (flags & wire.HAS_SCALE) r.vec(8);
-  if (flags & wire.HAS_PROGRESS) move.progress = r.uint();
-  if (flags & wire.HAS_MODE) move.mode = r.string();
-  return { ...move, flags };
-}
-
-export function readOps(update: Uint8Array): Op[] {
-  const r = new Reader(update);
-  const time = () => r.uint() / 2;
-  const withValue = (op: Op) => r.bytes() && op;
-  const readers: Record<number, () => Op> = {
-    [wire.OP_ACK]: () => ({ op: "ack", tick: r.uint(), micros: time() }),
-    [wire.OP_STEP]: () => ({ op: "step", micros: time() }),
-    [wire.OP_MOVE]: () => readMove(r),
-    [wire.OP_INPUT]: () => withValue({ op: "input", entity: r.entity(), epoch: r.uint(), id: r.uint() }),
-    [wire.OP_WRITE]: () => withValue({ op: "write", entity: r.entity(), id: r.uint() }),
-    [wire.OP_CALL]: () => withValue({ op: "call", entity: r.entity(), flags: r.uint(), id: r.uint() }),
-    [wire.OP_DESTROY]: () => ({ op: "destroy", entity: r.entity() }),
-    [wire.OP_PING]: () => ({ op: "ping", id: r.uint() }),
-    [wire.OP_RESYNC]: () => ({ op: "resync" }),
-  };
-  const ops = [];
-  while (r.more) ops.push(readers[r.byte()]());
-  return ops;
-}
-
 /** The server's end of one socket. */
 export class Line extends EventTarget {
   binaryType = "blob";
@@ -171,6 +127,7 @@ export class Line extends EventTarget {
   hello: Record<string, unknown> | undefined;
   updates: Uint8Array[] = [];
   closedWith: number | "no code" | undefined;
+  readonly #reader = new OpReader(welcome.tickRate);
 
   constructor(url: string) {
     super();
@@ -222,9 +179,14 @@ export class Line extends EventTarget {
     this.dispatchEvent(Object.assign(new Event("close"), { code, reason }));
   }
 
+  /** Returns the ops of each update sent since the last call. */
+  read(): Op[][] {
+    return this.updates.splice(0).map((update) => this.#reader.read(update));
+  }
+
   /** Returns the ops sent since the last call. */
   ops(...kinds: string[]): Op[] {
-    const all = this.updates.splice(0).flatMap(readOps);
+    const all = this.read().flat();
     return all.filter(({ op }) => (kinds.length ? kinds.includes(op) : op !== "ping"));
   }
 }

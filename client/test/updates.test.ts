@@ -25,12 +25,16 @@ it("sends the bytes that Go encodes", async () => {
       room.me.send("jump");
       thing.destroy();
     },
+    () => {
+      Object.assign(control.position, { x: 1000.2, z: 2.9 });
+      control.rotation = { x: 0, y: 0.8, z: 0, w: 0.6 };
+    },
   ];
   room.onStep(() => steps.shift()?.());
   control.ease = 0;
   rig.frames(room, 2);
   rig.line.sync(records().correct(THING, -1000));
-  rig.frames(room, 1);
+  rig.frames(room, 2);
   room.leave();
 
   const golden = readFileSync(new URL("../testdata/updates.hex", import.meta.url), "utf8");

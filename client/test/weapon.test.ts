@@ -180,6 +180,5 @@ test("acks keep a steady clock while the newest sync is held", async () => {
   rig.line.ops();
   fire();
   rig.frames(room, 2);
-  // The rig reads a time as half its zigzag code, which is its size.
-  expect(rig.line.ops("ack").at(-1)?.micros).toBeGreaterThan(450_000);
+  expect(rig.line.ops("ack").at(-1)?.micros).toBeLessThan(-450_000);
 });

@@ -62,7 +62,8 @@ func (a *arrival) read(tick uint64) error {
 			}
 			return nil
 		}
-		if a.entry.Read(&r); r.Err() != nil {
+		s.ops.Read(&r, &a.entry.Op)
+		if r.Err() != nil {
 			break
 		}
 		switch op := &a.entry.Op; op.Kind {

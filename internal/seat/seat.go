@@ -41,6 +41,7 @@ type Seat struct {
 	budget  budget
 	unpaid  func(bytes int) // may be nil
 
+	ops          wire.OpReader
 	arriving     arrival
 	view         view
 	drawing      time.Duration // the server time that the last ack claimed to draw
@@ -71,6 +72,7 @@ func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 	*s = Seat{
 		config: s.config, conn: conn, Timeline: s.Timeline, events: s.events, view: s.view,
 		replies: replies{window: s.replies.window}, budget: s.budget, unpaid: s.unpaid,
+		ops: wire.NewOpReader(s.config.TickRate),
 	}
 	s.view.restart()
 	conn.Send(welcome)
@@ -124,7 +126,7 @@ func (s *Seat) Free() {
 	}
 	s.unpaid = nil
 	s.Timeline.queue, s.Timeline.due = queue{}, 0
-	s.arriving, s.events, s.records = arrival{}, nil, nil
+	s.ops, s.arriving, s.events, s.records = wire.OpReader{}, arrival{}, nil, nil
 }
 
 // Skip notes real time that the room lost and the client's clock did not. Playback makes it up.

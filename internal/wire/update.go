@@ -68,7 +68,7 @@ type Op struct {
 	Data     []byte // Move: the mode. Input, Write, Call: the value.
 }
 
-// Append encodes the op.
+// Append encodes the op in its long form, which depends on no other. A [Packer] writes shorter ones.
 func (op *Op) Append(dst []byte) []byte {
 	dst = append(dst, byte(op.Kind))
 	switch op.Kind {
@@ -116,7 +116,7 @@ func (op *Op) appendMove(dst []byte) []byte {
 	return dst
 }
 
-// Read decodes the next op. Data aliases the message.
+// Read decodes an op in its long form. An [OpReader] reads every form. Data aliases the message.
 func (op *Op) Read(r *Reader) {
 	*op = Op{Kind: OpKind(r.Byte())}
 	switch op.Kind {

@@ -15,13 +15,13 @@ import (
 	"github.com/umpire/umpire/bench/internal/workload"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 // What the SDK sends with its default settings.
 const (
-	stepLength   = 16667 * time.Microsecond
 	drawingDelay = 50 * time.Millisecond
 	ackEvery     = 200 * time.Millisecond
 )
@@ -33,11 +33,12 @@ type client struct {
 	welcome wire.Welcome
 
 	// The sender owns these.
-	walker  workload.Walker
-	entity  ecs.Entity // zero if it only watches
-	epoch   uint32
-	update  []byte
-	ackedAt time.Time
+	walker    workload.Walker
+	entity    ecs.Entity // zero if it only watches
+	epoch     uint32
+	update    wire.Packer
+	precision motion.Precision
+	ackedAt   time.Time
 
 	mu       sync.Mutex // guards the rest
 	tick     uint64     // of the last sync
@@ -93,10 +94,10 @@ func (c *client) newDecoder() *replica.Decoder {
 func (c *client) takeControl(fullSync []byte) error {
 	decoder := c.newDecoder()
 	err := decoder.Decode(fullSync)
-	c.tick, c.lastSync = decoder.Tick, time.Now()
+	c.tick, c.lastSync, c.update = decoder.Tick, time.Now(), wire.NewPacker(c.welcome.TickRate)
 	for _, record := range decoder.Private {
 		if record.Tag == wire.TagReset {
-			c.entity, c.epoch = record.Entity, record.Epoch
+			c.entity, c.epoch, c.precision = record.Entity, record.Epoch, decoder.Copy(record.Entity).Track.Precision()
 		}
 	}
 	return err
@@ -151,20 +152,21 @@ func (c *client) send(walking bool, now time.Time) error {
 		return nil
 	}
 	c.mu.Lock()
-	ack := wire.Op{Kind: wire.OpAck, Number: c.tick, Time: max(drawingDelay-now.Sub(c.lastSync), 0)}
+	c.update.Ack(c.tick, max(drawingDelay-now.Sub(c.lastSync), 0))
 	c.mu.Unlock()
-	c.update, c.ackedAt = ack.Append(c.update[:0]), now
+	c.ackedAt = now
 	for step := 0; walking && step < workload.FramesPerSync; step++ {
 		var at components.Transform
 		c.walker.Step(1.0 / workload.TickRate)
 		c.walker.Place(&at)
-		c.update = (&wire.Op{Kind: wire.OpStep, Time: stepLength}).Append(c.update)
-		c.update = (&wire.Op{
+		format := c.update.MoveFormat(c.precision.Position, c.precision.Rotation)
+		move := wire.Op{
 			Kind: wire.OpMove, Entity: c.entity, Epoch: c.epoch,
-			Has: wire.HasPosition | wire.HasRotation, Position: at.Position, Rotation: at.Rotation,
-		}).Append(c.update)
+			Has: wire.HasPosition | wire.Width(at.Position) | wire.HasRotation, Position: at.Position, Rotation: at.Rotation,
+		}
+		c.update.Step([]wire.Sample{{Op: move, Format: format[:]}})
 	}
-	return c.socket.WriteMessage(websocket.BinaryMessage, c.update)
+	return c.socket.WriteMessage(websocket.BinaryMessage, c.update.Take())
 }
 
 // replay decodes the tape, and returns how many transforms were in view at the mean of its last syncs.

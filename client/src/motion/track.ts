@@ -40,6 +40,16 @@ export class Track {
   #unit = 0;
   #one = 1;
 
+  /**
+   * Returns the binary places of a packed move's position and rotation, from the least that the packer asks for.
+   * A position's unit is at most a sixteenth of its precision, and a rotation's at most a quarter.
+   */
+  moveFormat([position, rotation]: number[]): number[] {
+    while (this.#unit * 256 * 2 ** position < 1) position++;
+    while (1024 * 2 ** rotation < this.#one) rotation++;
+    return [position, rotation];
+  }
+
   /** Loads the keyframe at offset and returns the offset after it. If it throws, discard the track. */
   readState(bytes: Uint8Array, offset: number): number {
     const check = (good: boolean) => {
