@@ -187,7 +187,7 @@ func TestTheUplinkIsSmall(t *testing.T) {
 		{name: "nudged in every tick", most: 16, move: strafe, conveyor: true},
 		{name: "20 ticks a second", most: 16, move: strafe, tickRate: 20},
 		{name: "120 ticks a second", most: 16, move: strafe, tickRate: 120},
-		{name: "the finest precision", most: 20, move: strafe, precision: components.Precision{Position: 0.0001, Rotation: 0.00001}},
+		{name: "the finest precision", most: 16, move: strafe, precision: components.Precision{Position: 0.0001, Rotation: 0.00001}},
 		{name: "four entities", most: 32, move: strafe, entities: 4},
 		{name: "scripts.Walk", most: 16, drive: walkInputs},
 		{name: "a game's own input", most: 16, drive: flightInputs},

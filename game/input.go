@@ -39,6 +39,8 @@ type Rider interface {
 // seconds. Clients replay that function, so it must read only its arguments and
 // change only the state. The zero I must mean that nothing is pressed. A client
 // may send any I whose floats are finite, so clamp what you use.
+//
+// Clients round each float32 in an I to the nearest 1/4096, and predict with that. Other types arrive exactly.
 func NewInput[I, S any](name string, step func(level *collision.Level, state *S, input I, dt float64)) *Input[I, S] {
 	in := &Input[I, S]{declare[I](inputs, name), step}
 	in.message.Reply = wire.MustTypeFor[S]("the state of " + name)

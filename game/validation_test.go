@@ -235,7 +235,7 @@ func TestAnOwnerMayWriteNothingUntilAllowed(t *testing.T) {
 
 func TestMalformedAndOversizedUpdatesCloseWithTheCause(t *testing.T) {
 	for want, update := range map[bot.Error]func(*duel) []byte{
-		{Code: "protocol", Message: "malformed update: unknown op 200"}:         func(*duel) []byte { return []byte{200} },
+		{Code: "protocol", Message: "malformed update: unknown op 100"}:         func(*duel) []byte { return []byte{100} },
 		{Code: "protocol", Message: "malformed update: the message ends early"}: func(*duel) []byte { return []byte{byte(wire.OpMove), 1} },
 		{Code: "protocol", Message: "malformed update: it acknowledges sync 9999, which was not sent"}: func(*duel) []byte {
 			return (&wire.Op{Kind: wire.OpAck, Number: 9999}).Append(nil)

@@ -160,7 +160,7 @@ func (c *Client) send(update []byte) {
 		c.hostile.intercept(ops)
 		return
 	}
-	update = c.pipe.written.outgoing(update, c.Tamper)
+	update = c.pipe.tampering.outgoing(update, ops, c.Tamper)
 	if update != nil {
 		c.pipe.ClientSend(update)
 	}
@@ -176,7 +176,7 @@ func (c *Client) end(code int, reason string) {
 }
 
 // SendRaw sends any bytes as a message, as a hostile client could.
-func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(c.pipe.written.forged(msg)) }
+func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(c.pipe.tampering.forged(msg)) }
 
 // Stall holds up what is sent in either direction, from now until d has passed.
 func (c *Client) Stall(d time.Duration) { c.model.Hold(c.room.now() + d) }

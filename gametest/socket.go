@@ -18,6 +18,7 @@ type socket struct {
 	client          *Client
 	written         updateReader // of what the bot writes
 	delivered       updateReader // of what reaches the room
+	tampering       tampering
 	messages, bytes *rate.Limiter
 	broken          int  // the close code of the limit that the client broke, or 0
 	answered        bool // the room has seated or refused the client
@@ -29,8 +30,9 @@ func newSocket(c *Client) *socket {
 		burst := min(float64(perSecond)*l.Burst.Seconds(), 1<<30)
 		return rate.NewLimiter(rate.Limit(perSecond), max(int(burst), atLeast))
 	}
+	fresh := updateReader{reader: wire.NewOpReader(c.room.kind.TickRate)}
 	return &socket{
-		Pipe: link.NewPipe(c.model, c.room.now), client: c, written: updateReader{reader: wire.NewOpReader(c.room.kind.TickRate)},
+		Pipe: link.NewPipe(c.model, c.room.now), client: c, written: fresh, delivered: fresh,
 		messages: limiter(l.MessagesPerSecond, 1), bytes: limiter(l.BytesPerSecond, l.MessageBytes),
 	}
 }
@@ -49,8 +51,9 @@ func (s *socket) Receive() ([]byte, bool) {
 	case !s.bytes.AllowN(now, len(msg)):
 		s.cut(wire.CloseLimit, "over the limit of %d bytes a second", l.BytesPerSecond)
 	}
+	ops := s.delivered.read(msg) // all of them, since an oracle may start at any time
 	if o := s.client.room.oracle; o != nil && s.broken == 0 {
-		s.client.heard.update(o, s.delivered.read(msg))
+		s.client.heard.update(o, ops)
 	}
 	return msg, s.broken == 0
 }

@@ -93,7 +93,7 @@ func TestGo(t *testing.T) {
 func TestProtocol(t *testing.T) {
 	onTheWire := regexp.MustCompile(`^wire: const (Version|Subprotocol|Kind[A-Z]|Close|Op|Tag|Has|Wide|Slot|Field|MotionBase|ProgressUnit)|json:"`)
 	lines := slices.DeleteFunc(features(newLibrary(t).load(module+"/internal/wire")), func(line string) bool { return !onTheWire.MatchString(line) })
-	for _, vectors := range []string{"client/testdata/session.jsonl", "client/testdata/updates.hex", "client/testdata/motion.json", "client/testdata/movement.json"} {
+	for _, vectors := range []string{"client/testdata/session.jsonl", "client/testdata/updates.hex", "client/testdata/packed.jsonl", "client/testdata/motion.json", "client/testdata/movement.json"} {
 		lines = append(lines, fmt.Sprintf("vectors: %s %x", vectors, sha256.Sum256([]byte(read(t, "../../"+vectors)))))
 	}
 	snapshot(t, "protocol.txt", lines)

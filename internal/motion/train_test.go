@@ -4,7 +4,7 @@ package motion
 
 // New tables are a new format, so only "go generate -tags train ./internal/motion" makes them.
 //go:generate go test -tags train -run ^TestTrain$ -count 1 -v .
-//go:generate go test -run ^TestGolden$ -count 1 . -update
+//go:generate go test -run ^Test(Golden|ThePageHasTheTables)$ -count 1 . -update
 
 import (
 	"encoding/base64"
