@@ -55,7 +55,7 @@ it("shows one page's moves and writes to another, and pulls a jump back", async 
     const entity = room.entities.get(id) as SDK.Entity;
     return Math.abs((entity.control as SDK.Control).position.x - entity.latest.position.x) < 0.06;
   }, avatar);
-  expect(await runner.evaluate((id) => room.entities.get(id)?.position.x, avatar)).toBeLessThan(20);
+  expect(await runner.evaluate((id) => room.entities.get(id)?.control?.position.x, avatar)).toBeLessThan(20);
   expect(await watcher.evaluate(() => [room.stats.desyncs, room.rtt > 0])).toEqual([0, true]);
 });
 
