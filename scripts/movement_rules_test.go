@@ -125,7 +125,7 @@ func TestOneOffenceGetsOneCorrection(t *testing.T) {
 }
 
 func TestClampGoesAsFarAsAllowedAndRefuseGoesNowhere(t *testing.T) {
-	for response, want := range map[components.Response]float64{components.Clamp: 8.0/60 + 0.05, components.Refuse: 0} {
+	for response, want := range map[components.Response]float64{components.Clamp: 8.0/60 + 0.048, components.Refuse: 0} {
 		r := newRunner(t, gametest.WiFi(), scripts.SpeedLimit{Response: response})
 		r.once(func(k *bot.Control) { k.Position.X = 30 })
 		r.Step()

@@ -16,6 +16,9 @@ const (
 	headSpare = 0.002
 	// grid is how finely, in metres, an owner's positions are sent, at the worst.
 	grid = 0.001
+	// reserve is the spare, in metres, that a claim which is cut leaves. An owner who went on
+	// at exactly the limit would earn no more, and the rounding of any move could be refused.
+	reserve = 2 * grid
 	// timeRounding is a factor on a limit, for claimed times that are whole microseconds.
 	timeRounding = 1.0001
 )
@@ -71,6 +74,9 @@ func fullBudget(most float64) budget { return budget{reach{most, most, most}, mo
 func (b *budget) spend(earned reach, from, to r3.Vec) (r3.Vec, excess) {
 	allowed := reach{earned.horizontal + b.spare.horizontal, earned.up + b.spare.up, earned.down + b.spare.down}
 	d, over := allowed.clamp(r3.Sub(to, from))
+	if over.rule != "" && b.most > reserve {
+		d, _ = reach{allowed.horizontal - reserve, allowed.up - reserve, allowed.down - reserve}.or(reach{}).clamp(d)
+	}
 	b.spare = reach{
 		min(max(allowed.horizontal-geom.Horizontal(d), 0), b.most),
 		min(allowed.up-max(d.Y, 0), b.most),

@@ -52,3 +52,16 @@ func TestARoundedPathAtTheLimitIsNeverTooFast(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundingIsNotRefusedAfterACut(t *testing.T) {
+	b, earned := fullBudget(claimSpare), reach{horizontal: 8}.over(tick, tick)
+	cut, _ := b.spend(earned, r3.Vec{}, r3.Vec{X: 1e3})
+	from := cut
+	for i := range 100 {
+		to := r3.Vec{X: cut.X + 8*tick.Seconds()*float64(i+1) + grid*float64(i%2)}
+		if _, over := b.spend(earned, from, to); over.rule != "" {
+			t.Fatalf("step %d is refused: %+v", i, over)
+		}
+		from = to
+	}
+}
