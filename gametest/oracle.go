@@ -231,12 +231,20 @@ func (o *Oracle) ownerOf(e ecs.Entity) *components.Owner {
 	return ecs.Get[components.Owner](o.room.Game.World(), e)
 }
 
-// linkOf returns the state of a player's link. A bot in a seat has a perfect one.
-func (o *Oracle) linkOf(player ecs.Entity) linkState {
+// recordOf returns the record of a player's link, or nil for a bot in a seat.
+func (o *Oracle) recordOf(player ecs.Entity) *linkRecord {
 	for _, c := range o.room.clients {
 		if c.Player != nil && c.Player.Entity() == player {
-			return c.heard.state(o)
+			return &c.heard
 		}
+	}
+	return nil
+}
+
+// linkOf returns the state of a player's link. With no link it is a perfect one.
+func (o *Oracle) linkOf(player ecs.Entity) linkState {
+	if record := o.recordOf(player); record != nil {
+		return record.state(o)
 	}
 	return linkState{lag: o.lag(0, 0)}
 }

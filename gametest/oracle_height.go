@@ -106,6 +106,9 @@ func fallTime(metres, gravity, fastest float64) float64 {
 	return math.Sqrt(2*speeding/gravity) + max(metres-speeding, 0)/fastest
 }
 
+// longestMove is the most time that one move covers, in seconds.
+const longestMove = 0.25
+
 // A diveCheck holds a fall to the time that gravity needs for it.
 type diveCheck struct {
 	top, since float64 // where and when the fall began
@@ -127,7 +130,8 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if c.unknown {
 		return
 	}
-	// The top may have come between two ticks.
-	needed, passed := fallTime(c.top-y-distanceSlack, m.limits.body.Gravity, math.MaxFloat32)-2*o.tick, o.now-c.since
+	// The top may have come between two ticks, and a long move is a straight line that sags below its arc.
+	sag := m.limits.body.Gravity * longestMove * longestMove / 8
+	needed, passed := fallTime(c.top-y-sag, m.limits.body.Gravity, math.MaxFloat32)-2*o.tick, o.now-c.since
 	o.note(dive, m.entity, needed-steadyPace*passed, min(max(c.silence, jitterBuffer), (o.pace-steadyPace)*passed+o.tick), c.silence)
 }

@@ -1,6 +1,7 @@
 package gametest
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/umpire/umpire/internal/wire"
@@ -23,10 +24,11 @@ type linkRecord struct {
 	lastUpdate  float64 // on the links' clock; at first, when the client was seated
 	acked       uint64  // the newest tick
 	usual       float64 // the least age of an acknowledgement
+	pace        float64 // the least that its entities' ServerMax has let it catch up at, or 0
 	silences    []spell
 }
 
-// A spell is a length of time that was seen at a time on the oracle's clock.
+// A spell is a silence of some length that was seen at a time on the oracle's clock.
 type spell struct{ length, at float64 }
 
 // A linkState is what a link excuses, in seconds, and how often it has connected.
@@ -79,20 +81,25 @@ func (l *linkRecord) silent(o *Oracle, length float64) {
 		return
 	}
 	length = min(length, o.grace+silenceMargin)
-	l.silences = slices.DeleteFunc(l.silences, func(s spell) bool { return o.left(s) <= length })
+	l.silences = slices.DeleteFunc(l.silences, func(s spell) bool { return s.length <= length || l.left(o, s) <= 0 })
 	l.silences = append(l.silences, spell{length, o.now + o.tick}) // updates are read before the oracle's tick begins
 }
 
 // left returns what still counts of a silence. It counts in full for its own length, and then wears off.
-func (o *Oracle) left(silence spell) float64 {
-	return silence.length - max(o.now-silence.at-silence.length, 0)*max(o.pace-1, slowestWear)
+// After an outage an entity may have no time left to catch up with, and then it wears off slowest.
+func (l *linkRecord) left(o *Oracle, silence spell) float64 {
+	wear := max(cmp.Or(l.pace, o.pace)-1, slowestWear)
+	if silence.length >= o.grace {
+		wear = slowestWear
+	}
+	return silence.length - max(o.now-silence.at-silence.length, 0)*wear
 }
 
 func (l *linkRecord) state(o *Oracle) linkState {
 	most := o.grace + silenceMargin
 	silence := min(max(l.gap(o), 0), most)
 	for _, s := range l.silences {
-		silence = max(silence, o.left(s))
+		silence = max(silence, l.left(o, s))
 	}
 	quiet := min(l.gap(o)+longestGap, most)
 	return linkState{silence, o.lag(l.usual, max(2*silence, quiet)), l.connections}

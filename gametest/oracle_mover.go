@@ -1,6 +1,7 @@
 package gametest
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -161,6 +162,9 @@ func (m *mover) judge() bool {
 	owner := ecs.Entity{}
 	if has := m.oracle.ownerOf(m.entity); has != nil {
 		owner = has.Player
+	}
+	if record := m.oracle.recordOf(owner); record != nil && m.limits.walk == nil {
+		record.pace = min(cmp.Or(record.pace, m.oracle.pace), m.limits.pace())
 	}
 	link := m.oracle.linkOf(owner)
 	if owner != m.owner {

@@ -60,6 +60,15 @@ func (l promise) in(mode components.Mode) speeds {
 	}
 }
 
+// pace returns the fastest that ServerMax lets a backlog clear. It keeps 2% for rounding.
+func (l promise) pace() float64 {
+	margin := 1.25
+	if l.settings.ServerMax > 0 && l.settings.Max > 0 {
+		margin = l.settings.ServerMax / l.settings.Max
+	}
+	return max(margin-0.02, 1)
+}
+
 // jumpSpeed returns how fast a jump may start, in m/s.
 func (l promise) jumpSpeed() float64 {
 	return l.body.JumpSpeed * math.Sqrt(cmp.Or(l.settings.Tolerance, 1))

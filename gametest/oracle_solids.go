@@ -83,7 +83,7 @@ type surroundings struct {
 	carried, unheard travel
 	overChange       bool // it is on or over a solid that has lately changed
 	atChange         bool // it may be touching one
-	shoved           bool // one has come into it from the side or from above
+	shoved           bool // one has come into it from the side, from above or deeply
 	grounded         bool // the controller could stand here, or just below
 	resting          bool // on that ground
 	ground           float64
@@ -106,7 +106,7 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 		}
 		if at && solid.seen == m.oracle.now {
 			gap, out := m.limits.body.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
-			s.shoved = s.shoved || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
+			s.shoved = s.shoved || gap < -groundReach || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
 		}
 		s.overChange, s.atChange = s.overChange || over, s.atChange || at
 	}

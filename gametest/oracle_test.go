@@ -128,7 +128,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 		"diving": {func(tr *trial, x float64) {
 			tr.Game.Teleport(tr.body, r3.Vec{Y: 20})
 			tr.play(2*time.Second, func(t *components.Transform, s float64) { t.Position.Y = max(20-x*s*s/2, 0) })
-		}, 25, 38, "dive"},
+		}, 25, 40, "dive"},
 		"leaning on a wall": {func(tr *trial, x float64) {
 			tr.Game.Teleport(tr.body, r3.Vec{X: 49})
 			tr.move(time.Second, r3.Vec{X: 0.6 + x})
