@@ -99,10 +99,12 @@ func TestRapidFireGainsUnderOnePercentInTenMinutes(t *testing.T) {
 			c := openCaster(t, gametest.Link{}, game.Cooldown(100*time.Millisecond))
 			c.other.Leave()
 			c.owner.ClockRate = cheat.clockRate
+			casts := 0
+			c.Game.After(10*time.Minute, func() { casts = c.casts })
 			c.castEvery(cheat.period, 10*time.Minute, false)
-			t.Logf("%d casts where 6000 are fair", c.casts)
-			if c.casts >= 6060 || c.casts < 5000 || c.owner.Player.Suspicion() < 100 {
-				t.Errorf("%d casts, and a suspicion of %v", c.casts, c.owner.Player.Suspicion())
+			t.Logf("%d casts where 6000 are fair", casts)
+			if casts > 6032 || casts < 5000 || c.owner.Player.Suspicion() < 100 {
+				t.Errorf("%d casts, and a suspicion of %v", casts, c.owner.Player.Suspicion())
 			}
 		})
 	}

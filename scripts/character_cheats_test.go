@@ -47,8 +47,7 @@ func TestSendingInputsFasterGainsNothing(t *testing.T) {
 			} else {
 				w.Run(30 * time.Second)
 			}
-			// The bank starts with the grace period in it.
-			if x := w.seen().X; x > 8*(30*1.005+1.05) || x < 200 || len(w.Refusals) == 0 {
+			if x := w.seen().X; x > 8*(30*1.005+0.15) || x < 200 || len(w.Refusals) == 0 {
 				t.Errorf("grace %v, a clock at %v times: %v m in 30 s, with %d refusals", grace, rate, x, len(w.Refusals))
 			}
 		}

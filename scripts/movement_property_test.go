@@ -55,9 +55,9 @@ func TestWhateverMovesAClientSendsTheBoundsHold(t *testing.T) {
 			switch {
 			case !geom.Finite(at) || !geom.Finite(state().Unacknowledged) || math.Abs(at.X) > 1.6601 || at.Y < -0.0601 || at.Y > jumpHeight+0.004:
 				t.Fatalf("at %v", at)
-			case step > 0.334 || grace > 0 && distance > 8*(1.006*(now-began).Seconds()+1.1): // the bank starts full
+			case step > 0.334 || grace > 0 && distance > 8*(1.006*(now-began).Seconds()+0.15):
 				t.Fatalf("a step of %v m, and %v m in %v", step, distance, now-began)
-			case grace > 0 && now-grounded > jumpTime+time.Second: // with no bank, whole jumps fit between two ticks
+			case grace > 0 && now-grounded > jumpTime+time.Second: // with no grace period, whole jumps fit between two ticks
 				t.Fatalf("%v in the air", now-grounded)
 			}
 		}

@@ -22,7 +22,7 @@ const (
 type pose struct {
 	rotation quat.Number
 	scale    r3.Vec
-	given float64 // the lean of the last rotation that the game chose
+	given    float64 // the lean of the last rotation that the game chose
 
 	// What the rules last left in the Transform. A difference from it is the game's write.
 	lastRotation quat.Number

@@ -72,7 +72,7 @@ func (t *Timeline) beginUpdate() {
 
 // acknowledge notes the newest sync that the client has.
 func (t *Timeline) acknowledge(tick uint64) {
-	t.link.acknowledged(t.config.Time(tick), t.now)
+	t.link.acknowledged(t.config.Time(tick), t.link.heardAt)
 	t.tolerance.acknowledge(tick)
 }
 

@@ -8,7 +8,7 @@ const amounts = ({ claimed, allowed }: Verdict) => `Claimed ${metres(claimed)}, 
 const wordings: Record<string, [title: string, explain?: (verdict: Verdict) => string] | undefined> = {
   speed: ["Too fast", amounts],
   "vertical-speed": ["Rose or fell too fast", amounts],
-  gravity: ["Too high", amounts],
+  gravity: ["Against gravity", amounts],
   wall: ["Through a wall", () => "Stopped at its surface"],
   astray: ["Put back", (v) => `The page was ${metres(v.claimed)} from the server`],
   hover: ["Hovering", () => "Silent in the air, so dropped"],
