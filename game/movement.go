@@ -77,8 +77,7 @@ func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
 	if called := owner != nil && r.cause.account == &owner.caller.calls && !r.cause.delayed; !called {
 		grant.From = r.Tick()
 	}
-	running := slices.ContainsFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode && g.Begun })
-	if !running || grant.From == 0 {
+	if grant.From == 0 {
 		motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })
 	}
 	motion.Grants = append(motion.Grants, grant)

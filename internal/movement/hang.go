@@ -14,6 +14,7 @@ const (
 type hang struct {
 	debt   time.Duration // server time less the time played, since the entity last came to rest
 	pushed time.Duration // what is left of pushLasts
+	late   time.Duration // the part of the debt that dates from the push
 	taken  time.Duration // played by the server
 	played time.Duration // by the owner, in the last tick
 
@@ -28,6 +29,7 @@ func (h *hang) pass(elapsed, played time.Duration) {
 		h.waiting, owed = h.waiting-elapsed, min(owed, 0)
 	}
 	h.debt, h.pushed, h.played = max(h.debt+owed, 0), max(h.pushed-played, 0), played
+	h.late = max(h.late+owed, 0)
 }
 
 // awaitReset stops the count while a reset is on its way, since the owner can play nothing
@@ -40,15 +42,24 @@ func (h *hang) awaitReset(lag time.Duration) {
 }
 
 // push notes a push that was sent a while ago.
-func (h *hang) push(ago time.Duration) { h.debt, h.pushed = max(h.debt, ago), pushLasts }
+func (h *hang) push(ago time.Duration) {
+	if h.pushed == 0 {
+		h.late = 0
+	}
+	h.debt, h.late, h.pushed = max(h.debt, ago), max(h.late, ago), pushLasts
+}
+
+// land ends the hang. A push that is under way still waits for no longer than the lag.
+func (h *hang) land() { *h = hang{pushed: h.pushed, late: h.late} }
 
 // due reports whether the server must play what the owner has left of a tick.
 // A stall gets the patience, and a push waits only for the link's lag.
 func (h *hang) due(tick, patience, lag time.Duration) bool {
-	return h.played < tick-time.Microsecond && h.waiting <= 0 && (h.debt >= patience || h.pushed > 0 && h.debt >= lag)
+	return h.played < tick-time.Microsecond && h.waiting <= 0 && (h.debt >= patience || h.pushed > 0 && h.late >= lag)
 }
 
 // take notes that the server has played a tick.
 func (h *hang) take(tick time.Duration) {
 	h.debt, h.pushed, h.taken = max(h.debt-tick, 0), max(h.pushed-tick, 0), h.taken+tick
+	h.late = max(h.late-tick, 0)
 }

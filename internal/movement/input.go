@@ -66,7 +66,7 @@ func (d *driver) simulate(e *seat.Entry, refuse func(over excess, excused bool))
 	}
 	d.stride.extend(e.Step, d.room.Seat.Delta, r3.Sub(*d.Position, from), facing)
 	d.unpaced, d.dropping, d.rest = d.unpaced+1, false, rest{checkedAt: d.room.Now()}
-	if !*d.Airborne && d.hang.pushed == 0 {
-		d.hang = hang{}
+	if !*d.Airborne {
+		d.hang.land()
 	}
 }

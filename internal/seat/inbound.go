@@ -135,6 +135,6 @@ func (a *arrival) seen() time.Duration {
 
 func (a *arrival) push() {
 	e := &a.entry
-	e.Acked, e.Arrived, e.AfterOutage = a.flow.acked, a.now, a.Timeline.inOutage()
+	e.Acked, e.Arrived, e.AfterOutage = a.flow.acked, a.now, a.Timeline.afterOutage()
 	a.Timeline.queue.push(e)
 }

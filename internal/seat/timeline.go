@@ -25,11 +25,12 @@ type Timeline struct {
 	// Overflowed says that a move which arrived in this tick was not accepted.
 	Overflowed bool
 
-	config    *Config
-	now       time.Duration // server time
-	queue     queue
-	link      lateness
-	tolerance tolerance
+	config     *Config
+	now        time.Duration // server time
+	queue      queue
+	link       lateness
+	tolerance  tolerance
+	outageEnds time.Duration // server time
 
 	end        time.Duration // client time of the newest step's end
 	steps      uint64
@@ -61,6 +62,9 @@ func (t *Timeline) beginTick(now time.Duration) {
 	t.queue.drop(t.due)
 	t.now, t.due, t.Overflowed = now, 0, false
 	t.credit.earn(t.config.Delta)
+	if t.inOutage() {
+		t.outageEnds = now + 2*t.config.Grace
+	}
 	t.link.pass(t.config.Delta, t.Pace)
 }
 
@@ -112,7 +116,9 @@ func (t *Timeline) act(e *Entry) {
 		frame = t.link.frame.value
 	}
 	e.earned = t.credit.earned - t.credit.span
-	e.deadline = e.earned + t.credit.ahead() + SendSlack + frame + t.uncleared()
+	e.deadline = t.credit.earned + t.credit.ahead() + SendSlack + frame + t.uncleared()
+	// Accepted moves may hold it up for longer than that, and it must still make up for the few that an outage dropped.
+	e.deadline = max(e.deadline, t.credit.clock()+t.tolerance.queued+headroom)
 }
 
 // uncleared returns how much of the longest silence a timeline at its pace never catches up.
@@ -129,6 +135,9 @@ func (t *Timeline) stretchFrame(from time.Duration) {
 
 // inOutage reports whether the link has just been silent for longer than the grace period.
 func (t *Timeline) inOutage() bool { return t.paced() && t.link.silence.value > t.config.Grace }
+
+// afterOutage reports whether the backlog of an outage may still be playing.
+func (t *Timeline) afterOutage() bool { return t.inOutage() || t.now < t.outageEnds }
 
 // paced reports whether the room has a grace period. With none, everything plays as it arrives.
 func (t *Timeline) paced() bool { return t.config.Grace > 0 }
