@@ -65,7 +65,7 @@ func (why reason) isOneReset() bool {
 
 // strayed explains the reset that the rules announce as astray, if the owner's path was
 // shifted or cut shortly before. Each cause explains one, since the rules wait to see whether the gap closes.
-func (cs *causes) strayed(now uint64) {
+func (cs *causes) strayed(now uint64) (cause, bool) {
 	for i, c := range *cs {
 		shifts := c.why == byPush || c.why == byNudge || c.why == bySolid || c.why == byOutage
 		if !shifts || c.strayed || c.closed != 0 && now > c.closed+strayTicks {
@@ -79,8 +79,21 @@ func (cs *causes) strayed(now uint64) {
 		default:
 			cs.add(byStraying, now, now)
 		}
-		return
+		return c, true
 	}
+	return cause{}, false
+}
+
+// refusedDash puts a refused dash down to an outage that has just closed, which made the last one late.
+func (cs *causes) refusedDash(now uint64) {
+	if slices.ContainsFunc(*cs, func(c cause) bool { return c.why == byOutage && (c.closed == 0 || now <= c.closed+strayTicks) }) {
+		cs.add(byOutage, now, now)
+	}
+}
+
+// inOutage reports whether an outage is open.
+func (cs causes) inOutage() bool {
+	return slices.ContainsFunc(cs, func(c cause) bool { return c.why == byOutage && c.closed == 0 })
 }
 
 // awaits reports whether a mark from an owner who has applied a sync would close a cause.

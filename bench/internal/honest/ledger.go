@@ -1,6 +1,8 @@
 package honest
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bench/internal/arena"
@@ -30,7 +32,14 @@ type ledger struct {
 	lost, allowed float64 // seconds
 	outages       int
 
-	judged, worst float64 // seconds
+	judged float64 // seconds
+	losses []loss
+}
+
+// A loss is what a stretch that ended at one of the room's ticks cost, in seconds beyond what was allowed.
+type loss struct {
+	ended   uint64
+	seconds float64
 }
 
 func (l *ledger) follow(at r3.Vec) {
@@ -57,6 +66,18 @@ func (l *ledger) settle(owners travel, at r3.Vec, gameMoved bool, now uint64) {
 
 // close ends the account of a stretch. Outages that run into each other share what they lost.
 func (l *ledger) close() {
-	l.worst = max(l.worst, (l.lost-l.allowed)/float64(max(l.outages, 1)))
+	l.losses = append(l.losses, loss{l.settledAt, (l.lost - l.allowed) / float64(max(l.outages, 1))})
 	l.lost, l.allowed, l.outages = 0, 0, 0
+}
+
+// forget drops what was lost since a tick, when it turns out that a move by the game had the paths apart from then on.
+func (l *ledger) forget(since uint64) {
+	l.losses = slices.DeleteFunc(l.losses, func(s loss) bool { return s.ended >= since })
+}
+
+func (l *ledger) worst() (seconds float64) {
+	for _, s := range l.losses {
+		seconds = max(seconds, s.seconds)
+	}
+	return seconds
 }

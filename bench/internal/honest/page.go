@@ -52,6 +52,11 @@ func (r *run) open(c *gametest.Client) *page {
 	}
 	c.OnStep(func(float64) { p.step() })
 	c.OnCorrection(func(_ *bot.Entity, c bot.Correction) { r.corrected(p, c) })
+	bot.On(c.Client, arena.Offered, func(_ *bot.Entity, offer arena.Offer) {
+		if now := r.game.Game.Tick(); r.causes.inOutage() { // which may have held the offer up until it lapsed
+			r.causes.add(byOutage, now, now+uint64(offer.For))
+		}
+	})
 	return p
 }
 
@@ -64,7 +69,11 @@ func (p *page) begin(t Trouble, tick int) {
 		}
 		p.Stall(arena.Time(t.For))
 		p.stalledAt = tick
-		if t.For > grace {
+		switch {
+		case r.causes.inOutage(): // the last one has used up the grace period
+			r.causes.add(byOutage, now, now+uint64(t.For))
+			r.ledger.allowed += arena.Time(t.For).Seconds()
+		case t.For > grace:
 			r.causes.add(byOutage, now, now)
 			r.ledger.allow(t.For - grace)
 		}
@@ -74,12 +83,14 @@ func (p *page) begin(t Trouble, tick int) {
 		}
 		p.Drop()
 		p.dropped = true
-		// No server can play what it never read: a frame, and what a stall or a hitch was holding.
-		lost := p.lastFrame
+		// No server can play what it never read: a frame, what was in flight, and what a stall or a hitch was holding.
+		link := links[r.Link]
+		flight := int((link.Delay + 3*link.Jitter) / arena.Time(1))
+		lost := p.lastFrame + flight
 		if tick <= r.hitched {
 			lost += tick - r.hitchedAt
 		}
-		if tick < p.until[Stall] {
+		if p.until[Stall] > 0 && tick <= p.until[Stall]+flight {
 			lost += min(tick-p.stalledAt, grace)
 		}
 		r.ledger.allow(lost)

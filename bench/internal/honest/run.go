@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -171,7 +172,7 @@ func (r *run) watch() {
 	if r.solids.touch(at, owner.Client) {
 		r.causes.add(bySolid, g.Game.Tick(), g.Game.Tick())
 	}
-	if r.solids.fellThrough(at) {
+	if r.solids.fellThrough(at, owner.Client) {
 		r.outcome.FellThrough++
 		r.log("FELL THROUGH")
 	}
@@ -232,8 +233,13 @@ func (r *run) changedState(e arena.Event) {
 
 func (r *run) refused(refusal game.Refusal) {
 	r.log("refused: %s, excused %v, %.3f for %.3f %s", refusal.Rule, refusal.Excused, refusal.Claimed, refusal.Allowed, refusal.Detail)
-	if refusal.Rule == "astray" {
-		r.causes.strayed(refusal.Tick)
+	switch {
+	case refusal.Rule == "astray":
+		if c, ok := r.causes.strayed(refusal.Tick); ok && c.isTheGames() {
+			r.ledger.forget(c.first)
+		}
+	case refusal.Rule == "cooldown" && strings.HasPrefix(refusal.Detail, "dash"):
+		r.causes.refusedDash(refusal.Tick)
 	}
 	if refusal.Excused {
 		r.outcome.Excused = added(r.outcome.Excused, refusal.Rule, 1)
@@ -260,7 +266,7 @@ func (r *run) finish() {
 		}
 	}
 	r.ledger.close()
-	o.Loss, o.Moved, o.Judged = r.ledger.worst, r.ledger.owners.seconds, r.ledger.judged
+	o.Loss, o.Moved, o.Judged = r.ledger.worst(), r.ledger.owners.seconds, r.ledger.judged
 
 	if slices.ContainsFunc(r.pages, func(p *page) bool { return p.Err != nil }) {
 		o.Stranded++

@@ -40,10 +40,7 @@ func (s *solids) touch(at r3.Vec, owner *gametest.Client) bool {
 		if near(at, box) {
 			return true
 		}
-		if seen := owner.Entity(g.Solids[i]); seen != nil {
-			box.Position = seen.Latest().Position
-		}
-		if avatar != nil && near(avatar.Drawn().Position, box) {
+		if avatar != nil && near(avatar.Drawn().Position, s.seen(i, owner)) {
 			return true
 		}
 	}
@@ -54,16 +51,25 @@ func (s *solids) touch(at r3.Vec, owner *gametest.Client) bool {
 // owner who predicts takes each undecided step again, among the newest solids.
 func (s *solids) crosses(path []r3.Vec, owner *gametest.Client) bool {
 	for i, b := range s.game.Plan.Level {
-		seen := owner.Entity(s.game.Solids[i])
-		if seen == nil || b.Period == 0 && (!b.Door || owner.Tick() > s.doorsMoved+1) {
+		if b.Period == 0 && (!b.Door || owner.Tick() > s.doorsMoved+1) {
 			continue
 		}
-		box := collision.Collider{Shape: collision.Box(b.Size), Position: seen.Latest().Position, Rotation: seen.Latest().Rotation}
+		box := s.seen(i, owner)
 		if slices.ContainsFunc(path, func(at r3.Vec) bool { return near(at, box) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// seen returns a box as an owner has it. A door is where it stands when shut.
+func (s *solids) seen(i int, owner *gametest.Client) collision.Collider {
+	b := s.game.Plan.Level[i]
+	at := b.Transform(0)
+	if e := owner.Entity(s.game.Solids[i]); e != nil {
+		at.Position = e.Latest().Position
+	}
+	return collision.Collider{Shape: collision.Box(b.Size), Position: at.Position, Rotation: at.Rotation}
 }
 
 func near(feet r3.Vec, box collision.Collider) bool {
@@ -74,9 +80,9 @@ func near(feet r3.Vec, box collision.Collider) bool {
 	return body.Overlaps(box)
 }
 
-// fellThrough reports whether the avatar has just sunk half a metre into a lift that it
-// had stood on. The correction for that would be exempt, so it is looked for by itself.
-func (s *solids) fellThrough(at r3.Vec) (fell bool) {
+// fellThrough reports whether the avatar has just sunk half a metre into a lift that it had stood
+// on, for its owner too. The correction for that would be exempt, so it is looked for by itself.
+func (s *solids) fellThrough(at r3.Vec, owner *gametest.Client) (fell bool) {
 	const riding = 10 // ticks
 	for i, b := range s.game.Plan.Level {
 		if b.Travel.Y == 0 {
@@ -89,10 +95,16 @@ func (s *solids) fellThrough(at r3.Vec) (fell bool) {
 			s.stood[i] = 0
 		case math.Abs(height) < 0.1:
 			s.stood[i]++
-		case height < -0.5:
+		case height < -0.5 && s.sunkForOwner(i, owner):
 			fell = fell || s.stood[i] >= riding
 			s.stood[i] = 0
 		}
 	}
 	return fell
+}
+
+func (s *solids) sunkForOwner(i int, owner *gametest.Client) bool {
+	avatar, box := owner.Entity(s.game.Avatar), s.seen(i, owner)
+	plays := len(owner.Controlled())+len(owner.Driven()) > 0
+	return plays && !owner.Hidden && avatar.Drawn().Position.Y < box.Position.Y+box.Shape.Half.Y-0.5
 }
