@@ -72,7 +72,8 @@ func TestCheatsGainNoHeightAndPassNoWall(t *testing.T) {
 	for _, cheat := range []string{"fly", "hover", "wall"} {
 		inBothKinds(t, cheat, movementCase{link: gametest.Mobile(), cheat: cheat, grace: time.Second, seed: 1, length: 30 * time.Second}, func(r movementResult) bool {
 			tried := r.Suspicion > 0 || r.AirTime > 1.5
-			return tried && r.Height <= 1.62 && r.AirTime <= 1.72 && r.WallCrossings == 0
+			// Feet within 3 mm of the ground can jump.
+			return tried && r.Height <= 1.623 && r.AirTime <= 1.72 && r.WallCrossings == 0
 		})
 	}
 }
