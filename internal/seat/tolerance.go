@@ -38,10 +38,15 @@ func (t *tolerance) admit(d time.Duration, tick uint64, link *lateness, grace, o
 	if t.queued < grace/2 {
 		t.limit, t.extra = 0, 0
 	}
-	t.limit = max(t.limit, grace+SendSlack+min(link.usual, tripSlack)+link.frame.value)
+	limit := grace + SendSlack + min(link.usual, tripSlack) + link.frame.value
+	if link.silence.value > grace { // calls may have filled the backlog, with no overflow to make room
+		limit += headroom
+	}
+	t.limit = max(t.limit, limit)
 	if t.overflow == Accepted && t.queued > t.limit+t.extra+owed {
 		t.overflow, t.overflowAt = FastClock, tick
-		if link.silence.value+link.frame.value >= grace*3/4 {
+		// The part of a silence that a hitch overlapped was not measured.
+		if link.silence.value+link.frame.value >= grace*3/4 || owed > 0 {
 			t.overflow, t.extra = Outage, headroom+link.frame.value
 		}
 	}
