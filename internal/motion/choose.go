@@ -6,7 +6,10 @@ const (
 	straightness = 12
 	// calmPeriod is how often, in syncs, a sender looks for values that only tremble, and halts them.
 	calmPeriod = 32
-	// A glide or a halt that lasts fewer than worthwhile syncs was a mistake, as happens when the input is coarsely
+	// A glide must last glidePrice syncs to repay its bits. What it falls short is a debt, which longer ones pay off or
+	// save against, and which falls by 1 each calmPeriod. Above maxDebt the sender holds back.
+	glidePrice, maxDebt, maxSaved = 24, 36, 60
+	// A halt that lasts fewer than worthwhile syncs was a mistake, as happens when the input is coarsely
 	// rounded. Each adds to a doubt, which falls by 1 each calmPeriod. Above maxDoubt the sender holds back.
 	worthwhile   = 5
 	mistakeDoubt = 4
@@ -15,12 +18,13 @@ const (
 
 // trail is what a sender remembers of the truth: x, y, z, qx, qy, qz and qw, in units, cut to 32 bits.
 type trail struct {
-	recent [2][8]int32 // the last two syncs, in turns
-	syncs  uint8
-	still  [8]uint8 // syncs without change, while the axis is moving
-	// Doubts that a straight stretch is a glide, and that a pause is a halt.
-	glideDoubt, haltDoubt [8]uint8
-	anchor                [8]int32 // at the last look for calm
+	recent    [2][8]int32 // the last two syncs, in turns
+	syncs     uint8
+	votes     int8     // for steering, less those against
+	still     [8]uint8 // syncs without change, while the axis is moving
+	glideDebt [8]int8  // in syncs
+	haltDoubt [8]uint8
+	anchor    [8]int32 // at the last look for calm
 }
 
 func (tr *trail) last() *[8]int32   { return &tr.recent[tr.syncs&1] }
@@ -30,7 +34,7 @@ func (tr *trail) before() *[8]int32 { return &tr.recent[^tr.syncs&1] }
 func (tr *trail) review(truth *[8]int32) {
 	tr.anchor = *truth
 	for i := range truth {
-		tr.glideDoubt[i] -= min(tr.glideDoubt[i], 1)
+		tr.glideDebt[i] -= min(max(tr.glideDebt[i], 0), 1)
 		tr.haltDoubt[i] -= min(tr.haltDoubt[i], 1)
 	}
 }
@@ -54,16 +58,16 @@ func (tr *trail) stopped(component int, truth int64, a *axis) bool {
 // choose picks the event for an axis whose prediction misses.
 func (t *Track) choose(a *axis, component int, truth, miss int64, pull int32) event {
 	tr := &t.trail
-	if a.mode > nudge && a.quiet < worthwhile {
-		doubt := &tr.glideDoubt[component]
-		if a.mode == halt {
-			doubt = &tr.haltDoubt[component]
-		}
-		*doubt = min(*doubt+mistakeDoubt, 4*maxDoubt)
+	switch {
+	case a.mode == glide:
+		tr.glideDebt[component] = max(tr.glideDebt[component]+glidePrice-int8(a.quiet), -maxSaved)
+	case a.mode == halt && a.quiet < worthwhile:
+		tr.haltDoubt[component] = min(tr.haltDoubt[component]+mistakeDoubt, 4*maxDoubt)
 	}
 	e := event{kind: nudge, residual: steps(miss)}
 	velocity := int32(truth) - tr.last()[component]
-	if t.straight(component, velocity) && tr.glideDoubt[component] <= maxDoubt && a.moving() && abs(e.residual) < 1<<16 {
+	steered := t.steered && (component == 0 || component == 2) // so it would not coast exactly
+	if !steered && tr.glideDebt[component] <= maxDebt && t.straight(component, velocity) && a.moving() && abs(e.residual) < 1<<16 {
 		if change := int64(velocity - (a.velocity + a.acceleration - pull)); abs(change) < 1<<27 {
 			e.kind, e.quarter = glide, uint8((miss-e.residual*step+2*grid)/grid)
 			e.velocity = int32((change + velocityStep/2) >> 4)

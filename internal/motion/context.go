@@ -8,8 +8,8 @@ const (
 	stirJolt
 	stirGlide
 	stirHalt
-	stirRotation     // the first axis of rotation
-	stirRotationJolt // the same, after a jolt or a halt in position
+	stirPosition     // the first axis of position
+	stirPositionJolt // the same, after a jolt or a halt in rotation
 	stirs
 )
 
@@ -41,10 +41,11 @@ const (
 	onSlowing  = onFlip + 19
 	onFourth   = onSlowing + 1
 	onLength   = onFourth + 3
-	contexts   = onLength + lengthRows*lengthColumns
+	onSteer    = onLength + lengthRows*lengthColumns
+	contexts   = onSteer + 1
 )
 
-// rareContext is that of a track's first decision: whether it teleports or anything dormant wakes.
+// rareContext is that of a track's first decision: whether it teleports, switches its steering or anything dormant wakes.
 func rareContext(live uint8) int {
 	switch {
 	case live == 0:
@@ -83,7 +84,7 @@ func (h *history) eventRow() int {
 	case nudge:
 		return min(max(int(h.size)-3*h.age()+16, 0)/6, 13)
 	case glide:
-		return 14 + (h.age()+2)/4
+		return 14 + h.age()/4
 	case halt:
 		return 17 + min((h.age()+2)/3, 2)
 	}
@@ -156,19 +157,15 @@ type neighbours struct {
 	stir     int
 	jolt     int   // the bit length of the last jolt's residual
 	kinds    uint8 // a bit for each kind of event so far
-	rotation bool  // the fields above count from the first axis of rotation
+	position bool  // the fields above count from the first axis of position
 }
 
-// enter comes before axis i.
-func (n *neighbours) enter(i int) {
-	if i >= 3 && !n.rotation {
-		*n = neighbours{stir: afterPosition[n.stir&7], rotation: true}
-	}
-}
+// enterPosition comes between the axes of rotation and those of position.
+func (n *neighbours) enterPosition() { *n = neighbours{stir: afterRotation[n.stir&7], position: true} }
 
 var (
 	afterQuiet    = [stirs]int{stirQuiet, stirQuiet, stirNudge, stirJolt, stirGlide, stirHalt, stirQuiet, stirQuiet}
-	afterPosition = [stirs]int{stirRotation, stirRotation, stirRotation, stirRotationJolt, stirRotation, stirRotationJolt}
+	afterRotation = [stirs]int{stirPosition, stirPosition, stirPosition, stirPositionJolt, stirPosition, stirPositionJolt}
 )
 
 func (n *neighbours) fourthContext() int { return onFourth + min(int(n.kinds), 1) + min(n.jolt, 1) }

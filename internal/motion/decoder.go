@@ -43,20 +43,26 @@ func (d *Decoder) Get(t *Track) {
 			d.fourth(t, onFourth)
 			return
 		}
+		u.switched = d.decide(onSteer)
 	}
 	var n neighbours
+	if coded&rotationAxes != 0 {
+		d.axes(t, coded&rotationAxes, &n)
+		d.fourth(t, n.fourthContext())
+	}
+	n.enterPosition()
+	d.axes(t, coded&^rotationAxes, &n)
+}
+
+func (d *Decoder) axes(t *Track, coded uint8, n *neighbours) {
 	for rest := coded; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros8(rest)
-		n.enter(i)
 		if h := &t.axes[i].history; d.decide(h.eventContext(n.stir)) {
-			d.event(h, &u.events[i], &n)
+			d.event(h, &t.pending.events[i], n)
 			t.eventful = true
 		} else {
 			n.stir = afterQuiet[n.stir]
 		}
-	}
-	if coded&rotationAxes != 0 {
-		d.fourth(t, n.fourthContext())
 	}
 }
 

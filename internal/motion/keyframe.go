@@ -12,6 +12,9 @@ var errKeyframe = errors.New("motion: the keyframe is cut short or out of range"
 func (t *Track) AppendState(dst []byte) []byte {
 	dst = appendStep(appendStep(dst, t.precision.Position), t.precision.Rotation)
 	dst = binary.AppendVarint(append(dst, t.packOrder()), t.bias)
+	if t.steered {
+		dst = binary.AppendVarint(dst, int64(t.turned))
+	}
 	for i := range t.axes {
 		a := &t.axes[i]
 		dst = append(dst, a.mode<<6|a.quiet)
@@ -40,9 +43,12 @@ func (t *Track) ReadState(src []byte) (n int, err error) {
 	next.setPrecision(Precision{r.step(MinPosition, MaxPosition), r.step(MinRotation, MaxRotation)})
 	order := r.byte()
 	a, b, c := order&3, order>>2&3, order>>4&3
-	r.bad = r.bad || a == b || b == c || a == c || order > 127
-	next.order, next.sign = [4]uint8{a, b, c, a ^ b ^ c}, 1-int8(order>>6)*2
-	next.bias = r.varint()
+	r.bad = r.bad || a == b || b == c || a == c
+	next.order, next.sign = [4]uint8{a, b, c, a ^ b ^ c}, 1-int8(order>>6&1)*2
+	next.bias, next.steered = r.varint(), order > 127
+	if next.steered {
+		next.turned = int32(r.varint())
+	}
 	for i := range next.axes {
 		r.axis(&next.axes[i])
 	}
@@ -50,6 +56,7 @@ func (t *Track) ReadState(src []byte) (n int, err error) {
 		return 0, errKeyframe
 	}
 	next.settle(0, true)
+	next.findLive()
 	*t = next
 	return len(src) - len(r.rest), nil
 }
@@ -63,6 +70,7 @@ func (t *Track) Hash() uint32 {
 	}
 	mix(int64(t.packOrder()))
 	mix(t.derivedOutput)
+	mix(int64(t.turned))
 	for i := range t.axes {
 		a := &t.axes[i]
 		mix(a.value)
@@ -76,7 +84,11 @@ func (t *Track) Hash() uint32 {
 }
 
 func (t *Track) packOrder() byte {
-	return t.order[0] | t.order[1]<<2 | t.order[2]<<4 | byte(t.sign>>1)&64
+	order := t.order[0] | t.order[1]<<2 | t.order[2]<<4 | byte(t.sign>>1)&64
+	if t.steered {
+		order |= 128
+	}
+	return order
 }
 
 func (h *history) packMood() byte { return byte(h.mood<<3) | h.sinceJolt<<1 | h.negative }

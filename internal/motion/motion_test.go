@@ -217,7 +217,7 @@ func groupCost(t *testing.T, movers []mover, syncs int) float64 {
 func TestBytesPerTransformInSmallGroups(t *testing.T) {
 	budgets := map[string]float64{
 		"debris": 0.5, "vehicle": 0.75, "player": 1.25, "tracked": 3.2, "flyer": 0.9, "patrol": 0.25, "ball": 0.8, "uneven": 1.9,
-		"rounded": 1.1, "jittery": 5.5,
+		"rounded": 1.1, "jittery": 5.5, "shooter": 1.2, "played": 0.95,
 	}
 	for _, k := range kinds {
 		d, movers := newDice(5), make([]mover, 20)

@@ -102,48 +102,69 @@ func (t *Track) component(i int) int {
 	return 3 + int(t.order[(i-3)&3]&3)
 }
 
+// follow codes one sync. Rotation comes first, so that it can steer the prediction of position.
 func (t *Track) follow(s *script, truth *[8]int64) {
 	var pulls [6]int32
+	var before [4]int64
+	coded, steered := t.live, t.trail.steers(t.steered)
+	if steered {
+		t.facing(&before)
+	}
 	exchanged := t.turn(&pulls)
 	if truth[t.component(6)]*int64(t.sign) < 0 { // q and -q are the same rotation
 		truth[3], truth[4], truth[5], truth[6] = -truth[3], -truth[4], -truth[5], -truth[6]
 	}
 	components := [6]int{0, 1, 2, t.component(3), t.component(4), t.component(5)}
 
-	coded := t.live
-	rare := coded&rotationAxes == 0 && beyond(truth[t.component(6)]-t.derivedOutput)
+	rare := steered != t.steered || coded&rotationAxes == 0 && beyond(truth[t.component(6)]-t.derivedOutput)
 	for rest := coded ^ allAxes; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros8(rest)
 		rare = rare || beyond(truth[components[i]&7]-t.axes[i].value)
 	}
 	if s.decide(rareContext(coded), rare) {
 		s.decide(onTeleport, false)
+		if s.decide(onSteer, steered != t.steered) {
+			t.switchSteering()
+			t.eventful = true
+		}
 		coded = allAxes
 	}
 
 	t.trail.syncs++
 	last, seekCalm := t.trail.last(), t.trail.syncs%calmPeriod == 0
 	var n neighbours
-	for rest := coded; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros8(rest)
-		a, c := &t.axes[i], components[i]&7
-		n.enter(i)
-		context := a.eventContext(n.stir)
-		miss := truth[c] - a.value - int64(a.velocity+a.acceleration-pulls[i])
-		if (int32(truth[c]) == last[c] || seekCalm) && a.moving() && t.trail.stopped(c, truth[c], a) {
-			s.decide(context, true)
-			t.tell(s, a, &event{kind: halt}, pulls[i], &n)
-		} else if s.decide(context, beyond(miss)) {
-			e := t.choose(a, c, truth[c], miss, pulls[i])
-			t.tell(s, a, &e, pulls[i], &n)
-		} else if n.stir = afterQuiet[n.stir&7]; a.mode != dormant {
-			a.coast(pulls[i])
+	for rest := coded & rotationAxes; ; {
+		for ; rest != 0; rest &= rest - 1 {
+			i := bits.TrailingZeros8(rest)
+			a, c := &t.axes[i], components[i]&7
+			context := a.eventContext(n.stir)
+			miss := truth[c] - a.value - int64(a.velocity+a.acceleration-pulls[i])
+			if (int32(truth[c]) == last[c] || seekCalm) && a.moving() && t.trail.stopped(c, truth[c], a) {
+				s.decide(context, true)
+				t.tell(s, a, &event{kind: halt}, pulls[i], &n)
+			} else if s.decide(context, beyond(miss)) {
+				e := t.choose(a, c, truth[c], miss, pulls[i])
+				t.tell(s, a, &e, pulls[i], &n)
+			} else if n.stir = afterQuiet[n.stir&7]; a.mode != dormant {
+				a.coast(pulls[i])
+			}
 		}
+		if n.position {
+			break
+		}
+		t.settle(n.kinds, exchanged)
+		if coded&rotationAxes != 0 {
+			t.finish(s, truth, n.fourthContext())
+		}
+		if steered {
+			t.steer(&before, &pulls)
+		}
+		n.enterPosition()
+		rest = coded &^ rotationAxes
 	}
-	n.enter(3)
-	t.settle(n.kinds, exchanged)
-	if coded&rotationAxes != 0 {
-		t.finish(s, truth, n.fourthContext())
+	t.findLive()
+	if n.kinds != 0 && t.trail.syncs%votePeriod == 0 && t.live&rotationAxes != 0 {
+		t.trail.vote(truth, t.perOne2)
 	}
 
 	next := t.trail.before()

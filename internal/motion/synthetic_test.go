@@ -51,6 +51,7 @@ type kind struct {
 var kinds = []kind{
 	{"debris", debris}, {"vehicle", vehicle}, {"player", player}, {"tracked", tracked},
 	{"flyer", flyer}, {"patrol", patrol}, {"ball", ball}, {"uneven", uneven}, {"rounded", rounded}, {"jittery", jittery},
+	{"shooter", shooter}, {"played", played},
 }
 
 func resting(d dice) mover {
@@ -121,6 +122,45 @@ func player(d dice) mover {
 		height = max(height+climb*dt, 0)
 		velocity = towards(velocity, r3.Scale(running*speed, r3.Vec{X: math.Sin(yaw + keys), Z: math.Cos(yaw + keys)}), grip)
 		return pose{r3.Add(p.move(velocity, r3.Vec{}).position, r3.Vec{Y: height}), look(yaw, pitch*tilt)}
+	}
+}
+
+// shooter is first-person play. Keys accelerate it up to a top speed, as the character controller does,
+// and a mouse flicks to a target or sweeps after it. It takes one to four steps a sync.
+func shooter(d dice) mover {
+	p, speed, grip, count, steps := d.pose(), d.scale(4, 10), d.scale(30, 150), d.scale(0.0005, 0.003), 1+d.IntN(4)
+	keysEvery, flicksEvery, reach, quickness := d.scale(0.4, 2), d.scale(0.4, 2), d.scale(0.2, 1), d.scale(4, 14)
+	inertia, tremor, tilt, jumps := d.scale(0.005, 0.06), d.between(0.05, 0.35), float64(d.IntN(2)), d.IntN(3) == 0
+	var velocity, keys, aim, sweep, hand, view r3.Vec // of aim, sweep, hand and view, X is yaw and Y is pitch
+	var height, climb float64
+	h := dt / float64(steps)
+	return func() pose {
+		for range steps {
+			if d.every(keysEvery * float64(steps)) {
+				angle := float64(d.IntN(8)) * math.Pi / 4
+				keys = r3.Scale(speed*float64(min(d.IntN(6), 1)), r3.Vec{X: math.Sin(angle), Z: math.Cos(angle)})
+			}
+			if d.every(flicksEvery * float64(steps)) {
+				aim, sweep = r3.Vec{X: aim.X + reach*d.NormFloat64(), Y: reach / 5 * d.NormFloat64()}, r3.Vec{}
+				if d.IntN(4) == 0 {
+					sweep.X = 0.5 * d.NormFloat64()
+				}
+			}
+			aim = r3.Add(aim, r3.Scale(h, sweep))
+			hand = towards(hand, r3.Scale(quickness*(1+tremor*d.NormFloat64()), r3.Sub(aim, view)), min(h/inertia, 1))
+			view.X += math.Round(hand.X*h/count) * count
+			view.Y += math.Round(hand.Y*h/count) * count
+
+			want := r3.Rotate(keys, view.X, r3.Vec{Y: 1})
+			velocity = towards(velocity, want, min(grip*h/r3.Norm(r3.Sub(want, velocity)), 1))
+			p.position = r3.Add(p.position, r3.Scale(h, velocity))
+			if jumps && height == 0 && d.every(4*float64(steps)) {
+				climb = 9
+			}
+			climb -= 25 * h
+			height = max(height+climb*h, 0)
+		}
+		return pose{r3.Add(p.position, r3.Vec{Y: height}), look(view.X, view.Y*tilt)}
 	}
 }
 
@@ -198,11 +238,37 @@ func uneven(d dice) mover {
 	return func() pose {
 		from, share := to, jitter*d.Float64()
 		if to = next(); !d.every(stalls) {
-			q := quat.Add(quat.Scale(1-share, from.rotation), quat.Scale(share, to.rotation))
-			last = pose{towards(from.position, to.position, share), quat.Scale(1/quat.Abs(q), q)}
+			last = blend(from, to, share)
 		}
 		return last
 	}
+}
+
+// played is an owner's motion as a timeline plays it: now and then it waits for a late update, and then catches up.
+func played(d dice) mover {
+	next, stalls := []func(dice) mover{shooter, vehicle}[d.IntN(2)](d), d.scale(2, 15)
+	from, to := next(), next()
+	var share, waiting, behind float64 // in syncs
+	return func() pose {
+		if d.every(stalls) {
+			waiting = d.scale(0.2, 8)
+		}
+		pace := 1 - min(waiting, 1)
+		waiting = max(waiting-1, 0)
+		if pace == 1 && behind > 1 {
+			pace = 1.21
+		}
+		behind += 1 - pace
+		for share += pace; share > 1; share-- {
+			from, to = to, next()
+		}
+		return blend(from, to, share)
+	}
+}
+
+func blend(from, to pose, share float64) pose {
+	q := quat.Add(quat.Scale(1-share, from.rotation), quat.Scale(share, to.rotation))
+	return pose{towards(from.position, to.position, share), quat.Scale(1/quat.Abs(q), q)}
 }
 
 // rounded is other motion that was stored with few digits.

@@ -29,13 +29,15 @@ const allAxes, rotationAxes = 0o77, 0o70
 type Track struct {
 	live     uint8    // a bit for each axis that is not dormant
 	eventful bool     // sender: this Observe needs a residual; receiver: pending holds one
+	steered  bool     // the velocity turns with the entity
 	sign     int8     // of the derived component
 	order    [4]uint8 // the component (x, y, z, w) on each rotation axis, then the derived one
 
 	// Three axes of position, then three components of the quaternion. The fourth, which is the largest or nearly so,
 	// is derived from the quaternion's unit length.
-	axes [6]axis
-	bias int64 // what the derived component's output needs beyond unit length
+	axes   [6]axis
+	turned int32 // if steered, the last sync's turn about the vertical, in turnUnits
+	bias   int64 // what the derived component's output needs beyond unit length
 	// These follow from the above.
 	derived, derivedVelocity, derivedOutput int64
 
@@ -60,6 +62,7 @@ type update struct {
 	events     [6]event // a teleport keeps its coordinates in the residuals
 	fourth     int64    // the derived component's residual
 	teleported bool
+	switched   bool  // steering goes on or off
 	largest    uint8 // teleport: the derived component, plus 4 if it is negative
 }
 
@@ -69,23 +72,41 @@ func (t *Track) Advance() {
 	if u.teleported {
 		t.place(u)
 	} else if t.live != 0 || t.eventful {
-		var pulls [6]int32
-		exchanged := t.turn(&pulls)
-		var kinds uint8
-		for i := range t.axes {
-			if a, e := &t.axes[i], &u.events[i]; e.kind != dormant {
-				a.apply(e, pulls[i])
-				kinds |= uint8(i/3) << e.kind
-			} else if a.mode != dormant {
-				a.coast(pulls[i])
-			}
-		}
-		t.settle(kinds, exchanged)
+		t.move(u)
 	}
 	if t.eventful {
 		t.correct(u.fourth)
 		*u, t.eventful = update{}, false
 	}
+}
+
+func (t *Track) move(u *update) {
+	var pulls [6]int32
+	var before [4]int64
+	if u.switched {
+		t.switchSteering()
+	}
+	t.facing(&before)
+	exchanged := t.turn(&pulls)
+	t.settle(t.applyThree(3, u, &pulls), exchanged)
+	if t.steered {
+		t.steer(&before, &pulls)
+	}
+	t.applyThree(0, u, &pulls)
+	t.findLive()
+}
+
+// applyThree advances the axes of position or of rotation, and returns a bit for each kind of event that they had.
+func (t *Track) applyThree(first int, u *update, pulls *[6]int32) (kinds uint8) {
+	for i := first; i < first+3; i++ {
+		if a, e := &t.axes[i], &u.events[i]; e.kind != dormant {
+			a.apply(e, pulls[i])
+			kinds |= 1 << e.kind
+		} else if a.mode != dormant {
+			a.coast(pulls[i])
+		}
+	}
+	return kinds
 }
 
 // place forgets everything and stands at a teleport's coordinates.
@@ -94,8 +115,9 @@ func (t *Track) place(u *update) {
 		t.axes[i] = axis{value: u.events[i].residual * grid}
 	}
 	t.order, t.sign = arrange(u.largest)
-	t.bias = 0
+	t.bias, t.steered, t.turned = 0, false, 0
 	t.settle(0, true)
+	t.findLive()
 }
 
 func arrange(largest uint8) (order [4]uint8, sign int8) {
@@ -160,7 +182,7 @@ func (t *Track) complete(a, b, c int64) int64 {
 	return int64(t.sign) * int64(math.Sqrt(rest))
 }
 
-// settle brings up to date what follows from the axes. kinds has a bit for each kind of event that rotation had, and
+// settle brings up to date what follows from the rotation axes. kinds has a bit for each kind of event that rotation had, and
 // anew says that it changed in some other way than by its velocities.
 func (t *Track) settle(kinds uint8, anew bool) {
 	a, b, c := &t.axes[3], &t.axes[4], &t.axes[5]
@@ -175,7 +197,11 @@ func (t *Track) settle(kinds uint8, anew bool) {
 		derived := t.complete(a.value, b.value, c.value)
 		t.derived, t.derivedVelocity, t.derivedOutput = derived, derived-t.derived, derived+t.bias
 	}
-	t.live = t.axes[0].bit() | t.axes[1].bit()<<1 | t.axes[2].bit()<<2 | a.bit()<<3 | b.bit()<<4 | c.bit()<<5
+}
+
+func (t *Track) findLive() {
+	a := &t.axes
+	t.live = a[0].bit() | a[1].bit()<<1 | a[2].bit()<<2 | a[3].bit()<<3 | a[4].bit()<<4 | a[5].bit()<<5
 }
 
 func (h *history) bit() uint8 { return (h.mode + 3) >> 2 }

@@ -13,6 +13,7 @@ import {
   ON_HALT,
   ON_LENGTH,
   ON_SLOWING,
+  ON_STEER,
   ON_TELEPORT,
   PLACE,
   STIR_FIRST,
@@ -20,9 +21,9 @@ import {
   STIR_HALT,
   STIR_JOLT,
   STIR_NUDGE,
+  STIR_POSITION,
+  STIR_POSITION_JOLT,
   STIR_QUIET,
-  STIR_ROTATION,
-  STIR_ROTATION_JOLT,
   VELOCITY,
 } from "./format.ts";
 import { ODDS } from "./tables.ts";
@@ -35,7 +36,7 @@ const chances = Int16Array.from(unpack(ODDS), (level) => (level > 44 ? expand(88
 /** By mode, age and size: the first context for whether an axis has an event. */
 const eventContexts = new Uint8Array(1 << 14).map((_, i) => {
   const age = (i >> 8) & 15;
-  const rows = [20, clamp(((i & 255) - 3 * age + 16) / 6, 0, 13), 14 + (age + 2) / 4, 17 + Math.min((age + 2) / 3, 2)];
+  const rows = [20, clamp(((i & 255) - 3 * age + 16) / 6, 0, 13), 14 + age / 4, 17 + Math.min((age + 2) / 3, 2)];
   return ON_EVENT + (rows[i >> 12] << 3);
 });
 
@@ -78,31 +79,31 @@ export class Decoder {
         this.#fourth(track, ON_FOURTH);
         return;
       }
+      track.switched = this.#decide(ON_STEER);
     }
-    let stir = STIR_FIRST;
+    const stir = coded > 7 ? this.#axes(track, coded & 56, STIR_FIRST) : STIR_FIRST;
+    this.#axes(track, coded & 7, stir === STIR_JOLT || stir === STIR_HALT ? STIR_POSITION_JOLT : STIR_POSITION);
+  }
+
+  /** Reads the axes of rotation or those of position, and returns the stir after them. */
+  #axes(track: Track, coded: number, stir: number): number {
     let jolt = 0;
-    let stirred = 0;
-    for (let rest = coded, previous = 0; rest !== 0; rest &= rest - 1) {
+    for (let rest = coded; rest !== 0; rest &= rest - 1) {
       const i = 31 - Math.clz32(rest & -rest);
-      if (i > 2 && previous < 3) {
-        stir = stir === STIR_JOLT || stir === STIR_HALT ? STIR_ROTATION_JOLT : STIR_ROTATION;
-        jolt = stirred = 0;
-      }
-      previous = i;
       const axis = track.axes[i];
       if (this.#decide(eventContexts[(axis.mode << 12) | (ages[axis.quiet] << 8) | axis.size] + stir)) {
         this.#event(axis, stir, jolt);
         track.eventful = true;
         track.told |= 1 << i;
-        stirred = 1;
         if (axis.kind !== NUDGE) stir = axis.kind === HALT ? STIR_HALT : STIR_GLIDE;
         else if (axis.isJolt()) {
           stir = STIR_JOLT;
           jolt = axis.length;
         } else if (stir !== STIR_JOLT) stir = STIR_NUDGE;
-      } else if (stir === STIR_FIRST || stir >= STIR_ROTATION) stir = STIR_QUIET;
+      } else if (stir === STIR_FIRST || stir >= STIR_POSITION) stir = STIR_QUIET;
     }
-    if (coded > 7) this.#fourth(track, ON_FOURTH + stirred + Math.min(jolt, 1));
+    if (coded > 7) this.#fourth(track, ON_FOURTH + Math.min(track.told, 1) + Math.min(jolt, 1));
+    return stir;
   }
 
   #event(axis: Axis, stir: number, jolt: number): void {

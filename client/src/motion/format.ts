@@ -10,6 +10,9 @@ export const NUDGE = 1;
 export const GLIDE = 2;
 export const HALT = 3;
 
+/** A turn counts in this many to the radian. */
+export const TURN_UNITS = 1048576;
+
 /** Adding this and taking it off again rounds to the nearest integer, ties to even. It is 3 × 2⁵¹. */
 export const ROUNDER = 6755399441055744;
 
@@ -22,6 +25,7 @@ export const ON_FLIP = 200;
 export const ON_SLOWING = 219;
 export const ON_FOURTH = 220;
 export const ON_LENGTH = 223;
+export const ON_STEER = 314;
 
 // Rows of contexts for a number's bit length.
 export const AFTER_JOLT = 9;
@@ -36,5 +40,5 @@ export const STIR_NUDGE = 2;
 export const STIR_JOLT = 3;
 export const STIR_GLIDE = 4;
 export const STIR_HALT = 5;
-export const STIR_ROTATION = 6;
-export const STIR_ROTATION_JOLT = 7;
+export const STIR_POSITION = 6;
+export const STIR_POSITION_JOLT = 7;

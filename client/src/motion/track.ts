@@ -1,8 +1,9 @@
 // One entity's predictor. It mirrors the receiver's half of internal/motion; docs/codec.md explains the numbers.
-import { Axis } from "./axis.ts";
-import { DORMANT, GLIDE, GRID, NUDGE, ROUNDER, STEP } from "./format.ts";
+import { Axis, clamp } from "./axis.ts";
+import { DORMANT, GLIDE, GRID, NUDGE, ROUNDER, STEP, TURN_UNITS } from "./format.ts";
 
 const quaternion = new Float64Array(4);
+const before = new Float64Array(4);
 
 /** Start a track with readState, then call advance once a sync, after every chunk has been decoded. */
 export class Track {
@@ -28,11 +29,16 @@ export class Track {
   largest = -1;
   /** The derived component's pending residual. */
   fourth = 0;
+  /** 1 if steering is about to go on or off. */
+  switched = 0;
 
   /** Two bits for the component on each rotation axis, then two for the derived one. */
   #order = 0xe4;
   #sign = 1;
   #bias = 0;
+  /** 1 if the velocity turns with the entity, and then the last sync's turn about the vertical. */
+  #steered = 0;
+  #turned = 0;
   #derived = 0;
   #derivedVelocity = 0;
   #derivedOutput = 0;
@@ -82,10 +88,12 @@ export class Track {
     const a = order & 3;
     const b = (order >> 2) & 3;
     const c = (order >> 4) & 3;
-    check(a !== b && b !== c && a !== c && order < 128);
+    check(a !== b && b !== c && a !== c);
     this.#order = (order & 63) | ((a ^ b ^ c) << 6);
     this.#sign = order & 64 ? -1 : 1;
     this.#bias = varint();
+    this.#steered = order >> 7;
+    this.#turned = this.#steered && varint() | 0;
     this.live = 0;
     for (const [i, axis] of this.axes.entries()) {
       const head = byte();
@@ -108,22 +116,26 @@ export class Track {
       }
     }
     this.forget();
-    this.#settle(true);
+    this.#settleRotation(true);
+    this.#settlePosition();
     return offset;
   }
 
   /** Moves on by one sync, applying the pending residual if there is one. */
   advance(): void {
-    let live = this.live;
-    if (live === 0 && !this.eventful) return;
+    if (this.live === 0 && !this.eventful) return;
+    if (this.switched) {
+      this.#steered ^= 1;
+      this.#turned = this.axes[0].acceleration = this.axes[2].acceleration = 0;
+    }
+    if (this.#steered) this.#facing(before);
     const axes = this.axes;
     let anew = false;
     let speed = 0;
     if (this.largest >= 0) {
       this.#place();
-      live = 0;
       anew = true;
-    } else if (live > 7 && (axes[3].moving() || axes[4].moving() || axes[5].moving())) {
+    } else if (this.live > 7 && (axes[3].moving() || axes[4].moving() || axes[5].moving())) {
       let largest = 0;
       let size = Math.abs(this.#derived);
       for (let i = 3; i < 6; i++) {
@@ -139,21 +151,45 @@ export class Track {
       anew = largest > 0;
       if (anew) this.#exchange(largest);
     }
-    for (let rest = live | this.told; rest !== 0; rest &= rest - 1) {
-      const i = 31 - Math.clz32(rest & -rest);
+    const stirred = this.live | this.told;
+    for (let i = 3; i < 6; i++) {
       const axis = axes[i];
-      let pull = 0;
-      if (i > 2) {
-        if (axis.moving()) pull = (speed * axis.value + ROUNDER - ROUNDER) | 0;
-        if (axis.kind === NUDGE || axis.kind === GLIDE) this.#bias = 0;
-      }
-      axis.advance(pull);
-      live = axis.mode === DORMANT ? live & ~(1 << i) : live | (1 << i);
+      if (axis.kind === NUDGE || axis.kind === GLIDE) this.#bias = 0;
+      if ((stirred >> i) & 1) this.#advanceAxis(i, speed * axis.value);
     }
-    this.live = live;
     this.#bias += this.fourth * STEP;
-    this.#settle(anew || this.told > 7);
+    this.#settleRotation(anew || this.told > 7);
+    const angle = this.#steered ? this.#steer() : 0;
+    const shrink = (angle * angle) / 2;
+    const vx = axes[0].velocity;
+    const vz = axes[2].velocity;
+    if (stirred & 1) this.#advanceAxis(0, shrink * vx - angle * vz);
+    if (stirred & 2) this.#advanceAxis(1, 0);
+    if (stirred & 4) this.#advanceAxis(2, shrink * vz + angle * vx);
+    this.#settlePosition();
     this.#clear();
+  }
+
+  #advanceAxis(i: number, pull: number): void {
+    const axis = this.axes[i];
+    axis.advance(axis.moving() ? (pull + ROUNDER - ROUNDER) | 0 : 0);
+    this.live = axis.mode === DORMANT ? this.live & ~(1 << i) : this.live | (1 << i);
+  }
+
+  /** Sets q to the estimate of x, y, z and w. */
+  #facing(q: Float64Array): void {
+    for (let i = 0; i < 3; i++) q[(this.#order >> (2 * i)) & 3] = this.axes[3 + i].value;
+    q[this.#order >> 6] = this.#derived;
+  }
+
+  /** The angle that the horizontal velocity turns by, once rotation has advanced from before. */
+  #steer(): number {
+    const q = quaternion;
+    this.#facing(q);
+    const yaw = 2 * (q[1] * before[3] - q[3] * before[1] + q[0] * before[2] - q[2] * before[0]);
+    const last = this.#turned;
+    this.#turned = (clamp(yaw * (1 / (this.#one * this.#one)), -1, 1) * TURN_UNITS + ROUNDER - ROUNDER) | 0;
+    return (3 * this.#turned + last) / (4 * TURN_UNITS);
   }
 
   /** A digest of the predictor's state, equal to the server's. */
@@ -163,8 +199,9 @@ export class Track {
       hash = Math.imul(hash ^ n, 0x9e3779b1);
       hash ^= hash >>> 15;
     };
-    mix((this.#order & 63) | (this.#sign & 64));
+    mix((this.#order & 63) | (this.#sign & 64) | (this.#steered << 7));
     mix(this.#derivedOutput);
+    mix(this.#turned);
     for (const a of this.axes) {
       mix(a.value);
       mix(Math.floor(a.value / 2 ** 32));
@@ -185,7 +222,7 @@ export class Track {
   #clear(): void {
     this.eventful = false;
     this.largest = -1;
-    this.told = this.fourth = 0;
+    this.told = this.fourth = this.switched = 0;
   }
 
   #place(): void {
@@ -196,7 +233,7 @@ export class Track {
     this.#order = 0xe4;
     this.#swap(this.largest & 3);
     this.#sign = this.largest & 4 ? -1 : 1;
-    this.#bias = 0;
+    this.live = this.#bias = this.#steered = this.#turned = 0;
   }
 
   /** Gives axis i to the derived component. */
@@ -224,26 +261,30 @@ export class Track {
     return rest > 0 ? Math.imul(this.#sign, Math.sqrt(rest)) : 0;
   }
 
-  /** Brings up to date what follows from the axes. Unless anew, rotation has only moved by its velocities. */
-  #settle(anew: boolean): void {
+  #settlePosition(): void {
+    const axes = this.axes;
+    this.x = (axes[0].value + axes[0].offset) * this.#unit;
+    this.y = (axes[1].value + axes[1].offset) * this.#unit;
+    this.z = (axes[2].value + axes[2].offset) * this.#unit;
+  }
+
+  /** Brings up to date what follows from the rotation axes. Unless anew, they have only moved by their velocities. */
+  #settleRotation(anew: boolean): void {
     const axes = this.axes;
     const a = axes[3];
     const b = axes[4];
     const c = axes[5];
     const derived = this.#complete(a.value, b.value, c.value);
-    let before = this.#derived;
+    let last = this.#derived;
     let output = derived;
     if (anew) {
-      before = this.#complete(a.value - a.velocity, b.value - b.velocity, c.value - c.velocity);
+      last = this.#complete(a.value - a.velocity, b.value - b.velocity, c.value - c.velocity);
       output = this.#complete(a.value + a.offset, b.value + b.offset, c.value + c.offset);
     }
     this.#derived = derived;
-    this.#derivedVelocity = derived - before;
+    this.#derivedVelocity = derived - last;
     this.#derivedOutput = output + this.#bias;
 
-    this.x = (axes[0].value + axes[0].offset) * this.#unit;
-    this.y = (axes[1].value + axes[1].offset) * this.#unit;
-    this.z = (axes[2].value + axes[2].offset) * this.#unit;
     const order = this.#order;
     quaternion[order & 3] = a.value + a.offset;
     quaternion[(order >> 2) & 3] = b.value + b.offset;
