@@ -1,10 +1,7 @@
 // Package jitter sizes a playback buffer from how unevenly messages arrive.
 package jitter
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 const (
 	window   = 64 // samples: about two seconds
@@ -30,9 +27,7 @@ func (e *Estimator) Add(transit time.Duration) {
 		return
 	}
 	all := e.samples
-	sorted := all[:min(e.count, window)]
-	slices.Sort(sorted)
-	e.target = min(sorted[int(quantile*float64(len(sorted)))], sorted[0]+MaxBuffer)
+	e.target = percentile(all[:min(e.count, window)], quantile)
 }
 
 // Target returns the transit time within which nearly every message arrives.

@@ -10,7 +10,7 @@ func (c *credit) play(ticks int, silence time.Duration) (total time.Duration) {
 	for range ticks {
 		c.earn(10 * ms)
 		c.forfeit(silence)
-		spent := c.allowance(10*ms, 1.21)
+		spent := c.allowance(10*ms, 1.21, 0)
 		c.balance, total = c.balance-spent, total+spent
 	}
 	return total

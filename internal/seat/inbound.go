@@ -109,7 +109,7 @@ func (a *arrival) move() {
 		a.step, a.stepping = 0, true
 		if !a.measured {
 			a.measured = true
-			t.buffer.arrived(t.realTime(), a.entry.At)
+			t.buffer.arrived(t.realTime(), a.entry.At, a.config)
 		}
 		if a.drawingFresh {
 			a.seen()

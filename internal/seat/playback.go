@@ -51,12 +51,27 @@ func (t *Timeline) release(requests int, window Window) {
 		return
 	}
 	t.credit.forfeit(scaled(t.link.silence.value, catchUpShare(t.config.Pace)))
-	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace), moves: t.buffer.wanted(t.playTime(), t.cursor, t.credit.span), requests: requests}
+	even, makeUp := t.buffer.wanted(t.playTime(), t.resumesAt(), t.credit.span, t.Pace)
+	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace, makeUp), moves: even + makeUp, requests: requests}
+	t.play(&left, window)
+	t.buffer.unplayed = min(left.time, left.moves, t.config.Delta)
+}
+
+// resumesAt returns the client time that playback goes on from, past any pause.
+func (t *Timeline) resumesAt() time.Duration {
+	if e := t.queue.at(0); e != nil && t.cursor >= t.stepEnd {
+		return max(t.cursor, e.At)
+	}
+	return t.cursor
+}
+
+// play spends a turn.
+func (t *Timeline) play(left *turn, window Window) {
 	for t.due < maxDue {
 		e := t.queue.at(t.due)
 		if e == nil || !e.moves() || e.Step != t.step {
-			t.playStep(&left)
-			if e == nil || t.cursor < t.stepEnd || !t.begin(e, &left, window) {
+			t.playStep(left)
+			if e == nil || t.cursor < t.stepEnd || !t.begin(e, left, window) {
 				return
 			}
 		}

@@ -65,6 +65,7 @@ func (t *Timeline) beginTick(now time.Duration) {
 	if t.inOutage() {
 		t.outageEnds = now + 2*t.config.Grace
 	}
+	t.buffer.beginTick(now, t.config)
 	t.link.pass(t.config.Delta, t.Pace)
 }
 
