@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/umpire/umpire/bench/internal/cheats"
@@ -30,6 +31,7 @@ func runCheats(args []string) error {
 	if *replay != "" {
 		return replayCheat(*replay)
 	}
+	debug.SetGCPercent(800) // a run keeps little, and makes much garbage
 	start := time.Now()
 	result := cheats.Search(*seed, func(r *cheats.Result) bool {
 		left := r.Runs < *runs || *runs == 0 && time.Since(start).Seconds() < *seconds
@@ -40,11 +42,15 @@ func runCheats(args []string) error {
 		b.Shrink()
 		if *out == "" {
 			fmt.Fprintf(os.Stderr, "# %s\n%v", b.Finding, b.Script)
-		} else if err := os.WriteFile(filepath.Join(*out, fmt.Sprintf("%s-%d-%d.json", b.Guarantee, *seed, b.Run)), []byte(b.Script.String()), 0o600); err != nil {
+		} else if err := os.WriteFile(filepath.Join(*out, scriptName(*seed, *b)), []byte(b.Script.String()), 0o600); err != nil {
 			return err
 		}
 	}
 	return printJSON(result)
+}
+
+func scriptName(seed uint64, b cheats.Breach) string {
+	return fmt.Sprintf("%s-%d-%d.json", b.Guarantee, seed, b.Run)
 }
 
 func replayCheat(file string) error {

@@ -155,6 +155,7 @@ func (c *speedCheck) own(m *mover, around surroundings, most [3]float64) (own tr
 		c.shovedUntil = o.now + shoveTicks*o.tick
 	}
 	if o.now < c.shovedUntil { // the way out of a solid can be of any length
+		c.aboard = false
 		return travel{}
 	}
 	// An owner boards a solid where they last heard of it, and is then brought to where it is.
@@ -165,6 +166,8 @@ func (c *speedCheck) own(m *mover, around surroundings, most [3]float64) (own tr
 	for i, moved := range m.travel {
 		own[i] = max(moved-around.carried[i], 0)
 		if c.aboard {
+			// What it moves without the body is owed too.
+			c.boarding[i] = min(c.boarding[i]+max(around.carried[i]-moved, 0), around.unheard[i])
 			caught := min(max(own[i]-most[i]*o.dt, 0), c.boarding[i])
 			own[i], c.boarding[i] = own[i]-caught, c.boarding[i]-caught
 		}

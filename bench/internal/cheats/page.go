@@ -173,6 +173,9 @@ func (p *page) move(k *bot.Control, dt float64) {
 	if !p.reset && slices.Contains(p.deaf, "pushes") {
 		s.Velocity = p.velocity
 	}
+	if p.jump && !p.stand && p.body.Radius < arena.Body.Radius && p.footing() { // a thin body misses what the server may take for ground
+		s.Velocity.Y = p.body.JumpSpeed
+	}
 	if p.rise != nil {
 		s.Velocity.Y = *p.rise
 	}

@@ -70,8 +70,18 @@ func pickLink(random *rand.Rand) string {
 func generate(random *rand.Rand) Script {
 	s := Script{Ticks: pick(random, 3, 4, 6, 8) * second, Link: pickLink(random)}
 	s.Plan = arena.Generate(random, s.Ticks)
-	for range 1 + random.IntN(3) { // a cheat has to be playing
-		s.Tricks = append(s.Tricks, s.trick(random, pick(random, "run", "run", "jump", "fire", "dash")))
+	if random.IntN(2) == 0 { // bare ground plays faster, and leaves the game's acts to be exploited
+		s.Plan.Level, s.Plan.Start.Y = nil, 0
+		for range 8 {
+			if more := arena.Generate(random, s.Ticks*2/3).Script; len(more) > len(s.Plan.Script) {
+				s.Plan.Script = more
+			}
+		}
+	}
+	for _, key := range []string{"run", "run", "jump", "fire", "dash"} { // a cheat has to be playing
+		if random.IntN(2) == 0 {
+			s.Tricks = append(s.Tricks, s.trick(random, key))
+		}
 	}
 	for range 1 + random.IntN(5) {
 		s.Tricks = append(s.Tricks, s.trick(random, pick(random, names...)))

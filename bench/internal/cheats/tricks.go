@@ -165,7 +165,8 @@ var blocks = map[string]block{
 var modes = []string{arena.DashMode, arena.DashMode, arena.OfferMode, "other"}
 
 // names has each block once, and those with most to vary more often.
-var names = append(slices.Sorted(maps.Keys(blocks)), "run", "clock", "clock", "hold", "omit", "inject", "inject", "inject", "leap")
+var names = append(slices.Sorted(maps.Keys(blocks)), "run", "clock", "clock", "hold", "omit", "inject", "inject", "inject",
+	"leap", "girth", "girth", "mode", "split", "deaf", "deaf", "reconnect", "jump", "fire", "dash")
 
 // trick returns a block with random values, at random times.
 func (s *Script) trick(random *rand.Rand, name string) Trick {
@@ -173,7 +174,7 @@ func (s *Script) trick(random *rand.Rand, name string) Trick {
 	if b.choose != nil {
 		b.choose(random, s, &t)
 	}
-	if b.brief || random.IntN(2) == 0 {
+	if b.brief || random.IntN(5) < 2 {
 		t.Tick = random.IntN(s.Ticks)
 		t.For = pick(random, 1+random.IntN(8), 1+random.IntN(second), second*3/4+random.IntN(second/2), 1+random.IntN(3*second), 0)
 	}
