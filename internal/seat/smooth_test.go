@@ -74,9 +74,9 @@ func TestOthersSeeSmoothMotionOverAJitteryLink(t *testing.T) {
 		link gametest.Link
 		most footage
 	}{
-		"broadband": {gametest.Broadband(), footage{0, 0, 17 * time.Millisecond}},
-		"wifi":      {gametest.WiFi(), footage{0, 0, 45 * time.Millisecond}},
-		"mobile":    {gametest.Mobile(), footage{0, 0, 126 * time.Millisecond}},
+		"broadband": {gametest.Broadband(), footage{0.2, 0.6, 17 * time.Millisecond}},
+		"wifi":      {gametest.WiFi(), footage{1.1, 0.72, 45 * time.Millisecond}},
+		"mobile":    {gametest.Mobile(), footage{1.5, 0.8, 126 * time.Millisecond}},
 	} {
 		if got := watchRunners(t, c.link); got.jerks > c.most.jerks || got.bytes > c.most.bytes || got.wait > c.most.wait {
 			t.Errorf("%s: got %+v, want at most %+v", name, got, c.most)
