@@ -129,6 +129,23 @@ func (s *simulation[I, S]) Step() bool {
 	return finite
 }
 
+func (s *simulation[I, S]) Drift() {
+	s.Shove()
+	from, facing, velocity := *s.body.Position, *s.body.Rotation, *s.body.Velocity
+	*s.body.Velocity = r3.Vec{}
+	tried := s.try(s.room.Level(), s.room.Delta())
+	own, gained := r3.Sub(*s.trialBody.Position, from), *s.trialBody.Velocity
+	*s.body.Velocity = velocity
+	if !tried || !s.Step() {
+		return
+	}
+	if *s.trialBody.Airborne || geom.Horizontal(own) == 0 { // it falls
+		own.Y, gained.Y = max(own.Y, 0), max(gained.Y, 0)
+	}
+	*s.body.Position, *s.body.Velocity = r3.Sub(*s.body.Position, own), r3.Sub(*s.body.Velocity, gained)
+	*s.body.Rotation = facing
+}
+
 // try steps a copy of the state with the zero input.
 func (s *simulation[I, S]) try(level *collision.Level, dt float64) bool {
 	// Decoding gives the trial slices of its own.

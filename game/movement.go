@@ -80,6 +80,11 @@ func (r *Room) Grant(e ecs.Entity, mode string, d time.Duration) {
 	if grant.From == 0 {
 		motion.Grants = slices.DeleteFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == mode })
 	}
+	for i := range motion.Grants {
+		if earlier := &motion.Grants[i]; earlier.Mode == mode { // it lasts until the owner has heard
+			earlier.Ends = min(earlier.Ends, r.Now())
+		}
+	}
 	motion.Grants = append(motion.Grants, grant)
 }
 

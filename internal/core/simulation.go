@@ -19,6 +19,9 @@ type Simulation interface {
 	// Step advances one tick with the input last read, or else the zero input.
 	// If the outcome is not finite, it changes nothing and reports false.
 	Step() bool
+	// Drift is a Step with the zero input, less what it would do with no Velocity, other than fall.
+	// A step may keep a speed in fields of its own, which must not move a frozen entity.
+	Drift()
 	// Resting reports whether a step with the zero input would leave it in place and on the ground.
 	Resting() bool
 	// Shove moves it out of the solids that it is in, with no time passing, and reports whether that moved it.

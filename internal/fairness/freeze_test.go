@@ -5,10 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -133,4 +135,61 @@ func TestASpeedOfZeroSetDuringPlayMeansZero(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAPushAndAFreezeInOneTickBothHold(t *testing.T) {
+	inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+		r.Run(time.Second)
+		r.Game.Push(r.entity, r3.Vec{X: -20})
+		r.Game.Freeze(r.entity)
+		if got := r.travel(time.Second); math.Abs(got+2.33) > 0.05 {
+			t.Errorf("it went %.2f m, want -2.33", got)
+		}
+	})
+}
+
+// A car keeps its speed in a field that the framework does not know.
+type car struct {
+	Position, Velocity r3.Vec
+	Rotation           quat.Number
+	Speed, Spin, Yaw   float64
+}
+
+var throttle = game.NewInput("throttle", func(_ *collision.Level, c *car, pedal float32, dt float64) {
+	c.Speed, c.Yaw = c.Speed+10*float64(pedal)*dt, c.Yaw+c.Spin*dt
+	c.Velocity = r3.Add(c.Velocity, r3.Scale(5*dt, r3.Sub(r3.Vec{X: c.Speed, Y: -0.1 * c.Speed}, c.Velocity))) // downhill
+	c.Position, c.Rotation = r3.Add(c.Position, r3.Scale(dt, c.Velocity)), quat.Number(r3.NewRotation(c.Yaw, r3.Vec{Y: 1}))
+})
+
+func TestAFreezeHoldsAStepThatKeepsItsOwnSpeed(t *testing.T) {
+	m := open(t, 0)
+	throttle.Drive(m.Game.On(m.entity), car{Spin: 1})
+	bot.Predict(m.client.Client, throttle, func(*bot.Entity, car) float32 { return 1 })
+	m.Run(2 * time.Second)
+	release := m.Game.Freeze(m.entity)
+	from := *m.Game.On(m.entity).Transform()
+	m.Run(2 * time.Second)
+	if to := m.Game.On(m.entity).Transform(); r3.Norm(r3.Sub(to.Position, from.Position)) > 1e-6 || quat.Abs(quat.Sub(to.Rotation, from.Rotation)) > 0.01 {
+		t.Errorf("it went from %v to %v while frozen", from, *to)
+	}
+	m.Game.Push(m.entity, r3.Vec{X: -10})
+	if got := m.travel(3 * time.Second); math.Abs(got+1.83) > 0.05 {
+		t.Errorf("a push moved it %.2f m, want -1.83", got)
+	}
+	release()
+	if got := m.travel(time.Second); got < 10 {
+		t.Errorf("it went %.1f m in the second after its release", got)
+	}
+}
+
+func TestAJumperIsNotBlamedForARiseOfZero(t *testing.T) {
+	m := open(t, components.MayMove, withBody())
+	steer(m.client, func(k *bot.Control, dt float64) { m.walk(k, character.Input{Jump: true}, dt) })
+	m.Run(time.Second)
+	ecs.Get[components.SpeedLimit](m.Game.World(), m.entity).Up = 0
+	m.Run(2 * time.Second)
+	if height := m.highest(5 * time.Second); height > 0.01 {
+		t.Errorf("it rose %.2f m", height)
+	}
+	m.innocent()
 }

@@ -27,7 +27,7 @@ const (
 var (
 	fire   = game.NewTrigger("fire")
 	use    = game.NewRPC[struct{}]("use")
-	schema = game.Schema{fire, use, scripts.Walk}
+	schema = game.Schema{fire, use, scripts.Walk, throttle}
 )
 
 // A match is a room with a floor at height 0, and one player on broadband with one entity at the origin.
@@ -44,10 +44,14 @@ func open(t *testing.T, may components.Permission, attached ...game.Script) *mat
 }
 
 func openType(t *testing.T, kind game.Type, may components.Permission, attached ...game.Script) *match {
+	return openOver(t, kind, gametest.Broadband(), may, attached...)
+}
+
+func openOver(t *testing.T, kind game.Type, link gametest.Link, may components.Permission, attached ...game.Script) *match {
 	kind.Name, kind.Schema = "fairness", schema
 	m := &match{t: t, Room: gametest.Open(t, kind)}
 	m.box(r3.Vec{Y: -0.5}, r3.Vec{X: 2000, Y: 1, Z: 2000})
-	m.client = m.Join(gametest.Over(gametest.Broadband()))
+	m.client = m.Join(gametest.Over(link))
 	m.entity = m.client.Player.Spawn(may, ecs.With(components.At(0, 0, 0)), ecs.With(components.Standing(0.4, 1.8)))
 	m.Game.Attach(m.entity, attached...)
 	m.Run(time.Second)

@@ -83,7 +83,12 @@ func (d *driver) coast(played, lag time.Duration) {
 		return
 	}
 	from := *d.Position
-	d.sim.Step()
+	d.pushed = r3.Vec{}
+	if d.frozen {
+		d.sim.Drift()
+	} else {
+		d.sim.Step()
+	}
 	d.hang.take(tick)
 	d.coasted = coasted{r3.Add(d.coasted.by, r3.Sub(*d.Position, from)), d.coasted.ticks + 1}
 	if waits {

@@ -30,6 +30,8 @@ type driver struct {
 	dropping bool    // that input did not fit on the timeline
 	unpaced  float64 // inputs ahead of the server's ticks, in a room with no grace period
 
+	pushed r3.Vec // the part of the velocity that pushes have added since the last step
+
 	stride  stride
 	time    timeBudget
 	hang    hang
@@ -75,6 +77,7 @@ func (r *Referee) Push(e ecs.Entity, velocity r3.Vec) bool {
 	}
 	d := r.driverOf.Get(e)
 	*d.Velocity, d.rest.resting = r3.Add(*d.Velocity, velocity), false
+	d.pushed = r3.Add(d.pushed, velocity)
 	d.hang.push(0)
 	return true
 }
@@ -102,7 +105,10 @@ func (d *driver) observe() bool {
 	epoch := d.epoch
 	now, teleports, frozen := d.transform.Filled(), d.room.TeleportCount(d.entity), d.room.Frozen(d.entity)
 	if teleports != d.teleports || frozen && !d.frozen {
-		*d.Position, *d.Velocity = now.Position, r3.Vec{}
+		if teleports != d.teleports {
+			d.pushed = r3.Vec{}
+		}
+		*d.Position, *d.Velocity = now.Position, d.pushed
 		d.ground, d.rest, d.hang = ground{}, rest{}, hang{}
 		d.restart()
 	} else if now.Position != d.placed.Position {

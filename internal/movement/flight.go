@@ -128,7 +128,7 @@ func (f *flight) fly(r rule, a *arc, height float64, rose bool) {
 	if !a.touches {
 		f.rise = min(a.rise, max(observed-r.gravity*a.dt/2+rounding, a.sink))
 	}
-	if height > a.from.Y && rose || height > a.from.Y+groundReach {
+	if height > a.from.Y && (rose || !f.grounded) || height > a.from.Y+groundReach {
 		f.sink = max(f.sink, 0)
 	}
 }

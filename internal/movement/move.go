@@ -23,7 +23,7 @@ type move struct {
 	claim components.Transform // with the corrections that the owner has yet to apply
 
 	rule   rule
-	halted bool // the game has set the speed to 0, which a page need not know of
+	given  reach // by the game, before momentum and jumps. A page need not know that one is 0.
 	view   view
 	arc    arc
 	climb  float64 // of the owner's own path, in metres
@@ -44,7 +44,11 @@ func (r *Referee) Move(e *seat.Entry) {
 		m.cut()
 		return
 	}
-	if rule := malformed(e); rule != "" {
+	rule := malformed(e)
+	if !m.rate.admits(r.room.Now()) {
+		rule = "move-rate"
+	}
+	if rule != "" {
 		m.refuse(excess{rule: rule}, false)
 		m.reset()
 		return
@@ -118,7 +122,7 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 	m.movedAt = r.room.Now()
 	m.follow(e.Acked)
 	mv.rule = r.ruleOf(m, mv.delta)
-	mv.halted = mv.rule.horizontal == 0
+	mv.given = mv.rule.reach
 	if m.terms.hasBody() && !m.frozen {
 		r.beginBody(&mv)
 	}
@@ -209,9 +213,20 @@ func (r *Referee) limitSpeed(mv *move) r3.Vec {
 	if stands {
 		return claim
 	}
-	mv.refuse(over, mv.unaware() || mv.terms.forfeited > 0 || over.rule == "speed" && mv.halted)
+	mv.refuse(over, mv.unaware() || mv.terms.forfeited > 0 || mv.halted(over, claim.Y > to.Y))
 	mv.faults++
 	return to
+}
+
+// halted reports whether the game has set the limit that a move passed to 0.
+func (mv *move) halted(over excess, rising bool) bool {
+	switch {
+	case over.rule == "speed":
+		return mv.given.horizontal == 0
+	case rising:
+		return mv.given.up == 0
+	}
+	return mv.given.down == 0
 }
 
 // thrown reports whether the server may have caused an excess of speed: by a launch that

@@ -35,6 +35,7 @@ type mover struct {
 	stride   stride
 	terms    terms
 	time     timeBudget
+	rate     moveRate
 	claims   budget // for the owner's own path
 	head     budget // for a body's head, which may be off that path
 	momentum momentum
@@ -60,7 +61,11 @@ func (m *mover) observe(owner *core.Player) {
 	lag := owner.Seat.Timeline.LinkLag
 	switch {
 	case owner != m.owner || teleports != m.teleports || frozen != m.frozen || m.ledger.overwritten():
-		m.restart(teleports != m.teleports || frozen && !m.frozen || m.owner == nil)
+		moved, drift := teleports != m.teleports || m.owner == nil, m.push.drift
+		m.restart(moved || frozen && !m.frozen)
+		if !moved {
+			m.push.drift = drift
+		}
 		m.hang.awaitReset(lag())
 		m.seen = m.room.Tick // the owner moves again only with a later sync in hand
 	case owner.Connection != m.connection:

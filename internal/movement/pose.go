@@ -50,11 +50,18 @@ func (p *pose) absorb(t components.Transform, tick uint64) (written uint8) {
 	return written
 }
 
+// amended notes that a validator has turned the body from the rotation that it was offered.
+func (p *pose) amended(offered, outcome quat.Number) {
+	if lean(outcome) > max(lean(offered), lean(p.rotation)) {
+		p.given = lean(outcome)
+	}
+}
+
 // commit takes a move's outcome, and returns what differs from its claim as the flags of a correction.
 func (p *pose) commit(claim, outcome components.Transform) (differs uint8) {
 	p.rotation, p.scale = outcome.Rotation, outcome.Scale
 	if !sameRotation(claim.Rotation, outcome.Rotation, turnRounding) {
-		p.given, differs = lean(outcome.Rotation), wire.HasRotation
+		differs = wire.HasRotation
 	}
 	if claim.Scale != outcome.Scale {
 		differs |= wire.HasScale
@@ -62,15 +69,23 @@ func (p *pose) commit(claim, outcome components.Transform) (differs uint8) {
 	return differs
 }
 
-// upright returns a rotation without its tilt, if that is more than the game has given the body.
+// upright returns a unit rotation without its tilt, if that is more than the game has given the body.
+// What rounding adds is taken off and not kept, or a cheat would lean by that much again and again.
 func (p *pose) upright(q quat.Number) (_ quat.Number, tilted bool) {
-	if lean(q) <= max(maxLean, p.given+turnRounding) {
+	claimed, allowed := lean(q), max(maxLean, p.given)
+	if claimed <= allowed {
 		return q, false
 	}
-	if yaw := (quat.Number{Real: q.Real, Jmag: q.Jmag}); geom.Dot(yaw, yaw) > 1e-6 {
-		return geom.Unit(yaw), true
+	tilted = claimed > p.given+turnRounding
+	if tilted {
+		allowed = 0
 	}
-	return p.rotation, true
+	yaw := quat.Number{Real: q.Real, Jmag: q.Jmag}
+	if geom.Dot(yaw, yaw) < 1e-6 {
+		return p.rotation, tilted
+	}
+	tilt := quat.Scale(allowed/claimed, quat.Sub(q, yaw))
+	return quat.Add(tilt, quat.Scale(math.Sqrt(1-allowed*allowed), geom.Unit(yaw))), tilted
 }
 
 func lean(q quat.Number) float64 { return math.Sqrt((q.Imag*q.Imag + q.Kmag*q.Kmag) / geom.Dot(q, q)) }

@@ -30,7 +30,7 @@ func (r *Referee) validate(mv *move, to components.Transform) bool {
 		return true
 	}
 
-	from, offered := proposed.From, proposed.To.Position
+	from, offered := proposed.From, proposed.To
 	m.place(0) // so that a validator's substitute is relative to the head
 	if !r.accepted(m, handlers) {
 		proposed.To = from
@@ -41,11 +41,12 @@ func (r *Referee) validate(mv *move, to components.Transform) bool {
 	if r.bind(m) == nil {
 		return false
 	}
+	m.pose.amended(offered.Rotation, proposed.To.Filled().Rotation)
 	mv.commit(proposed.To)
 	// What the validators wrote as the server goes on top of the outcome.
 	unsent := m.ledger.unsent
 	r.observe(m)
-	if proposed.To.Position != offered || m.ledger.unsent != unsent {
+	if proposed.To.Position != offered.Position || m.ledger.unsent != unsent {
 		m.ledger.due |= wire.HasPosition
 	}
 	m.place(m.timeline().Unplayed(m.stride.step))
