@@ -25,6 +25,7 @@ type Oracle struct {
 	// now is the server's time in seconds. Time that a hitch skipped joins it at up to three extra ticks a tick.
 	now, dt       float64
 	skipped, owed float64
+	hitch         spell     // which counts as a silence of every link
 	tickTimes     []float64 // when each tick from firstTick on ran, on the links' clock
 	firstTick     uint64
 	rulesRunning  bool // what moves now is moved by the rules, and not by the game
@@ -162,6 +163,9 @@ func (o *Oracle) beginTick() {
 	o.owed -= extra
 	o.dt = o.tick + extra
 	o.now += o.dt
+	if extra > 0 { // what calls keep a timeline from making up is caught up as a silence is
+		o.hitch = spell{min(max((&linkRecord{}).left(o, o.hitch), 0)+extra, o.grace+silenceMargin), o.now}
+	}
 	o.tickTimes = append(o.tickTimes, linkTime)
 
 	o.placed.Each(func(e ecs.Entity, _ *components.Transform) { o.watch(e) })

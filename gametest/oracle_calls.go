@@ -91,7 +91,8 @@ func (f *effects) judge(o *Oracle) {
 	f.time.excuse(silence, early*o.tick)
 	if f.inTick > 0 {
 		f.time.judge(o, cooldown, f.entity)
-		o.note(volley, f.entity, float64(f.inTick), math.Ceil(o.tick/each), silence)
+		span := o.tick + (o.dt-o.tick)*o.pace // a tick that makes up for a hitch covers more time
+		o.note(volley, f.entity, float64(f.inTick), math.Ceil(span/each), silence)
 		f.inTick = 0
 	}
 }

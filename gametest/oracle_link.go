@@ -22,7 +22,9 @@ const (
 type linkRecord struct {
 	connections int
 	lastUpdate  float64 // on the links' clock; at first, when the client was seated
+	acted       bool    // that update held more than acknowledgements
 	acked       uint64  // the newest tick
+	hasAcked    bool
 	usual       float64 // the least age of an acknowledgement
 	pace        float64 // the least that its entities' ServerMax has let it catch up at, or 0
 	silences    []spell
@@ -50,24 +52,35 @@ func (l *linkRecord) seated(linkTime float64) {
 func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 	linkTime := o.room.now().Seconds()
 	l.silent(o, l.gap(o))
-	l.lastUpdate = linkTime
+	acted, held := false, 0.0
 	for _, op := range ops {
-		if op.Kind == wire.OpAck {
+		switch op.Kind {
+		case wire.OpAck:
 			l.ack(o, op.Number)
+		case wire.OpStep:
+			held += max(op.Time.Seconds(), 0)
+		case wire.OpPing, wire.OpResync:
+		default:
+			acted = true
 		}
 	}
+	if acted && l.acted { // a long frame
+		l.silent(o, min(min(linkTime-l.lastUpdate, held)-2*o.tick, longestFrame))
+	}
+	l.lastUpdate, l.acted = linkTime, acted
 }
 
 func (l *linkRecord) ack(o *Oracle, tick uint64) {
 	tick = max(tick, l.acked)
-	if tick < o.firstTick || tick-o.firstTick >= uint64(len(o.tickTimes)) {
+	known := max(tick, o.firstTick)
+	if known-o.firstTick >= uint64(len(o.tickTimes)) {
 		return
 	}
-	age := o.room.now().Seconds() - o.tickTimes[tick-o.firstTick]
-	if l.acked == 0 || age < l.usual {
+	age := o.room.now().Seconds() - o.tickTimes[known-o.firstTick] + float64(known-tick)*o.tick
+	if !l.hasAcked || age < l.usual {
 		l.usual = age
 	}
-	l.acked = tick
+	l.acked, l.hasAcked = tick, true
 	l.silent(o, age-l.usual)
 }
 
@@ -101,6 +114,7 @@ func (l *linkRecord) state(o *Oracle) linkState {
 	for _, s := range l.silences {
 		silence = max(silence, l.left(o, s))
 	}
+	silence = max(silence, l.left(o, o.hitch))
 	quiet := min(l.gap(o)+longestGap, most)
 	return linkState{silence, o.lag(l.usual, max(2*silence, quiet)), l.connections}
 }

@@ -6,8 +6,12 @@ import (
 	"github.com/umpire/umpire/ecs"
 )
 
-// steadyPace is the most time that anybody may play in a second, over a long window.
-const steadyPace = 1.02
+const (
+	// steadyPace is the most time that anybody may play in a second, over a long window.
+	steadyPace = 1.02
+	// clockDrift is the pace that is allowed where a game has none.
+	clockDrift = 1.005
+)
 
 // always is a time before every window.
 var always = math.Inf(-1)
@@ -29,7 +33,7 @@ func (c *timeCheck) open(o *Oracle) {
 // pass lets a tick pass.
 func (c *timeCheck) pass(o *Oracle) {
 	c.steady.charge(-steadyPace*o.dt, always)
-	c.quick.charge(-o.pace*o.dt, always)
+	c.quick.charge(-max(o.pace, clockDrift)*o.dt, always)
 }
 
 // excuse tells every window of the link's silence, and of the seconds that are put down to rounding.

@@ -12,6 +12,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -22,7 +23,7 @@ func TestAStallIsCaughtUpAtTheGamesPace(t *testing.T) {
 				r.Run(2 * time.Second)
 				r.client.Stall(900 * ms)
 				r.Run(time.Second)
-				if got := r.travel(3*time.Second) / 3 / runSpeed; math.Abs(got-pace) > 0.002 {
+				if got := r.travel(3*time.Second) / 3 / runSpeed; math.Abs(got-max(pace, seat.Drift)) > 0.002 {
 					t.Errorf("it catches up at %.3f", got)
 				}
 				r.Run(20 * time.Second)

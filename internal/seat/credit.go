@@ -55,7 +55,7 @@ func (c *credit) forfeit(silence time.Duration) {
 // allowance returns the most that this tick, of length dt, may play. It may also make up
 // what the tick before it, in the same sync period, was allowed and did not play.
 func (c *credit) allowance(dt time.Duration, pace float64, makeUp time.Duration) time.Duration {
-	return min(c.balance, c.span+scaled(dt, pace-1)+makeUp)
+	return min(c.balance, c.span+scaled(dt, max(pace, Drift)-1)+makeUp)
 }
 
 // clock returns the time spent or forfeited. Cooldowns run on it. It stands still

@@ -21,6 +21,7 @@ const (
 // while a client that only stands still, or draws slowly, goes on acknowledging the newest sync.
 type lateness struct {
 	most    time.Duration // the longest silence that counts
+	period  time.Duration // between the updates of a client that keeps acting
 	liveGap time.Duration // the longest that a live link goes without an update
 
 	usual   time.Duration // the least age of an acknowledgement, of late
@@ -28,6 +29,8 @@ type lateness struct {
 	ackedAt time.Duration
 	heardAt time.Duration
 	actedAt time.Duration // when an update last held more than acknowledgements
+	gap     time.Duration // between the last two updates, if the first held more than that
+	behind  time.Duration // how much older than usual the last acknowledgement was
 
 	silence peak
 	frame   peak // the client time that one update held
@@ -36,7 +39,19 @@ type lateness struct {
 // heard notes the arrival of an update.
 func (l *lateness) heard(now time.Duration) {
 	l.silence.raise(min(now-l.heardAt-l.liveGap, l.most))
+	l.gap = 0
+	if l.actedAt == l.heardAt {
+		l.gap = now - l.heardAt
+	}
 	l.heardAt = now
+}
+
+// acted notes that the update being read holds some client time. A client that acted on both sides
+// of a gap, and all through it, was not idle: its page froze for that long.
+func (l *lateness) acted(held time.Duration) {
+	l.frame.raise(min(held, maxFrame))
+	l.silence.raise(min(min(l.gap, held)-l.period, maxFrame, l.most))
+	l.actedAt = l.heardAt
 }
 
 // acknowledged notes the arrival of an acknowledgement of the sync that was sent at a time.
@@ -46,8 +61,15 @@ func (l *lateness) acknowledged(sent, now time.Duration) {
 		l.usual, l.known = age, true
 	}
 	l.usual = min(age, l.usual+scaled(min(now-l.ackedAt, l.liveGap), tripSlew))
-	l.ackedAt = now
-	l.silence.raise(min(age-l.usual, l.most))
+	l.ackedAt, l.behind = now, age-l.usual
+	l.silence.raise(min(l.behind, l.most))
+}
+
+// heldUp adds to the silence a delay of the server's own.
+func (l *lateness) heldUp(d time.Duration) {
+	if d > 0 {
+		l.silence.raise(min(l.silence.value+d, l.most))
+	}
 }
 
 func (l *lateness) roundTrip() time.Duration { return min(l.usual, maxRoundTrip) }

@@ -43,6 +43,7 @@ type turn struct {
 	moves    time.Duration // on moves alone
 	requests int           // calls that ask for an answer
 	called   bool          // it has released a call
+	held     bool          // and must wait for that to be dispatched
 }
 
 // release plays one tick, and makes what comes up Due.
@@ -55,6 +56,9 @@ func (t *Timeline) release(requests int, window Window) {
 	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace, makeUp), moves: even + makeUp, requests: requests}
 	t.play(&left, window)
 	t.buffer.unplayed = min(left.time, left.moves, t.config.Delta)
+	if left.held { // skipped time that could not be made up is no fault of the client's
+		t.link.heldUp(min(left.time, t.credit.span-t.config.Delta))
+	}
 }
 
 // resumesAt returns the client time that playback goes on from, past any pause.
@@ -128,6 +132,7 @@ func (t *Timeline) begin(e *Entry, left *turn, window Window) bool {
 func (t *Timeline) stepReady(e *Entry, left *turn) bool {
 	// RPCs are dispatched after validation, so a mode that a call may grant waits for the next tick.
 	if left.called && e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0) {
+		left.held = true
 		return false
 	}
 	if !t.paced() || e.Delta <= 0 {
@@ -153,9 +158,11 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 	if e.Overflow == Accepted {
 		wait = max(wait, t.spacing.pause(e)-t.credit.clock())
 	}
-	// Time that has passed since the last call need not pass again.
-	passed := clamp(min(wait, t.spacing.reachable(t.now-t.config.Delta, t.Pace)-t.credit.clock()), 0, t.credit.balance)
-	wait, t.credit.balance = wait-passed, t.credit.balance-passed
+	// Time that has passed since the last call need not pass again. Nor may a stall that the
+	// client stood through leave the clock behind, or a later call would wait for it.
+	idled := t.spacing.idled(e) - t.credit.clock()
+	passed := clamp(min(max(wait, idled), t.spacing.reachable(t.now-t.config.Delta, t.Pace)-t.credit.clock()), 0, t.credit.balance)
+	wait, t.credit.balance = max(wait-passed, 0), t.credit.balance-passed
 	left.time = min(left.time, t.credit.balance)
 
 	ready = wait <= left.time

@@ -45,6 +45,9 @@ func (s *spacing) turn(e *Entry) time.Duration { return s.last[callKey{e.Entity,
 // pause is turn for the last call of any kind. It uses only time that passed before the call arrived, so it adds no lasting delay.
 func (s *spacing) pause(e *Entry) time.Duration { return min(s.any.next(e.At), e.earned) }
 
+// idled returns the reading that a call has on a timeline with no backlog, where the clock has run with the client's.
+func (s *spacing) idled(e *Entry) time.Duration { return min(s.any.clock+e.At-s.any.at, e.earned) }
+
 // reachable returns the latest reading that the clock could have by now, had it run at a pace since the last call.
 func (s *spacing) reachable(now time.Duration, pace float64) time.Duration {
 	return s.any.clock + scaled(now-s.anyAt, pace)

@@ -43,7 +43,8 @@ type Timeline struct {
 }
 
 func newTimeline(c *Config) Timeline {
-	link := lateness{most: max(c.Grace+SendSlack, minSilence), liveGap: ackEvery + c.Time(uint64(c.FramesPerSync)+1)}
+	period := c.Time(uint64(c.FramesPerSync) + 1)
+	link := lateness{most: max(c.Grace+SendSlack, minSilence), period: period, liveGap: ackEvery + period}
 	return Timeline{Pace: c.Pace, config: c, link: link}
 }
 
@@ -130,8 +131,7 @@ func (t *Timeline) stretchFrame(from time.Duration) {
 	if t.frameStart < 0 {
 		t.frameStart = from
 	}
-	t.link.frame.raise(min(t.end-t.frameStart, maxFrame))
-	t.link.actedAt = t.now
+	t.link.acted(t.end - t.frameStart)
 }
 
 // inOutage reports whether the link has just been silent for longer than the grace period.

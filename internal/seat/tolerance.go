@@ -6,7 +6,7 @@ const (
 	// SendSlack widens the grace period, since the burst after a stall also holds the update that was due anyway.
 	SendSlack = 50 * time.Millisecond
 	// tripSlack is how much of a round trip widens it too. An owner who is reset after an outage loses one.
-	tripSlack = 200 * time.Millisecond
+	tripSlack = 300 * time.Millisecond
 	// headroom, with a frame, is added after an outage. It leaves the backlog full, and jitter must not overflow that again.
 	headroom = 150 * time.Millisecond
 )
@@ -39,7 +39,7 @@ func (t *tolerance) admit(d time.Duration, tick uint64, link *lateness, grace, o
 		t.limit, t.extra = 0, 0
 	}
 	limit := grace + SendSlack + min(link.usual, tripSlack) + link.frame.value
-	if link.silence.value > grace { // calls may have filled the backlog, with no overflow to make room
+	if link.silence.value > grace && link.behind < headroom { // an outage is over, and calls may have filled the backlog with no overflow
 		limit += headroom
 	}
 	t.limit = max(t.limit, limit)

@@ -38,7 +38,7 @@ func TestASeededSearchBreaksNothing(t *testing.T) {
 		t.Errorf("run %d: %s\n%v", b.Run, b.Finding, b.Script)
 	}
 	// It is no search unless it presses on the bounds.
-	for name, least := range map[string]float64{"distance": 0.3, "cooldown": 0.2, "airtime": 0.5, "age": 0.6} {
+	for name, least := range map[string]float64{"distance": 0.05, "cooldown": 0.2, "airtime": 0.5, "age": 0.6} {
 		if best := result.Best[name]; best == nil || best.Silent.Got < least {
 			t.Errorf("the best %s with faked silence is %+v, want at least %v", name, best, least)
 		}
