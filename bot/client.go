@@ -12,8 +12,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/umpire/umpire/collision"
@@ -41,11 +39,11 @@ type Client struct {
 	list     []*Entity
 	level    collision.Level
 
-	clock  drawClock
-	uplink uplink
-	calls  map[uint64]func([]byte, error)
-	callID uint64
-	writes uint64
+	clock   drawClock
+	uplink  uplink
+	calls   calls
+	applied uint64 // the tick of the last sync that was read to its end
+	writes  uint64
 
 	driven []*Entity
 	models map[string]func() model // by the input's name
@@ -113,7 +111,7 @@ func (c *Client) OnChange(f func(e *Entity, name string)) { c.on.change = append
 // OnRemove runs f when an entity is destroyed, or only leaves the client's view.
 func (c *Client) OnRemove(f func(e *Entity, destroyed bool)) { c.on.remove = append(c.on.remove, f) }
 
-// OnNotice runs f for the server's notices, of kind "drain" or "overload".
+// OnNotice runs f for the server's notices, of kind "drain" or "overload", or "gap" if events were missed.
 func (c *Client) OnNotice(f func(kind, message string)) { c.on.notice = append(c.on.notice, f) }
 
 // handle applies one of the server's messages, which arrived at a time on the
@@ -154,6 +152,7 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		if err := c.decoder.Decode(msg); err != nil {
 			return fmt.Errorf("malformed sync: %w", err)
 		}
+		c.applied = c.decoder.Tick
 		c.applySync(now)
 		return nil
 	}
@@ -179,14 +178,15 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		welcome.Schema = c.welcome.Schema
 	} else {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
-		c.level = collision.Level{}
+		c.level, c.applied = collision.Level{}, 0
+		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
 	}
 	c.welcome, c.writes, c.clock = welcome, 0, drawClock{}
 	c.uplink = uplink{start: now, flushedAt: now, update: wire.NewPacker(welcome.TickRate)}
 	return nil
 }
 
-// disconnect tells the client that its connection has gone. Calls that wait for an answer fail with err.
+// disconnect tells the client that its connection has gone. Calls that wait for an answer fail with err, unless a resume may yet bring one.
 func (c *Client) disconnect(err error) {
 	c.synced = false
 	for _, e := range c.list {
@@ -194,11 +194,7 @@ func (c *Client) disconnect(err error) {
 	}
 	c.uplink.controlled = nil
 	c.endPredictions(func(*Entity) bool { return true })
-	calls := c.calls
-	c.calls = nil
-	for _, id := range slices.Sorted(maps.Keys(calls)) {
-		calls[id](nil, err)
-	}
+	c.calls.fail(err, !passing(err) || c.welcome.ResumeMs == 0)
 }
 
 func (c *Client) timeOf(tick uint64) time.Duration {

@@ -145,7 +145,7 @@ func (c *Conn) connect(ctx context.Context, resume string) error {
 	hello := wire.Hello{
 		Protocol: wire.Version, Type: c.build.name, Schema: c.build.fingerprint, Version: c.build.version,
 		Resume: resume, Room: o.Room, Invite: o.Invite, Create: o.Create,
-		Private: o.Private, Filter: o.Filter, Spectate: o.Spectate, Token: o.Token, Options: o.Options,
+		Private: o.Private, Filter: o.Filter, Spectate: o.Spectate, Token: o.Token, Options: o.Options, Progress: c.progress(),
 	}
 	for range maxRedirects + 1 {
 		err := c.open(ctx, hello)

@@ -134,7 +134,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	wantCode(t, c.Run(patiently(t)), "kicked", "as you wish")
 }
 
-func TestResumingKeepsTheEntitiesAndFailsTheCalls(t *testing.T) {
+func TestResumingKeepsTheEntitiesAndAnswersTheCalls(t *testing.T) {
 	shared := new(directory.Memory)
 	first := dial(t, serve(t, umpire.Config{Directory: directory.Share(shared)}), bot.Options{})
 	elsewhere := serve(t, umpire.Config{Directory: directory.Share(shared)})
@@ -144,17 +144,23 @@ func TestResumingKeepsTheEntitiesAndFailsTheCalls(t *testing.T) {
 	})
 	c := dial(t, elsewhere, bot.Options{Invite: first.Invite()})
 	me, body := c.Me(), c.Controlled()[0]
+	var ignored *bot.Reply[bool]
 	for round := range int32(3) {
-		lost, answered := bot.Ask(me, ignore, struct{}{}), bot.Ask(me, ring, 1)
-		until(t, c, func() bool { return answered.Done })
+		ignored = bot.Ask(me, ignore, struct{}{})
+		answered := bot.Ask(me, ring, 1)
+		if round > 0 { // in the first, the link breaks before the calls have left
+			until(t, c, func() bool { return answered.Done })
+		}
 		if err := c.Resume(patiently(t)); err != nil {
 			t.Fatal(err)
 		}
-		wantCode(t, lost.Err, "lost", "")
+		until(t, c, func() bool { return answered.Done })
 		if c.Me() != me || len(c.Controlled()) != 1 || c.Controlled()[0] != body || bot.Get(c.Room(), rung) != round+1 {
 			t.Fatalf("after resume %d the bot is %v, moves %v and has rung %d times", round, c.Me().ID(), c.Controlled(), bot.Get(c.Room(), rung))
 		}
 	}
+	c.Leave()
+	wantCode(t, ignored.Err, "left", "")
 }
 
 func TestACallbackMayLeaveAndItsLastCallStillRuns(t *testing.T) {

@@ -13,11 +13,8 @@ func (c *Conn) Ping() *Reply[time.Duration] {
 		return &Reply[time.Duration]{Done: true, Err: c.ended}
 	}
 	reply, sent := &Reply[time.Duration]{}, time.Now()
-	if c.calls == nil {
-		c.calls = map[uint64]func([]byte, error){}
-	}
-	c.callID++
-	c.calls[c.callID] = func(_ []byte, err error) { reply.Done, reply.Value, reply.Err = true, time.Since(sent), err }
-	c.send((&wire.Op{Kind: wire.OpPing, Number: c.callID}).Append(nil))
+	op := wire.Op{Kind: wire.OpPing}
+	c.calls.add(&op, func(_ []byte, err error) { reply.Done, reply.Value, reply.Err = true, time.Since(sent), err })
+	c.send(op.Append(nil))
 	return reply
 }

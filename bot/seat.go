@@ -3,6 +3,7 @@ package bot
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/host"
@@ -15,8 +16,9 @@ import (
 // takes none of MaxPlayers, and does not keep an empty room open.
 type Seated struct {
 	Client
-	pipe  *link.Pipe
-	scope *game.Scope
+	pipe    *link.Pipe
+	scope   *game.Scope
+	refused bool // the room ended its link before it had seen anything
 }
 
 // Seat adds a bot to a room. It joins on the next tick, with the options that a client would send.
@@ -39,6 +41,7 @@ func (b *Seated) run() {
 		}
 	}
 	if code, reason, closed := b.pipe.ClientClosed(); closed {
+		b.refused = !b.Joined()
 		b.disconnect(b.closeError(code, reason))
 		b.scope.Detach()
 		return
@@ -49,11 +52,16 @@ func (b *Seated) run() {
 // Leave gives up the bot's seat.
 func (b *Seated) Leave() {
 	b.pipe.ClientClose(wire.CloseLeft)
+	b.calls.fail(&Error{"left", "the client left the room"}, true)
 	b.scope.Detach()
 }
 
+// After a refusal, Fill waits for a time that doubles from firstRetry to lastRetry.
+const firstRetry, lastRetry = time.Second, 16 * time.Second
+
 // Fill is a script for the room that keeps its empty seats filled with bots. A
-// bot leaves when a person comes, and returns when they go.
+// bot leaves when a person comes, and returns when they go. If the room refuses
+// one, it asks again after a second, and then less often, down to once in 16 s.
 type Fill struct {
 	// Players is how many should be playing, people and bots together.
 	Players int
@@ -67,12 +75,17 @@ type Fill struct {
 func (f Fill) Attach(s *game.Scope) {
 	r := s.Room()
 	var seated []*Seated
+	var retry, retryAt time.Duration
 	s.OnDetach(func() {
 		for _, b := range seated {
 			b.Leave()
 		}
 	})
 	s.OnUpdate(0, func() {
+		if slices.ContainsFunc(seated, func(b *Seated) bool { return b.refused }) && r.Now() >= retryAt {
+			retry = min(max(2*retry, firstRetry), lastRetry)
+			retryAt = r.Now() + retry
+		}
 		seated = slices.DeleteFunc(seated, func(b *Seated) bool { return b.scope.Detached() })
 		wanted := f.Players
 		for _, p := range r.Players() {
@@ -80,7 +93,10 @@ func (f Fill) Attach(s *game.Scope) {
 				wanted--
 			}
 		}
-		if len(seated) < wanted {
+		if n := len(seated); n >= wanted && (n == 0 || seated[n-1].Joined()) {
+			retry = 0
+		}
+		if len(seated) < wanted && r.Now() >= retryAt {
 			b := Seat(r, nil)
 			seated = append(seated, b)
 			if f.Setup != nil {

@@ -11,6 +11,7 @@ import (
 // applySync brings entities up to date with the decoder, and then runs the callbacks.
 func (c *Client) applySync(now time.Duration) {
 	d := c.decoder
+	first := !c.synced
 	c.synced = true
 	c.clock.jitter.Add(now - c.timeOf(d.Tick))
 	c.uplink.urgent = c.uplink.urgent || d.Full
@@ -34,6 +35,9 @@ func (c *Client) applySync(now time.Duration) {
 	for _, e := range c.list {
 		e.record(d.Tick)
 	}
+	for _, held := range d.Removed {
+		c.wrap(held).record(d.Tick)
+	}
 	c.uplink.controlled = slices.DeleteFunc(c.uplink.controlled, func(e *Entity) bool {
 		if owner := e.Owner(); !e.Visible() || owner.Player != entityID(c.welcome.Player) || owner.May&components.MayMove == 0 {
 			e.control = nil
@@ -43,6 +47,9 @@ func (c *Client) applySync(now time.Duration) {
 	c.endPredictions(func(e *Entity) bool { return !e.Visible() || !e.Mine() })
 	for i := range d.Private {
 		c.applyOwnState(&d.Private[i])
+	}
+	if first {
+		c.repeatCalls()
 	}
 	c.runCallbacks()
 }
@@ -81,9 +88,9 @@ func (c *Client) runCallbacks() {
 		case wire.TagEvent:
 			c.deliverEvent(record)
 		case wire.TagReply, wire.TagPong:
-			c.answer(record.Number, record.Data, nil)
+			c.calls.answer(record.Number, record.Data, nil)
 		case wire.TagFailure:
-			c.answer(record.Number, nil, &Error{record.Code, string(record.Data)})
+			c.calls.answer(record.Number, nil, &Error{record.Code, string(record.Data)})
 		}
 	}
 	for _, held := range d.Removed {
@@ -104,12 +111,5 @@ func (c *Client) deliverEvent(record *wire.Private) {
 		for _, f := range c.on.event[events[record.Index].Name] {
 			f(e, record.Data)
 		}
-	}
-}
-
-func (c *Client) answer(call uint64, result []byte, err error) {
-	if done := c.calls[call]; done != nil {
-		delete(c.calls, call)
-		done(result, err)
 	}
 }

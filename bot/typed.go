@@ -90,7 +90,7 @@ func Set[T any](e *Entity, p *game.Prop[T], value T) {
 type Reply[R any] struct {
 	Done  bool
 	Value R
-	Err   error // an *Error if the server refused the call, or the connection went
+	Err   error // an *Error if the server refused the call, or the seat went. A lost link only delays it until the resume.
 }
 
 // Send calls an RPC on an entity, a player or the room, and asks for no answer.
@@ -124,11 +124,7 @@ func call[A any](e *Entity, entry game.Entry, args *A, done func([]byte, error))
 			done(nil, &Error{"lost", "there is no connection"})
 			return
 		}
-		if c.calls == nil {
-			c.calls = map[uint64]func([]byte, error){}
-		}
-		c.callID++
-		op.Number, c.calls[c.callID] = c.callID, done
+		c.calls.add(&op, done)
 	}
 	c.act(op)
 }

@@ -9,53 +9,69 @@ import (
 
 // An Event is an RPC from the server to clients, with arguments of type A.
 //
-// It is sent on an entity, a player or the room, with the next sync: never
-// before its entity, and never to someone who cannot see that. A player who has
-// dropped or fallen behind gets the events on the room and on their own player
-// when they are back, up to the newest 1 MiB, and misses the others.
-type Event[A any] struct{ declaration }
+// It is sent on an entity, a player or the room, to those who can see that at the
+// moment of sending. Each gets it once and in order, with their next sync, even if
+// their link stalls or breaks first. Past 1 MiB that a player has not
+// acknowledged the oldest are dropped, and they get a notice of the gap.
+type Event[A any] struct {
+	declaration
+	fleeting bool
+}
+
+// An EventOption changes how an event is delivered.
+type EventOption uint8
+
+// Fleeting marks an event that is worth nothing late, such as a muzzle flash.
+// A player who is dropped or behind misses it, and is told of no gap.
+const Fleeting EventOption = 1
 
 // NewEvent declares an event.
-func NewEvent[A any](name string) *Event[A] { return &Event[A]{declare[A](events, name)} }
+func NewEvent[A any](name string, options ...EventOption) *Event[A] {
+	return &Event[A]{declare[A](events, name), slices.Contains(options, Fleeting)}
+}
 
-// Send sends the event to everyone who sees the target.
-func (e *Event[A]) Send(t Target, args A) { t.scope().room.chargeEvent(len(e.queue(t, args).Data), 1) }
+// Send sends the event to everyone who can see the target.
+func (e *Event[A]) Send(t Target, args A) {
+	s := t.scope()
+	s.room.chargeEvent(e.send(s, args, s.room.core.Players), 1)
+}
 
-// SendTo sends the event to those of the players who see the target.
+// SendTo sends the event to those of the players who can see the target, once however often they are listed.
 func (e *Event[A]) SendTo(t Target, args A, players ...*Player) {
-	event, queue := e.queue(t, args), &t.scope().room.core.Events
-	first := len(queue.Recipients)
+	s := t.scope()
+	r := s.room
+	to := r.outgoing.to[:0]
 	for _, p := range players {
-		if p != nil {
-			queue.Recipients = append(queue.Recipients, p.core)
+		if p != nil && p.room == r {
+			to = append(to, p.core)
 		}
 	}
-	event.Addressed, event.To = true, slices.Clip(queue.Recipients[first:])
-	room := t.scope().room
-	room.chargeEvent(len(event.Data), float64(len(event.To))/float64(max(len(room.players), 1)))
+	r.chargeEvent(e.send(s, args, to), min(float64(len(to))/float64(max(len(r.players), 1)), 1))
+	clear(to)
+	r.outgoing.to = to
 }
 
-func (e *Event[A]) queue(t Target, args A) *core.Event {
-	s := t.scope()
-	queue := &s.room.core.Events
-	index, start := s.room.contract.indexOf(&e.declaration), len(queue.Data)
+// outgoing is a room's storage for the event that it is sending.
+type outgoing struct {
+	args []any // by the event's index. They are encoded by address, and a parameter's would cost an allocation each time.
+	data []byte
+	to   []*core.Player
+}
+
+// send returns the size of the arguments, in bytes.
+func (e *Event[A]) send(s *Scope, args A, to []*core.Player) int {
+	out, index := &s.room.outgoing, s.room.contract.indexOf(&e.declaration)
+	for len(out.args) <= index {
+		out.args = append(out.args, nil)
+	}
+	if out.args[index] == nil {
+		out.args[index] = new(A)
+	}
 	var zero A
-	held := heldArgs[A](s.room, index)
+	held := out.args[index].(*A)
 	*held = args
-	queue.Data = wire.Encode(queue.Data, e.message.Args, held)
+	out.data = wire.Encode(out.data[:0], e.message.Args, held)
 	*held = zero
-	queue.Queue = append(queue.Queue, core.Event{Entity: s.entity, Index: index, Data: queue.Data[start:]})
-	return &queue.Queue[len(queue.Queue)-1]
-}
-
-// heldArgs returns the room's storage for an event's arguments. They are encoded
-// by address, and the address of a parameter would cost an allocation each time.
-func heldArgs[A any](r *Room, event int) *A {
-	for len(r.eventArgs) <= event {
-		r.eventArgs = append(r.eventArgs, nil)
-	}
-	if r.eventArgs[event] == nil {
-		r.eventArgs[event] = new(A)
-	}
-	return r.eventArgs[event].(*A)
+	s.room.courier.Send(&wire.Private{Tag: wire.TagEvent, Entity: s.entity, Index: uint32(index), Data: out.data}, e.fleeting, to)
+	return len(out.data)
 }

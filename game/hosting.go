@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/delivery"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/systems"
@@ -38,6 +39,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 			delete(r.seated, e)
 		}
 	})
+	r.courier = delivery.NewCourier(r.core)
 	r.scopes, r.properties = core.NewTable[Scope](w), ecs.NewMap[components.Properties](w)
 	r.dues = core.NewTable[map[meterKey]*dues](w)
 	r.Scope = r.On(r.core.Entity)
@@ -75,7 +77,7 @@ func (c controls) Seats(key string) bool { return c.core.PlayerByKey(key) != nil
 
 func (c controls) Kick(key string, why *host.CloseError) {
 	if p := c.core.PlayerByKey(key); p != nil {
-		p.Seat.End(why.Code, why.Reason)
+		p.Seat.Dismiss(why.Code, why.Reason)
 		return
 	}
 	waiting := slices.IndexFunc(c.core.Joins, func(j host.Join) bool { return j.Key == key })
@@ -91,13 +93,26 @@ func (c controls) Step() {
 	}
 	c.settle() // for what posted functions attached
 	c.core.Tick++
-	closing := c.closing != nil
+	if c.FramesUntilSync() == 0 {
+		c.core.Ending = c.ending()
+	}
 	c.systems.Run()
-	if closing && c.FramesUntilSync() == 0 {
-		c.Close(&host.CloseError{Code: wire.CloseRoomClosed, Reason: *c.closing})
-	} else if c.drained() || c.draining && c.closing == nil && c.Now() >= c.drainEnds {
+	if why := c.core.Ending; why != nil {
+		c.Close(why)
+	} else if c.drained() {
 		c.Close(host.ErrShutdown)
 	}
+}
+
+// ending returns why this tick's sync is the room's last, or nil.
+func (c controls) ending() *host.CloseError {
+	switch nextSync := c.core.Seat.Time(c.core.Tick + uint64(c.FramesPerSync())); {
+	case c.closing != nil:
+		return &host.CloseError{Code: wire.CloseRoomClosed, Reason: *c.closing}
+	case c.draining && nextSync > c.drainEnds:
+		return host.ErrShutdown
+	}
+	return nil
 }
 
 func (c controls) Skip(d time.Duration) {

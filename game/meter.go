@@ -39,6 +39,7 @@ type meter struct {
 	owned           bool // only the entity's owner may call, so a new one inherits what the last has used
 	interval, early time.Duration
 	caller          *Player
+	repeated        bool // the last call that it charged for ran late, after a resume
 }
 
 // due returns when the caller's next call is due.
@@ -58,7 +59,8 @@ func (m *meter) object(c *Call, _ any) *objection {
 	return &objection{
 		code: m.code, why: fmt.Sprintf("called %v too soon", (wait + time.Millisecond).Truncate(time.Millisecond)),
 		claimed: max(m.interval-wait, 0).Seconds(), allowed: m.interval.Seconds(),
-		excused: c.call.Bunched || m.caller == nil || m.owned && m.last != m, // they need not know of another owner's or script's calls
+		// They need not know of another owner's or script's calls, nor when one that they repeated ran.
+		excused: c.call.Bunched || c.call.Repeated || m.repeated || m.caller == nil || m.owned && m.last != m,
 	}
 }
 
@@ -67,7 +69,7 @@ func (m *meter) charge(c *Call) {
 		maps.DeleteFunc(m.byCaller, func(p *Player, _ time.Duration) bool { return p.left })
 	}
 	due := max(m.due(c), c.call.Clock) + m.interval
-	m.caller, m.byCaller[c.Player] = c.Player, due
+	m.caller, m.byCaller[c.Player], m.repeated = c.Player, due, c.call.Repeated
 	m.last, m.lastDue = m, c.scope.room.Now()+due-c.call.Clock
 }
 

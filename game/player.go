@@ -54,7 +54,8 @@ func (p *Player) RoundTrip() time.Duration { return p.core.Seat.RoundTrip() }
 
 // Spawn creates an entity that the player owns, and which goes when they leave.
 // They may write what may says, and nothing else. For a player who has gone, it
-// creates nothing and returns the zero Entity.
+// creates nothing and returns the zero Entity. A components.Owner among the parts
+// can mark the entity to Stay, and adds its permissions to may.
 //
 // For a spectator, unless may has components.WhileSpectating, the entity takes
 // no part: they cannot control it, nobody else sees it, and nothing hits it.
@@ -63,11 +64,18 @@ func (p *Player) Spawn(may components.Permission, parts ...ecs.Part) ecs.Entity 
 		return ecs.Entity{}
 	}
 	var few [12]ecs.Part
-	all := append(append(few[:0], ecs.With(components.Owner{Player: p.Entity(), May: may})), parts...)
-	if !p.core.Plays(may) {
-		all = append(all, ecs.With(core.Inert{}))
+	e := p.room.Spawn(append(append(few[:0], ecs.With(components.Owner{})), parts...)...)
+	owner := ecs.Get[components.Owner](p.room.World(), e)
+	if owner == nil { // it was for another player, who has gone
+		return e
 	}
-	e := p.room.Spawn(all...)
+	if owner.Player.IsZero() {
+		owner.Player, owner.May = p.Entity(), owner.May|may
+	}
+	if !p.core.Plays(owner.May) {
+		ecs.Set(p.room.World(), e, core.Inert{})
+	}
+	p.room.core.NoteOwner(e)
 	p.room.noteGift(e, p)
 	return e
 }
@@ -114,12 +122,13 @@ func (p *Player) Sees(e ecs.Entity) bool { return p.room.core.Encoder.Sees(p.cor
 // the meantime one that they have owned for 10 s.
 func (p *Player) Follow(e ecs.Entity) { p.core.Eye = e }
 
-// Kick closes the player's link with a reason. They leave at the start of the next tick.
-func (p *Player) Kick(reason string) { p.core.Seat.End(wire.CloseKicked, reason) }
+// Kick closes the player's link with a reason. Nothing more that they do counts. The next
+// sync brings them what was sent or set so far, and they leave at the start of the tick after it.
+func (p *Player) Kick(reason string) { p.core.Seat.Dismiss(wire.CloseKicked, reason) }
 
 // Ban kicks the player, and keeps them off the server for a time, or with 0 for
 // ever. It also works on a player who has left.
 func (p *Player) Ban(reason string, duration time.Duration) {
-	p.core.Seat.End(wire.CloseBanned, reason)
+	p.core.Seat.Dismiss(wire.CloseBanned, reason)
 	p.core.Watcher.Ban(reason, duration)
 }

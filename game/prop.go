@@ -132,7 +132,7 @@ func Replicate[T any](name string, access ...Access) *Component[T] {
 	if c.slot.Writable {
 		panic(fmt.Sprintf("umpire: component %q cannot be Writable: use a Prop or an RPC", name))
 	}
-	c.slot.Component, c.binding.Scan = true, core.ScanComponent[T]
+	c.slot.Component, c.binding = true, core.Binding{Scan: core.ScanComponent[T], Get: core.GetComponent[T]}
 	return c
 }
 

@@ -186,6 +186,7 @@ func TestAPlayerWhoIsKickedAsTheyResumeLearnsWhy(t *testing.T) {
 	d.other.Drop()
 	d.Sync()
 	d.owner.Player.Kick("")
+	d.Sync()
 	d.other.Resume()
 	expectEqual(t, "the refusal", fmt.Sprint(d.other.Err), "kicked: your host has left")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/delivery"
 	"github.com/umpire/umpire/internal/host"
 )
 
@@ -57,7 +58,8 @@ type Room struct {
 	spawnCounts map[ecs.Entity]*tally // the account.spawns that each is counted in
 	working     working
 
-	eventArgs []any // by the event's index; see heldArgs
+	courier  *delivery.Courier
+	outgoing outgoing
 }
 
 // ID returns the id by which clients join the room.
@@ -89,10 +91,15 @@ func (r *Room) FramesPerSync() int { return r.core.Seat.FramesPerSync }
 func (r *Room) FramesUntilSync() int { return r.core.FramesUntilSync() }
 
 // Spawn creates an entity, with empty Properties. Clients get it with the next
-// sync if it has a transform, an owner, a team or anything in the Schema.
+// sync if it has a transform, an owner, a team or anything in the Schema. If its
+// Owner is a player who has gone, and it is not to Stay, the result is the zero Entity.
 func (r *Room) Spawn(parts ...ecs.Part) ecs.Entity {
 	var few [12]ecs.Part
 	e := r.World().Spawn(append(append(few[:0], ecs.With(components.Properties{})), parts...)...)
+	if r.core.Orphaned(e) {
+		r.World().Despawn(e)
+		return ecs.Entity{}
+	}
 	r.chargeSpawn(e)
 	r.core.NoteOwner(e)
 	return e
@@ -103,7 +110,7 @@ func (r *Room) Despawn(e ecs.Entity) { r.World().Despawn(e) }
 
 // Give makes a player the owner of an entity, or with nil takes it from its
 // owner. Nothing jumps, and what the old owner had in flight is dropped without blame.
-// It does nothing to an entity that is gone.
+// An entity that was marked to Stay keeps the mark. It does nothing to an entity that is gone.
 func (r *Room) Give(e ecs.Entity, p *Player, may components.Permission) {
 	if !r.World().Alive(e) {
 		return
@@ -112,14 +119,10 @@ func (r *Room) Give(e ecs.Entity, p *Player, may components.Permission) {
 		ecs.Remove[core.Inert](r.World(), e)
 	}
 	if p == nil || p.left {
-		ecs.Remove[components.Owner](r.World(), e)
+		r.core.Disown(e)
 		return
 	}
-	owner := ecs.Get[components.Owner](r.World(), e)
-	if owner == nil {
-		owner = ecs.Set(r.World(), e, components.Owner{})
-	}
-	owner.Player, owner.May = p.Entity(), may
+	r.core.Own(e, p.core, may)
 	r.noteGift(e, p)
 	r.core.NoteOwner(e)
 }

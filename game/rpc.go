@@ -177,22 +177,22 @@ func (c *Call) tookEffect() {
 	}
 }
 
-// A replier answers one call, on the connection that made it.
+// A replier answers one call, to the client that made it.
 type replier struct {
-	player     *Player
-	rpc        string
-	connection int
-	id         uint64
-	charged    []check
+	player  *Player
+	rpc     string
+	caller  int
+	id      uint64
+	charged []check
 }
 
 func (c *Call) replier() replier {
-	return replier{c.Player, c.rpc, c.call.Player.Connection, c.call.Number, c.checks}
+	return replier{c.Player, c.rpc, c.call.Player.Caller, c.call.Number, c.checks}
 }
 
 func (r replier) reply(result []byte, err error) {
 	seated := r.player.core
-	if r.connection != seated.Connection {
+	if r.caller != seated.Caller {
 		r.id = 0
 	}
 	if err != nil {

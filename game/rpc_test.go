@@ -85,7 +85,7 @@ func TestRepliesAndErrorsReachTheCaller(t *testing.T) {
 	expectEqual(t, "a call to what has gone", codeOf(late.Err), "gone")
 }
 
-func TestASlowAnswerGoesOnlyToTheConnectionThatAsked(t *testing.T) {
+func TestASlowAnswerGoesOnlyToThePageThatAsked(t *testing.T) {
 	d := openDuel(t, calls, gametest.Link{})
 	runs := 0
 	add.HandleLater(d.Game, func(_ *game.Call, s sum, reply func(int64, error)) {
@@ -94,14 +94,13 @@ func TestASlowAnswerGoesOnlyToTheConnectionThatAsked(t *testing.T) {
 			return func() { d.Game.After(500*time.Millisecond, func() { reply(s.A+s.B, nil) }) }
 		})
 	})
-	lost := bot.Ask(d.owner.Room(), add, sum{1, 1})
+	bot.Ask(d.owner.Room(), add, sum{1, 1})
 	d.Run(100 * time.Millisecond)
 	d.owner.Drop()
 	*d.owner.Client = bot.Client{} // a refreshed page, which numbers its calls from the start
 	d.owner.Resume()
 	answered := bot.Ask(d.owner.Room(), add, sum{2, 2})
 	d.settle()
-	expectEqual(t, "the lost call", codeOf(lost.Err), "lost")
 	expectEqual(t, "the later call", answered.Value, 4)
 	expectEqual(t, "the handler's runs", runs, 2)
 }
@@ -160,19 +159,19 @@ func TestEventsReachThoseAddressedWhoSeeTheEntity(t *testing.T) {
 	boom.Send(d.Game.On(hidden), "born")
 	boom.SendTo(d.Game.On(hidden), "unseen", third.Player)
 	brief := d.Game.Spawn(ecs.With(components.At(0, 0, 0)))
-	boom.Send(d.Game.On(brief), "never sent")
+	boom.Send(d.Game.On(brief), "brief")
 	d.Game.Despawn(brief)
 	d.Sync()
 	boom.Send(d.Game.On(hidden), "dying")
 	d.Game.Despawn(hidden)
 	d.Sync()
 
-	expectList(t, "the owner's events", *owner, "all", "two")
-	expectList(t, "the subscriber's events", *other, "all", "born", "dying")
-	expectList(t, "the third player's events", *thirds, "all", "one", "two")
+	expectList(t, "the owner's events", *owner, "all", "two", "brief")
+	expectList(t, "the subscriber's events", *other, "all", "born", "brief", "dying")
+	expectList(t, "the third player's events", *thirds, "all", "one", "two", "brief")
 }
 
-func TestADroppedPlayerGetsTheRoomsEventsOnReturn(t *testing.T) {
+func TestADroppedPlayerGetsTheEventsOnReturn(t *testing.T) {
 	d := openDuel(t, calls, gametest.Link{})
 	heard := hear(d.other)
 	d.other.Drop()
@@ -182,7 +181,7 @@ func TestADroppedPlayerGetsTheRoomsEventsOnReturn(t *testing.T) {
 	boom.Send(d.other.Player, "whisper")
 	d.Sync()
 	d.other.Resume()
-	expectList(t, "the events", *heard, "chat", "whisper")
+	expectList(t, "the events", *heard, "chat", "spark", "whisper")
 }
 
 func TestAnEntryOutsideTheSchemaPanics(t *testing.T) {

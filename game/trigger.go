@@ -16,7 +16,7 @@ type Trigger struct {
 	State *Prop[WeaponState]
 	// Projectile marks a projectile, and holds its Aim's Shot.
 	Projectile *Prop[uint32]
-	// Impact is sent on the shooter when a shot ends.
+	// Impact is sent on the shooter when a shot ends. It is [Fleeting].
 	Impact *Event[Impact]
 }
 
@@ -25,7 +25,7 @@ type Trigger struct {
 func NewTrigger(name string) *Trigger {
 	return &Trigger{
 		Fire: NewRequest[Aim, r3.Vec](name), State: NewProp[WeaponState](name, OwnerOnly),
-		Projectile: NewProp[uint32](name + "Shot"), Impact: NewEvent[Impact](name),
+		Projectile: NewProp[uint32](name + "Shot"), Impact: NewEvent[Impact](name, Fleeting),
 	}
 }
 

@@ -127,6 +127,9 @@ func (c *Client) checkHello() *host.CloseError {
 func (c *Client) frame() {
 	now := c.room.now()
 	c.clock, c.clockedAt = c.clock+c.scaled(now-c.clockedAt), now
+	if c.Err != nil && c.ending != nil { // no resume can answer its calls now
+		c.controls.Disconnect(&bot.Error{Code: wire.CloseName(c.ending.Code), Message: c.ending.Reason})
+	}
 	if c.Err != nil || c.Paused {
 		return
 	}
@@ -200,6 +203,6 @@ func (c *Client) Drop() {
 func (c *Client) Resume() {
 	c.room.t.Helper()
 	c.controls.Disconnect(&bot.Error{Code: "lost", Message: "the client reconnected"})
-	c.join.Resuming = true
+	c.join.Resuming, c.join.Progress = true, c.controls.Progress()
 	c.connect()
 }

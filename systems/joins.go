@@ -24,7 +24,7 @@ func (s *joins) run() {
 	s.leaving = s.leaving[:0]
 	for _, p := range s.Players {
 		s.check(p)
-		if p.Seat.Ended() {
+		if p.Seat.Ended() && !p.Seat.Connected() { // a dismissed client first gets its last sync
 			s.leaving = append(s.leaving, p)
 		}
 	}
@@ -94,6 +94,11 @@ func (s *joins) resume(i int) {
 		j.Watcher.Refused(p.Seat.Ending())
 		return
 	}
+	s.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
+	s.Encoder.Rewind(p.Viewer, j.Progress.Tick)
+	if p.Seat.Rewind(j.Progress) {
+		p.Caller++
+	}
 	noticed := !p.Status.Connected
 	s.connect(p, j)
 	if !noticed { // the old link still looked alive; the game sees drops and resumes in pairs all the same
@@ -113,19 +118,26 @@ func (s *joins) connect(p *core.Player, j host.Join) {
 }
 
 func (s *joins) leave(p *core.Player) {
+	s.Leaver.Entity, s.Leaver.Status = p.Entity, p.Status
 	p.Status.Connected = false
 	s.Game.Leaving(p)
 	p.Gone = true
+	s.dispossess(p)
+	s.RemovePlayer(p)
+	p.Watcher.Left(p.Seat.Ending())
+	s.World.Despawn(p.Entity)
+	s.dispossess(p) // of what the hooks of those despawns gave them
+}
+
+// dispossess ends a leaving player's ownership of everything but their own entity.
+func (s *joins) dispossess(p *core.Player) {
 	s.owned.Each(func(e ecs.Entity, owner *components.Owner) {
 		switch {
 		case owner.Player != p.Entity || e == p.Entity:
 		case owner.Stay || e == s.Entity || s.Player(e) != nil:
-			ecs.Remove[components.Owner](s.World, e)
+			s.Disown(e)
 		default:
 			s.World.Despawn(e)
 		}
 	})
-	s.RemovePlayer(p)
-	p.Watcher.Left(p.Seat.Ending())
-	s.World.Despawn(p.Entity)
 }

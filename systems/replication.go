@@ -1,15 +1,12 @@
 package systems
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/movement"
-	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/survey"
-	"github.com/umpire/umpire/internal/wire"
 )
 
 // checksumEvery is how often clients are told what their state should add up to.
@@ -44,10 +41,11 @@ func (s *replication) run() {
 	s.Encoder.Begin()
 	s.surveyWorld()
 	for _, p := range s.Players {
-		s.look(p)
+		if eye := s.Eye(p); eye != nil {
+			s.Encoder.LookFrom(p.Viewer, *eye)
+		}
 	}
 	s.Encoder.End()
-	s.deliverEvents()
 
 	checksum := s.Now() >= s.nextChecksum
 	if checksum {
@@ -73,6 +71,13 @@ func (s *replication) noteSize(bytes int) {
 
 // prepare decides whether a player gets changes, a full sync or nothing.
 func (s *replication) prepare(p *core.Player) {
+	if s.Ending != nil {
+		p.Seat.Dismiss(s.Ending.Code, s.Ending.Reason)
+	}
+	s.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
+	if s.Encoder.Trim(p.Viewer) {
+		p.Seat.NoteLoss()
+	}
 	delivery, desynced := p.Seat.Next(s.Tick)
 	if delivery != seat.Changes {
 		s.Encoder.Interrupt(p.Viewer)
@@ -82,45 +87,4 @@ func (s *replication) prepare(p *core.Player) {
 		s.Game.Refused(core.Refusal{Player: p, Rule: "desync", Detail: "the client's state did not match its checksum"})
 	}
 	s.Encoder.SetTeam(p.Viewer, uint16(s.Team(p.Entity)))
-}
-
-// look centres a player's interest. With nothing to follow it stays where it was.
-func (s *replication) look(p *core.Player) {
-	if s.Replica.Cell == 0 {
-		return
-	}
-	t := s.Transform(p.Eye)
-	if t == nil {
-		t = s.Transform(cmp.Or(p.Holding.Avatar, p.Holding.StandIn))
-	}
-	if t != nil {
-		s.Encoder.LookFrom(p.Viewer, t.Position)
-	}
-}
-
-func (s *replication) deliverEvents() {
-	events := &s.Events
-	for i := range events.Queue {
-		event := &events.Queue[i]
-		record := wire.Private{Tag: wire.TagEvent, Entity: event.Entity, Index: uint32(event.Index), Data: event.Data}
-		if !event.Addressed {
-			s.Encoder.Watchers(event.Entity, func(v *replica.Viewer) { s.deliver(s.Player(v.Player()), &record) })
-		}
-		for _, p := range event.To {
-			if s.Encoder.Sees(p.Viewer, event.Entity) {
-				s.deliver(p, &record)
-			}
-		}
-	}
-	clear(events.Queue)
-	clear(events.Recipients)
-	*events = core.Events{Queue: events.Queue[:0], Data: events.Data[:0], Recipients: events.Recipients[:0]}
-}
-
-// deliver queues an event. A client that is away or behind sees nothing of the
-// world, so it keeps only what is on the room or on its own player.
-func (s *replication) deliver(p *core.Player, event *wire.Private) {
-	if p.Seat.Streaming() || event.Entity == s.Entity || event.Entity == p.Entity {
-		p.Seat.Queue(event)
-	}
 }

@@ -84,7 +84,8 @@ export class Connection {
     this.joined = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
-    if (options.resume !== false) this.#store = new SeatStore(this.#home, options, signal);
+    if (options.resume !== false)
+      this.#store = new SeatStore(this.#home, options, signal, () => this.#session?.applied);
     if (options.reload && globalThis.document) this.#reloader = new Reloader(this.#home, options.type, this.#now);
     this.#seat = this.#store?.take();
     this.#poller = setInterval(() => this.#poll(), POLL_MS);
@@ -159,6 +160,8 @@ export class Connection {
       ...{ room, invite, create, private: hidden, filter, spectate, options },
       token: typeof token === "function" ? await token() : token,
       resume: this.#seat?.token,
+      tick: this.#session?.applied ?? this.#seat?.tick,
+      calls: this.#session?.requests.lastCall,
       ticket,
     };
     return utf8(JSON.stringify(hello));
@@ -269,7 +272,7 @@ export class Connection {
       if (!this.#retries) this.#droppedAt = this.#now();
       const ceiling = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries++);
       this.#retry = setTimeout(() => this.#connect(), (ceiling * (1 + Math.random())) / 2);
-      session.disconnect(error);
+      session.disconnect();
       if (this.status === "connected") this.#setStatus("reconnecting", error);
     }
   }

@@ -116,9 +116,9 @@ export interface Farewell {
   message: string;
 }
 
-/** News about the server rather than the game. */
+/** News about the server rather than the game. "gap" says that events were missed while this player was away. */
 export interface Notice {
-  kind: "drain" | "overload";
+  kind: "drain" | "overload" | "gap";
   message: string;
   /** How long until a draining server closes the room. */
   deadlineMs?: number;

@@ -63,7 +63,7 @@ export class Replica {
         break;
       }
     }
-    this.#advance();
+    this.#advance(full);
     delta.mismatch = expected !== undefined && expected !== checksum(this.#held, this.#slots.all);
   }
 
@@ -221,10 +221,10 @@ export class Replica {
   }
 
   /** Steps every transform, and finds who came and went. */
-  #advance(): void {
+  #advance(full: boolean): void {
     const held = this.#held;
     const sync = this.#playhead.newest;
-    for (const copy of this.#fresh) if (copy.enteredAt !== sync || !copy.groupCount) malformed("bad entity");
+    for (const copy of this.#fresh) if (copy.enteredAt !== sync) malformed("bad entity");
     this.#delta.added = [...this.#fresh];
     this.#delta.removed = [];
     let kept = 0;
@@ -234,7 +234,7 @@ export class Replica {
       if (copy.groupCount) held[kept++] = copy;
       else this.#delta.removed.push(copy);
       if (!track) continue;
-      if (copy.groupCount && copy.enteredAt !== sync) track.advance();
+      if ((copy.groupCount || (copy.destroyed && !full)) && copy.enteredAt !== sync) track.advance();
       const teleports = values[wire.SLOT_TELEPORTS] as number | undefined;
       copy.samples?.record(track, values[wire.SLOT_SCALE] as Vec3 | undefined, teleports ?? 0);
     }

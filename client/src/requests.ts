@@ -10,6 +10,7 @@ import { Writer } from "./writer.ts";
 
 interface Call {
   rpc: Message;
+  op: Uint8Array;
   resolve(reply: unknown): void;
   reject(error: UmpireError): void;
 }
@@ -23,7 +24,8 @@ export class Requests {
   readonly #calls = new Map<number, Call>();
   /** Entities that show a write of ours. */
   readonly #written = new Set<Copy>();
-  #lastCall = 0;
+  /** The id of the last call. */
+  lastCall = 0;
   #lastWrite = 0;
 
   constructor(contract: Contract, stepper: Stepper) {
@@ -69,21 +71,29 @@ export class Requests {
     this.#lastWrite = 0;
   }
 
-  send(entity: number, name: string, args: unknown, id = 0): boolean {
+  #callOp(entity: number, name: string, args: unknown, id: number): Uint8Array {
     const { rpcs, limits } = this.#contract;
     const index = rpcs.index(name);
     const bytes = encode(rpcs.at(index).args, args, name, limits);
-    return this.#stepper.act(new Writer().byte(OP_CALL).entity(entity).uint(index).uint(id).bytes(bytes).take(), name);
+    return new Writer().byte(OP_CALL).entity(entity).uint(index).uint(id).bytes(bytes).take();
+  }
+
+  send(entity: number, name: string, args: unknown): boolean {
+    return this.#stepper.act(this.#callOp(entity, name, args, 0), name);
   }
 
   call(entity: number, name: string, args: unknown): Promise<unknown> {
     const { rpcs } = this.#contract;
-    const id = this.#lastCall + 1;
-    const sent = this.send(entity, name, args, id);
+    const op = this.#callOp(entity, name, args, this.lastCall + 1);
+    const sent = this.#stepper.act(op, name);
     if (!sent) return Promise.reject(new UmpireError("lost", `"${name}" was not sent: the room is not connected`));
-    this.#lastCall = id;
     const rpc = rpcs.at(rpcs.index(name));
-    return new Promise((resolve, reject) => this.#calls.set(id, { rpc, resolve, reject }));
+    return new Promise((resolve, reject) => this.#calls.set(++this.lastCall, { rpc, op, resolve, reject }));
+  }
+
+  /** Sends the calls that have no answer again, on a new connection. The server skips those that have run. */
+  repeat(): void {
+    for (const { op, rpc } of this.#calls.values()) this.#stepper.act(op, rpc.name);
   }
 
   destroy(entity: number): boolean {
@@ -101,7 +111,7 @@ export class Requests {
     this.#calls.delete(id);
   }
 
-  /** Fails every call that has no answer. None is sent again, so none runs twice. */
+  /** Fails every call that has no answer, once the seat has gone. */
   abandon(cause: UmpireError): void {
     for (const [id, { rpc }] of this.#calls) {
       const message = `"${rpc.name}" got no answer, and may or may not have run: ${cause.message}`;

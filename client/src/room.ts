@@ -183,7 +183,7 @@ export class Room<S extends Schema = AnySchema> {
     return this.#connection.onStatus.add(callback);
   }
 
-  /** Fires when the server is about to stop, or is overloaded. */
+  /** Fires when the server is about to stop or is overloaded, or has dropped events that this player missed. */
   onNotice(callback: (notice: Notice) => void): Unsubscribe {
     return this.#connection.onNotice.add(callback);
   }

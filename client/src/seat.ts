@@ -6,6 +6,8 @@ import { withStorage } from "./storage.ts";
 export interface Seat {
   url: string;
   token: string;
+  /** The last sync that an earlier page applied. */
+  tick?: number;
 }
 
 interface Saved extends Seat {
@@ -26,10 +28,12 @@ export class SeatStore {
   readonly #key: string;
   readonly #options: JoinOptions;
   readonly #wish: string;
+  readonly #applied: () => number | undefined;
   #held: Saved | undefined;
 
   /** It follows the page until the signal aborts. */
-  constructor(url: string, options: JoinOptions, signal: AbortSignal) {
+  constructor(url: string, options: JoinOptions, signal: AbortSignal, applied: () => number | undefined) {
+    this.#applied = applied;
     this.#key = `umpire ${url} ${options.type ?? ""}`;
     this.#options = options;
     this.#wish = JSON.stringify([!!options.create, Object.entries(options.filter ?? {}).sort()]);
@@ -61,6 +65,7 @@ export class SeatStore {
   }
 
   #write(free: boolean): void {
-    if (this.#held) withStorage((storage) => storage.setItem(this.#key, JSON.stringify({ ...this.#held, free })));
+    const saved = { ...this.#held, free, tick: this.#applied() ?? this.#held?.tick };
+    if (this.#held) withStorage((storage) => storage.setItem(this.#key, JSON.stringify(saved)));
   }
 }

@@ -39,16 +39,18 @@ export class Session {
   readonly controls: Controls;
   readonly predictions: Predictions;
   readonly scene: Scene;
+  readonly requests: Requests;
   readonly me: Entity;
   readonly self: Entity;
   welcome: wire.Welcome;
   /** How many checksums have not matched. */
   desyncs = 0;
+  /** For the hello of a resume: the last sync that was applied to its end. */
+  applied = 0;
 
   readonly #host: Host;
   readonly #clock: Clock;
   readonly #replica: Replica;
-  readonly #requests: Requests;
   /** The tick of the last sync applied. */
   #tick = 0;
   /**
@@ -74,8 +76,8 @@ export class Session {
     this.solids = new Solids(this.contract.slots.all);
     this.controls = new Controls(player);
     this.predictions = new Predictions(player, this.contract, this.solids.level);
-    this.#requests = new Requests(this.contract, this.stepper);
-    this.scene = new Scene(this.contract, this.#requests);
+    this.requests = new Requests(this.contract, this.stepper);
+    this.scene = new Scene(this.contract, this.requests);
     this.me = this.scene.wrap(this.#replica.reserve(player));
     this.self = this.scene.wrap(this.#replica.reserve(entityId(...welcome.roomEntity)));
   }
@@ -98,10 +100,10 @@ export class Session {
     this.contract.limits = welcome.limits;
   }
 
-  /** Notes that the connection has gone. */
-  disconnect(cause: UmpireError): void {
+  /** Notes that the connection has gone, and with a cause that the seat has too. */
+  disconnect(cause?: UmpireError): void {
     this.stepper.uplink = undefined;
-    this.#requests.abandon(cause);
+    if (cause) this.requests.abandon(cause);
   }
 
   /** Applies a sync whose first byte has been read, and then tells the game. */
@@ -129,6 +131,8 @@ export class Session {
     this.controls.prune(delta);
     this.#replica.commit(delta);
     this.#unreported = undefined;
+    this.applied = this.#tick;
+    if (first) this.requests.repeat();
     if (full) this.#resyncing = false;
     if (delta.mismatch) this.#resync();
 
@@ -158,7 +162,7 @@ export class Session {
     const view = () => ({ tick: this.#tick, behind: Math.round(this.playhead.behind * 1e6) });
     const send = (update: Uint8Array<ArrayBuffer>) => host.send(update);
     this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, () => host.now(), send));
-    this.#requests.restart(delta);
+    this.requests.restart(delta);
     this.controls.restart();
   }
 
@@ -187,13 +191,13 @@ export class Session {
         this.#event(copies.get(r.entity()), r, delta);
         break;
       case wire.TAG_WRITTEN:
-        this.#requests.decided(r.uint(), delta);
+        this.requests.decided(r.uint(), delta);
         break;
       case wire.TAG_REPLY:
-        this.#requests.reply(r.uint(), r.bytes());
+        this.requests.reply(r.uint(), r.bytes());
         break;
       case wire.TAG_FAILURE:
-        this.#requests.fail(r.uint(), new UmpireError(r.string(), r.string()));
+        this.requests.fail(r.uint(), new UmpireError(r.string(), r.string()));
         break;
       case wire.TAG_PONG:
         this.stepper.uplink?.pong(r.uint());

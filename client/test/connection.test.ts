@@ -132,25 +132,28 @@ describe("a joined room", () => {
 });
 
 describe("resuming", () => {
-  it("keeps entities and controls, fails lost calls and repeats nothing", async () => {
+  it("keeps entities and controls, and repeats only the calls that have no answer", async () => {
     const rig = new Rig();
     const state = (epoch: number) => records().base().owned(THING).reset(THING, epoch);
     const room = await rig.joined(state(1));
     const log = statuses(room);
     const control = room.entities.get(THING)?.control;
     room.me.set("name", "unheard");
-    const call = room.me.call("jump");
+    room.me.send("jump");
+    const [answered, repeated] = [room.me.call("jump"), room.me.call("jump")];
+    rig.line.sync();
     rig.line.hangUp(1006);
-    await expect(call).rejects.toMatchObject({ code: "lost" });
     await expect(room.me.call("jump")).rejects.toMatchObject({ code: "lost" });
 
     await rig.wait(250);
-    await rig.line.accept(state(2), { resume: "second", resumed: true }, 700);
+    await rig.line.accept(state(2).byte(wire.TAG_REPLY).uint(1).uint(0), { resume: "second", resumed: true }, 700);
     rig.lines[0].hangUp(4014);
     expect([rig.line.hello?.resume, room.resumed, room.me.get("name")]).toEqual(["first", true, "Ann"]);
     expect(log).toEqual(["reconnecting: lost", "connected"]);
     expect(room.entities.get(THING)?.control).toBe(control);
-    expect(rig.line.ops()).toMatchObject([{ op: "ack", tick: 700 }]);
+    expect(rig.line.hello).toMatchObject({ tick: 602, calls: 2 });
+    expect(rig.line.ops("call", "write")).toMatchObject([{ op: "call", id: 2 }]);
+    await answered;
 
     room.me.set("name", "refused");
     rig.line.sync(records().byte(wire.TAG_WRITTEN).uint(1));
@@ -159,6 +162,8 @@ describe("resuming", () => {
     await rig.wait(250);
     await rig.line.open();
     expect(rig.line.hello?.resume).toBe("second");
+    rig.line.hangUp(4015);
+    await expect(repeated).rejects.toMatchObject({ code: "expired" });
   });
 
   it("tries the same token again until a server gives its verdict", async () => {
@@ -280,6 +285,19 @@ describe("a page refresh", () => {
     ]) {
       expect(await tokenSent(storage, wish)).toBeUndefined();
     }
+  });
+
+  it("says how far the last page had got, and that it has made no call", async () => {
+    const storage = new Map<string, string>();
+    const unload = load(storage);
+    const last = new Rig();
+    (await last.joined()).me.call("jump");
+    last.line.sync();
+    unload();
+    load(storage);
+    const rig = new Rig();
+    await rig.joined();
+    expect([rig.line.hello?.tick, rig.line.hello?.calls]).toEqual([602, undefined]);
   });
 
   it("tries for its seat a few times if the link drops before the welcome", async () => {

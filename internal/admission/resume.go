@@ -34,7 +34,7 @@ func (g *Gate) findSeat(ctx context.Context, c *caller) error {
 		return g.resumeElsewhere(ctx, c, token)
 	}
 	return g.Rooms.Resume(ctx, rooms.Return{
-		Socket: c.socket, Client: c.client, Connected: c.connected, Token: c.hello.Resume,
+		Socket: c.socket, Client: c.client, Connected: c.connected, Token: c.hello.Resume, Progress: c.hello.Progress,
 		Fits: func(kind *host.Type) error { return g.fits(c, kind.Name, kind.Build()) },
 	})
 }

@@ -55,22 +55,6 @@ func (r *Room) RefuseValue(p *Player, e ecs.Entity, name string, err error) {
 	}
 }
 
-// Events are the server's RPCs that wait for the next sync.
-type Events struct {
-	Queue      []Event
-	Data       []byte    // holds each event's
-	Recipients []*Player // likewise
-}
-
-// An Event goes to those who see its entity.
-type Event struct {
-	Entity    ecs.Entity
-	Index     int
-	Data      []byte
-	Addressed bool
-	To        []*Player // if Addressed
-}
-
 // Passes runs validators over a change. One rejection outweighs any number of passes.
 func Passes[T any](validators *List[func(*T) validate.Result], change *T) bool {
 	passed := true

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/host"
@@ -22,6 +24,7 @@ type Player struct {
 	Status  wire.PlayerSlot
 
 	Connection int           // rises with each resume
+	Caller     int           // rises when a client that has made no call takes the seat back
 	DroppedAt  time.Duration // while not Status.Connected
 	Eye        ecs.Entity    // what interest follows, if the game has chosen
 	Desyncs    int
@@ -38,6 +41,8 @@ type Holding struct {
 	AvatarAt time.Duration
 	// StandIn is what their interest follows while they have no avatar. It is no body, so a new one replaces it.
 	StandIn ecs.Entity
+	// Next is the first body that they have got since the last sync, while they had no avatar.
+	Next ecs.Entity
 }
 
 // NoteOwner records whether an entity's new owner still has their avatar. By the
@@ -51,7 +56,60 @@ func (r *Room) NoteOwner(e ecs.Entity) {
 		*r.BesideAvatar.Ensure(e) = p.Entity
 	} else {
 		r.BesideAvatar.Delete(e)
+		if r.body(p.Holding.Next) == nil {
+			p.Holding.Next = e
+		}
 	}
+}
+
+// Eye returns where a player's interest is centred, or nil if it has nothing to follow.
+func (r *Room) Eye(p *Player) *r3.Vec {
+	if r.Replica.Cell == 0 {
+		return nil
+	}
+	if t := r.Transform(p.Eye); t != nil {
+		return &t.Position
+	}
+	for _, e := range [...]ecs.Entity{p.Holding.Avatar, p.Holding.Next, p.Holding.StandIn} {
+		if t := r.body(e); t != nil {
+			return &t.Position
+		}
+	}
+	return nil
+}
+
+// body returns the transform of an entity that interest may follow, or nil.
+func (r *Room) body(e ecs.Entity) *components.Transform {
+	if !r.Followable(e) {
+		return nil
+	}
+	return r.Transform(e)
+}
+
+// Orphaned reports whether an entity should have gone with a player who has left.
+func (r *Room) Orphaned(e ecs.Entity) bool {
+	owner := r.owners.Get(e)
+	return owner != nil && !owner.Stay && !owner.Player.IsZero() && !r.World.Alive(owner.Player)
+}
+
+// Disown takes an entity from its owner. If it was marked to stay, it still is for the next.
+func (r *Room) Disown(e ecs.Entity) {
+	if owner := r.owners.Get(e); owner != nil {
+		r.staying.Delete(e)
+		if owner.Stay {
+			r.staying.Ensure(e)
+		}
+		r.owners.Remove(e)
+	}
+}
+
+// Own gives a living entity to a player.
+func (r *Room) Own(e ecs.Entity, p *Player, may components.Permission) {
+	owner := r.owners.Get(e)
+	if owner == nil {
+		owner = r.owners.Set(e, components.Owner{Stay: r.staying.Get(e) != nil})
+	}
+	owner.Player, owner.May = p.Entity, may
 }
 
 // Followable reports whether interest may follow an entity that the game has not chosen.
@@ -82,6 +140,7 @@ func (r *Room) AddPlayer(j host.Join) *Player {
 		Key: j.Key, Entity: e, Seat: seat.New(&r.Seat, r.Limits.ReplyBytes, j.Pace), Viewer: r.Encoder.AddViewer(e),
 		Status: wire.PlayerSlot{Spectator: j.Spectator, Bot: j.Bot},
 	}
+	p.Seat.Belong(r.Entity, e)
 	for len(r.players) <= e.Index() {
 		r.players = append(r.players, nil)
 	}

@@ -29,6 +29,8 @@ type Binding struct {
 	Type reflect.Type
 	// Scan returns a function that describes a component's values to the encoder.
 	Scan func(r *Room, slot int) func()
+	// Get returns one entity's component, or the zero Value.
+	Get func(*ecs.World, ecs.Entity) reflect.Value
 }
 
 // A Room is one match's state.
@@ -50,14 +52,22 @@ type Room struct {
 	Teleports *Table[uint32] // how often each entity has teleported
 	Motions   *Table[Motion]
 	Gifts     *Table[ecs.Entity] // the player who got each entity through another's call
-	Events    Events
 	History   *History
 	Drivers   Drivers
 
 	BesideAvatar *Table[ecs.Entity] // the player who got each entity while they had an avatar
 
+	// Leaver is the player who left last, as others knew them. Their own entity outlasts them by a moment.
+	Leaver struct {
+		Entity ecs.Entity
+		Status wire.PlayerSlot
+	}
+	// Ending, once set, is why the room closes after the next sync.
+	Ending *host.CloseError
+
 	Ties *rand.Rand // shuffles the order in which players act
 
+	staying    *Table[struct{}] // entities that were marked to stay, while they have no Owner to say so
 	tenures    *Table[[]tenure]
 	players    []*Player // by entity index
 	transforms ecs.Map[components.Transform]
@@ -111,8 +121,9 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 	return &Room{
 		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
-		Handlers: NewTable[Handlers](w), Teleports: NewTable[uint32](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
-		BesideAvatar: NewTable[ecs.Entity](w), tenures: NewTable[[]tenure](w),
+		Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
+		Teleports:    &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it
+		BesideAvatar: NewTable[ecs.Entity](w), tenures: NewTable[[]tenure](w), staying: NewTable[struct{}](w),
 
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
 		unfollowed: ecs.NewMap[components.NoFollow](w),
@@ -187,4 +198,9 @@ func ScanComponent[T any](r *Room, slot int) func() {
 	query := ecs.NewQuery[T](r.World)
 	describe := func(e ecs.Entity, value *T) { r.Encoder.Set(r.Encoder.Record(e), slot, reflect.ValueOf(value).Elem()) }
 	return func() { query.Each(describe) }
+}
+
+// GetComponent is the Binding.Get of a component.
+func GetComponent[T any](w *ecs.World, e ecs.Entity) reflect.Value {
+	return reflect.ValueOf(ecs.Get[T](w, e)).Elem()
 }

@@ -22,8 +22,10 @@ type Client interface {
 	KeepAlive(now time.Duration, send func([]byte))
 	// CloseError returns the *bot.Error for the server's close of the connection.
 	CloseError(code int, reason string) error
-	// Disconnect says that the connection has gone. Calls that wait for an answer fail with err.
+	// Disconnect says that the connection has gone. Calls that wait for an answer fail with err, if it is final.
 	Disconnect(err error)
+	// Progress returns what the hello of a resume should say.
+	Progress() wire.Progress
 	// InputOf returns the index of the input that drives one of the client's entities, or -1.
 	InputOf(ecs.Entity) int
 	// SendInputs has a joined client send, in each step, what choose encodes for each of its

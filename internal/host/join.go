@@ -15,8 +15,9 @@ type Join struct {
 	Watcher   Watcher
 	Key       string // the host's name for the seat; never sent to clients
 	Resuming  bool
-	Resume    string // the token that the welcome carries
-	User      string // the account, or a guest's id
+	Progress  wire.Progress // of a client that resumes
+	Resume    string        // the token that the welcome carries
+	User      string        // the account, or a guest's id
 	Claims    map[string]any
 	Options   map[string]string
 	Spectator bool

@@ -41,7 +41,7 @@ type Decoder struct {
 	Copies   []*Copy // in order of arrival
 	Added    []*Copy
 	Changed  []Change // of entities that were already held
-	Removed  []*Copy
+	Removed  []*Copy  // an entity that the sync only showed in passing is in Added too
 	Private  []wire.Private
 
 	schema        *wire.Schema
@@ -132,7 +132,7 @@ func (d *Decoder) readState(tag wire.Tag) {
 	case wire.TagAdd:
 		d.readAdd(r.Uint())
 	case wire.TagEnter:
-		d.readEnter(d.held())
+		d.readEnter(d.hold(r.Entity()))
 	case wire.TagHandover:
 		c := d.held()
 		if chunk := r.Bytes(); len(chunk) > 0 {
@@ -148,6 +148,16 @@ func (d *Decoder) readState(tag wire.Tag) {
 	default:
 		r.Failf("unknown record %d", tag)
 	}
+}
+
+// hold returns an entity's copy, making it if need be.
+func (d *Decoder) hold(id ecs.Entity) *Copy {
+	c := d.byID[id]
+	if c == nil {
+		c = &Copy{ID: id, Slots: make([][]byte, len(d.schema.Slots))}
+		d.byID[id], d.Copies = c, append(d.Copies, c)
+	}
+	return c
 }
 
 // held reads an entity that the client must hold. If not, it fails the message and returns a stand-in.
@@ -188,12 +198,7 @@ func (d *Decoder) readRemove(id uint64) {
 func (d *Decoder) readAdd(id uint64) {
 	members := d.groups[id]
 	for n := d.r.Count(); n > 0 && d.r.Err() == nil; n-- {
-		entity := d.r.Entity()
-		c := d.byID[entity]
-		if c == nil {
-			c = &Copy{ID: entity, Slots: make([][]byte, len(d.schema.Slots))}
-			d.byID[entity], d.Copies = c, append(d.Copies, c)
-		}
+		c := d.hold(d.r.Entity())
 		c.routes++
 		members = append(members, c)
 	}
@@ -294,22 +299,23 @@ func (d *Decoder) store(c *Copy, slot int, value []byte) {
 // finish advances every track, and sweeps out the entities that no group holds.
 func (d *Decoder) finish() {
 	d.Copies = slices.DeleteFunc(d.Copies, func(c *Copy) bool {
+		gone := c.routes <= 0
 		switch {
-		case c.routes <= 0:
-			delete(d.byID, c.ID)
-			if c.known {
-				d.Removed = append(d.Removed, c)
-			}
-			return true
-		case !c.known:
+		case !c.known && c.entering:
 			d.Added = append(d.Added, c)
-		case !c.entering:
+		case c.known && !c.entering && (!gone || c.Destroyed && !d.Full):
 			if c.Restarted = false; c.HasTrack {
 				c.Track.Advance()
 			}
 		}
+		if gone {
+			delete(d.byID, c.ID)
+		}
+		if gone && (c.known || c.entering) {
+			d.Removed = append(d.Removed, c)
+		}
 		c.known, c.entering = true, false
-		return false
+		return gone
 	})
 }
 

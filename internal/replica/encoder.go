@@ -47,6 +47,10 @@ type Encoder struct {
 	spareRecords []*Record
 	anyChanges   bool // some record has public changes in this sync
 
+	portraits      map[ecs.Entity]*Portrait // made since the last sync
+	sparePortraits []*Portrait
+	still          motion.Track // makes their keyframes
+
 	groups                          map[groupKey]*group
 	everyone                        *group
 	touched, maybeIdle, spareGroups []*group
@@ -68,6 +72,7 @@ func NewEncoder(c Config) *Encoder {
 	e := &Encoder{
 		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell}, sync: 1,
 		groups: map[groupKey]*group{}, goneByEntity: map[ecs.Entity]*Record{}, teamSums: map[teamView]uint32{},
+		portraits:  map[ecs.Entity]*Portrait{},
 		restricted: slices.ContainsFunc(c.Schema.Slots, func(s wire.Slot) bool { return s.Audience != wire.Public }),
 	}
 	e.everyone = e.group(groupKey{name: components.Everyone})
@@ -157,10 +162,14 @@ func (e *Encoder) End() {
 	for _, g := range e.touched {
 		e.applyMembership(g)
 	}
+	e.releasePortraits()
 }
 
 func (e *Encoder) retire(r *Record) {
 	r.gone = true
+	if last := e.portraits[r.entity]; last.Last() {
+		e.noteLastChanges(r, last)
+	}
 	e.regroup(r, nil)
 	if e.byIndex[r.entity.Index()] == r {
 		e.byIndex[r.entity.Index()] = nil
@@ -235,35 +244,4 @@ func (e *Encoder) noteRestricted(r *Record) {
 			v.restricted = append(v.restricted, r)
 		}
 	}
-}
-
-// Watchers calls f, between End and the Appends, for each viewer that sees an
-// entity, or saw it until it was destroyed in this sync.
-func (e *Encoder) Watchers(entity ecs.Entity, f func(*Viewer)) {
-	e.visits++
-	groups, destroyed := e.routes(entity)
-	for _, g := range groups {
-		for _, v := range g.viewers {
-			if v.visit != e.visits && v.watches(g, destroyed) {
-				v.visit = e.visits
-				f(v)
-			}
-		}
-	}
-}
-
-// Sees is Watchers for one viewer.
-func (e *Encoder) Sees(v *Viewer, entity ecs.Entity) bool {
-	groups, destroyed := e.routes(entity)
-	return slices.ContainsFunc(groups, func(g *group) bool { return v.watches(g, destroyed) })
-}
-
-func (e *Encoder) routes(entity ecs.Entity) (groups []*group, destroyed bool) {
-	if r := e.lookup(entity); r != nil {
-		return r.groups, false
-	}
-	if r := e.goneByEntity[entity]; r != nil {
-		return r.groupsBefore(e.sync), true
-	}
-	return nil, false
 }

@@ -61,17 +61,24 @@ func (g grid) within(c cell, p r3.Vec, distance float64) bool {
 // keeps reports whether an entity that was in c, and is now at p, stays in it.
 func (g grid) keeps(c cell, p r3.Vec) bool { return c.valid && g.within(c, p, g.margin()) }
 
+// reach is how far from a viewer it takes cells: one margin for the entity's straying from its cell, and one for the viewer's from its eye.
+func (g grid) reach() float64 { return g.radius + 2*g.margin() }
+
+// settled reports whether a viewer that is now at p keeps the cells that it has.
+func (g grid) settled(v *Viewer, p r3.Vec) bool {
+	dx, dz := p.X-v.eye.X, p.Z-v.eye.Z
+	return v.looking && dx*dx+dz*dz <= g.margin()*g.margin()
+}
+
 // LookFrom subscribes a viewer to the cells that hold everything within the interest radius of a point.
 func (e *Encoder) LookFrom(v *Viewer, p r3.Vec) {
 	g := e.grid
-	dx, dz := p.X-v.eye.X, p.Z-v.eye.Z
-	if g.size == 0 || v.looking && dx*dx+dz*dz <= g.margin()*g.margin() {
+	if g.size == 0 || g.settled(v, p) {
 		return
 	}
 	from, looked := v.eye, v.looking
 	v.eye, v.looking = p, true
-	// One margin for the entity's straying from its cell, and one for the viewer's from this point.
-	reach := g.radius + 2*g.margin()
+	reach := g.reach()
 	for i, s := range v.subscriptions {
 		if c := s.key.cell; c.valid && !g.within(c, p, reach+2*g.margin()) {
 			v.subscriptions[i].wanted = false

@@ -41,6 +41,7 @@ func (e *Encoder) Append(dst []byte, v *Viewer, tick uint64, checksum bool) []by
 	}
 	e.arrivals, v.restricted = arrivals, v.restricted[:0]
 
+	dst = e.appendSightings(dst, v, tick)
 	for _, entity := range v.held {
 		if e.lookup(entity) == nil {
 			dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), entity)
@@ -73,19 +74,24 @@ func (e *Encoder) appendOwn(dst []byte, v *Viewer, r *Record) []byte {
 	case !held || r.freshAt == e.sync || e.restricted && reach != r.before.reach(v):
 		return append(r.appendSlots(append(dst, e.introOf(r)...), wire.Team, reach), 0)
 	case !followed:
-		residual := e.scratch[:0]
-		if r.surprising() {
-			e.motion.Put(r.residual)
-			residual = e.motion.Finish(residual)
-		}
-		e.scratch = residual
-		dst = wire.AppendBytes(wire.AppendEntity(append(dst, byte(wire.TagHandover)), r.entity), residual)
-		return append(r.appendChanges(dst, wire.Public, reach), 0)
+		return e.appendHandover(dst, r, reach)
 	case slices.Contains(r.changed[wire.Team:reach+1], true):
 		dst = wire.AppendEntity(append(dst, byte(wire.TagFields)), r.entity)
 		return append(r.appendChanges(dst, wire.Team, reach), 0)
 	}
 	return dst
+}
+
+// appendHandover appends this sync's changes to an entity that no group brings them for.
+func (e *Encoder) appendHandover(dst []byte, r *Record, reach wire.Audience) []byte {
+	residual := e.scratch[:0]
+	if r.surprising() {
+		e.motion.Put(r.residual)
+		residual = e.motion.Finish(residual)
+	}
+	e.scratch = residual
+	dst = wire.AppendBytes(wire.AppendEntity(append(dst, byte(wire.TagHandover)), r.entity), residual)
+	return append(r.appendChanges(dst, wire.Public, reach), 0)
 }
 
 // introOf returns an entity's enter record up to the end of its public slots.

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -17,7 +18,8 @@ type Viewer struct {
 	looking       bool
 
 	streaming bool         // it got the last sync, so changes are enough
-	held      []ecs.Entity // what it had when the stream was interrupted
+	held      []ecs.Entity // what it had when the stream was interrupted, in order
+	sightings sightings
 
 	restricted []*Record // this sync's records with changes that not everyone sees
 	owned      []*Record
@@ -49,6 +51,10 @@ func (e *Encoder) RemoveViewer(v *Viewer) {
 	}
 	e.commitSubscriptions(v)
 	e.viewers[v.player.Index()] = nil
+	for _, old := range v.sightings.list {
+		e.release(old.Portrait)
+	}
+	v.sightings, v.held = sightings{}, nil
 }
 
 func (e *Encoder) viewerOf(player ecs.Entity) *Viewer {
@@ -144,9 +150,12 @@ func (e *Encoder) Interrupt(v *Viewer) {
 				}
 			}
 		}
+		slices.SortFunc(v.held, byBits)
 	}
 	e.commitSubscriptions(v)
 }
+
+func byBits(a, b ecs.Entity) int { return cmp.Compare(a.Bits(), b.Bits()) }
 
 func (v *Viewer) own(r *Record, sync uint32) {
 	if v.ownedAt != sync {
@@ -157,6 +166,15 @@ func (v *Viewer) own(r *Record, sync uint32) {
 
 func (v *Viewer) wantsAny(groups []*group) bool {
 	return slices.ContainsFunc(groups, func(g *group) bool { return v.watches(g, false) })
+}
+
+func (v *Viewer) heldAny(groups []*group) bool {
+	return slices.ContainsFunc(groups, func(g *group) bool { return v.watches(g, true) })
+}
+
+// followsAny reports whether the viewer gets this sync's changes to one of some groups.
+func (v *Viewer) followsAny(groups []*group) bool {
+	return slices.ContainsFunc(groups, func(g *group) bool { return v.watches(g, true) && v.watches(g, false) })
 }
 
 // watches reports whether the viewer wants a group now, or held it at the last sync.

@@ -8,6 +8,7 @@ import (
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
+	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/net"
 )
 
@@ -17,6 +18,7 @@ type Return struct {
 	Client    address.Client
 	Connected time.Time // before its upgrade was answered
 	Token     string
+	Progress  wire.Progress
 	// Fits refuses a room of a type that the client did not ask for, or was not built for.
 	Fits func(*host.Type) error
 }
@@ -41,7 +43,9 @@ func (t *Table) Resume(ctx context.Context, c Return) error {
 		next, err = s.reclaim(token, c.Connected)
 		if err == nil {
 			conn := &resumedSocket{Socket: c.Socket, seat: s}
-			v.Take(runner.Join{Join: host.Join{Conn: conn, Watcher: l, Key: s.key, Resuming: true, Resume: next, Spectator: s.spectator}})
+			v.Take(runner.Join{Join: host.Join{
+				Conn: conn, Watcher: l, Key: s.key, Resuming: true, Progress: c.Progress, Resume: next, Spectator: s.spectator,
+			}})
 		}
 	})
 	switch why := s.room.runner.Ending(); {

@@ -11,6 +11,9 @@ import (
 // maxClientTime keeps a timeline far from where its arithmetic overflows.
 const maxClientTime = 10 * 365 * 24 * time.Hour
 
+// repeatsWithin is how soon after a connection's first sync its client has repeated its unanswered calls.
+const repeatsWithin = time.Second
+
 // Pull puts what the client has sent on its timeline. It runs once a tick. A
 // malformed message ends the seat.
 func (s *Seat) Pull(tick uint64) {
@@ -75,6 +78,7 @@ func (a *arrival) read(tick uint64) error {
 			s.flow.acknowledge(op.Number, a.now, s.config)
 			s.Timeline.acknowledge(s.flow.acked)
 			s.replies.acknowledge(s.flow.acked)
+			s.mail.acknowledge(s.flow.acked)
 			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
 		case wire.OpPing:
 			s.pong, s.pongDue = op.Number, true
@@ -121,6 +125,11 @@ func (a *arrival) move() {
 func (a *arrival) act() {
 	a.endStep()
 	e := &a.entry
+	asks := e.Kind == wire.OpCall && e.Number != 0
+	if asks && e.Number <= a.replies.ranBefore {
+		return
+	}
+	e.Repeated = asks && e.Number <= a.replies.madeBefore && a.config.Time(a.flow.acked) <= a.firstSync+repeatsWithin
 	a.Timeline.act(e)
 	if e.Kind == wire.OpCall {
 		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)

@@ -1,14 +1,6 @@
 package seat
 
-import (
-	"slices"
-
-	"github.com/umpire/umpire/internal/wire"
-)
-
 const (
-	// maxHeld bounds, in bytes, the events kept for a client that is away or behind.
-	maxHeld = 1 << 20
 	// A reply's size is known only once its handler has run, so one tick's replies can overshoot
 	// their window. A tick runs one request for each requestBytes of it, and maxOvershoot
 	// times the window, past it, ends the seat. For both, a window counts as at least leastWindow.
@@ -17,55 +9,34 @@ const (
 	leastWindow  = 1 << 20
 
 	tooManyReplies = "this client asked for more replies than it read"
+
+	// keptBuffer is the largest buffer, in bytes, that is kept for reuse however little of it is used.
+	keptBuffer = 16 << 10
 )
 
-// newestEvents drops the oldest of some encoded events until they fit maxHeld, or only one is left.
-func newestEvents(events []byte) []byte {
-	for len(events) > maxHeld {
-		var oldest wire.Private
-		r := wire.NewReader(events[1:]) // past the tag
-		oldest.Read(wire.TagEvent, &r)
-		if !r.More() {
-			break
-		}
-		events = r.Rest()
-	}
-	return events
-}
-
-// replies counts the bytes of the answers that one connection has not
-// acknowledged. A small call can ask for a large reply, which the server holds until it is read.
+// replies holds the answers that a client has not acknowledged, over all of its connections.
+// A small call can ask for a large reply, so the client's calls wait while these fill their window.
+//
+// A client numbers its calls upwards, and after a resume repeats those that have no answer. Calls run in
+// order, so those up to the last that ran are answered from here, now or when their handler is done, and the rest run.
 type replies struct {
-	window int
-	owed   int // unsent, plus the sum of sent
-	unsent int
-	sent   []batch // oldest first
+	backlog
+	window  int    // bytes
+	lastRun uint64 // the highest id that a handler or a refusal has taken
+	// As this connection began: lastRun, and the last id that the client had used.
+	ranBefore, madeBefore uint64
 }
 
-// A batch is the replies that one sync carried.
-type batch struct {
-	tick  uint64
-	bytes int
-}
-
-func (r *replies) full() bool { return r.owed >= r.window }
+func (r *replies) full() bool { return len(r.data) >= r.window }
 func (r *replies) overflowing() bool {
-	return (r.owed-r.window)/maxOvershoot > max(r.window, leastWindow)
+	return (len(r.data)-r.window)/maxOvershoot > max(r.window, leastWindow)
 }
 func (r *replies) requestsPerTick() int { return max(r.window, leastWindow) / requestBytes }
 
-func (r *replies) add(bytes int) { r.owed, r.unsent = r.owed+bytes, r.unsent+bytes }
-
-func (r *replies) send(tick uint64) {
-	if r.unsent > 0 {
-		r.sent, r.unsent = append(r.sent, batch{tick, r.unsent}), 0
+// emptied keeps a buffer for reuse, unless one busy moment made it large.
+func emptied(b []byte) []byte {
+	if cap(b) > keptBuffer {
+		return nil
 	}
-}
-
-func (r *replies) acknowledge(tick uint64) {
-	read := 0
-	for ; read < len(r.sent) && r.sent[read].tick <= tick; read++ {
-		r.owed -= r.sent[read].bytes
-	}
-	r.sent = slices.Delete(r.sent, 0, read)
+	return b[:0]
 }

@@ -29,11 +29,12 @@ type Entry struct {
 	AfterOutage bool          // the link had just been silent for longer than the grace period
 
 	// Paid is a write's or a call's client time, held to within the grace period of the server's. It outlasts a connection.
-	Paid    time.Duration
-	Clock   time.Duration // a call: the time that cooldowns run on
-	Bunched bool          // a call: an outage put it closer to the last than the client had it
-	Seen    time.Duration // a call: the server time that the client was drawing
-	TooOld  bool          // a call: that was further back than Config.MaxRewind, and Seen is not
+	Paid     time.Duration
+	Clock    time.Duration // a call: the time that cooldowns run on
+	Bunched  bool          // a call: an outage put it closer to the last than the client had it
+	Repeated bool          // a call: it was made on an earlier connection, and never arrived there
+	Seen     time.Duration // a call: the server time that the client was drawing
+	TooOld   bool          // a call: that was further back than Config.MaxRewind, and Seen is not
 
 	// A call: the most that Clock could have been on its arrival, and the latest that it waits for.
 	earned, deadline time.Duration

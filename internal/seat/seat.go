@@ -3,8 +3,10 @@
 package seat
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -38,6 +40,8 @@ type Seat struct {
 	leaving bool             // the client has left, and its timeline is still playing
 	flow    flow
 	replies replies
+	mail    mail
+	synced  bool // some connection has been sent a sync
 	budget  budget
 	unpaid  func(bytes int) // may be nil
 
@@ -47,11 +51,12 @@ type Seat struct {
 	drawing      time.Duration // the server time that the last ack claimed to draw
 	drawingFresh bool
 
-	// Events survive a change of connection. The rest mean nothing to a new one.
-	events, records []byte
-	writtenSent     uint64
-	pong            uint64
-	pongDue         bool
+	// These mean nothing to a new connection.
+	records     []byte
+	firstSync   time.Duration // server time; 0 before it
+	writtenSent uint64
+	pong        uint64
+	pongDue     bool
 }
 
 // New returns a seat with no connection yet. Its calls wait while replyBytes of replies are unacknowledged.
@@ -62,16 +67,34 @@ func New(config *Config, replyBytes int, pace host.Pace) *Seat {
 	}
 }
 
+// Belong names the seat's room and player, whose events it keeps longest.
+func (s *Seat) Belong(room, player ecs.Entity) { s.mail.room, s.mail.player = room, player }
+
+// Rewind takes a resuming client's word for what it has, so that its next sync brings the rest. It reports
+// whether the client has made no call, as after a page refresh: no answer to an earlier one may then reach it.
+func (s *Seat) Rewind(has wire.Progress) (anew bool) {
+	s.mail.rewind(has.Tick)
+	s.replies.rewind(has.Tick)
+	if has.Calls == 0 {
+		s.budget.owed += len(s.replies.data) // the price of a fresh window
+		s.replies = replies{window: s.replies.window}
+	}
+	s.replies.ranBefore, s.replies.madeBefore = s.replies.lastRun, has.Calls
+	return has.Calls == 0
+}
+
+// Running notes that the call with an id is being dispatched, and so must not run again.
+func (s *Seat) Running(call uint64) { s.replies.lastRun = max(s.replies.lastRun, call) }
+
 // Connect gives the seat a link, in place of any that it had, and welcomes the client.
 func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 	if s.conn != nil {
 		s.conn.Close(wire.CloseReplaced, "this player resumed on another connection")
 	}
 	s.Timeline.restart(now)
-	s.budget.owed += s.replies.owed // the price of a fresh window
 	*s = Seat{
-		config: s.config, conn: conn, Timeline: s.Timeline, events: s.events, view: s.view,
-		replies: replies{window: s.replies.window}, budget: s.budget, unpaid: s.unpaid,
+		config: s.config, conn: conn, Timeline: s.Timeline, mail: s.mail, synced: s.synced, view: s.view,
+		replies: s.replies, budget: s.budget, unpaid: s.unpaid,
 		ops: wire.NewOpReader(s.config.TickRate),
 	}
 	s.view.restart()
@@ -96,7 +119,7 @@ func (s *Seat) Check() {
 	code, closed := s.conn.Closed()
 	switch {
 	case !closed:
-	case wire.Resumable(code):
+	case wire.Resumable(code) || s.Ended():
 		s.conn = nil
 	case code != wire.CloseLeft || s.Timeline.queue.size == s.Timeline.due && len(s.arriving.unread) == 0:
 		s.conn, s.ending = nil, &host.CloseError{Code: code}
@@ -105,13 +128,24 @@ func (s *Seat) Check() {
 	}
 }
 
-// End closes the link and finishes the seat. What was queued for the client,
-// such as a parting event, goes first only if a sync carried it.
+// End closes the link at once and finishes the seat. An earlier ending's reason stands.
 func (s *Seat) End(code int, reason string) {
-	if s.Ended() {
-		return
+	s.Dismiss(code, reason)
+	s.hangUp()
+}
+
+// Dismiss finishes the seat, and takes nothing more from the client. Its link closes
+// after the next sync, which brings what the game has said so far. One that has yet to see the room is shown none of it.
+func (s *Seat) Dismiss(code int, reason string) {
+	if !s.Ended() {
+		s.ending = &host.CloseError{Code: code, Reason: reason}
 	}
-	s.ending = &host.CloseError{Code: code, Reason: reason}
+	if !s.synced || s.leaving {
+		s.hangUp()
+	}
+}
+
+func (s *Seat) hangUp() {
 	if s.conn != nil {
 		s.ending.Close(s.conn)
 		s.conn = nil
@@ -126,7 +160,8 @@ func (s *Seat) Free() {
 	}
 	s.unpaid = nil
 	s.Timeline.queue, s.Timeline.due = queue{}, 0
-	s.ops, s.arriving, s.events, s.records = wire.OpReader{}, arrival{}, nil, nil
+	s.ops, s.arriving, s.records = wire.OpReader{}, arrival{}, nil
+	s.mail, s.replies.backlog = mail{}, backlog{}
 }
 
 // Skip notes real time that the room lost and the client's clock did not. Playback makes it up.
@@ -151,25 +186,23 @@ func (s *Seat) Notify(msg []byte) {
 	}
 }
 
-// Queue adds a record to the next sync that the client gets.
+// Post adds an event to the next sync that the client gets, or if it is fleeting to the next that is made.
+func (s *Seat) Post(event *wire.Private, fleeting bool) { s.mail.add(event, fleeting) }
+
+// NoteLoss has the client told, with its next sync, that it may have missed events.
+func (s *Seat) NoteLoss() { s.mail.lost = true }
+
+// Queue adds a record to the next sync that the client gets. Only an answer to a call waits for another connection.
 func (s *Seat) Queue(record *wire.Private) {
 	isReply := record.Tag == wire.TagReply || record.Tag == wire.TagFailure
 	switch {
-	case s.Ended():
-	case record.Tag == wire.TagEvent:
-		s.events = record.Append(s.events)
-		if !s.Streaming() {
-			s.events = newestEvents(s.events)
-		}
-	case s.conn == nil || s.leaving: // nobody is left to read it
-	case isReply && s.replies.overflowing():
+	case s.leaving || s.conn == nil && (s.Ended() || !isReply): // nobody is left to read it
+	case !isReply:
+		s.records = record.Append(s.records)
+	case s.replies.overflowing():
 		s.End(wire.CloseTooSlow, tooManyReplies)
 	default:
-		before := len(s.records)
-		s.records = record.Append(s.records)
-		if isReply {
-			s.replies.add(len(s.records) - before)
-		}
+		s.replies.add(record)
 	}
 }
 
@@ -190,13 +223,25 @@ func (s *Seat) Release(window Window) {
 // Next decides what the client gets at this sync frame, and reports whether
 // that answers a checksum which did not match. Unless it is Nothing, Send must follow.
 func (s *Seat) Next(tick uint64) (d Delivery, desynced bool) {
-	if s.conn == nil {
-		return Nothing, false
+	if s.conn != nil {
+		d, desynced = s.next(tick)
 	}
+	if d == Nothing {
+		s.mail.endFrame()
+	}
+	return d, desynced
+}
+
+func (s *Seat) next(tick uint64) (d Delivery, desynced bool) {
 	wait := s.budget.wait()
 	d, desynced = s.flow.next(tick, s.config, wait == 0)
 	switch {
 	case d != Nothing:
+	case s.Ended() && wait == 0: // there is no time to catch up, so the last sync queues behind the others
+		s.flow.paused, s.flow.sent, s.flow.full = false, tick, tick
+		d = Full
+	case s.Ended():
+		s.hangUp()
 	case s.flow.acked < s.flow.sent:
 		if s.config.Time(tick-s.flow.sent) > maxPause+s.flow.download {
 			s.End(wire.CloseTooSlow, "no sync was acknowledged for 30 s")
@@ -225,25 +270,24 @@ func (s *Seat) Send(sync []byte) []byte {
 		sync = (&wire.Private{Tag: wire.TagPong, Number: s.pong}).Append(sync)
 	}
 	// Replies follow events, so that a caller who awaits one has seen the call's effects.
-	held := len(s.events) + len(s.records) // a client can make these large in any room
-	sync = append(append(sync, s.events...), s.records...)
-	s.events, s.records = emptied(s.events), emptied(s.records)
-	s.replies.send(s.flow.sent)
+	state := len(sync) // a client can make the rest large in any room
+	sync, gap := s.mail.send(append(sync, s.records...), s.flow.sent)
+	sync = append(sync, s.replies.send(s.flow.sent)...)
+	s.records, s.synced = emptied(s.records), true
+	s.firstSync = cmp.Or(s.firstSync, s.config.Time(s.flow.sent))
+	if gap {
+		s.Notify(wire.JSON(wire.KindNotice, wire.Notice{Kind: "gap", Message: "Some events were missed."}))
+	}
 	if s.flow.sent == s.flow.full {
 		s.budget.owed += len(sync)
-		s.budget.large = s.budget.large || len(sync)-held >= largeState
+		s.budget.large = s.budget.large || state >= largeState
 	}
 	if download := s.flow.measure(len(sync)); download > 0 {
 		s.announce(download)
 	}
 	s.Notify(sync)
-	return sync
-}
-
-// emptied keeps a buffer for reuse, unless one busy moment made it large.
-func emptied(b []byte) []byte {
-	if cap(b) > 16<<10 {
-		return nil
+	if s.Ended() {
+		s.hangUp()
 	}
-	return b[:0]
+	return sync
 }

@@ -82,7 +82,7 @@ func (a *avatars) rank(p *core.Player, e ecs.Entity, steered bool, since time.Du
 func (a *avatars) end() {
 	for _, p := range a.room.Players {
 		best, h := a.best[p.Entity.Index()], &p.Holding
-		h.Avatar, h.StandIn = ecs.Entity{}, ecs.Entity{}
+		h.Avatar, h.StandIn, h.Next = ecs.Entity{}, ecs.Entity{}, ecs.Entity{}
 		switch {
 		case best.rank >= rankNew:
 			h.Avatar, h.AvatarAt = best.entity, a.room.Now()

@@ -29,6 +29,13 @@ type Hello struct {
 	Spectate bool              `json:"spectate,omitempty"`
 	Token    string            `json:"token,omitempty"`   // for the server's auth hook
 	Options  map[string]string `json:"options,omitempty"` // for the game
+	Progress                   // with Resume
+}
+
+// Progress is how far a resuming client had got.
+type Progress struct {
+	Tick  uint64 `json:"tick,omitempty"`  // of the last sync that it applied in full
+	Calls uint64 `json:"calls,omitempty"` // the id of the last call that it made
 }
 
 // The first byte of a server's message. All but the syncs are followed by JSON.
@@ -75,7 +82,7 @@ type Redirect struct {
 
 // Notice tells a client something about the server rather than the game.
 type Notice struct {
-	Kind       string `json:"kind"` // "drain" or "overload"
+	Kind       string `json:"kind"` // "drain", "overload" or "gap"
 	Message    string `json:"message"`
 	DeadlineMs int64  `json:"deadlineMs,omitempty"` // from now
 }

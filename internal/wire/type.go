@@ -81,7 +81,7 @@ func (t *Type) GoType() reflect.Type { return t.goType }
 type Field struct {
 	Name  string `json:"name"`
 	Type  *Type  `json:"type"`
-	index int    // in the Go struct
+	index []int  // in the Go struct, through any that it embeds
 }
 
 // Equal reports whether values of the two types are alike on the wire.
@@ -172,32 +172,60 @@ func describeList(t reflect.Type, depth int) (*Type, error) {
 
 func describeStruct(t reflect.Type, depth int) (*Type, error) {
 	described := &Type{Kind: Struct}
-	hidden := 0
-	for i := range t.NumField() {
-		f := t.Field(i)
-		name := f.Tag.Get("umpire")
-		if !f.IsExported() {
-			hidden++
-		}
-		if name == "-" || !f.IsExported() {
-			continue
-		}
-		if name == "" {
-			name = lowerCamel(f.Name)
-		}
-		if slices.ContainsFunc(described.Fields, func(other Field) bool { return other.Name == name }) {
-			return nil, fmt.Errorf("two fields of %v are both sent as %q: rename one with a tag, `umpire:\"name\"`", t, name)
-		}
-		ft, err := describe(f.Type, depth+1)
-		if err != nil {
-			return nil, fmt.Errorf("field %s: %w", f.Name, err)
-		}
-		described.Fields = append(described.Fields, Field{Name: name, Type: ft, index: i})
+	if err := described.addFields(t, nil, depth); err != nil {
+		return nil, err
 	}
-	if hidden > 0 && hidden == t.NumField() {
+	if t.NumField() > 0 && !exportsFields(t, 0) {
 		return nil, fmt.Errorf("%v has no exported field, so nothing of it would be sent: export what clients need", t)
 	}
 	return described, nil
+}
+
+// addFields adds the fields of t, which is the described struct or is embedded in it at a path.
+func (described *Type) addFields(t reflect.Type, path []int, depth int) error {
+	for f := range t.Fields() {
+		name, index := f.Tag.Get("umpire"), slices.Concat(path, f.Index)
+		switch {
+		case name == "-" || !f.IsExported() && !promotes(f, 0):
+			continue
+		case !f.IsExported() && f.Type.Kind() == reflect.Pointer:
+			return fmt.Errorf("field %s: an embedded pointer cannot be sent: embed the struct itself, or tag it `umpire:\"-\"`", f.Name)
+		case !f.IsExported(): // its name is private, so its fields count as the outer struct's own, as they do in Go
+			if err := described.addFields(f.Type, index, depth); err != nil {
+				return fmt.Errorf("embedded %s: %w", f.Name, err)
+			}
+			continue
+		case name == "":
+			name = lowerCamel(f.Name)
+		}
+		if slices.ContainsFunc(described.Fields, func(other Field) bool { return other.Name == name }) {
+			return fmt.Errorf("two fields of %v are both sent as %q: rename one with a tag, `umpire:\"name\"`", t, name)
+		}
+		ft, err := describe(f.Type, depth+1)
+		if err != nil {
+			return fmt.Errorf("field %s: %w", f.Name, err)
+		}
+		described.Fields = append(described.Fields, Field{Name: name, Type: ft, index: index})
+	}
+	return nil
+}
+
+// promotes reports whether a field is an embedded struct, or a pointer to one, that has exported fields.
+func promotes(f reflect.StructField, depth int) bool {
+	t := f.Type
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return f.Anonymous && t.Kind() == reflect.Struct && depth < MaxDepth && exportsFields(t, depth+1)
+}
+
+func exportsFields(t reflect.Type, depth int) bool {
+	for f := range t.Fields() {
+		if f.IsExported() || promotes(f, depth) {
+			return true
+		}
+	}
+	return false
 }
 
 // empty reports whether values take no bytes.

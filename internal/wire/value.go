@@ -81,7 +81,7 @@ func (t *Type) Append(dst []byte, v reflect.Value) []byte {
 // AppendField encodes the i-th sent field of the struct v.
 func (t *Type) AppendField(dst []byte, v reflect.Value, i int) []byte {
 	f := &t.Fields[i]
-	return f.Type.Append(dst, v.Field(f.index))
+	return f.Type.Append(dst, v.FieldByIndex(f.index))
 }
 
 // AppendText appends s as valid UTF-8, which is all that a decoder accepts.
@@ -158,7 +158,7 @@ func (d *decoder) value(t *Type, v reflect.Value) {
 		}
 	case Struct:
 		for _, f := range t.Fields {
-			if d.value(f.Type, v.Field(f.index)); d.err != nil {
+			if d.value(f.Type, v.FieldByIndex(f.index)); d.err != nil {
 				d.err = fmt.Errorf("%s: %w", f.Name, d.err)
 				return
 			}

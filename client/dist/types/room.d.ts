@@ -78,6 +78,6 @@ export declare class Room<S extends Schema = AnySchema> {
     onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
     /** Fires when the status changes, with the cause unless it is "connected". */
     onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
-    /** Fires when the server is about to stop, or is overloaded. */
+    /** Fires when the server is about to stop or is overloaded, or has dropped events that this player missed. */
     onNotice(callback: (notice: Notice) => void): Unsubscribe;
 }

@@ -28,6 +28,7 @@ export function watchStatus(room: Room): void {
   let standing = "";
   write("status", "");
   room.onNotice(({ kind, message }) => {
+    if (kind === "gap") return tell(message);
     if (kind !== "drain") return tell(`The server is overloaded: ${message}`);
     standing = "The server is about to restart. This round is the last.";
     write("status", standing);

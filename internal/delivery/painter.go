@@ -1,0 +1,140 @@
+package delivery
+
+import (
+	"reflect"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/props"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+var (
+	everyone = []string{components.Everyone}
+	nearby   = []string{components.Nearby}
+)
+
+// A painter describes one living entity at any moment, as package survey describes them all at a sync.
+type painter struct {
+	*core.Room
+	groups     ecs.Map[components.Groups]
+	inert      ecs.Map[core.Inert]
+	solids     ecs.Map[components.Solid]
+	precisions ecs.Map[components.Precision]
+	properties ecs.Map[components.Properties]
+	slots      map[string]int // of the properties, by key
+
+	// The built-in slots' values pass through here, since the encoder reads by address.
+	owner wire.OwnerSlot
+	team  uint16
+	solid collision.Collider
+}
+
+func newPainter(room *core.Room) painter {
+	w := room.World
+	p := painter{
+		Room: room, groups: ecs.NewMap[components.Groups](w), inert: ecs.NewMap[core.Inert](w), solids: ecs.NewMap[components.Solid](w),
+		precisions: ecs.NewMap[components.Precision](w), properties: ecs.NewMap[components.Properties](w), slots: map[string]int{},
+	}
+	for slot, binding := range room.Slots {
+		if binding.Type != nil {
+			p.slots[room.Schema().Slots[slot].Name] = slot
+		}
+	}
+	return p
+}
+
+func (s *painter) presence(e ecs.Entity) replica.Presence {
+	p := replica.Presence{Entity: e, Groups: nearby, Team: uint16(s.Team(e))}
+	if t := s.Transform(e); t != nil {
+		p.Placed, p.Position = true, t.Position
+	}
+	if owner, _ := s.Owner(e); owner != nil {
+		p.Owner = owner.Entity
+	}
+	switch named := s.groups.Get(e); {
+	case s.inert.Has(e):
+		p.Groups = nil
+	case named != nil && e != s.Entity:
+		p.Groups = *named
+	case e == s.Entity || p.Placed && s.solids.Has(e):
+		p.Groups = everyone
+	}
+	return p
+}
+
+func (s *painter) paint(e ecs.Entity) *replica.Portrait {
+	p := s.Encoder.NewPortrait(s.presence(e))
+	s.paintTransform(p)
+	s.paintOwner(p)
+	if s.team = p.Team; s.team != 0 {
+		paint(s, p, wire.SlotTeam, &s.team)
+	}
+	if properties := s.properties.Get(e); properties != nil {
+		for key, pointer := range (*props.Table)(properties).All() {
+			slot, declared := s.slots[key]
+			if value := reflect.ValueOf(pointer).Elem(); declared && value.Type() == s.Slots[slot].Type {
+				s.Encoder.Paint(p, slot, value)
+			}
+		}
+	}
+	for slot, binding := range s.Slots {
+		if binding.Get == nil {
+			continue
+		}
+		if value := binding.Get(s.World, e); value.IsValid() {
+			s.Encoder.Paint(p, slot, value)
+		}
+	}
+	return p
+}
+
+func (s *painter) paintTransform(p *replica.Portrait) {
+	e, t := p.Entity, s.Transform(p.Entity)
+	if t == nil {
+		return
+	}
+	p.Rotation = t.Rotation
+	if own := s.precisions.Get(e); own != nil {
+		p.Precision = motion.Precision{Position: own.Position, Rotation: own.Rotation}
+	}
+	if count := s.Teleports.Get(e); count != nil {
+		paint(s, p, wire.SlotTeleports, count)
+	}
+	if t.Scale != (r3.Vec{X: 1, Y: 1, Z: 1}) && t.Scale != (r3.Vec{}) {
+		paint(s, p, wire.SlotScale, &t.Scale)
+	}
+	if solid := s.solids.Get(e); solid != nil && !s.inert.Has(e) {
+		s.solid = collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation}
+		paint(s, p, wire.SlotSolid, &s.solid)
+	}
+}
+
+func (s *painter) paintOwner(p *replica.Portrait) {
+	e := p.Entity
+	owner, may := s.Owner(e)
+	s.owner = wire.OwnerSlot{Player: p.Owner, May: uint8(may)}
+	if s.Frozen(e) {
+		s.owner.May |= wire.Frozen
+	}
+	switch player := s.Player(e); {
+	case e == s.Leaver.Entity:
+		s.owner.Player = e
+		paint(s, p, wire.SlotPlayer, &s.Leaver.Status)
+	case player != nil:
+		paint(s, p, wire.SlotPlayer, &player.Status)
+	}
+	if owner != nil || e == s.Leaver.Entity {
+		paint(s, p, wire.SlotOwner, &s.owner)
+	}
+}
+
+func paint[T any](s *painter, p *replica.Portrait, slot int, value *T) {
+	s.Encoder.Paint(p, slot, reflect.ValueOf(value).Elem())
+}

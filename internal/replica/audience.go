@@ -1,0 +1,117 @@
+package replica
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// A Presence is all that decides who can see an entity.
+type Presence struct {
+	Entity   ecs.Entity
+	Groups   []string
+	Placed   bool // it has a transform
+	Position r3.Vec
+	Owner    ecs.Entity
+	Team     uint16
+}
+
+// An Outlook is what decides, besides their subscriptions, what a player can see.
+type Outlook struct {
+	Team uint16
+	Eye  *r3.Vec // nil leaves their interest where it was
+}
+
+// An Audience is those who would see an entity if a sync were made now.
+// It changes nothing, and is good until the world or a subscription changes.
+type Audience struct {
+	audience
+	grid            grid
+	everyone, mates bool
+	cell            cell
+	cellGroup       *group // may be nil
+	named           []*group
+}
+
+// FindAudience makes a the audience of an entity, reusing its storage.
+func (e *Encoder) FindAudience(a *Audience, p *Presence) {
+	*a = Audience{audience: audience{p.Owner, p.Team}, grid: e.grid, named: a.named[:0]}
+	for _, name := range p.Groups {
+		switch {
+		case name == components.Everyone, name == components.Nearby && (e.grid.size == 0 || !p.Placed):
+			a.everyone = true
+		case name == components.Nearby:
+			a.cell = e.grid.cellAt(p.Position.X, p.Position.Z)
+			if r := e.lookup(p.Entity); r != nil && e.grid.keeps(r.cell, p.Position) {
+				a.cell = r.cell
+			}
+			a.cellGroup = e.groups[groupKey{cell: a.cell}]
+		case name == components.Teammates:
+			a.mates = p.Team != 0
+		default:
+			if g := e.groups[groupKey{name: name}]; g != nil {
+				a.named = append(a.named, g)
+			}
+		}
+	}
+}
+
+// Includes reports whether a viewer is in the audience, and which of the entity's slots they see.
+func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included bool) {
+	switch {
+	case a.owner == v.player:
+		return wire.Owner, true
+	case a.team != 0 && a.team == o.Team:
+		reach = wire.Team
+	}
+	return reach, a.everyone || a.mates && reach == wire.Team || v.wantsAny(a.named) || a.cell.valid && a.near(v, o.Eye)
+}
+
+// near gives the answer that LookFrom would.
+func (a *Audience) near(v *Viewer, eye *r3.Vec) bool {
+	g, subscribed := a.grid, a.cellGroup != nil && v.watches(a.cellGroup, false)
+	if eye == nil || g.settled(v, *eye) {
+		return subscribed
+	}
+	return g.within(a.cell, *eye, g.reach()) || subscribed && g.within(a.cell, *eye, g.reach()+2*g.margin())
+}
+
+// Holds reports whether the last sync that a viewer got had an entity. Call it between syncs.
+func (e *Encoder) Holds(v *Viewer, entity ecs.Entity) bool {
+	if !v.streaming {
+		_, held := slices.BinarySearchFunc(v.held, entity, byBits)
+		return held
+	}
+	r := e.lookup(entity)
+	return r != nil && v.heldAny(r.groups)
+}
+
+// Watchers calls f, between syncs, for each viewer of the groups that the last sync had an entity in.
+func (e *Encoder) Watchers(entity ecs.Entity, f func(*Viewer)) {
+	r := e.lookup(entity)
+	if r == nil {
+		return
+	}
+	e.visits++
+	for _, g := range r.groups {
+		for _, v := range g.viewers {
+			if v.visit != e.visits {
+				v.visit = e.visits
+				f(v)
+			}
+		}
+	}
+}
+
+// Sees reports whether a viewer sees an entity as of the last sync, or saw it until that sync removed it.
+func (e *Encoder) Sees(v *Viewer, entity ecs.Entity) bool {
+	if r := e.lookup(entity); r != nil {
+		return v.wantsAny(r.groups)
+	}
+	r := e.goneByEntity[entity]
+	return r != nil && v.heldAny(r.groupsBefore(e.sync))
+}

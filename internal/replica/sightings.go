@@ -1,0 +1,172 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+const (
+	// maxSighted bounds, in bytes, the portraits that are kept for one viewer from earlier syncs.
+	maxSighted = 2 << 20
+	// recentSightings is how far back a portrait is looked for. Missing one costs only a duplicate.
+	recentSightings = 8
+)
+
+// A sighting is a portrait that a viewer was entitled to. A sync uses it only if
+// the entity is by then out of their view, so that its events and its last values still have an entity to arrive on.
+type sighting struct {
+	*Portrait
+	reach    wire.Audience
+	hasEvent bool
+	after    uint32 // the sync that it followed
+	sentAt   uint64 // the tick of the sync that covered it, or 0
+}
+
+// sightings are what a viewer has not acknowledged, oldest first. Those that were sent come first.
+type sightings struct {
+	list   []sighting
+	bytes  int
+	lost   bool   // one with an event was dropped before the viewer had it
+	lostIn uint64 // the newest sync that covered one which was dropped afterwards, or that told of a loss
+}
+
+// Show keeps a portrait for a viewer until they acknowledge the next sync that they get.
+func (e *Encoder) Show(v *Viewer, p *Portrait, reach wire.Audience, hasEvent bool) {
+	s := &v.sightings
+	if seen := s.recent(p); seen != nil && seen.reach == reach {
+		seen.hasEvent = seen.hasEvent || hasEvent
+		return
+	}
+	p.holders++
+	s.bytes += p.size()
+	s.list = append(s.list, sighting{Portrait: p, reach: reach, hasEvent: hasEvent, after: e.sync})
+}
+
+// Shown reports whether a portrait is among the last that a viewer was shown.
+func (e *Encoder) Shown(v *Viewer, p *Portrait) bool { return v.sightings.recent(p) != nil }
+
+func (s *sightings) recent(p *Portrait) *sighting {
+	for i := len(s.list) - 1; i >= max(len(s.list)-recentSightings, 0); i-- {
+		if s.list[i].Portrait == p {
+			return &s.list[i]
+		}
+	}
+	return nil
+}
+
+// Acknowledge lets go of what the syncs up to a tick covered.
+func (e *Encoder) Acknowledge(v *Viewer, tick uint64) {
+	s, read := &v.sightings, 0
+	for ; read < len(s.list) && s.list[read].sentAt != 0 && s.list[read].sentAt <= tick; read++ {
+		e.forget(s, s.list[read])
+	}
+	s.list = slices.Delete(s.list, 0, read)
+	if s.lostIn <= tick {
+		s.lostIn = 0
+	}
+}
+
+// Rewind says that no sync after a tick reached a viewer, so the next must cover what they did.
+func (e *Encoder) Rewind(v *Viewer, tick uint64) {
+	e.Acknowledge(v, tick)
+	s := &v.sightings
+	for i := range s.list {
+		s.list[i].sentAt = 0
+	}
+	s.lost = s.lost || s.lostIn > tick
+}
+
+// Trim, before Begin, holds what is kept for a viewer to its bound. Portraits without events go first,
+// and the newest stays. It reports whether the viewer's next sync may lack the entity of an event.
+func (e *Encoder) Trim(v *Viewer) (lost bool) {
+	s := &v.sightings
+	if s.bytes <= maxSighted || s.list[0].after == e.sync {
+		return s.lost
+	}
+	e.keepNewest(s, 0)
+	for _, withEvents := range []bool{false, true} {
+		left := len(s.list)
+		s.list = slices.DeleteFunc(s.list, func(old sighting) bool {
+			left--
+			if s.bytes <= maxSighted*7/8 || old.hasEvent != withEvents || old.after == e.sync || left == 0 {
+				return false
+			}
+			if withEvents {
+				s.lost, s.lostIn = s.lost || old.sentAt == 0, max(s.lostIn, old.sentAt)
+			}
+			e.forget(s, old)
+			return true
+		})
+	}
+	return s.lost
+}
+
+func (e *Encoder) forget(s *sightings, old sighting) {
+	s.bytes -= old.size()
+	e.release(old.Portrait)
+}
+
+// keepNewest drops, from an index on, each sighting that a later one of its entity replaces.
+func (e *Encoder) keepNewest(s *sightings, from int) {
+	newest := map[ecs.Entity]int{}
+	for i := from; i < len(s.list); i++ {
+		if older, seen := newest[s.list[i].Entity]; seen {
+			s.list[i].hasEvent = s.list[i].hasEvent || s.list[older].hasEvent
+			e.forget(s, s.list[older])
+			s.list[older].Portrait = nil
+		}
+		newest[s.list[i].Entity] = i
+	}
+	s.list = slices.DeleteFunc(s.list, func(old sighting) bool { return old.Portrait == nil })
+}
+
+// appendSightings appends what a sync has to say of entities that are not in the view which it leaves.
+func (e *Encoder) appendSightings(dst []byte, v *Viewer, tick uint64) []byte {
+	s := &v.sightings
+	first := len(s.list)
+	for first > 0 && s.list[first-1].sentAt == 0 {
+		first--
+	}
+	if !v.streaming {
+		e.keepNewest(s, first)
+	}
+	e.visits++
+	for i := first; i < len(s.list); i++ {
+		seen := &s.list[i]
+		seen.sentAt = tick
+		if seen.visit != e.visits {
+			seen.visit = e.visits
+			dst = e.appendSighting(dst, v, seen)
+		}
+	}
+	if s.lost {
+		s.lost, s.lostIn = false, tick
+	}
+	return dst
+}
+
+func (e *Encoder) appendSighting(dst []byte, v *Viewer, seen *sighting) []byte {
+	r := seen.record // a streaming viewer has only this sync's sightings, so that is still the entity's
+	if !seen.destroyed {
+		if r = e.lookup(seen.Entity); r == nil {
+			r = e.goneByEntity[seen.Entity]
+		} else if v.wantsAny(r.groups) {
+			return dst
+		}
+	}
+	held := v.streaming && r != nil && v.heldAny(r.groupsBefore(e.sync))
+	switch {
+	case held && !seen.destroyed:
+		return dst
+	case !held || r.freshAt == e.sync || e.restricted && seen.reach != r.audience.reach(v):
+		dst = e.appendPortrait(dst, seen.Portrait, seen.reach)
+	case r.surprising() || slices.Contains(r.changed[:seen.reach+1], true):
+		dst = e.appendHandover(dst, r, seen.reach)
+	}
+	if seen.destroyed && !(held && v.followsAny(r.groupsBefore(e.sync))) { // or else a group's record says so
+		dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), seen.Entity)
+	}
+	return dst
+}
