@@ -6,7 +6,7 @@ import * as wire from "./protocol.ts";
 import { Reader } from "./reader.ts";
 import { Reloader } from "./reload.ts";
 import { type Seat, SeatStore } from "./seat.ts";
-import { Session } from "./session.ts";
+import { type Host, Session } from "./session.ts";
 import { utf8 } from "./writer.ts";
 
 /** Whether a room is live, is taking its seat back, or has ended for good. */
@@ -213,7 +213,9 @@ export class Connection {
       throw new UmpireError("incompatible", `${versions}: reload the page, or update the SDK`);
     }
     this.#session?.resume(welcome);
-    this.#session ??= new Session({ now: () => this.#now() / 1000, send: (update) => this.#send(update) }, welcome);
+    const { immediate } = this.#options;
+    const host: Host = { now: () => this.#now() / 1000, send: (update) => this.#send(update), immediate };
+    this.#session ??= new Session(host, welcome);
     this.#welcomed = true;
     this.#reloader?.accepted(JSON.stringify(this.#build));
     this.#seat = this.#store && welcome.resume ? { url: this.#url, token: welcome.resume } : undefined;

@@ -1,5 +1,5 @@
 import { invalid } from "./errors.ts";
-import { identity, type Transform } from "./interpolation.ts";
+import { identity, scaleBetween, type Transform } from "./interpolation.ts";
 import { length, lerp, nlerp, type Quat, type Vec3, vec3 } from "./math.ts";
 import type { Track } from "./motion/index.ts";
 import { type Sample, sizeOf } from "./packer.ts";
@@ -197,6 +197,8 @@ export class Mover implements Control, Driver {
   draw(out: Transform, blend: number): void {
     Object.assign(out.position, lerp(this.#previous.position, this.position, blend));
     Object.assign(out.rotation, nlerp(this.#previous.rotation, this.rotation, blend));
-    Object.assign(out.scale, lerp(this.#previous.scale, this.scale, blend));
+    for (const axis of ["x", "y", "z"] as const) {
+      out.scale[axis] = scaleBetween(this.#previous.scale[axis], this.scale[axis], blend);
+    }
   }
 }

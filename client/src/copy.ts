@@ -5,17 +5,26 @@ import { FROZEN, SLOT_OWNER } from "./protocol.ts";
 import type { BuiltIns } from "./schema.ts";
 import type { Driver, Stepper } from "./stepper.ts";
 
-/** This client's copy of an entity: its values, and where it is drawn. A game sees it through an `Entity`. */
+export const ownershipIn = (values: unknown[]) => values[SLOT_OWNER] as BuiltIns["$owner"] | undefined;
+
+export const frozenIn = (values: unknown[]) => !!((ownershipIn(values)?.may ?? 0) & FROZEN);
+
+/**
+ * This client's copy of an entity: its values, and where it is drawn. A game sees it through an `Entity`.
+ * Every field is set from the start, so that all copies have one shape in the engine.
+ */
 export class Copy {
   readonly id: number;
-  /** Replicated values by slot. */
+  /** The newest replicated values, by slot. */
   readonly values: unknown[] = [];
+  /** The values that the game has been told of, with its own writes. */
+  told: unknown[] = [];
   /** This client's undecided writes by slot, each with its number. */
-  writes: Map<number, { value: unknown; number: number }> | undefined;
-  track: Track | undefined;
-  samples: Samples | undefined;
+  writes: Map<number, { value: unknown; number: number }> | undefined = undefined;
+  track: Track | undefined = undefined;
+  samples: Samples | undefined = undefined;
   /** Set while this client moves it. */
-  control: Control | undefined;
+  control: Control | undefined = undefined;
   /** How many of this client's groups it is in. */
   groupCount = 0;
   /** The last sync that carried its whole state. */
@@ -36,18 +45,18 @@ export class Copy {
   }
 
   get ownership(): BuiltIns["$owner"] | undefined {
-    return this.values[SLOT_OWNER] as BuiltIns["$owner"] | undefined;
+    return ownershipIn(this.values);
   }
 
   get frozen(): boolean {
-    return !!((this.ownership?.may ?? 0) & FROZEN);
+    return frozenIn(this.values);
   }
 
   /** The value of a slot as the game sees it. */
   shown(slot: number): unknown {
-    const { ownership } = this;
-    if (slot === SLOT_OWNER && ownership && this.frozen) return { ...ownership, may: ownership.may - FROZEN };
-    return this.writes?.get(slot)?.value ?? this.values[slot];
+    const { told } = this;
+    const ownership = slot === SLOT_OWNER && frozenIn(told) && ownershipIn(told);
+    return ownership ? { ...ownership, may: ownership.may - FROZEN } : told[slot];
   }
 
   /** What moves it here, in place of the samples. */

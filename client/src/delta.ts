@@ -11,16 +11,15 @@ export type Report =
 export class Delta {
   added: Copy[] = [];
   removed: Copy[] = [];
-  /** For entities that the game knows, what it saw in each slot that may have changed. */
-  readonly before = new Map<Copy, Map<number, unknown>>();
+  /** For entities that the game knows, the slots that may have changed. */
+  readonly touched = new Map<Copy, Set<number>>();
   /** In the order in which they were sent. */
   reports: Report[] = [];
   /** Whether the sync had a checksum that the state does not match. */
   mismatch = false;
 
-  /** Notes a slot that is about to change. */
+  /** Notes a slot that changes. */
   touch(copy: Copy, slot: number): void {
-    const slots = this.before.get(copy) ?? new Map<number, unknown>();
-    if (!slots.has(slot)) this.before.set(copy, slots.set(slot, copy.shown(slot)));
+    this.touched.set(copy, (this.touched.get(copy) ?? new Set<number>()).add(slot));
   }
 }

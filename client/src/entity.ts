@@ -1,6 +1,6 @@
 import type { Contract } from "./contract.ts";
 import type { Control } from "./control.ts";
-import type { Copy } from "./copy.ts";
+import { type Copy, frozenIn, ownershipIn } from "./copy.ts";
 import type { Transform } from "./interpolation.ts";
 import type { Quat, Vec3 } from "./math.ts";
 import { SLOT_PLAYER, SLOT_TEAM } from "./protocol.ts";
@@ -29,22 +29,22 @@ export class Entity<S extends Schema = AnySchema> {
 
   /** The id of the player who owns it, or 0. */
   get owner(): number {
-    return this.copy.ownership?.player ?? 0;
+    return ownershipIn(this.copy.told)?.player ?? 0;
   }
 
   /** Its team or its owner's, or 0. */
   get team(): number {
-    return (this.copy.values[SLOT_TEAM] as number | undefined) ?? 0;
+    return (this.copy.told[SLOT_TEAM] as number | undefined) ?? 0;
   }
 
   /** Set if it is a player. */
   get player(): PlayerState | undefined {
-    return this.copy.values[SLOT_PLAYER] as PlayerState | undefined;
+    return this.copy.told[SLOT_PLAYER] as PlayerState | undefined;
   }
 
   /** Whether the server keeps its owner from moving it. Its control or prediction then follows the server. */
   get frozen(): boolean {
-    return this.copy.frozen;
+    return frozenIn(this.copy.told);
   }
 
   /** Set while this client moves it. */

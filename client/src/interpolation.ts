@@ -12,6 +12,11 @@ export function identity(): Transform {
   return { position: { x: 0, y: 0, z: 0 }, rotation: { x: 0, y: 0, z: 0, w: 1 }, scale: { x: 1, y: 1, z: 1 } };
 }
 
+const between = (a: number, b: number, blend: number) => a + (b - a) * blend;
+
+/** One axis of a scale. A mirror image is not reached by shrinking to nothing, so a change of sign snaps. */
+export const scaleBetween = (a: number, b: number, blend: number) => (a * b < 0 ? a : between(a, b, blend));
+
 const SPAN = 0.5; // seconds of samples to keep
 const STRIDE = 11; // numbers in a sample: position, rotation, scale, teleports
 
@@ -27,11 +32,12 @@ export class Playhead {
   time = 0;
   from = 0;
   blend = 0;
+  /** The server time last asked for, which the samples may not reach. */
+  sought = 0;
   /** Changes whenever what is drawn may have. */
   frame = 0;
   readonly #interval: number;
   #first = 0;
-  #sought = 0;
 
   constructor(interval: number) {
     this.#interval = interval;
@@ -44,7 +50,7 @@ export class Playhead {
 
   /** What acks report. While the newest sync is held it is negative, so that the server follows a steady clock. */
   get behind(): number {
-    return this.newestTime - (this.time < this.newestTime ? this.time : Math.max(this.time, this.#sought));
+    return this.newestTime - (this.time < this.newestTime ? this.time : Math.max(this.time, this.sought));
   }
 
   /** Opens the next sync. Nothing is drawn across syncs that were skipped. */
@@ -57,8 +63,10 @@ export class Playhead {
 
   /** Moves to a server time, or as near as the samples reach: there is no extrapolation. */
   seek(time: number): void {
-    const behind = Math.max(0, Math.min((this.newestTime - time) / this.#interval, this.newest - this.oldest));
-    this.#sought = time;
+    // Rounding makes a sync's own time give exactly its samples, which matters where they snap.
+    const syncs = Math.round(((this.newestTime - time) / this.#interval) * 1e8) / 1e8;
+    const behind = Math.max(0, Math.min(syncs, this.newest - this.oldest));
+    this.sought = time;
     this.time = this.newestTime - behind * this.#interval;
     this.from = this.newest - Math.ceil(behind);
     this.blend = Math.ceil(behind) - behind;
@@ -71,6 +79,7 @@ export class Samples {
   readonly #playhead: Playhead;
   readonly #ring: Float64Array;
   readonly #first: number;
+  #last = 0;
 
   constructor(playhead: Playhead) {
     this.#playhead = playhead;
@@ -79,12 +88,13 @@ export class Samples {
   }
 
   #at(sync: number): number {
-    return (Math.max(sync, this.#first) % this.#playhead.size) * STRIDE;
+    return (Math.max(Math.min(sync, this.#last), this.#first) % this.#playhead.size) * STRIDE;
   }
 
   record(track: Track, scale: Vec3 | undefined, teleports: number): void {
     const ring = this.#ring;
-    const at = this.#at(this.#playhead.newest);
+    this.#last = this.#playhead.newest;
+    const at = this.#at(this.#last);
     ring[at] = track.x;
     ring[at + 1] = track.y;
     ring[at + 2] = track.z;
@@ -103,16 +113,16 @@ export class Samples {
     const a = this.#at(sync);
     const next = this.#at(sync + 1);
     const b = blend && this.#ring[a + 10] === this.#ring[next + 10] ? next : a;
-    this.#vector(out.position, a, b, blend);
-    this.#vector(out.scale, a + 7, b + 7, blend);
+    this.#vector(out.position, a, b, blend, between);
+    this.#vector(out.scale, a + 7, b + 7, blend, scaleBetween);
     this.#rotation(out.rotation, a + 3, b + 3, blend);
   }
 
-  #vector(out: Vec3, a: number, b: number, blend: number): void {
+  #vector(out: Vec3, a: number, b: number, blend: number, mix: typeof between): void {
     const ring = this.#ring;
-    out.x = ring[a] + (ring[b] - ring[a]) * blend;
-    out.y = ring[a + 1] + (ring[b + 1] - ring[a + 1]) * blend;
-    out.z = ring[a + 2] + (ring[b + 2] - ring[a + 2]) * blend;
+    out.x = mix(ring[a], ring[b], blend);
+    out.y = mix(ring[a + 1], ring[b + 1], blend);
+    out.z = mix(ring[a + 2], ring[b + 2], blend);
   }
 
   /** As nlerp, in place: this runs for thousands of entities a frame. */

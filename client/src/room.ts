@@ -21,8 +21,8 @@ export interface Stats {
 }
 
 /**
- * A joined room. Times are in seconds. Callbacks fire once a whole sync is applied,
- * and each `on` method returns a function that unsubscribes.
+ * A joined room. Times are in seconds. What happens to an entity that is drawn in the past takes effect in the
+ * `update` that draws that moment. Each `on` method returns a function that unsubscribes.
  */
 export class Room<S extends Schema = AnySchema> {
   /** Everything in view, by id, with the players and the room's own entity. */
@@ -36,6 +36,7 @@ export class Room<S extends Schema = AnySchema> {
   /** @internal */
   readonly session: Session;
   readonly #connection: Connection;
+  #left = false;
 
   /** @internal */
   constructor(connection: Connection, session: Session) {
@@ -109,14 +110,22 @@ export class Room<S extends Schema = AnySchema> {
     if (this.status !== "closed") this.session.update();
   }
 
-  /** Gives up the seat. */
+  /** Gives up the seat. `onStatus` hears of that before this returns, and no other callback fires again. */
   leave(): void {
+    this.#left = true;
     this.#connection.leave();
+    this.session.stepper.drivers.clear();
+    this.#connection.onStatus.clear();
+  }
+
+  /** Returns a callback that does nothing once the game has left, which may be in the middle of a sync or a step. */
+  #untilLeft<A extends unknown[]>(callback: (...args: A) => void): (...args: A) => void {
+    return (...args) => this.#left || callback(...args);
   }
 
   /** Runs in `update`, `tickRate` times a second. What it changes in a control is sent. */
   onStep(callback: (dt: number) => void): Unsubscribe {
-    return this.session.stepper.listeners.add(callback);
+    return this.session.stepper.listeners.add(this.#untilLeft(callback));
   }
 
   /**
@@ -135,7 +144,7 @@ export class Room<S extends Schema = AnySchema> {
 
   /** Fires for each entity that comes into view, and at once for those already there. */
   onAdd(callback: (entity: Entity<S>) => void): Unsubscribe {
-    return this.session.scene.onAdd(callback as never);
+    return this.session.scene.onAdd(this.#untilLeft(callback) as never);
   }
 
   /** Fires when a property or component of an entity in view changes, appears or goes. */
@@ -145,13 +154,13 @@ export class Room<S extends Schema = AnySchema> {
   ): Unsubscribe {
     this.session.contract.slots.index(name);
     return this.session.scene.on.change.add((entity, changed, value, previous) => {
-      if (changed === name) callback(entity as never, value as never, previous as never);
+      if (changed === name && !this.#left) callback(entity as never, value as never, previous as never);
     });
   }
 
   /** Fires for each entity that goes. It keeps its last values and transform. */
   onRemove(callback: (entity: Entity<S>, reason: RemoveReason) => void): Unsubscribe {
-    return this.session.scene.on.remove.add(callback as never);
+    return this.session.scene.on.remove.add(this.#untilLeft(callback) as never);
   }
 
   /** Fires for an event. The first listener for a name also gets, at once, those that came with joining. */
@@ -160,7 +169,7 @@ export class Room<S extends Schema = AnySchema> {
     callback: (args: S["events"][K], entity: Entity<S>) => void,
   ): Unsubscribe {
     this.session.contract.events.index(name);
-    return this.session.scene.onEvent(name, callback as never);
+    return this.session.scene.onEvent(name, this.#untilLeft(callback) as never);
   }
 
   /**
@@ -169,13 +178,14 @@ export class Room<S extends Schema = AnySchema> {
    */
   onControl(callback: (entity: Entity<S>, control: Control | undefined) => void): Unsubscribe {
     const { controls, scene } = this.session;
-    for (const [copy, control] of controls.movers) guarded(callback, scene.wrap(copy) as never, control);
-    return scene.on.control.add(callback as never);
+    const live = this.#untilLeft(callback);
+    for (const [copy, control] of controls.movers) guarded(live, scene.wrap(copy) as never, control);
+    return scene.on.control.add(live as never);
   }
 
   /** Fires when the server corrects or pushes an entity that this client moves or predicts. The SDK applies it. */
   onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe {
-    return this.session.scene.on.correction.add(callback as never);
+    return this.session.scene.on.correction.add(this.#untilLeft(callback) as never);
   }
 
   /** Fires when the status changes, with the cause unless it is "connected". */
@@ -185,6 +195,6 @@ export class Room<S extends Schema = AnySchema> {
 
   /** Fires when the server is about to stop or is overloaded, or has dropped events that this player missed. */
   onNotice(callback: (notice: Notice) => void): Unsubscribe {
-    return this.#connection.onNotice.add(callback);
+    return this.#connection.onNotice.add(this.#untilLeft(callback));
   }
 }

@@ -1,9 +1,11 @@
+import { type Agenda, type News, tellAll } from "./agenda.ts";
 import type { Contract } from "./contract.ts";
 import type { Control, Correction } from "./control.ts";
-import type { Copy } from "./copy.ts";
+import { type Copy, ownershipIn } from "./copy.ts";
 import type { Delta, Report } from "./delta.ts";
 import { Entity } from "./entity.ts";
 import { guarded, Listeners, type Unsubscribe } from "./listeners.ts";
+import { SLOT_PLAYER } from "./protocol.ts";
 import type { Requests } from "./requests.ts";
 import { same } from "./values.ts";
 
@@ -17,11 +19,13 @@ export class Scene {
     control: new Listeners<[Entity, Control | undefined]>(),
     correction: new Listeners<[Entity, Correction]>(),
   };
+  readonly agenda: Agenda;
   /** Whether any sync has been reported. */
   joined = false;
 
   readonly #contract: Contract;
   readonly #requests: Requests;
+  readonly #ours: number[];
   readonly #wrappers = new WeakMap<Copy, Entity>();
   readonly #onAdd = new Listeners<[Entity]>();
   readonly #onEvent = new Listeners<[name: string, args: unknown, entity: Entity]>();
@@ -30,10 +34,12 @@ export class Scene {
   /** The first sync's events, which come before a game can listen. */
   #earlyEvents: (Report & { kind: "event" })[] = [];
 
-  constructor(contract: Contract, requests: Requests) {
+  constructor(contract: Contract, requests: Requests, agenda: Agenda, ours: [player: number, room: number]) {
+    this.agenda = agenda;
+    this.#ours = ours;
     this.#contract = contract;
     this.#requests = requests;
-    requests.onWrite.add((delta) => this.#reportChanges(delta));
+    requests.onWrite.add((delta) => this.#showWrite(delta));
   }
 
   /** Returns the one object by which the game knows a copy. */
@@ -59,38 +65,81 @@ export class Scene {
     return this.#onEvent.add((sent, args, entity) => sent === name && callback(args, entity));
   }
 
-  /** Tells the game of a sync: adds, changes, reports and then removals. Until those, an entity can be looked up. */
-  report(delta: Delta): void {
+  /**
+   * Takes a sync: adds, changes, reports and then removals. Until those, an entity can be looked up.
+   * What happened to an entity that is drawn in the past waits for that moment, unless `atOnce` is set.
+   */
+  report(delta: Delta, time: number, atOnce: boolean): void {
+    const { waiting } = this.agenda;
     for (const copy of delta.added) {
       const entity = this.wrap(copy);
-      this.entities.set(copy.id, entity);
-      if (entity.player) this.players.set(copy.id, entity);
-      this.#unannounced.add(copy);
+      copy.told = [...copy.values];
+      const show = () => {
+        this.entities.set(copy.id, entity);
+        if (entity.player) this.players.set(copy.id, entity);
+        this.#unannounced.add(copy);
+      };
+      const tell = () => {
+        this.#unannounced.delete(copy);
+        this.#onAdd.emit(entity);
+      };
+      waiting.push({ copy, time, show, tell });
     }
-    for (const copy of delta.added) {
-      this.#unannounced.delete(copy);
-      this.#onAdd.emit(this.wrap(copy));
-    }
-    this.#reportChanges(delta);
-    for (const report of delta.reports) this.#deliver(report);
+    for (const news of this.#changes(delta, time)) waiting.push(news);
+    for (const report of delta.reports) waiting.push({ copy: report.copy, time, tell: () => this.#deliver(report) });
+    const removals = waiting.length;
+    for (const copy of delta.removed) waiting.push({ copy, time, tell: () => this.#forget(copy) });
     for (const copy of delta.removed) {
-      copy.detach();
-      this.entities.delete(copy.id);
-      this.players.delete(copy.id);
+      const tell = () => this.on.remove.emit(this.wrap(copy), copy.destroyed ? "destroyed" : "hidden");
+      waiting.push({ copy, time, tell });
     }
-    for (const copy of delta.removed) this.on.remove.emit(this.wrap(copy), copy.destroyed ? "destroyed" : "hidden");
+    // A player goes with what they own, so that an entity's owner can be looked up for as long as it is drawn.
+    for (const news of waiting.slice(removals)) news.late = !!news.copy.values[SLOT_PLAYER];
+    this.agenda.hurry(({ copy, late }) => atOnce || !(late || copy.track) || this.#isOurs(copy));
     this.joined = true;
   }
 
-  /** Tells the game of each touched slot whose value is really another. */
-  #reportChanges(delta: Delta): void {
-    for (const [copy, slots] of delta.before) {
-      const entity = this.wrap(copy);
-      for (const [slot, previous] of slots) {
-        const value = copy.shown(slot);
-        if (!same(value, previous)) this.on.change.emit(entity, this.#contract.slots.at(slot).name, value, previous);
+  /** Whether it is the room, this player, or something that they own or owned until this sync. */
+  #isOurs({ id, told, values }: Copy): boolean {
+    const [player, room] = this.#ours;
+    return (
+      id === player || id === room || ownershipIn(told)?.player === player || ownershipIn(values)?.player === player
+    );
+  }
+
+  #forget(copy: Copy): void {
+    copy.detach();
+    this.entities.delete(copy.id);
+    this.players.delete(copy.id);
+  }
+
+  /** Shows this client's own write at once. Older values of its slot that still wait would undo it. */
+  #showWrite(delta: Delta): void {
+    const { agenda } = this;
+    agenda.waiting = agenda.waiting.filter(({ copy, slot }) => !delta.touched.get(copy)?.has(slot as number));
+    tellAll(this.#changes(delta, 0));
+  }
+
+  /** Returns the news of each touched slot. The game is told of those whose value is really another. */
+  #changes(delta: Delta, time: number): News[] {
+    const changes: News[] = [];
+    for (const [copy, slots] of delta.touched) {
+      for (const slot of slots) {
+        const next = copy.writes?.get(slot)?.value ?? copy.values[slot];
+        let previous: unknown;
+        const show = () => {
+          previous = copy.shown(slot);
+          copy.told[slot] = next;
+        };
+        const tell = () => {
+          const value = copy.shown(slot);
+          const { name } = this.#contract.slots.at(slot);
+          if (!same(value, previous)) this.on.change.emit(this.wrap(copy), name, value, previous);
+        };
+        changes.push({ copy, time, slot, show, tell });
       }
     }
+    return changes;
   }
 
   #deliver(report: Report): void {

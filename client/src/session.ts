@@ -1,3 +1,4 @@
+import { Agenda } from "./agenda.ts";
 import { Clock } from "./clock.ts";
 import { Contract } from "./contract.ts";
 import { Controls } from "./controls.ts";
@@ -25,6 +26,8 @@ export interface Host {
   /** Seconds on a clock that never goes back. */
   now(): number;
   send(update: Uint8Array<ArrayBuffer>): void;
+  /** Whether the game wants everything as it arrives. */
+  immediate?: boolean | undefined;
 }
 
 /**
@@ -66,6 +69,7 @@ export class Session {
     const interval = framesPerSync / tickRate;
     if (!(tickRate >= 1 && tickRate <= 1e4 && framesPerSync >= 1)) malformed("bad tick rate");
     const player = entityId(...welcome.player);
+    const room = entityId(...welcome.roomEntity);
     this.#host = host;
     this.welcome = welcome;
     this.contract = new Contract(welcome);
@@ -77,9 +81,9 @@ export class Session {
     this.controls = new Controls(player);
     this.predictions = new Predictions(player, this.contract, this.solids.level);
     this.requests = new Requests(this.contract, this.stepper);
-    this.scene = new Scene(this.contract, this.requests);
+    this.scene = new Scene(this.contract, this.requests, new Agenda(this.playhead), [player, room]);
     this.me = this.scene.wrap(this.#replica.reserve(player));
-    this.self = this.scene.wrap(this.#replica.reserve(entityId(...welcome.roomEntity)));
+    this.self = this.scene.wrap(this.#replica.reserve(room));
   }
 
   /** An estimate of the server's clock, in seconds, which never goes back. */
@@ -100,10 +104,11 @@ export class Session {
     this.contract.limits = welcome.limits;
   }
 
-  /** Notes that the connection has gone, and with a cause that the seat has too. */
+  /** Notes that the connection has gone, and with a cause that the seat has too. The game is told all that it brought. */
   disconnect(cause?: UmpireError): void {
     this.stepper.uplink = undefined;
     if (cause) this.requests.abandon(cause);
+    this.scene.agenda.hurry(() => true);
   }
 
   /** Applies a sync whose first byte has been read, and then tells the game. */
@@ -136,7 +141,7 @@ export class Session {
     if (full) this.#resyncing = false;
     if (delta.mismatch) this.#resync();
 
-    this.scene.report(delta);
+    this.scene.report(delta, playhead.newestTime, this.#host.immediate || stepper.dormant);
     stepper.flushIfStill();
     stepper.uplink?.keepAlive(full || transit - this.#clock.fastest > STALLED);
   }
@@ -144,7 +149,9 @@ export class Session {
   /** Runs the steps that are due, and then moves what is drawn: a shot is aimed at the last frame. */
   update(): void {
     this.stepper.update();
-    if (!this.#unreported) this.#draw(); // A malformed sync has no samples to draw.
+    if (this.#unreported) return; // A malformed sync has no samples to draw.
+    this.#draw();
+    this.scene.agenda.release();
   }
 
   /** Sends whatever has waited too long, for a server that has paused its syncs until it hears an ack. */

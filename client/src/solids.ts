@@ -16,7 +16,7 @@ export class Solids {
 
   apply(delta: Delta): void {
     for (const copy of delta.added) this.#place(copy);
-    for (const [copy, slots] of delta.before) if (slots.has(this.#slot)) this.#place(copy);
+    for (const [copy, slots] of delta.touched) if (slots.has(this.#slot)) this.#place(copy);
     for (const copy of delta.removed) this.#place(copy);
   }
 

@@ -6,6 +6,8 @@ import type { AnySchema, Name, Schema } from "./schema.ts";
 
 /** Seconds for which a hitscan shot is drawn, and over which a shot eases to the server's path. */
 const BRIEFLY = 0.1;
+/** Seconds: less than any frame. */
+const INSTANT = 1e-6;
 
 /** A shot to draw. It is the same object from its first frame to its last. */
 export interface Shot {
@@ -79,14 +81,16 @@ export class Weapon<S extends Schema = AnySchema> {
         return;
       }
       if (room.session.stepper.dormant) return;
-      // Drawing runs behind the syncs, so the last stretch is still to be shown.
+      // If the news came ahead of the drawing, the last stretch is still to be shown.
+      const ahead = room.session.scene.agenda.time - room.renderTime;
+      const arrived = impact.hitscan || ahead < INSTANT;
       const start = this.#now();
-      const lasts = impact.hitscan ? BRIEFLY : room.session.playhead.newestTime - room.renderTime;
+      const lasts = impact.hitscan ? BRIEFLY : Math.max(ahead, INSTANT);
       const from = known?.position ?? impact.from;
       const move = () => {
         const part = (this.#now() - start) / lasts;
-        flight.position = impact.hitscan ? impact.to : lerp(from, impact.to, part);
-        return !(part < 1);
+        flight.position = arrived ? impact.to : lerp(from, impact.to, part);
+        return part >= 1;
       };
       const flight = known ?? this.#add(key, shooter, from, impact.hitscan, move);
       flight.move = move;

@@ -56,13 +56,13 @@ const ball = (id: number, player: number, shot: number, x = 0) =>
     .add(id, id)
     .enter(id, { $owner: { player, may: 0 }, fireShot: shot }, x);
 
-async function armed(state: object = {}) {
+async function armed(state: object = {}, immediate = false) {
   const rig = new Rig();
   const fire = { cooldown: 0.1, speed: 25, gravity: 0, range: 50, muzzle: 1.5, rounds: 255, ...state };
   const first = records().base().add(THING, THING, RIVAL);
   first.enter(THING, { $owner: { player: ME, may: 1 }, fire }, 0);
   first.enter(RIVAL, { $owner: { player: RIVAL, may: 0 } }, 9);
-  const room = await rig.joined(first.reset(THING, 1));
+  const room = await rig.joined(first.reset(THING, 1), { immediate });
   const weapon = new Weapon(room, "fire");
   const shooter = room.entities.get(THING) ?? expect.unreachable();
   rig.frames(room, 2);
@@ -147,8 +147,24 @@ test("shots in flight count against the rounds that are left", async () => {
   expect(rig.line.ops("call").length).toBe(2);
 });
 
-test("another player's projectiles are each drawn, whatever they number them, and reach their impact", async () => {
+test("another player's projectile is drawn at its speed from its first frame to its impact", async () => {
   const { frame, sync } = await armed();
+  const path: number[] = [];
+  for (let n = 0; n < 9; n++) {
+    const fields = { $owner: { player: RIVAL, may: 0 }, fireShot: 7 };
+    const last = { shot: 7, to: { x: 5, y: 0, z: 0 }, projectile: BALL };
+    if (n === 0) await sync(ball(BALL, RIVAL, 7, 0));
+    else if (n < 5) await sync(records().enter(BALL, fields, n));
+    else if (n === 5) await sync(impact(records().remove(BALL, 0, true).enter(BALL, fields, 5), RIVAL, last));
+    else await sync(records());
+    for (let i = 0; i < 2; i++) path.push(...frame().map((shot) => shot.position.x));
+  }
+  expect([path[0] < 0.5, path.at(-1)]).toEqual([true, 5]);
+  for (let i = 1; i < path.length - 1; i++) expect(path[i] - path[i - 1]).toBeCloseTo(0.5, 1);
+});
+
+test("on arrival, others' projectiles are each drawn, whatever they number them, and reach their impact", async () => {
+  const { frame, sync } = await armed({}, true);
   await sync(ball(BALL, RIVAL, 7, 4));
   await sync(ball(BALL + 5, RIVAL, 7, 6));
   const [shot, other] = frame();
@@ -162,7 +178,7 @@ test("another player's projectiles are each drawn, whatever they number them, an
 });
 
 test("hitscan shots are drawn once each, briefly, to where the server ended them", async () => {
-  const { rig, room, frame, sync, fire } = await armed({ speed: 0 });
+  const { rig, room, frame, sync, fire } = await armed({ speed: 0 }, true);
   expect(fire()?.position).toEqual(at(50));
   const mine = impact(records(), THING, { to: at(9), hitscan: true });
   await sync(impact(mine, RIVAL, { from: at(9), to: at(1), hitscan: true }));

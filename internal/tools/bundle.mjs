@@ -9,7 +9,14 @@ import { internalProperties, shrink } from "./shrink.mjs";
 
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
 const bundles = [
-  { entryPoints: ["client/src/index.ts"], outfile: "client/dist/umpire.js", mangleProps: internalProperties },
+  {
+    entryPoints: ["client/src/index.ts"],
+    outfile: "client/dist/umpire.js",
+    mangleProps: internalProperties,
+    // Both save bytes: the codec's tables compress best at the start, and a field with no value needs no declaration.
+    inject: ["client/src/motion/index.ts"],
+    tsconfigRaw: { compilerOptions: { useDefineForClassFields: false } },
+  },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
   { entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"], outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js" },
   { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },

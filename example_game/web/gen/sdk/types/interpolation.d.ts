@@ -7,3 +7,5 @@ export interface Transform {
     scale: Vec3;
 }
 export declare function identity(): Transform;
+/** One axis of a scale. A mirror image is not reached by shrinking to nothing, so a change of sign snaps. */
+export declare const scaleBetween: (a: number, b: number, blend: number) => number;

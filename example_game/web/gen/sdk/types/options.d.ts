@@ -47,6 +47,8 @@ export interface JoinOptions {
     reload?: boolean | undefined;
     /** Whether to take the seat back after a dropped link or a page refresh. The default is true. */
     resume?: boolean | undefined;
+    /** Gives the game everything as it arrives. By default what happens to an entity waits until it is drawn there. */
+    immediate?: boolean | undefined;
     /** Gives up joining. It has no effect once the room is joined. */
     signal?: AbortSignal | undefined;
     /** Opens a socket in place of `new WebSocket(url, protocol)`. */

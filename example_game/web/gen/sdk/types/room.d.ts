@@ -18,8 +18,8 @@ export interface Stats {
     desyncs: number;
 }
 /**
- * A joined room. Times are in seconds. Callbacks fire once a whole sync is applied,
- * and each `on` method returns a function that unsubscribes.
+ * A joined room. Times are in seconds. What happens to an entity that is drawn in the past takes effect in the
+ * `update` that draws that moment. Each `on` method returns a function that unsubscribes.
  */
 export declare class Room<S extends Schema = AnySchema> {
     #private;
@@ -53,7 +53,7 @@ export declare class Room<S extends Schema = AnySchema> {
     get stats(): Stats;
     /** Runs the steps that are due and moves entities to the present. Call it once a frame, before drawing. */
     update(): void;
-    /** Gives up the seat. */
+    /** Gives up the seat. `onStatus` hears of that before this returns, and no other callback fires again. */
     leave(): void;
     /** Runs in `update`, `tickRate` times a second. What it changes in a control is sent. */
     onStep(callback: (dt: number) => void): Unsubscribe;
