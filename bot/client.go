@@ -30,14 +30,22 @@ func (e *Error) Error() string { return e.Code + ": " + e.Message }
 
 // A Client holds a room's state as one player sees it.
 type Client struct {
+	// Immediate gives the game everything as it arrives. By default an entity that is drawn in the
+	// past appears, changes, has its events and goes when [Entity.Drawn] reaches that moment.
+	Immediate bool
+
 	welcome  wire.Welcome
 	farewell wire.FarewellBody // until its close arrives
 	decoder  *replica.Decoder
 	synced   bool          // on this connection
 	wait     time.Duration // how much longer than usual the next sync may take
 	desyncs  int
-	list     []*Entity
 	level    collision.Level
+	left     bool // no callback runs again
+
+	agenda  agenda
+	list    []*Entity // that the game has been told of
+	visible map[ecs.Entity]*Entity
 
 	clock   drawClock
 	uplink  uplink
@@ -89,17 +97,10 @@ func (c *Client) Room() *Entity { return c.Entity(entityID(c.welcome.RoomEntity)
 func entityID(id [2]uint32) ecs.Entity { return ecs.FromBits(uint64(id[1])<<32 | uint64(id[0])) }
 
 // Entity returns an entity that the client sees, or nil.
-func (c *Client) Entity(id ecs.Entity) *Entity {
-	if c.decoder != nil {
-		if held := c.decoder.Copy(id); held != nil {
-			return c.wrap(held)
-		}
-	}
-	return nil
-}
+func (c *Client) Entity(id ecs.Entity) *Entity { return c.visible[id] }
 
 // Entities returns all that the client sees, players and the room included, in
-// order of arrival. The slice is valid until the next sync.
+// order of arrival. The slice is valid until the next sync or frame.
 func (c *Client) Entities() []*Entity { return c.list }
 
 // OnAdd runs f for each entity that comes into view from now on.
@@ -128,9 +129,7 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		if err := json.Unmarshal(msg[1:], &notice); err != nil {
 			return fmt.Errorf("malformed notice: %w", err)
 		}
-		for _, f := range c.on.notice {
-			f(notice.Kind, notice.Message)
-		}
+		each(c, c.on.notice, func(f func(string, string)) { f(notice.Kind, notice.Message) })
 		return nil
 	case wire.KindFarewell:
 		if err := json.Unmarshal(msg[1:], &c.farewell); err != nil {
@@ -178,10 +177,10 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		welcome.Schema = c.welcome.Schema
 	} else {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
-		c.level, c.applied = collision.Level{}, 0
+		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, 0
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
 	}
-	c.welcome, c.writes, c.clock = welcome, 0, drawClock{}
+	c.welcome, c.writes, c.clock, c.left = welcome, 0, drawClock{}, false
 	c.uplink = uplink{start: now, flushedAt: now, update: wire.NewPacker(welcome.TickRate)}
 	return nil
 }
@@ -189,6 +188,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 // disconnect tells the client that its connection has gone. Calls that wait for an answer fail with err, unless a resume may yet bring one.
 func (c *Client) disconnect(err error) {
 	c.synced = false
+	c.tellAll()
 	for _, e := range c.list {
 		e.control, e.writes = nil, nil
 	}

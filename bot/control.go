@@ -83,9 +83,9 @@ func (c *Client) correct(e *Entity, record *wire.Private) {
 }
 
 func (c *Client) corrected(e *Entity, correction Correction) {
-	for _, f := range c.on.correction {
-		f(e, correction)
-	}
+	c.note(news{kind: told, entity: e, tell: func() {
+		each(c, c.on.correction, func(f func(*Entity, Correction)) { f(e, correction) })
+	}})
 }
 
 // ease applies one step's share of the queued corrections.

@@ -303,8 +303,9 @@ func (c *Conn) receive(msg arrival) error {
 // Bytes returns the payload received and sent so far. Any goroutine may call it.
 func (c *Conn) Bytes() (in, out uint64) { return c.in.Load(), c.out.Load() }
 
-// Leave sends what waits, gives up the seat and closes the socket. A callback may call it.
+// Leave sends what waits, gives up the seat and closes the socket. A callback may call it, and none runs afterwards.
 func (c *Conn) Leave() {
+	c.left = true
 	if s := c.socket; s != nil {
 		c.flush()
 		deadline := time.Now().Add(time.Second)

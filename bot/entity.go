@@ -11,7 +11,8 @@ import (
 // An Entity is one that a client sees, or saw. Read its properties and components with [Get].
 type Entity struct {
 	client  *Client
-	held    *replica.Copy
+	held    *replica.Copy // as of the last sync
+	slots   [][]byte      // the values that the game has been told of
 	control *Control
 	solid   collision.ID
 	writes  []write // not yet decided, oldest first
@@ -28,7 +29,7 @@ type write struct {
 
 func (c *Client) wrap(held *replica.Copy) *Entity {
 	if held.Data == nil {
-		held.Data = &Entity{client: c, held: held}
+		held.Data = &Entity{client: c, held: held, slots: make([][]byte, len(held.Slots))}
 	}
 	return held.Data.(*Entity)
 }
@@ -37,20 +38,31 @@ func (c *Client) wrap(held *replica.Copy) *Entity {
 func (e *Entity) ID() ecs.Entity { return e.held.ID }
 
 // Visible reports whether the client still sees the entity.
-func (e *Entity) Visible() bool { return e.client.decoder.Copy(e.held.ID) == e.held }
+func (e *Entity) Visible() bool { return e.client.visible[e.held.ID] == e }
+
+// gone reports whether a sync has removed the entity, which may still be drawn.
+func (e *Entity) gone() bool { return e.client.decoder.Copy(e.held.ID) != e.held }
 
 // Owner returns the entity's owner and what they may write, or the zero Owner.
 func (e *Entity) Owner() components.Owner {
-	slot := e.ownerSlot()
+	slot := ownerIn(e.slots)
 	return components.Owner{Player: slot.Player, May: components.Permission(slot.May &^ wire.Frozen)}
 }
 
 // Frozen reports whether the server keeps the entity's owner from moving it. The owner keeps its
 // control or prediction, which follows the server until the entity is released.
-func (e *Entity) Frozen() bool { return e.ownerSlot().May&wire.Frozen != 0 }
+func (e *Entity) Frozen() bool { return ownerIn(e.slots).May&wire.Frozen != 0 }
 
-func (e *Entity) ownerSlot() wire.OwnerSlot {
-	r := wire.NewReader(e.held.Slots[wire.SlotOwner])
+// frozen is Frozen as of the last sync.
+func (e *Entity) frozen() bool { return ownerIn(e.held.Slots).May&wire.Frozen != 0 }
+
+// owned is Mine as of the last sync.
+func (e *Entity) owned() bool {
+	return ownerIn(e.held.Slots).Player == entityID(e.client.welcome.Player)
+}
+
+func ownerIn(slots [][]byte) wire.OwnerSlot {
+	r := wire.NewReader(slots[wire.SlotOwner])
 	return wire.OwnerSlot{Player: r.Entity(), May: r.Byte()}
 }
 
@@ -59,7 +71,7 @@ func (e *Entity) Mine() bool { return e.Owner().Player == entityID(e.client.welc
 
 // Team returns the entity's team, or 0.
 func (e *Entity) Team() components.Team {
-	r := wire.NewReader(e.held.Slots[wire.SlotTeam])
+	r := wire.NewReader(e.slots[wire.SlotTeam])
 	return components.Team(r.Uint())
 }
 
@@ -70,7 +82,7 @@ type Player struct {
 
 // Player returns the status of a player's own entity, and false for any other.
 func (e *Entity) Player() (Player, bool) {
-	r := wire.NewReader(e.held.Slots[wire.SlotPlayer])
+	r := wire.NewReader(e.slots[wire.SlotPlayer])
 	status := Player{Connected: r.Byte() == 1, Spectator: r.Byte() == 1, Bot: r.Byte() == 1}
 	return status, r.Err() == nil
 }

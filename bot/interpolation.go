@@ -38,6 +38,17 @@ func (d *drawClock) advance(now, syncInterval time.Duration) {
 	d.started, d.slewedAt, d.drawing = true, now, now-d.offset
 }
 
+func (c *Client) syncInterval() time.Duration { return c.timeOf(uint64(c.welcome.FramesPerSync)) }
+
+// syncsKept returns how many samples each entity keeps.
+func (c *Client) syncsKept() int { return int(seat.MaxInterpolation/c.syncInterval()) + 3 }
+
+// drawnTime returns the server time that entities are drawn at. It is never before their oldest samples, which bounds how long news waits.
+func (c *Client) drawnTime() time.Duration {
+	kept := uint64((c.syncsKept() - 1) * c.welcome.FramesPerSync)
+	return max(c.clock.drawing, c.timeOf(c.Tick())-c.timeOf(kept))
+}
+
 // samples is a ring of an entity's recent syncs.
 type samples struct {
 	ring       []sample
@@ -49,6 +60,7 @@ type sample struct {
 	tick     uint64
 	position r3.Vec
 	rotation quat.Number
+	scale    r3.Vec
 	snap     bool // it is not reached from the sample before
 }
 
@@ -58,10 +70,10 @@ func (e *Entity) record(tick uint64) {
 		return
 	}
 	if e.ring == nil {
-		interval := e.client.timeOf(uint64(e.client.welcome.FramesPerSync))
-		e.ring = make([]sample, seat.MaxInterpolation/interval+3)
+		e.ring = make([]sample, e.client.syncsKept())
 	}
-	e.ring[e.count%len(e.ring)] = sample{tick, e.held.Track.Position(), e.held.Track.Rotation(), e.teleported}
+	t := e.Latest()
+	e.ring[e.count%len(e.ring)] = sample{tick, t.Position, t.Rotation, t.Scale, e.teleported}
 	e.count++
 	e.teleported = false
 }
@@ -74,11 +86,20 @@ func (e *Entity) interpolated() components.Transform {
 		if at >= end {
 			break
 		}
-		t.Position, t.Rotation = from.position, from.rotation
+		t.Position, t.Rotation, t.Scale = from.position, from.rotation, from.scale
 		if at > start && !to.snap {
 			blend := float64(at-start) / float64(end-start)
 			t.Position, t.Rotation = geom.Lerp(from.position, to.position, blend), geom.Nlerp(from.rotation, to.rotation, blend)
+			t.Scale = r3.Vec{X: scaleBetween(from.scale.X, to.scale.X, blend), Y: scaleBetween(from.scale.Y, to.scale.Y, blend), Z: scaleBetween(from.scale.Z, to.scale.Z, blend)}
 		}
 	}
 	return t
+}
+
+// scaleBetween blends one axis of a scale. A mirror image is not reached by shrinking to nothing, so a change of sign snaps.
+func scaleBetween(from, to, blend float64) float64 {
+	if from*to < 0 {
+		return from
+	}
+	return from + (to-from)*blend
 }

@@ -143,7 +143,7 @@ func (c *Client) reconcile(e *Entity, record *wire.Private) {
 	if !correction.Reset {
 		p.offset = r3.Sub(p.offset, correction.Offset)
 	}
-	if correction.Reset || !e.Frozen() && geom.Length(correction.Offset) >= minCorrection {
+	if correction.Reset || !e.frozen() && geom.Length(correction.Offset) >= minCorrection {
 		c.corrected(e, correction)
 	}
 }
@@ -178,7 +178,7 @@ func (c *Client) endPredictions(ended func(*Entity) bool) {
 func (c *Client) appendInputs(ops []wire.Sample, dt float64) []wire.Sample {
 	for _, e := range c.driven {
 		p := e.prediction
-		if p.model == nil {
+		if p.model == nil || c.left {
 			continue
 		}
 		p.offset = r3.Scale(math.Exp(-dt/fadeTime.Seconds()), p.offset)

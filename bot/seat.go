@@ -49,8 +49,9 @@ func (b *Seated) run() {
 	b.update(b.scope.Room().Now(), b.pipe.ClientSend)
 }
 
-// Leave gives up the bot's seat.
+// Leave gives up the bot's seat. No callback runs afterwards.
 func (b *Seated) Leave() {
+	b.left = true
 	b.pipe.ClientClose(wire.CloseLeft)
 	b.calls.fail(&Error{"left", "the client left the room"}, true)
 	b.scope.Detach()

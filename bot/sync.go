@@ -8,7 +8,7 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// applySync brings entities up to date with the decoder, and then runs the callbacks.
+// applySync brings entities up to date with the decoder, and then tells the game what need not wait to be drawn.
 func (c *Client) applySync(now time.Duration) {
 	d := c.decoder
 	first := !c.synced
@@ -20,48 +20,84 @@ func (c *Client) applySync(now time.Duration) {
 		c.desyncs++
 	}
 
-	if len(d.Added)+len(d.Removed) > 0 {
-		c.list = c.list[:0]
-		for _, held := range d.Copies {
-			c.list = append(c.list, c.wrap(held))
-		}
-	}
 	for _, change := range d.Changed {
 		if change.Slot == wire.SlotTeleports {
 			c.wrap(change.Copy).teleported = true
 		}
 	}
 	c.updateLevel()
-	for _, e := range c.list {
-		e.record(d.Tick)
+	for _, held := range d.Copies {
+		c.wrap(held).record(d.Tick)
 	}
 	for _, held := range d.Removed {
 		c.wrap(held).record(d.Tick)
 	}
 	c.uplink.controlled = slices.DeleteFunc(c.uplink.controlled, func(e *Entity) bool {
-		if owner := e.Owner(); !e.Visible() || owner.Player != entityID(c.welcome.Player) || owner.May&components.MayMove == 0 {
+		if e.gone() || !e.owned() || components.Permission(ownerIn(e.held.Slots).May)&components.MayMove == 0 {
 			e.control = nil
 		}
 		return e.control == nil
 	})
-	c.endPredictions(func(e *Entity) bool { return !e.Visible() || !e.Mine() })
+	c.endPredictions(func(e *Entity) bool { return e.gone() || !e.owned() })
+
+	for _, held := range d.Added {
+		e := c.wrap(held)
+		for slot, value := range held.Slots {
+			e.slots[slot] = slices.Clone(value)
+		}
+		c.note(news{kind: added, entity: e})
+	}
+	for _, change := range d.Changed {
+		c.note(news{kind: changed, entity: c.wrap(change.Copy), slot: change.Slot, value: slices.Clone(change.Slots[change.Slot])})
+	}
 	for i := range d.Private {
-		c.applyOwnState(&d.Private[i])
+		c.applyPrivate(&d.Private[i])
+	}
+	for _, held := range d.Removed {
+		c.note(news{kind: removed, entity: c.wrap(held)})
 	}
 	if first {
 		c.repeatCalls()
 	}
-	c.runCallbacks()
+
+	if c.Immediate || c.uplink.dormant(now) {
+		c.tellAll()
+		return
+	}
+	c.agenda.hurry(func(n *news) bool { return !c.waits(n) })
+	c.tellDue()
 }
 
-func (c *Client) applyOwnState(record *wire.Private) {
-	e := c.Entity(record.Entity)
-	switch {
-	case record.Tag == wire.TagWritten:
-		for _, e := range c.list {
-			e.writes = slices.DeleteFunc(e.writes, func(w write) bool { return w.number <= record.Number })
+// note puts news of the sync being applied on the agenda.
+func (c *Client) note(n news) {
+	n.time = c.timeOf(c.decoder.Tick)
+	c.agenda.waiting = append(c.agenda.waiting, n)
+}
+
+// applyPrivate applies one of the records that are for this player alone.
+func (c *Client) applyPrivate(record *wire.Private) {
+	switch record.Tag {
+	case wire.TagWritten:
+		for _, held := range c.decoder.Copies {
+			if e := c.wrap(held); len(e.writes) > 0 {
+				c.note(news{kind: decided, entity: e, number: record.Number})
+			}
 		}
-	case e == nil:
+	case wire.TagEvent:
+		c.noteEvent(record)
+	case wire.TagReply, wire.TagPong:
+		c.noteAnswer(record.Number, slices.Clone(record.Data), nil)
+	case wire.TagFailure:
+		c.noteAnswer(record.Number, nil, &Error{record.Code, string(record.Data)})
+	default:
+		if held := c.decoder.Copy(record.Entity); held != nil {
+			c.applyOwnState(c.wrap(held), record)
+		}
+	}
+}
+
+func (c *Client) applyOwnState(e *Entity, record *wire.Private) {
+	switch {
 	case record.Tag == wire.TagReset:
 		c.reset(e, record)
 	case record.Tag == wire.TagPrediction:
@@ -71,45 +107,23 @@ func (c *Client) applyOwnState(record *wire.Private) {
 	}
 }
 
-func (c *Client) runCallbacks() {
-	d, schema := c.decoder, c.welcome.Schema
-	for _, held := range d.Added {
-		for _, f := range c.on.add {
-			f(c.wrap(held))
+func (c *Client) noteEvent(record *wire.Private) {
+	held := c.decoder.Copy(record.Entity)
+	for i := 0; held == nil && i < len(c.decoder.Removed); i++ {
+		if c.decoder.Removed[i].ID == record.Entity {
+			held = c.decoder.Removed[i]
 		}
 	}
-	for _, change := range d.Changed {
-		for _, f := range c.on.change {
-			f(c.wrap(change.Copy), schema.Slots[change.Slot].Name)
-		}
+	events := c.welcome.Schema.Events
+	if held == nil || uint64(record.Index) >= uint64(len(events)) {
+		return
 	}
-	for i := range d.Private {
-		switch record := &d.Private[i]; record.Tag {
-		case wire.TagEvent:
-			c.deliverEvent(record)
-		case wire.TagReply, wire.TagPong:
-			c.calls.answer(record.Number, record.Data, nil)
-		case wire.TagFailure:
-			c.calls.answer(record.Number, nil, &Error{record.Code, string(record.Data)})
-		}
-	}
-	for _, held := range d.Removed {
-		for _, f := range c.on.remove {
-			f(c.wrap(held), held.Destroyed)
-		}
-	}
+	e, name, args := c.wrap(held), events[record.Index].Name, slices.Clone(record.Data)
+	c.note(news{kind: told, entity: e, tell: func() {
+		each(c, c.on.event[name], func(f func(*Entity, []byte)) { f(e, args) })
+	}})
 }
 
-func (c *Client) deliverEvent(record *wire.Private) {
-	e := c.Entity(record.Entity)
-	for i := 0; e == nil && i < len(c.decoder.Removed); i++ {
-		if held := c.decoder.Removed[i]; held.ID == record.Entity {
-			e = c.wrap(held)
-		}
-	}
-	if events := c.welcome.Schema.Events; e != nil && uint64(record.Index) < uint64(len(events)) {
-		for _, f := range c.on.event[events[record.Index].Name] {
-			f(e, record.Data)
-		}
-	}
+func (c *Client) noteAnswer(call uint64, result []byte, err error) {
+	c.note(news{kind: told, tell: func() { c.calls.answer(call, result, err) }})
 }

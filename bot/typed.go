@@ -57,7 +57,7 @@ func (e *Entity) encoded(slot int) []byte {
 			return w.value
 		}
 	}
-	return e.held.Slots[slot]
+	return e.slots[slot]
 }
 
 // Has reports whether the client sees a property or component on an entity.

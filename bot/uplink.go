@@ -41,6 +41,9 @@ type uplink struct {
 	deferred []wire.Op // made during a step; they follow its moves
 }
 
+// dormant reports whether the game has stopped drawing, or has yet to start.
+func (u *uplink) dormant(now time.Duration) bool { return !u.updated || now-u.updatedAt > dormantAfter }
+
 // OnStep runs f for each of the client's fixed steps, which are as long as the room's ticks.
 func (c *Client) OnStep(f func(dt float64)) { c.on.step = append(c.on.step, f) }
 
@@ -55,7 +58,8 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 		u.start = now
 	}
 	u.updated, u.updatedAt, u.dormantAt = true, now, 0
-	c.clock.advance(now, c.timeOf(uint64(c.welcome.FramesPerSync)))
+	c.clock.advance(now, c.syncInterval())
+	c.tellDue()
 	length := wire.TickStep(c.welcome.TickRate)
 	due := c.skip(now, max(uint64(maxCatchUp/length), 1))
 	for ; u.steps < due; u.steps++ {
@@ -75,10 +79,10 @@ func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
 		return
 	}
 	u := &c.uplink
-	dormant := !u.updated || now-u.updatedAt > dormantAfter
+	dormant := u.dormant(now)
 	if dormant {
 		u.dormantAt = now
-		c.clock.advance(now, c.timeOf(uint64(c.welcome.FramesPerSync)))
+		c.clock.advance(now, c.syncInterval())
 	}
 	due := u.urgent || u.resync || now-u.flushedAt >= ackEvery
 	if due && u.acked != c.Tick() {
@@ -120,9 +124,7 @@ func (c *Client) step(length time.Duration) {
 		e.control.ease(dt)
 		e.holdIfFrozen()
 	}
-	for _, f := range c.on.step {
-		f(dt)
-	}
+	each(c, c.on.step, func(f func(float64)) { f(dt) })
 	u.moves = c.appendInputs(u.moves[:0], dt)
 	u.stepping = false
 	for _, e := range u.controlled {

@@ -104,6 +104,7 @@ func TestSessionVector(t *testing.T) {
 	var frames []*frame
 	last := func() *frame { return frames[len(frames)-1] }
 	client := room.Join(gametest.Before(func(c *gametest.Client) {
+		c.Immediate = true
 		c.OnReceive = func(msg []byte) {
 			if c.Joined() {
 				last().describe(c.Client, len(frames)%10 == 0)

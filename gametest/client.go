@@ -144,6 +144,9 @@ func (c *Client) frame() {
 		if err := c.controls.Receive(msg, c.clock-c.scaled(now-arrived)); err != nil {
 			c.room.t.Fatalf("%s could not read the server's message: %v", c.join.Key, err)
 		}
+		if c.Err != nil { // a callback has left, or dropped the link
+			return
+		}
 	}
 	if code, reason, closed := c.pipe.ClientClosed(); closed {
 		c.end(code, reason)
@@ -184,8 +187,9 @@ func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(c.pipe.tampering.forged
 // Stall holds up what is sent in either direction, from now until d has passed.
 func (c *Client) Stall(d time.Duration) { c.model.Hold(c.room.now() + d) }
 
-// Leave sends what waits, and gives up the seat.
+// Leave sends what waits, and gives up the seat. No callback runs afterwards.
 func (c *Client) Leave() {
+	c.controls.Leave()
 	if c.Err == nil { // by the next sync's time, the client has sent all that it did
 		c.controls.Update(c.clock+time.Duration(float64(c.room.Game.FramesPerSync())*c.room.Game.Delta()*float64(time.Second)), c.send)
 	}

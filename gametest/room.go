@@ -155,6 +155,9 @@ func (r *Room) Elapsed() time.Duration { return r.now() }
 
 // Step runs one tick of the room, and then one frame of each client.
 // After a Hitch, the room runs all the ticks that it catches up.
+//
+// A client sees what happens to an entity when it draws that moment. Sync, Run, Until
+// and Join end by showing the clients that have no Link all that has arrived, and Step does not.
 func (r *Room) Step() {
 	r.t.Helper()
 	r.passTime()
@@ -194,6 +197,16 @@ func (r *Room) Sync() {
 	for r.Step(); r.runner.Turns()%uint64(r.Game.FramesPerSync()) != 0; {
 		r.Step()
 	}
+	r.catchUp()
+}
+
+// catchUp lets each client with no Link see all that has arrived, so that a test that is not about time need not wait for it to be drawn.
+func (r *Room) catchUp() {
+	for _, c := range r.clients {
+		if c.link == (Link{}) && !c.Paused {
+			c.controls.TellAll()
+		}
+	}
 }
 
 // Run steps for a span of simulated time.
@@ -202,6 +215,7 @@ func (r *Room) Run(d time.Duration) {
 	for end := r.now() + d - time.Microsecond; r.now() < end; {
 		r.Step()
 	}
+	r.catchUp()
 }
 
 // Until steps until done reports true, and fails the test if that takes longer than limit.
@@ -213,6 +227,7 @@ func (r *Room) Until(limit time.Duration, done func() bool) {
 			return
 		}
 	}
+	r.catchUp()
 }
 
 // Drain tells the room, on its next tick, that the server is shutting down with some time left.

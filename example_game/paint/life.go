@@ -129,10 +129,11 @@ func (l *life) hurt(by *game.Player) {
 	state.Health--
 	l.hurtAt = a.Now()
 	news := Hit{By: by.Entity(), Victim: p.Entity(), At: l.Transform().Position, Splatted: state.Health == 0}
-	hitNews.Send(a.Room, news)
 	if !news.Splatted {
+		hitNews.Send(a.Room, news)
 		return
 	}
+	hitNews.Send(l, news) // on the body, so that each page shows the splat as it draws the body go
 	a.Despawn(l.Entity())
 	a.splash(by, news.At, splatRadius)
 	a.record(by).Splats++

@@ -77,8 +77,13 @@ func (h *History) Collider(e ecs.Entity, hitbox *components.Hitbox, t *component
 		return hitbox.At(*t), true
 	}
 	l := h.lives.Get(e)
-	if l == nil || l.last+1 < h.sync() || l.teleports != h.room.TeleportCount(e) || at < h.timeOf(l.first) {
+	if l == nil || l.last+1 < h.sync() || l.teleports != h.room.TeleportCount(e) || at < h.timeOf(l.first)-h.room.Seat.Delta {
 		return collision.Collider{}, false
+	}
+	// A shot at the first moment that a life is drawn may be dated up to a tick earlier.
+	at = max(at, h.timeOf(l.first))
+	if at >= now {
+		return hitbox.At(*t), true
 	}
 	sync := l.last - min(uint64(max(h.timeOf(l.last)-at+h.interval-1, 0)/h.interval), l.last-l.first)
 	from, start := l.at(sync), h.timeOf(sync)

@@ -20,6 +20,10 @@ type Client interface {
 	Update(now time.Duration, send func([]byte))
 	// KeepAlive takes the place of Update between frames. It acknowledges syncs, and runs no step.
 	KeepAlive(now time.Duration, send func([]byte))
+	// TellAll tells the game of all that has arrived, though it is not yet drawn.
+	TellAll()
+	// Leave says that the client is giving up its seat, so that no callback runs again.
+	Leave()
 	// CloseError returns the *bot.Error for the server's close of the connection.
 	CloseError(code int, reason string) error
 	// Disconnect says that the connection has gone. Calls that wait for an answer fail with err, if it is final.
