@@ -94,7 +94,7 @@ func TestAShellExplodesWhereItIsDrawn(t *testing.T) {
 				hung = max(hung, slices.IndexFunc(f.path, func(x float64) bool { return x != f.path[0] })-1)
 			}
 			t.Logf("%s, immediate %v: %.2f to %.2f m out, and still for up to %d frames", name, immediate, slices.Min(misses), slices.Max(misses), hung)
-			if onTime := slices.Max(misses) < 2*perFrame+0.01 && hung == 0; onTime == immediate {
+			if onTime := slices.Max(misses) < perFrame+0.01 && hung == 0; onTime == immediate {
 				t.Errorf("%s: on time is %v with Immediate %v", name, onTime, immediate)
 			}
 		}
