@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -60,6 +61,9 @@ func (h *handler) refuse(c *Call, o *objection) {
 	h.scope.room.Refuse(Refusal{
 		Player: c.Player, Entity: h.scope.entity, Rule: o.code, Claimed: o.claimed, Allowed: o.allowed, Detail: message, Excused: o.excused,
 	})
+	if o.excused {
+		c.call.Player.SparedUntil = h.scope.room.Now() + time.Second
+	}
 	if o.verbatim {
 		message = o.why
 	}

@@ -19,12 +19,13 @@ type pushCheck struct {
 }
 
 type awaitedPush struct {
-	at        float64
-	way       r3.Vec // of length 1: up, or along the ground
-	speed     float64
-	gone      float64 // metres along the way
-	low, high float64 // of its heights
-	lag       float64 // the most since the push
+	at          float64
+	way         r3.Vec // of length 1: up, or along the ground
+	speed       float64
+	gone        float64 // metres along the way
+	low, high   float64 // of its heights
+	lag         float64 // the most since the push
+	connections int     // of its owner, at the push
 }
 
 func (c *pushCheck) add(m *mover, velocity r3.Vec) {
@@ -37,7 +38,7 @@ func (c *pushCheck) add(m *mover, velocity r3.Vec) {
 		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{X: velocity.X / flat, Z: velocity.Z / flat}, speed: flat})
 	}
 	if velocity.Y > 0 && c.resting {
-		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{Y: 1}, speed: velocity.Y, low: y, high: y})
+		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{Y: 1}, speed: velocity.Y, low: y, high: y, connections: m.link.connections})
 	}
 }
 
@@ -70,6 +71,9 @@ func (c *pushCheck) judge(m *mover, around surroundings, allowed allowance) {
 			return true
 		}
 		p.lag = max(p.lag, m.link.lag)
+		if p.way.Y > 0 && m.link.connections != p.connections { // the reset puts it in the air, where it may hang
+			p.lag = max(p.lag, m.link.lag+o.grace+longestResume)
+		}
 		m.note(push, o.now-p.at-takes, p.lag)
 		return o.now-p.at-takes > o.longestLag()
 	})

@@ -113,13 +113,19 @@ const longestMove = 0.25
 type diveCheck struct {
 	top, since float64 // where and when the fall began
 	silence    float64 // the most since then
+	rise, line float64 // the last tick's metres up, and the seconds for which it has risen about as fast
 	unknown    bool    // something else has had a hand in this fall
 }
 
 func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, y := m.oracle, m.at.Position.Y
 	if m.moved.Y > 0 || around.resting {
-		*c = diveCheck{top: y, since: o.now}
+		// A long move is a straight line, which hides a top as early as its middle.
+		line := 0.0
+		if math.Abs(m.moved.Y-c.rise) < 0.3*c.rise {
+			line = min(c.line+o.dt, longestMove)
+		}
+		*c = diveCheck{top: y, since: o.now - line/2, rise: m.moved.Y, line: line}
 	}
 	if around.grounded { // a slope is not a fall
 		c.top += min(m.moved.Y, 0)

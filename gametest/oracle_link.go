@@ -22,7 +22,8 @@ const (
 type linkRecord struct {
 	connections int
 	lastUpdate  float64 // on the links' clock; at first, when the client was seated
-	acted       bool    // that update held more than acknowledgements
+	lastAct     float64 // likewise, of an update that held more than acknowledgements
+	pause       spell   // the last wait of over two ticks that followed such an update
 	acked       uint64  // the newest tick
 	hasAcked    bool
 	usual       float64 // the least age of an acknowledgement
@@ -52,7 +53,10 @@ func (l *linkRecord) seated(linkTime float64) {
 func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 	linkTime := o.room.now().Seconds()
 	l.silent(o, l.gap(o))
-	acted, held := false, 0.0
+	if wait := linkTime - l.lastUpdate; wait > 2.5*o.tick && l.lastAct == l.lastUpdate {
+		l.pause = spell{wait, linkTime}
+	}
+	held := 0.0
 	for _, op := range ops {
 		switch op.Kind {
 		case wire.OpAck:
@@ -61,13 +65,13 @@ func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 			held += max(op.Time.Seconds(), 0)
 		case wire.OpPing, wire.OpResync:
 		default:
-			acted = true
+			l.lastAct = linkTime
 		}
 	}
-	if acted && l.acted { // a long frame
-		l.silent(o, min(min(linkTime-l.lastUpdate, held)-2*o.tick, longestFrame))
+	if l.lastAct == linkTime && linkTime-l.pause.at < 3.5*o.tick { // a long frame
+		l.silent(o, min(min(l.pause.length, held)-2*o.tick, longestFrame))
 	}
-	l.lastUpdate, l.acted = linkTime, acted
+	l.lastUpdate = linkTime
 }
 
 func (l *linkRecord) ack(o *Oracle, tick uint64) {

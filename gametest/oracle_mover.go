@@ -100,7 +100,7 @@ func (m *mover) judgeShape(from, to components.Transform) {
 func (m *mover) nudged(by r3.Vec) {
 	m.height.shift(max(by.Y, 0))
 	m.dive.top += by.Y
-	m.walls.placed = true
+	m.walls.placed = m.oracle.now
 	m.pushes.waiting = nil
 }
 
@@ -111,7 +111,7 @@ func (m *mover) teleport(to r3.Vec) {
 	m.speed.boarding, m.speed.aboard = travel{}, true
 	m.height.reset = true
 	m.dive = diveCheck{top: to.Y, since: m.oracle.now}
-	m.walls.placed = true
+	m.walls.placed = m.oracle.now
 	m.pushes.waiting = nil
 }
 

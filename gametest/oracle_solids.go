@@ -185,7 +185,7 @@ var wall = guarantee{"wall", "m"}
 // A wallCheck keeps a body out of the solids that its owner must know of.
 type wallCheck struct {
 	path   [][2]r3.Vec    // in this tick
-	placed bool           // the game has moved it in this tick
+	placed float64        // when the game last moved it, and with it the end of the move that was playing
 	inside []collision.ID // that it is in through no fault of its owner
 }
 
@@ -207,12 +207,12 @@ func (c *wallCheck) judge(m *mover, around surroundings) {
 	level.Overlap(body, func(id collision.ID) bool {
 		pose, _ := level.Get(id)
 		gap, _ := body.Gap(pose)
-		if firm(id) && !c.placed && !around.atChange {
+		if firm(id) && m.oracle.now-c.placed > 2.5*m.oracle.tick && !around.atChange {
 			m.note(wall, -gap, wallDepth+rounding)
 		} else if -gap > wallDepth {
 			inside = append(inside, id)
 		}
 		return true
 	})
-	c.path, c.placed, c.inside = c.path[:0], false, inside
+	c.path, c.inside = c.path[:0], inside
 }

@@ -28,7 +28,9 @@ type Player struct {
 	DroppedAt  time.Duration // while not Status.Connected
 	Eye        ecs.Entity    // what interest follows, if the game has chosen
 	Desyncs    int
-	Holding    Holding // as of the last sync
+	// SparedUntil is for how long they may be acting on a call that was refused through no fault of theirs.
+	SparedUntil time.Duration
+	Holding     Holding // as of the last sync
 	// Gone is set as their entities begin to go. One that they got after that would never be removed.
 	Gone bool
 }

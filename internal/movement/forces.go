@@ -153,6 +153,7 @@ func (r *Referee) fall(m *mover, rule rule) {
 	dt := tick.Seconds()
 	if !m.frozen {
 		if !m.hang.due(tick, max(r.room.Seat.Grace, minPatience)-tick, m.timeline().LinkLag()) {
+			m.flight.wait(rule, max(tick-m.hang.played, 0).Seconds())
 			return
 		}
 		if m.hang.taken <= hoverAfter && m.hang.taken+tick > hoverAfter {

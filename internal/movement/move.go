@@ -123,6 +123,9 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 	m.follow(e.Acked)
 	mv.rule = r.ruleOf(m, mv.delta)
 	mv.given = mv.rule.reach
+	if mv.rule.mode != m.terms.mode && m.movedAt < m.owner.SparedUntil { // that call would have granted the mode
+		m.terms.forfeit(0)
+	}
 	if m.terms.hasBody() && !m.frozen {
 		r.beginBody(&mv)
 	}

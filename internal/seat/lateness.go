@@ -29,8 +29,9 @@ type lateness struct {
 	ackedAt time.Duration
 	heardAt time.Duration
 	actedAt time.Duration // when an update last held more than acknowledgements
-	gap     time.Duration // between the last two updates, if the first held more than that
-	behind  time.Duration // how much older than usual the last acknowledgement was
+	// The last wait of over a period for an update, if the one before it held more than that, and when it ended.
+	gap, gapEnded time.Duration
+	behind        time.Duration // how much older than usual the last acknowledgement was
 
 	silence peak
 	frame   peak // the client time that one update held
@@ -39,9 +40,8 @@ type lateness struct {
 // heard notes the arrival of an update.
 func (l *lateness) heard(now time.Duration) {
 	l.silence.raise(min(now-l.heardAt-l.liveGap, l.most))
-	l.gap = 0
-	if l.actedAt == l.heardAt {
-		l.gap = now - l.heardAt
+	if wait := now - l.heardAt; wait > l.period && l.actedAt == l.heardAt {
+		l.gap, l.gapEnded = wait, now
 	}
 	l.heardAt = now
 }
@@ -50,7 +50,9 @@ func (l *lateness) heard(now time.Duration) {
 // of a gap, and all through it, was not idle: its page froze for that long.
 func (l *lateness) acted(held time.Duration) {
 	l.frame.raise(min(held, maxFrame))
-	l.silence.raise(min(min(l.gap, held)-l.period, maxFrame, l.most))
+	if l.heardAt-l.gapEnded < l.period { // a page that thaws may acknowledge before it draws
+		l.silence.raise(min(min(l.gap, held)-l.period, maxFrame, l.most))
+	}
 	l.actedAt = l.heardAt
 }
 

@@ -163,7 +163,7 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 	idled := t.spacing.idled(e) - t.credit.clock()
 	passed := clamp(min(max(wait, idled), t.spacing.reachable(t.now-t.config.Delta, t.Pace)-t.credit.clock()), 0, t.credit.balance)
 	wait, t.credit.balance = max(wait-passed, 0), t.credit.balance-passed
-	left.time = min(left.time, t.credit.balance)
+	left.time = min(left.time, t.credit.allowance(t.config.Delta, t.Pace, 0)) // only moves make up for the last tick
 
 	ready = wait <= left.time
 	t.spend(min(wait, left.time), left)

@@ -97,13 +97,21 @@ func (t *Timeline) beginStep(d time.Duration, tick uint64, e *Entry) {
 	t.end += d
 	t.stretchFrame(e.At)
 	if t.paced() {
-		e.Overflow = t.tolerance.admit(d, tick, &t.link, t.config.Grace, t.credit.ahead())
+		e.Overflow = t.tolerance.admit(d, tick, &t.link, t.config.Grace, t.callsAhead(e.At), t.credit.ahead())
 	} else {
 		t.tolerance.queued += d
 	}
 	if e.Overflow != Accepted {
 		e.Delta, t.Overflowed = 0, true
 	}
+}
+
+// callsAhead returns how much of the client time that has yet to play before a step is taken by calls, and not by moves.
+func (t *Timeline) callsAhead(step time.Duration) time.Duration {
+	if oldest := t.queue.at(0); oldest != nil && oldest.Kind == wire.OpCall {
+		return step - oldest.At - t.tolerance.queued
+	}
+	return 0
 }
 
 // act places a write, call or destroy at the end of the timeline.

@@ -33,16 +33,16 @@ type tolerance struct {
 	overflowAt uint64
 }
 
-// admit decides on a step that arrived in a tick, while the room owes some skipped time.
-func (t *tolerance) admit(d time.Duration, tick uint64, link *lateness, grace, owed time.Duration) Overflow {
+// admit decides on a step that arrived in a tick, behind calls that wait for some time, while the room owes some skipped time.
+func (t *tolerance) admit(d time.Duration, tick uint64, link *lateness, grace, calls, owed time.Duration) Overflow {
 	if t.queued < grace/2 {
 		t.limit, t.extra = 0, 0
 	}
-	limit := grace + SendSlack + min(link.usual, tripSlack) + link.frame.value
-	if link.silence.value > grace && link.behind < headroom { // an outage is over, and calls may have filled the backlog with no overflow
-		limit += headroom
+	ahead := link.frame.value
+	if link.behind < headroom { // the link is back, and calls may have filled the backlog with no overflow to make room
+		ahead = max(ahead, min(calls, maxFrame+headroom))
 	}
-	t.limit = max(t.limit, limit)
+	t.limit = max(t.limit, grace+SendSlack+min(link.usual, tripSlack)+ahead)
 	if t.overflow == Accepted && t.queued > t.limit+t.extra+owed {
 		t.overflow, t.overflowAt = FastClock, tick
 		// The part of a silence that a hitch overlapped was not measured.

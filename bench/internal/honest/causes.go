@@ -12,12 +12,13 @@ const (
 	byHandOver  reason = "hand-over"
 	byFreeze    reason = "freeze"
 	bySolid     reason = "moving-solid"
-	byNewSpeed  reason = "predicted-speed"  // the game changed the state that inputs drive
-	byNewScript reason = "predicted-script" // or the script that drives it
-	byStraying  reason = "astray"           // the one late reset that ends what a push, a nudge or a solid began
-	byOutage    reason = "outage"           // an absence of longer than the grace period
-	byBadLink   reason = "bad-link"         // a stall or a drop, which by itself explains no correction
-	byReset     reason = "reset"            // one that the game asked for, which drops the moves in flight and explains no other
+	byNewSpeed  reason = "predicted-speed"    // the game changed the state that inputs drive
+	byNewScript reason = "predicted-script"   // or the script that drives it
+	byStraying  reason = "astray"             // the one late reset that ends what a push, a nudge or a solid began
+	byCooldown  reason = "inherited-cooldown" // a new owner's dash, which the last one had used up
+	byOutage    reason = "outage"             // an absence of longer than the grace period
+	byBadLink   reason = "bad-link"           // a stall or a drop, which by itself explains no correction
+	byReset     reason = "reset"              // one that the game asked for, which drops the moves in flight and explains no other
 )
 
 // strayTicks is how long after a cause has closed the server may give up on a gap that it left.
@@ -84,10 +85,15 @@ func (cs *causes) strayed(now uint64) (cause, bool) {
 	return cause{}, false
 }
 
-// refusedDash puts a refused dash down to an outage that has just closed, which made the last one late.
+// refusedDash puts a refused dash down to an outage that has just closed, which made the last one late, or to a hand-over.
 func (cs *causes) refusedDash(now uint64) {
-	if slices.ContainsFunc(*cs, func(c cause) bool { return c.why == byOutage && (c.closed == 0 || now <= c.closed+strayTicks) }) {
+	lately := func(why reason) bool {
+		return slices.ContainsFunc(*cs, func(c cause) bool { return c.why == why && (c.closed == 0 || now <= c.closed+strayTicks) })
+	}
+	if lately(byOutage) {
 		cs.add(byOutage, now, now)
+	} else if lately(byHandOver) {
+		cs.add(byCooldown, now, now)
 	}
 }
 

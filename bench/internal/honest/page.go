@@ -83,6 +83,7 @@ func (p *page) begin(t Trouble, tick int) {
 		}
 		p.Drop()
 		p.dropped = true
+		r.causes.add(byBadLink, now, now+1) // before a mark can close the account
 		// No server can play what it never read: a frame, what was in flight, and what a stall or a hitch was holding.
 		link := links[r.Link]
 		flight := int((link.Delay + 3*link.Jitter) / arena.Time(1))

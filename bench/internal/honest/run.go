@@ -275,11 +275,14 @@ func (r *run) finish() {
 	}
 	avatar := r.owner().Entity(g.Avatar)
 	plays := avatar != nil && len(r.owner().Controlled())+len(r.owner().Driven()) > 0
-	if !plays || !r.causes.moved(g.Game.Tick()-second) && geom.Length(r3.Sub(avatar.Drawn().Position, g.Position())) > 0.1 {
+	if !plays || !r.causes.moved(g.Game.Tick()-second) && apart(avatar.Drawn().Position, g.Position()) {
 		o.Stranded++
 		r.log("STRANDED: the owner and the server have not come to agree")
 	}
 }
+
+// apart allows more in height, since the server's thinner body settles lower against a steep face.
+func apart(a, b r3.Vec) bool { return geom.Horizontal(r3.Sub(a, b)) > 0.1 || math.Abs(a.Y-b.Y) > 0.2 }
 
 func (r *run) corrected(p *page, c bot.Correction) {
 	r.log("corrected in sync %d by %s, reset %v", p.Tick(), text(c.Offset), c.Reset)
