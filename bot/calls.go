@@ -61,4 +61,9 @@ func (c *Client) repeatCalls() {
 }
 
 // progress is what a resuming client tells the server.
-func (c *Client) progress() wire.Progress { return wire.Progress{Tick: c.applied, Calls: c.calls.last} }
+func (c *Client) progress() wire.Progress {
+	if c.applied == 0 {
+		return wire.Progress{}
+	}
+	return wire.Progress{Tick: c.applied, NextCall: c.calls.last + 1}
+}

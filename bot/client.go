@@ -69,7 +69,7 @@ type Client struct {
 }
 
 // Joined reports whether the first full state has arrived.
-func (c *Client) Joined() bool { return c.synced }
+func (c *Client) Joined() bool { return c.synced && !c.welcome.Final }
 
 // Desyncs returns how many of the server's checksums have not matched what the client held.
 func (c *Client) Desyncs() int { return c.desyncs }
@@ -179,6 +179,9 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
 		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, 0
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
+	}
+	if welcome.Final { // its close may be lost too
+		welcome.Resume = c.welcome.Resume
 	}
 	c.welcome, c.writes, c.clock, c.left = welcome, 0, drawClock{}, false
 	c.uplink = uplink{start: now, flushedAt: now, update: wire.NewPacker(welcome.TickRate)}

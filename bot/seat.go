@@ -94,10 +94,11 @@ func (f Fill) Attach(s *game.Scope) {
 				wanted--
 			}
 		}
-		if n := len(seated); n >= wanted && (n == 0 || seated[n-1].Joined()) {
+		decided := len(seated) == 0 || seated[len(seated)-1].Joined()
+		if decided && len(seated) >= wanted {
 			retry = 0
 		}
-		if len(seated) < wanted && r.Now() >= retryAt {
+		if len(seated) < wanted && r.Now() >= retryAt && (decided || retry == 0) {
 			b := Seat(r, nil)
 			seated = append(seated, b)
 			if f.Setup != nil {

@@ -54,3 +54,41 @@ func TestASeatedBotPassesTheSameChecksAsPeople(t *testing.T) {
 		t.Errorf("a bot that ran at 80 m/s for a second reached %v m, with %d refusals", x, len(room.Refusals))
 	}
 }
+
+func TestFillAsksARefusingRoomLessAndLessOften(t *testing.T) {
+	for name, refuse := range map[string]func(r *game.Room, refuses func() bool){
+		"in OnAdmit": func(r *game.Room, refuses func() bool) {
+			r.OnAdmit(func(*game.Applicant) error {
+				if refuses() {
+					return &game.Error{Code: "no-bots"}
+				}
+				return nil
+			})
+		},
+		"by a kick": func(r *game.Room, refuses func() bool) {
+			r.OnJoin(func(p *game.Player) {
+				if refuses() {
+					p.Kick("no bots")
+				}
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			room, asked, open := gametest.Open(t, game.Type{Name: "filled"}), 0, false
+			refuse(room.Game, func() bool {
+				asked++
+				return !open
+			})
+			room.Game.Attach(room.Game.Entity(), bot.Fill{Players: 8})
+			room.Run(time.Minute)
+			if asked > 8 {
+				t.Errorf("the room was asked %d times in a minute", asked)
+			}
+			open = true
+			room.Run(17 * time.Second)
+			if n := len(room.Game.Players()); n != 8 {
+				t.Errorf("once the room allowed bots, it got %d", n)
+			}
+		})
+	}
+}

@@ -77,7 +77,11 @@ func (c controls) Seats(key string) bool { return c.core.PlayerByKey(key) != nil
 
 func (c controls) Kick(key string, why *host.CloseError) {
 	if p := c.core.PlayerByKey(key); p != nil {
-		p.Seat.Dismiss(why.Code, why.Reason)
+		if why.Explains() {
+			p.Seat.Dismiss(why.Code, why.Reason)
+		} else {
+			p.Seat.End(why.Code, why.Reason)
+		}
 		return
 	}
 	waiting := slices.IndexFunc(c.core.Joins, func(j host.Join) bool { return j.Key == key })

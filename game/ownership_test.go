@@ -185,3 +185,57 @@ func TestSmallMovesByTheServerAddUpToOneCorrection(t *testing.T) {
 	expectEqual(t, "the corrections for 0.05 m", len(d.corrections), 1)
 	d.expectAt(t, r3.Vec{X: 0.05})
 }
+
+func TestTheMarkToStayOutlastsEveryChangeOfOwner(t *testing.T) {
+	for name, letGo := range map[string]func(*duel, ecs.Entity){
+		"given up":     func(d *duel, car ecs.Entity) { d.Game.Give(car, nil, 0) },
+		"left behind":  func(d *duel, _ ecs.Entity) { d.owner.Leave() },
+		"handed along": func(*duel, ecs.Entity) {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := openDuel(t, nil, gametest.Link{})
+			car := d.owner.Player.Spawn(components.MayWrite, origin, ecs.With(components.Owner{Stay: true}))
+			want := components.Owner{Player: d.owner.Player.Entity(), May: components.MayWrite, Stay: true}
+			expectEqual(t, "the first owner", *ecs.Get[components.Owner](d.Game.World(), car), want)
+			letGo(d, car)
+			d.settle()
+			d.Game.Give(car, d.other.Player, 0)
+			d.other.Leave()
+			d.settle()
+			expectEqual(t, "whether the car is there", d.Game.World().Alive(car), true)
+			expectEqual(t, "whether it has an Owner", ecs.Has[components.Owner](d.Game.World(), car), false)
+		})
+	}
+}
+
+func TestWhatIsSpawnedForALeavingPlayerGoesWithThem(t *testing.T) {
+	d := openDuel(t, nil, gametest.Link{})
+	p, before := d.owner.Player, d.Game.World().Len()
+	ghosts := func() {
+		p.Spawn(0, origin)
+		d.Game.Spawn(origin, ecs.With(components.Owner{Player: p.Entity()}))
+	}
+	d.Game.OnLeave(func(*game.Player) {
+		ghosts()
+		d.Game.After(time.Second/2, ghosts)
+	})
+	d.scope.OnDetach(ghosts)
+	d.Game.On(p.Entity()).OnDetach(ghosts)
+	d.owner.Leave()
+	d.settle()
+	expectEqual(t, "the entities, less the player and their body,", d.Game.World().Len(), before-2)
+}
+
+func TestAComponentDoesNotMoveTheViewFromAHeroToTheirArrow(t *testing.T) {
+	type poisoned struct{}
+	for _, wait := range []time.Duration{0, time.Second} {
+		room := gametest.Open(t, game.Type{Name: "view", Interest: game.Interest{Radius: 20}})
+		c, tree := room.Join(), room.Game.Spawn(ecs.With(components.At(1, 0, 0)))
+		hero := c.Player.Spawn(0, origin)
+		c.Player.Spawn(0, ecs.With(components.At(150, 0, 0)))
+		room.Run(wait)
+		ecs.Set(room.Game.World(), hero, poisoned{})
+		room.Run(time.Second)
+		expectEqual(t, "whether the tree beside the hero is seen", c.Entity(tree) != nil, true)
+	}
+}

@@ -43,18 +43,20 @@ type Client struct {
 	// later updates are in the protocol's long form, which depends on no earlier one.
 	Tamper func(update []byte) []byte
 
-	room      *Room
-	controls  host.Client
-	hostile   *Hostile
-	heard     linkRecord // kept while the room has an oracle
-	join      host.Join
-	link      Link
-	model     *link.Model
-	pipe      *socket
-	ending    *host.CloseError // why the seat ended, or nil
-	clock     time.Duration
-	clockedAt time.Duration // the room's time when clock was last moved on
-	drawnAt   time.Duration // the room's time at the page's last frame
+	room        *Room
+	controls    host.Client
+	hostile     *Hostile
+	heard       linkRecord // kept while the room has an oracle
+	join        host.Join
+	link        Link
+	model       *link.Model
+	pipe        *socket
+	ending      *host.CloseError // why the seat ended, or nil
+	parting     *host.Parting    // its last sync, or nil
+	partingEnds time.Duration
+	clock       time.Duration
+	clockedAt   time.Duration // the room's time when clock was last moved on
+	drawnAt     time.Duration // the room's time at the page's last frame
 }
 
 // A JoinOption changes how a client joins.
@@ -127,7 +129,7 @@ func (c *Client) checkHello() *host.CloseError {
 func (c *Client) frame() {
 	now := c.room.now()
 	c.clock, c.clockedAt = c.clock+c.scaled(now-c.clockedAt), now
-	if c.Err != nil && c.ending != nil { // no resume can answer its calls now
+	if c.Err != nil && c.ending != nil && c.room.now() >= c.partingEnds { // no resume can answer its calls now
 		c.controls.Disconnect(&bot.Error{Code: wire.CloseName(c.ending.Code), Message: c.ending.Reason})
 	}
 	if c.Err != nil || c.Paused {

@@ -72,8 +72,12 @@ func (s *socket) Closed() (code int, closed bool) {
 
 func (s *socket) Refused(why *host.CloseError) {
 	s.answered = true
-	if ending := s.client.ending; why == host.ErrNoSeat && ending != nil && ending.Explains() {
-		why = ending
+	c := s.client
+	if c.join.Resuming && c.ending != nil && c.ending.Explains() {
+		why = c.ending
+		if c.parting != nil && c.room.now() < c.partingEnds {
+			c.parting.Send(s, c.join.Progress)
+		}
 	}
 	why.Close(s)
 }
@@ -81,6 +85,11 @@ func (s *socket) Refused(why *host.CloseError) {
 func (s *socket) Seated() {
 	s.answered = true
 	s.client.heard.seated(s.client.room.now().Seconds() - s.client.room.Game.Delta())
+}
+
+func (s *socket) Parted(_ *host.CloseError, last *host.Parting) {
+	c := s.client
+	c.parting, c.partingEnds = last, c.room.now()+c.room.kind.ReconnectGrace
 }
 
 func (s *socket) Dropped()                  {}

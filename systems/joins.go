@@ -24,7 +24,7 @@ func (s *joins) run() {
 	s.leaving = s.leaving[:0]
 	for _, p := range s.Players {
 		s.check(p)
-		if p.Seat.Ended() && !p.Seat.Connected() { // a dismissed client first gets its last sync
+		if p.Seat.Ended() && !p.Seat.Dismissed() {
 			s.leaving = append(s.leaving, p)
 		}
 	}
@@ -45,9 +45,13 @@ func (s *joins) run() {
 	}
 }
 
-// stillPlaying reports whether a dropped player has accepted moves left to play, which a resume waits for rather than lose.
+// stillPlaying reports whether a dropped player has accepted moves left to play, or a last sync
+// to come. A resume waits for those rather than lose them.
 func (s *joins) stillPlaying(p *core.Player) bool {
-	return p != nil && !p.Status.Connected && p.Seat.Timeline.Backlog() > 0 &&
+	if p == nil {
+		return false
+	}
+	return p.Seat.Dismissed() || !p.Status.Connected && p.Seat.Timeline.Backlog() > 0 &&
 		s.Now()+s.Seat.Delta-p.DroppedAt < min(2*s.Seat.Grace, s.ReconnectGrace-s.Seat.Delta)
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/movement"
 	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/survey"
@@ -58,6 +59,23 @@ func (s *replication) run() {
 		} else {
 			s.Encoder.Interrupt(p.Viewer)
 		}
+		if p.Seat.Dismissed() {
+			s.part(p)
+		}
+	}
+}
+
+// part closes a dismissed player's link, and leaves their last sync with the host in case the link has failed.
+func (s *replication) part(p *core.Player) {
+	var welcome, state []byte
+	if s.ReconnectGrace > 0 && !p.Status.Bot && !p.Seat.Large() {
+		s.Encoder.Interrupt(p.Viewer)
+		s.Encoder.Rewind(p.Viewer, p.Seat.Acked())
+		s.message = s.Encoder.Append(s.message[:0], p.Viewer, s.Tick, false)
+		welcome, state = s.Game.Welcome(p, host.Join{Resuming: true}), s.message
+	}
+	if last := p.Seat.Part(s.Tick, welcome, state); last != nil {
+		p.Watcher.Parted(p.Seat.Ending(), last)
 	}
 }
 

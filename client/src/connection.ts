@@ -161,7 +161,7 @@ export class Connection {
       token: typeof token === "function" ? await token() : token,
       resume: this.#seat?.token,
       tick: this.#session?.applied ?? this.#seat?.tick,
-      calls: this.#session?.requests.lastCall,
+      nextCall: this.#session?.requests.nextCall,
       ticket,
     };
     return utf8(JSON.stringify(hello));
@@ -234,7 +234,7 @@ export class Connection {
     const session = this.#session as Session;
     this.#waitMs = 0;
     session.sync(r, kind === wire.FULL_SYNC);
-    if (this.status !== "reconnecting") return;
+    if (this.status !== "reconnecting" || session.welcome.final) return;
     this.#retries = 0;
     this.#settle.resolve(session);
     this.#setStatus("connected", undefined);

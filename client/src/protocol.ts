@@ -96,6 +96,7 @@ export interface Welcome {
   resume?: string;
   resumeMs: number;
   resumed?: boolean;
+  final?: boolean;
   tickRate: number;
   framesPerSync: number;
   maxMessage: number;

@@ -24,8 +24,8 @@ export class Requests {
   readonly #calls = new Map<number, Call>();
   /** Entities that show a write of ours. */
   readonly #written = new Set<Copy>();
-  /** The id of the last call. */
-  lastCall = 0;
+  /** The id that the next call will have. */
+  nextCall = 1;
   #lastWrite = 0;
 
   constructor(contract: Contract, stepper: Stepper) {
@@ -84,11 +84,11 @@ export class Requests {
 
   call(entity: number, name: string, args: unknown): Promise<unknown> {
     const { rpcs } = this.#contract;
-    const op = this.#callOp(entity, name, args, this.lastCall + 1);
+    const op = this.#callOp(entity, name, args, this.nextCall);
     const sent = this.#stepper.act(op, name);
     if (!sent) return Promise.reject(new UmpireError("lost", `"${name}" was not sent: the room is not connected`));
     const rpc = rpcs.at(rpcs.index(name));
-    return new Promise((resolve, reject) => this.#calls.set(++this.lastCall, { rpc, op, resolve, reject }));
+    return new Promise((resolve, reject) => this.#calls.set(this.nextCall++, { rpc, op, resolve, reject }));
   }
 
   /** Sends the calls that have no answer again, on a new connection. The server skips those that have run. */

@@ -151,7 +151,7 @@ describe("resuming", () => {
     expect([rig.line.hello?.resume, room.resumed, room.me.get("name")]).toEqual(["first", true, "Ann"]);
     expect(log).toEqual(["reconnecting: lost", "connected"]);
     expect(room.entities.get(THING)?.control).toBe(control);
-    expect(rig.line.hello).toMatchObject({ tick: 602, calls: 2 });
+    expect(rig.line.hello).toMatchObject({ tick: 602, nextCall: 3 });
     expect(rig.line.ops("call", "write")).toMatchObject([{ op: "call", id: 2 }]);
     await answered;
 
@@ -164,6 +164,18 @@ describe("resuming", () => {
     expect(rig.line.hello?.resume).toBe("second");
     rig.line.hangUp(4015);
     await expect(repeated).rejects.toMatchObject({ code: "expired" });
+  });
+
+  it("takes the last sync of a seat that ended while it was away, and is never connected", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    const log = statuses(room);
+    room.onEvent("said", (text) => log.push(text as string));
+    rig.line.hangUp(1006);
+    await rig.wait(250);
+    await rig.line.accept(records().base().say(ME, "you won"), { resume: "", resumed: true, final: true }, 700);
+    rig.line.hangUp(4010);
+    expect(log).toEqual(["reconnecting: lost", "you won", "closed: room-closed"]);
   });
 
   it("tries the same token again until a server gives its verdict", async () => {
@@ -297,7 +309,7 @@ describe("a page refresh", () => {
     load(storage);
     const rig = new Rig();
     await rig.joined();
-    expect([rig.line.hello?.tick, rig.line.hello?.calls]).toEqual([602, undefined]);
+    expect([rig.line.hello?.tick, rig.line.hello?.nextCall]).toEqual([602, undefined]);
   });
 
   it("tries for its seat a few times if the link drops before the welcome", async () => {

@@ -238,6 +238,6 @@ it("names in a resume the build that it was welcomed with", async () => {
   await rig.line.open();
   expect(rig.lines.map((line) => line.hello)).toEqual([
     { protocol: wire.VERSION },
-    { protocol: wire.VERSION, type: "test", schema: "f", version: "1.4", resume: "first", tick: 600, calls: 0 },
+    { protocol: wire.VERSION, type: "test", schema: "f", version: "1.4", resume: "first", tick: 600, nextCall: 1 },
   ]);
 });

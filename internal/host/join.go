@@ -33,6 +33,13 @@ type Pace struct {
 	Unpaid func(bytes int) // if set, is told what the seat still owed when its player was removed
 }
 
+// A Parting is a seat's last sync. It refers to nothing of its room, and any goroutine may use it.
+type Parting struct {
+	Bytes int // that it holds
+	// Send sends a resuming client what it lacks, if anything. The link's close should follow.
+	Send func(conn Conn, has wire.Progress)
+}
+
 // A Watcher is told what becomes of a Join, on the room's goroutine. It gets
 // either Refused or Seated. After Seated it speaks for the seat until Left, or
 // until a resume brings another.
@@ -44,6 +51,8 @@ type Watcher interface {
 	Seated()
 	// Dropped says that the link is lost and the seat is kept.
 	Dropped()
+	// Parted comes before Left, with the last sync of a seat whose client may have missed it.
+	Parted(why *CloseError, last *Parting)
 	// Left says that the seat has ended for good.
 	Left(why *CloseError)
 	// Ban asks the host to keep the player out. It may come after Left.
@@ -61,6 +70,9 @@ func (Unwatched) Seated() {}
 
 // Dropped does nothing.
 func (Unwatched) Dropped() {}
+
+// Parted does nothing.
+func (Unwatched) Parted(*CloseError, *Parting) {}
 
 // Left does nothing.
 func (Unwatched) Left(*CloseError) {}

@@ -68,6 +68,11 @@ func (l *link) Dropped() {
 	s.setConnected(false)
 }
 
+func (l *link) Parted(why *host.CloseError, last *host.Parting) {
+	r := l.seat.room
+	r.table.keepParting(why, last, r.kind.ReconnectGrace)
+}
+
 func (l *link) Left(why *host.CloseError) {
 	t := l.seat.room.table
 	t.mu.Lock()

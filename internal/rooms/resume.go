@@ -2,7 +2,6 @@ package rooms
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/umpire/umpire/internal/address"
@@ -23,8 +22,17 @@ type Return struct {
 	Fits func(*host.Type) error
 }
 
-// Resume hands a new link to the seat of its token. On an error the socket is still the caller's.
+// Resume hands a new link to the seat of its token. On an error the socket is still the caller's,
+// and has been sent the seat's last sync if the client missed that.
 func (t *Table) Resume(ctx context.Context, c Return) error {
+	err := t.resume(ctx, c)
+	if last := t.partingFor(err); last != nil {
+		last.Send(c.Socket, c.Progress)
+	}
+	return err
+}
+
+func (t *Table) resume(ctx context.Context, c Return) error {
 	token := hashOf(c.Token)
 	t.mu.Lock()
 	s, err := t.tokens.find(token)
@@ -54,7 +62,7 @@ func (t *Table) Resume(ctx context.Context, c Return) error {
 	case visited:
 		return s.explain(l.await())
 	case why != nil:
-		return why
+		return s.explain(why)
 	}
 	return ErrStuck
 }
@@ -74,7 +82,7 @@ func (s *seat) reclaim(token tokenHash, connected time.Time) (next string, err e
 func (s *seat) explain(outcome error) error {
 	s.room.table.mu.Lock()
 	defer s.room.table.mu.Unlock()
-	if errors.Is(outcome, host.ErrNoSeat) && s.ending != nil && s.ending.Explains() {
+	if outcome != nil && s.ending != nil && s.ending.Explains() {
 		return s.ending
 	}
 	return outcome

@@ -58,6 +58,7 @@ type Table struct {
 	rooms    map[string]*room
 	invites  map[string]*room
 	users    map[string][]*seat
+	partings partings
 	tokens   tokens
 	guests   ring[string, address.Client] // where guests who have left came from, for a late ban
 	closed   ticket.Recent                // ids of rooms, so that a late ticket does not open one again

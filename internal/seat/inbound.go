@@ -129,7 +129,7 @@ func (a *arrival) act() {
 	if asks && e.Number <= a.replies.ranBefore {
 		return
 	}
-	e.Repeated = asks && e.Number <= a.replies.madeBefore && a.config.Time(a.flow.acked) <= a.firstSync+repeatsWithin
+	e.Repeated = asks && e.Number < a.replies.madeBefore && a.config.Time(a.flow.acked) <= a.firstSync+repeatsWithin
 	a.Timeline.act(e)
 	if e.Kind == wire.OpCall {
 		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)

@@ -23,7 +23,7 @@ type replies struct {
 	backlog
 	window  int    // bytes
 	lastRun uint64 // the highest id that a handler or a refusal has taken
-	// As this connection began: lastRun, and the last id that the client had used.
+	// As this connection began: lastRun, and the first id that the client had not used.
 	ranBefore, madeBefore uint64
 }
 

@@ -34,16 +34,17 @@ type Seat struct {
 	// Written counts the connection's property writes that have been decided.
 	Written uint64
 
-	config  *Config
-	conn    host.Conn        // nil while dropped
-	ending  *host.CloseError // why the seat is finished, or nil
-	leaving bool             // the client has left, and its timeline is still playing
-	flow    flow
-	replies replies
-	mail    mail
-	synced  bool // some connection has been sent a sync
-	budget  budget
-	unpaid  func(bytes int) // may be nil
+	config    *Config
+	conn      host.Conn        // nil while dropped
+	ending    *host.CloseError // why the seat is finished, or nil
+	dismissed bool             // it is finished, and waits for its last sync
+	leaving   bool             // the client has left, and its timeline is still playing
+	flow      flow
+	replies   replies
+	mail      mail
+	synced    bool // some connection has been sent a sync
+	budget    budget
+	unpaid    func(bytes int) // may be nil
 
 	ops          wire.OpReader
 	arriving     arrival
@@ -71,16 +72,16 @@ func New(config *Config, replyBytes int, pace host.Pace) *Seat {
 func (s *Seat) Belong(room, player ecs.Entity) { s.mail.room, s.mail.player = room, player }
 
 // Rewind takes a resuming client's word for what it has, so that its next sync brings the rest. It reports
-// whether the client has made no call, as after a page refresh: no answer to an earlier one may then reach it.
+// whether the client is a new one, such as a refreshed page, which no answer to an earlier call may reach.
 func (s *Seat) Rewind(has wire.Progress) (anew bool) {
 	s.mail.rewind(has.Tick)
 	s.replies.rewind(has.Tick)
-	if has.Calls == 0 {
+	if has.NextCall == 0 {
 		s.budget.owed += len(s.replies.data) // the price of a fresh window
 		s.replies = replies{window: s.replies.window}
 	}
-	s.replies.ranBefore, s.replies.madeBefore = s.replies.lastRun, has.Calls
-	return has.Calls == 0
+	s.replies.ranBefore, s.replies.madeBefore = s.replies.lastRun, has.NextCall
+	return has.NextCall == 0
 }
 
 // Running notes that the call with an id is being dispatched, and so must not run again.
@@ -138,7 +139,7 @@ func (s *Seat) End(code int, reason string) {
 // after the next sync, which brings what the game has said so far. One that has yet to see the room is shown none of it.
 func (s *Seat) Dismiss(code int, reason string) {
 	if !s.Ended() {
-		s.ending = &host.CloseError{Code: code, Reason: reason}
+		s.ending, s.dismissed = &host.CloseError{Code: code, Reason: reason}, true
 	}
 	if !s.synced || s.leaving {
 		s.hangUp()
@@ -146,6 +147,7 @@ func (s *Seat) Dismiss(code int, reason string) {
 }
 
 func (s *Seat) hangUp() {
+	s.dismissed = false
 	if s.conn != nil {
 		s.ending.Close(s.conn)
 		s.conn = nil
@@ -196,7 +198,7 @@ func (s *Seat) NoteLoss() { s.mail.lost = true }
 func (s *Seat) Queue(record *wire.Private) {
 	isReply := record.Tag == wire.TagReply || record.Tag == wire.TagFailure
 	switch {
-	case s.leaving || s.conn == nil && (s.Ended() || !isReply): // nobody is left to read it
+	case s.leaving || s.Ended() && !s.dismissed || s.conn == nil && !isReply: // nobody is left to read it
 	case !isReply:
 		s.records = record.Append(s.records)
 	case s.replies.overflowing():
@@ -240,8 +242,6 @@ func (s *Seat) next(tick uint64) (d Delivery, desynced bool) {
 	case s.Ended() && wait == 0: // there is no time to catch up, so the last sync queues behind the others
 		s.flow.paused, s.flow.sent, s.flow.full = false, tick, tick
 		d = Full
-	case s.Ended():
-		s.hangUp()
 	case s.flow.acked < s.flow.sent:
 		if s.config.Time(tick-s.flow.sent) > maxPause+s.flow.download {
 			s.End(wire.CloseTooSlow, "no sync was acknowledged for 30 s")
@@ -276,7 +276,7 @@ func (s *Seat) Send(sync []byte) []byte {
 	s.records, s.synced = emptied(s.records), true
 	s.firstSync = cmp.Or(s.firstSync, s.config.Time(s.flow.sent))
 	if gap {
-		s.Notify(wire.JSON(wire.KindNotice, wire.Notice{Kind: "gap", Message: "Some events were missed."}))
+		s.Notify(gapNotice)
 	}
 	if s.flow.sent == s.flow.full {
 		s.budget.owed += len(sync)
@@ -286,8 +286,5 @@ func (s *Seat) Send(sync []byte) []byte {
 		s.announce(download)
 	}
 	s.Notify(sync)
-	if s.Ended() {
-		s.hangUp()
-	}
 	return sync
 }

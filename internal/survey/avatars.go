@@ -51,7 +51,9 @@ func (a *avatars) begin() {
 // consider offers an entity that has a transform, and that the player has owned since a time.
 func (a *avatars) consider(p *core.Player, e ecs.Entity, steered bool, since time.Duration) {
 	rank := a.rank(p, e, steered, since)
-	if best := &a.best[p.Entity.Index()]; rank > best.rank && a.room.Followable(e) {
+	// Entities come in the order of their storage, which any component changes, so the first that the player got wins a tie.
+	best := &a.best[p.Entity.Index()]
+	if (rank > best.rank || rank == best.rank && e == p.Holding.Next) && a.room.Followable(e) {
 		*best = candidate{e, rank}
 	}
 }

@@ -34,8 +34,9 @@ type Hello struct {
 
 // Progress is how far a resuming client had got.
 type Progress struct {
-	Tick  uint64 `json:"tick,omitempty"`  // of the last sync that it applied in full
-	Calls uint64 `json:"calls,omitempty"` // the id of the last call that it made
+	Tick uint64 `json:"tick,omitempty"` // of the last sync that it applied in full
+	// NextCall is the id that its next call will have. It is 0 from a client that holds nothing of the room, such as a refreshed page.
+	NextCall uint64 `json:"nextCall,omitempty"`
 }
 
 // The first byte of a server's message. All but the syncs are followed by JSON.
@@ -65,6 +66,7 @@ type Welcome struct {
 	Resume        string      `json:"resume,omitempty"` // good for one use
 	ResumeMs      int64       `json:"resumeMs"`         // how long a dropped seat is kept
 	Resumed       bool        `json:"resumed,omitempty"`
+	Final         bool        `json:"final,omitempty"` // the seat has ended, and only its last sync and the close follow
 	TickRate      int         `json:"tickRate"`
 	FramesPerSync int         `json:"framesPerSync"`
 	MaxMessage    int         `json:"maxMessage"` // bytes that a client may send at once
