@@ -72,7 +72,18 @@ func setUp(r *game.Room) {
 		s.Every(700*time.Millisecond, func() { laps.Set(s, laps.Get(s)+1) })
 	}
 	r.After(time.Second, func() { r.Teleport(orbiters[2], r3.Vec{Y: 5}) })
-	r.After(time.Second/2, func() { r.Despawn(orbiters[3]) })
+	r.After(time.Second/2, func() {
+		doomed := r.On(orbiters[3])
+		laps.Set(doomed, 99)
+		doomed.Transform().Position.X += 0.75
+		r.Despawn(orbiters[3])
+	})
+	r.After(1500*time.Millisecond, func() { // it lives less than a sync
+		rocket := r.On(r.Spawn(ecs.With(components.At(2.5, 0, 0))))
+		laps.Set(rocket, 7)
+		bell.Send(rocket, -1)
+		r.Despawn(rocket.Entity())
+	})
 	r.Every(time.Second, func() { bell.Send(r, int32(r.Now()/time.Second)) })
 }
 
@@ -83,6 +94,8 @@ type frame struct {
 	Transforms [][8]float64 `json:"transforms,omitempty"`
 	Laps       int32        `json:"laps"` // summed over the entities in view
 	Destroyed  int          `json:"destroyed,omitempty"`
+	LastLaps   int32        `json:"lastLaps,omitempty"` // of what was destroyed
+	LastX      float64      `json:"lastX,omitempty"`
 	Hidden     int          `json:"hidden,omitempty"`
 	Bell       int32        `json:"bell,omitempty"`
 	Corrected  float64      `json:"corrected,omitempty"`
@@ -112,9 +125,10 @@ func TestSessionVector(t *testing.T) {
 			frames = append(frames, &frame{Message: slices.Clone(msg)})
 		}
 	}))
-	client.OnRemove(func(_ *bot.Entity, destroyed bool) {
+	client.OnRemove(func(e *bot.Entity, destroyed bool) {
 		if destroyed {
 			last().Destroyed++
+			last().LastLaps, last().LastX = bot.Get(e, laps), e.Latest().Position.X
 		} else {
 			last().Hidden++
 		}

@@ -39,7 +39,11 @@ describe("a session recorded from a real room", () => {
       seen[kind] = (seen[kind] ?? 0) + n;
       kinds.add(kind);
     };
-    room.onRemove((_, reason) => count(reason));
+    room.onRemove((entity, reason) => {
+      count(reason);
+      if (reason === "destroyed")
+        Object.assign(seen, { lastLaps: entity.get("laps"), lastX: entity.latest.position.x });
+    });
     room.onEvent("bell", (n) => count("bell", n));
     room.onCorrection((_, { offset }) => count("corrected", offset?.x));
     play(({ message: _, transforms, ...wanted }) => {

@@ -53,7 +53,7 @@ func (c *Courier) Send(event *wire.Private, fleeting bool, to []*core.Player) {
 		}
 		held := r.Encoder.Holds(p.Viewer, e)
 		// The room and a player's own entity never leave their view, and a fleeting event goes with the next sync or not at all.
-		if e != r.Entity && e != p.Entity && !(held && fleeting) {
+		if e != r.Entity && e != p.Entity && (!held || !fleeting) {
 			// One portrait a tick will do, but a newcomer must not see the entity as it was before they could.
 			if portrait == nil || !current && !held && !r.Encoder.Shown(p.Viewer, portrait) {
 				portrait, current, c.portrayedAt[e] = c.painter.paint(e), true, r.Tick

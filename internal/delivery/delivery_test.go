@@ -33,6 +33,7 @@ type diary []string
 
 func keepDiary(c *gametest.Client) *diary {
 	d := new(diary)
+	c.Immediate = true
 	note := func(format string, args ...any) { *d = append(*d, fmt.Sprintf(format, args...)) }
 	c.OnAdd(func(e *bot.Entity) { note("add %d", bot.Get(e, health)) })
 	c.OnRemove(func(e *bot.Entity, destroyed bool) {

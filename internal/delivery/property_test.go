@@ -1,6 +1,7 @@
 package delivery_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -211,7 +212,8 @@ func (m *match) listen(p *player, c *gametest.Client) {
 		s.x = float64(int(e.Latest().Position.X + 0.5))
 		return s
 	}
-	addedAt := map[ecs.Entity]uint64{}
+	c.Immediate = m.random.IntN(2) == 0
+	addedAt, heardAt := map[ecs.Entity]uint64{}, map[ecs.Entity]uint64{}
 	c.OnAdd(func(e *bot.Entity) {
 		p.holds[e.ID()], addedAt[e.ID()] = true, c.Tick()
 		look(e)
@@ -223,6 +225,9 @@ func (m *match) listen(p *player, c *gametest.Client) {
 		}
 		s := look(e)
 		s.destroyed = destroyed
+		if c.Immediate && heardAt[e.ID()] == c.Tick() {
+			m.met["an event on what was never held"]++
+		}
 		p.holds[e.ID()], p.last[e.ID()] = false, s
 	})
 	c.OnNotice(func(kind, _ string) { m.t.Errorf("a player got a notice of %s", kind) })
@@ -231,8 +236,8 @@ func (m *match) listen(p *player, c *gametest.Client) {
 			if e.ID() != m.targets[n] || !p.holds[e.ID()] {
 				m.t.Fatalf("event %d of %v came on %v, held: %v", n, m.targets[n], e.ID(), p.holds[e.ID()])
 			}
-			if !e.Visible() && addedAt[e.ID()] == c.Tick() {
-				m.met["an event on what was never held"]++
+			if addedAt[e.ID()] == c.Tick() {
+				heardAt[e.ID()] = c.Tick()
 			}
 			*list = append(*list, n)
 		})
@@ -417,6 +422,11 @@ func (m *match) check(p *player) {
 	t := m.t
 	if want := map[bool]string{false: "room-closed", true: "kicked"}[p.kicked]; p.Err == nil || p.Err.Code != want {
 		t.Errorf("a link ended with %v, want %s", p.Err, want)
+	}
+	if !p.Immediate { // what is told as it is drawn keeps its order only among the events of one target
+		for _, events := range [][]int{p.heard, p.owed, p.glimpsed, p.offered} {
+			slices.SortStableFunc(events, func(a, b int) int { return cmp.Compare(m.targets[a].Bits(), m.targets[b].Bits()) })
+		}
 	}
 	if !slices.Equal(p.heard, p.owed) {
 		t.Errorf("a player heard\n%v, and was owed\n%v", p.heard, p.owed)

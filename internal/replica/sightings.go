@@ -78,7 +78,7 @@ func (e *Encoder) Rewind(v *Viewer, tick uint64) {
 	s.lost = s.lost || s.lostIn > tick
 }
 
-// Trim, before Begin, holds what is kept for a viewer to its bound. Portraits without events go first,
+// Trim holds what is kept for a viewer to its bound, before Begin. Portraits without events go first,
 // and the newest stays. It reports whether the viewer's next sync may lack the entity of an event.
 func (e *Encoder) Trim(v *Viewer) (lost bool) {
 	s := &v.sightings
@@ -165,7 +165,8 @@ func (e *Encoder) appendSighting(dst []byte, v *Viewer, seen *sighting) []byte {
 	case r.surprising() || slices.Contains(r.changed[:seen.reach+1], true):
 		dst = e.appendHandover(dst, r, seen.reach)
 	}
-	if seen.destroyed && !(held && v.followsAny(r.groupsBefore(e.sync))) { // or else a group's record says so
+	removedByGroup := held && v.followsAny(r.groupsBefore(e.sync))
+	if seen.destroyed && !removedByGroup {
 		dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), seen.Entity)
 	}
 	return dst

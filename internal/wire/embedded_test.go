@@ -25,7 +25,7 @@ func TestAnEmbeddedLowerCaseStructSendsItsFields(t *testing.T) {
 		private
 		Name string
 	}
-	described, sent := wire.MustTypeFor[knight]("knight"), knight{vitals: vitals{pulse{60}, 70}, Name: "Ann"}
+	described, sent := wire.MustTypeFor[knight]("knight"), knight{vitals: vitals{pulse{60}, 70}, private: private{}, Name: "Ann"}
 	var names []string
 	for _, f := range described.Fields {
 		names = append(names, f.Name)

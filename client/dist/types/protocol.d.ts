@@ -93,6 +93,7 @@ export interface Welcome {
     resume?: string;
     resumeMs: number;
     resumed?: boolean;
+    final?: boolean;
     tickRate: number;
     framesPerSync: number;
     maxMessage: number;

@@ -94,6 +94,7 @@ export interface Welcome {
     resume?: string;
     resumeMs: number;
     resumed?: boolean;
+    final?: boolean;
     tickRate: number;
     framesPerSync: number;
     maxMessage: number;
