@@ -16,7 +16,8 @@ import (
 // Values are bools, integers, floats, strings, []byte, r3.Vec, quat.Number,
 // ecs.Entity, and slices, arrays and structs of those. A struct sends its
 // exported fields, named in lowerCamelCase. The tag `umpire:"name"` renames a
-// field and `umpire:"-"` keeps it on the server.
+// field and `umpire:"-"` keeps it on the server. The fields of an embedded
+// struct with a lower-case name count as the outer struct's own.
 type Schema []Entry
 
 // An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event] or [Input].

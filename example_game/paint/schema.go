@@ -18,8 +18,8 @@ var (
 	say     = game.NewRPC[Say]("say")
 	said    = game.NewEvent[Said]("said")
 	hitNews = game.NewEvent[Hit]("hit")
-	verdict = game.NewEvent[Verdict]("verdict")
-	rewound = game.NewEvent[Rewound]("rewound")
+	verdict = game.NewEvent[Verdict]("verdict", game.Fleeting)
+	rewound = game.NewEvent[Rewound]("rewound", game.Fleeting)
 
 	// On each player.
 	name          = game.NewProp[string]("name", game.Writable)

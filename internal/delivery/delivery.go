@@ -83,7 +83,15 @@ func (c *Courier) includes(p *core.Player) (wire.Audience, bool) {
 	if p.Seat.Ended() {
 		return 0, false
 	}
-	return c.audience.Includes(p.Viewer, replica.Outlook{Team: uint16(c.room.Team(p.Entity)), Eye: c.room.Eye(p)})
+	var outlook replica.Outlook
+	team, eye := c.audience.Needs()
+	if team {
+		outlook.Team = uint16(c.room.Team(p.Entity))
+	}
+	if eye {
+		outlook.Eye = c.room.Eye(p)
+	}
+	return c.audience.Includes(p.Viewer, outlook)
 }
 
 // despawned shows an entity's last state to those who know of it and can still see it.

@@ -86,21 +86,19 @@ test("a cut link resumes as the same player with the same entities, even if a we
   expect(await page.evaluate(async () => [await room.me.call("count", {}), room.stats.desyncs])).toEqual([1, 0]);
 });
 
-test.each([
-  { fault: "deafen", ran: 1 },
-  { fault: "strand", ran: 0 },
-] as const)("a call on a link that goes quiet ($fault) fails visibly, and never runs twice", async ({ fault, ran }) => {
-  const page = await joinAlone();
-  const seat = await seatOf(page);
-  outer[fault]();
-  const failure = await page.evaluate(() =>
-    room.me.call("count", {}).catch((error) => `${error.code}: ${error.message}`),
-  );
-  expect(failure).toMatch(/^lost: "count" got no answer, and may or may not have run/);
-  await expect.poll(() => happenings(page), patiently).toEqual(["reconnecting", "connected"]);
-  expect(await page.evaluate(() => room.me.call("count", {}))).toBe(ran + 1);
-  expect(await seatOf(page)).toEqual(seat);
-});
+// On a deaf link the call runs before the break, and on a stranded one after the resume.
+test.each(["deafen", "strand"] as const)(
+  "a call on a link that goes quiet (%s) is answered, and runs once",
+  async (fault) => {
+    const page = await joinAlone();
+    const seat = await seatOf(page);
+    outer[fault]();
+    expect(await page.evaluate(() => room.me.call("count", {}))).toBe(1);
+    expect(await happenings(page)).toEqual(["reconnecting", "connected"]);
+    expect(await page.evaluate(() => room.me.call("count", {}))).toBe(2);
+    expect(await seatOf(page)).toEqual(seat);
+  },
+);
 
 test("a refresh resumes where the player stood, even if a welcome is lost", async () => {
   const page = await joinAlone();

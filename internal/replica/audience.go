@@ -60,6 +60,9 @@ func (e *Encoder) FindAudience(a *Audience, p *Presence) {
 	}
 }
 
+// Needs reports which parts of an Outlook can decide anything. The others need not be looked up.
+func (a *Audience) Needs() (team, eye bool) { return a.team != 0, a.cell.valid && !a.everyone }
+
 // Includes reports whether a viewer is in the audience, and which of the entity's slots they see.
 func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included bool) {
 	switch {
@@ -73,7 +76,11 @@ func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included
 
 // near gives the answer that LookFrom would.
 func (a *Audience) near(v *Viewer, eye *r3.Vec) bool {
-	g, subscribed := a.grid, a.cellGroup != nil && v.watches(a.cellGroup, false)
+	g := a.grid
+	if eye != nil && !g.within(a.cell, *eye, g.reach()+3*g.margin()) { // as most are, and no cell so far is ever kept
+		return false
+	}
+	subscribed := a.cellGroup != nil && v.watches(a.cellGroup, false)
 	if eye == nil || g.settled(v, *eye) {
 		return subscribed
 	}

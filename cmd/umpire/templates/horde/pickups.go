@@ -31,7 +31,7 @@ type Pickup struct {
 
 var (
 	pickups   = game.Replicate[Pickup]("pickup")
-	collected = game.NewEvent[uint8]("collected") // on a hero: the kind
+	collected = game.NewEvent[uint8]("collected", game.Fleeting) // on a hero: the kind
 )
 
 func (m *match) dropLoot(at r3.Vec, from uint8) {

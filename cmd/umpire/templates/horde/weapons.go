@@ -27,8 +27,8 @@ type Blast struct {
 
 var (
 	nova    = game.NewRPC[struct{}]("nova")
-	blasted = game.NewEvent[Blast]("blasted")
-	arced   = game.NewEvent[[][2]float32]("arced") // on a hero: the x and z of each enemy struck
+	blasted = game.NewEvent[Blast]("blasted", game.Fleeting)
+	arced   = game.NewEvent[[][2]float32]("arced", game.Fleeting) // on a hero: the x and z of each enemy struck
 )
 
 // A target is a living hunter. Its pointers are good until something spawns or despawns.
