@@ -6,7 +6,8 @@ const LIMIT = 24_000; // bytes, gzipped
 
 // Properties that only the SDK's own objects have, and that may therefore be renamed. None may be
 // a name in the public API, on the wire or in the platform.
-const internal = `abandon accepted ack act added advance afterStep agenda applied axes before beforeStep behind blend byte
+const internal =
+  `abandon accepted ack act added advance afterStep agenda applied axes before beforeStep behind blend byte
   callback centre change channels check choose commit contract controls copies copy correct correction count
   decided deflected destroyed detach disconnect dormant draw drawTime drive driver drivers emit enteredAt epoch
   eventful eventSize exact extent fail failed fastest feet fixed32 float flush flushedAt flushIfStill forget format
