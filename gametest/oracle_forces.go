@@ -54,9 +54,9 @@ func (c *pushCheck) judge(m *mover, around surroundings, allowed allowance) {
 	c.waiting = slices.DeleteFunc(c.waiting, func(p *awaitedPush) bool {
 		var least, takes float64 // metres and seconds
 		if p.way.Y > 0 {
-			// The owner may be falling when they hear of it, which at worst leaves a quarter of its height.
+			// The owner may be falling when they hear of it, which at worst leaves a quarter of its height, and ends their move first.
 			p.low, p.high = min(p.low, y), max(p.high, y)
-			p.gone, least, takes = p.high-p.low, p.speed*p.speed/(8*body.Gravity), p.speed/body.Gravity
+			p.gone, least, takes = p.high-p.low, p.speed*p.speed/(8*body.Gravity), p.speed/body.Gravity+longestMove
 		} else {
 			// The owner may run against it.
 			net := max(p.speed-o.pace*fastest, 0)

@@ -36,6 +36,8 @@ type excuse struct {
 	serverMoved bool
 	// leeway is how far, in metres, the owner's controller may have been thrown out of a solid in this move.
 	leeway float64
+	// replay is for how much of their time the owner may yet fly by a push that the server has played for them.
+	replay time.Duration
 
 	apart, caughtUp time.Duration // how long there has been a gap, and for how much of that with nothing in flight
 	narrowest       float64       // that it has been since, in metres
@@ -44,7 +46,7 @@ type excuse struct {
 // review decides, before a move, whether the owner has had every chance to get it right.
 func (x *excuse) review(changing, landed bool, gap r3.Vec) {
 	switch {
-	case changing || x.leeway > 0:
+	case changing || x.leeway > 0 || x.replay > 0:
 		x.disturbed = true
 	case landed && geom.Length(gap) <= slack:
 		x.disturbed, x.serverMoved, x.wasReset = false, false, false

@@ -133,12 +133,8 @@ func (f *flight) fly(r rule, a *arc, height float64, rose bool) {
 	}
 }
 
-// wait lets seconds pass with no move. A controller that is wedged against a steep surface goes on gathering speed.
-func (f *flight) wait(r rule, dt float64) {
-	if f.brushed > 0 && !f.launched() {
-		f.sink = max(f.sink-r.gravity*dt, -r.down)
-	}
-}
+// wedge lets seconds pass for a body that a steep surface holds up. Its controller goes on gathering speed.
+func (f *flight) wedge(r rule, dt float64) { f.sink = max(f.sink-r.gravity*dt, -r.down) }
 
 // reach returns how far below the feet ground counts. On the way up it must be touched.
 func (f *flight) reach() float64 {

@@ -150,21 +150,27 @@ func (r *Referee) fall(m *mover, rule rule) {
 		m.hang = hang{}
 		return
 	}
-	dt := tick.Seconds()
+	dt, s, from := tick.Seconds(), m.terms.limit.shape, m.ledger.Head
+	s.Speed, s.MaxFallSpeed = min(s.Speed, rule.horizontal), min(s.MaxFallSpeed, rule.down)
+	if m.hang.played == 0 && m.flight.brushed > 0 && !m.flight.launched() && s.wedged(r.view(m, 0).level, from, dt) {
+		m.hang = hang{}
+		m.flight.wedge(rule, dt)
+		return
+	}
 	if !m.frozen {
 		if !m.hang.due(tick, max(r.room.Seat.Grace, minPatience)-tick, m.timeline().LinkLag()) {
-			m.flight.wait(rule, max(tick-m.hang.played, 0).Seconds())
 			return
 		}
 		if m.hang.taken <= hoverAfter && m.hang.taken+tick > hoverAfter {
 			m.refuse(excess{rule: "hover", detail: "the owner left the body in the air, and the server moved it"}, true)
 		}
 		m.hang.take(tick - m.hang.played)
+		if m.flight.launched() {
+			m.excuse.replay = pushLasts
+		}
 		m.excuse.disturbed, dt = true, dt*m.timeline().Pace-m.hang.played.Seconds() // it is late, and catches up
 	}
 
-	s, from := m.terms.limit.shape, m.ledger.Head
-	s.Speed, s.MaxFallSpeed = min(s.Speed, rule.horizontal), min(s.MaxFallSpeed, rule.down)
 	v := r.view(m, max(m.flight.rise, s.MaxFallSpeed)*dt)
 	state := character.State{Position: raised(from, shrink), Velocity: r3.Vec{Y: m.flight.rise}}
 	s.slim().Step(v.level, &state, character.Input{}, dt)
@@ -173,6 +179,10 @@ func (r *Referee) fall(m *mover, rule rule) {
 		to = raised(from, -found.gap)
 	}
 	m.displace(r3.Sub(to, from))
+	if out, inside := s.escape(v.level, m.ledger.ServerPosition); inside && m.stride.unplayed > 0 { // it trails the head
+		m.moveTransform(out)
+		m.stride.by = r3.Sub(m.stride.by, r3.Scale(1/m.stride.unplayed, out))
+	}
 	m.flight.set(state.Velocity.Y)
 	if _, ok := m.probe(v, risingReach); ok && !m.flight.launched() {
 		m.flight.set(0)

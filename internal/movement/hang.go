@@ -25,6 +25,9 @@ type hang struct {
 // pass accounts for a tick, in which the owner played some time.
 func (h *hang) pass(elapsed, played time.Duration) {
 	owed := elapsed - played
+	if played > 0 { // they have heard
+		h.waiting = 0
+	}
 	if h.waiting > 0 {
 		h.waiting, owed = h.waiting-elapsed, min(owed, 0)
 	}

@@ -154,6 +154,7 @@ func (r *Referee) beginBody(mv *move) {
 		m.probe(mv.view, m.flight.reach())
 	}
 	m.excuse.review(mv.view.changing || mv.unaware() || m.inFlight(), m.flight.grounded || rule.gravity == 0, m.ledger.gap)
+	m.excuse.replay = max(m.excuse.replay-mv.delta, 0)
 	// A call made during a step follows that step's move, so the grant that it asks for is a step late.
 	if !m.excuse.disturbed && mv.entry.Has&wire.HasMode != 0 && rule.mode != m.terms.mode {
 		m.excuse.leeway += hugeGap

@@ -62,6 +62,13 @@ func (s shape) escape(level *collision.Level, feet r3.Vec) (out r3.Vec, inside b
 	return level.Penetration(s.slim().Collider(raised(feet, shrink)))
 }
 
+// wedged reports whether a body in the air would stay where it is for some seconds, with no key down.
+func (s shape) wedged(level *collision.Level, feet r3.Vec, dt float64) bool {
+	state := character.State{Position: feet, Velocity: r3.Vec{Y: -1}}
+	s.Step(level, &state, character.Input{}, dt)
+	return geom.Length(r3.Sub(state.Position, feet)) <= 2*grid
+}
+
 // A footing is ground under a body.
 type footing struct {
 	id   collision.ID

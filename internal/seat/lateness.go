@@ -48,9 +48,9 @@ func (l *lateness) heard(now time.Duration) {
 
 // acted notes that the update being read holds some client time. A client that acted on both sides
 // of a gap, and all through it, was not idle: its page froze for that long.
-func (l *lateness) acted(held time.Duration) {
+func (l *lateness) acted(held, now time.Duration) {
 	l.frame.raise(min(held, maxFrame))
-	if l.heardAt-l.gapEnded < l.period { // a page that thaws may acknowledge before it draws
+	if now-l.gapEnded < l.period { // a page that thaws may acknowledge before it draws
 		l.silence.raise(min(min(l.gap, held)-l.period, maxFrame, l.most))
 	}
 	l.actedAt = l.heardAt
@@ -67,10 +67,10 @@ func (l *lateness) acknowledged(sent, now time.Duration) {
 	l.silence.raise(min(l.behind, l.most))
 }
 
-// heldUp adds to the silence a delay of the server's own.
+// heldUp adds to the silence a delay of the server's own, which is never an outage.
 func (l *lateness) heldUp(d time.Duration) {
 	if d > 0 {
-		l.silence.raise(min(l.silence.value+d, l.most))
+		l.silence.raise(min(l.silence.value+d, l.most-SendSlack))
 	}
 }
 

@@ -43,7 +43,6 @@ type turn struct {
 	moves    time.Duration // on moves alone
 	requests int           // calls that ask for an answer
 	called   bool          // it has released a call
-	held     bool          // and must wait for that to be dispatched
 }
 
 // release plays one tick, and makes what comes up Due.
@@ -56,9 +55,6 @@ func (t *Timeline) release(requests int, window Window) {
 	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace, makeUp), moves: even + makeUp, requests: requests}
 	t.play(&left, window)
 	t.buffer.unplayed = min(left.time, left.moves, t.config.Delta)
-	if left.held { // skipped time that could not be made up is no fault of the client's
-		t.link.heldUp(min(left.time, t.credit.span-t.config.Delta))
-	}
 }
 
 // resumesAt returns the client time that playback goes on from, past any pause.
@@ -132,7 +128,6 @@ func (t *Timeline) begin(e *Entry, left *turn, window Window) bool {
 func (t *Timeline) stepReady(e *Entry, left *turn) bool {
 	// RPCs are dispatched after validation, so a mode that a call may grant waits for the next tick.
 	if left.called && e.Kind == wire.OpMove && (t.newMode || e.Has&wire.HasMode != 0) {
-		left.held = true
 		return false
 	}
 	if !t.paced() || e.Delta <= 0 {
@@ -153,6 +148,9 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 	wait := max(t.spacing.turn(e)-t.credit.clock(), 0)
 	if wait > 0 && (e.Overflow != Accepted || t.spacing.turn(e) > e.deadline) {
 		e.Clock, e.Bunched = t.credit.clock(), e.Overflow == Outage || e.AfterOutage
+		if !e.Bunched && t.outageLag > 0 {
+			e.Bunched, t.outageLag = true, t.outageLag-wait
+		}
 		return true
 	}
 	if e.Overflow == Accepted {

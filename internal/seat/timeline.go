@@ -31,6 +31,7 @@ type Timeline struct {
 	link       lateness
 	tolerance  tolerance
 	outageEnds time.Duration // server time
+	outageLag  time.Duration // the most that an outage may have left of a backlog that has not drained since
 
 	end        time.Duration // client time of the newest step's end
 	steps      uint64
@@ -63,8 +64,11 @@ func (t *Timeline) beginTick(now time.Duration) {
 	t.queue.drop(t.due)
 	t.now, t.due, t.Overflowed = now, 0, false
 	t.credit.earn(t.config.Delta)
+	t.link.heldUp(t.credit.span - t.config.Delta) // a hitch hides a stall, and calls keep playback from making it all up
 	if t.inOutage() {
-		t.outageEnds = now + 2*t.config.Grace
+		t.outageEnds, t.outageLag = now+2*t.config.Grace, t.config.Grace
+	} else if t.queue.size == 0 {
+		t.outageLag = 0
 	}
 	t.buffer.beginTick(now, t.config)
 	t.link.pass(t.config.Delta, t.Pace)
@@ -139,7 +143,7 @@ func (t *Timeline) stretchFrame(from time.Duration) {
 	if t.frameStart < 0 {
 		t.frameStart = from
 	}
-	t.link.acted(t.end - t.frameStart)
+	t.link.acted(t.end-t.frameStart, t.now)
 }
 
 // inOutage reports whether the link has just been silent for longer than the grace period.

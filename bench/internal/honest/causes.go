@@ -67,12 +67,13 @@ func (why reason) isOneReset() bool {
 // strayed explains the reset that the rules announce as astray, if the owner's path was
 // shifted or cut shortly before. Each cause explains one, since the rules wait to see whether the gap closes.
 func (cs *causes) strayed(now uint64) (cause, bool) {
-	for i, c := range *cs {
-		shifts := c.why == byPush || c.why == byNudge || c.why == bySolid || c.why == byOutage
-		if !shifts || c.strayed || c.closed != 0 && now > c.closed+strayTicks {
+	for _, why := range []reason{byPush, byNudge, bySolid, byOutage} {
+		i := slices.IndexFunc(*cs, func(c cause) bool { return c.why == why && !c.strayed && (c.closed == 0 || now <= c.closed+strayTicks) })
+		if i < 0 {
 			continue
 		}
 		(*cs)[i].strayed = true
+		c := (*cs)[i]
 		switch {
 		case c.closed == 0:
 		case c.why == byOutage:

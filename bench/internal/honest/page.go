@@ -87,12 +87,13 @@ func (p *page) begin(t Trouble, tick int) {
 		// No server can play what it never read: a frame, what was in flight, and what a stall or a hitch was holding.
 		link := links[r.Link]
 		flight := int((link.Delay + 3*link.Jitter) / arena.Time(1))
-		lost := p.lastFrame + flight
+		unread := 0
 		if tick <= r.hitched {
-			lost += tick - r.hitchedAt
+			unread = tick - r.hitchedAt
 		}
-		if p.until[Stall] > 0 && tick <= p.until[Stall]+flight {
-			lost += min(tick-p.stalledAt, grace)
+		lost := p.lastFrame + flight + unread
+		if p.until[Stall] > 0 && tick-unread <= p.until[Stall]+flight {
+			lost += min(tick-unread-p.stalledAt, grace)
 		}
 		r.ledger.allow(lost)
 	case Slow:
@@ -112,7 +113,7 @@ func (p *page) endure(tick int) {
 	absent := stopped || tick < p.until[Stall]
 	if absent && !p.absent {
 		p.absentAt, p.absentSync = tick-p.stopped, p.run.game.Game.Tick()
-		if stopped { // it stopped after its last frame
+		if stopped || p.FrameTime > 0 { // it began with its last frame
 			p.absentAt -= tick - p.steppedAt
 		}
 	}

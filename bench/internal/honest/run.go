@@ -201,6 +201,9 @@ func (r *run) gameDid(e arena.Event) {
 		clear(r.solids.stood)
 	case arena.HandOver:
 		r.causes.add(byHandOver, now, now)
+		for _, p := range r.pages { // time in the air is the avatar's
+			r.owner().stopped = max(r.owner().stopped, p.stopped+r.tick()-p.steppedAt)
+		}
 	case arena.Freeze:
 		r.causes.add(byFreeze, now, now+uint64(e.For))
 	case arena.Doors:
