@@ -46,7 +46,7 @@ func (l *linkRecord) seated(linkTime float64) {
 	if l.connections == 0 {
 		l.lastUpdate = linkTime
 	}
-	l.connections++
+	l.connections, l.acked = l.connections+1, 0
 }
 
 // update takes in an update as it reaches the room.

@@ -21,17 +21,33 @@ type rest struct {
 	checkedAt time.Duration // when it last had an input, or was checked
 }
 
-// coasted is what the server has stepped and the transform has yet to show.
-type coasted struct {
-	by    r3.Vec
-	ticks float64
+// A wake is the last few steps of a driven entity, whoever took them. The transform
+// trails the state along it, by what the server has stepped and it has yet to show.
+type wake struct {
+	steps   [4]r3.Vec // newest first
+	coasted float64   // ticks
+}
+
+func (w *wake) add(step r3.Vec) {
+	copy(w.steps[1:], w.steps[:])
+	w.steps[0] = step
+}
+
+// coast adds a step of the server's.
+func (w *wake) coast(step r3.Vec) {
+	w.add(step)
+	w.coasted = min(w.coasted+1, float64(len(w.steps)-1))
 }
 
 // show lets the transform make up some ticks.
-func (c *coasted) show(ticks float64) {
-	if ticks = min(c.ticks, ticks); ticks > 0 {
-		c.by, c.ticks = r3.Scale(1-ticks/c.ticks, c.by), c.ticks-ticks
+func (w *wake) show(ticks float64) { w.coasted = max(w.coasted-max(ticks, 0), 0) }
+
+// back returns the transform's position, with a fraction of the owner's last step unplayed.
+func (w *wake) back(head r3.Vec, unplayed float64) r3.Vec {
+	for i, ticks := 0, w.coasted+unplayed; ticks > 0; i, ticks = i+1, ticks-1 {
+		head = r3.Sub(head, r3.Scale(min(ticks, 1), w.steps[i]))
 	}
+	return head
 }
 
 // patience is how far an owner may fall behind before the server steps for
@@ -59,7 +75,7 @@ func (d *driver) travel(s *scenery) {
 	}
 	d.coast(played, lag)
 	// The server's steps show in the time that the owner's leave, so the two never add up to a leap.
-	d.coasted.show(pace - float64(played)/float64(tick))
+	d.wake.show(pace - float64(played)/float64(tick))
 	if d.rest.checkedAt == now || !d.rest.resting {
 		d.ground = groundOf(d.room, d.sim.Ground())
 	}
@@ -90,7 +106,7 @@ func (d *driver) coast(played, lag time.Duration) {
 		d.sim.Step()
 	}
 	d.hang.take(tick)
-	d.coasted = coasted{r3.Add(d.coasted.by, r3.Sub(*d.Position, from)), d.coasted.ticks + 1}
+	d.wake.coast(r3.Sub(*d.Position, from))
 	if waits {
 		d.told.hold(now)
 	}

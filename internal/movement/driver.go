@@ -32,13 +32,13 @@ type driver struct {
 
 	pushed r3.Vec // the part of the velocity that pushes have added since the last step
 
-	stride  stride
-	time    timeBudget
-	hang    hang
-	rest    rest
-	coasted coasted
-	ground  ground
-	told    told
+	stride stride
+	time   timeBudget
+	hang   hang
+	rest   rest
+	wake   wake
+	ground ground
+	told   told
 }
 
 // Drive implements core.Drivers.
@@ -145,7 +145,7 @@ func (d *driver) observe() bool {
 // restart is reset with the transform at the head.
 func (d *driver) restart() {
 	d.stride.stop()
-	d.coasted = coasted{}
+	d.wake = wake{}
 	d.reset()
 }
 
@@ -159,7 +159,7 @@ func (d *driver) reset() {
 // place puts the transform short of the head by what has yet to play.
 func (d *driver) place() {
 	t := d.transform
-	t.Position, t.Rotation = d.stride.back(r3.Sub(*d.Position, d.coasted.by), *d.Rotation, d.stride.unplayed)
+	t.Position, t.Rotation = d.wake.back(*d.Position, d.stride.unplayed), d.stride.turn(*d.Rotation, d.stride.unplayed)
 	d.placed = t.Filled()
 }
 

@@ -16,6 +16,8 @@ const (
 	riseRounding = 0.1
 	// maxBrush is how long, in each flight, a steep surface may stop a fall, as an edge does on the way past.
 	maxBrush = 100 * time.Millisecond
+	// glancing is the fastest, in metres a second, that a falling body rises as it glides over an edge.
+	glancing = 0.5
 	// slipping is the vertical speed, in metres a second, beyond which a body on a slope is not taken to be walking down it.
 	slipping = -3
 	// maxStep bounds, in metres, what a body that cannot jump walks up in one move.
@@ -128,7 +130,7 @@ func (f *flight) fly(r rule, a *arc, height float64, rose bool) {
 	if !a.touches {
 		f.rise = min(a.rise, max(observed-r.gravity*a.dt/2+rounding, a.sink))
 	}
-	if height > a.from.Y && (rose || !f.grounded) || height > a.from.Y+groundReach {
+	if observed > glancing && (rose || !f.grounded) || height > a.from.Y+groundReach {
 		f.sink = max(f.sink, 0)
 	}
 }

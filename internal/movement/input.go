@@ -66,6 +66,7 @@ func (d *driver) simulate(e *seat.Entry, refuse func(over excess, excused bool))
 		refuse(excess{rule: "not-finite", detail: "the input led to a state that is not finite"}, false)
 	}
 	d.stride.extend(e.Step, d.room.Seat.Delta, r3.Sub(*d.Position, from), facing)
+	d.wake.add(r3.Sub(*d.Position, from))
 	d.unpaced, d.dropping, d.rest = d.unpaced+1, false, rest{checkedAt: d.room.Now()}
 	if !*d.Airborne {
 		d.hang.land()

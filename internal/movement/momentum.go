@@ -24,6 +24,7 @@ func (m *momentum) coast(limit, acceleration float64, delta, now, patience time.
 		return limit, lapsed
 	}
 	braking, before := acceleration*delta.Seconds(), m.speed
-	m.speed = math.Hypot(limit, max(math.Sqrt(before*before-limit*limit)-braking, 0))
-	return min(before, m.speed+braking/2), false
+	excess := math.Sqrt(before*before - limit*limit)
+	m.speed = math.Hypot(limit, max(excess-braking, 0))
+	return m.speed + (before-m.speed)/2*min(excess/braking, 1), false // the mean, since a long move outlasts the braking
 }

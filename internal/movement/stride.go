@@ -48,8 +48,13 @@ func (s *stride) back(end r3.Vec, rotation quat.Number, fraction float64) (r3.Ve
 	if fraction == 0 {
 		return end, rotation
 	}
-	if s.facing != rotation {
-		rotation = geom.Nlerp(rotation, s.facing, fraction)
+	return r3.Sub(end, r3.Scale(fraction, s.by)), s.turn(rotation, fraction)
+}
+
+// turn is back for the rotation alone.
+func (s *stride) turn(rotation quat.Number, fraction float64) quat.Number {
+	if fraction == 0 || s.facing == rotation {
+		return rotation
 	}
-	return r3.Sub(end, r3.Scale(fraction, s.by)), rotation
+	return geom.Nlerp(rotation, s.facing, fraction)
 }

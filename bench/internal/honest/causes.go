@@ -88,14 +88,16 @@ func (cs *causes) strayed(now uint64) (cause, bool) {
 
 // refusedDash puts a refused dash down to an outage that has just closed, which made the last one late, or to a hand-over.
 func (cs *causes) refusedDash(now uint64) {
-	lately := func(why reason) bool {
-		return slices.ContainsFunc(*cs, func(c cause) bool { return c.why == why && (c.closed == 0 || now <= c.closed+strayTicks) })
-	}
-	if lately(byOutage) {
+	if cs.lately(byOutage, now) {
 		cs.add(byOutage, now, now)
-	} else if lately(byHandOver) {
+	} else if cs.lately(byHandOver, now) {
 		cs.add(byCooldown, now, now)
 	}
+}
+
+// lately reports whether a cause is open, or has just closed.
+func (cs causes) lately(why reason, now uint64) bool {
+	return slices.ContainsFunc(cs, func(c cause) bool { return c.why == why && (c.closed == 0 || now <= c.closed+strayTicks) })
 }
 
 // inOutage reports whether an outage is open.

@@ -21,9 +21,10 @@ func (t *travel) add(s arena.Stride) {
 // A ledger compares the length of the owner's path with the server's, from mark to mark.
 // A path counts whole, so an owner who is put back to where they began a lap has lost the lap.
 type ledger struct {
-	owners travel  // so far
-	at     r3.Vec  // the server's position at the last tick
-	server float64 // metres, since the last mark played
+	owners  travel   // so far
+	strides []stride // of that
+	at      r3.Vec   // the server's position at the last tick
+	server  float64  // metres, since the last mark played
 
 	settled   travel // the owners', at that mark
 	settledAt uint64
@@ -36,6 +37,12 @@ type ledger struct {
 	losses []loss
 }
 
+// A stride is what one of the owners' steps added, at one of the case's ticks.
+type stride struct {
+	travel
+	tick int
+}
+
 // A loss is what a stretch that ended at one of the room's ticks cost, in seconds beyond what was allowed.
 type loss struct {
 	ended   uint64
@@ -45,6 +52,21 @@ type loss struct {
 func (l *ledger) follow(at r3.Vec) {
 	l.server += geom.Horizontal(r3.Sub(at, l.at))
 	l.at = at
+}
+
+func (l *ledger) step(s arena.Stride, tick int) {
+	var one travel
+	one.add(s)
+	l.owners.add(s)
+	l.strides = append(l.strides, stride{one, tick})
+}
+
+// writeOff takes from the owners' path what they did after a tick, which a link has dropped.
+func (l *ledger) writeOff(after int) {
+	for n := len(l.strides) - 1; n >= 0 && l.strides[n].tick > after; n-- {
+		l.owners.metres, l.owners.seconds = l.owners.metres-l.strides[n].metres, l.owners.seconds-l.strides[n].seconds
+		l.strides = l.strides[:n]
+	}
 }
 
 // allow notes an outage that may cost some ticks.

@@ -43,7 +43,7 @@ func (r *run) open(c *gametest.Client) *page {
 		if p != r.owner() { // it has yet to hear of a hand-over
 			return
 		}
-		r.ledger.owners.add(s)
+		r.ledger.step(s, r.tick())
 		p.moving = s.From != s.To
 		r.path = append(r.path, s.To)
 		if !s.Airborne && !p.absent {
@@ -95,7 +95,7 @@ func (p *page) begin(t Trouble, tick int) {
 		if p.until[Stall] > 0 && tick-unread <= p.until[Stall]+flight {
 			lost += min(tick-unread-p.stalledAt, grace)
 		}
-		r.ledger.allow(lost)
+		r.ledger.writeOff(tick - lost - 1)
 	case Slow:
 		p.frame = t.Frame
 	}
@@ -130,7 +130,7 @@ func (p *page) judgeAbsence(grounded bool) {
 	r, tick, now := p.run, p.run.tick(), p.run.game.Game.Tick()
 	stalled := tick <= p.until[Stall]
 	past := p.absent && tick-p.absentAt > grace
-	p.overdue = past && p.moving || !grounded && (p.overdue || past)
+	p.overdue = past && (p.moving || r.causes.moved(p.absentSync)) || !grounded && (p.overdue || past)
 	if p.overdue || stalled && p.until[Stall]-p.stalledAt > grace {
 		r.causes.add(byOutage, min(p.absentSync, now), now)
 	}

@@ -42,7 +42,9 @@ type run struct {
 	marks       []mark
 	path        []r3.Vec // where each of the owners' steps ended
 	solids      solids
-	outcome     Outcome
+	// walledAt is the last tick at which inputs that followed dropped ones met a wall. The owner's path need not have.
+	walledAt uint64
+	outcome  Outcome
 }
 
 // A mark is a call that does nothing. When it plays, so has all that its player did before it.
@@ -85,7 +87,7 @@ func (r *run) start(link gametest.Link) {
 	arena.Mark.Handle(g.Game.On(g.Avatar), func(c *game.Call, number uint32) error {
 		m := r.marks[number]
 		r.marks[number].played = g.Game.Tick()
-		r.ledger.settle(m.moved, c.Position, r.causes.moved(r.ledger.settledAt), g.Game.Tick())
+		r.ledger.settle(m.moved, c.Position, r.causes.moved(r.ledger.settledAt) || r.walledAt > r.ledger.settledAt, g.Game.Tick())
 		r.causes.heard(m.heard, g.Game.Tick())
 		if r.causes.linkIsQuiet() {
 			r.ledger.close()
@@ -175,6 +177,13 @@ func (r *run) watch() {
 	if r.solids.fellThrough(at, owner.Client) {
 		r.outcome.FellThrough++
 		r.log("FELL THROUGH")
+	}
+	if r.Plan.Inputs && r.causes.lately(byOutage, g.Game.Tick()) {
+		wide := arena.Body.Collider(r3.Add(at, r3.Vec{Y: 0.1}))
+		wide.Shape.Radius += 0.02
+		if _, touches := g.Game.Level().Penetration(wide); touches {
+			r.walledAt = g.Game.Tick() + 1
+		}
 	}
 	_, grounded := arena.Body.Ground(g.Game.Level(), r3.Add(at, r3.Vec{Y: 0.1}), 0.15)
 	owner.judgeAbsence(grounded)
