@@ -124,7 +124,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 			tr.Game.Push(tr.body, r3.Vec{Y: 9})
 			tr.Run(time.Duration(x * 1e9))
 			tr.jump(9, 0)
-		}, 0.9, 1.3, "push"},
+		}, 1.1, 1.55, "push"},
 		"diving": {func(tr *trial, x float64) {
 			tr.Game.Teleport(tr.body, r3.Vec{Y: 20})
 			tr.play(2*time.Second, func(t *components.Transform, s float64) { t.Position.Y = max(20-x*s*s/2, 0) })
