@@ -39,6 +39,7 @@ type Client struct {
 	decoder  *replica.Decoder
 	synced   bool          // on this connection
 	wait     time.Duration // how much longer than usual the next sync may take
+	parts    wire.Parts    // of the next sync
 	desyncs  int
 	level    collision.Level
 	left     bool // no callback runs again
@@ -143,8 +144,15 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		}
 		c.wait = time.Duration(wait.Ms) * time.Millisecond
 		return nil
+	case wire.KindPart:
+		if c.parts.Len() > maxServerMessage {
+			return fmt.Errorf("the server sent a sync of over %d bytes", maxServerMessage)
+		}
+		c.parts.Add(msg)
+		c.wait, c.uplink.partCame = partWait, true
+		return nil
 	case wire.KindSync, wire.KindFullSync:
-		c.wait = 0
+		c.wait, msg = 0, c.parts.Finish(msg)
 		if c.decoder == nil || !c.synced && msg[0] == wire.KindSync {
 			return errors.New("the server sent a sync out of turn")
 		}
@@ -190,7 +198,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 
 // disconnect tells the client that its connection has gone. Calls that wait for an answer fail with err, unless a resume may yet bring one.
 func (c *Client) disconnect(err error) {
-	c.synced = false
+	c.synced, c.parts = false, wire.Parts{}
 	c.tellAll()
 	for _, e := range c.list {
 		e.control, e.writes = nil, nil

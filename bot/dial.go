@@ -263,6 +263,7 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 		} else if err := c.receive(msg); err != nil {
 			c.hangUp(c.blame(s, err))
 		}
+		c.reportParts(time.Since(c.started), c.send)
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ const (
 	ackEvery   = 200 * time.Millisecond
 	// dormantAfter is how long after an update the game is taken not to be drawing.
 	dormantAfter = 250 * time.Millisecond
+	// While a sync comes in parts, the client says so every reportEvery, and allows partWait more silence than usual.
+	reportEvery, partWait = time.Second, 10 * time.Second
 	// updateOverhead is room in an update for the ack and steps around its ops.
 	updateOverhead = 80
 )
@@ -36,6 +38,8 @@ type uplink struct {
 	moving      bool
 	urgent      bool // the server waits for an ack
 	resync      bool
+	partCame    bool // since the last report
+	reportedAt  time.Duration
 
 	stepping bool
 	deferred []wire.Op // made during a step; they follow its moves
@@ -50,6 +54,7 @@ func (c *Client) OnStep(f func(dt float64)) { c.on.step = append(c.on.step, f) }
 // update runs the steps that are due at a time on the client's own clock, and
 // hands send each update that is ready. Send must not keep its argument.
 func (c *Client) update(now time.Duration, send func(update []byte)) {
+	c.reportParts(now, send)
 	if !c.synced {
 		return
 	}
@@ -75,6 +80,7 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 // keepAlive is what a page does between frames: it acknowledges the newest sync
 // if no update has gone for a while, and sends what no move will soon carry.
 func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
+	c.reportParts(now, send)
 	if !c.synced {
 		return
 	}
@@ -89,6 +95,14 @@ func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
 		c.ack()
 	}
 	c.flush(now, send, due || dormant || !u.moving)
+}
+
+// reportParts tells the server that a large sync is getting through, with a ping that asks for no pong.
+func (c *Client) reportParts(now time.Duration, send func(update []byte)) {
+	if u := &c.uplink; u.partCame && c.parts.Len() > 0 && now-u.reportedAt >= reportEvery {
+		u.partCame, u.reportedAt = false, now
+		send((&wire.Op{Kind: wire.OpPing}).Append(nil))
+	}
 }
 
 // skip gives up as idle all but the last few steps that are due, and returns how many are due.

@@ -250,7 +250,7 @@ func TestASlowClientSkipsToThePresent(t *testing.T) {
 	d.Run(35 * time.Second)
 	d.other.Paused = false
 	d.Step()
-	expectEqual(t, "a client that never catches up", d.other.Err.Code, "too-slow")
+	expectEqual(t, "a client that never catches up", d.other.Err.Error(), "lost: no sync was acknowledged for 30 s")
 	expectEqual(t, "the other client's error", d.owner.Err, nil)
 }
 

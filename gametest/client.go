@@ -16,7 +16,7 @@ import (
 )
 
 // joinLimit is how long a join may take, in simulated time, on the worst of links.
-const joinLimit = time.Minute
+const joinLimit = 10 * time.Minute
 
 // A Client is a bot.Client on a simulated link to a test's room.
 type Client struct {

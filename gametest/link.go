@@ -13,6 +13,8 @@ type Link struct {
 	Jitter     time.Duration // the mean of an exponential delay added to each message
 	Stall      time.Duration // how long both directions stop for
 	StallEvery time.Duration // the mean time between stalls
+	// BytesPerSecond is what the link carries to the client. With 0 it carries any amount.
+	BytesPerSecond int
 
 	uplink *link.Trace
 }
@@ -43,8 +45,10 @@ func (l Link) TraceLength() time.Duration {
 	return l.uplink.Length()
 }
 
-func linkOf(p link.Profile) Link { return Link{p.Delay, p.Jitter, p.Stall, p.StallEvery, p.Uplink} }
+func linkOf(p link.Profile) Link {
+	return Link{p.Delay, p.Jitter, p.Stall, p.StallEvery, p.BytesPerSecond, p.Uplink}
+}
 
 func (l Link) profile() link.Profile {
-	return link.Profile{Delay: l.Delay, Jitter: l.Jitter, Stall: l.Stall, StallEvery: l.StallEvery, Uplink: l.uplink}
+	return link.Profile{Delay: l.Delay, Jitter: l.Jitter, Stall: l.Stall, StallEvery: l.StallEvery, BytesPerSecond: l.BytesPerSecond, Uplink: l.uplink}
 }

@@ -238,3 +238,23 @@ func TestOnlyTheSilentTimeOut(t *testing.T) {
 		r.awaitEnd(silent)
 	})
 }
+
+func TestThePiecesOfOneLargeThingCountAsOneMessage(t *testing.T) {
+	s, _ := decoders(t, Config{MaxUnsentBytes: 10_000}, nil) // nothing takes its output
+	piece := []byte(text(4000))
+	for range 100 {
+		s.SendPart(piece)
+	}
+	for range 3 {
+		s.Send(piece)
+	}
+	if !s.open() {
+		t.Fatalf("closed with %d, though only two messages wait besides", s.code)
+	}
+	for range 100 {
+		s.SendPart(piece)
+	}
+	if s.code != closeTooSlow {
+		t.Errorf("the close code is %d after a second large thing", s.code)
+	}
+}

@@ -71,6 +71,7 @@ type outbox struct {
 	buffer
 	taken   int // bytes of buf that are written, or being written
 	largest int // no less than what is unsent of any one message
+	parts   int // bytes of the pieces that no Send has ended yet
 }
 
 func (q *outbox) unsent() []byte { return q.buf[q.taken:] }

@@ -30,7 +30,7 @@ const (
 )
 
 // A Socket is one client's WebSocket. Receive belongs to the goroutine that
-// polls it; Send, Close, Closed and AfterEnd may be called from any.
+// polls it; Send, SendPart, Close, Closed and AfterEnd may be called from any.
 type Socket struct {
 	upgrader *Upgrader
 
@@ -89,10 +89,20 @@ func (s *Socket) Receive() ([]byte, bool) {
 
 // Send queues a copy of msg, which goes out with the next Flush, ReadFirst or
 // Close. It never blocks, and discards msg once the socket is closed.
-func (s *Socket) Send(msg []byte) {
+func (s *Socket) Send(msg []byte) { s.send(msg, false) }
+
+// SendPart is Send for a message that is one piece of something larger. Towards
+// Config.MaxUnsentBytes, the pieces count as one message with the Send that ends them.
+func (s *Socket) SendPart(msg []byte) { s.send(msg, true) }
+
+func (s *Socket) send(msg []byte, more bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.limitUnsent(len(msg))
+	s.out.parts += len(msg) + maxHeaderSize
+	if !more {
+		s.out.parts = 0
+	}
 	if s.open() {
 		s.out.buf = appendMessage(s.out.buf, msg)
 		s.upgrader.messagesOut.Add(1)
@@ -147,7 +157,7 @@ func (s *Socket) open() bool { return s.code == 0 }
 // limitUnsent closes the socket unless it has room for a message of n bytes.
 func (s *Socket) limitUnsent(n int) {
 	unsent := len(s.out.unsent())
-	s.out.largest = max(min(s.out.largest, unsent), n)
+	s.out.largest = max(min(s.out.largest, unsent), s.out.parts+n)
 	if limit := s.upgrader.config.MaxUnsentBytes; s.open() && unsent+n-s.out.largest > limit {
 		s.out.dropBacklog()
 		s.close(closeTooSlow, fmt.Sprintf("too slow: over the limit of %d unsent bytes", limit))

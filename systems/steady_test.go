@@ -57,6 +57,7 @@ type runner struct {
 
 func (r *runner) Receive() ([]byte, bool) { return r.up.take() }
 func (r *runner) Send(msg []byte)         { r.down.put(msg) }
+func (r *runner) SendPart([]byte)         {}
 func (r *runner) Unsent() int             { return 0 }
 func (r *runner) Close(int, string)       {}
 func (r *runner) Closed() (int, bool)     { return 0, false }

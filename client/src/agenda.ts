@@ -13,7 +13,7 @@ export interface News {
   /** Set for a change of a value. */
   slot?: number;
   /** Set if it waits though its entity is not drawn. */
-  late?: boolean;
+  late?: unknown;
   /** Set once it need not wait to be drawn. */
   urgent?: boolean;
 }

@@ -7,7 +7,7 @@ import { Reader } from "./reader.ts";
 import { Reloader } from "./reload.ts";
 import { type Seat, SeatStore } from "./seat.ts";
 import { type Host, Session } from "./session.ts";
-import { utf8 } from "./writer.ts";
+import { utf8, Writer } from "./writer.ts";
 
 /** Whether a room is live, is taking its seat back, or has ended for good. */
 export type Status = "connected" | "reconnecting" | "closed";
@@ -15,8 +15,11 @@ export type Status = "connected" | "reconnecting" | "closed";
 const POLL_MS = 250;
 const SILENCE_MS = 5000;
 const HANDSHAKE_MS = 15000;
-/** Polls that must also find silence: after a frozen page wakes, its timers run before its messages. */
-const SILENT_POLLS = 4;
+/** The last of a silence is timed apart: when a page that was busy goes on, its timers may run before its messages. */
+const CONFIRM_MS = 1000;
+/** While a sync comes in parts: how much more silence is allowed, and how often the server is told that they arrive. */
+const PART_MS = 10000;
+const REPORT_MS = 1000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 const MAX_REDIRECTS = 4;
@@ -51,7 +54,6 @@ export class Connection {
   readonly #ended = new AbortController();
   readonly #store: SeatStore | undefined;
   readonly #reloader: Reloader | undefined;
-  readonly #poller: ReturnType<typeof setInterval>;
   #settle!: { resolve(session: Session): void; reject(error: UmpireError): void };
   #session: Session | undefined;
   #seat: Seat | undefined;
@@ -67,10 +69,13 @@ export class Connection {
    */
   #malformed: { error: UmpireError; deadline: ReturnType<typeof setTimeout> } | undefined;
   #redirects = 0;
-  #heardAt = 0;
+  #poller: ReturnType<typeof setTimeout> | undefined;
+  #watchdog: ReturnType<typeof setTimeout> | undefined;
+  /** Of the next sync. */
+  #parts = new Writer();
+  #reportedAt = 0;
   /** How much longer than usual the server has said that the next sync may take. */
   #waitMs = 0;
-  #silentPolls = 0;
   #droppedAt = 0;
   #retries = 0;
   #seatRetries = 0;
@@ -88,8 +93,9 @@ export class Connection {
       this.#store = new SeatStore(this.#home, options, signal, () => this.#session?.applied);
     if (options.reload && globalThis.document) this.#reloader = new Reloader(this.#home, options.type, this.#now);
     this.#seat = this.#store?.take();
-    this.#poller = setInterval(() => this.#poll(), POLL_MS);
-    globalThis.addEventListener?.("online", () => this.#retry !== undefined && this.#connect(), { signal });
+    globalThis.addEventListener?.("online", () => this.#retryNow(), { signal });
+    // A page that the browser thaws has messages waiting.
+    globalThis.addEventListener?.("resume", () => this.#watch(), { signal, capture: true });
     const abort = () => this.#session?.scene.joined || this.#close(new UmpireError("left", "joining was cancelled"));
     options.signal?.addEventListener("abort", abort, { signal });
     if (options.signal?.aborted) abort();
@@ -99,6 +105,10 @@ export class Connection {
   leave(): void {
     this.#session?.stepper.flush();
     this.#close(new UmpireError("left", "the client left the room"));
+  }
+
+  #retryNow(): void {
+    if (this.#retry !== undefined) this.#connect();
   }
 
   #connect(): void {
@@ -113,7 +123,7 @@ export class Connection {
     this.#welcomed = false;
     this.#farewell = undefined;
     this.#waitMs = 0;
-    this.#heard();
+    this.#parts = new Writer();
     let socket: Socket;
     try {
       socket = this.#options.socket?.(url, wire.SUBPROTOCOL) ?? new WebSocket(url, wire.SUBPROTOCOL);
@@ -122,17 +132,21 @@ export class Connection {
       return;
     }
     this.#socket = socket;
+    this.#watch();
     socket.binaryType = "arraybuffer";
     // A socket that has been given up may still speak, and is ignored.
     const live = () => this.#socket === socket;
     socket.addEventListener("open", () => {
       this.#hello(ticket).then(
         (hello) => live() && this.#send(hello),
-        (cause) => live() && this.#lose(wrap(cause, this.#session ? "lost" : "unauthorized", "cannot get a token")),
+        (cause) => live() && this.#lose(wrap(cause, "unauthorized", "cannot get a token")),
       );
     });
     socket.addEventListener("message", ({ data }) => live() && this.#receive(data));
-    socket.addEventListener("close", ({ code, reason }) => live() && this.#closed(closeError(code, reason)));
+    // Going on from the close of a socket that never answered ends a chain of timers: see #watch.
+    socket.addEventListener("close", ({ code, reason }) =>
+      live() ? this.#closed(closeError(code, reason)) : this.#retryNow(),
+    );
   }
 
   /** The close code decides what happens next. A farewell only changes what the game is told. */
@@ -158,7 +172,7 @@ export class Connection {
     const hello = {
       ...this.#build,
       ...{ room, invite, create, private: hidden, filter, spectate, options },
-      token: typeof token === "function" ? await token() : token,
+      token: this.#seat ? undefined : typeof token === "function" ? await token() : token,
       resume: this.#seat?.token,
       tick: this.#session?.applied ?? this.#seat?.tick,
       nextCall: this.#session?.requests.nextCall,
@@ -172,13 +186,7 @@ export class Connection {
     this.#socket?.send(message);
   }
 
-  #heard(): void {
-    this.#heardAt = this.#now();
-    this.#silentPolls = 0;
-  }
-
   #receive(data: unknown): void {
-    this.#heard();
     if (this.#malformed) {
       this.#close(this.#malformed.error);
       return;
@@ -191,6 +199,7 @@ export class Connection {
       if (kind === wire.NOTICE) this.#notice(r.json() as wire.Notice);
       else if (kind === wire.FAREWELL) this.#farewell = r.json() as wire.Farewell;
       else if (kind === wire.WAIT) this.#waitMs = Number((r.json() as wire.Wait).ms) || 0;
+      else if (this.#welcomed && kind === wire.PART) this.#part(r);
       else if (this.#welcomed && (kind === wire.SYNC || kind === wire.FULL_SYNC)) this.#sync(r, kind);
       else if (!this.#welcomed && kind === wire.WELCOME) this.#welcome(r.json() as wire.Welcome);
       else if (!this.#welcomed && kind === wire.REDIRECT) this.#redirect(r.json() as wire.Redirect);
@@ -200,6 +209,7 @@ export class Connection {
       if (error.code !== "protocol") this.#close(error);
       else this.#malformed = { error, deadline: setTimeout(() => this.#close(error), MALFORMED_MS) };
     }
+    this.#watch();
   }
 
   #notice(notice: wire.Notice): void {
@@ -214,7 +224,12 @@ export class Connection {
     }
     this.#session?.resume(welcome);
     const { immediate } = this.#options;
-    const host: Host = { now: () => this.#now() / 1000, send: (update) => this.#send(update), immediate };
+    const host: Host = {
+      now: () => this.#now() / 1000,
+      send: (update) => this.#send(update),
+      unsent: () => this.#socket?.bufferedAmount ?? 0,
+      immediate,
+    };
     this.#session ??= new Session(host, welcome);
     this.#welcomed = true;
     this.#reloader?.accepted(JSON.stringify(this.#build));
@@ -230,30 +245,57 @@ export class Connection {
     this.#dial(next, ticket);
   }
 
+  /** Keeps a part of a large sync. A ping that asks for no pong tells the server that they are getting through. */
+  #part(r: Reader): void {
+    this.#parts.raw(r.data.subarray(1));
+    this.#waitMs = PART_MS;
+    if (this.#now() - this.#reportedAt < REPORT_MS) return;
+    this.#reportedAt = this.#now();
+    this.#send(Uint8Array.of(wire.OP_PING, 0));
+  }
+
   #sync(r: Reader, kind: number): void {
     const session = this.#session as Session;
     this.#waitMs = 0;
-    session.sync(r, kind === wire.FULL_SYNC);
+    const whole = this.#parts.raw(r.data.subarray(1)).take();
+    this.#parts = new Writer(); // A large one's buffer is not kept.
+    session.sync(new Reader(whole), kind === wire.FULL_SYNC);
     if (this.status !== "reconnecting" || session.welcome.final) return;
     this.#retries = 0;
     this.#settle.resolve(session);
     this.#setStatus("connected", undefined);
   }
 
-  #poll(): void {
+  /**
+   * Times the server's silence from now, if there is a socket. Each message sets new timers, because in a hidden tab Chrome runs an interval,
+   * or a chain of five timers, only once a minute. For that reason too a hidden tab takes no second timer to confirm.
+   */
+  #watch(): void {
+    clearTimeout(this.#poller);
+    clearTimeout(this.#watchdog);
     if (!this.#socket) return;
-    this.#session?.poll();
+    const pollLater = () => {
+      this.#poller = setTimeout(() => {
+        this.#session?.poll();
+        pollLater();
+      }, POLL_MS);
+    };
+    pollLater();
     const patience = (this.#session?.scene.joined ? SILENCE_MS : HANDSHAKE_MS) + this.#waitMs;
-    this.#silentPolls++;
-    if (this.#silentPolls > SILENT_POLLS && this.#now() - this.#heardAt > patience) {
-      this.#lose(new UmpireError("lost", `the server has been silent for ${patience / 1000} s`));
-    }
+    const lose = () => this.#lose(new UmpireError("lost", `the server has been silent for ${patience / 1000} s`));
+    const confirm = () => {
+      this.#watchdog = setTimeout(lose, CONFIRM_MS);
+    };
+    this.#watchdog = globalThis.document?.hidden
+      ? setTimeout(lose, patience)
+      : setTimeout(confirm, patience - CONFIRM_MS);
   }
 
   /** Gives up the socket. With no code, the server takes it for a lost link and keeps the seat. */
   #hangUp(code?: number): void {
     const socket = this.#socket;
     this.#socket = undefined;
+    this.#watch();
     clearTimeout(this.#malformed?.deadline);
     this.#malformed = undefined;
     socket?.close(code);
@@ -301,7 +343,6 @@ export class Connection {
   #close(cause: UmpireError, code = cause.code): void {
     if (this.status === "closed") return;
     this.#hangUp(code === "protocol" ? CLOSE_PROTOCOL : CLOSE_LEFT);
-    clearInterval(this.#poller);
     clearTimeout(this.#retry);
     this.#ended.abort();
     this.#store?.clear();

@@ -94,7 +94,7 @@ export class Entity<S extends Schema = AnySchema> {
 
   /**
    * Asks to change a property. The value shows at once, until the server decides.
-   * Returns false, and changes nothing, if the room is not connected.
+   * Returns false, and changes nothing, if the room is not connected or its link is backed up.
    */
   set<K extends S["writable"] & Name<S["props"]>>(name: K, value: S["props"][K]): boolean {
     return this.#requests.write(this.copy, name, value);
@@ -105,12 +105,12 @@ export class Entity<S extends Schema = AnySchema> {
     return this.#requests.call(this.id, name, args[0]) as Promise<Reply<S["rpcs"][K]>>;
   }
 
-  /** Calls an RPC and asks for no reply. Returns false if the room is not connected. */
+  /** Calls an RPC and asks for no reply. Returns false if the room is not connected or its link is backed up. */
   send<K extends Name<S["rpcs"]>>(name: K, ...args: Args<S["rpcs"][K]>): boolean {
     return this.#requests.send(this.id, name, args[0]);
   }
 
-  /** Asks the server to destroy it. Returns false if the room is not connected. */
+  /** Asks the server to destroy it. Returns false if the room is not connected or its link is backed up. */
   destroy(): boolean {
     return this.#requests.destroy(this.id);
   }

@@ -23,10 +23,6 @@ export class Listeners<A extends unknown[]> {
     };
   }
 
-  clear(): void {
-    for (const entry of this.#all) entry.live = false;
-  }
-
   emit(...args: A): void {
     for (const entry of this.#all) if (entry.live) guarded(entry.callback, ...args);
   }

@@ -1,6 +1,7 @@
 /** The part of a WebSocket that the SDK uses. */
 export interface Socket {
   binaryType: string;
+  readonly bufferedAmount?: number;
   send(data: Uint8Array<ArrayBuffer>): void;
   close(code?: number, reason?: string): void;
   addEventListener(type: "open", listener: () => void): void;
@@ -27,7 +28,7 @@ export interface JoinOptions {
   filter?: Record<string, string> | undefined;
   /** Watches without taking a player's seat. */
   spectate?: boolean | undefined;
-  /** For the server's auth hook. A function is asked again for each connection. */
+  /** For the server's auth hook. A function is asked for each try at joining, and not for a resume. */
   token?: string | (() => string | Promise<string>) | undefined;
   /** For the game's own code on the server. */
   options?: Record<string, string> | undefined;

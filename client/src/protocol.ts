@@ -10,6 +10,7 @@ export const SYNC = 4;
 export const FULL_SYNC = 5;
 export const FAREWELL = 6;
 export const WAIT = 7;
+export const PART = 8;
 
 export const OP_ACK = 1;
 export const OP_STEP = 2;
@@ -125,7 +126,7 @@ export interface Notice {
   deadlineMs?: number;
 }
 
-/** How much longer than usual the next sync may take, because it is large or held back. */
+/** How much longer than usual the next sync may take, because it is held back. */
 export interface Wait {
   ms: number;
 }

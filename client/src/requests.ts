@@ -86,7 +86,10 @@ export class Requests {
     const { rpcs } = this.#contract;
     const op = this.#callOp(entity, name, args, this.nextCall);
     const sent = this.#stepper.act(op, name);
-    if (!sent) return Promise.reject(new UmpireError("lost", `"${name}" was not sent: the room is not connected`));
+    if (!sent) {
+      const [code, why] = this.#stepper.uplink ? ["busy", "link is backed up"] : ["lost", "room is not connected"];
+      return Promise.reject(new UmpireError(code, `"${name}" was not sent: the ${why}`));
+    }
     const rpc = rpcs.at(rpcs.index(name));
     return new Promise((resolve, reject) => this.#calls.set(this.nextCall++, { rpc, op, resolve, reject }));
   }

@@ -115,7 +115,6 @@ export class Room<S extends Schema = AnySchema> {
     this.#left = true;
     this.#connection.leave();
     this.session.stepper.drivers.clear();
-    this.#connection.onStatus.clear();
   }
 
   /** Returns a callback that does nothing once the game has left, which may be in the middle of a sync or a step. */
@@ -190,7 +189,8 @@ export class Room<S extends Schema = AnySchema> {
 
   /** Fires when the status changes, with the cause unless it is "connected". */
   onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe {
-    return this.#connection.onStatus.add(callback);
+    // An earlier listener may have left the room, and this one has then heard of that.
+    return this.#connection.onStatus.add((status, error) => status === this.status && callback(status, error));
   }
 
   /** Fires when the server is about to stop or is overloaded, or has dropped events that this player missed. */

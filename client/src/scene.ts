@@ -87,14 +87,17 @@ export class Scene {
     }
     for (const news of this.#changes(delta, time)) waiting.push(news);
     for (const report of delta.reports) waiting.push({ copy: report.copy, time, tell: () => this.#deliver(report) });
-    const removals = waiting.length;
-    for (const copy of delta.removed) waiting.push({ copy, time, tell: () => this.#forget(copy) });
-    for (const copy of delta.removed) {
-      const tell = () => this.on.remove.emit(this.wrap(copy), copy.destroyed ? "destroyed" : "hidden");
-      waiting.push({ copy, time, tell });
+    const forget = (copy: Copy) => {
+      copy.detach();
+      this.entities.delete(copy.id);
+      this.players.delete(copy.id);
+    };
+    const emit = (copy: Copy) => this.on.remove.emit(this.wrap(copy), copy.destroyed ? "destroyed" : "hidden");
+    for (const stage of [forget, emit]) {
+      // A player goes with what they own, so that an entity's owner can be looked up for as long as it is drawn.
+      for (const copy of delta.removed)
+        waiting.push({ copy, time, tell: () => stage(copy), late: copy.values[SLOT_PLAYER] });
     }
-    // A player goes with what they own, so that an entity's owner can be looked up for as long as it is drawn.
-    for (const news of waiting.slice(removals)) news.late = !!news.copy.values[SLOT_PLAYER];
     this.agenda.hurry(({ copy, late }) => atOnce || !(late || copy.track) || this.#isOurs(copy));
     this.joined = true;
   }
@@ -105,12 +108,6 @@ export class Scene {
     return (
       id === player || id === room || ownershipIn(told)?.player === player || ownershipIn(values)?.player === player
     );
-  }
-
-  #forget(copy: Copy): void {
-    copy.detach();
-    this.entities.delete(copy.id);
-    this.players.delete(copy.id);
   }
 
   /** Shows this client's own write at once. Older values of its slot that still wait would undo it. */

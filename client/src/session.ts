@@ -15,17 +15,14 @@ import { Requests } from "./requests.ts";
 import { Scene } from "./scene.ts";
 import { Solids } from "./solids.ts";
 import { Stepper } from "./stepper.ts";
-import { Uplink } from "./uplink.ts";
+import { type Outlet, Uplink } from "./uplink.ts";
 import { decode, same } from "./values.ts";
 
 /** Seconds. A sync this late may be the last that the server sends until it is acknowledged. */
 const STALLED = 1;
 
 /** All that a session needs of the world. */
-export interface Host {
-  /** Seconds on a clock that never goes back. */
-  now(): number;
-  send(update: Uint8Array<ArrayBuffer>): void;
+export interface Host extends Outlet {
   /** Whether the game wants everything as it arrives. */
   immediate?: boolean | undefined;
 }
@@ -165,10 +162,8 @@ export class Session {
 
   /** Starts the client's half of a connection afresh. */
   #restart(delta: Delta): void {
-    const host = this.#host;
     const view = () => ({ tick: this.#tick, behind: Math.round(this.playhead.behind * 1e6) });
-    const send = (update: Uint8Array<ArrayBuffer>) => host.send(update);
-    this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, () => host.now(), send));
+    this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, this.#host));
     this.requests.restart(delta);
     this.controls.restart();
   }

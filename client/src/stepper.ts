@@ -111,11 +111,13 @@ export class Stepper {
   #sendMoves(uplink: Uplink): void {
     const moves: Sample[] = [];
     const served: Driver[] = [];
+    // While the link is backed up nothing fits, and the first move afterwards says where the entity has got to.
+    const room = uplink.backedUp ? 0 : uplink.room;
     let size = 0;
     for (const driver of this.drivers) {
       let fits = true;
       guarded(() => {
-        const move = driver.afterStep(uplink.room - size, uplink.places);
+        const move = driver.afterStep(room - size, uplink.places);
         fits = move !== false;
         if (!move) return;
         moves.push(move);
@@ -132,9 +134,9 @@ export class Stepper {
     else uplink.idle(this.micros);
   }
 
-  /** Puts a write, call or destroy on the timeline. Returns false if there is no connection. */
+  /** Puts a write, call or destroy on the timeline. Returns false if there is no connection, or it is backed up. */
   act(op: Uint8Array, what: string): boolean {
-    if (!this.uplink) return false;
+    if (!this.uplink || this.uplink.backedUp) return false;
     this.uplink.check(op, what);
     if (this.#deferred) {
       this.#deferred.push(op);

@@ -7,6 +7,18 @@ const PING_EVERY = 1;
 const PINGS_KEPT = 5;
 /** Bytes of an update kept for the acks, steps and ping around its ops. */
 const OVERHEAD = 80;
+/** A socket is backed up once it has held more than this many bytes for this many seconds. */
+const MAX_UNSENT = 16384;
+const UNSENT_FOR = 0.5;
+
+/** Where updates go, and the clock that they go by. */
+export interface Outlet {
+  /** Seconds on a clock that never goes back. */
+  now(): number;
+  send(update: Uint8Array<ArrayBuffer>): void;
+  /** Bytes that were sent and that the network has yet to take. */
+  unsent(): number;
+}
 
 /** What an ack reports. */
 export interface View {
@@ -25,33 +37,34 @@ export class Uplink {
   /** When the last update went. */
   flushedAt = -Infinity;
   readonly #view: () => View;
-  readonly #now: () => number;
-  readonly #send: (update: Uint8Array<ArrayBuffer>) => void;
+  readonly #outlet: Outlet;
   readonly #update: Packer;
   #ackedTick = -1;
   #idle = 0; // microseconds
+  /** When the socket last held little. */
+  #clearAt = 0;
   #ping = 0;
   #pingedAt = -Infinity;
   #awaitingPong = false;
   #trips: number[] = [];
 
-  constructor(
-    maxMessage: number,
-    stepMicros: number,
-    view: () => View,
-    now: () => number,
-    send: (update: Uint8Array<ArrayBuffer>) => void,
-  ) {
+  constructor(maxMessage: number, stepMicros: number, view: () => View, outlet: Outlet) {
     this.room = maxMessage - OVERHEAD;
     this.#update = new Packer(stepMicros);
     this.#view = view;
-    this.#now = now;
-    this.#send = send;
+    this.#outlet = outlet;
   }
 
   /** Whether ops are waiting to go. */
   get pending(): boolean {
     return this.#update.length > 0;
+  }
+
+  /** Whether the link takes less than it is given, so that more would only wait, and hold up the acks behind it. */
+  get backedUp(): boolean {
+    const now = this.#outlet.now();
+    if (this.#outlet.unsent() <= MAX_UNSENT) this.#clearAt = now;
+    return now - this.#clearAt > UNSENT_FOR;
   }
 
   /** The fewest binary places for the next moves' positions and rotations. */
@@ -102,15 +115,15 @@ export class Uplink {
 
   /** Acknowledges the last sync if no update has gone for a while, or at once if urgent. */
   keepAlive(urgent: boolean): void {
-    const due = urgent || this.#now() - this.flushedAt >= ACK_EVERY;
-    if (!due) return;
+    const due = urgent || this.#outlet.now() - this.flushedAt >= ACK_EVERY;
+    if (this.backedUp || !due) return;
     if (this.#ackedTick !== this.#view().tick) this.#ack();
     this.flush();
   }
 
   flush(): void {
     if (!this.pending) return;
-    const now = this.#now();
+    const now = this.#outlet.now();
     if (now - this.#pingedAt >= (this.#awaitingPong ? PINGS_KEPT : 1) * PING_EVERY) {
       if (this.#ackedTick !== this.#view().tick) this.#ack();
       this.#update
@@ -121,14 +134,14 @@ export class Uplink {
       this.#awaitingPong = true;
     }
     this.flushedAt = now;
-    this.#send(this.#update.long().take());
+    this.#outlet.send(this.#update.long().take());
   }
 
   /** A pong waits on the server for the next sync, so the shortest recent trip is the truest. */
   pong(token: number): void {
     if (token !== this.#ping) return;
     this.#awaitingPong = false;
-    this.#trips = [...this.#trips, this.#now() - this.#pingedAt].slice(-PINGS_KEPT);
+    this.#trips = [...this.#trips, this.#outlet.now() - this.#pingedAt].slice(-PINGS_KEPT);
     this.rtt = Math.min(...this.#trips);
   }
 }

@@ -7,19 +7,6 @@ type Struct = Record<string, unknown>;
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
-const ranges: Record<IntegerKind, [number | bigint, number | bigint]> = {
-  int8: [-128, 127],
-  int16: [-32768, 32767],
-  int32: [-(2 ** 31), 2 ** 31 - 1],
-  int64: [-(2n ** 63n), 2n ** 63n - 1n],
-  int: [-SAFE, SAFE],
-  uint8: [0, 255],
-  uint16: [0, 65535],
-  uint32: [0, 2 ** 32 - 1],
-  uint64: [0, 2n ** 64n - 1n],
-  uint: [0, SAFE],
-};
-
 export function readValue(r: Reader, type: ValueType): unknown {
   switch (type.kind) {
     case "bool":
@@ -119,13 +106,18 @@ function writeFloat(w: Writer, value: unknown, size: 4 | 8, path: string, strict
 }
 
 function writeInteger(w: Writer, kind: IntegerKind, value: unknown, path: string, strict: boolean): Writer {
-  const [min, max] = ranges[kind];
+  const signed = kind[0] === "i";
+  const bits = Number(kind.split("t")[1]); // 0 for int and uint, which are as wide as is safe
   const n = value as number | bigint;
   if (typeof n !== "bigint" && !Number.isSafeInteger(n)) {
-    refuse(path, typeof max === "bigint" ? "a bigint or a safe integer" : "an integer", n);
+    refuse(path, bits === 64 ? "a bigint or a safe integer" : "an integer", n);
   }
-  if (strict && (n < min || n > max)) refuse(path, `from ${min} to ${max}`, n);
-  return kind === "uint8" ? w.byte(Number(n)) : min ? w.int(n) : w.uint(n);
+  if (strict) {
+    const max = bits ? 2n ** BigInt(bits - +signed) - 1n : SAFE;
+    const min = signed ? (bits ? ~max : -max) : 0;
+    if (n < min || n > max) refuse(path, `from ${min} to ${max}`, n);
+  }
+  return kind === "uint8" ? w.byte(Number(n)) : signed ? w.int(n) : w.uint(n);
 }
 
 /** Encodes a value. With limits it is the game's own: sizes are bounded and floats must be finite. */

@@ -125,6 +125,7 @@ export class Line extends EventTarget {
   binaryType = "blob";
   readonly url: string;
   hello: Record<string, unknown> | undefined;
+  bufferedAmount = 0;
   updates: Uint8Array[] = [];
   closedWith: number | "no code" | undefined;
   readonly #reader = new OpReader(welcome.tickRate);

@@ -50,6 +50,10 @@ describe("values", () => {
   it.each<[ValueType, unknown, string]>([
     [of("int32"), 1.5, "v must be an integer, not 1.5"],
     [of("uint8"), 256, "v must be from 0 to 255, not 256"],
+    [of("int8"), -129, "v must be from -128 to 127, not -129"],
+    [of("uint32"), 2 ** 32, "v must be from 0 to 4294967295, not"],
+    [of("int64"), 2n ** 63n, "v must be from -9223372036854775808 to 9223372036854775807, not"],
+    [of("int"), -(2n ** 53n), "v must be from -9007199254740991 to 9007199254740991, not"],
     [of("int64"), 2 ** 53, "v must be a bigint or a safe integer"],
     [of("uint64"), -1n, "v must be from 0 to"],
     [of("int"), 2n ** 53n, "v must be from"],

@@ -5,14 +5,19 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { vi } from "vitest";
 import { PATIENCE } from "./support.ts";
+
+const PACKET = 1500;
 
 /** A TCP relay on loopback. */
 export class Link {
   /** Sees what comes from the server, and cuts that connection by returning true, or the last bytes to send instead. */
   cutAt: (data: Buffer) => boolean | Buffer = () => false;
+  /** What it carries to the client. */
+  bytesPerSecond = Infinity;
   /** The port that new connections lead to. */
   target = 0;
   readonly #pairs = new Set<[client: Socket, server: Socket]>();
@@ -41,7 +46,17 @@ export class Link {
           client.end(last);
         }
       };
-      server.on("data", pass).on("end", () => client.end());
+      const trickle = async (data: Buffer) => {
+        server.pause();
+        for (let at = 0; at < data.length && !client.destroyed; at += PACKET) {
+          const packet = data.subarray(at, at + PACKET);
+          await sleep((1000 * packet.length) / this.bytesPerSecond);
+          pass(packet);
+        }
+        server.resume();
+      };
+      server.on("data", (data: Buffer) => (this.bytesPerSecond < Infinity ? trickle(data) : pass(data)));
+      server.on("end", () => client.end());
       if (this.#down) cut();
     });
     await once(this.#listener.listen(0, "127.0.0.1"), "listening");

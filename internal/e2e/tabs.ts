@@ -15,12 +15,20 @@ const FLAGS =
 export interface Tab extends Script {
   /** Brings the tab to the front, which hides the window's others. */
   show(): Promise<void>;
+  /** Stops all of the page's tasks, as the browser does to save power, or lets them go on. */
+  freeze(frozen: boolean): Promise<void>;
 }
 
 /** Starts a browser that ends with the test, and returns a way to open tabs in its one window. */
-export async function openWindow(): Promise<(url: string) => Promise<Tab>> {
+export async function openWindow(...moreFlags: string[]): Promise<(url: string) => Promise<Tab>> {
   const profile = await mkdtemp(join(tmpdir(), "umpire-chromium-"));
-  const flags = [...FLAGS.split(" "), "--remote-debugging-pipe", `--user-data-dir=${profile}`, "about:blank"];
+  const flags = [
+    ...FLAGS.split(" "),
+    ...moreFlags,
+    "--remote-debugging-pipe",
+    `--user-data-dir=${profile}`,
+    "about:blank",
+  ];
   const child = spawn(process.env.CHROMIUM ?? "/usr/bin/chromium", flags, {
     stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
   });
@@ -50,6 +58,7 @@ export async function openWindow(): Promise<(url: string) => Promise<Tab>> {
     const { sessionId } = await send<{ sessionId: string }>("Target.attachToTarget", { ...target, flatten: true });
     const tab: Tab = {
       show: () => send("Target.activateTarget", target),
+      freeze: (frozen) => send("Page.setWebLifecycleState", { state: frozen ? "frozen" : "active" }, sessionId),
       async evaluate<R>(code: unknown, argument?: unknown) {
         const expression = typeof code === "string" ? code : `(${code})(${JSON.stringify(argument)})`;
         type Outcome = { result: { value: R; description?: string }; exceptionDetails?: object };

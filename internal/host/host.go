@@ -18,6 +18,8 @@ type Conn interface {
 	Receive() ([]byte, bool)
 	// Send queues a message. It does not keep msg.
 	Send(msg []byte)
+	// SendPart is Send for one of several messages that carry one sync, up to the next Send.
+	SendPart(msg []byte)
 	// Unsent returns how many of the bytes that were sent the server still holds.
 	Unsent() int
 	// Close ends the link, after what was sent.

@@ -177,6 +177,11 @@ func (l *link) Send(msg []byte) {
 	l.Conn.Send(msg)
 }
 
+func (l *link) SendPart(msg []byte) {
+	l.probe.bytesOut += uint64(len(msg))
+	l.Conn.SendPart(msg)
+}
+
 func (l *link) Close(code int, reason string) {
 	l.end(code)
 	l.Conn.Close(code, reason)

@@ -44,7 +44,7 @@ func TestOnlyAnAddressThatLeavesInALoopIsHeldBack(t *testing.T) {
 			chunk.Set(r.On(r.Spawn()), make([]byte, 32<<10))
 		}
 	}})
-	// join reads as far as the start of the state. One wait announces its size, and a second means that it was held.
+	// join reads as far as the start of the state. A wait means that it was held.
 	join := func(from string) (conn *websocket.Conn, held bool) {
 		conn = servertest.Connect(t, servertest.Dialer, s.URL, servertest.ForwardedFor, from).Conn
 		hello, _ := json.Marshal(wire.Hello{Protocol: wire.Version})
@@ -57,8 +57,8 @@ func TestOnlyAnAddressThatLeavesInALoopIsHeldBack(t *testing.T) {
 			switch {
 			case err != nil:
 				t.Fatal(err)
-			case kind[0] == wire.KindFullSync:
-				return conn, waits > 1
+			case kind[0] == wire.KindPart:
+				return conn, waits > 0
 			case kind[0] == wire.KindWait:
 				waits++
 			}

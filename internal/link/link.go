@@ -15,6 +15,8 @@ type Profile struct {
 	Stall      time.Duration // how long both directions stop for
 	StallEvery time.Duration // the mean time between stalls; each is within half of it
 	Uplink     *Trace        // when the client's packets may cross, if recorded
+	// BytesPerSecond is what the link carries to the client, or 0 for any amount.
+	BytesPerSecond int
 }
 
 // Profiles are the named links.
@@ -31,6 +33,7 @@ type Model struct {
 	stallStart, stallEnd time.Duration
 	heldUntil            time.Duration
 	lastUp, lastDown     time.Duration
+	downFree             time.Duration // when the last of the server's messages has set out whole
 	packets              packets
 }
 
@@ -48,9 +51,14 @@ func (m *Model) Up(now time.Duration, size int) time.Duration {
 	return m.lastUp
 }
 
-// Down returns when a server's message arrives.
-func (m *Model) Down(now time.Duration) time.Duration {
-	m.lastDown = max(m.lastDown, m.leave(now)+m.flight())
+// Down returns when a server's message of a size arrives.
+func (m *Model) Down(now time.Duration, size int) time.Duration {
+	left := m.leave(now)
+	if rate := m.profile.BytesPerSecond; rate > 0 {
+		left = max(left, m.downFree) + time.Duration(size)*time.Second/time.Duration(rate)
+		m.downFree = left
+	}
+	m.lastDown = max(m.lastDown, left+m.flight())
 	return m.lastDown
 }
 
@@ -123,9 +131,12 @@ func (p *Pipe) Receive() ([]byte, bool) {
 // Send sends to the client.
 func (p *Pipe) Send(msg []byte) {
 	if !p.down.closed {
-		p.down.messages = append(p.down.messages, message{slices.Clone(msg), p.model.Down(p.now())})
+		p.down.messages = append(p.down.messages, message{slices.Clone(msg), p.model.Down(p.now(), len(msg))})
 	}
 }
+
+// SendPart is Send.
+func (p *Pipe) SendPart(msg []byte) { p.Send(msg) }
 
 // Unsent returns the bytes that the client has yet to receive.
 func (p *Pipe) Unsent() (bytes int) {
@@ -136,7 +147,7 @@ func (p *Pipe) Unsent() (bytes int) {
 }
 
 // Close is the server's close.
-func (p *Pipe) Close(code int, reason string) { p.down.close(code, reason, p.model.Down(p.now())) }
+func (p *Pipe) Close(code int, reason string) { p.down.close(code, reason, p.model.Down(p.now(), 0)) }
 
 // Closed reports the client's close, once it has arrived.
 func (p *Pipe) Closed() (code int, closed bool) { return p.up.code, p.up.ended(p.now()) }

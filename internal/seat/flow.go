@@ -8,11 +8,15 @@ const (
 	maxUnacknowledged = 1500 * time.Millisecond
 	// fullSyncPatience is the extra time allowed to download a full sync.
 	fullSyncPatience = 8 * time.Second
-	// maxPause is how long a client may stay behind before it is closed.
+	// partPatience is how long a client may take over one part of a sync. Clients wait as long.
+	partPatience = 15 * time.Second
+	// maxQueued bounds the bytes that may queue behind a sync in parts while it excuses a client for being behind.
+	maxQueued = 4 << 20
+	// maxPause is how long a client that is behind may show no progress before its link is dropped.
 	maxPause = 30 * time.Second
 	// resyncEvery spaces out the full syncs that a client can ask for.
 	resyncEvery = time.Second
-	// slowLink, in bytes a second, gives the time that a large sync adds to those three.
+	// slowLink, in bytes a second, gives the time that a large sync adds to that, and to maxUnacknowledged.
 	slowLink = 64 << 10
 )
 
@@ -28,14 +32,26 @@ const (
 
 // A flow decides from acknowledgements whether a client is keeping up.
 type flow struct {
-	sent, acked uint64 // ticks
-	full        uint64 // the tick of the last full sync; 0 before the first
+	sent, acked uint64        // ticks
+	full        uint64        // the tick of the last full sync; 0 before the first
+	ackedAt     time.Duration // server time
 	patience    time.Duration
-	download    time.Duration // how long a slow link needs for the largest sync since the last full one, that included
+	download    download
+	fullBytes   int
 	paused      bool
 	told        bool // the client knows that its full sync is held back
 	resync      bool // the client asked for a full sync
 	roundTrip   time.Duration
+}
+
+// A download is a sync that went in parts, and that the client has yet to acknowledge.
+type download struct {
+	tick       uint64
+	parts      int           // that the client has not reported, later syncs' included
+	reportedAt time.Duration // server time; 0 before the first report
+	// room is how many more bytes may queue behind it. Once they outweigh it, the link
+	// is too slow for the room's changes, and another full sync is the shorter way.
+	room int
 }
 
 func (f *flow) acknowledge(tick uint64, now time.Duration, c *Config) {
@@ -44,32 +60,58 @@ func (f *flow) acknowledge(tick uint64, now time.Duration, c *Config) {
 	}
 	sample := now - c.Time(tick)
 	if f.acked < f.full && tick >= f.full {
-		f.patience = min(sample, fullSyncPatience+f.download) // for the syncs that queued up behind it
+		f.patience = min(sample, fullSyncPatience) // for the syncs that queued up behind it
+	}
+	if f.downloading(now) && tick >= f.download.tick {
+		f.patience = max(f.patience, sample) // likewise
 	}
 	if f.acked == 0 {
 		f.roundTrip = sample
 	}
 	f.roundTrip += (sample - f.roundTrip) / 8
-	f.acked = tick
+	f.acked, f.ackedAt = tick, now
 }
 
-// measure notes the size of the sync that next has just decided on, and returns
-// the whole seconds that a slow link needs for it.
-func (f *flow) measure(bytes int) time.Duration {
-	download := time.Duration(bytes/slowLink) * time.Second
-	f.download = max(f.download, download)
-	if f.sent == f.full { // a pause during the download would only lead to another
-		f.patience += download
+// slowly returns the whole seconds that a slow link needs for some bytes.
+func slowly(bytes int) time.Duration { return time.Duration(bytes/slowLink) * time.Second }
+
+// measure notes the size of the sync that next has just decided on, and how many parts went before its last message.
+func (f *flow) measure(bytes, parts int) {
+	if f.sent == f.full {
+		f.fullBytes = bytes
 	} else {
-		f.patience = max(f.patience, download)
+		f.patience = max(f.patience, slowly(bytes))
 	}
-	return download
+	switch d := &f.download; {
+	case d.tick > f.acked:
+		d.parts, d.room = d.parts+parts, d.room-bytes
+	case parts > 0:
+		*d = download{tick: f.sent, parts: parts, room: min(bytes, maxQueued)}
+	}
+}
+
+// progress takes the client's word that a part has arrived.
+func (f *flow) progress(now time.Duration) {
+	if d := &f.download; d.parts > 0 {
+		d.parts, d.reportedAt = d.parts-1, now
+	}
+}
+
+// downloading reports whether the client is behind because a large sync is still getting through. A pause would only lead to another.
+func (f *flow) downloading(now time.Duration) bool {
+	d := &f.download
+	return d.tick > f.acked && d.room > 0 && d.reportedAt > 0 && now-d.reportedAt < partPatience
+}
+
+// stuck reports whether a client that is behind has shown no progress for too long.
+func (f *flow) stuck(now time.Duration, c *Config) bool {
+	return now-max(c.Time(f.sent), f.download.reportedAt, f.ackedAt) > maxPause
 }
 
 // next decides a sync frame's delivery, and whether it answers a resync. A full sync waits until it is affordable.
 func (f *flow) next(tick uint64, c *Config, affordable bool) (d Delivery, resynced bool) {
 	now := c.Time(tick)
-	resynced = f.resync && affordable && now-c.Time(f.full) >= resyncEvery+f.download
+	resynced = f.resync && affordable && now-c.Time(f.full) >= resyncEvery+slowly(f.fullBytes)
 	if f.acked >= f.full {
 		f.patience = max(f.patience-(now-c.Time(f.sent))/4, 0)
 	}
@@ -82,7 +124,7 @@ func (f *flow) next(tick uint64, c *Config, affordable bool) (d Delivery, resync
 	case f.paused || f.full == 0 || resynced && f.acked >= f.full:
 		*f = flow{sent: tick, acked: f.acked, full: tick, patience: fullSyncPatience, roundTrip: f.roundTrip}
 		return Full, resynced
-	case now-c.Time(max(f.acked, f.full)) > maxUnacknowledged+f.patience:
+	case now-c.Time(max(f.acked, f.full)) > maxUnacknowledged+f.patience && !f.downloading(now):
 		f.paused = true
 		return Nothing, false
 	}

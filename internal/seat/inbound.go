@@ -81,6 +81,10 @@ func (a *arrival) read(tick uint64) error {
 			s.mail.acknowledge(s.flow.acked)
 			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
 		case wire.OpPing:
+			if op.Number == 0 {
+				s.flow.progress(a.now)
+				break
+			}
 			s.pong, s.pongDue = op.Number, true
 		case wire.OpResync:
 			s.flow.resync = true

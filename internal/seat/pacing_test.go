@@ -63,20 +63,9 @@ func TestResumesInALargeRoomArePacedByItsSize(t *testing.T) {
 		if (took-want).Abs() > 300*time.Millisecond || w.Err != nil {
 			t.Errorf("resume %d took %v, want %v; its error is %v", i, took, want, w.Err)
 		}
-		if want > 0 && (len(w.waits) != 2 || (w.waits[0]-took).Abs() > 500*time.Millisecond) {
+		if want > 0 && (len(w.waits) != 1 || (w.waits[0]-took).Abs() > 500*time.Millisecond) {
 			t.Errorf("resume %d took %v, and was told to wait %v", i, took, w.waits)
 		}
-	}
-}
-
-func TestALongDownloadIsAnnouncedAndNotRepeated(t *testing.T) {
-	const download = 55 * time.Second // of 5 MiB, at a little under 100 kB/s
-	room, w := joinWorld(t, 5<<10)
-	w.Stall(download)
-	w.Resume()
-	room.Run(10 * time.Second)
-	if w.fulls != 1 || len(w.waits) != 1 || w.waits[0] < download || w.Err != nil {
-		t.Errorf("got %d full syncs, waits of %v and the error %v", w.fulls, w.waits, w.Err)
 	}
 }
 

@@ -243,8 +243,9 @@ func (s *Seat) next(tick uint64) (d Delivery, desynced bool) {
 		s.flow.paused, s.flow.sent, s.flow.full = false, tick, tick
 		d = Full
 	case s.flow.acked < s.flow.sent:
-		if s.config.Time(tick-s.flow.sent) > maxPause+s.flow.download {
-			s.End(wire.CloseTooSlow, "no sync was acknowledged for 30 s")
+		if s.flow.stuck(s.config.Time(tick), s.config) { // as in a page that the browser has frozen, which may yet come back
+			s.conn.Close(wire.CloseTryAgain, "no sync was acknowledged for 30 s")
+			s.conn = nil
 		}
 	case !s.flow.told: // only the budget keeps a full sync back
 		s.flow.told = true
@@ -282,9 +283,22 @@ func (s *Seat) Send(sync []byte) []byte {
 		s.budget.owed += len(sync)
 		s.budget.large = s.budget.large || state >= largeState
 	}
-	if download := s.flow.measure(len(sync)); download > 0 {
-		s.announce(download)
-	}
-	s.Notify(sync)
+	s.flow.measure(len(sync), s.transmit(sync))
 	return sync
+}
+
+// transmit sends a sync, and returns how many parts went before its last message.
+func (s *Seat) transmit(sync []byte) (parts int) {
+	if s.conn == nil {
+		return 0
+	}
+	for msg := range wire.Split(sync) {
+		if msg[0] != wire.KindPart {
+			s.conn.Send(msg)
+			break
+		}
+		s.conn.SendPart(msg)
+		parts++
+	}
+	return parts
 }

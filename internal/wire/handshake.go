@@ -39,7 +39,7 @@ type Progress struct {
 	NextCall uint64 `json:"nextCall,omitempty"`
 }
 
-// The first byte of a server's message. All but the syncs are followed by JSON.
+// The first byte of a server's message. All but the syncs and their parts are followed by JSON.
 const (
 	KindWelcome  = 1
 	KindRedirect = 2
@@ -48,9 +48,10 @@ const (
 	KindFullSync = 5
 	KindFarewell = 6
 	KindWait     = 7
+	KindPart     = 8
 )
 
-// Wait says that the next sync is large or held back, so that a client does not take the silence for a lost link.
+// Wait says that the next sync is held back, so that a client does not take the silence for a lost link.
 type Wait struct {
 	Ms int64 `json:"ms"` // how much longer than usual it may take
 }
@@ -138,6 +139,7 @@ const (
 	CloseLost         = 1006
 	CloseNotBinary    = 1003
 	CloseTooBig       = 1009
+	CloseTryAgain     = 1013 // the link is given up, and the seat is kept
 	CloseProtocol     = 4000 // a malformed message
 	CloseIncompatible = 4001 // another protocol, schema or game version; fixed for good
 	CloseUnauthorized = 4002
@@ -161,7 +163,7 @@ const (
 
 var closeNames = map[int]string{
 	CloseLeft: "left", CloseGoingAway: "lost", CloseBadFrame: "lost", CloseNoCode: "lost", CloseLost: "lost",
-	1011: "lost", 1012: "lost", 1013: "lost", 1014: "lost", // a proxy's: internal error, restart, try later, bad gateway
+	CloseTryAgain: "lost", 1011: "lost", 1012: "lost", 1014: "lost", // the last three are a proxy's: internal error, restart, bad gateway
 	CloseNotBinary: "protocol", CloseTooBig: "limit", CloseProtocol: "protocol", CloseIncompatible: "incompatible",
 	CloseUnauthorized: "unauthorized", CloseNotFound: "not-found", CloseFull: "full", CloseLocked: "locked",
 	CloseKicked: "kicked", CloseBanned: "banned", CloseLimit: "limit", CloseTooSlow: "too-slow",

@@ -37,7 +37,7 @@ func expectOnPage(t *testing.T, wanted ...string) {
 func TestThePageHasTheNumbers(t *testing.T) {
 	for name, number := range map[string]any{
 		"welcome": KindWelcome, "redirect": KindRedirect, "notice": KindNotice, "sync": KindSync, "full sync": KindFullSync,
-		"farewell": KindFarewell, "wait": KindWait,
+		"farewell": KindFarewell, "wait": KindWait, "part": KindPart,
 		"ack": OpAck, "step": OpStep, "move": OpMove, "input": OpInput, "write": OpWrite, "call": OpCall,
 		"destroy": OpDestroy, "ping": OpPing, "resync": OpResync, "keep": keepByte, "pack": fmt.Sprint(packBit, " to 255"),
 		"drop": TagDrop, "remove": TagRemove, "changes": TagChanges, "add": TagAdd, "enter": TagEnter, "handover": TagHandover,

@@ -31,6 +31,7 @@ const (
 type client struct {
 	socket  *websocket.Conn
 	welcome wire.Welcome
+	parts   wire.Parts // the reader owns these
 
 	// The sender owns these.
 	walker    workload.Walker
@@ -78,7 +79,10 @@ func join(ctx context.Context, url string, w workload.Workload, id int, room str
 			if err := json.Unmarshal(msg[1:], &c.welcome); err != nil {
 				return nil, err
 			}
+		case msg[0] == wire.KindPart:
+			c.parts.Add(msg)
 		case msg[0] == wire.KindFullSync:
+			msg = c.parts.Finish(msg)
 			if record {
 				c.tape = [][]byte{msg}
 			}
@@ -123,6 +127,11 @@ func (c *client) count(msg []byte, now time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.traffic.bytes += len(msg)
+	if msg[0] == wire.KindPart {
+		c.parts.Add(msg)
+		return
+	}
+	msg = c.parts.Finish(msg)
 	switch r := wire.NewReader(msg); r.Byte() {
 	case wire.KindSync:
 		c.tick += workload.FramesPerSync

@@ -6,6 +6,5 @@ export declare function guarded<A extends unknown[]>(callback: (...args: A) => v
 export declare class Listeners<A extends unknown[]> {
     #private;
     add(callback: (...args: A) => void): Unsubscribe;
-    clear(): void;
     emit(...args: A): void;
 }

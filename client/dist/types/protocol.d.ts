@@ -7,6 +7,7 @@ export declare const SYNC = 4;
 export declare const FULL_SYNC = 5;
 export declare const FAREWELL = 6;
 export declare const WAIT = 7;
+export declare const PART = 8;
 export declare const OP_ACK = 1;
 export declare const OP_STEP = 2;
 export declare const OP_MOVE = 3;
@@ -123,7 +124,7 @@ export interface Notice {
     /** How long until a draining server closes the room. */
     deadlineMs?: number;
 }
-/** How much longer than usual the next sync may take, because it is large or held back. */
+/** How much longer than usual the next sync may take, because it is held back. */
 export interface Wait {
     ms: number;
 }

@@ -30,7 +30,7 @@ func delay(server io.ReadWriteCloser, profile link.Profile) io.ReadWriteCloser {
 	go carry(far, server, func(int) time.Time {
 		mu.Lock()
 		defer mu.Unlock()
-		return start.Add(model.Down(time.Since(start)))
+		return start.Add(model.Down(time.Since(start), 0))
 	})
 	return near
 }

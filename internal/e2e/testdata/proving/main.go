@@ -8,6 +8,7 @@ import (
 	"log"
 	"math"
 	"os"
+	"strconv"
 	"testing/fstest"
 	"time"
 
@@ -38,10 +39,15 @@ var (
 	name  = game.NewProp[string]("name")
 	clock = game.NewProp[float64]("clock") // the room's, in seconds
 	calls = game.NewProp[int32]("calls")   // how often the player's "count" has run
+	bulk  = game.NewProp[[]byte]("bulk")
 	count = game.NewRequest[struct{}, int32]("count")
 )
 
 func setup(r *game.Room) {
+	kB, _ := strconv.Atoi(r.Metadata("kB")) // of state besides, if the page asks for it
+	for range kB {
+		bulk.Set(r.On(r.Spawn()), make([]byte, 1000))
+	}
 	r.Spawn(ecs.With(components.At(0, 0, 0)), ecs.With(Beacon{"middle", []int{3, 5}}))
 	for i := range 2 {
 		side := float64(2*i - 1)
@@ -77,7 +83,7 @@ var deployPage []byte
 
 func main() {
 	files := fstest.MapFS{"index.html": {Data: []byte(`<!doctype html><link rel="icon" href="data:,"><title>Proving</title>`)}}
-	arena := game.Type{Name: "arena", Setup: setup, Schema: game.Schema{drone, name, clock, calls, count}, ReconnectGrace: time.Minute}
+	arena := game.Type{Name: "arena", Setup: setup, Schema: game.Schema{drone, name, clock, calls, bulk, count}, ReconnectGrace: time.Minute}
 	arena.Version = os.Getenv("PROVING_VERSION")
 	files["deploy.html"] = &fstest.MapFile{Data: bytes.Replace(deployPage, []byte("VERSION"), []byte(arena.Version), 1)}
 	if err := umpire.ListenAndServe(context.Background(), "127.0.0.1:0", files, umpire.Config{Proxies: []string{"127.0.0.1"}}, arena); err != nil {

@@ -39,13 +39,13 @@ export declare class Entity<S extends Schema = AnySchema> {
     has(name: Name<Values<S>>): boolean;
     /**
      * Asks to change a property. The value shows at once, until the server decides.
-     * Returns false, and changes nothing, if the room is not connected.
+     * Returns false, and changes nothing, if the room is not connected or its link is backed up.
      */
     set<K extends S["writable"] & Name<S["props"]>>(name: K, value: S["props"][K]): boolean;
     /** Calls an RPC and resolves with its reply. Rejects if it is refused, or if the link drops first. */
     call<K extends Name<S["rpcs"]>>(name: K, ...args: Args<S["rpcs"][K]>): Promise<Reply<S["rpcs"][K]>>;
-    /** Calls an RPC and asks for no reply. Returns false if the room is not connected. */
+    /** Calls an RPC and asks for no reply. Returns false if the room is not connected or its link is backed up. */
     send<K extends Name<S["rpcs"]>>(name: K, ...args: Args<S["rpcs"][K]>): boolean;
-    /** Asks the server to destroy it. Returns false if the room is not connected. */
+    /** Asks the server to destroy it. Returns false if the room is not connected or its link is backed up. */
     destroy(): boolean;
 }
