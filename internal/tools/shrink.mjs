@@ -2,7 +2,7 @@
 import { gzipSync } from "node:zlib";
 import { minify } from "terser";
 
-const LIMIT = 24_000; // bytes, gzipped
+const LIMIT = 24_000; // bytes, gzipped at the default level
 
 // Properties that only the SDK's own objects have, and that may therefore be renamed. None may be
 // a name in the public API, on the wire or in the platform.
@@ -15,8 +15,8 @@ const internal = `abandon accepted ack act added advance afterStep agenda applie
   more moveFormat movers moving negative newest newestTime number oldest on onWrite op ownership pending places
   playhead poll pong prediction predictions prune quarter quat quiet raw read readState reconcile record refused
   release removed report reports requests reserve residual restart rpc samples save scene seek session show
-  shown sinceJolt skip slide slot solids sought standing stepper stop stopped sync take target tell told touch
-  touched track uint unsent uplink urgent usedAt vec waiting welcome wide wrap write writes`.split(/\s+/);
+  shown sinceJolt skip slide slot solids sought standing stepper stop stopped sync take target tell time told
+  touch touched track uint unsent uplink urgent usedAt value vec waiting welcome wide wrap write writes`.split(/\s+/);
 
 /** For esbuild's mangleProps. */
 export const internalProperties = new RegExp(`^(${internal.join("|")})$`);
@@ -29,6 +29,7 @@ export async function shrink(text) {
     compress: {
       passes: 3,
       hoist_funs: true,
+      if_return: false,
       keep_fargs: false,
       lhs_constants: false,
       pure_getters: true,
@@ -36,7 +37,7 @@ export async function shrink(text) {
       unsafe_methods: true,
     },
   });
-  const size = gzipSync(code, { level: 9 }).length;
+  const size = gzipSync(code).length;
   if (size >= LIMIT) console.error(`the SDK is ${size} bytes gzipped, and must stay under ${LIMIT}`);
   return { code, fits: size < LIMIT };
 }
