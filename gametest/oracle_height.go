@@ -114,6 +114,7 @@ type diveCheck struct {
 	top, since float64 // where and when the fall began
 	silence    float64 // the most since then
 	rise, line float64 // the last tick's metres up, and the seconds for which it has risen about as fast
+	fell       bool    // so it may have stopped as it slips past an edge, with its speed
 	unknown    bool    // something else has had a hand in this fall
 }
 
@@ -121,7 +122,7 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, y := m.oracle, m.at.Position.Y
 	if m.moved.Y > 0 && around.slowed && !around.resting { // a steep face pushes it out, and it goes on gathering speed
 		c.top = max(c.top, y)
-	} else if m.moved.Y > 0 || around.resting {
+	} else if m.moved.Y > 0 || around.resting && !(around.slanted && c.fell) {
 		// A long move is a straight line, which hides a top as early as its middle.
 		line := 0.0
 		if math.Abs(m.moved.Y-c.rise) < 0.3*c.rise {
@@ -129,6 +130,7 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 		}
 		*c = diveCheck{top: y, since: o.now - line/2, rise: m.moved.Y, line: line}
 	}
+	c.fell = c.fell || m.moved.Y < 0
 	if around.grounded { // a slope is not a fall
 		c.top += min(m.moved.Y, 0)
 	}

@@ -27,6 +27,7 @@ type linkRecord struct {
 	acked       uint64  // the newest tick
 	hasAcked    bool
 	usual       float64 // the least age of an acknowledgement
+	trip        float64 // the age of the last
 	pace        float64 // the least that its entities' ServerMax has let it catch up at, or 0
 	silences    []spell
 }
@@ -84,7 +85,7 @@ func (l *linkRecord) ack(o *Oracle, tick uint64) {
 	if !l.hasAcked || age < l.usual {
 		l.usual = age
 	}
-	l.acked, l.hasAcked = tick, true
+	l.acked, l.hasAcked, l.trip = tick, true, age
 	l.silent(o, age-l.usual)
 }
 
@@ -120,7 +121,7 @@ func (l *linkRecord) state(o *Oracle) linkState {
 	}
 	silence = max(silence, l.left(o, o.hitch))
 	quiet := min(l.gap(o)+longestGap, most)
-	return linkState{silence, o.lag(l.usual, max(2*silence, quiet)), l.connections}
+	return linkState{silence, o.lag(l.trip, max(2*silence, quiet)), l.connections}
 }
 
 // lag returns how late news may take hold on a link with a round trip, which silence has held up for some time.

@@ -86,6 +86,7 @@ type surroundings struct {
 	shoved           bool // one has come into it from the side, from above or deeply
 	grounded         bool // the controller could stand here, or just below
 	resting          bool // on that ground
+	slanted          bool // which is not level, or is an edge
 	ground           float64
 	slowed           bool // a surface that is too steep to stand on is in the way of a fall
 }
@@ -112,6 +113,10 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 	}
 	s.findGround(m.oracle.room.Game.Level(), m.limits.body, m.at.Position, m.travel[across])
 	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
+	if s.resting {
+		hit, _ := m.limits.body.Ground(m.oracle.room.Game.Level(), m.at.Position, groundReach)
+		s.slanted = hit.Normal.Y < 0.999
+	}
 	return s
 }
 

@@ -74,6 +74,8 @@ func (c *speedCheck) add(m *mover, b boost) {
 	b.ends, b.counted, b.launched = m.oracle.now+b.lasts+braking, always, always
 	if !b.added { // it waits for an owner who has stopped
 		b.ends += m.oracle.grace
+	} else if b.rise != 0 { // pushCheck judges how late it is
+		b.ends += m.oracle.grace + longestResume
 	}
 	c.boosts = append(c.boosts, &b)
 }

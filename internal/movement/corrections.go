@@ -27,6 +27,9 @@ func (m *mover) send() {
 	if !m.frozen {
 		m.endGap()
 	}
+	if m.ledger.resetDue && m.push.unsent != 0 { // or a reset would be a way to put it off
+		m.hang.push(0)
+	}
 	switch {
 	case m.ledger.resetDue && !m.owner.Seat.Streaming():
 		m.flight.launch(m.push.takeUnsent())

@@ -54,9 +54,14 @@ func (m *mover) follow(acked uint64) {
 	if overdue := m.overdueTick(); overdue > m.seen {
 		m.seen, m.assumed = overdue, overdue
 	}
-	if len(m.push.impulses) > 0 && m.push.impulses[0].tick <= m.seen {
+	m.learnPushes(m.seen)
+}
+
+// learnPushes launches a body by the pushes that were sent up to a tick.
+func (m *mover) learnPushes(seen uint64) {
+	if len(m.push.impulses) > 0 && m.push.impulses[0].tick <= seen {
 		m.hang.push(m.room.Now() - m.room.Seat.Time(m.push.impulses[0].tick) - m.timeline().Backlog())
-		m.flight.launch(m.push.learn(m.seen))
+		m.flight.launch(m.push.learn(seen))
 	}
 }
 
@@ -68,9 +73,11 @@ func (r *Referee) view(m *mover, distance float64) view {
 
 // support keeps up what a body stands on, while the level or the server moves.
 func (r *Referee) support(m *mover) {
+	acked := m.seen // what is overdue still comes, whatever clogs the timeline
 	if m.timeline().Backlog() == 0 {
-		m.follow(m.owner.Seat.Acked())
+		acked = m.owner.Seat.Acked()
 	}
+	m.follow(acked)
 	m.followPlatform()
 	if !m.flight.known || m.flight.probed != m.ledger.Head || len(r.scenery.trails) > 0 {
 		v := r.view(m, 0)

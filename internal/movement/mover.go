@@ -98,7 +98,7 @@ func (m *mover) restart(placed bool) {
 // reset begins a new epoch at the head. Unlike restart it moves nothing, and
 // leaves the accounts of speed and gravity as they are, so an owner gains nothing by causing it.
 func (m *mover) reset() {
-	m.flight.launch(m.push.learn(math.MaxUint64))
+	m.learnPushes(math.MaxUint64)
 	m.ledger.reset()
 	m.terms.mode, m.excuse = "", excuse{disturbed: true}
 }

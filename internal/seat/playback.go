@@ -153,7 +153,7 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 		}
 		return true
 	}
-	if e.Overflow == Accepted {
+	if e.Overflow == Accepted && !e.AfterOutage { // an outage's pauses would take the room that its moves need
 		wait = max(wait, t.spacing.pause(e)-t.credit.clock())
 	}
 	// Time that has passed since the last call need not pass again. Nor may a stall that the

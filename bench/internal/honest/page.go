@@ -96,6 +96,11 @@ func (p *page) begin(t Trouble, tick int) {
 			lost += min(tick-unread-p.stalledAt, grace)
 		}
 		r.ledger.writeOff(tick - lost - 1)
+	case Hidden, Paused:
+		if t.For > grace { // which the server cannot tell from a stall
+			r.ledger.allow(t.For - grace)
+			r.causes.add(byBadLink, now, now+uint64(t.For))
+		}
 	case Slow:
 		p.frame = t.Frame
 	}
