@@ -13,6 +13,8 @@ const (
 	ackEvery   = 200 * time.Millisecond
 	// dormantAfter is how long after an update the game is taken not to be drawing.
 	dormantAfter = 250 * time.Millisecond
+	// awayAfter is how long a wait for an update, after quick ones, is a pause and no slow frame.
+	awayAfter = 360 * time.Millisecond
 	// While a sync comes in parts, the client says so every reportEvery, and allows partWait more silence than usual.
 	reportEvery, partWait = time.Second, 10 * time.Second
 	// updateOverhead is room in an update for the ack and steps around its ops.
@@ -27,6 +29,7 @@ type uplink struct {
 	idle       time.Duration // saved up
 	updated    bool          // on this connection
 	updatedAt  time.Duration
+	frame      time.Duration // between the last two updates
 	dormantAt  time.Duration // the latest time at which the game was found not to be drawing, or 0 if it is
 
 	ready       [][]byte // whole updates
@@ -62,11 +65,17 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 	if !u.updated && u.steps == 0 { // the first update has nothing to catch up with
 		u.start = now
 	}
-	u.updated, u.updatedAt, u.dormantAt = true, now, 0
+	// A page that was hidden while its link stayed live has nothing to catch up with. The server would play
+	// those steps no faster than they came, and stay behind by them. A page that is always slow needs them.
+	catchUp, frame := maxCatchUp, now-u.updatedAt
+	if frame > awayAfter && u.frame < dormantAfter && u.flushedAt >= u.updatedAt+ackEvery/2 {
+		catchUp = 0
+	}
+	u.updated, u.updatedAt, u.frame, u.dormantAt = true, now, frame, 0
 	c.clock.advance(now, c.syncInterval())
 	c.tellDue()
 	length := wire.TickStep(c.welcome.TickRate)
-	due := c.skip(now, max(uint64(maxCatchUp/length), 1))
+	due := c.skip(now, max(uint64(catchUp/length), 1))
 	for ; u.steps < due; u.steps++ {
 		c.step(length)
 	}

@@ -131,19 +131,21 @@ func (s *simulation[I, S]) Step() bool {
 
 func (s *simulation[I, S]) Drift() {
 	s.Shove()
-	from, facing, velocity := *s.body.Position, *s.body.Rotation, *s.body.Velocity
+	from, velocity := *s.body.Position, *s.body.Velocity
 	*s.body.Velocity = r3.Vec{}
 	tried := s.try(s.room.Level(), s.room.Delta())
 	own, gained := r3.Sub(*s.trialBody.Position, from), *s.trialBody.Velocity
-	*s.body.Velocity = velocity
-	if !tried || !s.Step() {
-		return
-	}
 	if *s.trialBody.Airborne || geom.Horizontal(own) == 0 { // it falls
 		own.Y, gained.Y = max(own.Y, 0), max(gained.Y, 0)
 	}
-	*s.body.Position, *s.body.Velocity = r3.Sub(*s.body.Position, own), r3.Sub(*s.body.Velocity, gained)
-	*s.body.Rotation = facing
+	still := own == r3.Vec{} && gained == r3.Vec{} && *s.trialBody.Rotation == *s.body.Rotation
+	*s.body.Velocity = velocity
+	if still {
+		s.Step()
+	} else if tried && s.try(s.room.Level(), s.room.Delta()) { // its own fields wait, or they would run ahead of it
+		*s.body.Position, *s.body.Velocity = r3.Sub(*s.trialBody.Position, own), r3.Sub(*s.trialBody.Velocity, gained)
+		*s.body.Airborne = *s.trialBody.Airborne
+	}
 }
 
 // try steps a copy of the state with the zero input.

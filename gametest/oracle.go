@@ -10,6 +10,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/scripts"
 	"github.com/umpire/umpire/systems"
 )
@@ -109,7 +110,13 @@ func (o *Oracle) Limit(e ecs.Entity, limit func() components.SpeedLimit) { o.ove
 
 // Cooldown holds the calls of the RPC or trigger with a name to one in each d: an owner's
 // for each entity, whoever owns it, and anybody else's for each caller.
-func (o *Oracle) Cooldown(name string, d time.Duration) { o.cooldowns[name] = d.Seconds() }
+func (o *Oracle) Cooldown(name string, d time.Duration) {
+	o.room.t.Helper()
+	if wire.Named(o.room.kind.Schema.RPCs, name) < 0 {
+		o.room.t.Fatalf("the Schema has no RPC or trigger %q to hold to a cooldown", name)
+	}
+	o.cooldowns[name] = d.Seconds()
+}
 
 // Violations returns the worst breach of each guarantee by each entity, in the order that they began.
 func (o *Oracle) Violations() []Finding {
@@ -164,7 +171,7 @@ func (o *Oracle) beginTick() {
 	o.dt = o.tick + extra
 	o.now += o.dt
 	if extra > 0 { // what calls keep a timeline from making up is caught up as a silence is
-		o.hitch = spell{min(max((&linkRecord{}).left(o, o.hitch), 0)+extra, o.grace+silenceMargin), o.now}
+		o.hitch = spell{min(max(o.hitch.left(o, 0), 0)+extra, o.grace+silenceMargin), o.now}
 	}
 	o.tickTimes = append(o.tickTimes, linkTime)
 

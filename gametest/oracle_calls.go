@@ -88,11 +88,14 @@ func (f *effects) judge(o *Oracle) {
 		f.time.charge(each, always)
 		f.time.open(o)
 	}
-	f.time.excuse(silence, early*o.tick)
+	f.time.excuse(o, silence, early*o.tick)
 	if f.inTick > 0 {
 		f.time.judge(o, cooldown, f.entity)
-		span := o.tick + (o.dt-o.tick)*o.pace // a tick that makes up for a hitch covers more time
-		o.note(volley, f.entity, float64(f.inTick), math.Ceil(span/each), silence)
+		most := 1.0
+		if o.dt > o.tick || each < 2*o.tick-0.001 { // the tick makes up for a hitch, or steps are too coarse for the cooldown
+			most = math.Ceil((o.dt*o.pace + o.tick) / each)
+		}
+		o.note(volley, f.entity, float64(f.inTick), most, silence)
 		f.inTick = 0
 	}
 }

@@ -83,13 +83,15 @@ func (c *pushCheck) judge(m *mover, around surroundings, allowed allowance) {
 type freezeCheck struct {
 	count  int
 	gone   float64 // metres
+	adrift bool    // it was pushed, and has no Body to say how soon it stops
 	landed bool    // so that any rise is a jump
 }
 
 func (c *freezeCheck) judge(m *mover, around surroundings, allowed allowance) {
 	pushed := slices.ContainsFunc(allowed.boosts, func(b *boost) bool { return b.added })
-	if c.count == 0 || pushed || around.overChange || around.slowed && !around.resting {
-		*c = freezeCheck{count: c.count}
+	c.adrift = c.count > 0 && (c.adrift || pushed && !m.limits.hasBody)
+	if c.count == 0 || pushed || c.adrift || around.overChange || around.slowed && !around.resting {
+		*c = freezeCheck{count: c.count, adrift: c.adrift}
 		return
 	}
 	c.gone += m.travel[across]

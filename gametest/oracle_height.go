@@ -41,6 +41,11 @@ func (c *heightCheck) add(now, y, speed float64) {
 func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, body, y := m.oracle, m.limits.body, m.at.Position.Y
 	c.shift(around.carried[up])
+	for i := range c.launches {
+		if o.dt > o.tick { // a tick that makes up for a hitch may hide a landing
+			c.launches[i].at += o.dt
+		}
+	}
 	if around.resting {
 		c.wait = 0
 	}
@@ -128,7 +133,7 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 		if math.Abs(m.moved.Y-c.rise) < 0.3*c.rise {
 			line = min(c.line+o.dt, longestMove)
 		}
-		*c = diveCheck{top: y, since: o.now - line/2, rise: m.moved.Y, line: line}
+		*c = diveCheck{top: y, since: o.now - max(line, c.line)/2, rise: m.moved.Y, line: line}
 	}
 	c.fell = c.fell || m.moved.Y < 0
 	if around.grounded { // a slope is not a fall

@@ -57,20 +57,17 @@ func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 	if wait := linkTime - l.lastUpdate; wait > 2.5*o.tick && l.lastAct == l.lastUpdate {
 		l.pause = spell{wait, linkTime}
 	}
-	held := 0.0
 	for _, op := range ops {
 		switch op.Kind {
 		case wire.OpAck:
 			l.ack(o, op.Number)
-		case wire.OpStep:
-			held += max(op.Time.Seconds(), 0)
-		case wire.OpPing, wire.OpResync:
+		case wire.OpStep, wire.OpPing, wire.OpResync:
 		default:
 			l.lastAct = linkTime
 		}
 	}
 	if l.lastAct == linkTime && linkTime-l.pause.at < 3.5*o.tick { // a long frame
-		l.silent(o, min(min(l.pause.length, held)-2*o.tick, longestFrame))
+		l.silent(o, min(l.pause.length-2*o.tick, longestFrame))
 	}
 	l.lastUpdate = linkTime
 }
@@ -99,14 +96,14 @@ func (l *linkRecord) silent(o *Oracle, length float64) {
 		return
 	}
 	length = min(length, o.grace+silenceMargin)
-	l.silences = slices.DeleteFunc(l.silences, func(s spell) bool { return s.length <= length || l.left(o, s) <= 0 })
+	l.silences = slices.DeleteFunc(l.silences, func(s spell) bool { return s.length <= length || s.left(o, l.pace) <= 0 })
 	l.silences = append(l.silences, spell{length, o.now + o.tick}) // updates are read before the oracle's tick begins
 }
 
 // left returns what still counts of a silence. It counts in full for its own length, and then wears off.
 // After an outage an entity may have no time left to catch up with, and then it wears off slowest.
-func (l *linkRecord) left(o *Oracle, silence spell) float64 {
-	wear := max(cmp.Or(l.pace, o.pace)-1, slowestWear)
+func (silence spell) left(o *Oracle, pace float64) float64 {
+	wear := max(cmp.Or(pace, o.pace)-1, slowestWear)
 	if silence.length >= o.grace {
 		wear = slowestWear
 	}
@@ -117,9 +114,9 @@ func (l *linkRecord) state(o *Oracle) linkState {
 	most := o.grace + silenceMargin
 	silence := min(max(l.gap(o), 0), most)
 	for _, s := range l.silences {
-		silence = max(silence, l.left(o, s))
+		silence = max(silence, s.left(o, l.pace))
 	}
-	silence = max(silence, l.left(o, o.hitch))
+	silence = max(silence, o.hitch.left(o, l.pace))
 	quiet := min(l.gap(o)+longestGap, most)
 	return linkState{silence, o.lag(l.trip, max(2*silence, quiet)), l.connections}
 }

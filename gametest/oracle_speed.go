@@ -183,7 +183,7 @@ func (c *speedCheck) judge(m *mover, around surroundings) allowance {
 	for i, moved := range c.own(m, around, most) {
 		checks[i].open(o)
 		checks[i].pass(o)
-		checks[i].excuse(m.link.silence, distanceSlack/most[i])
+		checks[i].excuse(m.oracle, m.link.silence, distanceSlack/most[i])
 		checks[i].charge(moved/most[i], always)
 	}
 	for _, b := range allowed.boosts {

@@ -160,7 +160,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 			tr.strikes(41, 1, 100*ms)
 		}, 0.106, 0.108, "cooldown"},
 		"calling twice at once": {func(tr *trial, x float64) {
-			tr.oracle.Cooldown("strike", 20*ms)
+			tr.oracle.Cooldown("strike", 34*ms)
 			tr.strikes(1, int(x), 100*ms)
 		}, 1, 2, "volley"},
 	} {

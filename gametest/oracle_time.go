@@ -37,7 +37,10 @@ func (c *timeCheck) pass(o *Oracle) {
 }
 
 // excuse tells every window of the link's silence, and of the seconds that are put down to rounding.
-func (c *timeCheck) excuse(silence, slack float64) {
+func (c *timeCheck) excuse(o *Oracle, silence, slack float64) {
+	if o.dt > o.tick { // the room may begin to make up for a hitch a tick sooner
+		slack += o.dt - o.tick
+	}
 	for _, all := range []windows{c.steady, c.quick} {
 		for i, w := range all {
 			all[i].silence, all[i].slack = max(w.silence, silence, jitterBuffer), max(w.slack, slack)

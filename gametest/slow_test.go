@@ -75,7 +75,7 @@ func TestASlowOrHiddenPageStillKeepsUpWithSyncs(t *testing.T) {
 		steps, frames int
 	}{
 		"three frames a second": {func(c *gametest.Client) { c.FrameTime = time.Second / 3 }, 2400, 120},
-		"one frame a second":    {func(c *gametest.Client) { c.FrameTime = time.Second }, 29 * 40, 40}, // 29 whole steps fit in 0.5 s
+		"one frame a second":    {func(c *gametest.Client) { c.FrameTime = time.Second }, 1 + 29*39, 40}, // 29 whole steps fit in 0.5 s, but the first wait is a pause
 		"hidden":                {func(c *gametest.Client) { c.Hidden = true }, 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -111,3 +111,71 @@ func (m *match) dashAndFire() {
 func (m *match) backlog() time.Duration {
 	return time.Duration(math.Abs(m.mine().Control().Position.Z-m.at().Z) / runSpeed * float64(time.Second))
 }
+
+func TestTheOracleFindsNothingInAHitchAtAnyTickRate(t *testing.T) {
+	for _, kind := range []game.Type{{TickRate: 10}, {TickRate: 20}, {TickRate: 30, FramesPerSync: 1}, {TickRate: 128, FramesPerSync: 4}, {CatchUp: 1.05}, {Grace: 500 * ms}} {
+		for _, hitch := range []time.Duration{600 * ms, 3 * time.Second} {
+			kind.Name = watched
+			t.Run(fmt.Sprint(kind.TickRate, kind.CatchUp, kind.Grace, hitch), func(t *testing.T) {
+				inBothKinds(t, kind, func(t *testing.T, r *runner) {
+					r.arm(100 * ms)
+					r.holdFire(new(true))
+					r.keys.Jump = true
+					r.Run(2300 * ms)
+					r.Hitch(hitch)
+					r.Run(6 * time.Second)
+					if len(r.Refusals) > 0 {
+						t.Errorf("refused for %+v", r.Refusals[0])
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestARunnerIsNotLeftBehindByAHiddenTabOrAQueueThatDrains(t *testing.T) {
+	for name, trouble := range map[string]func(*runner){
+		"hidden": func(r *runner) {
+			r.client.Hidden = true
+			r.Run(450 * ms)
+			r.client.Hidden = false
+		},
+		"a queue": func(r *runner) {
+			type held struct {
+				op  gametest.Op
+				due time.Duration
+			}
+			var queue []held
+			h, start := r.client.Hostile(), r.Game.Now()
+			h.Rewrite = func(op gametest.Op) []gametest.Op {
+				now := r.Game.Now()
+				queue = append(queue, held{op, now + (now-start)/30})
+				return nil
+			}
+			send := func(by time.Duration) {
+				var ops []gametest.Op
+				for ; len(queue) > 0 && queue[0].due <= by; queue = queue[1:] {
+					ops = append(ops, queue[0].op)
+				}
+				if len(ops) > 0 {
+					h.Send(ops...)
+				}
+			}
+			r.watch(15*time.Second, func() { send(r.Game.Now()) })
+			send(time.Hour)
+			h.Rewrite = nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+				r.Run(2 * time.Second)
+				before := r.behind()
+				trouble(r)
+				r.Run(4 * time.Second)
+				if after := r.behind(); after > before+150*ms || len(r.Refusals) > 0 { // its jitter buffer
+					t.Errorf("it is %v behind, and was %v, with %d refusals", after, before, len(r.Refusals))
+				}
+			})
+		})
+	}
+}

@@ -193,3 +193,52 @@ func TestAJumperIsNotBlamedForARiseOfZero(t *testing.T) {
 	}
 	m.innocent()
 }
+
+func TestAFreezeLeavesALaunchItsHeight(t *testing.T) {
+	for _, after := range []time.Duration{tick, 3 * tick, 9 * tick} {
+		inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+			r.Game.Push(r.entity, r3.Vec{Y: 15})
+			r.Run(after)
+			r.Game.Freeze(r.entity)
+			if height := r.highest(2 * time.Second); math.Abs(height-4.5) > 0.1 {
+				t.Errorf("frozen %v after a push, it rose %.2f m, want 4.5", after, height)
+			}
+		})
+	}
+}
+
+func TestSilenceInACountdownIsNoHeadStart(t *testing.T) {
+	inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+		release := r.Game.Freeze(r.entity)
+		r.Run(2 * time.Second)
+		r.client.Stall(950 * ms)
+		r.Run(time.Second)
+		release()
+		r.client.ClockRate = 1.2
+		if got := r.travel(6 * time.Second); got > 6*runSpeed*1.01 {
+			t.Errorf("it went %.1f m in the 6 s after its release", got)
+		}
+	})
+}
+
+// A tram's position follows from a field of its own.
+type tram struct {
+	Position r3.Vec
+	Along    float64
+}
+
+var rails = game.NewInput("rails", func(_ *collision.Level, s *tram, _ bool, dt float64) {
+	s.Along += 10 * dt
+	s.Position.X = s.Along
+})
+
+func TestAFrozenStepsOwnFieldsWait(t *testing.T) {
+	m := open(t, 0)
+	rails.Drive(m.Game.On(m.entity), tram{})
+	bot.Predict(m.client.Client, rails, func(*bot.Entity, tram) bool { return true })
+	m.Run(time.Second)
+	m.Game.After(2*time.Second, m.Game.Freeze(m.entity))
+	if got := m.travel(3 * time.Second); got < 8 || got > 10.5 {
+		t.Errorf("it went %.1f m in a freeze and the second after it", got)
+	}
+}

@@ -2,12 +2,14 @@ package fairness
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
 	"gonum.org/v1/gonum/num/quat"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -79,5 +81,78 @@ func TestAnEntityMovesAThousandTimesASecondAtMost(t *testing.T) {
 		if got := m.blamed()["move-rate"]; got != want {
 			t.Errorf("%d moves a tick were refused %d times, want %d", each, got, want)
 		}
+	}
+}
+
+func TestABodyLeansNoFurtherAsItTurns(t *testing.T) {
+	const lean = 0.0087
+	m := open(t, components.MayMove, withBody())
+	h, upright := m.client.Hostile(), math.Sqrt(1-lean*lean)
+	h.Rewrite = gametest.OnlyAcks
+	for _, q := range []quat.Number{{Real: upright, Imag: lean}, {Jmag: upright, Imag: lean}} {
+		h.Send(gametest.Step{Time: 250 * ms}, gametest.Move{Entity: m.entity, Epoch: m.epoch(), Rotation: &q})
+	}
+	m.watch(time.Second, func() {
+		if q := m.Game.On(m.entity).Transform().Rotation; math.Hypot(q.Imag, q.Kmag) > lean+1e-6 {
+			t.Fatalf("it leans as %v", q)
+		}
+	})
+}
+
+func TestAFloodOfInputsIsRefusedOnce(t *testing.T) {
+	m := open(t, 0, scripts.Character{})
+	h, flood := m.client.Hostile(), gametest.Input{}
+	bot.Predict(m.client.Client, scripts.Walk, func(*bot.Entity, scripts.WalkState) scripts.WalkInput { return scripts.WalkInput{X: 1} })
+	h.Rewrite = func(op gametest.Op) []gametest.Op {
+		if input, ok := op.(gametest.Input); ok && flood.Number == 0 {
+			flood = input
+		}
+		return gametest.OnlyAcks(op)
+	}
+	m.Run(time.Second)
+	m.watch(time.Second, func() { h.Send(slices.Repeat([]gametest.Op{flood}, 100)...) })
+	if rules := m.blamed(); rules["move-rate"] != 1 || len(m.Refusals) > 1300 {
+		t.Errorf("6,000 inputs in a second were refused for %v", rules)
+	}
+}
+
+func TestAnEarlyCallNeverSharesATickWithTheLast(t *testing.T) {
+	const cooldown, step = 100 * ms, 50 * ms
+	m := openType(t, game.Type{TickRate: 20}, 0)
+	var times []time.Duration
+	use.Handle(m.Game.On(m.entity), func(*game.Call, struct{}) error { times = append(times, m.Game.Now()); return nil }, game.Cooldown(cooldown))
+	h, call := m.client.Hostile(), gametest.Call{Entity: m.entity, Name: "use"}
+	for gap := step - ms; gap <= cooldown; gap += 3 * ms {
+		m.client.Stall(400 * ms)
+		h.Send(gametest.Step{Time: 500 * ms}, call, gametest.Step{Time: gap}, call)
+		m.Run(time.Second)
+	}
+	if most(times, step) != 1 || len(times) < 25 {
+		t.Errorf("%d calls took effect, and up to %d in a tick", len(times), most(times, step))
+	}
+}
+
+func TestAFastClockThatSendsSeldomIsStillBlamed(t *testing.T) {
+	m := open(t, components.MayMove, withBody())
+	steer(m.client, func(k *bot.Control, dt float64) { m.walk(k, character.Input{X: 1}, dt) })
+	h := m.client.Hostile()
+	var held []gametest.Op
+	var ack gametest.Op
+	h.Rewrite = func(op gametest.Op) []gametest.Op {
+		if _, ok := op.(gametest.Ack); ok {
+			ack = op
+		} else {
+			held = append(held, op)
+		}
+		return nil
+	}
+	m.client.ClockRate = 3
+	for range 30 {
+		m.Run(317 * ms)
+		h.Send(append([]gametest.Op{ack}, held...)...)
+		held = nil
+	}
+	if rules := m.blamed(); rules["clock"] == 0 {
+		t.Errorf("it was blamed for %v", rules)
 	}
 }

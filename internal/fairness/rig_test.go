@@ -1,6 +1,7 @@
 package fairness
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -22,12 +23,14 @@ const (
 	runSpeed = 8.0 // the default limit, in metres a second
 	// buffered is how far, in metres, a runner goes in the longest wait that a jitter buffer adds.
 	buffered = runSpeed * 0.15
+	// watched is the name of a type whose rooms get an oracle.
+	watched = "watched"
 )
 
 var (
 	fire   = game.NewTrigger("fire")
 	use    = game.NewRPC[struct{}]("use")
-	schema = game.Schema{fire, use, scripts.Walk, throttle}
+	schema = game.Schema{fire, use, scripts.Walk, throttle, rails}
 )
 
 // A match is a room with a floor at height 0, and one player on broadband with one entity at the origin.
@@ -48,8 +51,11 @@ func openType(t *testing.T, kind game.Type, may components.Permission, attached 
 }
 
 func openOver(t *testing.T, kind game.Type, link gametest.Link, may components.Permission, attached ...game.Script) *match {
-	kind.Name, kind.Schema = "fairness", schema
+	kind.Name, kind.Schema = cmp.Or(kind.Name, "fairness"), schema
 	m := &match{t: t, Room: gametest.Open(t, kind)}
+	if kind.Name == watched {
+		m.Oracle().Cooldown("fire", 100*ms)
+	}
 	m.box(r3.Vec{Y: -0.5}, r3.Vec{X: 2000, Y: 1, Z: 2000})
 	m.client = m.Join(gametest.Over(link))
 	m.entity = m.client.Player.Spawn(may, ecs.With(components.At(0, 0, 0)), ecs.With(components.Standing(0.4, 1.8)))

@@ -99,12 +99,12 @@ func (d *driver) coast(played, lag time.Duration) {
 		return
 	}
 	from := *d.Position
-	d.pushed = r3.Vec{}
 	if d.frozen {
 		d.sim.Drift()
 	} else {
 		d.sim.Step()
 	}
+	d.stepped()
 	d.hang.take(tick)
 	d.wake.coast(r3.Sub(*d.Position, from))
 	if waits {

@@ -30,10 +30,11 @@ type driver struct {
 	dropping bool    // that input did not fit on the timeline
 	unpaced  float64 // inputs ahead of the server's ticks, in a room with no grace period
 
-	pushed r3.Vec // the part of the velocity that pushes have added since the last step
+	pushed r3.Vec // the part of the velocity that recent pushes have added, which a freeze leaves
 
 	stride stride
 	time   timeBudget
+	rate   moveRate
 	hang   hang
 	rest   rest
 	wake   wake
@@ -55,7 +56,7 @@ func (r *Referee) Drive(e ecs.Entity, sim core.Simulation) {
 	}
 	*d = driver{
 		Body: sim.Body(), room: r.room, sim: sim, entity: e, listed: true, teleports: r.room.TeleportCount(e), placed: at,
-		epoch: d.epoch, time: d.time, hang: d.hang,
+		epoch: d.epoch, time: d.time, rate: d.rate, hang: d.hang,
 	}
 	*d.Position, *d.Rotation = at.Position, at.Rotation
 }
@@ -93,7 +94,7 @@ func (d *driver) release() {
 	if d.owner != nil {
 		d.owner.Seat.Queue(&wire.Private{Tag: wire.TagPrediction, Entity: d.entity, Epoch: d.epoch})
 	}
-	*d = driver{room: d.room, entity: d.entity, listed: d.listed, epoch: d.epoch, time: d.time, hang: d.hang}
+	*d = driver{room: d.room, entity: d.entity, listed: d.listed, epoch: d.epoch, time: d.time, rate: d.rate, hang: d.hang}
 }
 
 // observe takes in what the game has done to the entity, and reports whether there is anything to move.
@@ -113,6 +114,9 @@ func (d *driver) observe() bool {
 		d.restart()
 	} else if now.Position != d.placed.Position {
 		*d.Position = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position))
+	}
+	if teleports != d.teleports || frozen != d.frozen {
+		d.time.start(d.room.Seat.Grace)
 	}
 	if now.Rotation != d.placed.Rotation {
 		*d.Rotation, d.stride.facing = now.Rotation, now.Rotation
@@ -154,6 +158,14 @@ func (d *driver) restart() {
 func (d *driver) reset() {
 	d.epoch, d.number = d.epoch+1, 0
 	d.told = told{state: d.told.state[:0]}
+}
+
+// stepped notes that the state has taken a step.
+func (d *driver) stepped() {
+	d.pushed = pushedPart(d.pushed, *d.Velocity)
+	if d.hang.pushed == 0 {
+		d.pushed = r3.Vec{}
+	}
 }
 
 // place puts the transform short of the head by what has yet to play.

@@ -59,6 +59,7 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 	hit, touches := level.Sweep(capsule, raised(capsule.Position, climb+math.Copysign(groundReach, climb)))
 	a.touches = touches
 	if touches && climb < 0 {
+		s.Speed = min(s.Speed, r.horizontal)
 		f.meet(&a, level, s, min(hit.Fraction*(groundReach-climb), -climb), climb)
 	}
 
@@ -94,7 +95,8 @@ func (f *flight) meet(a *arc, level *collision.Level, s shape, free, climb float
 	a.ceiling = a.from.Y - free
 	f.brushed += time.Duration(a.dt * float64(time.Second))
 	if f.brushed > maxBrush {
-		a.ceiling += (climb + free) * 0.8 * s.MaxSlope * s.MaxSlope / (1 + s.MaxSlope*s.MaxSlope)
+		slide := max((climb+free)*s.MaxSlope/(1+s.MaxSlope*s.MaxSlope), -s.Speed*a.dt) // which is held to its speed
+		a.ceiling += 0.8 * slide * s.MaxSlope
 	}
 }
 

@@ -54,13 +54,14 @@ func (m *mover) follow(acked uint64) {
 	if overdue := m.overdueTick(); overdue > m.seen {
 		m.seen, m.assumed = overdue, overdue
 	}
-	m.learnPushes(m.seen)
+	m.learnPushes(acked, m.timeline().Backlog())
+	m.learnPushes(m.seen, 0)
 }
 
-// learnPushes launches a body by the pushes that were sent up to a tick.
-func (m *mover) learnPushes(seen uint64) {
+// learnPushes launches a body by the pushes that were sent up to a tick. The moves that follow them may be waiting for a time.
+func (m *mover) learnPushes(seen uint64, waiting time.Duration) {
 	if len(m.push.impulses) > 0 && m.push.impulses[0].tick <= seen {
-		m.hang.push(m.room.Now() - m.room.Seat.Time(m.push.impulses[0].tick) - m.timeline().Backlog())
+		m.hang.push(m.room.Now() - m.room.Seat.Time(m.push.impulses[0].tick) - waiting)
 		m.flight.launch(m.push.learn(seen))
 	}
 }

@@ -23,6 +23,11 @@ func (r *Referee) Input(p *core.Player, e *seat.Entry) {
 	if !d.observe() || e.Epoch != d.epoch || len(d.told.state) == 0 {
 		return
 	}
+	if outage := e.Overflow != seat.Accepted && e.Number > d.number; !outage && !d.rate.admits(r.room.Now()) {
+		refuse(excess{rule: "move-rate"}, false)
+		d.reset()
+		return
+	}
 	if e.Number <= d.number {
 		refuse(excess{rule: "input-order", detail: "an input's number must be above the last one's"}, false)
 		return
@@ -61,14 +66,15 @@ func (d *driver) simulate(e *seat.Entry, refuse func(over excess, excused bool))
 		return
 	}
 	from, facing := *d.Position, components.Transform{Rotation: *d.Rotation}.Filled().Rotation
-	d.pushed = r3.Vec{}
+	stood := !*d.Airborne
 	if !sim.Step() {
 		refuse(excess{rule: "not-finite", detail: "the input led to a state that is not finite"}, false)
 	}
+	d.stepped()
 	d.stride.extend(e.Step, d.room.Seat.Delta, r3.Sub(*d.Position, from), facing)
 	d.wake.add(r3.Sub(*d.Position, from))
 	d.unpaced, d.dropping, d.rest = d.unpaced+1, false, rest{checkedAt: d.room.Now()}
-	if !*d.Airborne {
+	if stood || !*d.Airborne {
 		d.hang.land()
 	}
 }

@@ -61,10 +61,13 @@ func (m *mover) observe(owner *core.Player) {
 	lag := owner.Seat.Timeline.LinkLag
 	switch {
 	case owner != m.owner || teleports != m.teleports || frozen != m.frozen || m.ledger.overwritten():
-		moved, drift := teleports != m.teleports || m.owner == nil, m.push.drift
+		moved, pushed := teleports != m.teleports || m.owner == nil, m.push.left(m.flight.sink)
 		m.restart(moved || frozen && !m.frozen)
-		if !moved {
-			m.push.drift = drift
+		if !moved && frozen && !m.frozen {
+			m.push = pushed
+		}
+		if moved || frozen != m.frozen {
+			m.time.start(m.room.Seat.Grace)
 		}
 		m.hang.awaitReset(lag())
 		m.seen = m.room.Tick // the owner moves again only with a later sync in hand
@@ -98,7 +101,7 @@ func (m *mover) restart(placed bool) {
 // reset begins a new epoch at the head. Unlike restart it moves nothing, and
 // leaves the accounts of speed and gravity as they are, so an owner gains nothing by causing it.
 func (m *mover) reset() {
-	m.learnPushes(math.MaxUint64)
+	m.learnPushes(math.MaxUint64, 0)
 	m.ledger.reset()
 	m.terms.mode, m.excuse = "", excuse{disturbed: true}
 }
@@ -152,6 +155,9 @@ func (m *mover) atHead() components.Transform {
 func (m *mover) place(unplayed float64) {
 	*m.transform = m.atHead()
 	m.transform.Position, m.transform.Rotation = m.stride.back(m.ledger.Head, m.pose.rotation, unplayed)
+	if q := m.transform.Rotation; q != m.pose.rotation && q.Imag*q.Imag+q.Kmag*q.Kmag > 0 && !m.terms.peek().tilts {
+		m.transform.Rotation = m.pose.between(q, m.stride.facing)
+	}
 	m.ledger.ServerPosition = m.transform.Position
 	m.pose.placed(*m.transform)
 }

@@ -72,20 +72,30 @@ func (p *pose) commit(claim, outcome components.Transform) (differs uint8) {
 // upright returns a unit rotation without its tilt, if that is more than the game has given the body.
 // What rounding adds is taken off and not kept, or a cheat would lean by that much again and again.
 func (p *pose) upright(q quat.Number) (_ quat.Number, tilted bool) {
-	claimed, allowed := lean(q), max(maxLean, p.given)
-	if claimed <= allowed {
+	switch claimed, allowed := lean(q), max(maxLean, p.given); {
+	case claimed <= allowed:
 		return q, false
+	case claimed <= p.given+turnRounding:
+		return p.leaning(q, allowed), false
 	}
-	tilted = claimed > p.given+turnRounding
-	if tilted {
-		allowed = 0
+	return p.leaning(q, 0), true
+}
+
+// between keeps a rotation on the way from another to the head's from leaning more than either, as one may while it turns.
+func (p *pose) between(q, from quat.Number) quat.Number {
+	if most := max(lean(from), lean(p.rotation)); lean(q) > most {
+		return p.leaning(q, most)
 	}
+	return q
+}
+
+// leaning returns a unit rotation with less of a lean. One that is upside down faces no way, and gives the head's.
+func (p *pose) leaning(q quat.Number, by float64) quat.Number {
 	yaw := quat.Number{Real: q.Real, Jmag: q.Jmag}
 	if geom.Dot(yaw, yaw) < 1e-6 {
-		return p.rotation, tilted
+		return p.rotation
 	}
-	tilt := quat.Scale(allowed/claimed, quat.Sub(q, yaw))
-	return quat.Add(tilt, quat.Scale(math.Sqrt(1-allowed*allowed), geom.Unit(yaw))), tilted
+	return quat.Add(quat.Scale(by/lean(q), quat.Sub(q, yaw)), quat.Scale(math.Sqrt(1-by*by), geom.Unit(yaw)))
 }
 
 func lean(q quat.Number) float64 { return math.Sqrt((q.Imag*q.Imag + q.Kmag*q.Kmag) / geom.Dot(q, q)) }

@@ -21,6 +21,11 @@ type impulse struct {
 
 func (p *push) active() bool { return len(p.impulses) > 0 || p.unsent != 0 || p.drift != (r3.Vec{}) }
 
+// left returns what has yet to act of a push, as if it were new, for a body that must still rise at a speed.
+func (p *push) left(rising float64) push {
+	return push{drift: p.drift, unsent: p.unsent + p.unknownAt(0) + max(rising, 0)}
+}
+
 // add takes a new push.
 func (p *push) add(velocity r3.Vec, gravity bool) {
 	if gravity {
@@ -66,4 +71,15 @@ func (p *push) unknownAt(seen uint64) (rise float64) {
 		}
 	}
 	return rise
+}
+
+// pushedPart returns how much of a push a velocity still has, along the ground and upright.
+func pushedPart(pushed, velocity r3.Vec) r3.Vec {
+	part := func(of r3.Vec) r3.Vec {
+		if of == (r3.Vec{}) {
+			return of
+		}
+		return r3.Scale(min(max(r3.Dot(velocity, of)/r3.Dot(of, of), 0), 1), of)
+	}
+	return r3.Add(part(r3.Vec{X: pushed.X, Z: pushed.Z}), part(r3.Vec{Y: pushed.Y}))
 }

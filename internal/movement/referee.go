@@ -73,7 +73,7 @@ func (r *Referee) Track(e ecs.Entity) {
 // timeline to the pace that its owner's entities allow. It runs before the timelines play.
 func (r *Referee) Prepare() {
 	for _, p := range r.room.Players {
-		p.Seat.Timeline.Pace = r.room.Seat.Pace
+		p.Seat.Timeline.Pace, p.Seat.Timeline.Held = r.room.Seat.Pace, false
 	}
 	r.movers = slices.DeleteFunc(r.movers, func(m *mover) bool { return !r.room.World.Alive(m.entity) })
 	for _, m := range r.movers {

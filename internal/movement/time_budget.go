@@ -19,9 +19,13 @@ func (b *timeBudget) pass(elapsed, played, grace time.Duration) {
 	b.spent = b.ahead > grace+seat.SendSlack
 }
 
+// start notes that the game has placed or released the entity. Its owner can have made
+// no move from here until now, so a silence before that leaves it nothing to catch up.
+func (b *timeBudget) start(grace time.Duration) { b.ahead = max(b.ahead, grace+seat.SendSlack) }
+
 // hold keeps a timeline from catching up while the budget is spent.
 func (b *timeBudget) hold(timeline *seat.Timeline) {
 	if b.spent {
-		timeline.Pace = 1
+		timeline.Held = true
 	}
 }

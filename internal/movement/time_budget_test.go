@@ -14,6 +14,9 @@ func TestAnEntityGetsAheadByOneStallAtMost(t *testing.T) {
 		timeline := seat.Timeline{Pace: 1.21}
 		b.hold(&timeline)
 		step := time.Duration(float64(tick) * timeline.Pace)
+		if timeline.Held {
+			step = tick
+		}
 		b.pass(tick, step, time.Second)
 		played += step
 	}

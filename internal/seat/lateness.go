@@ -25,7 +25,8 @@ type lateness struct {
 	liveGap time.Duration // the longest that a live link goes without an update
 
 	usual   time.Duration // the least age of an acknowledgement, of late
-	known   bool          // usual is
+	best    time.Duration // and ever
+	known   bool          // those are
 	ackedAt time.Duration
 	heardAt time.Duration
 	actedAt time.Duration // when an update last held more than acknowledgements
@@ -35,11 +36,13 @@ type lateness struct {
 
 	silence peak
 	frame   peak // the client time that one update held
+	// delayed is the time that may be caught up: silence, and the delays that hold back no news.
+	delayed peak
 }
 
 // heard notes the arrival of an update.
 func (l *lateness) heard(now time.Duration) {
-	l.silence.raise(min(now-l.heardAt-l.liveGap, l.most))
+	l.silent(now - l.heardAt - l.liveGap)
 	if wait := now - l.heardAt; wait > l.period && l.actedAt == l.heardAt {
 		l.gap, l.gapEnded = wait, now
 	}
@@ -51,7 +54,7 @@ func (l *lateness) heard(now time.Duration) {
 func (l *lateness) acted(held, now time.Duration) {
 	l.frame.raise(min(held, maxFrame))
 	if now-l.gapEnded < l.period { // a page that thaws may acknowledge before it draws
-		l.silence.raise(min(min(l.gap, held)-l.period, maxFrame, l.most))
+		l.delay(min(min(l.gap, held)-l.period, maxFrame))
 	}
 	l.actedAt = l.heardAt
 }
@@ -60,17 +63,26 @@ func (l *lateness) acted(held, now time.Duration) {
 func (l *lateness) acknowledged(sent, now time.Duration) {
 	age := now - sent
 	if !l.known {
-		l.usual, l.known = age, true
+		l.usual, l.best, l.known = age, age, true
 	}
 	l.usual = min(age, l.usual+scaled(min(now-l.ackedAt, l.liveGap), tripSlew))
-	l.ackedAt, l.behind = now, age-l.usual
-	l.silence.raise(min(l.behind, l.most))
+	l.ackedAt, l.behind, l.best = now, age-l.usual, min(l.best, age)
+	l.silent(l.behind)
+	l.delay(age - l.best) // a queue that filled slowly leaves a backlog too, once it drains
 }
 
-// heldUp adds to the silence a delay of the server's own, which is never an outage.
-func (l *lateness) heldUp(d time.Duration) {
+func (l *lateness) silent(d time.Duration) {
+	l.silence.raise(min(d, l.most))
+	l.delay(d)
+}
+
+func (l *lateness) delay(d time.Duration) { l.delayed.raise(min(d, l.most)) }
+
+// replayed notes that the room is making up some skipped time. The hitch may hide a stall,
+// and calls may keep playback from making it all up, so it counts as a silence short of an outage.
+func (l *lateness) replayed(d time.Duration) {
 	if d > 0 {
-		l.silence.raise(min(l.silence.value+d, l.most-SendSlack))
+		l.silent(min(l.silence.value+d, l.most-SendSlack))
 	}
 }
 
@@ -81,6 +93,7 @@ func (l *lateness) pass(dt time.Duration, pace float64) {
 	wear := scaled(dt, max(pace-1, minWear))
 	l.silence.pass(dt, wear)
 	l.frame.pass(dt, wear)
+	l.delayed.pass(dt, wear)
 }
 
 // catchUpShare returns how much of a silence a timeline may catch up at a pace. Near 1 that is not all

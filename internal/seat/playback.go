@@ -50,9 +50,9 @@ func (t *Timeline) release(requests int, window Window) {
 	if t.queue.size == 0 && t.cursor >= t.stepEnd {
 		return
 	}
-	t.credit.forfeit(scaled(t.link.silence.value, catchUpShare(t.config.Pace)))
-	even, makeUp := t.buffer.wanted(t.playTime(), t.resumesAt(), t.credit.span, t.Pace)
-	left := turn{time: t.credit.allowance(t.config.Delta, t.Pace, makeUp), moves: even + makeUp, requests: requests}
+	t.credit.forfeit(scaled(t.link.delayed.value, catchUpShare(t.config.Pace)))
+	even, makeUp := t.buffer.wanted(t.playTime(), t.resumesAt(), t.credit.span, t.pace())
+	left := turn{time: t.credit.allowance(t.config.Delta, t.pace(), makeUp), moves: even + makeUp, requests: requests}
 	t.play(&left, window)
 	t.buffer.unplayed = min(left.time, left.moves, t.config.Delta)
 }
@@ -159,9 +159,9 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 	// Time that has passed since the last call need not pass again. Nor may a stall that the
 	// client stood through leave the clock behind, or a later call would wait for it.
 	idled := t.spacing.idled(e) - t.credit.clock()
-	passed := clamp(min(max(wait, idled), t.spacing.reachable(t.now-t.config.Delta, t.Pace)-t.credit.clock()), 0, t.credit.balance)
+	passed := clamp(min(max(wait, idled), t.spacing.reachable(t.now-t.config.Delta, t.pace())-t.credit.clock()), 0, t.credit.balance)
 	wait, t.credit.balance = max(wait-passed, 0), t.credit.balance-passed
-	left.time = min(left.time, t.credit.allowance(t.config.Delta, t.Pace, 0)) // only moves make up for the last tick
+	left.time = min(left.time, t.credit.allowance(t.config.Delta, t.pace(), 0)) // only moves make up for the last tick
 
 	ready = wait <= left.time
 	t.spend(min(wait, left.time), left)

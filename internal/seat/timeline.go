@@ -22,6 +22,8 @@ const (
 type Timeline struct {
 	// Pace is the fastest that a backlog clears, in client seconds a second.
 	Pace float64
+	// Held stops it from catching up at all. Silence wears off as it would at Pace.
+	Held bool
 	// Overflowed says that a move which arrived in this tick was not accepted.
 	Overflowed bool
 
@@ -64,7 +66,7 @@ func (t *Timeline) beginTick(now time.Duration) {
 	t.queue.drop(t.due)
 	t.now, t.due, t.Overflowed = now, 0, false
 	t.credit.earn(t.config.Delta)
-	t.link.heldUp(t.credit.span - t.config.Delta) // a hitch hides a stall, and calls keep playback from making it all up
+	t.link.replayed(t.credit.span - t.config.Delta)
 	if t.inOutage() {
 		t.outageEnds, t.outageLag = now+2*t.config.Grace, t.config.Grace
 	} else if t.queue.size == 0 {
@@ -113,7 +115,7 @@ func (t *Timeline) beginStep(d time.Duration, tick uint64, e *Entry) {
 // callsAhead returns how much of the client time that has yet to play before a step is taken by calls, and not by moves.
 func (t *Timeline) callsAhead(step time.Duration) time.Duration {
 	if oldest := t.queue.at(0); oldest != nil && oldest.Kind == wire.OpCall {
-		return step - oldest.At - t.tolerance.queued
+		return min(step-oldest.At-t.tolerance.queued, maxFrame+headroom+t.uncleared())
 	}
 	return 0
 }
@@ -151,6 +153,14 @@ func (t *Timeline) inOutage() bool { return t.paced() && t.link.silence.value > 
 
 // afterOutage reports whether the backlog of an outage may still be playing.
 func (t *Timeline) afterOutage() bool { return t.inOutage() || t.now < t.outageEnds }
+
+// pace returns the fastest that this tick may play.
+func (t *Timeline) pace() float64 {
+	if t.Held {
+		return 1
+	}
+	return t.Pace
+}
 
 // paced reports whether the room has a grace period. With none, everything plays as it arrives.
 func (t *Timeline) paced() bool { return t.config.Grace > 0 }

@@ -40,14 +40,14 @@ func (t *tolerance) admit(d time.Duration, tick uint64, link *lateness, grace, c
 	}
 	ahead := link.frame.value
 	if link.behind < headroom { // the link is back, and calls may have filled the backlog with no overflow to make room
-		ahead = max(ahead, min(calls, maxFrame+headroom))
+		ahead = max(ahead, calls)
 	}
 	t.limit = max(t.limit, grace+SendSlack+min(link.usual, tripSlack)+ahead)
 	if t.overflow == Accepted && t.queued > t.limit+t.extra+owed {
 		t.overflow, t.overflowAt = FastClock, tick
 		// The part of a silence that a hitch overlapped was not measured.
 		if link.silence.value+link.frame.value >= grace*3/4 || owed > 0 {
-			t.overflow, t.extra = Outage, headroom+link.frame.value
+			t.overflow, t.extra = Outage, min(t.extra+headroom+link.frame.value, grace)
 		}
 	}
 	if t.overflow == Accepted {

@@ -93,7 +93,7 @@ func (p *page) begin(t Trouble, tick int) {
 		}
 		lost := p.lastFrame + flight + unread
 		if p.until[Stall] > 0 && tick-unread <= p.until[Stall]+flight {
-			lost += min(tick-unread-p.stalledAt, grace)
+			lost += min(max(tick-unread-p.stalledAt, 0), grace)
 		}
 		r.ledger.writeOff(tick - lost - 1)
 	case Hidden, Paused:
