@@ -30,7 +30,8 @@ type driver struct {
 	dropping bool    // that input did not fit on the timeline
 	unpaced  float64 // inputs ahead of the server's ticks, in a room with no grace period
 
-	pushed r3.Vec // the part of the velocity that recent pushes have added, which a freeze leaves
+	standing bool   // after its last step
+	pushed   r3.Vec // the part of the velocity that recent pushes have added, which a freeze leaves
 
 	stride stride
 	time   timeBudget
@@ -110,7 +111,7 @@ func (d *driver) observe() bool {
 			d.pushed = r3.Vec{}
 		}
 		*d.Position, *d.Velocity = now.Position, d.pushed
-		d.ground, d.rest, d.hang = ground{}, rest{}, hang{}
+		d.ground, d.rest, d.hang, d.standing = ground{}, rest{}, hang{}, false
 		d.restart()
 	} else if now.Position != d.placed.Position {
 		*d.Position = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position))
@@ -162,7 +163,7 @@ func (d *driver) reset() {
 
 // stepped notes that the state has taken a step.
 func (d *driver) stepped() {
-	d.pushed = pushedPart(d.pushed, *d.Velocity)
+	d.standing, d.pushed = !*d.Airborne, pushedPart(d.pushed, *d.Velocity)
 	if d.hang.pushed == 0 {
 		d.pushed = r3.Vec{}
 	}

@@ -62,6 +62,9 @@ func (m *mover) follow(acked uint64) {
 func (m *mover) learnPushes(seen uint64, waiting time.Duration) {
 	if len(m.push.impulses) > 0 && m.push.impulses[0].tick <= seen {
 		m.hang.push(m.room.Now() - m.room.Seat.Time(m.push.impulses[0].tick) - waiting)
+		if m.flight.grounded && m.room.Now()-m.movedAt > soonAfter { // it has long since landed
+			m.flight.set(max(m.flight.sink, 0))
+		}
 		m.flight.launch(m.push.learn(seen))
 	}
 }

@@ -25,6 +25,7 @@ type hang struct {
 // pass accounts for a tick, in which the owner played some time.
 func (h *hang) pass(elapsed, played time.Duration) {
 	owed := elapsed - played
+	h.late = max(h.late+owed, 0)
 	if played > 0 { // they have heard
 		h.waiting = 0
 	}
@@ -32,7 +33,6 @@ func (h *hang) pass(elapsed, played time.Duration) {
 		h.waiting, owed = h.waiting-elapsed, min(owed, 0)
 	}
 	h.debt, h.pushed, h.played = max(h.debt+owed, 0), max(h.pushed-played, 0), played
-	h.late = max(h.late+owed, 0)
 }
 
 // awaitReset stops the count while a reset is on its way, since the owner can play nothing

@@ -66,7 +66,7 @@ func (d *driver) simulate(e *seat.Entry, refuse func(over excess, excused bool))
 		return
 	}
 	from, facing := *d.Position, components.Transform{Rotation: *d.Rotation}.Filled().Rotation
-	stood := !*d.Airborne
+	stood := d.standing
 	if !sim.Step() {
 		refuse(excess{rule: "not-finite", detail: "the input led to a state that is not finite"}, false)
 	}

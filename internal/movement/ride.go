@@ -8,8 +8,12 @@ import (
 	"github.com/umpire/umpire/internal/geom"
 )
 
-// maxHop bounds, in metres, how high above a platform a body is still carried by it.
-const maxHop = 100
+const (
+	// maxHop bounds, in metres, how high above a platform a body is still carried by it.
+	maxHop = 100
+	// maxRamp bounds, in metres, how far up an edge in its way a platform throws a body. One that boards late is carried far at once.
+	maxRamp = 0.1
+)
 
 // A ride ties a body to the solid that it stands on, or has jumped from and is still above.
 type ride struct {
@@ -66,7 +70,11 @@ func (r *ride) follow(level *collision.Level, l *limit, feet r3.Vec, grounded bo
 	if !geom.Finite(to) {
 		return r3.Vec{}, false
 	}
-	return r3.Sub(s.sweep(level, feet, to), feet), true
+	end := s.sweep(level, feet, to)
+	if climb := end.Y - max(feet.Y, to.Y); climb > maxRamp {
+		end = s.sweep(level, feet, r3.Add(feet, r3.Scale(maxRamp/climb, r3.Sub(to, feet))))
+	}
+	return r3.Sub(end, feet), true
 }
 
 // carried returns where a point goes when the solid under it moves and turns.

@@ -95,6 +95,9 @@ func (l *ledger) close() {
 // forget drops what was lost since a tick, when it turns out that a move by the game had the paths apart from then on.
 func (l *ledger) forget(since uint64) {
 	l.losses = slices.DeleteFunc(l.losses, func(s loss) bool { return s.ended >= since })
+	if l.settledAt >= since {
+		l.lost = 0
+	}
 }
 
 func (l *ledger) worst() (seconds float64) {

@@ -134,7 +134,7 @@ func (p *page) endure(tick int) {
 func (p *page) judgeAbsence(grounded bool) {
 	r, tick, now := p.run, p.run.tick(), p.run.game.Game.Tick()
 	stalled := tick <= p.until[Stall]
-	past := p.absent && tick-p.absentAt > grace
+	past := p.absent && tick-p.absentAt > grace || p.FrameTime > 0 && p.stopped+p.frame > grace
 	p.overdue = past && (p.moving || r.causes.moved(p.absentSync)) || !grounded && (p.overdue || past)
 	if p.overdue || stalled && p.until[Stall]-p.stalledAt > grace {
 		r.causes.add(byOutage, min(p.absentSync, now), now)

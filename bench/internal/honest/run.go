@@ -42,9 +42,9 @@ type run struct {
 	marks       []mark
 	path        []r3.Vec // where each of the owners' steps ended
 	solids      solids
-	// walledAt is the last tick at which inputs that followed dropped ones met a wall. The owner's path need not have.
-	walledAt uint64
-	outcome  Outcome
+	// apartUntil is the last tick at which a predicted path may differ from the real one with nothing lost, as when only one meets a wall.
+	apartUntil uint64
+	outcome    Outcome
 }
 
 // A mark is a call that does nothing. When it plays, so has all that its player did before it.
@@ -87,7 +87,7 @@ func (r *run) start(link gametest.Link) {
 	arena.Mark.Handle(g.Game.On(g.Avatar), func(c *game.Call, number uint32) error {
 		m := r.marks[number]
 		r.marks[number].played = g.Game.Tick()
-		r.ledger.settle(m.moved, c.Position, r.causes.moved(r.ledger.settledAt) || r.walledAt > r.ledger.settledAt, g.Game.Tick())
+		r.ledger.settle(m.moved, c.Position, r.causes.moved(r.ledger.settledAt) || r.apartUntil > r.ledger.settledAt, g.Game.Tick())
 		r.causes.heard(m.heard, g.Game.Tick())
 		if r.causes.linkIsQuiet() {
 			r.ledger.close()
@@ -182,7 +182,7 @@ func (r *run) watch() {
 		wide := arena.Body.Collider(r3.Add(at, r3.Vec{Y: 0.1}))
 		wide.Shape.Radius += 0.02
 		if _, touches := g.Game.Level().Penetration(wide); touches {
-			r.walledAt = g.Game.Tick() + 1
+			r.apartUntil = g.Game.Tick() + 1
 		}
 	}
 	_, grounded := arena.Body.Ground(g.Game.Level(), r3.Add(at, r3.Vec{Y: 0.1}), 0.15)
@@ -300,6 +300,10 @@ func (r *run) corrected(p *page, c bot.Correction) {
 	r.log("corrected in sync %d by %s, reset %v", p.Tick(), text(c.Offset), c.Reset)
 	if r.Plan.Inputs && r.solids.crosses(r.undecided(p.Tick()), p.Client) {
 		r.causes.add(bySolid, p.Tick(), p.Tick())
+	}
+	if i := slices.IndexFunc(r.causes, func(c cause) bool { return c.why == byPush && c.closed+strayTicks > p.Tick() }); i >= 0 && r.Plan.Inputs {
+		r.apartUntil = r.game.Game.Tick() + strayTicks
+		r.ledger.forget(r.causes[i].first) // the server played the push, and held back the state that says so
 	}
 	if c.Reset && slices.ContainsFunc(r.causes, func(c cause) bool { return c.isTheGames() && c.why != byReset && c.covers(p.Tick()) }) {
 		r.causes.add(byReset, p.Tick(), p.Tick())
