@@ -12,7 +12,7 @@ var faults = []fault{
 	{"second-limit-stays", "scripts/movement.go", "} else if i == len(*h) {", "} else if !FAULT && i == len(*h) {"},
 	{"no-floor-to-a-fall", "internal/movement/flight.go", "pull = min(pull, maxSpeed)", "pull = min(pull, maxSpeed); if FAULT { sink = -r.down }"},
 	{"owner-ignores-a-push", "internal/movement/flight.go", "f.rise, f.sink = f.rise+rise, f.sink+rise", "f.rise += rise; if !FAULT { f.sink += rise }"},
-	{"bodies-tilt", "internal/movement/pose.go", "if claimed <= allowed {", "if FAULT || claimed <= allowed {"},
+	{"bodies-tilt", "internal/movement/pose.go", "case claimed <= allowed:", "case FAULT || claimed <= allowed:"},
 	{"script-refills-cooldown", "game/meter.go", "if (*all)[key] == nil {", "if FAULT || (*all)[key] == nil {"},
 	{"owner-refills-cooldown", "game/meter.go", "if m.owned && m.last != nil &&", "if !FAULT && m.owned && m.last != nil &&"},
 	{"news-waits-a-fixed-time", "internal/seat/timeline.go", "return t.LinkLag() + frame", "if FAULT { return t.config.Grace + maxRoundTrip }; return t.LinkLag() + frame"},

@@ -35,7 +35,7 @@ func (c *pushCheck) add(m *mover, velocity r3.Vec) {
 	}
 	y, flat := m.at.Position.Y, math.Hypot(velocity.X, velocity.Z)
 	if flat > 0 {
-		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{X: velocity.X / flat, Z: velocity.Z / flat}, speed: flat})
+		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{X: velocity.X / flat, Z: velocity.Z / flat}, speed: flat, connections: m.link.connections})
 	}
 	if velocity.Y > 0 && c.resting {
 		c.waiting = append(c.waiting, &awaitedPush{at: m.oracle.now, way: r3.Vec{Y: 1}, speed: velocity.Y, low: y, high: y, connections: m.link.connections})
@@ -71,7 +71,7 @@ func (c *pushCheck) judge(m *mover, around surroundings, allowed allowance) {
 			return true
 		}
 		p.lag = max(p.lag, m.link.lag)
-		if p.way.Y > 0 && m.link.connections != p.connections { // the reset puts it in the air, where it may hang
+		if (p.way.Y > 0 || m.limits.walk != nil) && m.link.connections != p.connections { // it then waits as a body in the air does
 			p.lag = max(p.lag, m.link.lag+o.grace+longestResume)
 		}
 		m.note(push, o.now-p.at-takes, p.lag)

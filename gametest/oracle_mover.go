@@ -126,6 +126,9 @@ func (m *mover) freezeBy(by int) {
 	if m.freeze.count == 0 {
 		m.freeze.gone, m.pushes.waiting = -m.travel[across]-m.travel[up]-m.travel[down], nil
 	}
+	if m.freeze.count == 0 && m.limits.hasBody { // its fall begins again
+		m.height.add(m.oracle.now, m.at.Position.Y, 0)
+	}
 	m.freeze.count += by
 	m.height.reset = true
 }

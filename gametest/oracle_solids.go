@@ -105,9 +105,10 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 		if at {
 			solid.addTravel(&s.unheard, m.heard())
 		}
-		if at && solid.seen == m.oracle.now {
+		if at {
 			gap, out := m.limits.body.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
-			s.shoved = s.shoved || gap < -groundReach || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
+			struck := gap < -groundReach || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
+			s.shoved = s.shoved || struck && solid.seen == m.oracle.now || gap < -wallDepth-groundReach // or its owner has only now heard
 		}
 		s.overChange, s.atChange = s.overChange || over, s.atChange || at
 	}

@@ -301,7 +301,7 @@ func (r *run) corrected(p *page, c bot.Correction) {
 	if r.Plan.Inputs && r.solids.crosses(r.undecided(p.Tick()), p.Client) {
 		r.causes.add(bySolid, p.Tick(), p.Tick())
 	}
-	if i := slices.IndexFunc(r.causes, func(c cause) bool { return c.why == byPush && c.closed+strayTicks > p.Tick() }); i >= 0 && r.Plan.Inputs {
+	if i := slices.IndexFunc(r.causes, func(c cause) bool { return c.why == byPush && c.closed+strayTicks > p.Tick() }); i >= 0 && r.Plan.Inputs && r.causes.lately(byOutage, p.Tick()) {
 		r.apartUntil = r.game.Game.Tick() + strayTicks
 		r.ledger.forget(r.causes[i].first) // the server played the push, and held back the state that says so
 	}
