@@ -108,12 +108,7 @@ func (c *Client) applyOwnState(e *Entity, record *wire.Private) {
 }
 
 func (c *Client) noteEvent(record *wire.Private) {
-	held := c.decoder.Copy(record.Entity)
-	for i := 0; held == nil && i < len(c.decoder.Removed); i++ {
-		if c.decoder.Removed[i].ID == record.Entity {
-			held = c.decoder.Removed[i]
-		}
-	}
+	held := c.decoder.Target(record.Entity)
 	events := c.welcome.Schema.Events
 	if held == nil || uint64(record.Index) >= uint64(len(events)) {
 		return

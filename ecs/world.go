@@ -118,6 +118,16 @@ func (w *World) Despawning(e Entity) bool {
 // Len returns the number of living entities.
 func (w *World) Len() int { return w.living }
 
+// Each calls fn for every living entity, whatever its components. It may or
+// may not reach one that fn spawns.
+func (w *World) Each(fn func(Entity)) {
+	for index := range uint32(len(w.records)) {
+		if r := &w.records[index]; r.shape != nowhere {
+			fn(Entity{index, r.generation})
+		}
+	}
+}
+
 // Components returns a pointer to each of e's components, in the order that the
 // world first met their types, or nil if e is dead. It allocates: it is meant
 // for inspection.

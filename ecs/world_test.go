@@ -87,3 +87,16 @@ func TestResourcesAreKeyedByType(t *testing.T) {
 		t.Error("want the int resource and no string resource")
 	}
 }
+
+func TestEachReachesEveryLivingEntity(t *testing.T) {
+	w := NewWorld()
+	bare, reused, dead := w.Spawn(), w.Spawn(With(1)), w.Spawn(With(2))
+	w.Despawn(reused)
+	reused = w.Spawn(With("a"))
+	w.Despawn(dead)
+	var got []Entity
+	w.Each(func(e Entity) { got = append(got, e) })
+	if want := []Entity{bare, reused}; !slices.Equal(got, want) {
+		t.Errorf("Each reached %v, want %v", got, want)
+	}
+}

@@ -88,6 +88,10 @@ func (c callbacks) Joined(seated *core.Player, j host.Join) {
 	c.settle() // an OnStart may lock the room before the next in line
 }
 
+func (c callbacks) Dismiss(why *host.CloseError, players ...*core.Player) {
+	c.courier.Dismiss(why, players...)
+}
+
 func (c callbacks) Dropped(p *core.Player) {
 	c.core.ActFor(p, core.ActLink, func() { notify(&c.hooks.drop, c.playerOf(p)) })
 }

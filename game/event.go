@@ -33,7 +33,9 @@ func NewEvent[A any](name string, options ...EventOption) *Event[A] {
 // Send sends the event to everyone who can see the target.
 func (e *Event[A]) Send(t Target, args A) {
 	s := t.scope()
-	s.room.chargeEvent(e.send(s, args, s.room.core.Players), 1)
+	event := e.encode(s, args)
+	s.room.courier.Send(&event, e.fleeting)
+	s.room.chargeEvent(len(event.Data), 1)
 }
 
 // SendTo sends the event to those of the players who can see the target, once however often they are listed.
@@ -46,7 +48,9 @@ func (e *Event[A]) SendTo(t Target, args A, players ...*Player) {
 			to = append(to, p.core)
 		}
 	}
-	r.chargeEvent(e.send(s, args, to), min(float64(len(to))/float64(max(len(r.players), 1)), 1))
+	event := e.encode(s, args)
+	r.courier.SendTo(&event, e.fleeting, to)
+	r.chargeEvent(len(event.Data), min(float64(len(to))/float64(max(len(r.players), 1)), 1))
 	clear(to)
 	r.outgoing.to = to
 }
@@ -58,8 +62,8 @@ type outgoing struct {
 	to   []*core.Player
 }
 
-// send returns the size of the arguments, in bytes.
-func (e *Event[A]) send(s *Scope, args A, to []*core.Player) int {
+// encode returns the event's record, which is valid until the room's next event.
+func (e *Event[A]) encode(s *Scope, args A) wire.Private {
 	out, index := &s.room.outgoing, s.room.contract.indexOf(&e.declaration)
 	for len(out.args) <= index {
 		out.args = append(out.args, nil)
@@ -72,6 +76,5 @@ func (e *Event[A]) send(s *Scope, args A, to []*core.Player) int {
 	*held = args
 	out.data = wire.Encode(out.data[:0], e.message.Args, held)
 	*held = zero
-	s.room.courier.Send(&wire.Private{Tag: wire.TagEvent, Entity: s.entity, Index: uint32(index), Data: out.data}, e.fleeting, to)
-	return len(out.data)
+	return wire.Private{Tag: wire.TagEvent, Entity: s.entity, Index: uint32(index), Data: out.data}
 }

@@ -78,7 +78,7 @@ func (c controls) Seats(key string) bool { return c.core.PlayerByKey(key) != nil
 func (c controls) Kick(key string, why *host.CloseError) {
 	if p := c.core.PlayerByKey(key); p != nil {
 		if why.Explains() {
-			p.Seat.Dismiss(why.Code, why.Reason)
+			c.courier.Dismiss(why, p)
 		} else {
 			p.Seat.End(why.Code, why.Reason)
 		}

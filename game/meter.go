@@ -39,7 +39,8 @@ type meter struct {
 	owned           bool // only the entity's owner may call, so a new one inherits what the last has used
 	interval, early time.Duration
 	caller          *Player
-	repeated        bool // the last call that it charged for ran late, after a resume
+	repeated        bool          // the last call that it charged for ran late, after a resume
+	expected        time.Duration // when their next call would be due, had those that were refused since the last charge run
 }
 
 // due returns when the caller's next call is due.
@@ -59,9 +60,19 @@ func (m *meter) object(c *Call, _ any) *objection {
 	return &objection{
 		code: m.code, why: fmt.Sprintf("called %v too soon", (wait + time.Millisecond).Truncate(time.Millisecond)),
 		claimed: max(m.interval-wait, 0).Seconds(), allowed: m.interval.Seconds(),
-		// They need not know of another owner's or script's calls, nor when one that they repeated ran.
-		excused: c.call.Bunched || c.call.Repeated || m.repeated || m.caller == nil || m.owned && m.last != m,
+		excused: c.call.Bunched || c.call.Repeated || m.unaware(c),
 	}
+}
+
+// unaware reports whether a call that came too soon kept the rule as far as its caller could tell. They need not know of
+// another owner's or script's calls, nor when one that they repeated ran, but they know how far apart their own are.
+func (m *meter) unaware(c *Call) bool {
+	unseen := m.repeated || m.caller == nil || m.owned && m.last != m
+	if !unseen || m.expected-m.early > c.call.Clock {
+		return false
+	}
+	m.expected = max(m.expected, c.call.Clock) + m.interval
+	return true
 }
 
 func (m *meter) charge(c *Call) {
@@ -70,6 +81,7 @@ func (m *meter) charge(c *Call) {
 	}
 	due := max(m.due(c), c.call.Clock) + m.interval
 	m.caller, m.byCaller[c.Player], m.repeated = c.Player, due, c.call.Repeated
+	m.expected = 0
 	m.last, m.lastDue = m, c.scope.room.Now()+due-c.call.Clock
 }
 

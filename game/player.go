@@ -7,6 +7,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -69,7 +70,7 @@ func (p *Player) Spawn(may components.Permission, parts ...ecs.Part) ecs.Entity 
 	if owner == nil { // it was for another player, who has gone
 		return e
 	}
-	if owner.Player.IsZero() {
+	if owner.Player.IsZero() || owner.Player == p.Entity() {
 		owner.Player, owner.May = p.Entity(), owner.May|may
 	}
 	if !p.core.Plays(owner.May) {
@@ -120,15 +121,22 @@ func (p *Player) Sees(e ecs.Entity) bool { return p.room.core.Encoder.Sees(p.cor
 // zero Entity, it follows an entity that they own, preferring one that they move.
 // When that one goes, the view stays put until they have a new one, or follows for
 // the meantime one that they have owned for 10 s.
-func (p *Player) Follow(e ecs.Entity) { p.core.Eye = e }
+func (p *Player) Follow(e ecs.Entity) {
+	p.core.Eye = e
+	p.room.core.NoteView(p.core)
+}
 
 // Kick closes the player's link with a reason. Nothing more that they do counts. The next
-// sync brings them what was sent or set so far, and they leave at the start of the tick after it.
-func (p *Player) Kick(reason string) { p.core.Seat.Dismiss(wire.CloseKicked, reason) }
+// sync brings them what was sent or set before the call, and they leave at the start of the tick after it.
+// Of what comes later they get only the answer to the call whose handler kicked them, and
+// events on the room or on their player that SendTo addresses to them alone.
+func (p *Player) Kick(reason string) {
+	p.room.courier.Dismiss(&host.CloseError{Code: wire.CloseKicked, Reason: reason}, p.core)
+}
 
 // Ban kicks the player, and keeps them off the server for a time, or with 0 for
 // ever. It also works on a player who has left.
 func (p *Player) Ban(reason string, duration time.Duration) {
-	p.core.Seat.Dismiss(wire.CloseBanned, reason)
+	p.room.courier.Dismiss(&host.CloseError{Code: wire.CloseBanned, Reason: reason}, p.core)
 	p.core.Watcher.Ban(reason, duration)
 }

@@ -143,6 +143,7 @@ func (r *Room) Teleport(e ecs.Entity, to r3.Vec) {
 	}
 	t.Position = to
 	*r.core.Teleports.Ensure(e)++
+	r.core.NoteJump(e)
 }
 
 // Post runs f on the room's goroutine before a later tick. Any goroutine may

@@ -143,6 +143,10 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 		rule.apply(h)
 	}
 	h.Run = func(call *core.Call) {
+		if d.aimed && call.Player.Seat.MadeBefore(call.Number) {
+			call.Player.Fail(call.Number, "stale", d.message.Name+": the link broke before the call arrived")
+			return
+		}
 		var args A
 		if err := d.message.Args.Decode(call.Data, &args, &room.core.Limits.Values); err != nil {
 			call.Player.Fail(call.Number, "bad-value", d.message.Name+": "+err.Error())

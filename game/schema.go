@@ -40,6 +40,7 @@ type declaration struct {
 	section section
 	slot    wire.Slot
 	binding core.Binding
+	aimed   bool // a call that is meant for the moment it was made at, and must not run after a break
 }
 
 func (d *declaration) declared() *declaration { return d }

@@ -10,7 +10,8 @@ import (
 // Schema. scripts.Weapon answers it; bot.Fire and the SDK's Weapon pull it. An
 // entity with two weapons needs two triggers.
 type Trigger struct {
-	// Fire shoots, and replies with where the server put the muzzle.
+	// Fire shoots, and replies with where the server put the muzzle. A shot that a
+	// broken link kept from the server fails with "stale" after the resume.
 	Fire *Request[Aim, r3.Vec]
 	// State is on the shooter, for its owner.
 	State *Prop[WeaponState]
@@ -23,8 +24,10 @@ type Trigger struct {
 // NewTrigger declares a trigger. Its request, state and event have the name
 // itself, and its projectiles' property has "Shot" added.
 func NewTrigger(name string) *Trigger {
+	fire := NewRequest[Aim, r3.Vec](name)
+	fire.aimed = true
 	return &Trigger{
-		Fire: NewRequest[Aim, r3.Vec](name), State: NewProp[WeaponState](name, OwnerOnly),
+		Fire: fire, State: NewProp[WeaponState](name, OwnerOnly),
 		Projectile: NewProp[uint32](name + "Shot"), Impact: NewEvent[Impact](name, Fleeting),
 	}
 }

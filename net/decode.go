@@ -81,6 +81,7 @@ func (s *Socket) takePayload(p []byte) {
 }
 
 func (s *Socket) endFrame(h header) {
+	s.answered = !s.open() && h.opcode() == websocket.CloseMessage
 	switch {
 	case !s.open() || h.opcode() == websocket.PongMessage:
 	case h.opcode() == websocket.PingMessage:

@@ -92,13 +92,13 @@ func ExampleUpgrader() {
 	foreign.Header.Set("Origin", "https://example.org")
 	fmt.Println("another site is allowed:", upgrader.Allows(foreign))
 
-	ended := make(chan struct{})
+	answered := make(chan bool)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		socket, err := upgrader.Upgrade(w, r)
 		if err != nil {
 			return
 		}
-		socket.AfterEnd(func() { close(ended) })
+		socket.AfterEnd(func() { answered <- socket.Answered(1000) })
 		if hello, err := socket.ReadFirst(r.Context()); err == nil {
 			socket.Send(hello)
 		}
@@ -106,13 +106,14 @@ func ExampleUpgrader() {
 	}))
 	defer server.Close()
 	play("ws"+strings.TrimPrefix(server.URL, "http"), "hello")
-	<-ended
+	fmt.Println("closed cleanly:", <-answered)
 
 	traffic := upgrader.Traffic()
 	fmt.Println("messages:", traffic.MessagesIn, traffic.MessagesOut)
 	fmt.Println("bytes include framing:", traffic.BytesIn > 5, traffic.BytesOut > 5)
 	// Output:
 	// another site is allowed: false
+	// closed cleanly: true
 	// messages: 1 1
 	// bytes include framing: true true
 }

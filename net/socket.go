@@ -30,7 +30,7 @@ const (
 )
 
 // A Socket is one client's WebSocket. Receive belongs to the goroutine that
-// polls it; Send, SendPart, Close, Closed and AfterEnd may be called from any.
+// polls it; Send, SendPart, Close, Closed, Answered and AfterEnd may be called from any.
 type Socket struct {
 	upgrader *Upgrader
 
@@ -57,6 +57,7 @@ type Socket struct {
 	pongs               int           // queued since the outbox was last empty
 
 	code       int  // the close code; zero while open
+	answered   bool // a close frame came after ours
 	readEnded  bool // nothing more will arrive
 	writeEnded bool // nothing more can be written
 	released   bool // the connection is closed
@@ -136,6 +137,13 @@ func (s *Socket) Closed() (code int, closed bool) {
 		return 0, false
 	}
 	return s.code, true
+}
+
+// Answered reports whether the socket was closed with a code, and the peer has sent its own close frame since.
+func (s *Socket) Answered(code int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.answered && s.code == code
 }
 
 // AfterEnd has f called once, when the closing is over and the connection is

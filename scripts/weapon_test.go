@@ -2,7 +2,9 @@ package scripts_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -262,5 +264,23 @@ func TestASpectatorsWeaponHasNoRounds(t *testing.T) {
 		if got := bot.Get(c.Entity(body), splatter.State).Rounds; got != want {
 			t.Errorf("%d rounds, want %d", got, want)
 		}
+	}
+}
+
+func TestAShotFromBeforeABreakIsNotFiredAfterIt(t *testing.T) {
+	g := openGallery(t, gametest.Broadband(), scripts.Weapon{Cooldown: time.Second})
+	reply := g.gun.Fire(g.shooter, downrange)
+	g.client.Drop()
+	g.Run(14 * time.Second)
+	g.dummy(10, 2) // walks in 14 s after the trigger was pulled
+	g.client.Resume()
+	g.Run(time.Second)
+	if len(g.shots)+len(g.hits) > 0 || !strings.HasPrefix(fmt.Sprint(reply.Err), "stale") {
+		t.Errorf("%d shots and %d hits, 15 s late, and the call got %v", len(g.shots), len(g.hits), reply.Err)
+	}
+	g.gun.Fire(g.shooter, downrange)
+	g.Run(time.Second)
+	if len(g.shots) != 1 || g.client.Player.Suspicion() != 0 {
+		t.Errorf("a new pull made %d shots, and the suspicion is %v", len(g.shots), g.client.Player.Suspicion())
 	}
 }

@@ -35,9 +35,22 @@ func newReplication(room *core.Room, referee *movement.Referee) *replication {
 func (s *replication) run() {
 	s.surveyOwners()
 	for _, p := range s.Players {
-		s.prepare(p)
+		if !p.Seat.Ended() && s.Ending == nil {
+			s.prepare(p)
+		}
 	}
 	s.referee.Send()
+	if s.Ending != nil {
+		s.Game.Dismiss(s.Ending, s.Players...)
+	}
+	for _, p := range s.Players {
+		switch {
+		case p.Seat.Dismissed():
+			s.part(p)
+		case p.Seat.Ended():
+			s.Encoder.Interrupt(p.Viewer)
+		}
+	}
 
 	s.Encoder.Begin()
 	s.surveyWorld()
@@ -59,22 +72,21 @@ func (s *replication) run() {
 		} else {
 			s.Encoder.Interrupt(p.Viewer)
 		}
-		if p.Seat.Dismissed() {
-			s.part(p)
-		}
 	}
 }
 
-// part closes a dismissed player's link, and leaves their last sync with the host in case the link has failed.
+// part sends a dismissed player's last sync and closes their link. It leaves the sync with the host, in case the link has failed.
 func (s *replication) part(p *core.Player) {
-	var welcome, state []byte
-	if s.ReconnectGrace > 0 && !p.Status.Bot && !p.Seat.Large() {
-		s.Encoder.Interrupt(p.Viewer)
-		s.Encoder.Rewind(p.Viewer, p.Seat.Acked())
-		s.message = s.Encoder.Append(s.message[:0], p.Viewer, s.Tick, false)
-		welcome, state = s.Game.Welcome(p, host.Join{Resuming: true}), s.message
+	farewell := p.Farewell
+	p.Farewell = nil
+	if delivery, _ := p.Seat.Next(s.Tick); delivery != seat.Nothing {
+		s.message = p.Seat.Send(farewell.AppendLive(s.message[:0], s.Tick))
 	}
-	if last := p.Seat.Part(s.Tick, welcome, state); last != nil {
+	var welcome []byte
+	if s.ReconnectGrace > 0 && !p.Status.Bot {
+		welcome = s.Game.Welcome(p, host.Join{Resuming: true})
+	}
+	if last := p.Seat.Part(s.Tick, welcome, farewell, farewell.Shed()); last != nil {
 		p.Watcher.Parted(p.Seat.Ending(), last)
 	}
 }
@@ -89,13 +101,7 @@ func (s *replication) noteSize(bytes int) {
 
 // prepare decides whether a player gets changes, a full sync or nothing.
 func (s *replication) prepare(p *core.Player) {
-	if s.Ending != nil {
-		p.Seat.Dismiss(s.Ending.Code, s.Ending.Reason)
-	}
-	s.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
-	if s.Encoder.Trim(p.Viewer) {
-		p.Seat.NoteLoss()
-	}
+	s.Tidy(p)
 	delivery, desynced := p.Seat.Next(s.Tick)
 	if delivery != seat.Changes {
 		s.Encoder.Interrupt(p.Viewer)

@@ -37,6 +37,7 @@ func (s *dispatch) run() {
 func (s *dispatch) dispatch(c *core.Call) {
 	p := c.Player
 	p.Seat.Running(c.Number)
+	defer p.Seat.Running(0)
 	refuse := func(rule, message string, excused bool) {
 		s.Game.Refused(core.Refusal{Player: p, Entity: c.Entity, Rule: rule, Detail: message, Excused: excused})
 		p.Fail(c.Number, rule, message)

@@ -38,6 +38,11 @@ func newGeometry(w *ecs.World) *Geometry {
 	}
 }
 
+// ColliderOf returns a solid's collider, where its entity is.
+func ColliderOf(solid *components.Solid, t *components.Transform) collision.Collider {
+	return collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation}
+}
+
 // currentVersion rises when a solid is added, removed or set again.
 func (g *Geometry) currentVersion() uint64 { return g.query.Version() + g.shapes.Version() }
 
@@ -54,7 +59,7 @@ func (g *Geometry) RefreshLevel() {
 	g.refreshes++
 	g.version = g.currentVersion()
 	g.query.Each(func(e ecs.Entity, solid *components.Solid, t *components.Transform) {
-		collider := collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation}
+		collider := ColliderOf(solid, t)
 		s := g.byEntity.Ensure(e)
 		if s.ID == 0 {
 			s.Entity, s.ID = e, g.Level.Add(collider)

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/spatial/r3"
-
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/host"
@@ -30,62 +28,18 @@ type Player struct {
 	Desyncs    int
 	// SparedUntil is for how long they may be acting on a call that was refused through no fault of theirs.
 	SparedUntil time.Duration
-	Holding     Holding // as of the last sync
+	Holding     Holding
+	Farewell    *replica.Farewell // from their dismissal until their last sync
 	// Gone is set as their entities begin to go. One that they got after that would never be removed.
 	Gone bool
 }
 
-// A Holding sums up what a player owns.
-type Holding struct {
-	Count  int        // without gifts
-	Avatar ecs.Entity // what their interest follows by default
-	// AvatarAt is the last sync at which they had an avatar.
-	AvatarAt time.Duration
-	// StandIn is what their interest follows while they have no avatar. It is no body, so a new one replaces it.
-	StandIn ecs.Entity
-	// Next is the first body that they have got since the last sync, while they had no avatar.
-	Next ecs.Entity
-}
-
-// NoteOwner records whether an entity's new owner still has their avatar. By the
-// next sync that may have gone, and only the order tells a last grenade from a new body.
-func (r *Room) NoteOwner(e ecs.Entity) {
-	p, _ := r.Owner(e)
-	if p == nil {
-		return
+// Tidy lets go of the portraits that a player has acknowledged, and holds the rest to their bound.
+func (r *Room) Tidy(p *Player) {
+	r.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
+	if r.Encoder.Trim(p.Viewer) {
+		p.Seat.NoteLoss()
 	}
-	if holder, _ := r.Owner(p.Holding.Avatar); holder == p && r.Followable(p.Holding.Avatar) {
-		*r.BesideAvatar.Ensure(e) = p.Entity
-	} else {
-		r.BesideAvatar.Delete(e)
-		if r.body(p.Holding.Next) == nil {
-			p.Holding.Next = e
-		}
-	}
-}
-
-// Eye returns where a player's interest is centred, or nil if it has nothing to follow.
-func (r *Room) Eye(p *Player) *r3.Vec {
-	if r.Replica.Cell == 0 {
-		return nil
-	}
-	if t := r.Transform(p.Eye); t != nil {
-		return &t.Position
-	}
-	for _, e := range [...]ecs.Entity{p.Holding.Avatar, p.Holding.Next, p.Holding.StandIn} {
-		if t := r.body(e); t != nil {
-			return &t.Position
-		}
-	}
-	return nil
-}
-
-// body returns the transform of an entity that interest may follow, or nil.
-func (r *Room) body(e ecs.Entity) *components.Transform {
-	if !r.Followable(e) {
-		return nil
-	}
-	return r.Transform(e)
 }
 
 // Orphaned reports whether an entity should have gone with a player who has left.
@@ -102,6 +56,7 @@ func (r *Room) Disown(e ecs.Entity) {
 			r.staying.Ensure(e)
 		}
 		r.owners.Remove(e)
+		r.NoteJump(e)
 	}
 }
 
@@ -110,12 +65,10 @@ func (r *Room) Own(e ecs.Entity, p *Player, may components.Permission) {
 	owner := r.owners.Get(e)
 	if owner == nil {
 		owner = r.owners.Set(e, components.Owner{Stay: r.staying.Get(e) != nil})
+		r.avatars.listedAt++ // NoteOwner lists it, so this Set alone calls for no search
 	}
 	owner.Player, owner.May = p.Entity, may
 }
-
-// Followable reports whether interest may follow an entity that the game has not chosen.
-func (r *Room) Followable(e ecs.Entity) bool { return !r.unfollowed.Has(e) }
 
 // Inert marks what was spawned for a spectator who does not play. Nobody else
 // sees it, no shot hits it and it is no part of the level.

@@ -55,8 +55,6 @@ type Room struct {
 	History   *History
 	Drivers   Drivers
 
-	BesideAvatar *Table[ecs.Entity] // the player who got each entity while they had an avatar
-
 	// Leaver is the player who left last, as others knew them. Their own entity outlasts them by a moment.
 	Leaver struct {
 		Entity ecs.Entity
@@ -67,6 +65,8 @@ type Room struct {
 
 	Ties *rand.Rand // shuffles the order in which players act
 
+	avatars    avatars
+	strays     strays
 	staying    *Table[struct{}] // entities that were marked to stay, while they have no Owner to say so
 	tenures    *Table[[]tenure]
 	players    []*Player // by entity index
@@ -74,6 +74,8 @@ type Room struct {
 	owners     ecs.Map[components.Owner]
 	teams      ecs.Map[components.Team]
 	unfollowed ecs.Map[components.NoFollow]
+	groups     ecs.Map[components.Groups]
+	inert      ecs.Map[Inert]
 }
 
 // Game is how the built-in systems reach the author's hooks.
@@ -87,6 +89,8 @@ type Game interface {
 	// Leaving runs while the player's entities still exist.
 	Leaving(*Player)
 	Refused(Refusal)
+	// Dismiss finishes seats, and fixes what their last sync shows.
+	Dismiss(*host.CloseError, ...*Player)
 
 	// Affords reports whether a player is within the limits that the hooks of an act add to. If not, it refuses the act.
 	Affords(p *Player, act Act, e ecs.Entity) bool
@@ -122,11 +126,13 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
 		Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
-		Teleports:    &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it
-		BesideAvatar: NewTable[ecs.Entity](w), tenures: NewTable[[]tenure](w), staying: NewTable[struct{}](w),
+		Teleports: &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it
+		tenures:   NewTable[[]tenure](w), staying: NewTable[struct{}](w),
 
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
-		unfollowed: ecs.NewMap[components.NoFollow](w),
+		unfollowed: ecs.NewMap[components.NoFollow](w), groups: ecs.NewMap[components.Groups](w), inert: ecs.NewMap[Inert](w),
+		avatars: avatars{owned: ecs.NewQuery[components.Owner](w), gains: NewTable[gain](w)},
+		strays:  strays{jumps: 1, eyes: &Table[struct{}]{}}, // a mark stays until its index is used again
 	}
 }
 

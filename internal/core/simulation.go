@@ -37,6 +37,8 @@ type Drivers interface {
 	Drive(ecs.Entity, Simulation)
 	// Simulation returns an entity's, or nil. Its state includes the game's writes to the transform.
 	Simulation(ecs.Entity) Simulation
+	// Drives reports whether an entity has a simulation.
+	Drives(ecs.Entity) bool
 	// Push adds to the velocity of an entity, and reports whether it has a simulation.
 	Push(ecs.Entity, r3.Vec) bool
 }

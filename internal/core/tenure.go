@@ -18,17 +18,26 @@ type tenure struct {
 	since, until time.Duration
 }
 
-// ExtendTenure notes that this sync tells a player that they own an entity, and returns since when they have.
-func (r *Room) ExtendTenure(e ecs.Entity, p *Player, may components.Permission) (since time.Duration) {
+// ExtendTenure notes that this sync tells a player that they own an entity.
+func (r *Room) ExtendTenure(e ecs.Entity, p *Player, may components.Permission) {
 	tenures, now := r.tenures.Ensure(e), r.Now()
 	if n := len(*tenures); n > 0 {
 		if last := &(*tenures)[n-1]; last.player == p.Entity && last.may == may {
 			last.until = now
-			return last.since
+			return
 		}
 	}
 	*tenures = append(slices.DeleteFunc(*tenures, func(t tenure) bool { return now-t.until > InFlight }), tenure{p.Entity, may, now, now})
-	return now
+}
+
+// ownedSince returns the first of the syncs that have told a player that they own an entity with some permissions, if the last one did.
+func (r *Room) ownedSince(e ecs.Entity, p *Player, may components.Permission) (since time.Duration, told bool) {
+	tenures := r.tenures.Get(e)
+	if tenures == nil {
+		return 0, false
+	}
+	last := (*tenures)[len(*tenures)-1]
+	return last.since, last.player == p.Entity && last.may == may
 }
 
 // Permits reports whether a player owns an entity with a permission, which may

@@ -13,7 +13,9 @@ import (
 type Courier struct {
 	room     *core.Room
 	painter  painter
+	presence replica.Presence // of the entity whose audience was last found
 	audience replica.Audience
+	found    []*core.Player
 	// When an event last needed a portrait of each entity. A player may then have one without having held the entity.
 	portrayedAt map[ecs.Entity]uint64
 	listed      []uint64 // by the index of a player's entity: the last event that they were offered
@@ -27,41 +29,93 @@ func NewCourier(room *core.Room) *Courier {
 	return c
 }
 
-// Send queues an event, once, for each of some players who can see its entity now.
+// Send queues an event for the players who can see its entity now.
 // An entity that was destroyed since the last sync is seen where it ended.
-func (c *Courier) Send(event *wire.Private, fleeting bool, to []*core.Player) {
+func (c *Courier) Send(event *wire.Private, fleeting bool) {
+	if c.find(event.Entity) {
+		c.post(event, fleeting, c.candidates())
+	}
+}
+
+// SendTo is Send for some players, each of whom gets it once. A dismissed player still gets one that is
+// for them alone, such as a word on why, if it needs nothing shown that their last sync does not hold.
+func (c *Courier) SendTo(event *wire.Private, fleeting bool, to []*core.Player) {
+	switch {
+	case !c.find(event.Entity):
+	case len(to) == 1 && to[0].Seat.Dismissed() && c.constant(event.Entity, to[0]):
+		to[0].Seat.Post(event, fleeting)
+	default:
+		c.post(event, fleeting, to)
+	}
+}
+
+// constant reports whether an entity never leaves a player's view.
+func (c *Courier) constant(e ecs.Entity, p *core.Player) bool {
+	return e == c.room.Entity || e == p.Entity
+}
+
+// find finds an entity's audience, and reports whether it can have one.
+func (c *Courier) find(e ecs.Entity) bool {
+	r := c.room
+	switch last := r.Encoder.Portrait(e); {
+	case last.Last():
+		c.presence = last.Presence
+	case r.World.Alive(e):
+		c.presence = c.painter.presence(e)
+	default:
+		return false
+	}
+	r.Encoder.FindAudience(&c.audience, &c.presence)
+	return true
+}
+
+// candidates returns the players who may be in the audience that was last found, some more than once. It is valid until the next call.
+func (c *Courier) candidates() []*core.Player {
+	r := c.room
+	c.found = c.found[:0]
+	if !c.audience.Subscribers(func(v *replica.Viewer) { c.found = append(c.found, r.Player(v.Player())) }) {
+		return r.Players
+	}
+	if owner := r.Player(c.presence.Owner); owner != nil {
+		c.found = append(c.found, owner)
+	}
+	if c.audience.Local() {
+		for _, stray := range r.Strays() {
+			if stray.NewTeam || c.audience.Around(stray.Eye) {
+				c.found = append(c.found, stray.Player)
+			}
+		}
+	}
+	return c.found
+}
+
+func (c *Courier) post(event *wire.Private, fleeting bool, to []*core.Player) {
 	r, e := c.room, event.Entity
 	portrait := r.Encoder.Portrait(e)
 	current := portrait.Last() // no newer one could be made
-	switch {
-	case current:
-		r.Encoder.FindAudience(&c.audience, &portrait.Presence)
-	case r.World.Alive(e):
-		presence := c.painter.presence(e)
-		r.Encoder.FindAudience(&c.audience, &presence)
-		if c.portrayedAt[e] != r.Tick {
-			portrait = nil
-		}
-	default:
-		return
+	if !current && c.portrayedAt[e] != r.Tick {
+		portrait = nil
+	}
+	need := replica.ForEvent
+	if fleeting {
+		need = replica.InPassing
 	}
 	c.events++
 	for _, p := range to {
 		reach, included := c.includes(p)
-		if !included || c.repeats(p) || fleeting && !p.Seat.Streaming() {
+		if !included || fleeting && !p.Seat.Streaming() {
 			continue
 		}
-		held := r.Encoder.Holds(p.Viewer, e)
-		// The room and a player's own entity never leave their view, and a fleeting event goes with the next sync or not at all.
-		if e != r.Entity && e != p.Entity && (!held || !fleeting) {
-			// One portrait a tick will do, but a newcomer must not see the entity as it was before they could.
-			if portrait == nil || !current && !held && !r.Encoder.Shown(p.Viewer, portrait) {
+		// A fleeting event goes with the next sync or not at all.
+		if !c.constant(e, p) && (!fleeting || !r.Encoder.Holds(p.Viewer, e)) {
+			// One portrait a tick will do, but only for those who were entitled to as much of it when it was made.
+			if !current && (portrait == nil || !r.Encoder.Shown(p.Viewer, portrait, reach)) {
 				portrait, current, c.portrayedAt[e] = c.painter.paint(e), true, r.Tick
 			}
 			if portrait.Blank() {
 				return
 			}
-			r.Encoder.Show(p.Viewer, portrait, reach, true)
+			r.Encoder.Show(p.Viewer, portrait, reach, need)
 		}
 		p.Seat.Post(event, fleeting)
 	}
@@ -79,8 +133,9 @@ func (c *Courier) repeats(p *core.Player) bool {
 }
 
 // includes reports whether a player is in the audience that was last found, and which slots they see.
+// It reports false for one who has been offered the event already.
 func (c *Courier) includes(p *core.Player) (wire.Audience, bool) {
-	if p.Seat.Ended() {
+	if p.Seat.Ended() || c.repeats(p) {
 		return 0, false
 	}
 	var outlook replica.Outlook
@@ -97,27 +152,22 @@ func (c *Courier) includes(p *core.Player) (wire.Audience, bool) {
 // despawned shows an entity's last state to those who know of it and can still see it.
 func (c *Courier) despawned(e ecs.Entity) {
 	r := c.room
+	defer r.NoteJump(e) // a view that follows it does so until it has been shown
 	_, hadEvents := c.portrayedAt[e]
 	delete(c.portrayedAt, e)
 	last := c.painter.paint(e)
-	if !r.Encoder.Destroy(last) {
+	if !r.Encoder.Destroy(last) || !hadEvents && !r.Encoder.Knows(e) {
 		return
 	}
-	r.Encoder.FindAudience(&c.audience, &last.Presence)
-	show := func(p *core.Player) {
-		if reach, included := c.includes(p); included {
-			r.Encoder.Show(p.Viewer, last, reach, false)
+	c.find(e)
+	c.events++
+	for _, p := range c.candidates() {
+		switch reach, included := c.includes(p); {
+		case !included:
+		case r.Encoder.Holds(p.Viewer, e):
+			r.Encoder.Show(p.Viewer, last, reach, replica.ForRemoval)
+		case hadEvents:
+			r.Encoder.Show(p.Viewer, last, reach, replica.InPassing)
 		}
 	}
-	if hadEvents {
-		for _, p := range r.Players {
-			show(p)
-		}
-		return
-	}
-	r.Encoder.Watchers(e, func(v *replica.Viewer) {
-		if r.Encoder.Holds(v, e) {
-			show(r.Player(v.Player()))
-		}
-	})
 }

@@ -3,27 +3,18 @@ package delivery
 import (
 	"reflect"
 
-	"gonum.org/v1/gonum/spatial/r3"
-
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
-	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/props"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/wire"
 )
 
-var (
-	everyone = []string{components.Everyone}
-	nearby   = []string{components.Nearby}
-)
-
 // A painter describes one living entity at any moment, as package survey describes them all at a sync.
 type painter struct {
 	*core.Room
-	groups     ecs.Map[components.Groups]
 	inert      ecs.Map[core.Inert]
 	solids     ecs.Map[components.Solid]
 	precisions ecs.Map[components.Precision]
@@ -39,7 +30,7 @@ type painter struct {
 func newPainter(room *core.Room) painter {
 	w := room.World
 	p := painter{
-		Room: room, groups: ecs.NewMap[components.Groups](w), inert: ecs.NewMap[core.Inert](w), solids: ecs.NewMap[components.Solid](w),
+		Room: room, inert: ecs.NewMap[core.Inert](w), solids: ecs.NewMap[components.Solid](w),
 		precisions: ecs.NewMap[components.Precision](w), properties: ecs.NewMap[components.Properties](w), slots: map[string]int{},
 	}
 	for slot, binding := range room.Slots {
@@ -51,26 +42,23 @@ func newPainter(room *core.Room) painter {
 }
 
 func (s *painter) presence(e ecs.Entity) replica.Presence {
-	p := replica.Presence{Entity: e, Groups: nearby, Team: uint16(s.Team(e))}
+	p := replica.Presence{Entity: e, Groups: s.GroupsOf(e), Team: uint16(s.Team(e))}
 	if t := s.Transform(e); t != nil {
 		p.Placed, p.Position = true, t.Position
 	}
 	if owner, _ := s.Owner(e); owner != nil {
 		p.Owner = owner.Entity
 	}
-	switch named := s.groups.Get(e); {
-	case s.inert.Has(e):
-		p.Groups = nil
-	case named != nil && e != s.Entity:
-		p.Groups = *named
-	case e == s.Entity || p.Placed && s.solids.Has(e):
-		p.Groups = everyone
-	}
 	return p
 }
 
 func (s *painter) paint(e ecs.Entity) *replica.Portrait {
-	p := s.Encoder.NewPortrait(s.presence(e))
+	return s.fill(s.Encoder.NewPortrait(s.presence(e)))
+}
+
+// fill gives a new portrait its values.
+func (s *painter) fill(p *replica.Portrait) *replica.Portrait {
+	e := p.Entity
 	s.paintTransform(p)
 	s.paintOwner(p)
 	if s.team = p.Team; s.team != 0 {
@@ -102,16 +90,16 @@ func (s *painter) paintTransform(p *replica.Portrait) {
 	}
 	p.Rotation = t.Rotation
 	if own := s.precisions.Get(e); own != nil {
-		p.Precision = motion.Precision{Position: own.Position, Rotation: own.Rotation}
+		p.Precision = s.PrecisionOf(*own)
 	}
 	if count := s.Teleports.Get(e); count != nil {
 		paint(s, p, wire.SlotTeleports, count)
 	}
-	if t.Scale != (r3.Vec{X: 1, Y: 1, Z: 1}) && t.Scale != (r3.Vec{}) {
+	if core.Scaled(t) {
 		paint(s, p, wire.SlotScale, &t.Scale)
 	}
 	if solid := s.solids.Get(e); solid != nil && !s.inert.Has(e) {
-		s.solid = collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation}
+		s.solid = core.ColliderOf(solid, t)
 		paint(s, p, wire.SlotSolid, &s.solid)
 	}
 }
@@ -119,10 +107,7 @@ func (s *painter) paintTransform(p *replica.Portrait) {
 func (s *painter) paintOwner(p *replica.Portrait) {
 	e := p.Entity
 	owner, may := s.Owner(e)
-	s.owner = wire.OwnerSlot{Player: p.Owner, May: uint8(may)}
-	if s.Frozen(e) {
-		s.owner.May |= wire.Frozen
-	}
+	s.owner = s.OwnerSlot(e, p.Owner, may)
 	switch player := s.Player(e); {
 	case e == s.Leaver.Entity:
 		s.owner.Player = e

@@ -52,7 +52,9 @@ type match struct {
 
 type player struct {
 	*gametest.Client
-	eye        ecs.Entity
+	eye, flag  ecs.Entity // what their interest follows, and what it must not
+	follows    bool       // the game has chosen the eye, with Follow
+	syncedAt   r3.Vec     // where the last sync had their eye
 	subscribed map[string]bool
 	steady     bool // their link never fails
 	kicked     bool
@@ -93,6 +95,7 @@ func TestEveryPlayerGetsWhatTheyCouldSeeOnceAndInOrder(t *testing.T) {
 	}
 	for _, situation := range []string{
 		"an event on what was never held", "last values", "a resume", "a call across a break", "a last sync by resume", "a kick", "a fleeting event missed",
+		"a new body", "a body given away", "a hand-over between two events",
 	} {
 		if met[situation] < 10 {
 			t.Errorf("the matches met %q only %d times", situation, met[situation])
@@ -113,6 +116,13 @@ func (m *match) play() {
 			answer()
 		} else {
 			m.Game.After(time.Duration(n%7)*100*time.Millisecond, answer)
+		}
+	})
+	m.Game.OnUpdate(0, func() {
+		for _, p := range m.seated() {
+			if m.Game.FramesUntilSync() == 0 {
+				p.syncedAt = m.eyeOf(p)
+			}
 		}
 	})
 	for range 900 {
@@ -163,13 +173,15 @@ func (m *match) act() {
 	case len(seated) < 4:
 		m.join()
 	case len(m.things) < 6:
-		m.things = append(m.things, m.Game.Spawn(ecs.With(components.Transform{Position: m.somewhere()}), ecs.With(armour{})))
+		m.things = append(m.things, m.Game.Spawn(ecs.With(components.Transform{Position: m.somewhere()}), ecs.With(armour{}), ecs.With(components.NoFollow{})))
 	case roll < 5:
 		m.send(pick(m, []ecs.Entity{m.Game.Entity(), pick(m, seated).Player.Entity()}))
 	case roll < 30:
 		m.send(m.thing())
 	case roll < 45:
 		m.changePlayer(pick(m, seated))
+	case roll < 48:
+		m.handOver(m.thing(), pick(m, seated))
 	default:
 		m.changeThing(m.thing())
 	}
@@ -183,13 +195,13 @@ func (m *match) thing() ecs.Entity {
 func (m *match) join() {
 	p := &player{
 		subscribed: map[string]bool{}, allowed: map[int]bool{0: true}, lostSight: map[ecs.Entity]bool{}, holds: map[ecs.Entity]bool{},
-		lastOwed: map[ecs.Entity]state{}, last: map[ecs.Entity]state{}, answered: map[int]bool{}, steady: len(m.players) == 0,
+		lastOwed: map[ecs.Entity]state{}, last: map[ecs.Entity]state{}, answered: map[int]bool{}, steady: len(m.players) == 0, follows: m.random.IntN(3) == 0,
 	}
 	link := pick(m, []gametest.Link{{}, gametest.Broadband(), gametest.Mobile()})
 	m.Game.OnJoin(func(seated *game.Player) {
-		if p.eye.IsZero() {
-			p.eye = seated.Spawn(0, ecs.With(components.Transform{Position: m.somewhere()}))
-			seated.Follow(p.eye)
+		if p.Client == nil {
+			m.embody(p, seated)
+			p.syncedAt = m.eyeOf(p)
 		}
 	})
 	p.Client = m.Join(gametest.Over(link), gametest.Before(func(c *gametest.Client) { m.listen(p, c) }))
@@ -215,6 +227,9 @@ func (m *match) listen(p *player, c *gametest.Client) {
 	c.Immediate = m.random.IntN(2) == 0
 	addedAt, heardAt := map[ecs.Entity]uint64{}, map[ecs.Entity]uint64{}
 	c.OnAdd(func(e *bot.Entity) {
+		if p.last[e.ID()].destroyed {
+			m.t.Fatalf("%v came back after it was destroyed", e.ID())
+		}
 		p.holds[e.ID()], addedAt[e.ID()] = true, c.Tick()
 		look(e)
 	})
@@ -253,7 +268,7 @@ func (m *match) sees(p *player, e ecs.Entity) bool {
 	return s.Owner() == p.Player || slices.ContainsFunc(named, func(group string) bool {
 		switch group {
 		case components.Nearby:
-			return s.Transform() == nil || r3.Norm(r3.Sub(s.Transform().Position, m.Game.On(p.eye).Transform().Position)) < sight
+			return s.Transform() == nil || r3.Norm(r3.Sub(s.Transform().Position, m.eyeOf(p))) < sight
 		case components.Teammates:
 			return s.Team() != 0 && s.Team() == p.Player.Team()
 		}
@@ -276,12 +291,9 @@ func (m *match) stateFor(p *player, e ecs.Entity) state {
 	return seen
 }
 
-// noteViews records what each player can see at this moment. A kicked one still gets the next sync.
+// noteViews records what each player can see at this moment.
 func (m *match) noteViews() {
-	for _, p := range m.players {
-		if !m.Game.World().Alive(p.eye) {
-			continue
-		}
+	for _, p := range m.seated() {
 		for _, e := range m.things {
 			lost, known := p.lostSight[e]
 			if !m.sees(p, e) {
@@ -315,107 +327,6 @@ func (m *match) send(e ecs.Entity) {
 			p.owed = append(p.owed, n)
 		}
 	}
-}
-
-func (m *match) changePlayer(p *player) {
-	switch roll := m.random.IntN(100); {
-	case roll < 30:
-		group := pick(m, groups)
-		p.subscribed[group] = !p.subscribed[group]
-		if p.subscribed[group] {
-			p.Player.Subscribe(group)
-		} else {
-			p.Player.Unsubscribe(group)
-		}
-	case roll < 40:
-		p.Player.SetTeam(components.Team(m.random.IntN(3)))
-	case roll < 50:
-		m.Game.Teleport(p.eye, m.somewhere())
-	case roll < 80:
-		if p.Joined() {
-			n := m.next()
-			p.asked, p.replies = append(p.asked, n), append(p.replies, bot.Ask(p.Room(), echo, n))
-		}
-	case !p.steady:
-		m.disturb(p)
-	}
-}
-
-func (m *match) disturb(p *player) {
-	span := time.Duration(m.random.IntN(3000)) * time.Millisecond
-	switch roll := m.random.IntN(100); {
-	case roll < 4:
-		m.met["a kick"]++
-		for _, e := range m.things { // so that the model need not follow what goes with them
-			if m.Game.On(e).Owner() == p.Player {
-				m.Game.Give(e, nil, 0)
-				m.noteViews()
-			}
-		}
-		p.Player.Kick("out")
-		p.kicked = true
-	case p.Err != nil || roll < 10: // perhaps before the room has noticed anything
-		m.met["a resume"]++
-		if slices.ContainsFunc(p.replies, func(r *bot.Reply[int]) bool { return !r.Done }) {
-			m.met["a call across a break"]++
-		}
-		p.Paused, p.wakeAt = false, 0
-		p.Resume()
-	case roll < 40:
-		p.Stall(span)
-	case roll < 60:
-		p.wakeAt = m.Elapsed() + span
-	default:
-		p.Drop()
-	}
-}
-
-func (m *match) changeThing(e ecs.Entity) {
-	r, w := m.Game, m.Game.World()
-	switch m.random.IntN(14) {
-	case 0, 1:
-		m.despawn(e)
-	case 2:
-		r.Give(e, pick(m, []*game.Player{pick(m, m.seated()).Player, nil}), 0)
-	case 3, 4:
-		var named components.Groups
-		for range m.random.IntN(3) {
-			named = append(named, pick(m, append([]string{components.Nearby, components.Everyone, components.Teammates}, groups...)))
-		}
-		ecs.Set(w, e, named)
-	case 5:
-		ecs.Set(w, e, components.Team(m.random.IntN(3)))
-	case 6, 7, 8:
-		pick(m, []*game.Prop[int]{health, hand, plan}).Set(r.On(e), m.next())
-	case 9:
-		pick(m, []*game.Prop[int]{health, hand, plan}).Delete(r.On(e))
-	case 10:
-		ecs.Get[armour](w, e).Dents = m.next()
-	case 11:
-		ecs.Set(w, e, components.Transform{Position: m.somewhere()})
-	case 12:
-		if r.On(e).Transform() != nil {
-			r.Teleport(e, m.somewhere())
-		}
-	case 13:
-		if m.random.IntN(2) == 0 {
-			ecs.Remove[components.Transform](w, e)
-		} else {
-			ecs.Set(w, e, components.Precision{Position: pick(m, []float64{0.01, 0.001})})
-		}
-	}
-}
-
-func (m *match) despawn(e ecs.Entity) {
-	for _, p := range m.seated() {
-		if lost, seen := p.lostSight[e]; seen && !lost {
-			last := m.stateFor(p, e)
-			last.destroyed = true
-			p.lastOwed[e] = last
-		}
-	}
-	m.Game.Despawn(e)
-	m.things = slices.DeleteFunc(m.things, func(other ecs.Entity) bool { return other == e })
 }
 
 func (m *match) check(p *player) {

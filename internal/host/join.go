@@ -37,7 +37,8 @@ type Pace struct {
 type Parting struct {
 	Bytes int // that it holds
 	// Send sends a resuming client what it lacks, if anything. The link's close should follow.
-	Send func(conn Conn, has wire.Progress)
+	// It does so only a few times, and reports when it never will again.
+	Send func(conn Conn, has wire.Progress) (spent bool)
 }
 
 // A Watcher is told what becomes of a Join, on the room's goroutine. It gets

@@ -34,6 +34,7 @@ type Audience struct {
 	everyone, mates bool
 	cell            cell
 	cellGroup       *group // may be nil
+	teamGroup       *group // likewise
 	named           []*group
 }
 
@@ -51,7 +52,7 @@ func (e *Encoder) FindAudience(a *Audience, p *Presence) {
 			}
 			a.cellGroup = e.groups[groupKey{cell: a.cell}]
 		case name == components.Teammates:
-			a.mates = p.Team != 0
+			a.mates, a.teamGroup = p.Team != 0, e.groups[groupKey{team: p.Team}]
 		default:
 			if g := e.groups[groupKey{name: name}]; g != nil {
 				a.named = append(a.named, g)
@@ -74,10 +75,42 @@ func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included
 	return reach, a.everyone || a.mates && reach == wire.Team || v.wantsAny(a.named) || a.cell.valid && a.near(v, o.Eye)
 }
 
+// Subscribers calls f for each viewer of the entity's groups, perhaps more than once. Besides its owner, only
+// they and viewers that have Strayed can be in the audience. If any viewer may be, it calls nothing and reports false.
+func (a *Audience) Subscribers(f func(*Viewer)) bool {
+	if a.everyone || a.mates && a.teamGroup == nil {
+		return false
+	}
+	for _, groups := range [][]*group{{a.cellGroup, a.teamGroup}, a.named} {
+		for _, g := range groups {
+			if g == nil {
+				continue
+			}
+			for _, v := range g.viewers {
+				f(v)
+			}
+		}
+	}
+	return true
+}
+
+// Local reports whether a viewer's place or team can put them in the audience.
+func (a *Audience) Local() bool { return a.cell.valid || a.mates }
+
+// Around reports whether an eye is close enough that its viewer might keep the entity's cell.
+func (a *Audience) Around(eye r3.Vec) bool {
+	return a.cell.valid && a.grid.within(a.cell, eye, a.grid.reach()+3*a.grid.margin())
+}
+
+// Strayed reports whether the next sync would give a viewer another team's group, and other cells.
+func (e *Encoder) Strayed(v *Viewer, o Outlook) (team, cells bool) {
+	return o.Team != v.team, o.Eye != nil && !e.grid.settled(v, *o.Eye)
+}
+
 // near gives the answer that LookFrom would.
 func (a *Audience) near(v *Viewer, eye *r3.Vec) bool {
 	g := a.grid
-	if eye != nil && !g.within(a.cell, *eye, g.reach()+3*g.margin()) { // as most are, and no cell so far is ever kept
+	if eye != nil && !a.Around(*eye) {
 		return false
 	}
 	subscribed := a.cellGroup != nil && v.watches(a.cellGroup, false)
@@ -97,22 +130,8 @@ func (e *Encoder) Holds(v *Viewer, entity ecs.Entity) bool {
 	return r != nil && v.heldAny(r.groups)
 }
 
-// Watchers calls f, between syncs, for each viewer of the groups that the last sync had an entity in.
-func (e *Encoder) Watchers(entity ecs.Entity, f func(*Viewer)) {
-	r := e.lookup(entity)
-	if r == nil {
-		return
-	}
-	e.visits++
-	for _, g := range r.groups {
-		for _, v := range g.viewers {
-			if v.visit != e.visits {
-				v.visit = e.visits
-				f(v)
-			}
-		}
-	}
-}
+// Knows reports whether the last sync had an entity.
+func (e *Encoder) Knows(entity ecs.Entity) bool { return e.lookup(entity) != nil }
 
 // Sees reports whether a viewer sees an entity as of the last sync, or saw it until that sync removed it.
 func (e *Encoder) Sees(v *Viewer, entity ecs.Entity) bool {

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
@@ -47,6 +48,7 @@ type Decoder struct {
 	schema        *wire.Schema
 	framesPerSync uint64
 	byID          map[ecs.Entity]*Copy
+	removedByID   map[ecs.Entity]*Copy
 	groups        map[uint64][]*Copy
 	motion        motion.Decoder
 	r             wire.Reader
@@ -58,12 +60,15 @@ type Decoder struct {
 func NewDecoder(schema *wire.Schema, framesPerSync int) *Decoder {
 	return &Decoder{
 		schema: schema, framesPerSync: uint64(framesPerSync),
-		byID: map[ecs.Entity]*Copy{}, groups: map[uint64][]*Copy{},
+		byID: map[ecs.Entity]*Copy{}, removedByID: map[ecs.Entity]*Copy{}, groups: map[uint64][]*Copy{},
 	}
 }
 
 // Copy returns an entity that the client holds, or nil.
 func (d *Decoder) Copy(id ecs.Entity) *Copy { return d.byID[id] }
+
+// Target returns an entity that the client holds or that the last sync removed, or nil.
+func (d *Decoder) Target(id ecs.Entity) *Copy { return cmp.Or(d.byID[id], d.removedByID[id]) }
 
 // Decode applies a sync or a full sync. After an error the state is in part
 // wrong, and only a full sync may follow. That mends it, and reports the changes of both.
@@ -80,6 +85,7 @@ func (d *Decoder) decode(msg []byte) error {
 	d.r = wire.NewReader(msg)
 	r := &d.r
 	d.Added, d.Removed, d.Private = d.Added[:0], d.Removed[:0], d.Private[:0]
+	clear(d.removedByID)
 	d.Tick += d.framesPerSync
 	if d.Full = r.Byte() == wire.KindFullSync; d.Full {
 		d.Tick = r.Uint()
@@ -312,7 +318,7 @@ func (d *Decoder) finish() {
 			delete(d.byID, c.ID)
 		}
 		if gone && (c.known || c.entering) {
-			d.Removed = append(d.Removed, c)
+			d.Removed, d.removedByID[c.ID] = append(d.Removed, c), c
 		}
 		c.known, c.entering = true, false
 		return gone

@@ -49,6 +49,7 @@ type Encoder struct {
 
 	portraits      map[ecs.Entity]*Portrait // made since the last sync
 	sparePortraits []*Portrait
+	sketch         Portrait
 	still          motion.Track // makes their keyframes
 
 	groups                          map[groupKey]*group

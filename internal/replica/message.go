@@ -41,13 +41,8 @@ func (e *Encoder) Append(dst []byte, v *Viewer, tick uint64, checksum bool) []by
 	}
 	e.arrivals, v.restricted = arrivals, v.restricted[:0]
 
-	dst = e.appendSightings(dst, v, tick)
-	for _, entity := range v.held {
-		if e.lookup(entity) == nil {
-			dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), entity)
-		}
-	}
-	v.held, v.streaming = nil, true
+	dst = v.appendEnded(e.appendSightings(dst, v, tick))
+	v.held, v.ended, v.streaming = nil, nil, true
 	if resubscribed {
 		e.commitSubscriptions(v)
 	}

@@ -22,7 +22,7 @@ const keptPortraits, keptPortrait = 1024, 4 << 10
 type Portrait struct {
 	Presence
 	Rotation  quat.Number
-	Precision motion.Precision // zero fields take the room's
+	Precision motion.Precision // zero takes the room's
 
 	slots     []portraitSlot
 	data      []byte // the slots' values
@@ -55,6 +55,12 @@ func (e *Encoder) NewPortrait(presence Presence) *Portrait {
 	return p
 }
 
+// Sketch returns a portrait with no values that no viewer may keep. It lasts until the next Sketch.
+func (e *Encoder) Sketch(presence Presence) *Portrait {
+	e.sketch = Portrait{Presence: presence, slots: e.sketch.slots[:0], data: e.sketch.data[:0]}
+	return &e.sketch
+}
+
 // Portrait returns the newest that was made of an entity since the last sync, or nil.
 func (e *Encoder) Portrait(entity ecs.Entity) *Portrait { return e.portraits[entity] }
 
@@ -63,6 +69,10 @@ func (e *Encoder) Paint(p *Portrait, index int, value reflect.Value) {
 	start := len(p.data)
 	p.data = e.schema.Slots[index].Type.Append(p.data, value)
 	p.slots = append(p.slots, portraitSlot{index, start, len(p.data)})
+}
+
+func (p *Portrait) has(index int) bool {
+	return slices.ContainsFunc(p.slots, func(s portraitSlot) bool { return s.index == index })
 }
 
 // Blank reports whether the entity has nothing that a client could hold.
@@ -100,9 +110,7 @@ func (e *Encoder) releasePortraits() {
 func (p *Portrait) size() int { return len(p.data) + 256 }
 
 func (e *Encoder) precisionOf(p *Portrait) motion.Precision {
-	return motion.Precision{
-		Position: cmp.Or(p.Precision.Position, e.precision.Position), Rotation: cmp.Or(p.Precision.Rotation, e.precision.Rotation),
-	}
+	return cmp.Or(p.Precision, e.precision)
 }
 
 // appendPortrait appends an enter record, with the slots of the audiences up to reach.
@@ -135,7 +143,7 @@ func (e *Encoder) noteLastChanges(r *Record, p *Portrait) {
 		}
 	}
 	for _, held := range r.slots {
-		if !slices.ContainsFunc(p.slots, func(s portraitSlot) bool { return s.index == held.index }) {
+		if !p.has(held.index) {
 			changes := r.beginChange(held.audience)
 			*changes = wire.AppendFieldHeader(*changes, held.index, wire.FieldRemove)
 		}

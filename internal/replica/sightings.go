@@ -19,7 +19,8 @@ const (
 type sighting struct {
 	*Portrait
 	reach    wire.Audience
-	hasEvent bool
+	hasEvent bool   // one that is kept until it is acknowledged
+	passing  bool   // only the next sync has a use for it, unless it replaces one that is not passing
 	after    uint32 // the sync that it followed
 	sentAt   uint64 // the tick of the sync that covered it, or 0
 }
@@ -32,20 +33,33 @@ type sightings struct {
 	lostIn uint64 // the newest sync that covered one which was dropped afterwards, or that told of a loss
 }
 
+// A Need is why a viewer is shown a portrait.
+type Need uint8
+
+// The needs.
+const (
+	InPassing  Need = iota // for a fleeting event, or as the end of an entity that they do not hold
+	ForRemoval             // as the end of one that they hold
+	ForEvent
+)
+
 // Show keeps a portrait for a viewer until they acknowledge the next sync that they get.
-func (e *Encoder) Show(v *Viewer, p *Portrait, reach wire.Audience, hasEvent bool) {
-	s := &v.sightings
+func (e *Encoder) Show(v *Viewer, p *Portrait, reach wire.Audience, need Need) {
+	s, hasEvent, passing := &v.sightings, need == ForEvent, need == InPassing
 	if seen := s.recent(p); seen != nil && seen.reach == reach {
-		seen.hasEvent = seen.hasEvent || hasEvent
+		seen.hasEvent, seen.passing = seen.hasEvent || hasEvent, seen.passing && passing
 		return
 	}
 	p.holders++
 	s.bytes += p.size()
-	s.list = append(s.list, sighting{Portrait: p, reach: reach, hasEvent: hasEvent, after: e.sync})
+	s.list = append(s.list, sighting{Portrait: p, reach: reach, hasEvent: hasEvent, passing: passing, after: e.sync})
 }
 
-// Shown reports whether a portrait is among the last that a viewer was shown.
-func (e *Encoder) Shown(v *Viewer, p *Portrait) bool { return v.sightings.recent(p) != nil }
+// Shown reports whether a portrait is among the last that a viewer was shown, and with the slots up to reach.
+func (e *Encoder) Shown(v *Viewer, p *Portrait, reach wire.Audience) bool {
+	seen := v.sightings.recent(p)
+	return seen != nil && seen.reach == reach
+}
 
 func (s *sightings) recent(p *Portrait) *sighting {
 	for i := len(s.list) - 1; i >= max(len(s.list)-recentSightings, 0); i-- {
@@ -96,6 +110,9 @@ func (e *Encoder) Trim(v *Viewer) (lost bool) {
 			if withEvents {
 				s.lost, s.lostIn = s.lost || old.sentAt == 0, max(s.lostIn, old.sentAt)
 			}
+			if old.destroyed && !v.streaming && e.Holds(v, old.Entity) {
+				v.ended = append(v.ended, old.Entity)
+			}
 			e.forget(s, old)
 			return true
 		})
@@ -114,6 +131,7 @@ func (e *Encoder) keepNewest(s *sightings, from int) {
 	for i := from; i < len(s.list); i++ {
 		if older, seen := newest[s.list[i].Entity]; seen {
 			s.list[i].hasEvent = s.list[i].hasEvent || s.list[older].hasEvent
+			s.list[i].passing = s.list[i].passing && s.list[older].passing
 			e.forget(s, s.list[older])
 			s.list[older].Portrait = nil
 		}
@@ -136,13 +154,22 @@ func (e *Encoder) appendSightings(dst []byte, v *Viewer, tick uint64) []byte {
 	for i := first; i < len(s.list); i++ {
 		seen := &s.list[i]
 		seen.sentAt = tick
-		if seen.visit != e.visits {
+		missed := seen.passing && seen.after != e.sync-1
+		if !missed && seen.visit != e.visits {
 			seen.visit = e.visits
 			dst = e.appendSighting(dst, v, seen)
 		}
 	}
 	if s.lost {
 		s.lost, s.lostIn = false, tick
+	}
+	return dst
+}
+
+// appendEnded appends what is left to say of the destroyed entities whose last portraits were trimmed.
+func (v *Viewer) appendEnded(dst []byte) []byte {
+	for _, entity := range v.ended {
+		dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), entity)
 	}
 	return dst
 }

@@ -19,12 +19,12 @@ type Viewer struct {
 
 	streaming bool         // it got the last sync, so changes are enough
 	held      []ecs.Entity // what it had when the stream was interrupted, in order
+	ended     []ecs.Entity // those of held that it saw destroyed, and has no sighting of
 	sightings sightings
 
 	restricted []*Record // this sync's records with changes that not everyone sees
 	owned      []*Record
 	ownedAt    uint32
-	visit      uint64
 }
 
 type subscription struct {
@@ -54,7 +54,7 @@ func (e *Encoder) RemoveViewer(v *Viewer) {
 	for _, old := range v.sightings.list {
 		e.release(old.Portrait)
 	}
-	v.sightings, v.held = sightings{}, nil
+	v.sightings, v.held, v.ended = sightings{}, nil, nil
 }
 
 func (e *Encoder) viewerOf(player ecs.Entity) *Viewer {

@@ -71,6 +71,7 @@ func (l *link) Dropped() {
 func (l *link) Parted(why *host.CloseError, last *host.Parting) {
 	r := l.seat.room
 	r.table.keepParting(why, last, r.kind.ReconnectGrace)
+	r.table.dropPartingOnReply(why, l.socket)
 }
 
 func (l *link) Left(why *host.CloseError) {

@@ -26,9 +26,7 @@ type Return struct {
 // and has been sent the seat's last sync if the client missed that.
 func (t *Table) Resume(ctx context.Context, c Return) error {
 	err := t.resume(ctx, c)
-	if last := t.partingFor(err); last != nil {
-		last.Send(c.Socket, c.Progress)
-	}
+	t.replayParting(err, c)
 	return err
 }
 

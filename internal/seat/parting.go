@@ -2,6 +2,7 @@ package seat
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
@@ -10,34 +11,49 @@ import (
 // maxParting bounds, in bytes, the last sync that is kept for a resume. A closing link takes no more than twice that.
 const maxParting = 512 << 10
 
+// maxReplays is how often it is sent, since no seat is left to pay for it. A link may fail again while it carries one.
+const maxReplays = 3
+
 var gapNotice = wire.JSON(wire.KindNotice, wire.Notice{Kind: "gap", Message: "Some events were missed."})
 
 // Dismissed reports whether the seat is finished but for its last sync, which ends with Part.
 func (s *Seat) Dismissed() bool { return s.dismissed }
 
-// Large reports whether the seat's state has been too large to keep a copy of.
-func (s *Seat) Large() bool { return s.budget.large }
+// InStep reports whether the client's link has carried every sync since a full one, so that changes are enough.
+func (s *Seat) InStep() bool { return s.Streaming() && s.flow.full != 0 }
 
-// Part ends a dismissed seat, after its last sync frame at a tick. The client may not have got that sync, so given a
-// welcome and the full state, Part returns it again for a resume. It returns nil without them, or if that is too large.
-func (s *Seat) Part(tick uint64, welcome, state []byte) *host.Parting {
+// A Farewell is the replicated part of a last sync, for a client that has the sync at a tick.
+type Farewell interface {
+	Append(dst []byte, tick, has uint64) []byte
+	Lost(has uint64) bool
+}
+
+// Part ends a dismissed seat, after its last sync frame at a tick. The client may not have got that sync, so given a welcome
+// and a farewell of some bytes, Part returns it again for a resume. It returns nil with no welcome, or if that is too large.
+func (s *Seat) Part(tick uint64, welcome []byte, state Farewell, bytes int) *host.Parting {
 	s.hangUp()
 	events, replies := s.mail.kept, s.replies.backlog
-	size := len(welcome) + len(state) + len(events.data) + len(replies.data)
-	if state == nil || size > maxParting {
+	bytes += len(welcome) + len(events.data) + len(replies.data)
+	if welcome == nil || bytes > maxParting {
 		return nil
 	}
-	state, events, replies = slices.Clone(state), events.clone(), replies.clone()
+	events, replies = events.clone(), replies.clone()
 	lost, lostIn := s.mail.lost, s.mail.lostIn
-	return &host.Parting{Bytes: size, Send: func(conn host.Conn, has wire.Progress) {
+	var replays atomic.Int64
+	return &host.Parting{Bytes: bytes, Send: func(conn host.Conn, has wire.Progress) (spent bool) {
 		if has.NextCall == 0 || has.Tick == 0 || has.Tick >= tick { // it holds no room to show it in, or has seen it
-			return
+			return false
+		}
+		replay := replays.Add(1)
+		if replay > maxReplays {
+			return true
 		}
 		conn.Send(welcome)
-		if lost || lostIn > has.Tick {
+		if lost || lostIn > has.Tick || state.Lost(has.Tick) {
 			conn.Send(gapNotice)
 		}
-		conn.Send(slices.Concat(state, events.after(has.Tick), replies.after(has.Tick)))
+		conn.Send(slices.Concat(state.Append(nil, tick, has.Tick), events.after(has.Tick), replies.after(has.Tick)))
+		return replay == maxReplays
 	}}
 }
 

@@ -41,6 +41,7 @@ type Seat struct {
 	leaving   bool             // the client has left, and its timeline is still playing
 	flow      flow
 	replies   replies
+	running   uint64 // the id of the call that is being dispatched
 	mail      mail
 	synced    bool // some connection has been sent a sync
 	budget    budget
@@ -85,7 +86,13 @@ func (s *Seat) Rewind(has wire.Progress) (anew bool) {
 }
 
 // Running notes that the call with an id is being dispatched, and so must not run again.
-func (s *Seat) Running(call uint64) { s.replies.lastRun = max(s.replies.lastRun, call) }
+// With 0 it notes that none is.
+func (s *Seat) Running(call uint64) {
+	s.running, s.replies.lastRun = call, max(s.replies.lastRun, call)
+}
+
+// MadeBefore reports whether the client says that it made the call with an id before this connection began.
+func (s *Seat) MadeBefore(call uint64) bool { return call != 0 && call < s.replies.madeBefore }
 
 // Connect gives the seat a link, in place of any that it had, and welcomes the client.
 func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
@@ -198,7 +205,8 @@ func (s *Seat) NoteLoss() { s.mail.lost = true }
 func (s *Seat) Queue(record *wire.Private) {
 	isReply := record.Tag == wire.TagReply || record.Tag == wire.TagFailure
 	switch {
-	case s.leaving || s.Ended() && !s.dismissed || s.conn == nil && !isReply: // nobody is left to read it
+	case s.leaving || s.conn == nil && !isReply: // nobody is left to read it
+	case s.Ended() && (!s.dismissed || !isReply || record.Number != s.running): // only the call that ended the seat is still answered
 	case !isReply:
 		s.records = record.Append(s.records)
 	case s.replies.overflowing():

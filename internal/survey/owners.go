@@ -1,4 +1,4 @@
-// Package survey looks over a room's world at each sync: who owns what, whom each player's interest follows, and what is replicated.
+// Package survey looks over a room's world at each sync: who owns what, and what is replicated.
 package survey
 
 import (
@@ -13,30 +13,27 @@ import (
 
 // Owners returns the function that notes the ownership which a sync is about to tell clients of.
 func Owners(room *core.Room, referee *movement.Referee) func() {
-	owned, avatars := ecs.NewQuery[components.Owner](room.World), &avatars{room: room}
+	owned := ecs.NewQuery[components.Owner](room.World)
 	note := func(e ecs.Entity, owner *components.Owner) {
 		p := room.Player(owner.Player)
 		if p == nil {
 			return
 		}
 		may := p.Allowed(owner.May)
-		since := room.ExtendTenure(e, p, may)
+		room.ExtendTenure(e, p, may)
 		if to := room.Gifts.Get(e); to == nil || *to != p.Entity {
 			p.Holding.Count++
 		}
-		if room.Transform(e) == nil {
-			return
-		}
-		moves := may&components.MayMove != 0
-		avatars.consider(p, e, moves || referee.Drives(e), since)
-		if moves {
+		if may&components.MayMove != 0 && room.Transform(e) != nil {
 			referee.Track(e)
 		}
 	}
 	return func() {
-		avatars.begin()
+		for _, p := range room.Players {
+			p.Holding.Count = 0
+		}
 		owned.Each(note)
-		avatars.end()
+		room.ChooseAvatars()
 		for _, p := range room.Players {
 			if p.Holding.Count > room.Limits.Entities {
 				p.Seat.End(wire.CloseLimit, fmt.Sprintf("a player may own at most %d entities", room.Limits.Entities))

@@ -1,16 +1,12 @@
 package survey
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
-
-	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
-	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/props"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/wire"
@@ -40,7 +36,7 @@ func newScan(room *core.Room) *scan {
 			s.properties[room.Schema().Slots[slot].Name] = slot
 		}
 	}
-	s.passes = append(s.passes, pass(room, s.groups), pass(room, s.inert))
+	s.passes = append(s.passes, pass(room, regroup[components.Groups](s)), pass(room, regroup[core.Inert](s)))
 	return s
 }
 
@@ -53,7 +49,7 @@ func (s *scan) run() {
 	if !s.World.Alive(s.Entity) {
 		panic("umpire: the room's own entity was despawned: use Room.Close to end a room")
 	}
-	s.Encoder.Record(s.Entity).SetGroups(everyone)
+	s.Encoder.Record(s.Entity).SetGroups(s.GroupsOf(s.Entity))
 	for _, p := range s.Players {
 		stamp := replica.Stamp{bit(p.Status.Connected) | bit(p.Status.Spectator)<<1 | bit(p.Status.Bot)<<2}
 		s.Encoder.SetStamped(s.Encoder.Record(p.Entity), wire.SlotPlayer, stamp, reflect.ValueOf(&p.Status).Elem())
@@ -61,15 +57,13 @@ func (s *scan) run() {
 	s.RefreshLevel()
 	for _, solid := range s.AllSolids {
 		r := s.Encoder.Record(solid.Entity)
-		r.SetGroups(everyone)
+		r.SetGroups(s.GroupsOf(solid.Entity))
 		set(s, r, wire.SlotSolid, &solid.Collider)
 	}
 	for _, run := range s.passes {
 		run()
 	}
 }
-
-var everyone = []string{components.Everyone}
 
 func set[T any](s *scan, r *replica.Record, slot int, value *T) bool {
 	return s.Encoder.Set(r, slot, reflect.ValueOf(value).Elem())
@@ -83,12 +77,11 @@ func bit(set bool) uint64 {
 }
 
 func (s *scan) precisions(entities []ecs.Entity, precisions []components.Precision) {
-	room := s.Replica.Precision
 	for i, e := range entities {
 		if s.Transform(e) == nil {
 			continue
 		}
-		p := motion.Precision{Position: cmp.Or(precisions[i].Position, room.Position), Rotation: cmp.Or(precisions[i].Rotation, room.Rotation)}
+		p := s.PrecisionOf(precisions[i])
 		if err := replica.CheckPrecision(p); err != nil {
 			panic(fmt.Sprintf("umpire: the Precision of %v: %v", e, err))
 		}
@@ -102,7 +95,7 @@ func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transfo
 		if count := s.Teleports.Get(e); count != nil {
 			r.Teleported = set(s, r, wire.SlotTeleports, count)
 		}
-		if t.Scale != (r3.Vec{X: 1, Y: 1, Z: 1}) && t.Scale != (r3.Vec{}) {
+		if core.Scaled(t) {
 			set(s, r, wire.SlotScale, &t.Scale)
 		}
 		s.Encoder.Place(r, t.Position, t.Rotation) // the codec takes a zero rotation for none
@@ -116,10 +109,7 @@ func (s *scan) owners(entities []ecs.Entity, owners []components.Owner) {
 			continue
 		}
 		r := s.Encoder.Record(e)
-		s.owner = wire.OwnerSlot{Player: owners[i].Player, May: uint8(p.Allowed(owners[i].May))}
-		if s.Frozen(e) {
-			s.owner.May |= wire.Frozen
-		}
+		s.owner = s.OwnerSlot(e, p.Entity, p.Allowed(owners[i].May))
 		s.Encoder.SetStamped(r, wire.SlotOwner, replica.Stamp{s.owner.Player.Bits(), uint64(s.owner.May)}, reflect.ValueOf(&s.owner).Elem())
 		r.SetOwner(s.owner.Player)
 		s.setTeam(r, s.Team(e))
@@ -155,18 +145,13 @@ func (s *scan) values(entities []ecs.Entity, properties []components.Properties)
 	}
 }
 
-func (s *scan) groups(entities []ecs.Entity, groups []components.Groups) {
-	for i, e := range entities {
-		if r := s.Encoder.Described(e); r != nil && e != s.Entity {
-			r.SetGroups(groups[i])
-		}
-	}
-}
-
-func (s *scan) inert(entities []ecs.Entity, _ []core.Inert) {
-	for _, e := range entities {
-		if r := s.Encoder.Described(e); r != nil {
-			r.SetGroups(nil)
+// regroup returns the pass over a component that may take an entity out of the default group.
+func regroup[T any](s *scan) func([]ecs.Entity, []T) {
+	return func(entities []ecs.Entity, _ []T) {
+		for _, e := range entities {
+			if r := s.Encoder.Described(e); r != nil {
+				r.SetGroups(s.GroupsOf(e))
+			}
 		}
 	}
 }
