@@ -1,4 +1,7 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+
+const ON_BUNDLE = "closing,connection,link,moment,movement,predict,session,state,weapon";
 
 export default defineConfig({
   test: {
@@ -6,6 +9,14 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       { test: { name: "sdk", include: ["client/test/**/*.test.ts"] } },
+      // The tests that use only the public API also run on the bundle, whose properties have been renamed.
+      {
+        test: {
+          name: "bundle",
+          include: [`client/test/{${ON_BUNDLE}}.test.ts`],
+          alias: { "../src/index.ts": fileURLToPath(new URL("client/dist/umpire.js", import.meta.url)) },
+        },
+      },
       {
         test: {
           name: "e2e",

@@ -91,7 +91,8 @@ func (c *Client) tellAll() {
 	c.tellDue()
 }
 
-// tellDue tells what is urgent or has been drawn, a sync at a time. What has been drawn is told with entities where they then were.
+// tellDue tells what is urgent or has been drawn, a sync at a time. What has been drawn is told with
+// all entities where they then were, and the rest with its own entity there.
 func (c *Client) tellDue() {
 	a := &c.agenda
 	if a.telling || len(a.waiting) == 0 { // if a callback has asked, the loop below will get to it
@@ -107,9 +108,21 @@ func (c *Client) tellDue() {
 		}
 		if batch[0].time <= drawn {
 			c.clock.drawing = batch[0].time
+		} else if !c.Immediate {
+			pin(batch, batch[0].time)
 		}
 		c.tell(batch)
+		pin(batch, 0)
 		c.clock.drawing = drawing
+	}
+}
+
+// pin draws the entities that news is of as they were at a server time, or with 0 like all others again.
+func pin(batch []news, at time.Duration) {
+	for _, n := range batch {
+		if n.entity != nil {
+			n.entity.pinned = at
+		}
 	}
 }
 
@@ -165,12 +178,12 @@ func (c *Client) runCallbacks(n *news) {
 	}
 }
 
-// each runs callbacks, unless the client has left. One of them may be what leaves.
-func each[F any](c *Client, callbacks []F, run func(F)) {
-	for _, f := range callbacks {
+// each runs a callback for each item, unless the client has left. One of them may be what leaves.
+func each[T any](c *Client, items []T, run func(T)) {
+	for _, item := range items {
 		if c.left {
 			return
 		}
-		run(f)
+		run(item)
 	}
 }

@@ -57,6 +57,9 @@ type Client struct {
 	driven []*Entity
 	models map[string]func() model // by the input's name
 
+	dialing bool                    // so the game has had no chance to listen
+	early   map[string][]earlyEvent // by name, until its first listener
+
 	described map[any]described
 	on        struct {
 		step       []func(float64)
@@ -158,6 +161,9 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		}
 		if err := c.decoder.Decode(msg); err != nil {
 			return fmt.Errorf("malformed sync: %w", err)
+		}
+		if !c.synced || c.decoder.Tick != c.applied+uint64(c.welcome.FramesPerSync) {
+			c.clock.first = c.timeOf(c.decoder.Tick)
 		}
 		c.applied = c.decoder.Tick
 		c.applySync(now)

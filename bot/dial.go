@@ -87,6 +87,8 @@ type arrival struct {
 // and returns once the first full state is in. A refusal is an *Error.
 func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
 	c := &Conn{home: url, options: options, build: build{name: options.Type}, started: time.Now()}
+	c.dialing, c.early = true, map[string][]earlyEvent{}
+	defer func() { c.dialing = false }()
 	if options.BuiltFor != nil {
 		kind, err := games.Compile(*options.BuiltFor)
 		if err != nil {

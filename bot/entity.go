@@ -105,6 +105,7 @@ func (e *Entity) Latest() components.Transform {
 
 // Drawn returns the transform as a browser would draw it now: the client's own
 // state of an entity that it moves or predicts, and otherwise interpolated between syncs.
+// In a callback about the entity, that is the sync which brought the news, unless [Client.Immediate] is set.
 func (e *Entity) Drawn() components.Transform {
 	if e.control != nil {
 		return e.control.Transform

@@ -25,9 +25,11 @@ type drawClock struct {
 	offset   time.Duration
 	slewedAt time.Duration
 	drawing  time.Duration
+	first    time.Duration // of the syncs since any were skipped; nothing is drawn across those
 }
 
 func (d *drawClock) advance(now, syncInterval time.Duration) {
+	now = max(now, d.slewedAt) // a sync may be read later than it arrived
 	goal := d.jitter.Target() + syncInterval
 	reach := time.Duration(drawSlew * float64(now-d.slewedAt))
 	if miss := goal - d.offset; !d.started || miss.Abs() > drawSnap {
@@ -46,14 +48,15 @@ func (c *Client) syncsKept() int { return int(seat.MaxInterpolation/c.syncInterv
 // drawnTime returns the server time that entities are drawn at. It is never before their oldest samples, which bounds how long news waits.
 func (c *Client) drawnTime() time.Duration {
 	kept := uint64((c.syncsKept() - 1) * c.welcome.FramesPerSync)
-	return max(c.clock.drawing, c.timeOf(c.Tick())-c.timeOf(kept))
+	return max(c.clock.drawing, c.clock.first, c.timeOf(c.Tick())-c.timeOf(kept))
 }
 
 // samples is a ring of an entity's recent syncs.
 type samples struct {
 	ring       []sample
 	count      int
-	teleported bool // in the sync being applied
+	teleported bool          // in the sync being applied
+	pinned     time.Duration // while news that is not yet drawn is told, its server time
 }
 
 type sample struct {
@@ -79,7 +82,7 @@ func (e *Entity) record(tick uint64) {
 }
 
 func (e *Entity) interpolated() components.Transform {
-	t, at := e.Latest(), e.client.clock.drawing
+	t, at := e.Latest(), max(e.client.clock.drawing, e.client.clock.first, e.pinned)
 	for i := e.count - 1; i > max(e.count-len(e.ring), 0); i-- {
 		from, to := &e.ring[(i-1)%len(e.ring)], &e.ring[i%len(e.ring)]
 		start, end := e.client.timeOf(from.tick), e.client.timeOf(to.tick)

@@ -303,3 +303,50 @@ func TestAShotHitsWhatHasJustComeIntoView(t *testing.T) {
 		}
 	}
 }
+
+func TestACallbackFindsAShellWhereItBurstWhateverBecameOfTheClient(t *testing.T) {
+	for name, upset := range map[string]func(c *gametest.Client){
+		"live":    func(*gametest.Client) {},
+		"dropped": (*gametest.Client).Drop,
+		"stalled": func(c *gametest.Client) { c.Stall(3 * time.Second) },
+		"paused":  func(c *gametest.Client) { c.Paused = true },
+		"hidden":  func(c *gametest.Client) { c.Hidden = true },
+	} {
+		for _, owned := range []bool{false, true} {
+			room := openRange(t, game.Interest{})
+			c := room.Join(gametest.Over(gametest.Broadband()))
+			room.Run(time.Second)
+			shell, runner := spawnAt(room.Game, -15), spawnAt(room.Game, -15)
+			if owned {
+				ecs.Set(room.Game.World(), shell.Entity(), components.Owner{Player: c.Player.Entity()})
+			}
+			runner.OnUpdate(0, func() { runner.Transform().Position.X += perFrame })
+			shell.OnUpdate(0, func() {
+				shell.Transform().Position.X += perFrame
+				if shell.Transform().Position.X == 15 {
+					bang.Send(shell, 0)
+					room.Game.Despawn(shell.Entity())
+				}
+			})
+			var seen []float64
+			bot.On(c.Client, bang, func(e *bot.Entity, _ int32) {
+				seen = append(seen, math.Round(e.Drawn().Position.X))
+				if other := c.Entity(runner.Entity()); other.Latest().Position.X-other.Drawn().Position.X > 3 {
+					t.Errorf("%s: another entity is drawn at %v, and is at %v", name, other.Drawn().Position, other.Latest().Position)
+				}
+			})
+			c.OnRemove(func(e *bot.Entity, _ bool) { seen = append(seen, math.Round(e.Drawn().Position.X)) })
+			room.Run(600 * time.Millisecond)
+			upset(c)
+			room.Run(2 * time.Second)
+			c.Paused = false
+			if c.Err != nil {
+				c.Resume()
+			}
+			room.Run(3 * time.Second)
+			if !slices.Equal(seen, []float64{15, 15}) {
+				t.Errorf("%s, owned %v: it burst and went at %v, want 15", name, owned, seen)
+			}
+		}
+	}
+}

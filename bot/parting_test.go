@@ -52,7 +52,7 @@ func TestAResumeAfterTheEndBringsTheLastSync(t *testing.T) {
 		for range 2 {
 			wantCode(t, away.Resume(patiently(t)), how, "the end")
 		}
-		if !slices.Equal(heard, []string{"it is over"}) || reply.Err != nil || bot.Get(away.Room(), winner)+bot.Get(present.Room(), winner) != "redred" {
+		if !slices.Equal(heard, []string{"welcome", "it is over"}) || reply.Err != nil || bot.Get(away.Room(), winner)+bot.Get(present.Room(), winner) != "redred" {
 			t.Errorf("with %s the bot that was away heard %q, and the other's call got %v", how, heard, reply.Err)
 		}
 	}

@@ -14,6 +14,9 @@ func (c *Client) applySync(now time.Duration) {
 	first := !c.synced
 	c.synced = true
 	c.clock.jitter.Add(now - c.timeOf(d.Tick))
+	if c.uplink.dormant(now) { // no frame has moved the drawing on
+		c.clock.advance(now, c.syncInterval())
+	}
 	c.uplink.urgent = c.uplink.urgent || d.Full
 	c.uplink.resync = c.uplink.resync || d.Mismatch
 	if d.Mismatch {
@@ -115,6 +118,9 @@ func (c *Client) noteEvent(record *wire.Private) {
 	}
 	e, name, args := c.wrap(held), events[record.Index].Name, slices.Clone(record.Data)
 	c.note(news{kind: told, entity: e, tell: func() {
+		if c.dialing {
+			c.early[name] = append(c.early[name], earlyEvent{e, args})
+		}
 		each(c, c.on.event[name], func(f func(*Entity, []byte)) { f(e, args) })
 	}})
 }

@@ -129,7 +129,14 @@ func call[A any](e *Entity, entry game.Entry, args *A, done func([]byte, error))
 	c.act(op)
 }
 
+// An earlyEvent came before Dial returned.
+type earlyEvent struct {
+	entity *Entity
+	args   []byte
+}
+
 // On runs f for each of the server's events of one kind, with the entity that it was sent on.
+// The first listener for a kind also gets, at once, those that came during [Dial].
 func On[A any](c *Client, event *game.Event[A], f func(e *Entity, args A)) {
 	if c.on.event == nil {
 		c.on.event = map[string][]func(*Entity, []byte){}
@@ -141,4 +148,7 @@ func On[A any](c *Client, event *game.Event[A], f func(e *Entity, args A)) {
 			f(e, args)
 		}
 	})
+	first, early := c.on.event[name][0], c.early[name]
+	delete(c.early, name)
+	each(c, early, func(kept earlyEvent) { first(kept.entity, kept.args) })
 }

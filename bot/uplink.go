@@ -211,4 +211,6 @@ func (c *Client) ack() {
 }
 
 // drawingDelay returns how far behind the last sync the client draws.
-func (c *Client) drawingDelay() time.Duration { return c.timeOf(c.Tick()) - c.clock.drawing }
+func (c *Client) drawingDelay() time.Duration {
+	return c.timeOf(c.Tick()) - max(c.clock.drawing, c.clock.first)
+}

@@ -34,10 +34,18 @@ export class Agenda {
   /** The server time of what is being told. */
   time = 0;
   readonly #playhead: Playhead;
+  readonly #pins: boolean;
   #telling = false;
 
-  constructor(playhead: Playhead) {
+  /** With `pins`, an entity whose news is told before it is drawn is, for those callbacks, where that happened. */
+  constructor(playhead: Playhead, pins: boolean) {
     this.#playhead = playhead;
+    this.#pins = pins;
+  }
+
+  /** Tells all that waits. */
+  flush(): void {
+    this.hurry(() => true);
   }
 
   /** Lets the chosen news go now, and before it all that waits of the same entities, so that each keeps its order. */
@@ -66,8 +74,10 @@ export class Agenda {
       this.waiting = this.waiting.filter((news) => !together(news));
       this.time = time;
       if (rewinds) playhead.seek(time);
+      else if (this.#pins) for (const { copy } of batch) copy.pin(playhead.syncAt(time));
       tellAll(batch);
       if (rewinds) playhead.seek(sought);
+      else for (const { copy } of batch) copy.pin(undefined);
     }
     this.#telling = false;
   }

@@ -1,7 +1,8 @@
 import { address } from "./address.ts";
 import { closeError, type ErrorCode, malformed, UmpireError, wrap } from "./errors.ts";
-import { Listeners } from "./listeners.ts";
+import { Listeners, Mailbox } from "./listeners.ts";
 import type { JoinOptions, Socket } from "./options.ts";
+import { onPage } from "./page.ts";
 import * as wire from "./protocol.ts";
 import { Reader } from "./reader.ts";
 import { Reloader } from "./reload.ts";
@@ -40,7 +41,7 @@ const CLOSE_PROTOCOL = 4000;
 /** Keeps a session connected: the handshake, redirects, the watchdog and resuming. @internal */
 export class Connection {
   readonly onStatus = new Listeners<[Status, UmpireError | undefined]>();
-  readonly onNotice = new Listeners<[wire.Notice]>();
+  readonly onNotice = new Mailbox<[wire.Notice]>();
   /** Settles when the first full state is in. */
   readonly joined: Promise<Session>;
   status: Status = "reconnecting";
@@ -89,13 +90,15 @@ export class Connection {
     this.joined = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
+    // The server forgets what was acknowledged, so the next page cannot have what this one has yet to draw.
+    onPage("pagehide", signal, () => this.#session?.scene.agenda.flush());
     if (options.resume !== false)
       this.#store = new SeatStore(this.#home, options, signal, () => this.#session?.applied);
     if (options.reload && globalThis.document) this.#reloader = new Reloader(this.#home, options.type, this.#now);
     this.#seat = this.#store?.take();
-    globalThis.addEventListener?.("online", () => this.#retryNow(), { signal });
+    onPage("online", signal, () => this.#retryNow());
     // A page that the browser thaws has messages waiting.
-    globalThis.addEventListener?.("resume", () => this.#watch(), { signal, capture: true });
+    onPage("resume", signal, () => this.#watch());
     const abort = () => this.#session?.scene.joined || this.#close(new UmpireError("left", "joining was cancelled"));
     options.signal?.addEventListener("abort", abort, { signal });
     if (options.signal?.aborted) abort();
@@ -118,7 +121,19 @@ export class Connection {
     this.#dial(this.#seat?.url ?? this.#home);
   }
 
-  #dial(url: string, ticket?: string): void {
+  /** Gets the token first, since a server waits only so long for the hello. A resume needs none. */
+  async #dial(url: string, ticket?: string): Promise<void> {
+    let token = this.#seat ? undefined : this.#options.token;
+    try {
+      if (typeof token === "function") token = await token();
+    } catch (cause) {
+      this.#close(wrap(cause, "unauthorized", "cannot get a token"));
+      return;
+    }
+    if (this.status !== "closed") this.#open(url, token, ticket);
+  }
+
+  #open(url: string, token: string | undefined, ticket: string | undefined): void {
     this.#url = url;
     this.#welcomed = false;
     this.#farewell = undefined;
@@ -136,12 +151,7 @@ export class Connection {
     socket.binaryType = "arraybuffer";
     // A socket that has been given up may still speak, and is ignored.
     const live = () => this.#socket === socket;
-    socket.addEventListener("open", () => {
-      this.#hello(ticket).then(
-        (hello) => live() && this.#send(hello),
-        (cause) => live() && this.#lose(wrap(cause, "unauthorized", "cannot get a token")),
-      );
-    });
+    socket.addEventListener("open", () => live() && this.#send(this.#hello(token, ticket)));
     socket.addEventListener("message", ({ data }) => live() && this.#receive(data));
     // Going on from the close of a socket that never answered ends a chain of timers: see #watch.
     socket.addEventListener("close", ({ code, reason }) =>
@@ -167,12 +177,12 @@ export class Connection {
     return { protocol: wire.VERSION, type, schema, version: version || undefined };
   }
 
-  async #hello(ticket: string | undefined): Promise<Uint8Array<ArrayBuffer>> {
-    const { room, invite, create, private: hidden, filter, spectate, token, options } = this.#options;
+  #hello(token: string | undefined, ticket: string | undefined): Uint8Array<ArrayBuffer> {
+    const { room, invite, create, private: hidden, filter, spectate, options } = this.#options;
     const hello = {
       ...this.#build,
       ...{ room, invite, create, private: hidden, filter, spectate, options },
-      token: this.#seat ? undefined : typeof token === "function" ? await token() : token,
+      token,
       resume: this.#seat?.token,
       tick: this.#session?.applied ?? this.#seat?.tick,
       nextCall: this.#session?.requests.nextCall,
@@ -214,7 +224,7 @@ export class Connection {
 
   #notice(notice: wire.Notice): void {
     this.#draining ||= notice.kind === "drain";
-    this.onNotice.emit(notice);
+    this.onNotice.post([notice]);
   }
 
   #welcome(welcome: wire.Welcome): void {
@@ -233,6 +243,7 @@ export class Connection {
     this.#session ??= new Session(host, welcome);
     this.#welcomed = true;
     this.#reloader?.accepted(JSON.stringify(this.#build));
+    if (welcome.final) return; // It has no token, and the old one is needed again if its sync or its close is lost.
     this.#seat = this.#store && welcome.resume ? { url: this.#url, token: welcome.resume } : undefined;
     if (this.#seat) this.#store?.save(this.#seat, welcome);
   }
@@ -341,13 +352,14 @@ export class Connection {
   }
 
   #close(cause: UmpireError, code = cause.code): void {
-    if (this.status === "closed") return;
     this.#hangUp(code === "protocol" ? CLOSE_PROTOCOL : CLOSE_LEFT);
+    this.#session?.disconnect();
+    if (this.status === "closed") return; // Perhaps just now, by a callback that left.
     clearTimeout(this.#retry);
     this.#ended.abort();
     this.#store?.clear();
     const error = this.#reloadFor(cause, code) ?? cause;
-    this.#session?.disconnect(error);
+    this.#session?.requests.abandon(error);
     this.#settle.reject(error);
     this.#setStatus("closed", error);
   }

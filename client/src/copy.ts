@@ -36,6 +36,7 @@ export class Copy {
   #driver: Driver | undefined;
   #drawn: Transform | undefined;
   #drawnFrame = -1;
+  #pinned: number | undefined;
   #latest: Transform | undefined;
 
   constructor(id: number, playhead: Playhead, stepper: Stepper) {
@@ -72,6 +73,12 @@ export class Copy {
     this.#drawnFrame = -1;
   }
 
+  /** Draws it as it was at one sync, or with undefined at the playhead again. */
+  pin(sync: number | undefined): void {
+    this.#pinned = sync;
+    this.#drawnFrame = -1;
+  }
+
   /** Returns the transform to draw now. The object is reused. */
   draw(): Transform {
     const { frame } = this.#playhead;
@@ -84,7 +91,8 @@ export class Copy {
 
   /** Writes the transform that the server's samples give for the time being drawn. */
   interpolate(out: Transform): void {
-    this.samples?.read(out, this.#playhead.from, this.#playhead.blend);
+    const { from, blend } = this.#playhead;
+    this.samples?.read(out, this.#pinned ?? from, this.#pinned === undefined ? blend : 0);
   }
 
   /** Returns the newest transform from the server. The object is reused. */

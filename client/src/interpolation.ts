@@ -53,6 +53,11 @@ export class Playhead {
     return this.newestTime - (this.time < this.newestTime ? this.time : Math.max(this.time, this.sought));
   }
 
+  /** Returns the count of a kept sync, given its server time. */
+  syncAt(time: number): number {
+    return this.newest - Math.round((this.newestTime - time) / this.#interval);
+  }
+
   /** Opens the next sync. Nothing is drawn across syncs that were skipped. */
   push(time: number): void {
     this.newest++;

@@ -27,3 +27,25 @@ export class Listeners<A extends unknown[]> {
     for (const entry of this.#all) if (entry.live) guarded(entry.callback, ...args);
   }
 }
+
+/** How many emits wait for a first listener. */
+const MAX_KEPT = 1000;
+
+/** Listeners whose first is also told what it missed, since a game can listen only once it has joined. */
+export class Mailbox<A extends unknown[]> extends Listeners<A> {
+  #kept: A[] | undefined = [];
+
+  override add(callback: (...args: A) => void): Unsubscribe {
+    const kept = this.#kept ?? [];
+    const unsubscribe = super.add(callback);
+    this.#kept = undefined;
+    for (const args of kept) guarded(callback, ...args);
+    return unsubscribe;
+  }
+
+  /** Emits, or keeps for the first listener. Past the limit the oldest makes way, unless `spare` is set. */
+  post(args: A, spare?: boolean): void {
+    if (!this.#kept) this.emit(...args);
+    else if (this.#kept.push(args) > MAX_KEPT && !spare) this.#kept.shift();
+  }
+}

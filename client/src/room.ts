@@ -37,6 +37,8 @@ export class Room<S extends Schema = AnySchema> {
   readonly session: Session;
   readonly #connection: Connection;
   #left = false;
+  /** Set once `onStatus` has heard of leaving. */
+  #silent = false;
 
   /** @internal */
   constructor(connection: Connection, session: Session) {
@@ -114,6 +116,7 @@ export class Room<S extends Schema = AnySchema> {
   leave(): void {
     this.#left = true;
     this.#connection.leave();
+    this.#silent = true;
     this.session.stepper.drivers.clear();
   }
 
@@ -162,13 +165,13 @@ export class Room<S extends Schema = AnySchema> {
     return this.session.scene.on.remove.add(this.#untilLeft(callback) as never);
   }
 
-  /** Fires for an event. The first listener for a name also gets, at once, those that came with joining. */
+  /** Fires for an event. The first listener for a name also gets, at once, those that came before it, up to 1,000. */
   onEvent<K extends Name<S["events"]>>(
     name: K,
     callback: (args: S["events"][K], entity: Entity<S>) => void,
   ): Unsubscribe {
     this.session.contract.events.index(name);
-    return this.session.scene.onEvent(name, this.#untilLeft(callback) as never);
+    return this.session.scene.event(name).add(this.#untilLeft(callback) as never);
   }
 
   /**
@@ -189,11 +192,13 @@ export class Room<S extends Schema = AnySchema> {
 
   /** Fires when the status changes, with the cause unless it is "connected". */
   onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe {
-    // An earlier listener may have left the room, and this one has then heard of that.
-    return this.#connection.onStatus.add((status, error) => status === this.status && callback(status, error));
+    return this.#connection.onStatus.add((status, error) => this.#silent || callback(status, error));
   }
 
-  /** Fires when the server is about to stop or is overloaded, or has dropped events that this player missed. */
+  /**
+   * Fires when the server is about to stop or is overloaded, or has dropped events that this player missed.
+   * The first listener also gets, at once, the notices that came before it.
+   */
   onNotice(callback: (notice: Notice) => void): Unsubscribe {
     return this.#connection.onNotice.add(this.#untilLeft(callback));
   }

@@ -4,7 +4,7 @@ import type { Control, Correction } from "./control.ts";
 import { type Copy, ownershipIn } from "./copy.ts";
 import type { Delta, Report } from "./delta.ts";
 import { Entity } from "./entity.ts";
-import { guarded, Listeners, type Unsubscribe } from "./listeners.ts";
+import { guarded, Listeners, Mailbox, type Unsubscribe } from "./listeners.ts";
 import { SLOT_PLAYER } from "./protocol.ts";
 import type { Requests } from "./requests.ts";
 import { same } from "./values.ts";
@@ -28,11 +28,9 @@ export class Scene {
   readonly #ours: number[];
   readonly #wrappers = new WeakMap<Copy, Entity>();
   readonly #onAdd = new Listeners<[Entity]>();
-  readonly #onEvent = new Listeners<[name: string, args: unknown, entity: Entity]>();
+  readonly #events = new Map<string, Mailbox<[args: unknown, entity: Entity]>>();
   /** Entities that are in the maps, but that the add listeners have not yet been told of. */
   readonly #unannounced = new Set<Copy>();
-  /** The first sync's events, which come before a game can listen. */
-  #earlyEvents: (Report & { kind: "event" })[] = [];
 
   constructor(contract: Contract, requests: Requests, agenda: Agenda, ours: [player: number, room: number]) {
     this.agenda = agenda;
@@ -58,11 +56,11 @@ export class Scene {
     return this.#onAdd.add(callback);
   }
 
-  onEvent(name: string, callback: (args: unknown, entity: Entity) => void): Unsubscribe {
-    const early = this.#earlyEvents;
-    this.#earlyEvents = early.filter((event) => event.name !== name);
-    for (const event of early) if (event.name === name) guarded(callback, event.args, this.wrap(event.copy));
-    return this.#onEvent.add((sent, args, entity) => sent === name && callback(args, entity));
+  /** Returns the listeners for an event. */
+  event(name: string): Mailbox<[args: unknown, entity: Entity]> {
+    const mailbox = this.#events.get(name) ?? new Mailbox();
+    this.#events.set(name, mailbox);
+    return mailbox;
   }
 
   /**
@@ -151,8 +149,8 @@ export class Scene {
         this.on.correction.emit(entity, report.correction);
         break;
       case "event":
-        if (!this.joined) this.#earlyEvents.push(report);
-        this.#onEvent.emit(report.name, report.args, entity);
+        // The server bounds the first sync's events, and no game could have listened for them.
+        this.event(report.name).post([report.args, entity], !this.joined);
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { JoinOptions } from "./options.ts";
+import { onPage } from "./page.ts";
 import type { Welcome } from "./protocol.ts";
 import { withStorage } from "./storage.ts";
 
@@ -37,8 +38,8 @@ export class SeatStore {
     this.#key = `umpire ${url} ${options.type ?? ""}`;
     this.#options = options;
     this.#wish = JSON.stringify([!!options.create, Object.entries(options.filter ?? {}).sort()]);
-    globalThis.addEventListener?.("pagehide", () => this.#write(true), { signal });
-    globalThis.addEventListener?.("pageshow", () => this.#write(false), { signal });
+    onPage("pagehide", signal, () => this.#write(true));
+    onPage("pageshow", signal, () => this.#write(false));
   }
 
   /** Claims the seat that an earlier page left, if it is the one that the options ask for. */

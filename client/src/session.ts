@@ -78,7 +78,7 @@ export class Session {
     this.controls = new Controls(player);
     this.predictions = new Predictions(player, this.contract, this.solids.level);
     this.requests = new Requests(this.contract, this.stepper);
-    this.scene = new Scene(this.contract, this.requests, new Agenda(this.playhead), [player, room]);
+    this.scene = new Scene(this.contract, this.requests, new Agenda(this.playhead, !host.immediate), [player, room]);
     this.me = this.scene.wrap(this.#replica.reserve(player));
     this.self = this.scene.wrap(this.#replica.reserve(room));
   }
@@ -101,11 +101,10 @@ export class Session {
     this.contract.limits = welcome.limits;
   }
 
-  /** Notes that the connection has gone, and with a cause that the seat has too. The game is told all that it brought. */
-  disconnect(cause?: UmpireError): void {
+  /** Notes that the connection has gone. The game is told all that it brought. */
+  disconnect(): void {
     this.stepper.uplink = undefined;
-    if (cause) this.requests.abandon(cause);
-    this.scene.agenda.hurry(() => true);
+    this.scene.agenda.flush();
   }
 
   /** Applies a sync whose first byte has been read, and then tells the game. */

@@ -7,9 +7,9 @@ const PING_EVERY = 1;
 const PINGS_KEPT = 5;
 /** Bytes of an update kept for the acks, steps and ping around its ops. */
 const OVERHEAD = 80;
-/** A socket is backed up once it has held more than this many bytes for this many seconds. */
-const MAX_UNSENT = 16384;
-const UNSENT_FOR = 0.5;
+/** A link is backed up once it has held more than this many bytes for this many seconds, with no pong as quick. */
+const MAX_HELD = 16384;
+const HELD_FOR = 1;
 
 /** Where updates go, and the clock that they go by. */
 export interface Outlet {
@@ -41,8 +41,12 @@ export class Uplink {
   readonly #update: Packer;
   #ackedTick = -1;
   #idle = 0; // microseconds
-  /** When the socket last held little. */
-  #clearAt = 0;
+  /** When the link last held little, or gave a quick pong. */
+  #clearAt: number;
+  /** Bytes that no pong has shown to have arrived. The socket does not count what the kernel and routers hold. */
+  #unconfirmed = 0;
+  /** How many of those the last ping's pong will confirm. */
+  #pinged = 0;
   #ping = 0;
   #pingedAt = -Infinity;
   #awaitingPong = false;
@@ -53,6 +57,7 @@ export class Uplink {
     this.#update = new Packer(stepMicros);
     this.#view = view;
     this.#outlet = outlet;
+    this.#clearAt = outlet.now();
   }
 
   /** Whether ops are waiting to go. */
@@ -63,8 +68,8 @@ export class Uplink {
   /** Whether the link takes less than it is given, so that more would only wait, and hold up the acks behind it. */
   get backedUp(): boolean {
     const now = this.#outlet.now();
-    if (this.#outlet.unsent() <= MAX_UNSENT) this.#clearAt = now;
-    return now - this.#clearAt > UNSENT_FOR;
+    if (Math.max(this.#outlet.unsent(), this.#unconfirmed) <= MAX_HELD) this.#clearAt = now;
+    return now - this.#clearAt > HELD_FOR;
   }
 
   /** The fewest binary places for the next moves' positions and rotations. */
@@ -116,7 +121,7 @@ export class Uplink {
   /** Acknowledges the last sync if no update has gone for a while, or at once if urgent. */
   keepAlive(urgent: boolean): void {
     const due = urgent || this.#outlet.now() - this.flushedAt >= ACK_EVERY;
-    if (this.backedUp || !due) return;
+    if (!due) return;
     if (this.#ackedTick !== this.#view().tick) this.#ack();
     this.flush();
   }
@@ -124,13 +129,16 @@ export class Uplink {
   flush(): void {
     if (!this.pending) return;
     const now = this.#outlet.now();
-    if (now - this.#pingedAt >= (this.#awaitingPong ? PINGS_KEPT : 1) * PING_EVERY) {
+    this.#unconfirmed += this.#update.length;
+    const pingEvery = this.#unconfirmed > MAX_HELD ? 0 : PING_EVERY;
+    if (now - this.#pingedAt >= (this.#awaitingPong ? PINGS_KEPT * PING_EVERY : pingEvery)) {
       if (this.#ackedTick !== this.#view().tick) this.#ack();
       this.#update
         .long()
         .byte(OP_PING)
         .uint(++this.#ping);
       this.#pingedAt = now;
+      this.#pinged = this.#unconfirmed;
       this.#awaitingPong = true;
     }
     this.flushedAt = now;
@@ -141,7 +149,10 @@ export class Uplink {
   pong(token: number): void {
     if (token !== this.#ping) return;
     this.#awaitingPong = false;
-    this.#trips = [...this.#trips, this.#outlet.now() - this.#pingedAt].slice(-PINGS_KEPT);
+    this.#unconfirmed -= this.#pinged;
+    const now = this.#outlet.now();
+    if (now - this.#pingedAt < HELD_FOR) this.#clearAt = now;
+    this.#trips = [...this.#trips, now - this.#pingedAt].slice(-PINGS_KEPT);
     this.rtt = Math.min(...this.#trips);
   }
 }

@@ -72,6 +72,7 @@ export class Weapon<S extends Schema = AnySchema> {
       for (const flight of flights.values()) if (flight.entity === entity && !flight.landing) flight.ended = true;
       this.#advance();
     });
+    room.onEvent(name, () => {}); // Impacts from before there was a weapon are too old to draw.
     room.onEvent(name, (impact, shooter) => {
       const key = keyOf(shooter.owner, impact.shot, impact.projectile || impact);
       const known = flights.get(key);

@@ -34,9 +34,11 @@ describe("joining", () => {
       ...{ create: true, private: true, filter: { map: "a" }, options: { name: "Ann" } },
     };
     const joining = rig.join({ ...options, token: async () => "secret" });
+    await rig.wait(1);
     await rig.line.open();
     rig.line.json(wire.REDIRECT, { url: "https://b.test/umpire", ticket: "t" });
     rig.lines[0].hangUp(4018);
+    await rig.wait(1);
     await rig.line.accept();
     const hello = { protocol: wire.VERSION, token: "secret", ...options };
     expect(rig.lines.map((line) => line.hello)).toEqual([hello, { ...hello, ticket: "t" }]);
@@ -178,6 +180,22 @@ describe("resuming", () => {
     expect(log).toEqual(["reconnecting: lost", "you won", "closed: room-closed"]);
   });
 
+  it("tries again if the link breaks before the close that follows a final welcome", async () => {
+    const rig = new Rig();
+    const room = await rig.joined();
+    for (let tries = 0; tries < 2; tries++) {
+      rig.line.hangUp(1006);
+      expect(room.status).toBe("reconnecting");
+      await rig.wait(500);
+      await rig.line.open();
+      expect(rig.line.hello?.resume).toBe("first");
+      rig.line.json(wire.WELCOME, { ...welcome, resume: undefined, resumed: true, final: true });
+    }
+    rig.line.full(700, records().base().change(ME, { score: 3 }));
+    rig.line.hangUp(4010);
+    expect([room.error?.code, room.me.get("score")]).toEqual(["room-closed", 3]);
+  });
+
   it("tries the same token again until a server gives its verdict", async () => {
     const rig = new Rig();
     const room = await rig.joined();
@@ -310,6 +328,23 @@ describe("a page refresh", () => {
     const rig = new Rig();
     await rig.joined();
     expect([rig.line.hello?.tick, rig.line.hello?.nextCall]).toEqual([602, undefined]);
+  });
+
+  it("first tells the old page of what it had yet to draw", async () => {
+    const storage = new Map<string, string>();
+    const unload = load(storage);
+    const last = new Rig();
+    const room = await last.joined(records().base().add(THING, THING).enter(THING, {}, 0));
+    const heard: unknown[] = [];
+    room.onEvent("said", (text) => heard.push(text));
+    last.frames(room, 2);
+    last.line.sync(records().say(THING, "hi"));
+    expect(heard).toEqual([]);
+    unload();
+    load(storage);
+    const rig = new Rig();
+    await rig.joined();
+    expect([heard, rig.line.hello?.tick]).toEqual([["hi"], 602]);
   });
 
   it("tries for its seat a few times if the link drops before the welcome", async () => {

@@ -2,7 +2,8 @@
 import { describe, expect, it, vi } from "vitest";
 import * as wire from "../src/protocol.ts";
 import { Writer } from "../src/writer.ts";
-import { Rig, records, THING, welcome } from "./rig.ts";
+import type { Op } from "./ops.ts";
+import { Rig, records, SYNC_MS, THING, welcome } from "./rig.ts";
 
 /** A full sync that gives the player a long name, as parts of 100 bytes and the message that ends them. */
 function inParts(tick: number, name: string): Uint8Array[] {
@@ -119,7 +120,84 @@ it("resumes without asking for a token", async () => {
   expect(token).toHaveBeenCalledTimes(1);
 });
 
-it("adds nothing to a socket that stays backed up, and says where it has got to once that clears", async () => {
+describe("a token function", () => {
+  const slow = () => new Promise<string>((resolve) => setTimeout(resolve, 60_000, "secret"));
+
+  it("may take any time, since no socket opens before it returns", async () => {
+    const rig = new Rig();
+    const joining = rig.join({ token: slow });
+    await rig.wait(59_950);
+    expect(rig.lines).toEqual([]);
+    await rig.wait(50);
+    await rig.line.accept();
+    expect([(await joining).status, rig.line.hello?.token]).toEqual(["connected", "secret"]);
+  });
+
+  it("opens no socket if it fails, or if the join is cancelled meanwhile", async () => {
+    const rig = new Rig();
+    await expect(rig.join({ token: () => Promise.reject("no") })).rejects.toMatchObject({ code: "unauthorized" });
+    const cancel = new AbortController();
+    const joining = rig.join({ token: slow, signal: cancel.signal });
+    cancel.abort();
+    await expect(joining).rejects.toMatchObject({ code: "left" });
+    await rig.wait(60_000);
+    expect(rig.lines).toEqual([]);
+  });
+});
+
+describe("a page that sends 50 kB a second, all of which its socket takes", () => {
+  /** Uploads for 30 s to a server that pauses as the real one does. The link's delay is in ms, and its rate in bytes a ms. */
+  async function upload(delay: number, rate: number) {
+    const rig = new Rig();
+    const room = await rig.joined();
+    const link: { at: number; ops: Op[] }[] = [];
+    const result = { sent: 0, refused: 0, longestQueue: 0 };
+    let [free, tick, sent, acked, pong, paused] = [0, 600, 600, 600, 1, false]; // The first ping went with joining.
+    let fullAt = 600;
+    for (let frame = 0; frame < 900; frame++, tick += 2) {
+      if (room.me.set("name", "x".repeat(833)) && room.me.set("name", "y".repeat(833))) result.sent += 1666;
+      else result.refused++;
+      await rig.wait(SYNC_MS);
+      const sizes = rig.line.updates.map(({ length }) => length);
+      for (const [i, ops] of rig.line.read().entries()) {
+        free = Math.max(free, rig.now) + sizes[i] / rate;
+        link.push({ at: free + 2 * delay, ops });
+      }
+      result.longestQueue = Math.max(result.longestQueue, free - rig.now);
+      while (link[0]?.at <= rig.now) {
+        for (const op of link.shift()?.ops ?? []) {
+          if (op.op === "ack") acked = op.tick as number;
+          if (op.op === "ping") pong = op.id as number;
+        }
+        if (paused) rig.line.json(wire.WAIT, { ms: 10_000 });
+      }
+      const full = paused;
+      paused = paused ? acked < sent : tick - Math.max(acked, fullAt) > 90;
+      if (paused) continue;
+      const body = full ? records().base() : records();
+      if (pong) body.byte(wire.TAG_PONG).uint(pong);
+      [sent, pong] = [tick + 2, 0];
+      if (full) {
+        fullAt = sent;
+        rig.line.full(sent, body);
+      } else rig.line.sync(body);
+    }
+    expect([room.status, rig.lines.length]).toEqual(["connected", 1]);
+    return result;
+  }
+
+  it.each([20, 300])("is never refused by a link that carries it, %d ms each way", async (delay) => {
+    expect((await upload(delay, 100)).refused).toBe(0);
+  });
+
+  it("is held to a link of 10 kB a second, with a queue that does not grow", async () => {
+    const { sent, longestQueue } = await upload(20, 10);
+    expect(sent).toBeGreaterThan(270_000);
+    expect(longestQueue).toBeLessThan(8000);
+  });
+});
+
+it("adds only acks to a socket that stays backed up, and says where it has got to once that clears", async () => {
   const rig = new Rig();
   const room = await rig.joined(records().base().owned(THING).reset(THING, 1));
   const { position } = room.entities.get(THING)?.control ?? expect.unreachable();
@@ -134,12 +212,12 @@ it("adds nothing to a socket that stays backed up, and says where it has got to 
   rig.line.bufferedAmount = 100_000;
   play(10);
   expect(room.me.send("jump"), "a burst is no reason to refuse").toBe(true);
-  play(20);
+  play(30);
   rig.line.read();
   play(60);
   expect([room.me.send("jump"), room.me.set("name", "Bo"), room.me.get("name")]).toEqual([false, false, "Ann"]);
   await expect(room.me.call("jump")).rejects.toMatchObject({ code: "busy" });
-  expect(rig.line.updates).toEqual([]);
+  expect(rig.line.ops("call", "write", "move")).toEqual([]);
 
   rig.line.bufferedAmount = 0;
   expect(room.me.send("jump")).toBe(true);

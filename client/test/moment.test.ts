@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import type { Entity, JoinOptions } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
 import type { Writer } from "../src/writer.ts";
-import { ME, Rig, ROOM, records, THING } from "./rig.ts";
+import { ME, Rig, ROOM, records, THING, welcome } from "./rig.ts";
 
 const SHELL = THING + 1;
 const RIVAL = THING + 2;
@@ -39,7 +39,7 @@ async function drawing(options: JoinOptions = {}) {
 }
 
 /** Flies a shell at 30 m/s into a target at 10 m. Returns where it was in each frame, and in each callback. */
-async function flyShell(options: JoinOptions) {
+async function flyShell(options: JoinOptions, fields = {}) {
   const { rig, room } = await drawing(options);
   const path: number[] = [];
   const at: Record<string, number> = {};
@@ -50,7 +50,7 @@ async function flyShell(options: JoinOptions) {
     const body = records();
     if (x === 0) body.add(SHELL, SHELL);
     if (x === 10) body.remove(SHELL, 0, true);
-    if (x <= 10) body.enter(SHELL, { score: +(x >= 5) }, x);
+    if (x <= 10) body.enter(SHELL, { ...fields, score: +(x >= 5) }, x);
     rig.line.sync(x === 10 ? body.say(SHELL, "bang") : body);
     for (let i = 0; i < 2; i++) {
       rig.frames(room, 1);
@@ -68,6 +68,24 @@ describe("what happens to a drawn entity", () => {
     expect(path[0]).toBeLessThanOrEqual(0.5);
     expect(path.at(-1)).toBeGreaterThanOrEqual(9.49);
     for (let i = 1; i < path.length; i++) expect(path[i] - path[i - 1]).toBeCloseTo(0.5, 1);
+  });
+
+  it("happens on arrival if it is the player's own, which the callbacks find where it happened", async () => {
+    const { path, at } = await flyShell({}, mine);
+    expect(at).toEqual({ armed: 5, exploded: 10, removed: 10 });
+    expect(path.at(-1)).toBeLessThan(7);
+    expect(path).toEqual([...path].sort());
+  });
+
+  it("is found where it happened by a page that never draws", async () => {
+    const rig = new Rig();
+    const room = await rig.joined(records().base().add(SHELL, SHELL).enter(SHELL, {}, 0));
+    const shell = room.entities.get(SHELL) as Entity;
+    const seen: number[] = [];
+    room.onEvent("said", () => seen.push(shell.position.x));
+    rig.line.sync(records().enter(SHELL, {}, 1).say(SHELL, "fizz"));
+    rig.line.sync(records().remove(SHELL, 0, true).enter(SHELL, {}, 2).say(SHELL, "bang"));
+    expect([...seen, shell.position.x]).toEqual([1, 2, 2]);
   });
 
   it("happens on arrival for a page that asks, which is early", async () => {
@@ -153,6 +171,39 @@ it("tells at once of the room, the player and what they own, until the sync that
   expect(log).toEqual(["thing says late", "shell scores 2"]);
 });
 
+describe("a first listener", () => {
+  it("gets the notices and events that came with joining and since, and a second gets none", async () => {
+    const rig = new Rig();
+    const joining = rig.join();
+    await rig.line.open();
+    rig.line.json(wire.WELCOME, { ...welcome, resumed: true });
+    rig.line.json(wire.NOTICE, { kind: "gap", message: "" });
+    rig.line.full(600, records().base().say(ME, "a"));
+    const room = await joining;
+    rig.line.sync(records().say(ME, "b"));
+    const logs: unknown[][] = [[], []];
+    for (const log of logs) {
+      room.onNotice(({ kind }) => log.push(kind));
+      room.onEvent("said", (text) => log.push(text));
+    }
+    rig.line.sync(records().say(ME, "c"));
+    expect(logs).toEqual([["gap", "a", "b", "c"], ["c"]]);
+  });
+
+  it.each([
+    [0, 1500, 1000],
+    [1500, 0, 1500],
+  ])("after %d events with joining and %d since, gets the last %d", async (first, later, kept) => {
+    const texts = Array.from({ length: first + later }, (_, i) => `${i}`);
+    const rig = new Rig();
+    const room = await rig.joined(texts.slice(0, first).reduce((body, text) => body.say(ME, text), records().base()));
+    for (const text of texts.slice(first)) rig.line.sync(records().say(ME, text));
+    const heard: unknown[] = [];
+    room.onEvent("said", (text) => heard.push(text));
+    expect(heard).toEqual(texts.slice(-kept));
+  });
+});
+
 describe("nothing piles up", () => {
   it("in a tab that stops drawing", async () => {
     const { rig, log } = await drawing();
@@ -236,6 +287,27 @@ describe("after leave", () => {
     rig.now += 100;
     room.update();
     expect(steps).toBe(1);
+  });
+
+  it.each([4010, 1006])("nothing is told, if news that close code %d releases is what leaves", async (code) => {
+    const { rig, room, log, play } = await drawing();
+    room.onStatus((status) => log.push(status));
+    room.onEvent("said", () => {
+      room.leave();
+      log.push("left");
+    });
+    play(records().say(THING, "a").say(THING, "b"));
+    rig.line.hangUp(code);
+    await rig.wait(1000);
+    expect([log, room.error?.code, rig.lines.length]).toEqual([["thing says a", "closed", "left"], "left", 1]);
+  });
+
+  it("a later listener is not told of the close on which an earlier one left", async () => {
+    const { rig, room, log } = await drawing();
+    room.onStatus(() => room.leave());
+    room.onStatus((status) => log.push(status));
+    rig.line.hangUp(4010);
+    expect(log).toEqual([]);
   });
 
   it("an older status is not told", async () => {

@@ -211,6 +211,7 @@ export class Rig {
 
   async joined(state?: Writer, options?: JoinOptions): Promise<Room> {
     const joining = this.join(options);
+    if (typeof options?.token === "function") await this.wait(1);
     await this.line.accept(state);
     const room = await joining;
     this.line.ops();

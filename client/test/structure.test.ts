@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, it } from "vitest";
-import { internalProperties } from "../../internal/tools/shrink.mjs";
+import { internalProperties } from "../../internal/tools/rename.mjs";
 
 /** Returns the TypeScript files under a folder of client, by path, without their comments. */
 function sources(folder: string): Map<string, string> {

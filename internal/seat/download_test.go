@@ -108,3 +108,26 @@ func TestAFrozenPageKeepsItsSeatForTheReconnectGrace(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientThatIsBehindHearsFromTheServerWhileItsUpdatesArrive(t *testing.T) {
+	room := openBusyWorld(t, 0, 0)
+	w := joinOverATrickle(room, 0)
+	room.Run(time.Second)
+	w.Tamper = func([]byte) []byte { return nil } // its acknowledgements wait behind an upload
+	heard := 0
+	w.OnReceive = func(msg []byte) {
+		if msg[0] == wire.KindWait {
+			heard++
+		}
+	}
+	for range 20 {
+		w.SendRaw((&wire.Op{Kind: wire.OpPing}).Append(nil))
+		room.Run(time.Second)
+	}
+	if w.Err != nil || heard < 8 || heard > 10 {
+		t.Errorf("%d waits in 20 s, want one every 2 s of the pause; the error is %v", heard, w.Err)
+	}
+	room.Run(3 * time.Second)
+	w.OnReceive = func(msg []byte) { t.Errorf("a client that sends nothing got a message of kind %d", msg[0]) }
+	room.Run(5 * time.Second)
+}

@@ -14,6 +14,8 @@ const (
 	maxQueued = 4 << 20
 	// maxPause is how long a client that is behind may show no progress before its link is dropped.
 	maxPause = 30 * time.Second
+	// A client that is behind, and whose updates still arrive, is told every reassureEvery to allow reassureFor more silence.
+	reassureEvery, reassureFor = 2 * time.Second, 10 * time.Second
 	// resyncEvery spaces out the full syncs that a client can ask for.
 	resyncEvery = time.Second
 	// slowLink, in bytes a second, gives the time that a large sync adds to that, and to maxUnacknowledged.
@@ -41,6 +43,8 @@ type flow struct {
 	paused      bool
 	told        bool // the client knows that its full sync is held back
 	resync      bool // the client asked for a full sync
+	heard       bool // an update has arrived during the pause, since the client was last reassured
+	reassuredAt time.Duration
 	roundTrip   time.Duration
 }
 
@@ -106,6 +110,16 @@ func (f *flow) downloading(now time.Duration) bool {
 // stuck reports whether a client that is behind has shown no progress for too long.
 func (f *flow) stuck(now time.Duration, c *Config) bool {
 	return now-max(c.Time(f.sent), f.download.reportedAt, f.ackedAt) > maxPause
+}
+
+// reassure reports whether to tell a client that is behind that its link still works. Its
+// acknowledgements may only be waiting behind an upload, and it would take the pause for a lost link.
+func (f *flow) reassure(now time.Duration, c *Config) bool {
+	if !f.heard || now-max(c.Time(f.sent), f.reassuredAt) < reassureEvery {
+		return false
+	}
+	f.heard, f.reassuredAt = false, now
+	return true
 }
 
 // next decides a sync frame's delivery, and whether it answers a resync. A full sync waits until it is affordable.

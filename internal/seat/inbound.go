@@ -38,6 +38,7 @@ func (s *Seat) receive() (ok bool) {
 	}
 	if ok {
 		s.Timeline.beginUpdate()
+		s.flow.heard = s.flow.paused
 	}
 	return ok
 }

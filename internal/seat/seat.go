@@ -254,6 +254,8 @@ func (s *Seat) next(tick uint64) (d Delivery, desynced bool) {
 		if s.flow.stuck(s.config.Time(tick), s.config) { // as in a page that the browser has frozen, which may yet come back
 			s.conn.Close(wire.CloseTryAgain, "no sync was acknowledged for 30 s")
 			s.conn = nil
+		} else if s.flow.reassure(s.config.Time(tick), s.config) {
+			s.announce(reassureFor)
 		}
 	case !s.flow.told: // only the budget keeps a full sync back
 		s.flow.told = true

@@ -5,18 +5,22 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { declarations } from "./declarations.mjs";
-import { internalProperties, shrink } from "./shrink.mjs";
+import { shrink } from "./shrink.mjs";
+
+const sdk = {
+  entryPoints: ["client/src/index.ts"],
+  outfile: "client/dist/umpire.js",
+  // Shrinking needs the source's names.
+  minify: false,
+  minifySyntax: true,
+  // The codec's tables compress best at the start.
+  inject: ["client/src/motion/index.ts"],
+  tsconfigRaw: { compilerOptions: { useDefineForClassFields: true } },
+};
 
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
 const bundles = [
-  {
-    entryPoints: ["client/src/index.ts"],
-    outfile: "client/dist/umpire.js",
-    mangleProps: internalProperties,
-    // Both save bytes: the codec's tables compress best at the start, and a field with no value needs no declaration.
-    inject: ["client/src/motion/index.ts"],
-    tsconfigRaw: { compilerOptions: { useDefineForClassFields: false } },
-  },
+  sdk,
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
   { entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"], outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js" },
   { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },
@@ -52,7 +56,7 @@ function settle(path, text) {
 
 for (const bundle of bundles) {
   for (const { path, text } of (await build({ ...shared, ...bundle })).outputFiles) {
-    const { code, fits } = bundle.mangleProps ? await shrink(text) : { code: text, fits: true };
+    const { code, fits } = bundle === sdk ? await shrink(text) : { code: text, fits: true };
     settle(path, code);
     if (!fits) process.exitCode = 1;
   }

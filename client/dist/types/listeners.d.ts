@@ -8,3 +8,10 @@ export declare class Listeners<A extends unknown[]> {
     add(callback: (...args: A) => void): Unsubscribe;
     emit(...args: A): void;
 }
+/** Listeners whose first is also told what it missed, since a game can listen only once it has joined. */
+export declare class Mailbox<A extends unknown[]> extends Listeners<A> {
+    #private;
+    add(callback: (...args: A) => void): Unsubscribe;
+    /** Emits, or keeps for the first listener. Past the limit the oldest makes way, unless `spare` is set. */
+    post(args: A, spare?: boolean): void;
+}

@@ -67,7 +67,7 @@ export declare class Room<S extends Schema = AnySchema> {
     onChange<K extends Name<Values<S>>>(name: K, callback: (entity: Entity<S>, value: Values<S>[K] | undefined, previous: Values<S>[K] | undefined) => void): Unsubscribe;
     /** Fires for each entity that goes. It keeps its last values and transform. */
     onRemove(callback: (entity: Entity<S>, reason: RemoveReason) => void): Unsubscribe;
-    /** Fires for an event. The first listener for a name also gets, at once, those that came with joining. */
+    /** Fires for an event. The first listener for a name also gets, at once, those that came before it, up to 1,000. */
     onEvent<K extends Name<S["events"]>>(name: K, callback: (args: S["events"][K], entity: Entity<S>) => void): Unsubscribe;
     /**
      * Fires when the server hands this client an entity to move or puts it somewhere new,
@@ -78,6 +78,9 @@ export declare class Room<S extends Schema = AnySchema> {
     onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
     /** Fires when the status changes, with the cause unless it is "connected". */
     onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
-    /** Fires when the server is about to stop or is overloaded, or has dropped events that this player missed. */
+    /**
+     * Fires when the server is about to stop or is overloaded, or has dropped events that this player missed.
+     * The first listener also gets, at once, the notices that came before it.
+     */
     onNotice(callback: (notice: Notice) => void): Unsubscribe;
 }
