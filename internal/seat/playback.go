@@ -146,7 +146,11 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 		return true
 	}
 	wait := max(t.spacing.turn(e)-t.credit.clock(), 0)
-	if wait > 0 && (e.Overflow != Accepted || t.spacing.turn(e) > e.deadline) {
+	deadline := e.deadline
+	if e.AfterOutage && t.spacing.window(e) > maxFrame { // one shot of many is little to lose, but a dash is not
+		deadline += maxFrame
+	}
+	if wait > 0 && (e.Overflow != Accepted || t.spacing.turn(e) > deadline) {
 		e.Clock, e.Bunched = t.credit.clock(), e.Overflow == Outage || e.AfterOutage
 		if !e.Bunched && t.outageLag > 0 {
 			e.Bunched, t.outageLag = true, t.outageLag-wait

@@ -42,6 +42,9 @@ func (c lastCall) next(at time.Duration) time.Duration {
 // turn returns the clock's reading at which a call keeps its distance from the last of its kind, as its cooldown needs.
 func (s *spacing) turn(e *Entry) time.Duration { return s.last[callKey{e.Entity, e.Index}].next(e.At) }
 
+// window returns for how long the last call of an entry's kind holds it back.
+func (s *spacing) window(e *Entry) time.Duration { return s.last[callKey{e.Entity, e.Index}].window }
+
 // pause is turn for the last call of any kind. It uses only time that passed before the call arrived, so it adds no lasting delay.
 func (s *spacing) pause(e *Entry) time.Duration { return min(s.any.next(e.At), e.earned) }
 

@@ -6,11 +6,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/bench/internal/arena"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/internal/geom"
 )
 
 const (
@@ -77,6 +81,9 @@ func generate(random *rand.Rand) Script {
 				s.Plan.Script = more
 			}
 		}
+	} else if random.IntN(2) == 0 {
+		s.besiege(random)
+		return s
 	}
 	for _, key := range []string{"run", "run", "jump", "fire", "dash"} { // a cheat has to be playing
 		if random.IntN(2) == 0 {
@@ -87,6 +94,24 @@ func generate(random *rand.Rand) Script {
 		s.Tricks = append(s.Tricks, s.trick(random, pick(random, names...)))
 	}
 	return s
+}
+
+// besiege keeps one feature of the level, and has a client with other physics run and jump at it.
+func (s *Script) besiege(random *rand.Rand) {
+	const reach = 3.9 // metres from a feature's middle, which is short of the next
+	near := pick(random, s.Plan.Level...).At
+	s.Plan.Level = slices.DeleteFunc(s.Plan.Level, func(b arena.Box) bool { return geom.Horizontal(r3.Sub(b.At, near)) > reach })
+	var middle r3.Vec
+	for _, b := range s.Plan.Level {
+		middle = r3.Add(middle, r3.Scale(1/float64(len(s.Plan.Level)), r3.Vec{X: b.At.X, Z: b.At.Z}))
+	}
+	z, x := math.Sincos(arena.Between(random, 0, 2*math.Pi))
+	s.Ticks, s.Plan.Inputs, s.Plan.Script = 3*second, false, nil
+	s.Plan.Start = r3.Add(middle, r3.Scale(1.2*reach, r3.Vec{X: x, Z: z}))
+	s.Tricks = []Trick{{Do: "run", Vec: middle}, {Do: "jump"}}
+	for range 1 + random.IntN(2) {
+		s.Tricks = append(s.Tricks, s.trick(random, pick(random, "girth", "girth", "slope", "spring", "gravity", "ghost", "leap", "displace")))
+	}
 }
 
 // mutate returns a copy with a few changes, which may borrow from another script.

@@ -1,6 +1,7 @@
 package honest
 
 import (
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/bench/internal/arena"
@@ -138,6 +139,9 @@ func (p *page) judgeAbsence(grounded bool) {
 	p.overdue = past && (p.moving || r.causes.moved(p.absentSync)) || !grounded && (p.overdue || past)
 	if p.overdue || stalled && p.until[Stall]-p.stalledAt > grace {
 		r.causes.add(byOutage, min(p.absentSync, now), now)
+	}
+	if p.absent && slices.ContainsFunc(r.causes, func(c cause) bool { return c.why == byPush && c.last+second >= p.absentSync }) {
+		r.causes.add(byPush, now, now) // which is still under way, and waits for nobody
 	}
 	if stalled || p.dropped {
 		r.causes.add(byBadLink, now, now)
