@@ -143,7 +143,7 @@ func (s *Seat) End(code int, reason string) {
 }
 
 // Dismiss finishes the seat, and takes nothing more from the client. Its link closes
-// after the next sync, which brings what the game has said so far. One that has yet to see the room is shown none of it.
+// after the next sync, whose state the caller must fix now. One that has yet to see the room is shown none of it.
 func (s *Seat) Dismiss(code int, reason string) {
 	if !s.Ended() {
 		s.ending, s.dismissed = &host.CloseError{Code: code, Reason: reason}, true
