@@ -29,7 +29,7 @@ type uplink struct {
 	idle       time.Duration // saved up
 	updated    bool          // on this connection
 	updatedAt  time.Duration
-	frame      time.Duration // between the last two updates
+	quickFrom  time.Duration // five seconds after the last slow frame
 	dormantAt  time.Duration // the latest time at which the game was found not to be drawing, or 0 if it is
 
 	ready       [][]byte // whole updates
@@ -66,12 +66,15 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 		u.start = now
 	}
 	// A page that was hidden while its link stayed live has nothing to catch up with. The server would play
-	// those steps no faster than they came, and stay behind by them. A page that is always slow needs them.
+	// those steps no faster than they came, and stay behind by them. A page that is often slow needs them.
 	catchUp, frame := maxCatchUp, now-u.updatedAt
-	if frame > awayAfter && u.frame < dormantAfter && u.flushedAt >= u.updatedAt+ackEvery/2 {
+	if frame > awayAfter && now > u.quickFrom && u.flushedAt >= u.updatedAt+ackEvery/2 {
 		catchUp = 0
 	}
-	u.updated, u.updatedAt, u.frame, u.dormantAt = true, now, frame, 0
+	if u.updated && frame > dormantAfter {
+		u.quickFrom = now + 5*time.Second
+	}
+	u.updated, u.updatedAt, u.dormantAt = true, now, 0
 	c.clock.advance(now, c.syncInterval())
 	c.tellDue()
 	length := wire.TickStep(c.welcome.TickRate)

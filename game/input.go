@@ -135,14 +135,17 @@ func (s *simulation[I, S]) Drift() {
 	*s.body.Velocity = r3.Vec{}
 	tried := s.try(s.room.Level(), s.room.Delta())
 	own, gained := r3.Sub(*s.trialBody.Position, from), *s.trialBody.Velocity
-	if *s.trialBody.Airborne || geom.Horizontal(own) == 0 { // it falls
+	if *s.body.Airborne || *s.trialBody.Airborne || geom.Horizontal(own) == 0 { // it falls
 		own.Y, gained.Y = max(own.Y, 0), max(gained.Y, 0)
 	}
 	still := own == r3.Vec{} && gained == r3.Vec{} && *s.trialBody.Rotation == *s.body.Rotation
 	*s.body.Velocity = velocity
-	if still {
-		s.Step()
-	} else if tried && s.try(s.room.Level(), s.room.Delta()) { // its own fields wait, or they would run ahead of it
+	if still || *s.body.Airborne { // a fall may need its own fields
+		facing := *s.body.Rotation
+		if tried && s.Step() {
+			*s.body.Position, *s.body.Velocity, *s.body.Rotation = r3.Sub(*s.body.Position, own), r3.Sub(*s.body.Velocity, gained), facing
+		}
+	} else if tried && s.try(s.room.Level(), s.room.Delta()) { // on the ground they wait, or they would run ahead of it
 		*s.body.Position, *s.body.Velocity = r3.Sub(*s.trialBody.Position, own), r3.Sub(*s.trialBody.Velocity, gained)
 		*s.body.Airborne = *s.trialBody.Airborne
 	}

@@ -57,11 +57,7 @@ func RateLimit(perSecond float64, burst int) Rule {
 func meterRule(code string, interval time.Duration, burst int, refunds bool) Rule {
 	return ruleFunc(func(h *handler) {
 		// A client acts between whole steps, so a call may come one early. The next is then due as late as ever.
-		tick := h.scope.room.core.Seat.Delta
-		rounding := min(tick+time.Millisecond, interval)
-		if interval >= 2*tick-time.Millisecond { // but never so early that two fit in a tick that catches up
-			rounding = min(rounding, interval-tick*13/10)
-		}
+		rounding := min(h.scope.room.core.Seat.Delta+time.Millisecond, interval)
 		early, key := time.Duration(burst-1)*interval+rounding, meterKey{h.name, code, h.meters}
 		h.Window, h.meters = max(h.Window, interval+early), h.meters+1
 		h.checks = append(h.checks, func() check {

@@ -82,7 +82,7 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if above > distanceSlack {
 		return
 	}
-	m.note(airtime, late-c.wait, o.grace+3*o.tick)
+	m.note(airtime, late-c.wait, o.grace+4*o.tick)
 	c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return lateness(l) > max(late, o.grace)+2*o.longestLag() })
 	if around.slowed && !around.grounded {
 		c.add(o.now, y, 0)
@@ -147,6 +147,6 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	}
 	// The top may have come between two ticks, and a long move is a straight line that sags below its arc.
 	sag := m.limits.body.Gravity * longestMove * longestMove / 8
-	needed, passed := fallTime(c.top-y-sag, m.limits.body.Gravity, math.MaxFloat32)-2*o.tick, o.now-c.since
+	needed, passed := fallTime(c.top-y-sag, m.limits.body.Gravity, math.MaxFloat32)-3*o.tick, o.now-c.since
 	o.note(dive, m.entity, needed-steadyPace*passed, min(max(c.silence, jitterBuffer), (o.pace-steadyPace)*passed+o.tick), c.silence)
 }

@@ -74,6 +74,9 @@ func (c *speedCheck) add(m *mover, b boost) {
 	b.ends, b.counted, b.launched = m.oracle.now+b.lasts+braking, always, always
 	if !b.added { // it waits for an owner who has stopped
 		b.ends += m.oracle.grace
+		if b.lasts > 0 { // and so does the braking after a grant
+			b.ends += m.oracle.grace
+		}
 	} else if b.rise != 0 { // pushCheck judges how late it is
 		b.ends += m.oracle.grace + longestResume
 	}

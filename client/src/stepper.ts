@@ -22,7 +22,7 @@ export interface Driver {
 const CATCH_UP = 0.5;
 /** Seconds without an update after which the game is taken not to be drawing. */
 const DORMANT = 0.25;
-/** Seconds without an update, after quick ones, that are a pause and no slow frame. */
+/** Seconds without an update, after five of quick ones, that are a pause and no slow frame. */
 const AWAY = 0.36;
 
 /** Runs the game's fixed steps, keeps the client's timeline level with its clock, and decides when updates go. */
@@ -41,8 +41,8 @@ export class Stepper {
   /** The end of the timeline, in microseconds on the local clock. */
   #end = 0;
   #updatedAt = -Infinity;
-  /** Seconds between the last two updates. */
-  #frame = 0;
+  /** When the last slow frame ended. */
+  #slowAt = -Infinity;
   #unsentSteps = 0;
   #moving = false;
   /** Set during a step: its ops, which follow its moves. */
@@ -88,11 +88,11 @@ export class Stepper {
     if (this.#deferred) return;
     const now = this.#clock();
     // A page that was loading, or hidden while its link stayed live, has nothing to catch up with. The server
-    // would play those steps no faster than they came, and stay behind by them. A page that is always slow needs them.
+    // would play those steps no faster than they came, and stay behind by them. A page that is often slow needs them.
     const frame = now / 1e6 - this.#updatedAt;
-    const away = frame > AWAY && this.#frame < DORMANT && (this.uplink?.flushedAt ?? 0) >= this.#updatedAt + 0.1;
+    const away = frame > AWAY && now - this.#slowAt > 5e6 && (this.uplink?.flushedAt ?? 0) >= this.#updatedAt + 0.1;
     this.#skip(now, away ? this.micros : CATCH_UP * 1e6);
-    this.#frame = frame;
+    if (frame > DORMANT && frame < Infinity) this.#slowAt = now;
     this.#updatedAt = now / 1e6;
     while (now - this.#end >= this.micros) this.#step();
     this.blend = Math.max(0, now - this.#end) / this.micros;

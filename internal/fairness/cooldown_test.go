@@ -36,7 +36,9 @@ func TestNothingRefillsACooldown(t *testing.T) {
 					t.Fatalf("%d shots by %v, want %d", hits, m.Game.Now(), want)
 				}
 			}
-			m.innocent()
+			if r := m.Refusals; len(r) != 2 || !r[0].Excused || r[1].Excused {
+				t.Errorf("refused for %+v, want blame only for the shot that followed their own too soon", r)
+			}
 		})
 	}
 }

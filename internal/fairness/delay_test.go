@@ -179,3 +179,31 @@ func TestARunnerIsNotLeftBehindByAHiddenTabOrAQueueThatDrains(t *testing.T) {
 		})
 	}
 }
+
+func TestHeldFireIsNeverRefusedAtACooldownOfAboutTwoTicks(t *testing.T) {
+	for rate, cooldown := range map[int]time.Duration{20: 105 * ms, 30: 70 * ms, 60: 35 * ms} {
+		m := openType(t, game.Type{TickRate: rate}, 0)
+		hits := m.arm(cooldown)
+		m.holdFire(new(true))
+		m.Run(5 * time.Second)
+		m.client.Stall(500 * ms)
+		m.Run(5 * time.Second)
+		if want := int(9800 * ms / cooldown); len(m.Refusals) > 0 || len(*hits) < want || most(*hits, ms) > 1 {
+			t.Errorf("at %d Hz: %d refusals, %d hits of %d, and up to %d in a tick", rate, len(m.Refusals), len(*hits), want, most(*hits, ms))
+		}
+	}
+}
+
+func TestAStutteringPageLosesOneFrameAtMost(t *testing.T) {
+	inBothKinds(t, game.Type{}, func(t *testing.T, r *runner) {
+		for range 20 {
+			r.client.Hidden = true
+			r.Run(400 * ms)
+			r.client.Hidden = false
+			r.Run(100 * ms)
+		}
+		if got := r.mine().Drawn().Position.X; got < 9.4*runSpeed {
+			t.Errorf("it ran %.0f m in 10 s", got)
+		}
+	})
+}

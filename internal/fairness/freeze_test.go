@@ -242,3 +242,30 @@ func TestAFrozenStepsOwnFieldsWait(t *testing.T) {
 		t.Errorf("it went %.1f m in a freeze and the second after it", got)
 	}
 }
+
+// A hopper keeps its fall in a field of its own.
+type hopper struct {
+	Position r3.Vec
+	Airborne bool
+	Rise     float64
+}
+
+var hop = game.NewInput("hop", func(_ *collision.Level, s *hopper, jump bool, dt float64) {
+	if jump && !s.Airborne {
+		s.Rise = 9
+	}
+	s.Rise -= 25 * dt
+	s.Position.X, s.Position.Y = s.Position.X+5*dt, max(s.Position.Y+s.Rise*dt, 0)
+	s.Airborne = s.Position.Y > 0
+})
+
+func TestAFrozenStepFallsByItsOwnFields(t *testing.T) {
+	m := open(t, 0)
+	hop.Drive(m.Game.On(m.entity), hopper{})
+	bot.Predict(m.client.Client, hop, func(*bot.Entity, hopper) bool { return true })
+	m.Until(2*time.Second, func() bool { return m.at().Y > 1 })
+	m.Game.Freeze(m.entity)
+	if got := m.travel(2 * time.Second); math.Abs(got) > 1e-6 || m.at().Y > 0.01 {
+		t.Errorf("it went %.2f m, and is at %v", got, m.at())
+	}
+}

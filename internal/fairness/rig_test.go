@@ -30,7 +30,7 @@ const (
 var (
 	fire   = game.NewTrigger("fire")
 	use    = game.NewRPC[struct{}]("use")
-	schema = game.Schema{fire, use, scripts.Walk, throttle, rails}
+	schema = game.Schema{fire, use, scripts.Walk, throttle, rails, hop}
 )
 
 // A match is a room with a floor at height 0, and one player on broadband with one entity at the origin.

@@ -170,7 +170,7 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 	ready = wait <= left.time
 	t.spend(min(wait, left.time), left)
 	e.Clock = t.credit.clock()
-	return ready
+	return ready && (t.credit.span > t.config.Delta || !t.spacing.doubles(e, t.now, t.config.Delta))
 }
 
 // limitHindsight keeps a backlog of the client's own making from adding to how far back a call is aimed.

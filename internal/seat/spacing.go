@@ -28,7 +28,9 @@ type lastCall struct {
 	at     time.Duration // client time
 	clock  time.Duration // when it was played
 	window time.Duration // for how long it holds the next one back
-	stale  bool          // at is an earlier connection's
+	// The server time of its tick, and the clock at the first call of its kind in that.
+	tick, first time.Duration
+	stale       bool // at is an earlier connection's
 }
 
 // next returns the clock's reading at which a call at a client time keeps its distance from this one.
@@ -44,6 +46,13 @@ func (s *spacing) turn(e *Entry) time.Duration { return s.last[callKey{e.Entity,
 
 // window returns for how long the last call of an entry's kind holds it back.
 func (s *spacing) window(e *Entry) time.Duration { return s.last[callKey{e.Entity, e.Index}].window }
+
+// doubles reports whether a call could be the second of its kind to take effect in a tick of some length.
+// A window is a cooldown and the step by which a call may be early. One under two ticks needs two in a tick to catch up.
+func (s *spacing) doubles(e *Entry, now, tick time.Duration) bool {
+	last := s.last[callKey{e.Entity, e.Index}]
+	return last.tick == now && last.window >= 3*tick && e.Clock-last.first >= last.window-2*(tick+time.Millisecond)
+}
 
 // pause is turn for the last call of any kind. It uses only time that passed before the call arrived, so it adds no lasting delay.
 func (s *spacing) pause(e *Entry) time.Duration { return min(s.any.next(e.At), e.earned) }
@@ -73,7 +82,11 @@ func (s *spacing) played(e *Entry, now, window time.Duration) {
 		s.last = map[callKey]lastCall{}
 	}
 	// The handler may have been replaced by one with a shorter cooldown, while the old one still runs.
-	s.last[key] = lastCall{at: e.At, clock: e.Clock, window: max(window, last.clock+last.window-e.Clock)}
+	next := lastCall{at: e.At, clock: e.Clock, window: max(window, last.clock+last.window-e.Clock), tick: now, first: e.Clock}
+	if known && last.tick == now {
+		next.first = last.first
+	}
+	s.last[key] = next
 }
 
 // restart forgets the client times, which a new connection counts afresh.

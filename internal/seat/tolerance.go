@@ -46,7 +46,7 @@ func (t *tolerance) admit(d time.Duration, tick uint64, link *lateness, grace, c
 	if t.overflow == Accepted && t.queued > t.limit+t.extra+owed {
 		t.overflow, t.overflowAt = FastClock, tick
 		// The part of a silence that a hitch overlapped was not measured.
-		if link.silence.value+link.frame.value >= grace*3/4 || owed > 0 {
+		if max(link.silence.value+link.frame.value, link.delayed.value) >= grace*3/4 || owed > 0 {
 			t.overflow, t.extra = Outage, min(t.extra+headroom+link.frame.value, grace)
 		}
 	}
