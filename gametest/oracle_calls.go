@@ -49,7 +49,7 @@ func (b observer) Called(player, e ecs.Entity, rpc string, rewind time.Duration)
 		return
 	}
 	silence := o.linkOf(player).silence
-	o.note(age, e, (b.room.Game.Now() - rewind).Seconds(), o.maxRewind+silence+o.tick, silence)
+	o.note(age, e, (b.room.Game.Now() - rewind).Seconds(), o.maxRewind+silence+2*o.tick, silence)
 	if _, limited := o.cooldowns[rpc]; !limited {
 		return
 	}

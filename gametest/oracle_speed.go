@@ -77,7 +77,7 @@ func (c *speedCheck) add(m *mover, b boost) {
 		if b.lasts > 0 { // and so does the braking after a grant
 			b.ends += m.oracle.grace
 		}
-	} else if b.rise != 0 { // pushCheck judges how late it is
+	} else if b.rise != 0 || m.limits.walk != nil { // pushCheck judges how late it is
 		b.ends += m.oracle.grace + longestResume
 	}
 	c.boosts = append(c.boosts, &b)

@@ -146,11 +146,25 @@ func (r *Referee) applyPush(m *mover, rule rule) {
 		body = m.terms.limit.shape.Config
 	}
 	by := m.push.slide(body.Acceleration, r.room.Seat.Delta.Seconds())
-	if m.terms.hasBody() {
-		// The whole body, so that the owner is not left in the wall that stops them.
-		by = r3.Sub(body.Slide(r.view(m, geom.Length(by)).level, m.ledger.Head, by), m.ledger.Head)
+	if !m.terms.hasBody() {
+		m.carry(by)
+		return
 	}
-	m.carry(by)
+	// The whole body, so that the owner is not left in the wall that stops them.
+	v := r.view(m, geom.Length(by))
+	m.carry(r3.Sub(body.Slide(v.level, m.ledger.Head, by), m.ledger.Head))
+	m.keepClear(v)
+}
+
+// keepClear takes the transform out of a solid after a move of the server's, which was swept only from the head.
+func (m *mover) keepClear(v view) {
+	if m.stride.unplayed == 0 {
+		return
+	}
+	if out, inside := m.terms.limit.shape.escape(v.level, m.ledger.ServerPosition); inside {
+		m.moveTransform(out)
+		m.stride.by = r3.Sub(m.stride.by, r3.Scale(1/m.stride.unplayed, out))
+	}
 }
 
 // fall plays a tick for an owner who has left a body in the air for too long, or whose body is
@@ -190,10 +204,7 @@ func (r *Referee) fall(m *mover, rule rule) {
 		to = raised(from, -found.gap)
 	}
 	m.displace(r3.Sub(to, from))
-	if out, inside := s.escape(v.level, m.ledger.ServerPosition); inside && m.stride.unplayed > 0 { // it trails the head
-		m.moveTransform(out)
-		m.stride.by = r3.Sub(m.stride.by, r3.Scale(1/m.stride.unplayed, out))
-	}
+	m.keepClear(v)
 	m.flight.set(state.Velocity.Y)
 	if _, ok := m.probe(v, risingReach); ok && !m.flight.launched() {
 		m.flight.set(0)

@@ -3,6 +3,7 @@ package seat
 import (
 	"time"
 
+	"github.com/umpire/umpire/internal/jitter"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -133,7 +134,7 @@ func (t *Timeline) stepReady(e *Entry, left *turn) bool {
 	if !t.paced() || e.Delta <= 0 {
 		return true
 	}
-	return min(left.time, left.moves) > 0 && (e.At <= t.cursor || !t.buffer.holds(t.playTime(), e.At, t.now-e.Arrived))
+	return min(left.time, left.moves) > 0 && (e.At <= t.cursor || t.tolerance.queued > jitter.MaxBuffer || !t.buffer.holds(t.playTime(), e.At, t.now-e.Arrived))
 }
 
 // awaitTurn spends time until a call is as far from the last of its kind as the client
