@@ -127,7 +127,7 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, y := m.oracle, m.at.Position.Y
 	if m.moved.Y > 0 && around.slowed && !around.resting { // a steep face pushes it out, and it goes on gathering speed
 		c.top = max(c.top, y)
-	} else if m.moved.Y > 0 || around.resting && !(around.slanted && c.fell) {
+	} else if m.moved.Y > 0 || around.resting && (!around.slanted || !c.fell) {
 		// A long move is a straight line, which hides a top as early as its middle.
 		line := 0.0
 		if math.Abs(m.moved.Y-c.rise) < 0.3*c.rise {
