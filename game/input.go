@@ -131,23 +131,30 @@ func (s *simulation[I, S]) Step() bool {
 
 func (s *simulation[I, S]) Drift() {
 	s.Shove()
-	from, velocity := *s.body.Position, *s.body.Velocity
+	from, facing, velocity := *s.body.Position, *s.body.Rotation, *s.body.Velocity
 	*s.body.Velocity = r3.Vec{}
 	tried := s.try(s.room.Level(), s.room.Delta())
+	*s.body.Velocity = velocity
+	if !tried {
+		return
+	}
 	own, gained := r3.Sub(*s.trialBody.Position, from), *s.trialBody.Velocity
 	if *s.body.Airborne || *s.trialBody.Airborne || geom.Horizontal(own) == 0 { // it falls
 		own.Y, gained.Y = max(own.Y, 0), max(gained.Y, 0)
 	}
-	still := own == r3.Vec{} && gained == r3.Vec{} && *s.trialBody.Rotation == *s.body.Rotation
-	*s.body.Velocity = velocity
-	if still || *s.body.Airborne { // a fall may need its own fields
-		facing := *s.body.Rotation
-		if tried && s.Step() {
-			*s.body.Position, *s.body.Velocity, *s.body.Rotation = r3.Sub(*s.body.Position, own), r3.Sub(*s.body.Velocity, gained), facing
-		}
-	} else if tried && s.try(s.room.Level(), s.room.Delta()) { // on the ground they wait, or they would run ahead of it
-		*s.body.Position, *s.body.Velocity = r3.Sub(*s.trialBody.Position, own), r3.Sub(*s.trialBody.Velocity, gained)
-		*s.body.Airborne = *s.trialBody.Airborne
+	still := own == r3.Vec{} && gained == r3.Vec{} && *s.trialBody.Rotation == facing
+
+	// A fall may need the step's own fields. On the ground they wait, or they would run ahead of the entity.
+	var finite bool
+	stepped := s.trialBody
+	if still || *s.body.Airborne {
+		stepped, finite = s.body, s.Step()
+	} else {
+		finite = s.try(s.room.Level(), s.room.Delta())
+	}
+	if finite {
+		*s.body.Position, *s.body.Velocity = r3.Sub(*stepped.Position, own), r3.Sub(*stepped.Velocity, gained)
+		*s.body.Rotation, *s.body.Airborne = facing, *stepped.Airborne
 	}
 }
 

@@ -71,8 +71,9 @@ func (d *driver) simulate(e *seat.Entry, refuse func(over excess, excused bool))
 		refuse(excess{rule: "not-finite", detail: "the input led to a state that is not finite"}, false)
 	}
 	d.stepped()
-	d.stride.extend(e.Step, d.room.Seat.Delta, r3.Sub(*d.Position, from), facing)
-	d.wake.add(r3.Sub(*d.Position, from))
+	by := r3.Sub(*d.Position, from)
+	d.stride.extend(e.Step, d.room.Seat.Delta, by, facing)
+	d.wake.add(by)
 	d.unpaced, d.dropping, d.rest = d.unpaced+1, false, rest{checkedAt: d.room.Now()}
 	if stood || !*d.Airborne {
 		d.hang.land()

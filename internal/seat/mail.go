@@ -41,11 +41,22 @@ func (b *backlog) send(tick uint64) []byte {
 	return records
 }
 
-func (b *backlog) acknowledge(tick uint64) {
-	read, bytes := 0, 0
-	for ; read < len(b.sent) && b.sent[read].tick <= tick; read++ {
-		bytes += b.sent[read].bytes
+// carried returns how many batches, and how many bytes, the syncs up to a tick carried.
+func (b *backlog) carried(tick uint64) (batches, bytes int) {
+	for ; batches < len(b.sent) && b.sent[batches].tick <= tick; batches++ {
+		bytes += b.sent[batches].bytes
 	}
+	return batches, bytes
+}
+
+// after returns the records that no sync up to a tick carried.
+func (b *backlog) after(tick uint64) []byte {
+	_, bytes := b.carried(tick)
+	return b.data[bytes:]
+}
+
+func (b *backlog) acknowledge(tick uint64) {
+	read, bytes := b.carried(tick)
 	if read == 0 {
 		return
 	}

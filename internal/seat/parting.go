@@ -60,14 +60,3 @@ func (s *Seat) Part(tick uint64, welcome []byte, state Farewell, bytes int) *hos
 func (b *backlog) clone() backlog {
 	return backlog{slices.Clone(b.data), slices.Clone(b.sent), b.unsent}
 }
-
-// after returns the records that no sync up to a tick carried.
-func (b *backlog) after(tick uint64) []byte {
-	records := b.data
-	for _, sent := range b.sent {
-		if sent.tick <= tick {
-			records = records[sent.bytes:]
-		}
-	}
-	return records
-}
