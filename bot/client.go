@@ -40,6 +40,8 @@ type Client struct {
 	synced   bool          // on this connection
 	wait     time.Duration // how much longer than usual the next sync may take
 	parts    wire.Parts    // of the next sync
+	unsynced silence       // since a sync or a part of one
+	stalled  bool
 	desyncs  int
 	level    collision.Level
 	left     bool // no callback runs again
@@ -67,6 +69,7 @@ type Client struct {
 		change     []func(*Entity, string)
 		remove     []func(*Entity, bool)
 		correction []func(*Entity, Correction)
+		stall      []func(bool)
 		notice     []func(kind, message string)
 		event      map[string][]func(*Entity, []byte)
 	}
@@ -153,6 +156,7 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		}
 		c.parts.Add(msg)
 		c.wait, c.uplink.partCame = partWait, true
+		c.unsynced.end(now)
 		return nil
 	case wire.KindSync, wire.KindFullSync:
 		c.wait, msg = 0, c.parts.Finish(msg)
@@ -167,6 +171,8 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		}
 		c.applied = c.decoder.Tick
 		c.applySync(now)
+		c.unsynced.end(now)
+		c.setStalled(!c.Joined())
 		return nil
 	}
 	return fmt.Errorf("the server sent a message of unknown kind %d", msg[0])
@@ -204,6 +210,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 
 // disconnect tells the client that its connection has gone. Calls that wait for an answer fail with err, unless a resume may yet bring one.
 func (c *Client) disconnect(err error) {
+	playing := c.synced
 	c.synced, c.parts = false, wire.Parts{}
 	c.tellAll()
 	for _, e := range c.list {
@@ -212,6 +219,9 @@ func (c *Client) disconnect(err error) {
 	c.uplink.controlled = nil
 	c.endPredictions(func(*Entity) bool { return true })
 	c.calls.fail(err, !passing(err) || c.welcome.ResumeMs == 0)
+	if playing {
+		c.setStalled(true)
+	}
 }
 
 func (c *Client) timeOf(tick uint64) time.Duration {

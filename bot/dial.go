@@ -22,6 +22,8 @@ const (
 	writeTimeout = 10 * time.Second
 	// maxSilence is how long a bot plays on without a message before it takes the link for lost, as the SDK does.
 	maxSilence = 5 * time.Second
+	// joinSilence is the same for a server that has yet to seat it.
+	joinSilence = 15 * time.Second
 	// cutWait is how long a malformed message waits to be explained by the end of its link, as in the SDK.
 	cutWait = time.Second
 	// A killed server draws redirects until its lease ends, which is within rejoinFor.
@@ -74,8 +76,9 @@ type socket struct {
 	err   error // why inbox closed
 
 	// These outlast a call of Until, so that a run of short calls still plays.
-	steps  <-chan time.Time
-	silent time.Duration // played since the last message
+	steps    <-chan time.Time
+	interval time.Duration // of steps
+	silent   silence       // since any message
 }
 
 type arrival struct {
@@ -122,6 +125,7 @@ func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
 
 // Resume takes the seat back on a new socket, after the link was lost or dropped.
 // An error with a code other than "lost", "timeout" or "unavailable" is final, such as a kick meanwhile.
+// After any other, try again: only the server knows when the seat's time began, and it answers "expired" once that is up.
 func (c *Conn) Resume(ctx context.Context) error {
 	c.Drop()
 	seat := c.url
@@ -175,7 +179,7 @@ func (c *Conn) open(ctx context.Context, hello wire.Hello) error {
 	if rest, ok := strings.CutPrefix(url, "http"); ok {
 		url = "ws" + rest
 	}
-	dialer := websocket.Dialer{Subprotocols: []string{wire.Subprotocol}, TLSClientConfig: c.options.TLS}
+	dialer := websocket.Dialer{Subprotocols: []string{wire.Subprotocol}, TLSClientConfig: c.options.TLS, HandshakeTimeout: joinSilence}
 	ws, response, err := dialer.DialContext(ctx, url, c.options.Header)
 	if response != nil {
 		_ = response.Body.Close() // a buffer, which cannot fail
@@ -188,6 +192,7 @@ func (c *Conn) open(ctx context.Context, hello wire.Hello) error {
 	}
 	ws.SetReadLimit(maxServerMessage)
 	c.socket = &socket{Conn: ws, inbox: make(chan arrival, 64)}
+	c.socket.silent.end(time.Since(c.started))
 	go c.socket.read()
 	text, _ := json.Marshal(hello) // plain data, which cannot fail
 	c.send(text)
@@ -242,24 +247,23 @@ func (c *Conn) Until(ctx context.Context, done func() bool) error {
 
 // await handles the next step or message. It fails only when ctx ends.
 func (c *Conn) await(ctx context.Context, s *socket) error {
-	var interval time.Duration
+	interval, patience := dormantAfter, joinSilence+c.wait
 	if c.Joined() {
-		interval = c.timeOf(uint64(c.welcome.FramesPerSync))
-		if s.steps == nil {
-			s.steps = time.Tick(interval)
-		}
+		interval, patience = c.timeOf(uint64(c.welcome.FramesPerSync)), maxSilence+c.wait
+	}
+	if s.interval != interval {
+		s.interval, s.steps = interval, time.Tick(interval)
 	}
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-s.steps:
 		c.update(time.Since(c.started), c.send)
-		s.silent += interval
-		if patience := maxSilence + c.wait; s.silent > patience {
+		if s.silent.measure(time.Since(c.started), interval) > patience {
 			c.hangUp(&Error{"lost", fmt.Sprintf("the server has been silent for %v", patience)})
 		}
 	case msg, open := <-s.inbox:
-		s.silent = 0
+		s.silent.end(time.Since(c.started))
 		if !open {
 			c.hangUp(c.whyClosed(s))
 		} else if err := c.receive(msg); err != nil {

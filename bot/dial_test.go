@@ -232,7 +232,14 @@ func TestASilentLinkIsLost(t *testing.T) {
 		}
 		return msg
 	}), bot.Options{})
+	until(t, c, c.Stalled)
+	if !c.Joined() {
+		t.Error("the bot knew of no stall until it gave up the link")
+	}
 	wantCode(t, c.Run(patiently(t)), "lost", "silent")
+	if err := c.Resume(patiently(t)); err != nil || c.Stalled() {
+		t.Errorf("resuming gave %v, and Stalled is %v", err, c.Stalled())
+	}
 }
 
 func TestAWrongChecksumIsCounted(t *testing.T) {

@@ -57,8 +57,7 @@ func (c *Client) OnStep(f func(dt float64)) { c.on.step = append(c.on.step, f) }
 // update runs the steps that are due at a time on the client's own clock, and
 // hands send each update that is ready. Send must not keep its argument.
 func (c *Client) update(now time.Duration, send func(update []byte)) {
-	c.reportParts(now, send)
-	if !c.synced {
+	if !c.tend(now, send) {
 		return
 	}
 	u := &c.uplink
@@ -92,8 +91,7 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 // keepAlive is what a page does between frames: it acknowledges the newest sync
 // if no update has gone for a while, and sends what no move will soon carry.
 func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
-	c.reportParts(now, send)
-	if !c.synced {
+	if !c.tend(now, send) {
 		return
 	}
 	u := &c.uplink
@@ -107,6 +105,15 @@ func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
 		c.ack()
 	}
 	c.flush(now, send, due || dormant || !u.moving)
+}
+
+// tend looks after the link, and reports whether there is a room to play in.
+func (c *Client) tend(now time.Duration, send func(update []byte)) bool {
+	c.reportParts(now, send)
+	if c.synced {
+		c.checkStall(now)
+	}
+	return c.synced
 }
 
 // reportParts tells the server that a large sync is getting through, with a ping that asks for no pong.

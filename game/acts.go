@@ -6,13 +6,13 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// maxBusyResumes is how often in a row a player may resume while past a limit that OnDrop or OnResume adds to.
-const maxBusyResumes = 16
+// maxBusyReturns is how often in a row a player may resume, or recover from a stall, while past a limit that the hooks for those add to.
+const maxBusyReturns = 16
 
 func (c callbacks) BeginAct(seated *core.Player, act core.Act) {
 	p := c.playerOf(seated)
 	c.cause = c.newCause(p, p.accountFor(act), &c.actCosts)
-	c.cause.unchecked = act != core.ActLink // countResume bounds those
+	c.cause.unchecked = act != core.ActLink // countReturn bounds those
 }
 
 func (c callbacks) EndAct() { c.cause = cause{} }
@@ -39,16 +39,16 @@ func (p *Player) objectToAct(act core.Act) *objection {
 	return a.object(p.room, &costs{works: true, starts: true, spawns: true, sendsEvents: true, publishes: !a.steps})
 }
 
-// countResume ends the seat of a player who goes on resuming past a limit.
-// Games rely on OnDrop and OnResume coming in pairs, so neither can be skipped.
-func (r *Room) countResume(p *Player) {
+// countReturn ends the seat of a player who goes on resuming or recovering past a limit.
+// Games rely on those hooks coming in pairs, so none can be skipped.
+func (r *Room) countReturn(p *Player, inARow *int) {
 	o := p.objectToAct(core.ActLink)
 	if o == nil {
-		p.caller.busyResumes = 0
+		*inARow = 0
 		return
 	}
-	p.caller.busyResumes++
-	if p.caller.busyResumes > maxBusyResumes {
-		p.core.Seat.End(wire.CloseLimit, "resumed too often: "+o.why)
+	*inARow++
+	if *inARow > maxBusyReturns {
+		p.core.Seat.End(wire.CloseLimit, "stalled or resumed too often: "+o.why)
 	}
 }

@@ -3,6 +3,7 @@ package game
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
@@ -74,11 +75,20 @@ func (c callbacks) Welcome(p *core.Player, j host.Join) []byte {
 	return wire.JSON(wire.KindWelcome, wire.Welcome{
 		Protocol: wire.Version, Type: c.kind.Name, Room: c.host.ID, Invite: c.host.Invite,
 		RoomEntity: id(c.entity), Player: id(p.Entity),
-		Resume: j.Resume, ResumeMs: c.core.ReconnectGrace.Milliseconds(), Resumed: j.Resuming, Final: p.Seat.Ended(),
+		Resume: j.Resume, ResumeMs: c.resumeTime().Milliseconds(), Resumed: j.Resuming, Final: p.Seat.Ended(),
 		TickRate: c.kind.TickRate, FramesPerSync: c.kind.FramesPerSync,
 		MaxMessage: c.core.Limits.MaxMessage, Limits: c.core.Limits.Values,
 		Fingerprint: c.contract.fingerprint, Version: c.kind.Version, Schema: c.contract.Schema,
 	})
+}
+
+// resumeTime is the longest that a seat is kept after its link fails. The grace begins only
+// when the server notices, which for a link that fell silent is long after its client has.
+func (c callbacks) resumeTime() time.Duration {
+	if c.core.ReconnectGrace <= 0 {
+		return 0
+	}
+	return c.core.ReconnectGrace + c.core.Limits.Silence
 }
 
 func (c callbacks) Joined(seated *core.Player, j host.Join) {
@@ -98,8 +108,17 @@ func (c callbacks) Dropped(p *core.Player) {
 
 func (c callbacks) Resumed(p *core.Player) {
 	c.warnOfDrain(p) // they may have missed it
-	c.countResume(c.playerOf(p))
+	c.countReturn(c.playerOf(p), &c.playerOf(p).caller.busyResumes)
 	c.core.ActFor(p, core.ActLink, func() { notify(&c.hooks.resume, c.playerOf(p)) })
+}
+
+func (c callbacks) StallChanged(p *core.Player) {
+	hooks := &c.hooks.stall
+	if !p.Stalled {
+		hooks = &c.hooks.recover
+		c.countReturn(c.playerOf(p), &c.playerOf(p).caller.busyRecoveries)
+	}
+	c.core.ActFor(p, core.ActLink, func() { notify(hooks, c.playerOf(p)) })
 }
 
 func (c callbacks) Leaving(seated *core.Player) {

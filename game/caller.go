@@ -26,8 +26,9 @@ type caller struct {
 	refusals account // the OnRefusal hooks
 	acts     [core.Acts]account
 
-	refusalDue  time.Duration // when every OnRefusal hook next hears of them, whatever it costs
-	busyResumes int           // in a row
+	refusalDue time.Duration // when every OnRefusal hook next hears of them, whatever it costs
+	// Each in a row, while past a limit.
+	busyResumes, busyRecoveries int
 }
 
 // An account holds what one kind of a player's acts has used of the limits.

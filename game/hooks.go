@@ -9,6 +9,7 @@ import (
 type hooks struct {
 	admit                     core.List[func(*Applicant) error]
 	join, drop, resume, leave core.List[func(*Player)]
+	stall, recover            core.List[func(*Player)]
 	refusal                   core.List[*refusalHook]
 	drain                     core.List[func(time.Duration)]
 }
@@ -37,6 +38,14 @@ func (s *Scope) OnAdmit(f func(*Applicant) error) { listen(s, &s.room.hooks.admi
 
 // OnJoin runs f for each player or spectator who joins, before their first sync.
 func (s *Scope) OnJoin(f func(*Player)) { listen(s, &s.room.hooks.join, 0, f) }
+
+// OnStall runs f when [Player.Stalled] turns true: the link has fallen silent, or is
+// lost and OnDrop is next. Either OnRecover or OnLeave follows.
+func (s *Scope) OnStall(f func(*Player)) { listen(s, &s.room.hooks.stall, 0, f) }
+
+// OnRecover runs f when a stalled player is heard from again. After a drop that
+// follows OnResume, by the time that the room's state takes to reach them.
+func (s *Scope) OnRecover(f func(*Player)) { listen(s, &s.room.hooks.recover, 0, f) }
 
 // OnDrop runs f when a player's link is lost. They keep their seat and entities
 // for the type's ReconnectGrace, and either OnResume or OnLeave follows.

@@ -50,6 +50,12 @@ func (p *Player) Room() *Room { return p.room }
 // Connected is false while the player is dropped, and once they have left.
 func (p *Player) Connected() bool { return p.core.Status.Connected }
 
+// Stalled reports whether the player cannot play: their link has been silent for
+// 0.75 s, or they are not Connected. An idle player is not stalled, nor is a hidden tab.
+//
+// A cheat can fall silent at will, so whatever protects a stalled player should cost them something.
+func (p *Player) Stalled() bool { return p.core.Stalled || !p.Connected() }
+
 // RoundTrip returns the smoothed time from a sync to the client's acknowledgement of it.
 func (p *Player) RoundTrip() time.Duration { return p.core.Seat.RoundTrip() }
 

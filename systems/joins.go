@@ -9,7 +9,7 @@ import (
 	"github.com/umpire/umpire/internal/host"
 )
 
-// joins seats players, and notices when they drop or leave.
+// joins seats players, and notices when they stall, drop or leave.
 type joins struct {
 	*core.Room
 	owned   *ecs.Query[components.Owner]
@@ -60,17 +60,27 @@ func (s *joins) check(p *core.Player) {
 		panic("umpire: a player's own entity was despawned: use Player.Kick to remove a player")
 	}
 	p.Seat.Check()
-	if p.Seat.Connected() || p.Seat.Ended() {
+	if p.Seat.Ended() {
+		return
+	}
+	if p.Seat.Connected() {
+		s.NoteStall(p, p.Seat.Stalled())
 		return
 	}
 	if p.Status.Connected && s.ReconnectGrace > 0 {
 		p.Status.Connected, p.DroppedAt = false, s.Now()
 		p.Watcher.Dropped()
-		s.Game.Dropped(p)
+		s.drop(p)
 	}
 	if s.Now()-p.DroppedAt >= s.ReconnectGrace {
 		p.Seat.End(host.ErrNoSeat.Code, host.ErrNoSeat.Reason)
 	}
+}
+
+// drop tells the game of a lost link, which is a stall too.
+func (s *joins) drop(p *core.Player) {
+	s.NoteStall(p, true)
+	s.Game.Dropped(p)
 }
 
 func (s *joins) join(i int) {
@@ -107,7 +117,7 @@ func (s *joins) resume(i int) {
 	s.connect(p, j)
 	if !noticed { // the old link still looked alive; the game sees drops and resumes in pairs all the same
 		p.Status.Connected = false
-		s.Game.Dropped(p)
+		s.drop(p)
 		p.Status.Connected = true
 	}
 	s.Game.Resumed(p)

@@ -24,6 +24,7 @@ type Player struct {
 	Connection int           // rises with each resume
 	Caller     int           // rises when a client that has made no call takes the seat back
 	DroppedAt  time.Duration // while not Status.Connected
+	Stalled    bool          // as the game was last told
 	Eye        ecs.Entity    // what interest follows, if the game has chosen
 	Desyncs    int
 	// SparedUntil is for how long they may be acting on a call that was refused through no fault of theirs.
@@ -32,6 +33,14 @@ type Player struct {
 	Farewell    *replica.Farewell // from their dismissal until their last sync
 	// Gone is set as their entities begin to go. One that they got after that would never be removed.
 	Gone bool
+}
+
+// NoteStall tells the game if a player has stalled or recovered.
+func (r *Room) NoteStall(p *Player, stalled bool) {
+	if p.Stalled != stalled {
+		p.Stalled = stalled
+		r.Game.StallChanged(p)
+	}
 }
 
 // Tidy lets go of the portraits that a player has acknowledged, and holds the rest to their bound.

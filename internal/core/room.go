@@ -86,6 +86,7 @@ type Game interface {
 	Joined(p *Player, j host.Join)
 	Dropped(*Player)
 	Resumed(*Player)
+	StallChanged(*Player)
 	// Leaving runs while the player's entities still exist.
 	Leaving(*Player)
 	Refused(Refusal)

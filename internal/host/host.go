@@ -31,8 +31,9 @@ type Conn interface {
 // Limits bound what one client can make a room do.
 type Limits struct {
 	Values     wire.ValueLimits
-	MaxMessage int // bytes; the transport enforces it and the room announces it
-	Entities   int // owned by one player at once
+	MaxMessage int           // bytes; the transport enforces it and the room announces it
+	Entities   int           // owned by one player at once
+	Silence    time.Duration // after which the transport drops a link; the room announces it
 
 	PendingCalls        int // one player's calls that are unanswered, and separately the Room.Go work of their calls
 	Spawns              int // living entities that one player's calls spawned, and separately their timers and scripts

@@ -107,7 +107,7 @@ func setCount(name string, setting *int, byDefault int) error {
 func (l Limits) OfRoom() host.Limits {
 	return host.Limits{
 		Values:     wire.ValueLimits{String: l.StringBytes, Bytes: l.BlobBytes, List: l.ListLength},
-		MaxMessage: l.MessageBytes, Entities: l.Entities,
+		MaxMessage: l.MessageBytes, Entities: l.Entities, Silence: l.Silence,
 		PendingCalls: l.PendingCalls, Spawns: l.Spawns, ReplyBytes: l.ReplyBytes, EventBytesPerSecond: l.EventBytesPerSecond,
 	}
 }

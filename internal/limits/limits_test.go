@@ -49,7 +49,7 @@ func TestEachSettingIsPassedOnUnderItsOwnName(t *testing.T) {
 	}
 	room := host.Limits{
 		Values: wire.ValueLimits{String: 1, Bytes: 2, List: 3}, MaxMessage: 2000,
-		Entities: 4, PendingCalls: 5, Spawns: 6, ReplyBytes: 7, EventBytesPerSecond: 8,
+		Entities: 4, Silence: time.Hour, PendingCalls: 5, Spawns: 6, ReplyBytes: 7, EventBytesPerSecond: 8,
 	}
 	socket := net.Config{MessagesPerSecond: 9, BytesPerSecond: 10, MaxUnsentBytes: 11, MaxMessageBytes: 2000, Burst: time.Minute, SilenceTimeout: time.Hour}
 	if l.OfRoom() != room || !reflect.DeepEqual(l.OfSocket(nil), socket) {

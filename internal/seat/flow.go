@@ -107,6 +107,11 @@ func (f *flow) downloading(now time.Duration) bool {
 	return d.tick > f.acked && d.room > 0 && d.reportedAt > 0 && now-d.reportedAt < partPatience
 }
 
+// loading is downloading, or being sent a full sync in parts of which the first has yet to be reported.
+func (f *flow) loading(now time.Duration) bool {
+	return f.downloading(now) || f.download.tick == f.full && f.acked < f.full
+}
+
 // stuck reports whether a client that is behind has shown no progress for too long.
 func (f *flow) stuck(now time.Duration, c *Config) bool {
 	return now-max(c.Time(f.sent), f.download.reportedAt, f.ackedAt) > maxPause

@@ -19,15 +19,22 @@ const repeatsWithin = time.Second
 func (s *Seat) Pull(tick uint64) {
 	s.Timeline.beginTick(s.config.Time(tick))
 	s.budget.advance(s.config.Delta)
+	heard := s.Timeline.queue.full() // so what the client sends is not being read
 	for !s.Ended() && !s.Timeline.queue.full() {
 		if len(s.arriving.unread) == 0 && !s.receive() {
-			return
+			break
 		}
+		heard = true
 		if err := s.arriving.read(tick); errors.Is(err, wire.ErrLimit) {
 			s.End(wire.CloseLimit, err.Error())
 		} else if err != nil {
 			s.End(wire.CloseProtocol, "malformed update: "+err.Error())
 		}
+	}
+	if heard {
+		s.stall.heard()
+	} else if s.flow.acked < s.flow.sent {
+		s.stall.unanswered(s.config.Delta, s.flow.loading(s.config.Time(tick)))
 	}
 }
 

@@ -40,6 +40,7 @@ type Seat struct {
 	dismissed bool             // it is finished, and waits for its last sync
 	leaving   bool             // the client has left, and its timeline is still playing
 	flow      flow
+	stall     stall
 	replies   replies
 	running   uint64 // the id of the call that is being dispatched
 	mail      mail
@@ -102,7 +103,7 @@ func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 	s.Timeline.restart(now)
 	*s = Seat{
 		config: s.config, conn: conn, Timeline: s.Timeline, mail: s.mail, synced: s.synced, view: s.view,
-		replies: s.replies, budget: s.budget, unpaid: s.unpaid,
+		replies: s.replies, budget: s.budget, unpaid: s.unpaid, stall: stall{stalled: s.stall.stalled || s.synced},
 		ops: wire.NewOpReader(s.config.TickRate),
 	}
 	s.view.restart()
@@ -111,6 +112,9 @@ func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 
 // Connected reports whether the seat has a live link.
 func (s *Seat) Connected() bool { return s.conn != nil }
+
+// Stalled reports whether the link is silent or lost. After a resume, it is until the client speaks.
+func (s *Seat) Stalled() bool { return s.conn == nil || s.stall.stalled }
 
 // Ended reports whether the seat is finished, and cannot be resumed.
 func (s *Seat) Ended() bool { return s.ending != nil }
@@ -177,7 +181,10 @@ func (s *Seat) Free() {
 func (s *Seat) Skip(d time.Duration) { s.Timeline.credit.skip(d) }
 
 // Late notes that the room is behind real time, so that what the client sends comes early.
-func (s *Seat) Late(d time.Duration) { s.Timeline.credit.late = d }
+func (s *Seat) Late(d time.Duration) {
+	s.Timeline.credit.late = d
+	s.stall.hurried = max(s.stall.hurried, d)
+}
 
 // RoundTrip returns the smoothed time from a sync to its acknowledgement.
 func (s *Seat) RoundTrip() time.Duration { return s.flow.roundTrip }

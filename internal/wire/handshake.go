@@ -65,7 +65,7 @@ type Welcome struct {
 	RoomEntity    [2]uint32   `json:"roomEntity"` // index and generation
 	Player        [2]uint32   `json:"player"`
 	Resume        string      `json:"resume,omitempty"` // good for one use
-	ResumeMs      int64       `json:"resumeMs"`         // how long a dropped seat is kept
+	ResumeMs      int64       `json:"resumeMs"`         // the longest that a seat is kept after its link fails
 	Resumed       bool        `json:"resumed,omitempty"`
 	Final         bool        `json:"final,omitempty"` // the seat has ended, and only its last sync and the close follow
 	TickRate      int         `json:"tickRate"`
