@@ -11,12 +11,16 @@ import (
 	"github.com/umpire/umpire/internal/site"
 )
 
-var sdk = site.File("umpire.js", client.Bundle)
+var (
+	sdk     = site.File("umpire.js", client.Bundle)
+	overlay = site.File("status.js", client.Status)
+)
 
 // ServeHTTP serves the WebSocket at whatever path the server is mounted on, and
 // these below it, with or without http.StripPrefix:
 //
 //	umpire.js     the browser SDK
+//	status.js     its status overlay
 //	rooms?type=T  the public rooms, as JSON
 //	healthz       200 while the process runs
 //	readyz        200 while it takes new players, and 503 once it drains
@@ -42,6 +46,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch path.Base(r.URL.Path) {
 	case "umpire.js":
 		s.unlessDraining(sdk).ServeHTTP(w, r)
+	case "status.js":
+		s.unlessDraining(overlay).ServeHTTP(w, r)
 	case "rooms":
 		s.listing.ServeHTTP(w, r)
 	case "healthz":
@@ -53,7 +59,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		fmt.Fprintln(w, "ready")
 	default:
-		http.Error(w, "this path takes a WebSocket, and has umpire.js, rooms, healthz and readyz below it; "+
+		http.Error(w, "this path takes a WebSocket, and has umpire.js, status.js, rooms, healthz and readyz below it; "+
 			"a proxy must pass on the Upgrade and Connection headers", http.StatusNotFound)
 	}
 }

@@ -9,6 +9,11 @@ import "embed"
 //go:embed dist/umpire.js
 var Bundle []byte
 
+// Status is the minified status overlay, which is served beside the SDK as status.js. Callers must not modify it.
+//
+//go:embed dist/status.js
+var Status []byte
+
 // Files holds, under dist, the SDK's modules and their declarations, as `umpire gen` writes them.
 //
 //go:embed dist

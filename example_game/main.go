@@ -18,7 +18,7 @@ import (
 	"github.com/umpire/umpire/example_game/paint"
 )
 
-//go:embed web/index.html web/*.css web/game.bundle.js web/gen/paint.js web/gen/sdk/umpire.js
+//go:embed web/index.html web/*.css web/game.bundle.js web/gen/paint.js web/gen/sdk/*.js
 var web embed.FS
 
 func main() {

@@ -29,10 +29,13 @@ export type ErrorCode =
 export class UmpireError extends Error {
   override readonly name = "UmpireError";
   readonly code: ErrorCode;
+  /** Whether the game or an operator wrote the message for the player. Any other is for developers. */
+  readonly forPlayer: boolean;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown; forPlayer?: boolean }) {
     super(message, options);
     this.code = code;
+    this.forPlayer = !!options?.forPlayer;
   }
 }
 

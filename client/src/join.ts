@@ -1,4 +1,4 @@
-import { address } from "./address.ts";
+import { below, mounts } from "./address.ts";
 import { Connection } from "./connection.ts";
 import { invalid, UmpireError, wrap } from "./errors.ts";
 import type { JoinOptions } from "./options.ts";
@@ -7,7 +7,7 @@ import type { AnySchema, Schema } from "./schema.ts";
 
 /**
  * Joins a room, and resolves once its state is in. The address is where the server is
- * mounted: relative, http(s) or ws(s), and by default `/umpire` on the page's origin.
+ * mounted: relative, http(s) or ws(s), and by default `/umpire` on the page's origin, under its path prefix if it has one.
  */
 export function join<S extends Schema = AnySchema>(options?: JoinOptions): Promise<Room<S>>;
 export function join<S extends Schema = AnySchema>(
@@ -21,6 +21,9 @@ export async function join(first?: string | URL | JoinOptions, second?: JoinOpti
       if (typeof value !== "string" && value !== undefined) invalid(`${key}.${name} must be a string, not ${value}`);
     }
   }
+  // An empty field must not lead to a public room.
+  const { room, invite, create } = options;
+  if ((room ?? invite) === "" && !invite && !create) throw new UmpireError("not-found", "the room or invite is empty");
   const connection = new Connection(url, options);
   return new Room(connection, await connection.joined);
 }
@@ -51,19 +54,26 @@ export interface ListOptions {
 export function listRooms(options?: ListOptions): Promise<RoomInfo[]>;
 export function listRooms(url: string | URL | undefined, options?: ListOptions): Promise<RoomInfo[]>;
 export async function listRooms(first?: string | URL | ListOptions, second?: ListOptions): Promise<RoomInfo[]> {
-  const [mount, { type, signal = null } = {}] = isAddress(first) ? [first, second] : [undefined, first];
-  const url = address("http", mount);
-  url.pathname = url.pathname.replace(/\/*$/, "/rooms");
-  if (type) url.searchParams.set("type", type);
-  try {
-    const response = await fetch(url, { signal });
-    if (!response.ok) {
-      const why = `${url} answered ${response.status}: ${(await response.text()).trim().slice(0, 200)}`;
-      throw new UmpireError(response.status === 404 ? "not-found" : "unavailable", why);
+  const [url, options = {}] = isAddress(first) ? [first, second] : [undefined, first];
+  let failure: unknown;
+  for (const mount of mounts(url)) {
+    try {
+      return await listAt(mount, options);
+    } catch (cause) {
+      failure ??= wrap(cause, "unreachable", `cannot list the rooms at ${mount}`);
     }
-    const rooms = (await response.json()) as RoomInfo[];
-    return rooms.map((room) => ({ ...room, metadata: room.metadata ?? {} }));
-  } catch (cause) {
-    throw wrap(cause, "unreachable", `cannot list the rooms at ${url}`);
   }
+  throw failure;
+}
+
+async function listAt(mount: string, { type, signal }: ListOptions): Promise<RoomInfo[]> {
+  const url = below(mount, "rooms");
+  if (type) url.searchParams.set("type", type);
+  const response = await fetch(url, { signal: signal ?? null });
+  if (!response.ok) {
+    const why = `${url} answered ${response.status}: ${(await response.text()).trim().slice(0, 200)}`;
+    throw new UmpireError(response.status === 404 ? "not-found" : "unavailable", why);
+  }
+  const rooms = (await response.json()) as RoomInfo[];
+  return rooms.map((room) => ({ ...room, metadata: room.metadata ?? {} }));
 }

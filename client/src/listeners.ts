@@ -35,17 +35,18 @@ const MAX_KEPT = 1000;
 export class Mailbox<A extends unknown[]> extends Listeners<A> {
   #kept: A[] | undefined = [];
 
-  override add(callback: (...args: A) => void): Unsubscribe {
+  /** One that only watches does not count as the first. */
+  override add(callback: (...args: A) => void, watches?: boolean): Unsubscribe {
     const kept = this.#kept ?? [];
     const unsubscribe = super.add(callback);
-    this.#kept = undefined;
+    if (!watches) this.#kept = undefined;
     for (const args of kept) guarded(callback, ...args);
     return unsubscribe;
   }
 
   /** Emits, or keeps for the first listener. Past the limit the oldest makes way, unless `spare` is set. */
   post(args: A, spare?: boolean): void {
-    if (!this.#kept) this.emit(...args);
-    else if (this.#kept.push(args) > MAX_KEPT && !spare) this.#kept.shift();
+    if (this.#kept && this.#kept.push(args) > MAX_KEPT && !spare) this.#kept.shift();
+    this.emit(...args);
   }
 }

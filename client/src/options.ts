@@ -1,10 +1,13 @@
+/** `Uint8Array<ArrayBuffer>`, in a way that TypeScript before 5.7 can read too. */
+type Bytes = ReturnType<typeof Uint8Array.of>;
+
 /** The part of a WebSocket that the SDK uses. */
 export interface Socket {
   binaryType: string;
   readonly bufferedAmount?: number;
-  send(data: Uint8Array<ArrayBuffer>): void;
+  send(data: Bytes): void;
   close(code?: number, reason?: string): void;
-  addEventListener(type: "open", listener: () => void): void;
+  addEventListener(type: "open" | "error", listener: (event: object) => void): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
   addEventListener(type: "close", listener: (event: { code: number; reason: string }) => void): void;
 }
@@ -18,7 +21,7 @@ export interface JoinOptions {
   type?: string | undefined;
   /** A room's id. */
   room?: string | undefined;
-  /** A room's invite code. */
+  /** A room's invite code, as the player typed or pasted it. */
   invite?: string | undefined;
   /** Makes a new room. */
   create?: boolean | undefined;
@@ -36,11 +39,6 @@ export interface JoinOptions {
   schema?: string | undefined;
   /** The game's own version that the client was built for. It goes with `schema`, and another one is refused. */
   version?: string | undefined;
-  /**
-   * Reloads the page if the server finds it incompatible, or when a server that stopped is back. It never loops.
-   * The error's message is then one for players.
-   */
-  reload?: boolean | undefined;
   /** Whether to take the seat back after a dropped link or a page refresh. The default is true. */
   resume?: boolean | undefined;
   /** Gives the game everything as it arrives. By default what happens to an entity waits until it is drawn there. */

@@ -116,6 +116,7 @@ export interface Redirect {
 export interface Farewell {
   code?: string;
   message: string;
+  forPlayer?: boolean;
 }
 
 /** News about the server rather than the game. "gap" says that events were missed while this player was away. */

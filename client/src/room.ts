@@ -55,6 +55,11 @@ export class Room<S extends Schema = AnySchema> {
     return this.session.solids.level;
   }
 
+  /** The server's mount that was joined, as a ws(s) URL. */
+  get url(): string {
+    return this.#connection.home;
+  }
+
   get id(): string {
     return this.session.welcome.room;
   }
@@ -82,6 +87,11 @@ export class Room<S extends Schema = AnySchema> {
     return this.#connection.status;
   }
 
+  /** Whether the server has gone silent. It is set within a second, and cleared when the server speaks again. */
+  get stalled(): boolean {
+    return this.#connection.stalled;
+  }
+
   /** Why the room is reconnecting or closed. */
   get error(): UmpireError | undefined {
     return this.#connection.error;
@@ -103,8 +113,7 @@ export class Room<S extends Schema = AnySchema> {
   }
 
   get stats(): Stats {
-    const { bytesSent, bytesReceived } = this.#connection;
-    return { bytesSent, bytesReceived, desyncs: this.session.desyncs };
+    return { ...this.#connection.stats, desyncs: this.session.desyncs };
   }
 
   /** Runs the steps that are due and moves entities to the present. Call it once a frame, before drawing. */
@@ -195,11 +204,17 @@ export class Room<S extends Schema = AnySchema> {
     return this.#connection.onStatus.add((status, error) => this.#silent || callback(status, error));
   }
 
+  /** Fires when `stalled` changes. The status stays "connected" until the link is given up. */
+  onStall(callback: (stalled: boolean) => void): Unsubscribe {
+    return this.#connection.onStall.add(callback);
+  }
+
   /**
    * Fires when the server is about to stop or is overloaded, or has dropped events that this player missed.
-   * The first listener also gets, at once, the notices that came before it.
+   * The first listener also gets, at once, the notices that came before it. One that only `watches`,
+   * as a library's should, gets them and leaves them for the game's.
    */
-  onNotice(callback: (notice: Notice) => void): Unsubscribe {
-    return this.#connection.onNotice.add(this.#untilLeft(callback));
+  onNotice(callback: (notice: Notice) => void, watches?: boolean): Unsubscribe {
+    return this.#connection.onNotice.add(this.#untilLeft(callback), watches);
   }
 }

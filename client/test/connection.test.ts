@@ -134,6 +134,20 @@ describe("a joined room", () => {
 });
 
 describe("resuming", () => {
+  it("names the build that it was welcomed with", async () => {
+    const rig = new Rig();
+    const joining = rig.join();
+    await rig.line.accept(undefined, { version: "1.4" });
+    await joining;
+    rig.line.hangUp(1006);
+    await rig.wait(250);
+    await rig.line.open();
+    expect(rig.lines.map((line) => line.hello)).toEqual([
+      { protocol: wire.VERSION },
+      { protocol: wire.VERSION, type: "test", schema: "f", version: "1.4", resume: "first", tick: 600, nextCall: 1 },
+    ]);
+  });
+
   it("keeps entities and controls, and repeats only the calls that have no answer", async () => {
     const rig = new Rig();
     const state = (epoch: number) => records().base().owned(THING).reset(THING, epoch);
@@ -405,6 +419,6 @@ describe("a page refresh", () => {
     await rig.line.accept();
     expect(rig.lines.map((line) => line.hello?.resume)).toEqual(["first", undefined]);
     (await joining).leave();
-    expect(storage.size).toBe(0);
+    expect([...storage.values()]).toEqual(["[]"]);
   });
 });

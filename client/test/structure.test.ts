@@ -38,7 +38,8 @@ it("has no circle of imports", () => {
 it("keeps every declared name of a property in the bundle", () => {
   const declarations = sources("dist/types");
   declarations.delete("listeners.d.ts"); // Only its type Unsubscribe is exported.
-  declarations.delete("testing.d.ts"); // Its bundle renames nothing.
+  // These bundles rename nothing.
+  for (const name of declarations.keys()) if (/^(testing|status)/.test(name)) declarations.delete(name);
   const members = [...declarations.values()].flatMap((text) =>
     [...text.matchAll(/^ +(?:readonly |get )?(\w+)\??[:(<]/gm)].map(([, name]) => name),
   );

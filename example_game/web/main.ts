@@ -3,7 +3,8 @@
 import { Cheats } from "./cheats.ts";
 import { Camera } from "./draw/camera.ts";
 import { Scene } from "./draw/scene.ts";
-import { join, type UmpireError } from "./gen/paint.js";
+import { join } from "./gen/paint.js";
+import { withStatus } from "./gen/sdk/status.js";
 import { Input } from "./input.ts";
 import { Link } from "./link.ts";
 import { Player } from "./player.ts";
@@ -13,12 +14,12 @@ import { element } from "./ui/dom.ts";
 import { Hud } from "./ui/hud.ts";
 import { Panel } from "./ui/panel.ts";
 import { roomInAddress, setUpRooms } from "./ui/rooms.ts";
-import { showFailure, watchStatus } from "./ui/status.ts";
+import { watchStatus } from "./ui/status.ts";
 
 async function play(): Promise<void> {
   const link = new Link();
   const cheats = new Cheats();
-  const room = await join({ ...roomInAddress(), reload: true, socket: link.open, now: cheats.now });
+  const room = await withStatus(join, { ...roomInAddress(), socket: link.open, now: cheats.now });
 
   const canvas = element<HTMLCanvasElement>("arena");
   const camera = new Camera(canvas);
@@ -45,4 +46,4 @@ async function play(): Promise<void> {
   });
 }
 
-play().catch((error: UmpireError) => showFailure(error));
+await play();

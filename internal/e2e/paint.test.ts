@@ -110,7 +110,7 @@ test("the list leads to public rooms, and a dead invite says so", async () => {
   await poll(() => ask(host, ({ room }) => room.players.size)).toBe(2);
 
   await visitor.goto(`${server.url}/?invite=GONE`);
-  await poll(() => visitor.textContent("#failure:visible")).toContain("That room has gone");
+  await visitor.getByText("That room was not found").waitFor();
 });
 
 test("the panel's cheats get the server's verdicts", async () => {
@@ -151,12 +151,12 @@ test("two thumbs move and fire", async () => {
 test("a page shows that it is reconnecting, and comes back after a restart", async () => {
   const page = await alone();
   server.signal("SIGSTOP");
-  await poll(() => page.textContent("#status")).toContain("Reconnecting");
+  await page.getByText("Reconnecting").waitFor();
   server.signal("SIGCONT");
-  await poll(() => page.textContent("#status")).toBe("");
+  await page.getByText("Reconnecting").waitFor({ state: "hidden" });
 
   server.signal("SIGTERM");
-  await poll(() => page.textContent("#failure:visible")).toContain("The server is restarting");
+  await page.getByText("The server is restarting").waitFor();
   await server.stop();
   const loaded = page.waitForEvent("load");
   server = await startServer("./example_game", ["-addr", new URL(server.url).host]);

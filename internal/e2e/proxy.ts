@@ -2,12 +2,14 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { createServer as createHttpServer, request } from "node:http";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Duplex, pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { PATIENCE } from "./support.ts";
 
 const PACKET = 1500;
@@ -23,6 +25,7 @@ export class Link {
   readonly #pairs = new Set<[client: Socket, server: Socket]>();
   readonly #listener = createServer({ noDelay: true });
   #down = false;
+  #silent = false;
 
   /** Listens on a free port, which it returns, and leads to another. */
   async open(port: number): Promise<number> {
@@ -58,6 +61,7 @@ export class Link {
       server.on("data", (data: Buffer) => (this.bytesPerSecond < Infinity ? trickle(data) : pass(data)));
       server.on("end", () => client.end());
       if (this.#down) cut();
+      if (this.#silent) for (const socket of pair) socket.pause();
     });
     await once(this.#listener.listen(0, "127.0.0.1"), "listening");
     return (this.#listener.address() as AddressInfo).port;
@@ -69,8 +73,16 @@ export class Link {
     for (const pair of this.#pairs) for (const socket of pair) socket.destroy();
   }
 
+  /** Holds all bytes both ways until `mend`, as lost Wi-Fi does. Sockets stay open, and new ones get no answer. */
+  silence(): void {
+    this.#silent = true;
+    for (const pair of this.#pairs) for (const socket of pair) socket.pause();
+  }
+
   mend(): void {
+    if (this.#silent) for (const pair of this.#pairs) for (const socket of pair) socket.resume();
     this.#down = false;
+    this.#silent = false;
   }
 
   /** Has the present connections carry nothing to the client, without ending. New ones work. */
@@ -94,6 +106,47 @@ export class Link {
     this.cut();
     await once(this.#listener.close(), "close");
   }
+}
+
+/** Opens a link to a server for the length of the test. It returns the link, and the server's URL through it. */
+export async function openLink(url: string): Promise<[Link, string]> {
+  const link = new Link();
+  const port = await link.open(Number(new URL(url).port));
+  onTestFinished(() => link.close());
+  return [link, `http://127.0.0.1:${port}/`];
+}
+
+/**
+ * Serves a server under a path prefix, such as "/play/x", as a portal's proxy does, for the length of the test.
+ * Any other path is not found. It returns the URL of the server's root, with a final slash.
+ */
+export async function underPrefix(url: string, prefix: string): Promise<string> {
+  const behind = { host: "127.0.0.1", port: Number(new URL(url).port) };
+  const inside = (path = "") => (path.startsWith(`${prefix}/`) ? path.slice(prefix.length) : undefined);
+  const sockets = new Set<Duplex>();
+  const proxy = createHttpServer((from, to) => {
+    const path = inside(from.url);
+    if (!path) return void to.writeHead(404).end();
+    const forwarded = request({ ...behind, path, method: from.method, headers: from.headers, agent: false }, (reply) =>
+      reply.pipe(to.writeHead(reply.statusCode as number, reply.headers)),
+    );
+    from.pipe(forwarded.on("error", () => to.destroy()));
+  });
+  proxy.on("connection", (socket) => sockets.add(socket.on("error", () => {})));
+  proxy.on("upgrade", (from, client) => {
+    const path = inside(from.url);
+    if (!path) return void client.end("HTTP/1.1 404 Not Found\r\n\r\n");
+    const server = connect({ ...behind, noDelay: true });
+    const headers = Object.entries(from.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+    server.write(`GET ${path} HTTP/1.1\r\n${headers.join("")}\r\n`);
+    pipeline(client, server, client, () => server.destroy());
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(async () => {
+    for (const socket of sockets) socket.destroy();
+    await once(proxy.close(), "close");
+  });
+  return `http://127.0.0.1:${(proxy.address() as AddressInfo).port}${prefix}/`;
 }
 
 /** Runs the set-up that docs/operating.md gives in front of a port. */

@@ -112,7 +112,7 @@ test("a refresh resumes where the player stood, even if a welcome is lost", asyn
     expect(await page.evaluate(() => player.control?.position.x)).toBeCloseTo(x, 2);
   }
   const token = await page.evaluate(
-    () => JSON.parse(sessionStorage.getItem(sessionStorage.key(0) as string) as string).token,
+    () => JSON.parse(sessionStorage.getItem(sessionStorage.key(0) as string) as string)[0].token,
   );
   expect(await nginx.accessLog()).toContain('"GET /umpire HTTP/1.1" 101');
   expect((await nginx.accessLog()) + server.output()).not.toContain(token);

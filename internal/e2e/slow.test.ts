@@ -1,8 +1,8 @@
 // Chromium on a slow link, and in tabs that it throttles or freezes.
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { PROVING, play, type Script } from "./proving.ts";
-import { Link } from "./proxy.ts";
+import { openLink } from "./proxy.ts";
 import { PATIENCE, type Server, startServer } from "./support.ts";
 import { openWindow } from "./tabs.ts";
 
@@ -16,18 +16,11 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-async function openLink(): Promise<[Link, string]> {
-  const link = new Link();
-  const port = await link.open(Number(new URL(server.url).port));
-  onTestFinished(() => link.close());
-  return [link, `http://127.0.0.1:${port}/`];
-}
-
 const happenings = (page: Script) => page.evaluate(() => player.happenings);
 const count = (page: Script) => page.evaluate(() => room.me.call("count", {}));
 
 test("a state that takes longer than the SDK waits on silence gets through on a resume", async () => {
-  const [link, url] = await openLink();
+  const [link, url] = await openLink(server.url);
   const tab = await (await openWindow())(url);
   await play(tab, { create: true, filter: { kB: "240" } });
   link.bytesPerSecond = 35_000;
@@ -39,7 +32,7 @@ test("a state that takes longer than the SDK waits on silence gets through on a 
 });
 
 test("a link that dies silently is noticed in a tab whose intervals run once a minute", async () => {
-  const [link, url] = await openLink();
+  const [link, url] = await openLink(server.url);
   const openTab = await openWindow(THROTTLE_SOON);
   const tab = await openTab(url);
   await play(tab, { create: true });
@@ -54,7 +47,7 @@ test("a link that dies silently is noticed in a tab whose intervals run once a m
 
 // Some versions of Chromium close a frozen page's socket, and some leave it open.
 test("a page that is frozen for longer than the SDK waits on silence goes on in its seat", async () => {
-  const [, url] = await openLink();
+  const [, url] = await openLink(server.url);
   const openTab = await openWindow();
   const tab = await openTab(url);
   await play(tab, { create: true });

@@ -21,13 +21,14 @@ const sdk = {
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
 const bundles = [
   sdk,
+  { entryPoints: ["client/src/status/index.ts"], outfile: "client/dist/status.js" },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
   { entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"], outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js" },
   { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },
   {
     entryPoints: ["example_game/web/main.ts"],
     outfile: "example_game/web/game.bundle.js",
-    external: ["./example_game/web/gen/paint.js"],
+    external: ["./example_game/web/gen/*"],
   },
 ];
 

@@ -11,6 +11,7 @@ export function declarations(root) {
     execFileSync("npx", ["tsc", "-p", "client/tsconfig.types.json", "--outDir", out], { cwd: root, stdio: "inherit" });
     const files = new Map([
       ["index.d.ts", ""],
+      ["status/index.d.ts", ""],
       ["testing.d.ts", ""],
     ]);
     for (const name of files.keys()) {

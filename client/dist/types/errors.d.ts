@@ -6,7 +6,12 @@ export type ErrorCode = (typeof closeErrors)[number] | "left" | "lost" | "closed
 export declare class UmpireError extends Error {
     readonly name = "UmpireError";
     readonly code: ErrorCode;
-    constructor(code: ErrorCode, message: string, options?: ErrorOptions);
+    /** Whether the game or an operator wrote the message for the player. Any other is for developers. */
+    readonly forPlayer: boolean;
+    constructor(code: ErrorCode, message: string, options?: {
+        cause?: unknown;
+        forPlayer?: boolean;
+    });
 }
 export declare function closeError(code: number, reason: string): UmpireError;
 /** Refuses a message from the server. */

@@ -12,22 +12,12 @@ export function roomInAddress(): JoinOptions {
   };
 }
 
-/** The address as the player opened it. */
-const opened = location.href;
-
-/** Takes a room that has gone with its server out of the address, so that a reload finds or makes another. */
-export function forgetRoom(): void {
-  const address = new URL(opened);
-  address.searchParams.delete("invite");
-  address.searchParams.delete("room");
-  history.replaceState(null, "", address);
-}
-
 /** Connects the dialog with the invite link and the list of rooms. */
 export function setUpRooms(room: Room): void {
   const invite = new URL(`?${new URLSearchParams({ invite: room.invite ?? "" })}`, location.href).href;
-  // A refresh should come back to this room, not make another.
-  if (roomInAddress().create) history.replaceState(null, "", invite);
+  // A refresh should come back to this room, not make another or look for one that has gone.
+  const asked = roomInAddress();
+  if (asked.create || asked.invite || (asked.room && asked.room !== room.id)) history.replaceState(null, "", invite);
 
   const dialog = element<HTMLDialogElement>("rooms");
   const link = element<HTMLInputElement>("invite");

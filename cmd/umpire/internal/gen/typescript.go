@@ -46,6 +46,7 @@ export function join(url: string | URL | undefined, options?: JoinOptions): Prom
 func render(game *describe.Game) map[string]string {
 	files := map[string]string{
 		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
+		"sdk/status.d.ts":  "export * from \"./types/status/index.js\";\n",
 		"sdk/testing.d.ts": "export * from \"./types/testing.js\";\n",
 	}
 	for name, text := range game.SDK {

@@ -19,7 +19,7 @@ function make(tag: string, ...children: (string | Node)[]) {
   return made;
 }
 
-export const showBanner = (text: string) => write("banner", text);
+const showBanner = (text: string) => write("banner", text);
 
 /** Sets up all that lies over the scene, and returns the function that refreshes it. */
 export function createHud(room: Room) {
@@ -67,9 +67,7 @@ export function createHud(room: Room) {
     }
     if (!ended && over.open) over.close();
 
-    if (room.status === "reconnecting") showBanner("Reconnecting");
-    else if (room.status === "closed") showBanner(room.error?.message ?? "The room has closed");
-    else if (hero.health === 0 && !status.over) showBanner("You are down. A friend can raise you.");
+    if (hero.health === 0 && !status.over) showBanner("You are down. A friend can raise you.");
     else showBanner(status.resting ? "Keep the light alive" : "");
   };
 }

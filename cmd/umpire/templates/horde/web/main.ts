@@ -1,6 +1,7 @@
 import { readKeys } from "./controls";
 import { join, type Room } from "./gen/horde.js";
-import { createHud, showBanner } from "./hud";
+import { withStatus } from "./gen/sdk/status.js";
+import { createHud } from "./hud";
 import { step } from "./move";
 import { playSounds } from "./sound";
 import { createView } from "./view/view";
@@ -24,9 +25,4 @@ function play(room: Room) {
 
 // Players who ask for the same first wave share a room. After a deploy, the page reloads itself.
 const wave = new URLSearchParams(location.search).get("wave") || "1";
-join({ filter: { wave }, reload: true })
-  .then(play)
-  .catch((error: Error) => {
-    showBanner(error.message);
-    throw error;
-  });
+withStatus(join, { filter: { wave } }).then(play);

@@ -1,17 +1,14 @@
 import { canvas, colorOf, draw, toField } from "./draw.js";
 import { join } from "./gen/gems.js";
+import { withStatus } from "./gen/sdk/status.js";
 
 const banner = /** @type {HTMLElement} */ (document.getElementById("banner"));
 const scores = /** @type {HTMLElement} */ (document.getElementById("scores"));
 
-// After a deploy, the page reloads itself.
-const room = await join({ reload: true }).catch((error) => {
-  banner.textContent = error.message;
-  throw error;
-});
+// The overlay tells the player of a failing link, and reloads the page after a deploy.
+const room = await withStatus(join);
 const rules = room.self.get("rules");
 if (!rules) throw new Error("the room has no rules");
-banner.textContent = "";
 
 const held = new Set();
 /** @type {PointerEvent | undefined} */
@@ -70,9 +67,8 @@ room.onChange("score", showScores);
 
 /** @param {string} [news] */
 function announce(news = "") {
-  banner.textContent = room.status === "reconnecting" ? "Reconnecting…" : (room.error?.message ?? news);
+  banner.textContent = news;
 }
-room.onStatus(() => announce());
 room.onEvent("won", (name) => {
   announce(name === room.me.get("name") ? "You win!" : `${name} wins`);
   setTimeout(announce, 2500);

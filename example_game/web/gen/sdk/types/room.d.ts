@@ -33,6 +33,8 @@ export declare class Room<S extends Schema = AnySchema> {
     readonly self: Entity<S>;
     /** The solid entities in view, as of the last sync, to collide with. To draw one, read its "$solid". */
     get level(): Level;
+    /** The server's mount that was joined, as a ws(s) URL. */
+    get url(): string;
     get id(): string;
     get type(): string;
     /** The code with which others can join this room. */
@@ -42,6 +44,8 @@ export declare class Room<S extends Schema = AnySchema> {
     /** Steps a second. */
     get tickRate(): number;
     get status(): Status;
+    /** Whether the server has gone silent. It is set within a second, and cleared when the server speaks again. */
+    get stalled(): boolean;
     /** Why the room is reconnecting or closed. */
     get error(): UmpireError | undefined;
     /** An estimate of the room's clock now. */
@@ -79,9 +83,12 @@ export declare class Room<S extends Schema = AnySchema> {
     onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
     /** Fires when the status changes, with the cause unless it is "connected". */
     onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
+    /** Fires when `stalled` changes. The status stays "connected" until the link is given up. */
+    onStall(callback: (stalled: boolean) => void): Unsubscribe;
     /**
      * Fires when the server is about to stop or is overloaded, or has dropped events that this player missed.
-     * The first listener also gets, at once, the notices that came before it.
+     * The first listener also gets, at once, the notices that came before it. One that only `watches`,
+     * as a library's should, gets them and leaves them for the game's.
      */
-    onNotice(callback: (notice: Notice) => void): Unsubscribe;
+    onNotice(callback: (notice: Notice) => void, watches?: boolean): Unsubscribe;
 }

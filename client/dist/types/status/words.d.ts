@@ -1,0 +1,52 @@
+/** Everything that a player may be told, in English. A key that is an error's code is used for that error. */
+export declare const english: {
+    joining: string;
+    stalled: string;
+    reconnecting: string;
+    drain: string;
+    restarting: string;
+    updating: string;
+    incompatible: string;
+    shutdown: string;
+    unreachable: string;
+    unavailable: string;
+    timeout: string;
+    unauthorized: string;
+    "not-found": string;
+    full: string;
+    locked: string;
+    refused: string;
+    lost: string;
+    expired: string;
+    replaced: string;
+    kicked: string;
+    banned: string;
+    limit: string;
+    "too-slow": string;
+    "room-closed": string;
+    "room-failed": string;
+    left: string;
+    cooldown: string;
+    "rate-limit": string;
+    busy: string;
+    cost: string;
+    gone: string;
+    stale: string;
+    spectator: string;
+    "not-owner": string;
+    "no-handler": string;
+    "weapon-off": string;
+    range: string;
+    failed: string;
+    back: string;
+    another: string;
+    retry: string;
+    reload: string;
+};
+/** Words to use in place of the English ones. A code of the game's own may be among them. */
+export type Words = Partial<typeof english> & Record<string, string>;
+/**
+ * Turns an error from a join, a room or a call into words for a player. Text that the game wrote for the player is
+ * kept, and text for developers never shows. Put the result in a page as text, not as HTML.
+ */
+export declare function explain(error: unknown, words?: Words): string;
