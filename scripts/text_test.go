@@ -19,6 +19,7 @@ func ExampleCleanText() {
 }
 
 func TestCleanText(t *testing.T) {
+	const wales = "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f"
 	for _, c := range []struct{ name, text, want string }{
 		{"markup", "<b>&amp;", "<b>&amp;"},
 		{"controls", "a\x00\x1b\u0085b\r\nc", "a b c"},
@@ -29,6 +30,16 @@ func TestCleanText(t *testing.T) {
 		{"joined emoji", "\U0001f3f3\ufe0f\u200d\U0001f308", "\U0001f3f3\ufe0f\u200d\U0001f308"},
 		{"Hindi", "नमस्ते", "नमस्ते"},
 		{"too long", "あいうえおかきくけこさ", "あいうえおかきくけこ"},
+		{"a flag at the limit", "12345678🇩🇪🇫🇷", "12345678🇩🇪"},
+		{"half a flag", "123456789🇩🇪", "123456789"},
+		{"half a family", "1234567👩\u200d👩\u200d👧", "1234567"},
+		{"a skin tone", "123456789👍🏽", "123456789"},
+		{"an accent past a hidden character", "123456789e\u200b\u0301", "123456789"},
+		{"a conjunct", "1234567नमस्ते", "1234567नम"},
+		{"endless accents", "e" + strings.Repeat("\u0301", 1<<16), "e\u0301\u0301\u0301\u0301"},
+		{"an endless cluster", "a" + strings.Repeat("👩\u200d", 1<<16), "a"},
+		{"Wales", wales + wales, wales},
+		{"text hidden in tags", "🏴\U000e0068\U000e0069\U000e007f!", "🏴!"},
 		{"cut at a space", "123456789 1", "123456789"},
 	} {
 		if got := scripts.CleanText(c.text, 10); got != c.want {

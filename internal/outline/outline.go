@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/grapheme"
 	"github.com/umpire/umpire/internal/host"
 )
 
@@ -29,7 +30,7 @@ const (
 // Clip returns a short, valid copy of a text.
 func Clip(text string) string {
 	if len(text) > maxText {
-		return strings.ToValidUTF8(text[:maxText], "") + "…"
+		return strings.ToValidUTF8(grapheme.Cut(text, maxText), "") + "…"
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
