@@ -42,7 +42,7 @@ type Options struct {
 
 	Type     string
 	Room     string // a room's id
-	Invite   string
+	Invite   string // as typed or pasted; "" is none, and one of only spaces is not found
 	Create   bool
 	Private  bool              // with Create
 	Filter   map[string]string // metadata that the room must have, or that a new one starts with

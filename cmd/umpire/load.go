@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -26,6 +27,9 @@ random inputs for what they drive. The exit status is 1 if any is refused or dro
 		Args:              oneArgument("a server"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("invite") && options.Join.Invite == "" {
+				return errors.New("--invite is empty: give a code, or leave it out to join public rooms")
+			}
 			options.URL = args[0]
 			report, err := load.Run(cmd.Context(), options, func(r load.Report) { fmt.Fprintln(cmd.ErrOrStderr(), r.Line()) })
 			if err != nil {

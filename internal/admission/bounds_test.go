@@ -34,7 +34,7 @@ func TestEachPartOfAHelloPassesAtItsLimitAndIsRefusedOneOver(t *testing.T) {
 		"schema":       {64, func(n int) wire.Hello { return wire.Hello{Schema: text(n)} }},
 		"version":      {64, func(n int) wire.Hello { return wire.Hello{Version: text(n)} }},
 		"room":         {64, func(n int) wire.Hello { return wire.Hello{Room: text(n)} }},
-		"invite":       {64, func(n int) wire.Hello { return wire.Hello{Invite: text(n)} }},
+		"invite":       {2048, func(n int) wire.Hello { return wire.Hello{Invite: text(n)} }},
 		"filter":       {16, func(n int) wire.Hello { return wire.Hello{Filter: entries(n)} }},
 		"filter key":   {64, func(n int) wire.Hello { return wire.Hello{Filter: map[string]string{text(n): "x"}} }},
 		"filter value": {256, func(n int) wire.Hello { return wire.Hello{Filter: map[string]string{"x": text(n)}} }},

@@ -2,6 +2,7 @@ package admission_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -29,6 +30,27 @@ func TestAnyServerLeadsToTheRightRoom(t *testing.T) {
 	private := a.Join(wire.Hello{Create: true, Private: true, Filter: map[string]string{"map": "dunes"}}).WantOn(b) // the less loaded
 	if a.Join(wire.Hello{Invite: private.Invite}).Room != private.Room || len(a.Rooms()) != 1 {
 		t.Errorf("the private room was missed, or is among %+v", a.Rooms())
+	}
+}
+
+func TestATypedInviteFindsItsRoomAndAnEmptyOneFindsNone(t *testing.T) {
+	a, b, first := servertest.Pair(t, umpire.Config{}, servertest.NewStage("duel", 8).Type)
+	for _, s := range []*servertest.Server{a, b} {
+		link := "https://game.example/" + strings.Repeat("long/", 20) + "?invite=" + first.Invite
+		for _, typed := range []string{strings.ToLower(first.Invite[:4] + "\u200b–" + first.Invite[4:] + "."), link} {
+			if s.Join(wire.Hello{Invite: typed}).Room != first.Room {
+				t.Errorf("%+q led elsewhere", typed)
+			}
+		}
+		say := func(keys string) *servertest.Peer {
+			return servertest.Connect(t, servertest.Dialer, s.URL).Say(fmt.Appendf(nil, `{"protocol":%d,%s}`, wire.Version, keys))
+		}
+		for _, empty := range []string{`"invite":""`, `"invite":" -"`, `"invite":"https://game.example/?invite="`, `"room":""`, `"invite":"","create":true`} {
+			say(empty).WantClosed(wire.CloseNotFound, "empty")
+		}
+		if absent := say(`"invite":null`); !absent.Seated && absent.Redirect == nil {
+			t.Errorf("a null invite gave %v", &absent.End)
+		}
 	}
 }
 

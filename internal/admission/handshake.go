@@ -22,6 +22,7 @@ type caller struct {
 	header    http.Header
 	foreign   bool // its page is not one that this server allows
 	hello     wire.Hello
+	namesRoom bool // its hello does, by an id or an invite
 	identity  Identity
 }
 

@@ -21,7 +21,15 @@ func (g *Gate) readHello(c *caller) error {
 		return host.Errorf(wire.CloseTimeout, "no hello arrived within %v", g.Limits.Handshake)
 	}
 	c.hello, err = parseHello(message, g.Limits)
+	c.namesRoom = namesRoom(message)
 	return err
+}
+
+// namesRoom reports whether a hello has a room or an invite, even an empty one. A
+// player who meant to join a friend and typed nothing must not land among strangers.
+func namesRoom(hello []byte) bool {
+	var has struct{ Room, Invite *string }
+	return json.Unmarshal(hello, &has) == nil && (has.Room != nil || has.Invite != nil)
 }
 
 // parseHello reads and checks a client's first message. No reason quotes a token.
@@ -36,8 +44,10 @@ func parseHello(message []byte, l limits.Limits) (wire.Hello, error) {
 		return hello, host.Errorf(wire.CloseIncompatible, "this server speaks protocol %d, not %d; reload the page", wire.Version, hello.Protocol)
 	case mistyped:
 		return hello, host.Errorf(wire.CloseProtocol, "the hello's %.64s has the wrong type: expected %s", wrong.Field, wrong.Type)
-	case max(len(hello.Type), len(hello.Schema), len(hello.Version), len(hello.Room), len(hello.Invite)) > limits.MaxName:
-		return hello, host.Errorf(wire.CloseLimit, "a type, schema, version, room id or invite code may have %d bytes", limits.MaxName)
+	case max(len(hello.Type), len(hello.Schema), len(hello.Version), len(hello.Room)) > limits.MaxName:
+		return hello, host.Errorf(wire.CloseLimit, "a type, schema, version or room id may have %d bytes", limits.MaxName)
+	case len(hello.Invite) > maxInvite:
+		return hello, host.Errorf(wire.CloseLimit, "an invite may have %d bytes", maxInvite)
 	}
 	if err := limits.CheckFilter(hello.Filter); err != nil {
 		return hello, err

@@ -2,13 +2,24 @@ package admission
 
 import (
 	"crypto/rand"
+	"net/url"
+	"regexp"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // People read invite codes aloud and type them, so the alphabet has no I, L, O or U.
 const inviteAlphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
-var inviteSlips = strings.NewReplacer("O", "0", "I", "1", "L", "1", "-", "")
+// maxInvite is how many bytes a client may send as an invite, which may be a whole link.
+const maxInvite = 2 << 10
+
+var (
+	inviteInLink = regexp.MustCompile(`(?i)[?&#]invite=([^&#\s]*)`)
+	notInACode   = regexp.MustCompile(`[^0-9A-Z]`)
+	inviteSlips  = strings.NewReplacer("O", "0", "I", "1", "L", "1")
+)
 
 // newInvite returns a code of 40 random bits.
 func newInvite() string {
@@ -20,7 +31,11 @@ func newInvite() string {
 	return string(code)
 }
 
-// cleanInvite forgives case, spaces, hyphens and look-alike letters.
+// cleanInvite returns the code in what a player typed or pasted. Only letters
+// and digits count, in any case or width, and look-alike letters are forgiven.
 func cleanInvite(typed string) string {
-	return inviteSlips.Replace(strings.ToUpper(strings.Join(strings.Fields(typed), "")))
+	if link := inviteInLink.FindStringSubmatch(typed); link != nil {
+		typed, _ = url.QueryUnescape(link[1]) // a broken escape leaves no code
+	}
+	return inviteSlips.Replace(notInACode.ReplaceAllString(strings.ToUpper(norm.NFKC.String(typed)), ""))
 }

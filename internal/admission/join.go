@@ -29,13 +29,11 @@ func (g *Gate) join(ctx context.Context, c *caller) error {
 		return c.errOrigin()
 	case !g.Directory.Clustered() && !g.Rooms.Ready():
 		return host.ErrShutdown
-	case c.namesRoom():
+	case c.namesRoom:
 		return g.joinNamed(ctx, c)
 	}
 	return g.joinAny(ctx, c)
 }
-
-func (c *caller) namesRoom() bool { return c.hello.Room != "" || c.hello.Invite != "" }
 
 func (c *caller) errOrigin() error {
 	return host.Errorf(wire.CloseUnauthorized, "pages at %.80q may not connect to this server", c.header.Get("Origin"))
@@ -81,6 +79,9 @@ func (g *Gate) locate(ctx context.Context, hello wire.Hello) (directory.Placemen
 	if hello.Room == "" {
 		invite = cleanInvite(hello.Invite)
 	}
+	if id == "" && invite == "" {
+		return directory.Placement{}, host.Errorf(wire.CloseNotFound, "there is no such room: the invite or id is empty; leave it out to join any room")
+	}
 	if room, here := g.Rooms.Find(id, invite); here {
 		return directory.Placement{Node: g.node, Room: room}, nil
 	}
@@ -111,7 +112,7 @@ func (g *Gate) joinWithTicket(ctx context.Context, c *caller) error {
 	}
 	way := routeOf(pass)
 	err = g.enter(c, way)
-	if c.namesRoom() || !anotherMayDo(way, err) {
+	if c.namesRoom || !anotherMayDo(way, err) {
 		return err
 	}
 	s := &search{kind: kind, build: kind.Build(), redirected: true}

@@ -2,12 +2,14 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -49,12 +51,15 @@ func (o *Options) check() (err error) {
 	case !(o.Speed >= 0) || math.IsInf(o.Speed, 0):
 		return fmt.Errorf("--speed must be a finite number that is not negative, not %v", o.Speed)
 	}
-	o.URL, err = mount(o.URL)
+	var invite string
+	o.URL, invite, err = mount(o.URL)
+	o.Join.Invite = cmp.Or(o.Join.Invite, invite)
 	return err
 }
 
-// mount turns an address, as it is typed or copied from a browser, into the URL of the server's socket.
-func mount(typed string) (string, error) {
+// mount turns an address, as it is typed or copied from a browser, into the URL of the server's socket
+// and the invite that it has, if any. A page's server is beside it.
+func mount(typed string) (socket, invite string, err error) {
 	text := strings.TrimSpace(typed)
 	if _, err := strconv.ParseUint(strings.TrimPrefix(text, ":"), 10, 16); err == nil {
 		text = "localhost:" + strings.TrimPrefix(text, ":")
@@ -64,13 +69,22 @@ func mount(typed string) (string, error) {
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" || !strings.Contains(" http https ws wss ", " "+u.Scheme+" ") {
-		return "", fmt.Errorf("%q is not a server's address: give one like http://localhost:8080", typed)
+		return "", "", fmt.Errorf("%q is not a server's address: give one like http://localhost:8080", typed)
 	}
-	if u.Path == "" || u.Path == "/" || u.Path == "/index.html" {
-		u.Path, u.RawQuery = "/umpire", ""
+	keys, _ := url.ParseQuery(u.RawQuery + "&" + u.EscapedFragment()) // it keeps the keys that are well formed
+	invite = keys.Get("invite")
+	if keys.Has("invite") && invite == "" {
+		return "", "", fmt.Errorf("the invite in %q is empty: copy the whole link, or take invite= out to join public rooms", typed)
+	}
+	switch {
+	case path.Base(u.Path) == "umpire":
+	case path.Ext(u.Path) == ".html":
+		u.Path, u.RawQuery = path.Join(path.Dir(u.Path), "umpire"), ""
+	case u.Path == "" || strings.HasSuffix(u.Path, "/") || invite != "":
+		u.Path, u.RawQuery = path.Join("/", u.Path, "umpire"), ""
 	}
 	u.Fragment = ""
-	return u.String(), nil
+	return u.String(), invite, nil
 }
 
 // Run plays until the time is up, every bot has failed or ctx ends. It calls progress each second.

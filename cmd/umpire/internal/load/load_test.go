@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -110,9 +111,28 @@ func TestAddressesAreTakenAsTyped(t *testing.T) {
 	for typed, want := range map[string]string{
 		"8080": plain, ":8080": plain, " localhost:8080 ": plain, "HTTP://localhost:8080/?room=1#top": plain, plain: plain,
 		"wss://localhost/play": "wss://localhost/play", "[::1]:80": "http://[::1]:80/umpire", "http://": "", "a b": "",
+		"localhost/play/": "http://localhost/play/umpire", "localhost/play/index.html?x": "http://localhost/play/umpire", plain + "/": plain + "/",
+		"localhost/play?invite=X": "http://localhost/play/umpire", "localhost/?invite=": "",
 	} {
-		if got, err := mount(typed); got != want || (err != nil) != (want == "") {
+		if got, _, err := mount(typed); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q gave %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestAPastedLinkKeepsItsInvite(t *testing.T) {
+	joins := make(chan string, 3)
+	url := serve(t, game.Type{Name: "party", Setup: func(r *game.Room) { r.OnJoin(func(*game.Player) { joins <- r.ID() }) }})
+	host, err := bot.Dial(t.Context(), url+"/umpire", bot.Options{Private: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Leave()
+	<-joins
+	for _, link := range []string{url + "/?invite=" + strings.ToLower(host.Invite()) + ".", url + "#invite=" + host.Invite()} {
+		r, err := Run(t.Context(), Options{URL: link, Bots: 1, Rate: 1, Duration: time.Millisecond}, func(Report) {})
+		if err != nil || r.Joined != 1 || <-joins != host.RoomID() {
+			t.Errorf("%s did not lead to the private room: %v\n%s", link, err, r.Summary())
 		}
 	}
 }
