@@ -77,9 +77,9 @@ func script(t *testing.T, visits ...visit) (url string, hellos <-chan wire.Hello
 func TestAFarewellGivesTheWholeReasonAndTheGamesCode(t *testing.T) {
 	long := strings.Repeat("You were reported. ", 40)
 	url, _ := script(t,
-		visit{false, closeWith(wire.CloseRefused, "", wire.Farewell("too-low", "reach level 5"))},
-		visit{true, closeWith(wire.CloseGoingAway, "", wire.Farewell("late", "unheard"))},
-		visit{false, closeWith(wire.CloseKicked, long[:wire.MaxCloseReason], wire.Farewell("", long))},
+		visit{false, closeWith(wire.CloseRefused, "", wire.Farewell(wire.FarewellBody{Code: "too-low", Message: "reach level 5"}))},
+		visit{true, closeWith(wire.CloseGoingAway, "", wire.Farewell(wire.FarewellBody{Code: "late", Message: "unheard"}))},
+		visit{false, closeWith(wire.CloseKicked, long[:wire.MaxCloseReason], wire.Farewell(wire.FarewellBody{Message: long}))},
 	)
 	_, err := bot.Dial(patiently(t), url, bot.Options{})
 	wantCode(t, err, "too-low", "reach level 5")

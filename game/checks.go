@@ -3,6 +3,8 @@ package game
 import (
 	"fmt"
 	"time"
+
+	"github.com/umpire/umpire/internal/core"
 )
 
 // A check is one rule's state for one caller.
@@ -18,8 +20,9 @@ type check interface {
 type objection struct {
 	code, why        string
 	claimed, allowed float64
-	excused          bool
-	verbatim         bool // why is the game's own message, which gets no prefix
+	excused          bool         // the caller could not have known, and may be acting as if the call had run
+	blameless        bool         // honest players break the rule too
+	failure          core.Failure // what the caller is told, if the game's code has said
 }
 
 // free is part of a check that uses nothing up.
@@ -65,7 +68,7 @@ func (q *requirement) object(c *Call, _ any) *objection {
 		return nil
 	}
 	shown := c.scope.room.callFailure(c.Player, c.rpc, err)
-	return &objection{code: shown.Code, why: shown.Message, verbatim: true, excused: q.unheard(c)}
+	return &objection{code: shown.Code, why: shown.Message, failure: shown, excused: q.unheard(c)}
 }
 
 type cost[T Number] struct {

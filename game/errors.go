@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/umpire/umpire/internal/core"
 )
 
 // An Error is written for the player, who gets its code and message as they
-// are, also when it is wrapped. The text of any other error may hold secrets, so
+// are, also when it is wrapped, marked as fit to show. The text of any other error may hold secrets, so
 // it goes to the log, and the player gets the code "rejected" and a fixed message.
 type Error struct {
 	Code, Message string // an empty Code means "rejected"
@@ -18,11 +20,11 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // callFailure returns what a caller is shown of an error from the game's code, and logs any more that it says.
-func (r *Room) callFailure(p *Player, rpc string, err error) Error {
-	shown := Error{Code: "rejected", Message: "the server could not do that"}
+func (r *Room) callFailure(p *Player, rpc string, err error) core.Failure {
+	shown := core.Failure{Code: "rejected", Message: "the server could not do that"}
 	meant, ok := errors.AsType[*Error](err)
 	if ok && meant != nil {
-		shown = Error{Code: cmp.Or(meant.Code, shown.Code), Message: meant.Message}
+		shown = core.Failure{Code: cmp.Or(meant.Code, shown.Code), Message: meant.Message, ForPlayer: meant.Message != ""}
 	}
 	if err == error(meant) { //nolint:errorlint // only the bare Error has nothing more to say
 		return shown

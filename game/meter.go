@@ -35,7 +35,7 @@ func (s *Scope) duesOf(key meterKey) *dues {
 type meter struct {
 	*dues
 	code            string
-	refunds         bool
+	cooldown        bool // and not a rate limit, which refunds no call and blames no caller
 	owned           bool // only the entity's owner may call, so a new one inherits what the last has used
 	interval, early time.Duration
 	caller          *Player
@@ -60,7 +60,7 @@ func (m *meter) object(c *Call, _ any) *objection {
 	return &objection{
 		code: m.code, why: fmt.Sprintf("called %v too soon", (wait + time.Millisecond).Truncate(time.Millisecond)),
 		claimed: max(m.interval-wait, 0).Seconds(), allowed: m.interval.Seconds(),
-		excused: c.call.Bunched || c.call.Repeated || m.unaware(c),
+		excused: c.call.Bunched || c.call.Repeated || m.unaware(c), blameless: !m.cooldown,
 	}
 }
 
@@ -86,7 +86,7 @@ func (m *meter) charge(c *Call) {
 }
 
 func (m *meter) refund() {
-	if !m.refunds {
+	if !m.cooldown {
 		return
 	}
 	m.byCaller[m.caller] -= m.interval

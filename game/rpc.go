@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -59,15 +60,12 @@ func (h *handler) admit(c *Call, args any) bool {
 func (h *handler) refuse(c *Call, o *objection) {
 	message := h.name + ": " + o.why
 	h.scope.room.Refuse(Refusal{
-		Player: c.Player, Entity: h.scope.entity, Rule: o.code, Claimed: o.claimed, Allowed: o.allowed, Detail: message, Excused: o.excused,
+		Player: c.Player, Entity: h.scope.entity, Rule: o.code, Claimed: o.claimed, Allowed: o.allowed, Detail: message, Excused: o.excused || o.blameless,
 	})
 	if o.excused {
 		c.call.Player.SparedUntil = h.scope.room.Now() + time.Second
 	}
-	if o.verbatim {
-		message = o.why
-	}
-	c.call.Player.Fail(c.call.Number, o.code, message)
+	c.call.Player.FailWith(c.call.Number, cmp.Or(o.failure, core.Failure{Code: o.code, Message: message}))
 }
 
 func (h *handler) checksOf(p *Player) []check {
@@ -207,8 +205,7 @@ func (r replier) reply(result []byte, err error) {
 		for _, k := range r.charged {
 			k.refund()
 		}
-		shown := r.player.room.callFailure(r.player, r.rpc, err)
-		seated.Fail(r.id, shown.Code, shown.Message)
+		seated.FailWith(r.id, r.player.room.callFailure(r.player, r.rpc, err))
 	} else if r.id != 0 {
 		seated.Seat.Queue(&wire.Private{Tag: wire.TagReply, Number: r.id, Data: result})
 	}

@@ -37,6 +37,7 @@ func Spectators() Rule { return ruleFunc(func(h *handler) { h.Spectators = true 
 // Cooldown keeps a caller's calls a time apart in server time, or refuses with "cooldown". Calls that
 // the network bunches wait for their turn, and a fast clock gains nothing. A cooldown that has
 // begun runs on through a reconnect, a change of the entity's owner, and a new handler for the RPC.
+// The page is expected to keep to it, so a call that comes too soon adds suspicion.
 func Cooldown(d time.Duration) Rule {
 	if d <= 0 {
 		panic("umpire: Cooldown needs a positive time: for none, leave the rule out")
@@ -46,7 +47,7 @@ func Cooldown(d time.Duration) Rule {
 
 // RateLimit allows a burst of calls at once and then so many a second, or
 // refuses with "rate-limit". It counts time as [Cooldown] does. Calls whose
-// handler fails count too, so it limits guesses.
+// handler fails count too, so it limits guesses. Its refusals add no suspicion, so it suits chat.
 func RateLimit(perSecond float64, burst int) Rule {
 	if !(perSecond > 0 && perSecond <= 1e6 && burst >= 1 && float64(burst)/perSecond <= forever.Seconds()) {
 		panic(fmt.Sprintf("umpire: RateLimit(%v, %d) needs a positive rate of at most a million, and a burst of at least 1", perSecond, burst))
@@ -54,7 +55,7 @@ func RateLimit(perSecond float64, burst int) Rule {
 	return meterRule("rate-limit", time.Duration(float64(time.Second)/perSecond), burst, false)
 }
 
-func meterRule(code string, interval time.Duration, burst int, refunds bool) Rule {
+func meterRule(code string, interval time.Duration, burst int, cooldown bool) Rule {
 	return ruleFunc(func(h *handler) {
 		// A client acts between whole steps, so a call may come one early. The next is then due as late as ever.
 		rounding := min(h.scope.room.core.Seat.Delta+time.Millisecond, interval)
@@ -62,7 +63,7 @@ func meterRule(code string, interval time.Duration, burst int, refunds bool) Rul
 		h.Window, h.meters = max(h.Window, interval+early), h.meters+1
 		h.checks = append(h.checks, func() check {
 			owned := !h.Anyone && h.scope.entity != h.scope.room.core.Entity
-			return &meter{dues: h.scope.duesOf(key), code: code, refunds: refunds, owned: owned, interval: interval, early: early}
+			return &meter{dues: h.scope.duesOf(key), code: code, cooldown: cooldown, owned: owned, interval: interval, early: early}
 		})
 	})
 }

@@ -68,7 +68,7 @@ func (r *Room) chargePublish(size int) error {
 		refusedPast = burst
 	}
 	if c.unchecked && !c.exempt && a.publisher != c.serial && a.published.over(r, refusedPast) {
-		return &Error{Code: "busy", Message: publishedTooMuch}
+		return &Error{Code: "busy", Message: "you are sending too much; wait a moment"}
 	}
 	a.publisher = c.serial
 	a.published.add(r, max(least, a.timeFor(r, float64(size+eventOverhead))), burst)

@@ -14,7 +14,7 @@ import (
 const suspicionHalfLife = 30 * time.Second
 
 // A Refusal is something that a client did and the room did not accept. The
-// room corrects and logs it, and kicks nobody.
+// room corrects and logs it, and kicks nobody. Its text and amounts are for a developer, not for players.
 type Refusal struct {
 	Player *Player
 	Entity ecs.Entity
@@ -23,7 +23,7 @@ type Refusal struct {
 	// Claimed and Allowed are the amounts, for a rule that compares two. Movement rules use metres.
 	Claimed, Allowed float64
 	Detail           string
-	// Excused says that lag or the server explains it, so it adds no suspicion.
+	// Excused says that lag, the server or honest haste explains it, so it adds no suspicion.
 	Excused bool
 	Tick    uint64
 }

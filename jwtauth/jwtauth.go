@@ -78,7 +78,7 @@ func newAuth(config Config, pace pace) (umpire.Auth, error) {
 		if token == "" && config.Guests {
 			return umpire.Identity{}, nil
 		} else if token == "" {
-			return umpire.Identity{}, umpire.Deny("sign in to play: this server needs a token")
+			return umpire.Identity{}, refuse("sign in to play: this server needs a token")
 		}
 		claims := jwt.MapClaims{}
 		_, err := parser.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) {
@@ -91,14 +91,14 @@ func newAuth(config Config, pace pace) (umpire.Auth, error) {
 			return umpire.Identity{}, host.Errorf(wire.CloseUnavailable, "%v", errNoKeys)
 		}
 		if err != nil {
-			return umpire.Identity{}, umpire.Deny(explain(err))
+			return umpire.Identity{}, refuse(explain(err))
 		}
 		if config.Audience == "" && claims["aud"] != nil { // RFC 7519, 4.1.3
-			return umpire.Identity{}, umpire.Deny(`the token is for another audience: it has an "aud", and the server sets no jwtauth.Config.Audience`)
+			return umpire.Identity{}, refuse(`the token is for another audience: it has an "aud", and the server sets no jwtauth.Config.Audience`)
 		}
 		user, _ := claims["sub"].(string)
 		if user == "" {
-			return umpire.Identity{}, umpire.Deny(`the token names no account: its "sub" must be a string`)
+			return umpire.Identity{}, refuse(`the token names no account: its "sub" must be a string`)
 		}
 		return umpire.Identity{User: user, Claims: claims}, nil
 	}, nil
@@ -125,4 +125,9 @@ func explain(err error) string {
 		return `the token lacks a valid "exp", or the "iss" or "aud" that this server needs`
 	}
 	return "the token's signature is not valid"
+}
+
+// refuse is umpire.Deny with a reason for the page's developer, which no player is shown.
+func refuse(reason string) error {
+	return &host.CloseError{Code: wire.CloseUnauthorized, Reason: reason}
 }

@@ -198,7 +198,7 @@ export class Session {
         this.requests.reply(r.uint(), r.bytes());
         break;
       case wire.TAG_FAILURE:
-        this.requests.fail(r.uint(), new UmpireError(r.string(), r.string()));
+        this.requests.fail(r.uint(), new UmpireError(r.string(), r.string(), { forPlayer: r.byte() !== 0 }));
         break;
       case wire.TAG_PONG:
         this.stepper.uplink?.pong(r.uint());

@@ -139,7 +139,7 @@ describe("calls", () => {
 
     const text = (s: string) => new TextEncoder().encode(s);
     const answers = records().byte(wire.TAG_REPLY).uint(1).bytes(Uint8Array.of(14));
-    rig.line.sync(answers.byte(wire.TAG_FAILURE).uint(2).bytes(text("cooldown")).bytes(text("too soon")));
+    rig.line.sync(answers.byte(wire.TAG_FAILURE).uint(2).bytes(text("cooldown")).bytes(text("too soon")).byte(0));
     await expect(first).resolves.toBe(7);
     await expect(second).rejects.toMatchObject({ name: "UmpireError", code: "cooldown", message: "too soon" });
     expect(() => me.call("bank", { points: 0.5 })).toThrow("bank.points must be an integer");

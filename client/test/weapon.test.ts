@@ -116,7 +116,7 @@ test("a shot shows at once, and merges with the server's without a jump or a twi
 test("a shot that is refused vanishes, and says why", async () => {
   const { frame, sync, fire } = await armed();
   const shot = fire();
-  await sync(records().byte(wire.TAG_FAILURE).uint(1).bytes(utf8("cost")).bytes(utf8("no ink")));
+  await sync(records().byte(wire.TAG_FAILURE).uint(1).bytes(utf8("cost")).bytes(utf8("no ink")).byte(1));
   expect(frame()).toEqual([]);
   expect(shot?.error?.code).toBe("cost");
 });

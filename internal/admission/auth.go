@@ -30,8 +30,10 @@ type Identity struct {
 	Claims map[string]any
 }
 
-// Deny returns an error of an Auth hook whose reason the client may read.
-func Deny(reason string) error { return &host.CloseError{Code: wire.CloseUnauthorized, Reason: reason} }
+// Deny returns an error of an Auth hook whose reason is for the player.
+func Deny(reason string) error {
+	return &host.CloseError{Code: wire.CloseUnauthorized, Reason: reason, GameCode: wire.CloseName(wire.CloseUnauthorized)}
+}
 
 // identify runs the auth hook, and waits for it no longer than ctx.
 func (g *Gate) identify(ctx context.Context, login Login) (Identity, error) {
@@ -63,7 +65,7 @@ func (g *Gate) identify(ctx context.Context, login Login) (Identity, error) {
 		}
 		if ctx.Err() == nil {
 			g.logHook(slog.LevelWarn, "the auth hook refused a client", err, secrets, "address", login.Address)
-			return Identity{}, Deny("you could not be signed in")
+			return Identity{}, host.Errorf(wire.CloseUnauthorized, "you could not be signed in")
 		}
 	case <-ctx.Done():
 	}

@@ -112,7 +112,7 @@ func TestOnAdmitShowsOnlyAGameError(t *testing.T) {
 		})
 	}).Type)
 	told := s.Try(wire.Hello{Options: map[string]string{"level": "1"}})
-	if told.WantClosed(wire.CloseRefused, ""); told.Farewell != (wire.FarewellBody{Code: "too-young", Message: "Reach level 5 first."}) {
+	if told.WantClosed(wire.CloseRefused, ""); told.Farewell != (wire.FarewellBody{Code: "too-young", Message: "Reach level 5 first.", ForPlayer: true}) {
 		t.Errorf("the client was told %+v", told.Farewell)
 	}
 	failed := s.Try(wire.Hello{})

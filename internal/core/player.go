@@ -136,9 +136,20 @@ func (r *Room) PlayerByKey(key string) *Player {
 	return nil
 }
 
-// Fail answers a call with an error, if the client asked for an answer.
+// A Failure is why a call failed.
+type Failure struct {
+	Code, Message string
+	ForPlayer     bool // the game wrote Message for the player; any other is for a developer
+}
+
+// Fail answers a call with an error and a message for a developer.
 func (p *Player) Fail(call uint64, code, message string) {
+	p.FailWith(call, Failure{Code: code, Message: message})
+}
+
+// FailWith answers a call with an error, if the client asked for an answer.
+func (p *Player) FailWith(call uint64, f Failure) {
 	if call != 0 {
-		p.Seat.Queue(&wire.Private{Tag: wire.TagFailure, Number: call, Code: code, Data: []byte(message)})
+		p.Seat.Queue(&wire.Private{Tag: wire.TagFailure, Number: call, Code: f.Code, Data: []byte(f.Message), ForPlayer: f.ForPlayer})
 	}
 }

@@ -81,11 +81,11 @@ func (Unwatched) Left(*CloseError) {}
 // Ban does nothing.
 func (Unwatched) Ban(string, time.Duration) {}
 
-// A CloseError is why a link, a seat or a room ends, in words for the player.
+// A CloseError is why a link, a seat or a room ends.
 type CloseError struct {
 	Code     int    // one of wire's close codes
 	Reason   string // may be longer than a close frame holds
-	GameCode string // of the game.Error that refused a join
+	GameCode string // of the game's own refusal of a join: a game.Error's code, or that of umpire.Deny
 }
 
 // The answers of a room that are about the room, and not about the client.
@@ -116,10 +116,20 @@ func (e *CloseError) Explains() bool {
 
 func (e *CloseError) Error() string { return e.Reason }
 
+// forPlayer reports whether the reason was written for the player. The codes here carry
+// the game's or an operator's words, so a reason that the framework gives them must be as plain.
+func (e *CloseError) forPlayer() bool {
+	switch e.Code {
+	case wire.CloseKicked, wire.CloseBanned, wire.CloseRoomClosed, wire.CloseRefused:
+		return e.Reason != ""
+	}
+	return e.GameCode != "" && e.Reason != ""
+}
+
 // Close ends a link. What a close frame has no room for goes first, in a farewell.
 func (e *CloseError) Close(conn Conn) {
-	if e.GameCode != "" || len(e.Reason) > wire.MaxCloseReason {
-		conn.Send(wire.Farewell(e.GameCode, e.Reason))
+	if e.GameCode != "" || e.forPlayer() || len(e.Reason) > wire.MaxCloseReason {
+		conn.Send(wire.Farewell(wire.FarewellBody{Code: e.GameCode, Message: e.Reason, ForPlayer: e.forPlayer()}))
 	}
 	conn.Close(e.Code, e.Reason)
 }

@@ -2,7 +2,8 @@ package wire
 
 import (
 	"encoding/json"
-	"unicode/utf8"
+
+	"github.com/umpire/umpire/internal/grapheme"
 )
 
 // Version is the protocol's version. A server speaks this one only.
@@ -13,7 +14,7 @@ const Subprotocol = "umpire"
 
 // Hello is a client's first message, as JSON. The first of Resume, Ticket,
 // Room, Invite and Create that is set decides the room; with none, the client
-// joins a room that matches Filter, or a new one.
+// joins a room that matches Filter, or a new one. A room or invite that is sent empty names no room, and is refused.
 type Hello struct {
 	Protocol int               `json:"protocol"`
 	Type     string            `json:"type,omitempty"`    // may be left out if the server has one
@@ -95,6 +96,8 @@ type Notice struct {
 type FarewellBody struct {
 	Code    string `json:"code,omitempty"` // the game's own, reported in place of the close code's name
 	Message string `json:"message"`
+	// ForPlayer says that Message was written for the player. Any other is for a developer.
+	ForPlayer bool `json:"forPlayer,omitempty"`
 }
 
 // Bytes of text that a close frame and a farewell hold.
@@ -104,24 +107,13 @@ const (
 	MaxFarewellMessage = 4096
 )
 
-// Farewell returns the message to send just before a close frame whose reason
-// is longer than MaxCloseReason or has a game's code. The code may be empty.
-func Farewell(code, message string) []byte {
-	if code == CloseName(CloseLost) { // a bot would take the refusal for a link to resume
-		code = ""
+// Farewell returns the message to send just before a close frame that cannot say it all.
+func Farewell(body FarewellBody) []byte {
+	if body.Code == CloseName(CloseLost) { // a bot would take the refusal for a link to resume
+		body.Code = ""
 	}
-	return JSON(KindFarewell, FarewellBody{cut(code, MaxFarewellCode), cut(message, MaxFarewellMessage)})
-}
-
-// cut shortens text to at most limit bytes, at a rune boundary.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
+	body.Code, body.Message = grapheme.Cut(body.Code, MaxFarewellCode), grapheme.Cut(body.Message, MaxFarewellMessage)
+	return JSON(KindFarewell, body)
 }
 
 // JSON returns a welcome, redirect, notice or farewell as a message.

@@ -57,13 +57,14 @@ type Private struct {
 	Index  uint32     // Event: the event. Prediction: the input.
 	// Number is a Prediction's last input, Written's count, a Reply's or
 	// Failure's call, or a Pong's token.
-	Number   uint64
-	Position r3.Vec // a Correction's is a difference
-	Rotation quat.Number
-	Scale    r3.Vec
-	Velocity r3.Vec // a Correction's is a difference
-	Code     string // Failure
-	Data     []byte // Prediction: the state. Event, Reply: the value. Failure: the message.
+	Number    uint64
+	Position  r3.Vec // a Correction's is a difference
+	Rotation  quat.Number
+	Scale     r3.Vec
+	Velocity  r3.Vec // a Correction's is a difference
+	Code      string // Failure
+	ForPlayer bool   // Failure: the game wrote the message for the player
+	Data      []byte // Prediction: the state. Event, Reply: the value. Failure: the message.
 }
 
 // Append encodes the record.
@@ -96,6 +97,10 @@ func (p *Private) Append(dst []byte) []byte {
 		dst = AppendBytes(AppendUint(dst, p.Number), p.Data)
 	case TagFailure:
 		dst = AppendText(AppendText(AppendUint(dst, p.Number), p.Code), string(p.Data))
+		dst = append(dst, 0)
+		if p.ForPlayer {
+			dst[len(dst)-1] = 1
+		}
 	default:
 		dst = AppendUint(dst, p.Number)
 	}
@@ -130,7 +135,7 @@ func (p *Private) Read(tag Tag, r *Reader) {
 	case TagReply:
 		p.Number, p.Data = r.Uint(), r.Bytes()
 	case TagFailure:
-		p.Number, p.Code, p.Data = r.Uint(), string(r.Bytes()), r.Bytes()
+		p.Number, p.Code, p.Data, p.ForPlayer = r.Uint(), string(r.Bytes()), r.Bytes(), r.Byte() != 0
 	case TagWritten, TagPong:
 		p.Number = r.Uint()
 	default:
