@@ -114,7 +114,9 @@ func (s *Server) start() {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	if s.inspector != nil {
-		tasks.Go(func() { s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}) })
+		tasks.Go(func() {
+			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans})
+		})
 	}
 	s.stopTasks = func() {
 		cancel()

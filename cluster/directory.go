@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/url"
 	"slices"
 
@@ -127,13 +128,39 @@ func (r *store) Nodes(ctx context.Context) ([]directory.Node, error) {
 }
 
 // Bans returns the records that are kept on the subjects.
-func (r *store) Bans(ctx context.Context, subjects []string) (bans []directory.Ban, err error) {
-	if len(subjects) == 0 {
-		return nil, nil
-	}
+func (r *store) Bans(ctx context.Context, subjects []string) ([]directory.Ban, error) {
 	keys := make([]string, len(subjects))
 	for i, subject := range subjects {
 		keys[i] = prefix + banKey(subject)
+	}
+	return r.readBans(ctx, keys)
+}
+
+// AllBans scans for the records a page at a time, so that Redis serves others meanwhile.
+func (r *store) AllBans(ctx context.Context) ([]directory.Ban, error) {
+	bySubject := map[string]directory.Ban{} // a scan may give a key twice
+	for cursor := uint64(0); ; {
+		keys, next, err := r.client.Scan(ctx, cursor, prefix+banKey("")+"*", 1000).Result()
+		if err != nil {
+			return nil, r.explain(err)
+		}
+		page, err := r.readBans(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		for _, ban := range page {
+			bySubject[ban.Subject] = ban
+		}
+		if next == 0 {
+			return slices.Collect(maps.Values(bySubject)), nil
+		}
+		cursor = next
+	}
+}
+
+func (r *store) readBans(ctx context.Context, keys []string) (bans []directory.Ban, err error) {
+	if len(keys) == 0 {
+		return nil, nil
 	}
 	values, err := r.client.MGet(ctx, keys...).Result()
 	if err != nil {

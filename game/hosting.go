@@ -73,8 +73,6 @@ func (c controls) Join(j host.Join) {
 	c.core.Joins = append(c.core.Joins, j)
 }
 
-func (c controls) Seats(key string) bool { return c.core.PlayerByKey(key) != nil }
-
 func (c controls) Kick(key string, why *host.CloseError) {
 	if p := c.core.PlayerByKey(key); p != nil {
 		if why.Explains() {

@@ -20,9 +20,7 @@ const maxMarkers, maxUnplaced = 5000, 100
 func (c controls) Inspect(focus ecs.Entity) host.Inspection {
 	w := c.World()
 	in := host.Inspection{Tick: c.Tick(), Room: c.entity.String(), Entities: w.Len(), Systems: c.systems.Names()}
-	for _, p := range c.players {
-		in.Players = append(in.Players, p.inspect())
-	}
+	in.Players = c.Roster()
 	ecs.NewQuery[components.Transform](w).Each(func(e ecs.Entity, t *components.Transform) {
 		if in.Placed++; in.Placed <= maxMarkers {
 			in.Markers = append(in.Markers, c.marker(e, t.Filled()))
@@ -47,19 +45,31 @@ func (c controls) Inspect(focus ecs.Entity) host.Inspection {
 
 func (c controls) StopInspecting() { c.core.Encoder.StopTally() }
 
+func (c controls) Roster() []host.Player {
+	roster := make([]host.Player, len(c.players))
+	for i, p := range c.players {
+		roster[i] = p.inspect()
+	}
+	return roster
+}
+
 func (p *Player) inspect() host.Player {
-	shown := host.Player{
-		Key: p.core.Key, Entity: p.Entity().String(), User: outline.Clip(p.User), Team: int(p.Team()),
+	return host.Player{
+		Key: p.core.Key, Entity: p.Entity().String(), User: p.User, Name: p.name(), Team: int(p.Team()),
 		Connected: p.Connected(), Spectator: p.Spectator, Bot: p.Bot, Suspicion: p.Suspicion(),
 		RoundTripMs: float64(p.RoundTrip()) / float64(time.Millisecond),
 		BacklogMs:   float64(p.core.Seat.Timeline.Backlog()) / float64(time.Millisecond),
 	}
+}
+
+// name returns the player's string property "name" for an operator to read, or "".
+func (p *Player) name() string {
 	if properties := p.room.properties.Get(p.Entity()); properties != nil {
 		if name, ok := (*props.Table)(properties).Lookup("name").(*string); ok {
-			shown.Name = outline.Clip(*name)
+			return outline.Clip(*name)
 		}
 	}
-	return shown
+	return ""
 }
 
 func (c controls) marker(e ecs.Entity, t components.Transform) host.Marker {

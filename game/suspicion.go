@@ -76,7 +76,7 @@ func (r *Room) reportRefusals() {
 		r.logRefusal(refusal)
 		if r.host.Refused != nil {
 			r.host.Refused(host.Refusal{
-				Tick: refusal.Tick, Player: refusal.Player.Entity(), User: refusal.Player.User, Entity: refusal.Entity,
+				Tick: refusal.Tick, Player: refusal.Player.Entity(), User: refusal.Player.User, Name: refusal.Player.name(), Entity: refusal.Entity,
 				Rule: refusal.Rule, Detail: refusal.Detail, Claimed: refusal.Claimed, Allowed: refusal.Allowed, Excused: refusal.Excused,
 			})
 		}
@@ -113,6 +113,6 @@ func (r *Room) logRefusal(refusal Refusal) {
 		level = slog.LevelInfo
 	}
 	r.Log().Log(context.Background(), level, "refused", "rule", refusal.Rule,
-		"player", refusal.Player.Entity().String(), "user", refusal.Player.User, "entity", refusal.Entity.String(),
+		"player", refusal.Player.Entity().String(), "user", refusal.Player.User, "name", refusal.Player.name(), "entity", refusal.Entity.String(),
 		"claimed", refusal.Claimed, "allowed", refusal.Allowed, "detail", refusal.Detail, "tick", refusal.Tick, "unlogged", unlogged)
 }

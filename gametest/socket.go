@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/link"
 	"github.com/umpire/umpire/internal/wire"
@@ -82,7 +83,7 @@ func (s *socket) Refused(why *host.CloseError) {
 	why.Close(s)
 }
 
-func (s *socket) Seated() {
+func (s *socket) Seated(ecs.Entity) {
 	s.answered = true
 	s.client.heard.seated(s.client.room.now().Seconds() - s.client.room.Game.Delta())
 }

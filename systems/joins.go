@@ -128,7 +128,7 @@ func (s *joins) connect(p *core.Player, j host.Join) {
 	p.Status.Connected = true
 	p.Connection++
 	p.Watcher = j.Watcher
-	p.Watcher.Seated()
+	p.Watcher.Seated(p.Entity)
 }
 
 func (s *joins) leave(p *core.Player) {

@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
-	"runtime/debug"
 
+	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -46,7 +46,9 @@ func (g *Gate) identify(ctx context.Context, login Login) (Identity, error) {
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				g.logHook(slog.LevelError, "the auth hook panicked", cause, secrets, "stack", string(debug.Stack()))
+				g.logHook(cause, secrets, func(text string, unlogged slog.Attr) {
+					fault.Log(g.Log, "the auth hook panicked", text, unlogged)
+				})
 				answer <- host.Errorf(wire.CloseUnavailable, "signing in is not working; try again later")
 			}
 		}()
@@ -64,7 +66,9 @@ func (g *Gate) identify(ctx context.Context, login Login) (Identity, error) {
 			return Identity{}, denied
 		}
 		if ctx.Err() == nil {
-			g.logHook(slog.LevelWarn, "the auth hook refused a client", err, secrets, "address", login.Address)
+			g.logHook(err, secrets, func(text string, unlogged slog.Attr) {
+				g.Log.Warn("the auth hook refused a client", "address", login.Address, "error", text, unlogged)
+			})
 			return Identity{}, host.Errorf(wire.CloseUnauthorized, "you could not be signed in")
 		}
 	case <-ctx.Done():
@@ -75,11 +79,10 @@ func (g *Gate) identify(ctx context.Context, login Login) (Identity, error) {
 
 // logHook logs why the hook failed, less a client's secrets. Anyone can make it
 // fail and finding the secrets takes time, so in a flood most lines are only counted.
-func (g *Gate) logHook(level slog.Level, msg string, cause any, secrets []string, args ...any) {
+func (g *Gate) logHook(cause any, secrets []string, write func(text string, unlogged slog.Attr)) {
 	if !g.hookLog.Allow() {
 		g.unlogged.Add(1)
 		return
 	}
-	args = append(args, "error", redact(fmt.Sprint(cause), secrets), "unlogged", g.unlogged.Swap(0))
-	g.Log.Log(context.Background(), level, msg, args...)
+	write(redact(fmt.Sprint(cause), secrets), slog.Any("unlogged", g.unlogged.Swap(0)))
 }

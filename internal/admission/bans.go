@@ -35,7 +35,11 @@ type Bans struct {
 // Ban keeps an account or a guest out for a duration, or with 0 for ever.
 func (b *Bans) Ban(user, reason string, duration time.Duration) {
 	b.logBan(user, reason, duration)
-	b.Directory.Ban(newBan(userPrefix+user, reason, duration))
+	ban := newBan(userPrefix+user, reason, duration)
+	if _, guest := b.Rooms.GuestAddress(user); guest {
+		ban.Guest = user
+	}
+	b.Directory.Ban(ban)
 }
 
 // Unban lifts the ban on an account or a guest.
@@ -55,7 +59,7 @@ func (b *Bans) banPlayer(user, account string, client address.Client, reason str
 	if account != "" {
 		b.Directory.Ban(ban)
 	} else {
-		b.banAddress(client, ban, time.Now())
+		b.banAddress(client, user, ban, time.Now())
 	}
 }
 
@@ -83,12 +87,12 @@ func newBan(subject, reason string, duration time.Duration) directory.Ban {
 
 // banAddress turns a ban on a guest into one on their address, which is all that
 // lasts of them. Addresses are shared and change hands, so it is kept short.
-func (b *Bans) banAddress(client address.Client, ban directory.Ban, made time.Time) {
+func (b *Bans) banAddress(client address.Client, guest string, ban directory.Ban, made time.Time) {
 	if client.Shared {
 		b.Log.Warn("a guest's address is a proxy's, so the ban ends only their seat; see Config.Proxies", "address", client.Addr)
 		return
 	}
-	ban.Subject = subjectOf("", client)
+	ban.Subject, ban.Guest = subjectOf("", client), guest
 	if latest := made.Add(b.GuestBan); ban.Until.IsZero() || ban.Until.After(latest) {
 		ban.Until = latest
 	}
@@ -115,7 +119,7 @@ func (b *Bans) Enforce(ban directory.Ban) {
 		return
 	}
 	if client, guest := b.Rooms.GuestAddress(user); guest {
-		b.banAddress(client, ban, time.UnixMicro(ban.Made))
+		b.banAddress(client, user, ban, time.UnixMicro(ban.Made))
 	}
 	if !ban.Over(time.Now()) {
 		b.Rooms.KickUser(user, &host.CloseError{Code: wire.CloseBanned, Reason: ban.Reason})

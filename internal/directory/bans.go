@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 )
@@ -57,6 +58,24 @@ func (m *Member) FetchBans(ctx context.Context, subjects []string) {
 			m.learn(ban)
 		}
 	}
+}
+
+// BansInForce lists the bans that have not ended, in any order. It is not
+// complete if the shared directory is out of reach, but has those that this server knows.
+func (m *Member) BansInForce(ctx context.Context) (bans []Ban, complete bool) {
+	records, complete := m.own.allBans(), !m.CutOff()
+	if m.Clustered() && complete {
+		shared, err := m.shared.AllBans(ctx)
+		records, complete = append(records, shared...), err == nil
+	}
+	newest := map[string]Ban{}
+	for _, ban := range records {
+		if kept, known := newest[ban.Subject]; !known || ban.Made > kept.Made {
+			newest[ban.Subject] = ban
+		}
+	}
+	now := time.Now()
+	return slices.DeleteFunc(slices.Collect(maps.Values(newest)), func(b Ban) bool { return b.Over(now) }), complete
 }
 
 func (m *Member) hearBan(message []byte) {

@@ -50,6 +50,8 @@ type Directory interface {
 
 	// Bans returns the records that are kept on any of the subjects, in force or not, in any order.
 	Bans(ctx context.Context, subjects []string) ([]Ban, error)
+	// AllBans returns every record that is kept, likewise. It may be slow, and is for an operator.
+	AllBans(ctx context.Context) ([]Ban, error)
 
 	// Send passes a message to the topic's subscribers, at most once each, and in
 	// the order of the calls that one goroutine makes.
@@ -151,6 +153,7 @@ type Placement struct {
 // ban that is lifted or over is remembered for a time.
 type Ban struct {
 	Subject string
+	Guest   string // the id of the guest who earned it, if one did
 	Reason  string
 	Made    int64     // in microseconds since 1970
 	Until   time.Time // zero for ever; a time in the past lifts the ban

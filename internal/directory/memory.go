@@ -236,6 +236,9 @@ func (m *Memory) Bans(_ context.Context, subjects []string) ([]Ban, error) {
 	return found, nil
 }
 
+// AllBans implements [Directory].
+func (m *Memory) AllBans(context.Context) ([]Ban, error) { return m.allBans(), nil }
+
 // record keeps a ban without an update, and reports whether it is newer than the one that was kept.
 func (m *Memory) record(ban Ban) (news bool) {
 	now := m.lock()

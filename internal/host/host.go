@@ -125,8 +125,8 @@ type Inspected interface {
 	// Inspect describes the room and one entity, and has bytes counted by component until StopInspecting.
 	Inspect(focus ecs.Entity) Inspection
 	StopInspecting()
-	// Seats reports whether a key has a seat.
-	Seats(key string) bool
+	// Roster describes the players alone, which costs far less.
+	Roster() []Player
 }
 
 // A Type is a checked game.Type, with its defaults filled in.

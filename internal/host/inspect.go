@@ -6,7 +6,7 @@ import "github.com/umpire/umpire/ecs"
 type Refusal struct {
 	Tick             uint64
 	Player, Entity   ecs.Entity
-	User             string
+	User, Name       string
 	Rule, Detail     string
 	Claimed, Allowed float64
 	Excused          bool
@@ -33,7 +33,7 @@ type Inspection struct {
 type Player struct {
 	Key         string  `json:"key"`
 	Entity      string  `json:"entity"`
-	User        string  `json:"user"`
+	User        string  `json:"user"` // whole, since a ban names it
 	Name        string  `json:"name"` // their property "name", if it is a string
 	Team        int     `json:"team"`
 	Connected   bool    `json:"connected"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -48,8 +49,8 @@ type Watcher interface {
 	// Refused says that there is no seat. The link is untouched, for the host
 	// to close or to offer to another room.
 	Refused(why *CloseError)
-	// Seated says that the welcome has been sent.
-	Seated()
+	// Seated says that the welcome has been sent, and gives the player's own entity.
+	Seated(player ecs.Entity)
 	// Dropped says that the link is lost and the seat is kept.
 	Dropped()
 	// Parted comes before Left, with the last sync of a seat whose client may have missed it.
@@ -67,7 +68,7 @@ type Unwatched struct{ Conn Conn }
 func (u Unwatched) Refused(why *CloseError) { why.Close(u.Conn) }
 
 // Seated does nothing.
-func (Unwatched) Seated() {}
+func (Unwatched) Seated(ecs.Entity) {}
 
 // Dropped does nothing.
 func (Unwatched) Dropped() {}

@@ -31,6 +31,31 @@ func reply(w http.ResponseWriter, body any) {
 	_ = json.NewEncoder(w).Encode(body) // a failed write means that the client has gone
 }
 
+// maxOrder bounds the body of a request to act, in bytes.
+const maxOrder = 16 << 10
+
+// readOrder decodes a request's body, or answers with why it could not.
+func readOrder(w http.ResponseWriter, r *http.Request, order any) bool {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrder))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(order)
+	if err != nil {
+		http.Error(w, "the request is malformed: "+err.Error(), http.StatusBadRequest)
+	}
+	return err == nil
+}
+
+// maxRows bounds the answer to a search.
+const maxRows = 200
+
+// searchOf returns a test of whether any of some texts has the request's query, in any case.
+func searchOf(r *http.Request) func(texts ...string) bool {
+	wanted := strings.ToLower(strings.TrimSpace(r.FormValue("q")))
+	return func(texts ...string) bool {
+		return wanted == "" || slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), wanted) })
+	}
+}
+
 // listRooms leaves out invite codes.
 func listRooms(rooms []directory.Room) []object {
 	slices.SortFunc(rooms, func(a, b directory.Room) int { return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID)) })
@@ -93,7 +118,7 @@ func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
 	for _, r := range slices.Backward(view.kept) {
 		view.Refusals = append(view.Refusals, object{
 			"serial": r.serial, "count": r.count, "tick": r.Tick, "seconds": r.last.Seconds(),
-			"player": r.Player.String(), "user": r.User, "entity": r.Entity.String(),
+			"player": r.Player.String(), "user": r.User, "name": r.Name, "entity": r.Entity.String(),
 			"rule": r.Rule, "detail": r.Detail, "claimed": amount(r.Claimed), "allowed": amount(r.Allowed), "excused": r.Excused,
 		})
 	}
@@ -132,19 +157,18 @@ func (p *Probe) inspect(room host.Inspected, focus ecs.Entity) roomView {
 
 func (in *Inspector) kick(w http.ResponseWriter, r *http.Request) {
 	var order struct{ Key, Reason string }
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 4<<10)).Decode(&order); err != nil {
-		http.Error(w, `send {"key": …, "reason": …}: `+err.Error(), http.StatusBadRequest)
+	var roster []host.Player
+	if !readOrder(w, r, &order) || !in.visit(w, r, func(room host.Inspected, _ *Probe) { roster = room.Roster() }) {
 		return
 	}
-	reason, found := cmp.Or(strings.TrimSpace(order.Reason), "an operator removed you"), false
-	if !in.visit(w, r, func(room host.Inspected, _ *Probe) { found = room.Seats(order.Key) }) {
-		return
-	}
-	if !found {
+	i := slices.IndexFunc(roster, func(p host.Player) bool { return p.Key == order.Key })
+	if i < 0 {
 		http.Error(w, "that player has left", http.StatusNotFound)
 		return
 	}
-	in.source.Kick(r.PathValue("id"), order.Key, reason)
-	in.log.Info("the inspector kicked a player", "room", r.PathValue("id"), "reason", reason, "from", r.RemoteAddr)
+	player, reason := roster[i], cmp.Or(strings.TrimSpace(order.Reason), "an operator removed you")
+	in.source.Kick(r.PathValue("id"), player.Key, reason)
+	in.log.Info("the inspector kicked a player", "room", r.PathValue("id"),
+		"player", player.Entity, "user", player.User, "name", player.Name, "reason", reason, "from", r.RemoteAddr)
 	reply(w, object{})
 }

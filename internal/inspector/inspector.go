@@ -55,6 +55,8 @@ type State struct {
 // An Inspector keeps one server's figures, and serves them.
 type Inspector struct {
 	source   Source
+	bans     Bans
+	census   census
 	token    string
 	log      *slog.Logger
 	listener net.Listener
@@ -95,8 +97,8 @@ func (in *Inspector) URL() string {
 }
 
 // Serve answers requests about a server until ctx ends, and closes the listener.
-func (in *Inspector) Serve(ctx context.Context, source Source) {
-	in.source = source
+func (in *Inspector) Serve(ctx context.Context, source Source, bans Bans) {
+	in.source, in.bans = source, bans
 	server := &http.Server{
 		Handler: in.routes(), ErrorLog: slog.NewLogLogger(in.log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
@@ -118,6 +120,13 @@ func (in *Inspector) routes() http.Handler {
 		"GET /api/cluster":          in.serveCluster,
 		"GET /api/rooms/{id}":       in.serveRoom,
 		"POST /api/rooms/{id}/kick": in.kick,
+		"GET /api/players":          in.searchPlayers,
+		"GET /api/suspicion":        in.serveSuspicion,
+		"GET /api/bans":             in.listBans,
+		"POST /api/bans/reach":      in.serveReach,
+		"POST /api/bans/add":        in.ban,
+		"POST /api/bans/lift":       in.lift,
+		"GET /debug/pprof":          listProfiles, // the mux's redirect would lose a proxy's prefix
 		"GET /debug/pprof/{$}":      listProfiles,
 		"GET /debug/pprof/{name}":   serveProfile,
 	} {

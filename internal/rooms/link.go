@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/net"
@@ -41,7 +42,7 @@ func (l *link) await() error {
 func (l *link) Refused(why *host.CloseError) { l.outcome <- why }
 
 // Seated gives the socket to the room's poller, for good. Until then it may still go to another room.
-func (l *link) Seated() {
+func (l *link) Seated(player ecs.Entity) {
 	s, r := l.seat, l.seat.room
 	r.poller.Add(l.socket)
 	l.outcome <- nil
@@ -51,10 +52,11 @@ func (l *link) Seated() {
 	if s.ending != nil {
 		return
 	}
+	s.player = player
 	if s.socket == nil {
-		r.table.mu.log(r.log, slog.LevelInfo, "joined", "user", s.user, "address", l.client.Addr, "spectator", s.spectator)
+		r.table.mu.log(r.log, slog.LevelInfo, "joined", "player", s.player.String(), "user", s.user, "address", l.client.Addr, "spectator", s.spectator)
 	} else {
-		r.table.mu.log(r.log, slog.LevelInfo, "resumed", "user", s.user, "address", l.client.Addr)
+		r.table.mu.log(r.log, slog.LevelInfo, "resumed", "player", s.player.String(), "user", s.user, "address", l.client.Addr)
 	}
 	s.socket = l.socket
 	s.setConnected(true)
@@ -62,7 +64,7 @@ func (l *link) Seated() {
 
 func (l *link) Dropped() {
 	s, r := l.seat, l.seat.room
-	r.log.Info("dropped", "user", s.user)
+	r.log.Info("dropped", "player", s.player.String(), "user", s.user)
 	r.table.mu.Lock()
 	defer r.table.mu.Unlock()
 	s.setConnected(false)

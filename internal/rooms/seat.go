@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
@@ -43,6 +44,7 @@ type seat struct {
 	ban       func(reason string, duration time.Duration)
 
 	// Table.mu guards the rest.
+	player    ecs.Entity  // names them in the log, as in the inspector; the room's goroutine sets it
 	socket    *net.Socket // the newest that the room has welcomed, or nil
 	connected bool
 	claim     claim
@@ -197,7 +199,7 @@ func (s *seat) end(why *host.CloseError) {
 	r, t := s.room, s.room.table
 	s.ending = why
 	if s.socket != nil {
-		r.table.mu.log(r.log, slog.LevelInfo, "left", "user", s.user, "code", wire.CloseName(why.Code), "reason", why.Reason)
+		r.table.mu.log(r.log, slog.LevelInfo, "left", "player", s.player.String(), "user", s.user, "code", wire.CloseName(why.Code), "reason", why.Reason)
 		if s.guest {
 			t.guests.add(s.user, s.client)
 		}

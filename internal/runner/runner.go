@@ -6,11 +6,12 @@
 package runner
 
 import (
+	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
+	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/wire"
@@ -198,7 +199,7 @@ func (r *Room) failOnPanic() {
 }
 
 func (r *Room) panicked(cause any) {
-	r.log.Error("the room panicked", "panic", cause, "stack", string(debug.Stack()))
+	fault.Log(r.log, "the room panicked", fmt.Sprint(cause))
 	r.Stop(host.ErrRoomFailed)
 	if r.config.OnPanic != nil {
 		r.config.OnPanic(cause)

@@ -334,6 +334,15 @@ func bans(r *rig) {
 		_, kept := record("brief")
 		return !kept
 	})
+	all, err := r.dir.AllBans(r.Context())
+	var subjects []string
+	for _, ban := range all {
+		subjects = append(subjects, ban.Subject)
+	}
+	slices.Sort(subjects)
+	if err != nil || !slices.Equal(subjects, []string{"an hour", "for ever", "lifted"}) {
+		r.Fatalf("AllBans = %+v, %v", all, err)
+	}
 	for subject, over := range map[string]bool{"for ever": false, "lifted": true} {
 		if ban, kept := record(subject); !kept || ban.Over(time.Now()) != over {
 			r.Fatalf("%s: kept %t, as %+v", subject, kept, ban)

@@ -1,4 +1,4 @@
-// The answers of api.go. Go sends an empty list or map as null. Counts are running totals.
+// The answers of the Go files in the folder above. Go sends an empty list or map as null. Counts are running totals.
 import { byId } from "./dom.ts";
 
 export interface Listing {
@@ -68,6 +68,7 @@ export interface Refusal {
   seconds: number;
   player: string;
   user: string;
+  name: string;
   entity: string;
   rule: string;
   detail: string;
@@ -92,7 +93,40 @@ export interface Room extends Counted {
   refusals: Refusal[] | null;
 }
 
-const TOKEN = "umpire inspector token";
+export interface Players {
+  players: (Player & { room: string; type: string })[] | null;
+  found: number;
+  silentRooms: number;
+}
+
+/** An account or a guest's id, or else an address. */
+export interface Target {
+  user?: string | undefined;
+  address?: string | undefined;
+}
+
+/** What a ban would fall on. */
+export interface Reach {
+  kind: "account" | "address" | "guest" | "seat";
+  address?: string;
+  longestSeconds: number;
+}
+
+export interface Ban extends Target {
+  guest: string;
+  reason: string;
+  made: string;
+  until?: string;
+}
+
+export interface Bans {
+  bans: Ban[] | null;
+  found: number;
+  complete: boolean;
+}
+
+// A proxy may serve several inspectors from one origin, each with its own token.
+const TOKEN = `umpire inspector token ${location.pathname}`;
 let login: Promise<void> | undefined;
 
 function askForToken(): Promise<void> {
@@ -122,6 +156,9 @@ export async function request<T>(path: string, body?: unknown): Promise<T> {
       throw new Error("the server is not answering");
     });
     if (response.ok) return response.json();
+    // Any other type is a proxy's own page.
+    const ours = response.headers.get("Content-Type")?.startsWith("text/plain");
+    if (!ours) throw new Error(`the server is not answering (a proxy says ${response.status})`);
     if (response.status !== 401) throw new Error((await response.text()).trim());
     if (token === sessionStorage.getItem(TOKEN)) login ??= askForToken();
     await login;

@@ -73,7 +73,12 @@ export function table<T>(
     const head = make("tr", "", ...headings.map((heading) => make("th", align(heading), heading.replace("#", ""))));
     parent.append(make("table", "", make("thead", "", head), make("tbody")));
   }
-  const create = () => make("tr", "", ...headings.map(() => make("td")));
+  const create = () => {
+    const cells = headings.map(() => make("td"));
+    // A narrow table has no head, and each cell shows its own heading.
+    for (const [i, cell] of cells.entries()) cell.dataset.heading = headings[i].replace("#", "");
+    return make("tr", "", ...cells);
+  };
   each(parent.querySelector("tbody") as Element, rows, keyOf, create, (tr, row) => {
     for (const [i, heading] of headings.entries())
       fill(tr.children[i] as HTMLElement, columns[heading](row), align(heading));
@@ -112,11 +117,17 @@ export function bars(parent: HTMLElement, amounts: [string, number][], format: (
   );
 }
 
-/** A cell that holds one button. */
-export function button(text: string, onclick: () => void, className = ""): Cell {
-  return (cell) => {
-    const element = (cell.firstChild ?? cell.appendChild(make("button"))) as HTMLElement;
-    write(element, text, className);
-    element.onclick = onclick;
-  };
+/** A cell that holds a button for each action, by its text. */
+export function buttons(actions: Record<string, () => void>, className = ""): Cell {
+  return (cell) =>
+    each(
+      cell,
+      Object.entries(actions),
+      ([text]) => text,
+      () => make("button"),
+      (element, [text, onclick]) => {
+        write(element, text, className);
+        element.onclick = onclick;
+      },
+    );
 }

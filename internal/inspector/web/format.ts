@@ -1,4 +1,4 @@
-import type { Counted, Listing, Player } from "./api.ts";
+import type { Counted, Listing } from "./api.ts";
 
 /** Seconds over which rates are averaged. */
 const WINDOW = 2;
@@ -40,7 +40,22 @@ export function duration(seconds: number): string {
 
 export function age(seconds: number): string {
   if (seconds < 120) return `${Math.floor(seconds)} s`;
-  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+}
+
+export function sentence(text: string): string {
+  return text.replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Says how much of what a search found is shown. */
+export function share(shown: number, found: number): string {
+  return shown < found ? `${shown} of ${found}` : `${found}`;
+}
+
+/** A suspicion as text, with its class. */
+export function suspicion(score: number): [string, string] {
+  return [score.toFixed(1), score >= 10 ? "bad" : score >= 1 ? "warn" : "dim"];
 }
 
 export function seats(room: Listing): string {
@@ -53,8 +68,8 @@ export function traits(room: Listing): string[] {
   return [...(room.private ? ["private"] : []), ...(room.locked ? ["locked"] : []), ...metadata];
 }
 
-export function nameOf(player: Player): string {
-  return player.name || player.user || player.entity;
+export function nameOf(player: { name: string; user: string }): string {
+  return player.name || player.user;
 }
 
 /** Steps by the golden angle, so that players who join together differ. */

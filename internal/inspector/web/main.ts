@@ -1,13 +1,27 @@
 import { type Cluster, type Listing, request, type Server } from "./api.ts";
-import { button, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
-import { age, Recent, seats, traffic, traits } from "./format.ts";
+import { refreshBans } from "./bans.ts";
+import { buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
+import { age, Recent, seats, suspicion, traffic, traits } from "./format.ts";
+import { refreshPlayers } from "./players.ts";
+import { poll } from "./poll.ts";
 import { RoomView } from "./room.ts";
+
+/** What the page can show in place of a room, by the name in its address: the gap between refreshes in ms, and how. */
+const VIEWS = {
+  search: [2000, refreshPlayers],
+  bans: [5000, refreshBans],
+  cluster: [1000, refreshCluster],
+} as const;
 
 const roomView = new RoomView();
 const recent = new Recent<Server>();
-const problems = new Map<string, string>();
-const search = byId<HTMLInputElement>("search");
+const filter = byId<HTMLInputElement>("filter");
+const worstFirst = byId<HTMLInputElement>("worst-first");
 let server: Server | undefined;
+/** The highest suspicion in each room that has players. */
+let worst: Record<string, number | undefined> = {};
+/** The chosen room, as it was last listed. */
+let watched: Listing | undefined;
 
 /** The room that the address names, or "". */
 const chosenRoom = () => /^#room=(\w+)$/.exec(location.hash)?.[1] ?? "";
@@ -15,6 +29,7 @@ const readiness = (ready: boolean): Cell => (ready ? ["ready", "good"] : ["drain
 const playersIn = (rooms: Listing[]) => `${rooms.reduce((sum, room) => sum + room.players, 0)}`;
 
 async function refreshServer(): Promise<void> {
+  const chosen = chosenRoom(); // before the list, so that the list is no older than the choice
   server = await request<Server>("server");
   figures(byId("server"), {
     State: server.directoryUp ? readiness(server.ready) : ["no directory", "bad"],
@@ -23,17 +38,39 @@ async function refreshServer(): Promise<void> {
     Players: playersIn(server.rooms),
     ...traffic(server, recent.add(server)),
   });
-  if (!location.hash && server.rooms.length) location.replace(`#room=${server.rooms[0].id}`);
+  if (chosen === chosenRoom()) keepToALiveRoom(server, chosen);
   showPlace();
 }
 
-/** Shows the list of rooms, and which of them or the cluster is open. */
+/**
+ * Opens a room if none is, and leaves one that is of an earlier run of the server, as after a save under `umpire dev`.
+ * A room that ends as the operator watches stays, since its last state may say why.
+ */
+function keepToALiveRoom({ node, rooms }: Server, chosen: string): void {
+  const listed = rooms.find((room) => room.id === chosen);
+  if (listed) watched = listed;
+  const endedInView = watched?.id === chosen && watched.node === node;
+  if (listed || endedInView || (!chosen && location.hash)) return;
+  const next = rooms.find((room) => room.type === watched?.type) ?? rooms[0];
+  if (next || chosen) location.replace(next ? `#room=${next.id}` : "#");
+}
+
+async function refreshSuspicion(): Promise<void> {
+  worst = await request("suspicion");
+  showPlace();
+}
+
+/** Shows the list of rooms, and which of them or of the other views is open. */
 function showPlace(): void {
-  const [id, inCluster] = [chosenRoom(), location.hash === "#cluster"];
+  const id = chosenRoom();
   const about = (room: Listing) => [room.id, ...traits(room)].join(" · ");
-  const wanted = search.value.trim().toLowerCase();
+  const wanted = filter.value.trim().toLowerCase();
   const rooms = (server?.rooms ?? []).filter((room) => `${room.type} ${about(room)}`.toLowerCase().includes(wanted));
-  const create = () => make("a", "", make("span"), make("span", "dim"), make("small"));
+  if (worstFirst.checked) rooms.sort((a, b) => (worst[b.id] ?? 0) - (worst[a.id] ?? 0));
+  const create = () => {
+    const score = Object.assign(make("b"), { title: "The worst suspicion in the room" });
+    return make("a", "", make("span"), make("span", "dim"), make("small"), score);
+  };
   each(
     byId("rooms"),
     rooms,
@@ -43,17 +80,21 @@ function showPlace(): void {
       link.setAttribute("href", `#room=${room.id}`);
       link.className = room.id === id ? "chosen" : "";
       for (const [i, text] of [room.type, seats(room), about(room)].entries()) write(link.children[i], text);
+      const score = worst[room.id];
+      const [text, tone] = suspicion(score ?? 0);
+      write(link.children[3], score === undefined ? "" : text, tone);
     },
   );
-  write(byId("room-name"), `${server?.rooms.find((room) => room.id === id)?.type ?? "Room"} · ${id}`);
-  byId("cluster-link").className = inCluster ? "chosen" : "";
-  byId("cluster").hidden = !inCluster;
-  byId("waiting").hidden = inCluster || !!id;
+  write(byId("room-name"), `${watched?.id === id ? watched.type : "Room"} · ${id}`);
+  for (const view of Object.keys(VIEWS)) {
+    byId(view).hidden = location.hash !== `#${view}`;
+    byId(`${view}-link`).className = byId(view).hidden ? "" : "chosen";
+  }
+  byId("waiting").hidden = !!id || location.hash.slice(1) in VIEWS;
   if (!id) byId("room").hidden = true;
 }
 
 async function refreshCluster(): Promise<void> {
-  if (location.hash !== "#cluster") return;
   const { nodes, rooms } = await request<Cluster>("cluster");
   const nodeName = (id: string) => (id === server?.node ? `${id} (this one)` : id);
   const roomsOn = (id: string) => rooms.filter((room) => room.node === id);
@@ -70,7 +111,7 @@ async function refreshCluster(): Promise<void> {
   });
   table(byId("all-rooms"), rooms, (room) => room.id, {
     // Only its own server can look inside a room.
-    Room: ({ id, node }) => (node === server?.node ? button(id, () => location.assign(`#room=${id}`)) : id),
+    Room: ({ id, node }) => (node === server?.node ? buttons({ [id]: () => location.assign(`#room=${id}`) }) : id),
     Type: (room) => room.type,
     Node: (room) => nodeName(room.node),
     "#Seats": seats,
@@ -83,31 +124,14 @@ async function refreshRoom(): Promise<void> {
   if (!chosenRoom()) byId("room").hidden = true;
 }
 
-/** Refreshes a part of the page for ever, except while the tab is hidden, and says what keeps it from that. */
-async function poll(part: string, gapMs: number, refresh: () => Promise<void>): Promise<never> {
-  for (;;) {
-    const started = performance.now();
-    try {
-      if (!document.hidden) await refresh();
-      problems.delete(part);
-    } catch (error) {
-      problems.set(part, (error as Error).message);
-    }
-    const [problem = ""] = problems.values();
-    write(
-      byId("problem"),
-      problem.replace(/^./, (first) => first.toUpperCase()),
-    );
-    byId("problem").hidden = !problem;
-    byId(part).classList.toggle("stale", problems.has(part));
-    // A large room or a slow link gets as much rest as it took.
-    const rest = problems.has(part) ? 1000 : Math.max(gapMs, Math.min(performance.now() - started, 1000));
-    await new Promise((resolve) => setTimeout(resolve, rest));
-  }
-}
-
-search.oninput = showPlace;
+filter.oninput = worstFirst.onchange = showPlace;
 addEventListener("hashchange", showPlace);
-poll("server", 500, refreshServer);
-poll("room", 80, refreshRoom);
-poll("cluster", 1000, refreshCluster);
+addEventListener("hashchange", poll("server", 500, refreshServer));
+addEventListener("hashchange", poll("room", 80, refreshRoom));
+poll("rooms", 2000, refreshSuspicion);
+for (const [view, [gapMs, refresh]] of Object.entries(VIEWS)) {
+  const hurry = poll(view, gapMs, async () => (location.hash === `#${view}` ? refresh() : undefined));
+  addEventListener("hashchange", hurry);
+  byId("ask").addEventListener("close", hurry);
+  byId(view).querySelector("[type=search]")?.addEventListener("input", hurry);
+}

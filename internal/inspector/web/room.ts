@@ -1,7 +1,8 @@
 import { type Player, type Room, request, type Value } from "./api.ts";
-import { bars, button, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
-import { age, byteRate, colorOf, duration, nameOf, per, Recent, traffic } from "./format.ts";
+import { bars, buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
+import { age, byteRate, duration, nameOf, per, Recent, suspicion, traffic } from "./format.ts";
 import { RoomMap } from "./map.ts";
+import { actionsOn, badge, stateOf } from "./players.ts";
 
 /** Seconds between changes of the figures, which would be unreadable at the map's pace. */
 const CALM = 0.5;
@@ -38,7 +39,7 @@ export class RoomView {
     if (room.seconds < this.#figuredAt + CALM) return;
     this.#figuredAt = room.seconds;
     this.#showCosts(room, before);
-    this.#showPlayers(room.players ?? []);
+    this.#showPlayers(id, room.players ?? []);
     this.#showRefusals(room, names);
   }
 
@@ -48,7 +49,7 @@ export class RoomView {
   }
 
   #link(entity: string): Cell {
-    return entity === "none" ? () => {} : button(entity, () => this.#choose(entity));
+    return entity === "none" ? () => {} : buttons({ [entity]: () => this.#choose(entity) });
   }
 
   #showEntity(room: Room, names: Map<string, string>): void {
@@ -96,24 +97,17 @@ export class RoomView {
     bars(byId("bytes"), rest > 0 ? [...rates, ["(everything else)", rest]] : rates, byteRate);
   }
 
-  #showPlayers(players: Player[]): void {
+  #showPlayers(room: string, players: Player[]): void {
     table(byId("players"), players, (player) => player.key, {
-      Player: (player) => (cell) => {
-        if (!cell.firstChild) cell.append(make("i", "swatch"), make("bdi"));
-        (cell.children[0] as HTMLElement).style.background = colorOf(player.entity);
-        write(cell.children[1], nameOf(player));
-      },
+      Player: (player) => badge(player.entity, nameOf(player)),
       Account: (player) => [player.user, "dim"],
       Entity: (player) => this.#link(player.entity),
       State: stateOf,
       "#Team": (player) => (player.team ? `${player.team}` : ""),
       "#Round trip": ({ roundTripMs: ms }) => [`${ms.toFixed(0)} ms`, ms > 250 ? "warn" : ""],
       "#Backlog": (player) => `${player.backlogMs.toFixed(0)} ms`,
-      "#Suspicion": ({ suspicion }) => [
-        suspicion.toFixed(1),
-        suspicion >= 10 ? "bad" : suspicion >= 1 ? "warn" : "dim",
-      ],
-      "": (player) => button("Kick", () => this.#kick(player), "danger"),
+      "#Suspicion": (player) => suspicion(player.suspicion),
+      "": (player) => actionsOn(room, player),
     });
   }
 
@@ -121,34 +115,17 @@ export class RoomView {
     table(byId("refusals"), room.refusals ?? [], (refusal) => refusal.serial, {
       "#Age": (refusal) => [age(room.seconds - refusal.seconds), "dim"],
       "#Tick": (refusal) => [`${refusal.tick}`, "dim"],
-      Player: (refusal) => names.get(refusal.player) ?? `${refusal.user} (left)`,
+      Player: (refusal) => badge(refusal.player, nameOf(refusal), names.has(refusal.player) ? "" : " (left)"),
+      Account: (refusal) => [refusal.user, "dim"],
       Entity: (refusal) => this.#link(refusal.entity),
       Rule: ({ rule, excused }) => (excused ? [`${rule} (excused)`, "dim"] : [rule, "bad"]),
       Why: ({ claimed, allowed, detail }) => {
         const amounts = claimed === "0" && allowed === "0" ? "" : `claimed ${claimed}, allowed ${allowed}`;
-        return [detail, amounts].filter(Boolean).join(": ");
+        return [[detail, amounts].filter(Boolean).join(": "), "prose"];
       },
       "#Times": (refusal) => `${refusal.count}`,
     });
   }
-
-  #kick(player: Player): void {
-    const dialog = byId<HTMLDialogElement>("kick");
-    const reason = byId<HTMLInputElement>("reason");
-    const path = `rooms/${encodeURIComponent(this.#id)}/kick`;
-    write(byId("kick-name"), nameOf(player));
-    dialog.returnValue = reason.value = "";
-    dialog.onclose = () => {
-      if (dialog.returnValue !== "kick") return;
-      request(path, { key: player.key, reason: reason.value }).catch((error) => alert(`Not kicked: ${error.message}`));
-    };
-    dialog.showModal();
-  }
-}
-
-function stateOf(player: Player): Cell {
-  if (!player.connected) return ["dropped", "warn"];
-  return player.bot ? "bot" : player.spectator ? "spectating" : ["playing", "good"];
 }
 
 function showValues(parent: Element, values: Value[]): void {
