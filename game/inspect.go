@@ -56,7 +56,7 @@ func (c controls) Roster() []host.Player {
 func (p *Player) inspect() host.Player {
 	return host.Player{
 		Key: p.core.Key, Entity: p.Entity().String(), User: p.User, Name: p.name(), Team: int(p.Team()),
-		Connected: p.Connected(), Spectator: p.Spectator, Bot: p.Bot, Suspicion: p.Suspicion(),
+		Connected: p.Connected(), Stalled: p.Stalled(), Spectator: p.Spectator, Bot: p.Bot, Suspicion: p.Suspicion(),
 		RoundTripMs: float64(p.RoundTrip()) / float64(time.Millisecond),
 		BacklogMs:   float64(p.core.Seat.Timeline.Backlog()) / float64(time.Millisecond),
 	}

@@ -37,6 +37,7 @@ type Player struct {
 	Name        string  `json:"name"` // their property "name", if it is a string
 	Team        int     `json:"team"`
 	Connected   bool    `json:"connected"`
+	Stalled     bool    `json:"stalled"`
 	Spectator   bool    `json:"spectator"`
 	Bot         bool    `json:"bot"`
 	RoundTripMs float64 `json:"roundTripMs"`

@@ -32,7 +32,7 @@ func reply(w http.ResponseWriter, body any) {
 }
 
 // maxOrder bounds the body of a request to act, in bytes.
-const maxOrder = 16 << 10
+const maxOrder = 4 << 10
 
 // readOrder decodes a request's body, or answers with why it could not.
 func readOrder(w http.ResponseWriter, r *http.Request, order any) bool {

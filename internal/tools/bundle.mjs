@@ -23,7 +23,11 @@ const bundles = [
   sdk,
   { entryPoints: ["client/src/status/index.ts"], outfile: "client/dist/status.js" },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
-  { entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"], outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js" },
+  {
+    entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"],
+    outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js",
+    format: "iife",
+  },
   { entryPoints: ["internal/inspector/web/main.ts"], outfile: "internal/inspector/web/inspector.bundle.js" },
   {
     entryPoints: ["example_game/web/main.ts"],

@@ -39,6 +39,7 @@ export interface Player {
   name: string;
   team: number;
   connected: boolean;
+  stalled: boolean;
   spectator: boolean;
   bot: boolean;
   roundTripMs: number;

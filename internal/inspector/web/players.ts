@@ -18,6 +18,7 @@ export function badge(entity: string, name: string, note = ""): Cell {
 
 export function stateOf(player: Player): Cell {
   if (!player.connected) return ["dropped", "warn"];
+  if (player.stalled) return ["stalled", "warn"];
   return player.bot ? "bot" : player.spectator ? "spectating" : ["playing", "good"];
 }
 

@@ -61,7 +61,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer os.RemoveAll(scratch)
 
-	s := &session{Options: o, builder: builder{dir: o.Dir, out: o.Out, args: o.Args, scratch: scratch}, proxy: newProxy(o.Link)}
+	s := &session{Options: o, builder: builder{dir: o.Dir, out: o.Out, args: o.Args, scratch: scratch}, proxy: newProxy(o.Link, newSources(root, o))}
 	server := &http.Server{Handler: s.proxy, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	defer server.Close()
 	go server.Serve(listener) //nolint:errcheck // it fails only by being closed
@@ -110,6 +110,7 @@ func (s *session) loop(ctx context.Context, files *watcher) {
 			s.stop()
 			s.fail("The game stopped", crash)
 		case <-polls:
+			s.showPanics()
 			// A save may write several files, so build after a poll that finds no more.
 			if changed := files.changes(); changed != nil {
 				saved = append(saved, changed...)
@@ -147,13 +148,31 @@ func (s *session) rebuild(ctx context.Context) {
 	fmt.Fprintf(s.Terminal, "Ready in %.1f s\n", time.Since(start).Seconds())
 }
 
+// showPanics shows the first of the game's new panics in the page, since the rest may follow from it.
+// The game has printed their stacks itself.
+func (s *session) showPanics() {
+	if s.game == nil {
+		return
+	}
+	reports := s.game.panics()
+	if len(reports) == 0 {
+		return
+	}
+	now, _ := s.proxy.get()
+	now.Panic, now.Panics = s.proxy.sources.ofPanic(reports[0]), now.Panics+1
+	s.proxy.set(now)
+	if now.Panic.Place != "" {
+		fmt.Fprintf(s.Terminal, "The panic is at %s\n%s", now.Panic.Place, now.Panic.Excerpt)
+	}
+}
+
 // fail shows an error in the page. The terminal already has the output that goes with it.
 func (s *session) fail(title string, err error) {
-	now := status{Title: title, Error: err.Error()}
+	var now status
 	if s.game != nil {
-		before, _ := s.proxy.get()
-		now.Build, now.target = before.Build, before.target
+		now, _ = s.proxy.get()
 	}
+	now.Failure = problem{Title: title, Message: err.Error()}
 	s.proxy.set(now)
 	if stopped := (*exit)(nil); errors.As(err, &stopped) {
 		title += ": " + stopped.why

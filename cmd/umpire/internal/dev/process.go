@@ -3,6 +3,7 @@ package dev
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/child"
+	"github.com/umpire/umpire/internal/fault"
 )
 
 const (
@@ -27,6 +29,8 @@ type process struct {
 	addr   string
 	cmd    *exec.Cmd
 	output *output
+	faults *os.File // that the game adds its panics to
+	unread []byte   // of those, up to the end of a line that is still being written
 	exited chan struct{}
 }
 
@@ -43,11 +47,16 @@ func launch(ctx context.Context, binary string, o Options) (*process, error) {
 	}
 	p := &process{addr: reserved.Addr().String(), output: &output{terminal: o.Terminal}, exited: make(chan struct{})}
 	reserved.Close()
+	p.faults, err = os.Create(binary + ".faults")
+	if err != nil {
+		return nil, &exit{why: err.Error()}
+	}
 	// The end of ctx must not kill it: stop lets it close its rooms first.
 	p.cmd = child.Command(context.WithoutCancel(ctx), o.Dir, binary, append([]string{"-addr", p.addr}, o.Args...)...)
-	p.cmd.Env = append(p.cmd.Environ(), "UMPIRE_INSPECT="+o.Inspect)
+	p.cmd.Env = append(p.cmd.Environ(), "UMPIRE_INSPECT="+o.Inspect, fault.Variable+"="+p.faults.Name())
 	p.cmd.Stdout, p.cmd.Stderr = p.output, p.output
 	if err := p.cmd.Start(); err != nil {
+		p.faults.Close()
 		return nil, &exit{why: err.Error()}
 	}
 	go func() {
@@ -85,6 +94,24 @@ func (p *process) await(ctx context.Context) *exit {
 // failure describes a process that has exited.
 func (p *process) failure() *exit { return &exit{p.cmd.ProcessState.String(), p.output.last()} }
 
+// panics returns those that the game has recovered from since the last call. They come
+// in a file of their own, since players' text is in the game's output and its log may go elsewhere.
+func (p *process) panics() (reports []fault.Report) {
+	added, _ := io.ReadAll(p.faults) // the next poll tries again
+	p.unread = append(p.unread, added...)
+	for {
+		line, rest, whole := bytes.Cut(p.unread, []byte("\n"))
+		if !whole {
+			return reports
+		}
+		p.unread = rest
+		var report fault.Report
+		if json.Unmarshal(line, &report) == nil {
+			reports = append(reports, report)
+		}
+	}
+}
+
 // stop ends the game and whatever it started. Signals fail only if there is nothing left to end.
 func (p *process) stop() {
 	_ = child.Interrupt(p.cmd)
@@ -94,6 +121,8 @@ func (p *process) stop() {
 	}
 	_ = child.Kill(p.cmd)
 	<-p.exited
+	p.faults.Close()
+	os.Remove(p.faults.Name())
 	os.Remove(p.cmd.Path)
 }
 

@@ -1,12 +1,15 @@
 package dev
 
 import (
+	"bytes"
 	"context"
 	_ "embed" // for overlay
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httputil"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,20 +24,25 @@ const (
 	statusPath  = "/.umpire/status"
 )
 
+// maxPageError bounds a page's message, in bytes. The overlay sends less.
+const maxPageError = 256 << 10
+
 //go:embed web/overlay.bundle.js
 var overlay []byte
 
 // A status is what pages are told. The zero status means that a game is on its way.
 type status struct {
-	Build  string `json:"build"` // names the game that runs, if one does
-	Title  string `json:"title"`
-	Error  string `json:"error"`
-	target string // the game's address
+	Build   string  `json:"build"`   // names the game that runs, if one does
+	Failure problem `json:"failure"` // why the game is not running, or is out of date
+	Panic   problem `json:"panic"`   // its latest
+	Panics  int     `json:"panics"`  // so that a page shows only those since it was served
+	target  string  // the game's address
 }
 
 // A proxy keeps one address in front of a game that comes and goes.
 type proxy struct {
 	link      link.Profile
+	sources   sources
 	transport http.Transport
 
 	mu      sync.Mutex
@@ -42,8 +50,8 @@ type proxy struct {
 	changed chan struct{} // closed when status is replaced
 }
 
-func newProxy(l link.Profile) *proxy {
-	return &proxy{link: l, transport: http.Transport{DisableCompression: true, DisableKeepAlives: true}, changed: make(chan struct{})}
+func newProxy(l link.Profile, s sources) *proxy {
+	return &proxy{link: l, sources: s, transport: http.Transport{DisableCompression: true, DisableKeepAlives: true}, changed: make(chan struct{})}
 }
 
 func (p *proxy) set(s status) {
@@ -91,65 +99,81 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			}
 		},
 		ModifyResponse: func(response *http.Response) error {
-			p.amend(response, now.Build)
-			return nil
+			return p.amend(response, now)
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { unavailable(w) },
 	}).ServeHTTP(w, r)
 }
 
-func scriptTag(build string) string {
-	return fmt.Sprintf(`<script type="module" src="%s?build=%s"></script>`, overlayPath, build)
+// scriptTag is for a plain script, which runs before any of the page's own can fail. It takes no line, so theirs keep their numbers.
+func scriptTag(now status) string {
+	return fmt.Sprintf(`<script src="%s?build=%s&amp;panics=%d"></script>`, overlayPath, now.Build, now.Panics)
 }
+
+// doctype matches what must stay at the start of a page, which may be nothing.
+var doctype = regexp.MustCompile(`(?is)^\x{FEFF}?((\s|<!--.*?-->)*<!doctype[^>]*>)?`)
 
 // unavailable serves a page that shows why there is no game, and reloads when there is one.
 func unavailable(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(http.StatusServiceUnavailable)
-	fmt.Fprint(w, "<!doctype html><title>umpire dev</title><p>The game is not running.</p>", scriptTag(""))
+	fmt.Fprint(w, "<!doctype html><title>umpire dev</title><p>The game is not running.</p>", scriptTag(status{}))
 }
 
 // amend puts the simulated link under a socket, and the overlay in a page.
-func (p *proxy) amend(response *http.Response, build string) {
+func (p *proxy) amend(response *http.Response, now status) error {
 	if response.StatusCode == http.StatusSwitchingProtocols {
 		if socket, ok := response.Body.(io.ReadWriteCloser); ok && p.link != (link.Profile{}) {
 			response.Body = delay(socket, p.link)
 		}
-		return
+		return nil
 	}
 	response.Header.Set("Cache-Control", "no-store")
-	if response.StatusCode == http.StatusOK && response.Header.Get("Content-Encoding") == "" &&
-		strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
-		// Browsers put whatever follows the end of a page in its body.
-		response.Body = struct {
-			io.Reader
-			io.Closer
-		}{io.MultiReader(response.Body, strings.NewReader(scriptTag(build))), response.Body}
-		response.ContentLength = -1
-		response.Header.Del("Content-Length")
+	if response.StatusCode != http.StatusOK || response.Header.Get("Content-Encoding") != "" ||
+		!strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		return nil
 	}
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	page = slices.Insert(page, len(doctype.Find(page)), []byte(scriptTag(now))...)
+	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(page)), -1
+	response.Header.Del("Content-Length")
+	return err
 }
 
-// serveStatus uses a WebSocket, because a browser would hold only six event streams, and players open more tabs.
+// serveStatus tells a page of each status, and explains the errors that it sends.
+// It uses a WebSocket, because a browser would hold only six event streams, and players open more tabs.
 func (p *proxy) serveStatus(w http.ResponseWriter, r *http.Request) {
 	socket, err := new(websocket.Upgrader).Upgrade(w, r, nil) // which refuses other origins
 	if err != nil {
 		return
 	}
 	defer socket.Close()
+	socket.SetReadLimit(maxPageError)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
+	thrown := make(chan pageError)
 	go func() {
 		defer cancel()
-		_, _, _ = socket.NextReader() // a page sends nothing but its close
-	}()
-	for {
-		now, changed := p.get()
-		if socket.WriteJSON(now) != nil {
-			return
+		for {
+			var e pageError
+			if socket.ReadJSON(&e) != nil {
+				return
+			}
+			select {
+			case thrown <- e:
+			case <-ctx.Done():
+			}
 		}
+	}()
+	now, changed := p.get()
+	for err = socket.WriteJSON(map[string]status{"status": now}); err == nil; {
 		select {
 		case <-changed:
+			now, changed = p.get()
+			err = socket.WriteJSON(map[string]status{"status": now})
+		case e := <-thrown:
+			err = socket.WriteJSON(map[string]problem{"explained": p.sources.ofPage(e)})
 		case <-ctx.Done():
 			return
 		}

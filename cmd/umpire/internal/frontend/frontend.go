@@ -31,10 +31,10 @@ func Exists(dir string) (bool, error) {
 	return manifest.Scripts.Build != "", nil
 }
 
-// Build runs the build script.
+// Build runs the build script for `umpire dev`. UMPIRE_DEV tells it so, and asks it for source maps.
 func Build(ctx context.Context, dir string) error {
 	cmd := child.Command(ctx, dir, "npm", "run", "--silent", "build")
-	cmd.Env = append(cmd.Environ(), "NO_COLOR=1") // the output may be shown in the page
+	cmd.Env = append(cmd.Environ(), "UMPIRE_DEV=1", "NO_COLOR=1") // the output may be shown in the page
 	err := child.Run(cmd)
 	if _, missing := os.Stat(filepath.Join(dir, "node_modules")); err != nil && missing != nil {
 		return fmt.Errorf("%w\nThere is no node_modules: run `npm install`, and save a file to try again", err)

@@ -3,5 +3,12 @@ import { defineConfig } from "vite";
 export default defineConfig({
   root: "web",
   base: "./",
-  build: { outDir: "../dist/page", emptyOutDir: true, chunkSizeWarningLimit: 1000 },
+  build: {
+    outDir: "../dist/page",
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 1000,
+    // `umpire dev` needs a source map to find an error's file and line. Go embeds no name that starts with a dot.
+    sourcemap: process.env.UMPIRE_DEV ? "hidden" : false,
+    rolldownOptions: { output: { sourcemapFileNames: ".maps/[name]-[chunkhash].js.map" } },
+  },
 });

@@ -1,34 +1,50 @@
-// `umpire dev` adds this to each page. It reloads when another build runs, and covers the page with any error.
+// `umpire dev` puts this first in each page. It reloads when another build runs, and covers the page with any error.
+import { cover, isCovered, type Problem } from "./cover.ts";
+import { onThrown } from "./thrown.ts";
 
+/** As in proxy.go. */
 interface Status {
   build: string;
-  title: string;
-  error: string;
+  failure: Problem;
+  panic: Problem;
+  panics: number;
 }
 
 const RETRY_MS = 500;
-const loaded = new URL(import.meta.url).searchParams.get("build");
+const address = new URL((document.currentScript as HTMLScriptElement).src);
+let panicsSeen = Number(address.searchParams.get("panics"));
+let socket: WebSocket;
 
-const cover = document.createElement("pre");
-cover.id = "umpire-dev-error";
-cover.role = "alert";
-cover.style.cssText = `all: initial; position: fixed; inset: 0; z-index: 2147483647; padding: 32px; overflow: auto;
-  background: #17090bf2; color: #ffd9d9; font: 15px/1.5 ui-monospace, monospace; white-space: pre-wrap; user-select: text`;
+/** The places that have thrown. Each is shown once, since it may throw on every frame. */
+const reported = new Set<string>();
+/** The page's error that waits for its file and line. While one waits or is shown, others are taken to follow from it. */
+let unexplained: string | undefined;
 
-function show({ build, title, error }: Status): void {
-  if (build && build !== loaded) location.reload();
-  else if (!error) cover.remove();
-  else {
-    cover.textContent = `${title}\n\n${error}\n\nSave a change to try again.`;
-    document.body.append(cover);
-    document.exitPointerLock?.();
-  }
+function takeStatus({ build, failure, panic, panics }: Status): void {
+  if (build && build !== address.searchParams.get("build")) location.reload();
+  else if (panics > panicsSeen) cover(panic);
+  else if (failure.title) cover(failure);
+  panicsSeen = panics;
 }
 
 function listen(): void {
-  const socket = new WebSocket(new URL("status", import.meta.url).href.replace(/^http/, "ws"));
-  socket.onmessage = ({ data }) => show(JSON.parse(data) as Status);
+  socket = new WebSocket(new URL("status", address).href.replace(/^http/, "ws"));
+  socket.onopen = () => unexplained && socket.send(unexplained);
   socket.onclose = () => setTimeout(listen, RETRY_MS);
+  socket.onmessage = ({ data }) => {
+    const { status, explained } = JSON.parse(data) as { status?: Status; explained?: Problem };
+    if (status) takeStatus(status);
+    if (!explained) return;
+    unexplained = undefined;
+    if (!isCovered()) cover(explained);
+  };
 }
 
+onThrown((thrown) => {
+  const place = JSON.stringify(thrown.stack.length ? thrown.stack : thrown.message);
+  if (unexplained || isCovered() || reported.has(place)) return;
+  reported.add(place);
+  unexplained = JSON.stringify(thrown);
+  if (socket.readyState === WebSocket.OPEN) socket.send(unexplained);
+});
 listen();
