@@ -1,16 +1,15 @@
 package trace
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -20,6 +19,8 @@ import (
 var columns = [...]string{"sync", "entity", "x", "y", "z", "qx", "qy", "qz", "qw"}
 
 const (
+	// These are places in columns. The quaternion's four are the last.
+	syncColumn, entityColumn, firstRotationColumn = 0, 1, 5
 	// maxTitleLines is how far down a file its header may be.
 	maxTitleLines = 20
 	// unitTolerance is how far off 1 a quaternion's squared length may be before the codec normalises it.
@@ -45,85 +46,107 @@ type layout struct {
 	index     [len(columns)]int
 	width     int // fields in the header
 	line      int // of the header
+	notation  notation
 }
 
 // Read parses CSV with the columns sync, entity, x, y, z, qx, qy, qz and qw.
 // Rows and columns may come in any order. An error names the line.
 func Read(file io.Reader) (*Trace, error) {
-	text := bufio.NewReaderSize(file, 1<<16)
-	l, err := readHeader(text)
+	text, err := io.ReadAll(file)
 	if err != nil {
 		return nil, err
 	}
-	records := l.reader(text)
+	l, body, err := readHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	if err != nil {
+		return nil, err
+	}
+	body = l.withoutComments(body)
+	l.learnNotation(body)
 	bySync, entities := map[int64][]row{}, map[string]int32{}
-	for {
-		fields, err := records.Read()
-		if errors.Is(err, io.EOF) {
-			return assemble(bySync, len(entities))
-		} else if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("line %d: %w", l.line+malformed.StartLine, malformed.Err)
-		} else if err != nil {
+	var hashes hashes
+	for record, err := range l.records(body) {
+		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(fields, filled) {
-			continue
-		}
-		line, _ := records.FieldPos(0)
-		sync, name, r, err := l.parse(fields)
+		sync, name, r, err := l.parse(record.fields)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", l.line+line, err)
+			return nil, fmt.Errorf("line %d: %w", record.line, err)
 		}
+		hashes.note(record)
 		entity, known := entities[name]
 		if !known {
 			entity = int32(len(entities))
 			entities[strings.Clone(name)] = entity
 		}
-		r.entity, r.line = entity, int32(l.line+line)
+		r.entity, r.line = entity, int32(record.line)
 		rows := bySync[sync]
 		if rows == nil {
 			rows = make([]row, 0, len(bySync[sync-1]))
 		}
 		bySync[sync] = append(rows, r)
 	}
+	if err := hashes.doubt(l, entities); err != nil {
+		return nil, err
+	}
+	return assemble(bySync, len(entities))
+}
+
+// A record is a row as text. Its fields last only until the next is read.
+type record struct {
+	line   int
+	fields []string
+}
+
+// records yields the rows below the header that are not blank, and ends after an error.
+func (l *layout) records(body string) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for reader := l.reader(body); ; {
+			fields, err := reader.Read()
+			if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+				yield(record{}, fmt.Errorf("line %d: %w", l.line+malformed.StartLine, malformed.Err))
+			}
+			if err != nil { // a string has no other fault but its end
+				return
+			}
+			line, _ := reader.FieldPos(0)
+			if slices.ContainsFunc(fields, filled) && !yield(record{l.line + line, fields}, nil) {
+				return
+			}
+		}
+	}
 }
 
 func filled(field string) bool { return strings.TrimSpace(field) != "" }
 
-func (l *layout) reader(text io.Reader) *csv.Reader {
-	r := csv.NewReader(text)
-	r.Comma, r.Comment, r.FieldsPerRecord, r.ReuseRecord = l.separator, '#', -1, true
+func (l *layout) reader(text string) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = l.separator, -1, true
 	r.TrimLeadingSpace = l.separator != '\t'
 	return r
 }
 
-// readHeader reads up to the first line that names every column.
-func readHeader(text *bufio.Reader) (*layout, error) {
+// readHeader reads up to the first line that names every column, and returns the text after it.
+func readHeader(text string) (*layout, string, error) {
 	nearest, lacks := 1, columns[:]
 	for number := 1; number <= maxTitleLines; number++ {
-		line, err := text.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
 		if strings.ContainsRune(line, 0) {
-			return nil, fmt.Errorf("line %d is not UTF-8 text: save the file as CSV in UTF-8", number)
+			return nil, "", fmt.Errorf("line %d is not UTF-8 text: save the file as CSV in UTF-8", number)
 		}
 		line = strings.ToLower(strings.TrimLeft(line, "\uFEFF#"))
-		if strings.Contains(strings.TrimRight(line, "\r\n"), "\r") {
-			return nil, fmt.Errorf("line %d ends with a carriage return alone: save the file with LF or CRLF line ends", number)
-		}
 		for _, separator := range ",;\t|" {
 			l := &layout{separator: separator, line: number}
-			names, _ := l.reader(strings.NewReader(line)).Read() // a line that is not CSV names nothing
+			names, _ := l.reader(line).Read() // a line that is not CSV names nothing
 			absent, err := l.locate(names)
 			if len(absent) == 0 {
-				return l, err
+				return l, text, err
 			} else if len(absent) < len(lacks) {
 				nearest, lacks = number, absent
 			}
 		}
 	}
-	return nil, fmt.Errorf("line %d: want the header %s, but found no column named %s", nearest, strings.Join(columns[:], ","), strings.Join(lacks, ", "))
+	return nil, "", fmt.Errorf("line %d: want the header %s, but found no column named %s", nearest, strings.Join(columns[:], ","), strings.Join(lacks, ", "))
 }
 
 // locate finds the columns among a header's names, and returns those that are not there.
@@ -152,16 +175,13 @@ func (l *layout) parse(fields []string) (sync int64, entity string, r row, err e
 		if field == "" {
 			return 0, "", r, fmt.Errorf("%s is empty: leave out the row of an entity that is not there", column)
 		}
-		if column == "entity" {
+		if i == entityColumn {
 			entity = field
 			continue
 		}
-		number := field
-		if l.separator != ',' && i > 0 { // where a comma can only be the decimal mark
-			number = strings.Replace(field, ",", ".", 1)
-		}
-		if values[i], err = strconv.ParseFloat(number, 64); err != nil || math.IsNaN(values[i]-values[i]) {
-			return 0, "", r, fmt.Errorf("%s is %.40q: want a finite number such as -1234.5", column, field)
+		values[i], err = l.notation.parse(field)
+		if err != nil {
+			return 0, "", r, fmt.Errorf("%s is %.40q: %w", column, field, err)
 		}
 	}
 	if values[0] != math.Trunc(values[0]) || math.Abs(values[0]) > 1<<53 {

@@ -57,6 +57,7 @@ func TestFormsOfOneTraceAgree(t *testing.T) {
 	for name, text := range map[string]string{
 		"by entity":      header + strings.Join(rows, ""),
 		"Windows":        "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"old Mac":        strings.ReplaceAll(clean, "\n", "\r"),
 		"decimal commas": strings.NewReplacer(",", ";", ".", ",").Replace(clean),
 		"tabs, capitals": strings.ToUpper(strings.ReplaceAll(clean, ",", "\t")),
 		"title, padding": "A walk\n\n" + strings.ReplaceAll(clean, ",", " , ") + ",,,\n# the end",
@@ -96,6 +97,56 @@ func TestAFaultNamesItsLine(t *testing.T) {
 	} {
 		if _, err := play(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestAHashStartsANameOrAComment(t *testing.T) {
+	const named = "entity,sync,x,y,z,qx,qy,qz,qw\n# it's \"a comment, isn't it\n#1,0,0,0,0,0,0,0,1\nb,0,0,0,0,0,0,0,1\n#1,1,5,0,0,0,0,0,1\n"
+	for text, want := range map[string]string{
+		named: "2 entities, 3 rows",
+		header + "0,#1,0,0,0,0,0,0,1\n#1,a,0,0,0,0,0,0,1\n1,#1,0,0,0,0,0,0,1":      "1 entities, 2 rows",
+		"tint," + header + "#f00,0,a,0,0,0,0,0,0,1\n#0f0,1,a,0,0,0,0,0,0,1\n# end": "1 entities, 2 rows",
+		"t," + header + "0,0,a,0,0,0,0,0,0,1\n#0.1,1,a,0,0,0,0,0,0,1":              `line 3: "#0.1" may start a row or a comment`,
+		named + "# b,1,0,0,0,0,0,0,1":                                              `line 6: "# b" may start a row or a comment`,
+		named + "#1,n/a,0,0,0,0,0,0,1":                                             `line 6: sync is "n/a"`,
+		named + "#1,2,0,0":                                                         "line 6: found 4 fields",
+	} {
+		read, err := Read(strings.NewReader(text))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprintf("%d entities, %d rows", read.entities, len(slices.Concat(read.syncs...)))
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestTheFileShowsWhatACommaMeans(t *testing.T) {
+	for _, c := range []struct{ separator, x, laterY, laterW, want string }{
+		{"\t", "1,200", "0.5", "1", "1200 m"},
+		{"\t", "1,200", "0,5", "1", "1.2 m"},
+		{"\t", "1,200", "0", "1,000", "1.2 m"},
+		{"\t", "1,200", "1,000,000", "1", "1200 m"},
+		{"\t", "-1,200.25", "0", "1", "-1200.25 m"},
+		{";", "1.200", "0,5", "1", "1200 m"},
+		{";", "1.200,5", "0", "1", "1200.5 m"},
+		{";", "\u22121\u00A0200,5", "0", "1", "-1200.5 m"},
+		{",", "1.200", "0", "1", "1.2 m"},
+		{",", `"1,200"`, "0.5", "1", "1200 m"},
+		{"\t", "1,200", "0", "1", `line 2: x is "1,200": its mark may be for thousands or for decimals`},
+		{";", "1.200", "2.500", "1", `line 2: x is "1.200": its mark may be`},
+		{"\t", "1,25", "0.5", "1", `line 3: y is "0.5": line 2 has "," as its decimal mark`},
+	} {
+		text := fmt.Sprintf(strings.ReplaceAll(header+"0,a,%s,0,0,0,0,0,1\n1,a,0,%s,0,0,0,0,%s", ",", c.separator), c.x, c.laterY, c.laterW)
+		read, err := Read(strings.NewReader(text))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(read.syncs[0][0].position.X, " m")
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("%q: got %s, want %s", text, got, c.want)
 		}
 	}
 }

@@ -1,0 +1,82 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A notation is how a file writes numbers. One mark is for decimals throughout, and the other may group thousands.
+type notation struct {
+	decimal string // "." or ",", or "" if no number shows which
+	line    int    // of the first that does
+}
+
+var (
+	// eitherWay matches numbers such as 1,200 and 1.200, whose mark could be for decimals or for thousands.
+	eitherWay = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
+	// grouped matches a whole part with its thousands marked, by the decimal mark that goes with it.
+	grouped = map[string]*regexp.Regexp{
+		".": regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(,\d{3})+$`),
+		",": regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(\.\d{3})+$`),
+	}
+	// typeset undoes what a spreadsheet does in some languages: a true minus sign, and no-break spaces between thousands.
+	typeset   = strings.NewReplacer("\u2212", "-", "\u00A0", "", "\u202F", "")
+	otherMark = map[string]string{".": ",", ",": "."}
+)
+
+// learnNotation looks for the first number that can be read in only one way.
+// Where commas part the fields, a point needs no such proof.
+func (l *layout) learnNotation(body string) {
+	for record := range l.records(body) { // Read reports the errors
+		for column, at := range l.index {
+			if column == entityColumn || at >= len(record.fields) {
+				continue
+			}
+			number := typeset.Replace(strings.TrimSpace(record.fields[at]))
+			// No part of a unit quaternion is in the thousands.
+			certain := column >= firstRotationColumn || l.separator == ',' && !strings.Contains(number, ",")
+			if mark := decimalMark(number, certain); mark != "" {
+				l.notation = notation{mark, record.line}
+				return
+			}
+		}
+	}
+}
+
+// decimalMark returns the mark that a number shows to be the decimal one, or "". If it is certain, a lone mark is not for thousands.
+func decimalMark(number string, certain bool) string {
+	at := strings.LastIndexAny(number, ".,")
+	if at < 0 || !certain && eitherWay.MatchString(number) {
+		return ""
+	}
+	last := number[at : at+1]
+	if strings.Count(number, last) > 1 {
+		return otherMark[last]
+	}
+	return last
+}
+
+func (n notation) parse(field string) (float64, error) {
+	number := typeset.Replace(field)
+	if n.decimal == "" && eitherWay.MatchString(number) {
+		return 0, errors.New("its mark may be for thousands or for decimals, and no other number shows which: leave out the mark, or add a 0 after the decimals")
+	}
+	if other := otherMark[n.decimal]; other != "" && strings.Contains(number, other) {
+		whole, fraction, _ := strings.Cut(number, n.decimal)
+		if !grouped[n.decimal].MatchString(whole) {
+			return 0, fmt.Errorf("line %d has %q as its decimal mark: use one throughout", n.line, n.decimal)
+		}
+		number = strings.ReplaceAll(whole, other, "") + "." + fraction
+	} else if n.decimal == "," {
+		number = strings.Replace(number, ",", ".", 1)
+	}
+	value, err := strconv.ParseFloat(number, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, errors.New("want a finite number such as -1234.5")
+	}
+	return value, nil
+}
