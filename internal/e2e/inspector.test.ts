@@ -1,13 +1,15 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import type { JoinOptions } from "../../client/src/index.ts";
 import { PROVING, play } from "./proving.ts";
-import { launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
+import { Link, underPrefix } from "./proxy.ts";
+import { coveredControls, launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
 
 const TOKEN = "correct-horse-battery-staple";
 const MARKUP = '<img src=x onerror="alert(1)">';
+const PHONE = { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true };
 const patiently = { timeout: PATIENCE };
 
 let browser: Browser;
@@ -32,9 +34,9 @@ async function joinAs(name: string, options: JoinOptions): Promise<Page> {
   return page;
 }
 
-async function inspect(player: Page): Promise<Page> {
+async function inspect(player: Page, options: BrowserContextOptions = {}): Promise<Page> {
   const id = await player.evaluate(() => room.id);
-  const page = await openPage(browser, inspectorOf(open), { viewport: { width: 1280, height: 1100 } });
+  const page = await openPage(browser, inspectorOf(open), { viewport: { width: 1280, height: 1100 }, ...options });
   await page.locator("#rooms a", { hasText: id }).click();
   await page.locator("#room-name", { hasText: id }).waitFor();
   return page;
@@ -77,7 +79,7 @@ test("it shows a room's players, map, entities, costs and refusals, and kicks", 
   await rowOf(page, "players", "Runner").getByRole("button", { name: "Kick" }).click();
   await page.getByRole("button", { name: "Cancel" }).click();
   await rowOf(page, "players", "Speeder").getByRole("button", { name: "Kick" }).click();
-  await page.getByLabel("The reason").fill("too fast");
+  await page.keyboard.type("too fast");
   await shot(page, "kick");
   await page.keyboard.press("Enter");
   await cheat.waitForFunction(() => room.status === "closed");
@@ -100,6 +102,90 @@ test("players' text stays text, in the room and in the cluster's lists", async (
   expect(await page.locator("img").count()).toBe(0);
   await rowOf(page, "all-rooms", MARKUP).getByRole("button").click();
   await rowOf(page, "players", MARKUP).waitFor();
+});
+
+test("on a phone, it tells namesakes apart, shows a stall, and keeps all in view", async () => {
+  const link = new Link();
+  const port = await link.open(Number(new URL(open.url).port));
+  onTestFinished(() => link.close());
+  const [name, filter] = ["Ann".repeat(30), { map: "namesakes" }];
+  const honest = await openPage(browser, `http://127.0.0.1:${port}`);
+  await play(honest, { filter, options: { name } });
+  const cheat = await joinAs(name, { filter });
+  const page = await inspect(cheat, PHONE);
+  await cheat.evaluate(() => Object.assign(player, { speed: 40 }));
+  const refusal = rowOf(page, "refusals", "claimed");
+  await refusal.waitFor();
+  await cheat.evaluate(() => Object.assign(player, { speed: 0 }));
+
+  const id = await refusal.locator(".badge small").textContent();
+  const suspect = page.locator("#players tr", { has: page.locator(".badge small", { hasText: id as string }) });
+  await suspect.locator('[data-heading="Suspicion"]:not(.dim)').waitFor();
+  expect(open.output()).toMatch(new RegExp(`refused .*player=${id?.trim()} user=guest-\\w+ name=${name}`));
+  const cut = (cells: Element[]) =>
+    cells.filter((cell) => cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > innerWidth)
+      .length;
+  expect(await page.locator('html, [data-heading="Why"], .badge small').evaluateAll(cut)).toBe(0);
+
+  link.silence();
+  await rowOf(page, "players", "stalled").waitFor();
+  await refusal.scrollIntoViewIfNeeded();
+  await shot(page, "phone");
+  link.mend();
+  await rowOf(page, "players", "stalled").waitFor({ state: "detached" });
+
+  await suspect.getByRole("button", { name: "Ban" }).tap();
+  await page.getByText(/is a guest/).waitFor();
+  await shot(page, "phone-ban");
+  expect(await coveredControls(page, "#ask :is(button, input, select)")).toEqual([]);
+  await page.getByRole("button", { name: "Cancel" }).tap();
+
+  await page.locator("#refusals").scrollIntoViewIfNeeded();
+  await page.context().setOffline(true);
+  const banner = await page.getByRole("alert").boundingBox();
+  expect([banner?.y, await page.evaluate(() => scrollY > 500)]).toEqual([0, true]);
+});
+
+test("under a proxy's prefix, it finds a cheat among rooms, bans them and lifts the ban", async () => {
+  const from = { extraHTTPHeaders: { "X-Forwarded-For": "192.0.2.7" } };
+  const [honest, cheat] = [await openPage(browser, guarded.url), await openPage(browser, guarded.url, from)];
+  await play(honest, { create: true, options: { name: "Cheetah" } });
+  await play(cheat, { create: true, options: { name: `Cheat ${MARKUP}` } });
+  await cheat.evaluate(() => Object.assign(player, { speed: 40 }));
+  const url = await underPrefix(inspectorOf(guarded), "/ops/eu1");
+  const page = await openPage(browser, url, { viewport: { width: 1280, height: 600 } });
+  await page.getByLabel("Token", { exact: true }).pressSequentially(`${TOKEN}\n`);
+
+  await page.getByLabel("Worst suspicion first").click();
+  const worstRoom = page.locator("#rooms a:first-child", { hasText: await cheat.evaluate(() => room.id) });
+  await worstRoom.locator("b:is(.warn, .bad)").waitFor();
+  await page.getByRole("link", { name: "Players" }).click();
+  await rowOf(page, "found-players", "Cheetah").waitFor();
+  await shot(page, "search");
+  await page.getByLabel("Search the players").pressSequentially("cheat <");
+  await rowOf(page, "found-players", "Cheetah").waitFor({ state: "detached" });
+
+  await rowOf(page, "found-players", MARKUP).getByRole("button", { name: "Ban" }).click();
+  await page.getByText(/is a guest.*New guests from 192\.0\.2\.7 .* at most 60 min/).waitFor();
+  expect(await page.locator("#duration option").allTextContents()).toEqual(["10 minutes", "1 hour"]);
+  await page.keyboard.type(`${MARKUP}\n`);
+  await cheat.waitForFunction(() => room.status === "closed");
+  expect(await cheat.evaluate(() => [room.error?.code, room.error?.message])).toEqual(["banned", MARKUP]);
+  await expect(play(cheat)).rejects.toThrow("a guest at your address is banned");
+
+  await page.getByRole("link", { name: "Bans" }).click();
+  await page.getByLabel("Whom to ban").pressSequentially("steam:42\n");
+  await page.getByText("This bans the account “steam:42”").waitFor();
+  await page.getByLabel("For how long").selectOption("For ever");
+  await page.getByRole("button", { name: "Ban", exact: true }).click();
+  await rowOf(page, "ban-list", "The account steam:42").filter({ hasText: "for ever" }).waitFor();
+  await shot(page, "bans");
+  const onAddress = rowOf(page, "ban-list", "New guests from 192.0.2.7").filter({ hasText: MARKUP });
+  await onAddress.getByRole("button", { name: "Unban" }).click();
+  expect(await page.locator("img").count()).toBe(0);
+  await page.getByRole("dialog").getByRole("button", { name: "Unban" }).click();
+  await onAddress.waitFor({ state: "detached" });
+  await play(cheat);
 });
 
 test("the game's own page cannot kick through it, read it or frame it", async () => {
