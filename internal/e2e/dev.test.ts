@@ -83,8 +83,9 @@ test("dev covers a page with a panic or an error of its own, at the author's lin
     await provoke(page, fault);
     await cover.getByRole("heading", { name: `faults.go:${line}`, exact: true }).waitFor();
     expect(await cover.locator("#excerpt").textContent()).toMatch(new RegExp(`^> +${line} .*case "${fault}"`, "m"));
-    if (fault !== "text") await page.keyboard.press("Escape");
-    if (fault !== "text") await cover.waitFor({ state: "hidden" });
+    if (fault === "text") break;
+    await page.keyboard.press("Escape");
+    await cover.waitFor({ state: "hidden" });
   }
   expect(await cover.locator("#message").textContent()).toBe(FORGERY);
   expect(dev.output()).toMatch(/the room panicked.*forged\.go:1"\n\tmain\.\S+\n\t\t\S*faults\.go:\d+\n/);

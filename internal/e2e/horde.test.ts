@@ -1,5 +1,5 @@
 // The horde template as a new user meets it: made, installed, checked, built into one binary and played.
-import { rm } from "node:fs/promises";
+import { appendFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
@@ -86,4 +86,25 @@ test("a late wave ends the game, which can be played again", async () => {
   await page.getByRole("button", { name: "Play again" }).click();
   await page.getByRole("dialog").waitFor({ state: "hidden" });
   expect(errors).toEqual([]);
+});
+
+test("under umpire dev, an error in the bundled page is shown at its line, and the source map is not served", async () => {
+  const fault = 'export const fault = (): void => {\n  throw new Error("no more light");\n};';
+  await writeFile(join(game.dir, "web/fault.ts"), fault);
+  await appendFile(
+    join(game.dir, "web/main.ts"),
+    '\nimport { fault } from "./fault";\naddEventListener("keydown", fault);',
+  );
+  const { url } = await serve(game.dir, game.umpire, "dev", "--addr", "0");
+  const page = await openPage(browser, "about:blank", { viewport: { width: 400, height: 300 } });
+  page.removeAllListeners("pageerror");
+  await page.goto(url, { timeout: BUILD_PATIENCE });
+  await page.getByText("Wave 1", { exact: true }).waitFor(patiently);
+  await page.keyboard.press("KeyX");
+  await page.getByRole("heading", { name: "web/fault.ts:2", exact: true }).waitFor(patiently);
+
+  const [map] = await readdir(join(game.dir, "dist/page/.maps"));
+  expect((await fetch(`${url}/.maps/${map}`)).status).toBe(404);
+  await writeFile(join(game.dir, "web/fault.ts"), "\n\nconst = 1;");
+  await page.locator("umpire-dev").getByText("web/fault.ts:3").waitFor(patiently);
 });

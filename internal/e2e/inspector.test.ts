@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import type { JoinOptions } from "../../client/src/index.ts";
 import { PROVING, play } from "./proving.ts";
-import { Link, underPrefix } from "./proxy.ts";
+import { openLink, underPrefix } from "./proxy.ts";
 import { coveredControls, launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
 
 const TOKEN = "correct-horse-battery-staple";
@@ -105,11 +105,9 @@ test("players' text stays text, in the room and in the cluster's lists", async (
 });
 
 test("on a phone, it tells namesakes apart, shows a stall, and keeps all in view", async () => {
-  const link = new Link();
-  const port = await link.open(Number(new URL(open.url).port));
-  onTestFinished(() => link.close());
+  const [link, linked] = await openLink(open.url);
   const [name, filter] = ["Ann".repeat(30), { map: "namesakes" }];
-  const honest = await openPage(browser, `http://127.0.0.1:${port}`);
+  const honest = await openPage(browser, linked);
   await play(honest, { filter, options: { name } });
   const cheat = await joinAs(name, { filter });
   const page = await inspect(cheat, PHONE);

@@ -7,6 +7,8 @@ interface Question {
   /** The button's text, and the start of the title. */
   verb: string;
   subject: string;
+  /** The player's id, which stays apart so that no name can hide or reorder it. */
+  entity?: string | undefined;
   /** Says what will happen. The action cannot be taken until it has. */
   explain(): Promise<string> | string;
   needsReason: boolean;
@@ -45,8 +47,10 @@ async function attempt<T>(step: () => Promise<T> | T, then: (result: T) => void)
 function ask(question: Question): void {
   asked = question;
   reason.value = "";
-  for (const [id, text] of Object.entries({ verb: question.verb, subject: question.subject, effect: "" }))
-    write(byId(id), text);
+  write(byId("verb"), question.verb);
+  write(byId("subject"), question.subject.replace(/^(.{40}).+/su, "$1…"));
+  write(byId("subject-id"), question.entity ? ` ${question.entity}` : "");
+  write(byId("effect"), "");
   write(confirm, question.verb);
   byId("reason-field").hidden = !question.needsReason;
   byId("duration-field").hidden = true;
@@ -60,12 +64,11 @@ function ask(question: Question): void {
 
 byId("cancel").onclick = () => dialog.close();
 
-const titleOf = (player: Player) => `${nameOf(player)} (${player.entity})`;
-
 export function kick(room: string, player: Player): void {
   ask({
     verb: "Kick",
-    subject: titleOf(player),
+    subject: nameOf(player),
+    entity: player.entity,
     explain: () => `This seat of ${player.user} ends. They can join again at once.`,
     needsReason: true,
     act: () => request(`rooms/${encodeURIComponent(room)}/kick`, { key: player.key, reason: reason.value }),
@@ -83,7 +86,7 @@ function effectOf({ user }: Target, { kind, address, longestSeconds }: Reach): s
     account: `This bans the account “${user}”, in place of any ban that it has. Its seats end, and it cannot join any room. Its address is not banned.`,
     guest: `${user} is a guest, so their seat ends and their address is banned. ${onAddress}`,
     address: `This bans an address, and ends no seat. ${onAddress}`,
-    seat: `${user} is a guest whose address, ${address}, is a proxy's. Only their seat ends, and they can join again at once. To ban guests, set Config.Proxies.`,
+    seat: `${user} is a guest whose address, ${address}, is a proxy's. Only their seat ends, and they can join again at once. The proxy must pass on their address: see Config.Proxies.`,
   }[kind];
 }
 
@@ -100,7 +103,8 @@ function offerDurations({ kind, longestSeconds }: Reach): void {
 export function ban(target: Target, player?: Player): void {
   ask({
     verb: "Ban",
-    subject: player ? titleOf(player) : (target.user ?? target.address ?? ""),
+    subject: player ? nameOf(player) : (target.user ?? target.address ?? ""),
+    entity: player?.entity,
     async explain() {
       const reach = await request<Reach>("bans/reach", target);
       offerDurations(reach);
