@@ -82,7 +82,7 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if above > distanceSlack {
 		return
 	}
-	m.note(airtime, late-c.wait, o.grace+4*o.tick)
+	m.note(airtime, late-c.wait, o.grace+silenceMargin+m.link.jitter+4*o.tick)
 	c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return lateness(l) > max(late, o.grace)+2*o.longestLag() })
 	if around.slowed && !around.grounded {
 		c.add(o.now, y, 0)
@@ -125,7 +125,8 @@ type diveCheck struct {
 
 func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, y := m.oracle, m.at.Position.Y
-	if m.moved.Y > 0 && around.slowed && !around.resting { // a steep face pushes it out, and it goes on gathering speed
+	const grid = 0.001                                                                     // metres. A rise within it is rounding.
+	if m.moved.Y > 0 && !around.resting && (around.slowed || m.moved.Y < grid && c.fell) { // a steep face pushes it out, and it goes on gathering speed
 		c.top = max(c.top, y)
 	} else if m.moved.Y > 0 || around.resting && (!around.slanted || !c.fell) {
 		// A long move is a straight line, which hides a top as early as its middle.

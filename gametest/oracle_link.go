@@ -28,6 +28,7 @@ type linkRecord struct {
 	hasAcked    bool
 	usual       float64 // the least age of an acknowledgement
 	trip        float64 // the age of the last
+	jitter      float64 // the most by which one has varied, beyond the wait for a sync
 	pace        float64 // the least that its entities' ServerMax has let it catch up at, or 0
 	silences    []spell
 }
@@ -38,6 +39,7 @@ type spell struct{ length, at float64 }
 // A linkState is what a link excuses, in seconds, and how often it has connected.
 type linkState struct {
 	silence     float64
+	jitter      float64
 	lag         float64 // how late news from the game may take hold
 	connections int
 }
@@ -83,6 +85,7 @@ func (l *linkRecord) ack(o *Oracle, tick uint64) {
 		l.usual = age
 	}
 	l.acked, l.hasAcked, l.trip = tick, true, age
+	l.jitter = min(max(l.jitter, age-l.usual-3*o.tick), jitterBuffer)
 	l.silent(o, age-l.usual)
 }
 
@@ -118,7 +121,7 @@ func (l *linkRecord) state(o *Oracle) linkState {
 	}
 	silence = max(silence, o.hitch.left(o, l.pace))
 	quiet := min(l.gap(o)+longestGap, most)
-	return linkState{silence, o.lag(l.trip, max(2*silence, quiet)), l.connections}
+	return linkState{silence, l.jitter, o.lag(l.trip, max(2*silence, quiet)), l.connections}
 }
 
 // lag returns how late news may take hold on a link with a round trip, which silence has held up for some time.

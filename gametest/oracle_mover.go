@@ -108,7 +108,7 @@ func (m *mover) teleport(to r3.Vec) {
 	m.look()
 	m.at.Position, m.moved = to, r3.Vec{}
 	m.height.launches = []launch{{y: to.Y, at: m.oracle.now, left: m.oracle.now}}
-	m.speed.boarding, m.speed.aboard = travel{}, true
+	m.speed.boarding, m.speed.placed = travel{}, true
 	m.height.reset = true
 	m.dive = diveCheck{top: to.Y, since: m.oracle.now}
 	m.walls.placed = m.oracle.now

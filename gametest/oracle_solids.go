@@ -81,12 +81,13 @@ func (h *solidHistory) settled(id collision.ID, since float64) bool {
 type surroundings struct {
 	// How far the solids that it is on or over have moved in this tick, and those that it may be touching since its owner last heard.
 	carried, unheard travel
-	overChange       bool // it is on or over a solid that has lately changed
-	atChange         bool // it may be touching one
-	shoved           bool // one has come into it from the side, from above or deeply
-	grounded         bool // the controller could stand here, or just below
-	resting          bool // on that ground
-	slanted          bool // which is not level, or is an edge
+	touched          []collision.ID // those last
+	overChange       bool           // it is on or over a solid that has lately changed
+	atChange         bool           // it may be touching one
+	shoved           bool           // one has come into it from the side, from above or deeply
+	grounded         bool           // the controller could stand here, or just below
+	resting          bool           // on that ground
+	slanted          bool           // which is not level, or is an edge
 	ground           float64
 	slowed           bool // a surface that is too steep to stand on is in the way of a fall
 }
@@ -104,8 +105,8 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 		}
 		if at {
 			solid.addTravel(&s.unheard, m.heard())
-		}
-		if at {
+			s.unheard[across] += 2 * body.Shape.Radius // where it was then may have been in the body's way
+			s.touched = append(s.touched, solid.id)
 			gap, out := m.limits.body.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
 			struck := gap < -groundReach || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
 			s.shoved = s.shoved || struck && solid.seen == m.oracle.now || gap < -wallDepth-groundReach // or its owner has only now heard

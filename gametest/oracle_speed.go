@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
 )
 
 var (
@@ -40,8 +42,9 @@ type speedCheck struct {
 	history     []pastSpeeds // the last is the present
 	boosts      []*boost
 	shovedUntil float64
-	aboard      bool   // it may be touching a moving solid
-	boarding    travel // what that may yet catch it up by
+	aboard      []collision.ID // the moving solids that it may be touching
+	placed      bool           // by the game since the last tick, so it has not boarded them
+	boarding    travel         // what they may yet catch it up by
 }
 
 // pastSpeeds are limits, and the last time at which they applied.
@@ -140,7 +143,7 @@ func (c *speedCheck) allowance(m *mover) allowance {
 
 	var a allowance
 	for _, past := range c.history {
-		if past.until+m.oracle.tick >= m.heard() {
+		if past.until+longestMove >= m.heard() {
 			a.speeds = a.or(past.speeds)
 		}
 	}
@@ -160,17 +163,17 @@ func (c *speedCheck) own(m *mover, around surroundings, most [3]float64) (own tr
 		c.shovedUntil = o.now + shoveTicks*o.tick
 	}
 	if o.now < c.shovedUntil { // the way out of a solid can be of any length
-		c.aboard = false
+		c.aboard = nil
 		return travel{}
 	}
 	// An owner boards a solid where they last heard of it, and is then brought to where it is.
-	if around.atChange && !c.aboard {
+	if !c.placed && slices.ContainsFunc(around.touched, func(id collision.ID) bool { return !slices.Contains(c.aboard, id) }) {
 		c.boarding = around.unheard
 	}
-	c.aboard = around.atChange
+	c.aboard, c.placed = around.touched, false
 	for i, moved := range m.travel {
 		own[i] = max(moved-around.carried[i], 0)
-		if c.aboard {
+		if around.atChange {
 			// What it moves without the body is owed too.
 			c.boarding[i] = min(c.boarding[i]+max(around.carried[i]-moved, 0), around.unheard[i])
 			caught := min(max(own[i]-most[i]*o.dt, 0), c.boarding[i])

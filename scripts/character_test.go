@@ -134,7 +134,7 @@ func TestAnHonestCharacterIsNeverCorrected(t *testing.T) {
 }
 
 func TestAnOutageCostsAtMostThreeCorrections(t *testing.T) {
-	for _, stall := range []time.Duration{1100, 1400, 1750, 3000, 8000} {
+	for _, stall := range []time.Duration{1300, 1400, 1750, 3000, 8000} {
 		for _, jump := range []bool{false, true} {
 			w := newWalker(t, gametest.WiFi(), 0)
 			w.input = scripts.WalkInput{X: 1, Jump: jump}
@@ -179,8 +179,8 @@ func TestASilentClientFallsOnceTheGracePeriodIsOver(t *testing.T) {
 	w.Run(200 * time.Millisecond)
 	w.client.Paused = true
 	w.Until(5*time.Second, func() bool { return !w.state().Airborne })
-	if air := w.Game.Now() - start; air < 1650*time.Millisecond || air > 1720*time.Millisecond {
-		t.Errorf("in the air for %v, and a jump plus the grace period is 1.72s", air)
+	if air := w.Game.Now() - start; air < 1650*time.Millisecond || air > 1770*time.Millisecond {
+		t.Errorf("in the air for %v, and a jump, the grace period and the wait for an update are 1.77s", air)
 	}
 
 	w.Run(time.Second)

@@ -50,20 +50,29 @@ func (w *wake) back(head r3.Vec, unplayed float64) r3.Vec {
 	return head
 }
 
-// patience is how far an owner may fall behind before the server steps for
-// them. With no grace period it still covers the gap between two updates.
+// patience is how far an owner's inputs may be from the server's ticks. With no grace period it still covers the gap between two updates.
 func (d *driver) patience() time.Duration {
 	return max(d.room.Seat.Grace, 2*time.Duration(d.room.Seat.FramesPerSync)*d.room.Seat.Delta)
+}
+
+// hangLimit is how far an owner may fall behind before the server steps for them. That corrects them,
+// so it also waits for the update that would end a pause of the grace period.
+func (d *driver) hangLimit(timeline *seat.Timeline) time.Duration {
+	limit := d.patience() - d.room.Seat.Delta/2
+	if d.room.Seat.Grace > 0 {
+		limit += seat.SendSlack + timeline.Jitter()
+	}
+	return limit
 }
 
 // travel moves the transform as far as the timeline has played, and steps for an owner who does not.
 func (d *driver) travel(s *scenery) {
 	tick, now := d.room.Seat.Delta, d.room.Now()
 	var timeline *seat.Timeline
-	span, lag, pace := tick, time.Duration(0), d.room.Seat.Pace
+	span, pace := tick, d.room.Seat.Pace
 	if d.owner != nil {
 		timeline = &d.owner.Seat.Timeline
-		span, lag, pace = timeline.Span(), timeline.Lag(), timeline.Pace
+		span, pace = timeline.Span(), timeline.Pace
 	}
 	played, stepped := d.stride.advance(timeline), d.rest.checkedAt == now
 	d.time.pass(span, played, d.room.Seat.Grace)
@@ -73,29 +82,31 @@ func (d *driver) travel(s *scenery) {
 	if !stepped && len(s.trails) > 0 && s.changedIn(around(*d.Position, shoveRange), d.room.Tick-1) && d.sim.Shove() {
 		d.rest = rest{}
 	}
-	d.coast(played, lag)
+	d.coast(played, timeline)
 	// The server's steps show in the time that the owner's leave, so the two never add up to a leap.
 	d.wake.show(pace - float64(played)/float64(tick))
 	if d.rest.checkedAt == now || !d.rest.resting {
-		d.ground = groundOf(d.room, d.sim.Ground())
+		under := groundOf(d.room, d.sim.Ground())
+		d.standing = d.standing && (stepped || under != ground{} || d.ground == ground{})
+		d.ground = under
 	}
 	d.place()
 }
 
 // coast steps with the zero input for an owner who leaves the entity hanging:
 // in the air, sliding, or over ground that has gone.
-func (d *driver) coast(played, lag time.Duration) {
+func (d *driver) coast(played time.Duration, timeline *seat.Timeline) {
 	tick, now := d.room.Seat.Delta, d.room.Now()
 	if !*d.Airborne && now-d.rest.checkedAt >= restEvery {
 		d.rest = rest{d.sim.Resting(), now}
 	}
 	if d.rest.resting && !*d.Airborne {
-		d.hang = hang{}
+		d.hang, d.standing = hang{}, true
 		return
 	}
 	d.hang.pass(tick, played)
 	waits := d.owner != nil && !d.frozen
-	if waits && !d.hang.due(tick, d.patience()-tick/2, lag) {
+	if waits && !d.hang.due(tick, d.hangLimit(timeline), timeline.Lag()) {
 		return
 	}
 	from := *d.Position

@@ -59,6 +59,11 @@ func (m *mover) endGap() {
 	}
 	detail := "after a change by the server, the owner's path met a wall or missed the ground"
 	m.refuse(excess{"astray", geom.Length(m.ledger.gap), slack, detail}, true)
+	if t := m.timeline(); t.AfterOutage() && t.Backlog() > soonAfter && !m.excuse.conceded { // a reset would drop that backlog
+		m.ledger.concede(r3.Vec{X: m.ledger.gap.X, Z: m.ledger.gap.Z})
+		m.excuse.serverMoved, m.excuse.conceded, m.excuse.apart = true, true, 0
+		return
+	}
 	again := m.excuse.wasReset
 	m.reset()
 	m.excuse.disturbed, m.excuse.wasReset = !again, true

@@ -30,7 +30,7 @@ type driver struct {
 	dropping bool    // that input did not fit on the timeline
 	unpaced  float64 // inputs ahead of the server's ticks, in a room with no grace period
 
-	standing bool   // after its last step
+	standing bool   // after its last step, on ground that is still there
 	pushed   r3.Vec // the part of the velocity that recent pushes have added, which a freeze leaves
 
 	stride stride
@@ -114,7 +114,7 @@ func (d *driver) observe() bool {
 		d.ground, d.rest, d.hang, d.standing = ground{}, rest{}, hang{}, false
 		d.restart()
 	} else if now.Position != d.placed.Position {
-		*d.Position = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position))
+		*d.Position, d.rest = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position)), rest{}
 	}
 	if teleports != d.teleports || frozen != d.frozen {
 		d.time.start(d.room.Seat.Grace)

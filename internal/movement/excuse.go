@@ -32,6 +32,8 @@ type excuse struct {
 	disturbed bool
 	// wasReset says that they have had an excused reset since. A second one ends the excuse.
 	wasReset bool
+	// conceded says that the gap has been sent to them as an offset since.
+	conceded bool
 	// serverMoved says that the owner is not to blame for the corrections in flight.
 	serverMoved bool
 	// leeway is how far, in metres, the owner's controller may have been thrown out of a solid in this move.
@@ -49,7 +51,7 @@ func (x *excuse) review(changing, landed bool, gap r3.Vec) {
 	case changing || x.leeway > 0 || x.replay > 0:
 		x.disturbed = true
 	case landed && geom.Length(gap) <= slack:
-		x.disturbed, x.serverMoved, x.wasReset = false, false, false
+		x.disturbed, x.serverMoved, x.wasReset, x.conceded = false, false, false, false
 	}
 }
 

@@ -55,8 +55,7 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 	climb := max(a.rise-r.gravity*a.dt/2, -terminal) * a.dt
 	a.ceiling, a.rise = from.Y+climb, max(a.rise-r.gravity*a.dt, -terminal)
 
-	capsule := s.Collider(from)
-	hit, touches := level.Sweep(capsule, raised(capsule.Position, climb+math.Copysign(groundReach, climb)))
+	hit, touches := s.inTheWay(level, from, climb+math.Copysign(groundReach, climb))
 	a.touches = touches
 	if touches && climb < 0 {
 		s.Speed = min(s.Speed, r.horizontal)
@@ -158,6 +157,7 @@ func (f *flight) probe(at r3.Vec, grounded bool) {
 
 // land ends the fall of a body that has come to some footing at a vertical speed. Near
 // ground that is not firm, its controller may still be falling, at up to twice the speed that shows.
+// The loss is one tick's however long the move, or hovering in long moves would cancel a push.
 func (f *flight) land(on footing, observed, lastLoss float64) {
 	switch {
 	case on.firm:

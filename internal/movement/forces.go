@@ -113,10 +113,13 @@ func (m *mover) dislodge(v view) {
 // probe finds what a body stands on, within some metres below it.
 func (m *mover) probe(v view, reach float64) (footing, bool) {
 	found, ok := m.terms.limit.shape.ground(v.level, m.ledger.Head, reach)
+	if !ok && m.flight.rise <= 0 { // it may have sunk into an overhang, which hides the floor from the capsule
+		found, ok = m.terms.limit.shape.floor(v.level, m.ledger.Head, reach)
+	}
 	m.flight.grounded = ok // for the platform
 	if ok {
 		if found.gap > risingReach { // or there would be room to hover in
-			m.displace(r3.Vec{Y: -found.gap})
+			m.displace(r3.Sub(m.terms.limit.shape.sweep(v.level, m.ledger.Head, raised(m.ledger.Head, -found.gap)), m.ledger.Head))
 		}
 		if id, at := v.solid(found.id); m.ride.board(id, at, m.room.Tick) {
 			m.followPlatform() // to where it is now
@@ -177,9 +180,9 @@ func (r *Referee) fall(m *mover, rule rule) {
 	}
 	dt, s, from := tick.Seconds(), m.terms.limit.shape, m.ledger.Head
 	s.Speed, s.MaxFallSpeed = min(s.Speed, rule.horizontal), min(s.MaxFallSpeed, rule.down)
-	if m.hang.played == 0 && m.flight.brushed > 0 && !m.flight.launched() && s.wedged(r.view(m, 0).level, from, dt) {
+	if r.wedged(m, s) {
 		m.hang = hang{}
-		m.flight.wedge(rule, dt)
+		m.flight.wedge(rule, m.timeline().Span().Seconds())
 		return
 	}
 	if !m.frozen {
@@ -190,6 +193,7 @@ func (r *Referee) fall(m *mover, rule rule) {
 			m.refuse(excess{rule: "hover", detail: "the owner left the body in the air, and the server moved it"}, true)
 		}
 		m.hang.take(tick - m.hang.played)
+		m.timeline().Cover()
 		if m.flight.launched() {
 			m.excuse.replay = pushLasts
 		}
@@ -209,4 +213,13 @@ func (r *Referee) fall(m *mover, rule rule) {
 	if _, ok := m.probe(v, risingReach); ok && !m.flight.launched() {
 		m.flight.set(0)
 	}
+}
+
+// wedged reports whether a steep surface holds up a body whose owner sends nothing. The thinner head may have settled a little lower than they did.
+func (r *Referee) wedged(m *mover, s shape) bool {
+	if m.hang.played > 0 || m.flight.brushed == 0 || m.flight.launched() {
+		return false
+	}
+	level, dt := r.view(m, 0).level, r.room.Seat.Delta.Seconds()
+	return s.wedged(level, m.ledger.Head, dt) || geom.Length(m.ledger.gap) <= 2*shrink && s.wedged(level, m.ledger.target(), dt)
 }

@@ -87,6 +87,9 @@ func (l *ledger) shift(by r3.Vec) { l.Head, l.unsent = r3.Add(l.Head, by), r3.Ad
 // displace moves the head, and owes the owner nothing.
 func (l *ledger) displace(by r3.Vec) { l.Head, l.gap = r3.Add(l.Head, by), r3.Sub(l.gap, by) }
 
+// concede takes part of the gap off the owner's path.
+func (l *ledger) concede(part r3.Vec) { l.gap, l.unsent = r3.Sub(l.gap, part), r3.Sub(l.unsent, part) }
+
 // commit makes a move's outcome the head. What differs from the claim, gap apart, is owed to the owner.
 func (l *ledger) commit(claim, outcome r3.Vec) {
 	l.Head, l.unsent = outcome, r3.Add(l.unsent, r3.Sub(r3.Add(outcome, l.gap), claim))

@@ -217,7 +217,9 @@ func (r *Referee) limitSpeed(mv *move) r3.Vec {
 	if stands {
 		return claim
 	}
-	mv.refuse(over, mv.unaware() || mv.terms.forfeited > 0 || mv.halted(over, claim.Y > to.Y))
+	excused := mv.unaware() || mv.terms.forfeited > 0 || mv.halted(over, claim.Y > to.Y)
+	mv.excuse.serverMoved = mv.excuse.serverMoved || excused
+	mv.refuse(over, excused)
 	mv.faults++
 	return to
 }
@@ -301,7 +303,7 @@ func (mv *move) finish() {
 			reach = risingReach
 		}
 		if found, ok := mv.probe(mv.view, reach); ok && mv.delta > 0 {
-			mv.flight.land(found, mv.climb/mv.arc.dt, mv.rule.gravity*mv.arc.dt)
+			mv.flight.land(found, mv.climb/mv.arc.dt, mv.rule.gravity*min(mv.delta, mv.room.Seat.Delta).Seconds())
 		}
 	}
 	if mv.resets {

@@ -73,13 +73,15 @@ func (r *Referee) Track(e ecs.Entity) {
 // timeline to the pace that its owner's entities allow. It runs before the timelines play.
 func (r *Referee) Prepare() {
 	for _, p := range r.room.Players {
-		p.Seat.Timeline.Pace, p.Seat.Timeline.Held = r.room.Seat.Pace, false
+		t := &p.Seat.Timeline
+		t.Pace, t.Held, t.Hurried = r.room.Seat.Pace, false, false
 	}
 	r.movers = slices.DeleteFunc(r.movers, func(m *mover) bool { return !r.room.World.Alive(m.entity) })
 	for _, m := range r.movers {
 		if r.observe(m) {
 			r.review(m)
 			m.time.hold(m.timeline())
+			m.hang.hurry(m.timeline(), r.room.Seat.Grace)
 			if m.terms.limit != nil {
 				m.timeline().Pace = min(m.timeline().Pace, m.terms.limit.margin-marginRounding)
 			}
@@ -92,6 +94,7 @@ func (r *Referee) Prepare() {
 	for _, d := range r.drivers {
 		if d.owner != nil {
 			d.time.hold(&d.owner.Seat.Timeline)
+			d.hang.hurry(&d.owner.Seat.Timeline, r.room.Seat.Grace)
 		}
 	}
 }

@@ -92,16 +92,43 @@ func (s shape) ground(level *collision.Level, feet r3.Vec, reach float64) (footi
 	if geom.Horizontal(r3.Sub(hit.Point, feet)) <= risingReach {
 		return found, true
 	}
-	outside := feet
-	for range maxEscapes {
-		out, _ := level.Penetration(s.Collider(outside))
-		if geom.Length(out) <= grid {
-			if outside != feet {
-				_, ok = s.Ground(level, outside, reach+max(outside.Y-feet.Y, 0))
-			}
-			return found, ok
-		}
-		outside = r3.Add(outside, out)
+	outside, fits := s.outside(level, feet)
+	if fits && outside != feet {
+		_, fits = s.Ground(level, outside, reach+max(outside.Y-feet.Y, 0))
 	}
-	return footing{}, false
+	return found, fits
+}
+
+// floor looks for footing straight below the feet, within some metres.
+func (s shape) floor(level *collision.Level, feet r3.Vec, reach float64) (footing, bool) {
+	sole := collision.Collider{Shape: collision.Sphere(shrink), Position: raised(feet, shrink+grid)}
+	hit, ok := level.Sweep(sole, raised(sole.Position, -reach-grid))
+	gap := hit.Fraction*(reach+grid) - grid
+	return footing{hit.ID, gap, gap <= risingReach}, ok && geom.Horizontal(hit.Normal) <= hit.Normal.Y*s.MaxSlope
+}
+
+// inTheWay returns what a body meets as it rises or falls by some metres. As for ground, a seam in a wall is nothing.
+func (s shape) inTheWay(level *collision.Level, feet r3.Vec, climb float64) (collision.Hit, bool) {
+	capsule := s.Collider(feet)
+	hit, meets := level.Sweep(capsule, raised(capsule.Position, climb))
+	if !meets || climb >= 0 || geom.Horizontal(r3.Sub(hit.Point, feet)) <= risingReach {
+		return hit, meets
+	}
+	if outside, fits := s.outside(level, feet); fits && outside != feet {
+		capsule = s.Collider(outside)
+		_, meets = level.Sweep(capsule, raised(capsule.Position, climb-max(outside.Y-feet.Y, 0)))
+	}
+	return hit, meets
+}
+
+// outside returns where a body comes to be when it leaves the solids that it has sunk into, if it can.
+func (s shape) outside(level *collision.Level, feet r3.Vec) (_ r3.Vec, fits bool) {
+	for range maxEscapes {
+		out, _ := level.Penetration(s.Collider(feet))
+		if geom.Length(out) <= grid {
+			return feet, true
+		}
+		feet = r3.Add(feet, out)
+	}
+	return feet, false
 }

@@ -156,6 +156,6 @@ func (a *arrival) seen() time.Duration {
 
 func (a *arrival) push() {
 	e := &a.entry
-	e.Acked, e.Arrived, e.AfterOutage = a.flow.acked, a.now, a.Timeline.afterOutage()
+	e.Acked, e.Arrived, e.AfterOutage = a.flow.acked, a.now, a.Timeline.AfterOutage()
 	a.Timeline.queue.push(e)
 }

@@ -1,6 +1,10 @@
 package seat
 
-import "time"
+import (
+	"time"
+
+	"github.com/umpire/umpire/internal/jitter"
+)
 
 const (
 	// ackEvery is how long an idle client waits before it acknowledges the next sync.
@@ -11,6 +15,8 @@ const (
 	maxRoundTrip = 500 * time.Millisecond
 	// tripSlew is how fast the usual round trip rises toward later acknowledgements.
 	tripSlew = 0.05
+	// jitterMemory is how many times more slowly than that a link's jitter is forgotten.
+	jitterMemory = 10
 	// minWear is the slowest that a peak wears off, in seconds a second.
 	minWear = 0.05
 )
@@ -33,6 +39,7 @@ type lateness struct {
 	// The last wait of over a period for an update, if the one before it held more than that, and when it ended.
 	gap, gapEnded time.Duration
 	behind        time.Duration // how much older than usual the last acknowledgement was
+	jitter        time.Duration // the most of that beyond a period, of late, short of a stall
 
 	silence peak
 	frame   peak // the client time that one update held
@@ -65,7 +72,11 @@ func (l *lateness) acknowledged(sent, now time.Duration) {
 	if !l.known {
 		l.usual, l.best, l.known = age, age, true
 	}
-	l.usual = min(age, l.usual+scaled(min(now-l.ackedAt, l.liveGap), tripSlew))
+	slew := scaled(min(now-l.ackedAt, l.liveGap), tripSlew)
+	l.usual, l.jitter = min(age, l.usual+slew), max(l.jitter-slew/jitterMemory, 0)
+	if varied := age - l.usual - l.period; now > l.ackedAt && varied <= jitter.MaxBuffer { // the rest of a bunch waited for its first
+		l.jitter = max(l.jitter, varied)
+	}
 	l.ackedAt, l.behind, l.best = now, age-l.usual, min(l.best, age)
 	l.silent(l.behind)
 	l.delay(age - l.best) // a queue that filled slowly leaves a backlog too, once it drains

@@ -158,7 +158,7 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 		}
 		return true
 	}
-	if e.Overflow == Accepted && !e.AfterOutage { // an outage's pauses would take the room that its moves need
+	if e.Overflow == Accepted && !e.AfterOutage && !t.Hurried { // an outage's pauses would take the room that its moves need
 		wait = max(wait, t.spacing.pause(e)-t.credit.clock())
 	}
 	// Time that has passed since the last call need not pass again. Nor may a stall that the
@@ -198,6 +198,9 @@ func (t *Timeline) Unplayed(step uint64) float64 {
 	}
 	return float64(t.stepEnd-t.cursor) / float64(t.stepEnd-t.stepStart)
 }
+
+// Cover notes that the server has played what the client left of this tick, so the next does not make it up.
+func (t *Timeline) Cover() { t.buffer.unplayed = 0 }
 
 // Span returns how much time passed in this tick. It is longer than the tick while the room makes up time that it skipped.
 func (t *Timeline) Span() time.Duration { return t.credit.span }

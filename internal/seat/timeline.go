@@ -24,6 +24,8 @@ type Timeline struct {
 	Pace float64
 	// Held stops it from catching up at all. Silence wears off as it would at Pace.
 	Held bool
+	// Hurried makes it skip the pauses between calls that no cooldown needs.
+	Hurried bool
 	// Overflowed says that a move which arrived in this tick was not accepted.
 	Overflowed bool
 
@@ -151,8 +153,8 @@ func (t *Timeline) stretchFrame(from time.Duration) {
 // inOutage reports whether the link has just been silent for longer than the grace period.
 func (t *Timeline) inOutage() bool { return t.paced() && t.link.silence.value > t.config.Grace }
 
-// afterOutage reports whether the backlog of an outage may still be playing.
-func (t *Timeline) afterOutage() bool { return t.inOutage() || t.now < t.outageEnds }
+// AfterOutage reports whether the backlog of an outage may still be playing.
+func (t *Timeline) AfterOutage() bool { return t.inOutage() || t.now < t.outageEnds }
 
 // pace returns the fastest that this tick may play.
 func (t *Timeline) pace() float64 {
@@ -189,6 +191,9 @@ func (t *Timeline) Backlog() time.Duration { return t.tolerance.queued }
 
 // Live reports whether updates are arriving.
 func (t *Timeline) Live() bool { return t.now-t.link.heardAt <= t.link.liveGap }
+
+// Jitter returns by how much the link has lately varied, stalls apart.
+func (t *Timeline) Jitter() time.Duration { return t.link.jitter }
 
 // LinkLag returns how long after the server sends some news a client that acts at once is heard from. A silence
 // that has ended counts twice, since it held up the news, and the moves made without that have yet to play.

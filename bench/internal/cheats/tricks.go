@@ -52,6 +52,7 @@ func (t *Trick) follow(random *rand.Rand, other Trick) {
 var conditions = map[string]func(*page) bool{
 	"":         func(*page) bool { return true },
 	"owning":   (*page).owning,
+	"waiting":  func(p *page) bool { return !p.owning() },
 	"airborne": func(p *page) bool { return p.airborne },
 	"falling":  func(p *page) bool { return p.velocity.Y < 0 },
 	"footing":  (*page).footing,
@@ -176,7 +177,7 @@ func (s *Script) trick(random *rand.Rand, name string) Trick {
 	}
 	if b.brief || random.IntN(5) < 2 {
 		t.Tick = random.IntN(s.Ticks)
-		t.For = pick(random, 1+random.IntN(8), 1+random.IntN(second), second*3/4+random.IntN(second/2), 1+random.IntN(3*second), 0)
+		t.For = pick(random, 1+random.IntN(8), 1+random.IntN(second), second*3/4+random.IntN(second/2), 1+random.IntN(3*second), 1+random.IntN(6*second), 0)
 	}
 	if b.brief && random.IntN(3) > 0 {
 		t.For = 1
@@ -186,7 +187,7 @@ func (s *Script) trick(random *rand.Rand, name string) Trick {
 		t.Every = 2 + random.IntN(pick(random, 10, second, 3*second))
 		t.On = pick(random, 1, t.Every-1, 1+random.IntN(t.Every-1))
 	case 1:
-		t.When = pick(random, "owning", "airborne", "falling", "footing", "footing")
+		t.When = pick(random, "owning", "waiting", "airborne", "falling", "footing", "footing")
 	}
 	return t
 }

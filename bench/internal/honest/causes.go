@@ -14,7 +14,7 @@ const (
 	bySolid     reason = "moving-solid"
 	byNewSpeed  reason = "predicted-speed"    // the game changed the state that inputs drive
 	byNewScript reason = "predicted-script"   // or the script that drives it
-	byStraying  reason = "astray"             // the one late reset that ends what a push, a nudge or a solid began
+	byStraying  reason = "astray"             // the one late correction that ends what a push, a nudge or a solid began
 	byCooldown  reason = "inherited-cooldown" // a new owner's dash, which the last one had used up
 	byOutage    reason = "outage"             // an absence of longer than the grace period
 	byBadLink   reason = "bad-link"           // a stall or a drop, which by itself explains no correction
@@ -134,7 +134,7 @@ func (cs causes) linkIsQuiet() bool {
 // explain returns the reason for a correction, or "". Call it once for each, in order.
 func (cs causes) explain(k correction) reason {
 	for i, c := range cs {
-		if !c.covers(k.sync) || c.why == byBadLink || c.why == byReset || c.why.isOneReset() && (c.spent || !k.reset) {
+		if !c.covers(k.sync) || c.why == byBadLink || c.why == byReset || c.why.isOneReset() && (c.spent || !k.reset && c.why != byStraying) {
 			continue
 		}
 		cs[i].spent = true
