@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -239,6 +240,24 @@ func TestASilentLinkIsLost(t *testing.T) {
 	wantCode(t, c.Run(patiently(t)), "lost", "silent")
 	if err := c.Resume(patiently(t)); err != nil || c.Stalled() {
 		t.Errorf("resuming gave %v, and Stalled is %v", err, c.Stalled())
+	}
+}
+
+func TestAResumeThatMeetsSilenceCanBeTriedAgain(t *testing.T) {
+	t.Parallel()
+	var silent atomic.Bool
+	c := dial(t, tamper(t, serve(t, umpire.Config{}), func(msg []byte) []byte {
+		if silent.Load() {
+			return nil
+		}
+		return msg
+	}), bot.Options{})
+	me := c.Me()
+	silent.Store(true)
+	wantCode(t, c.Resume(patiently(t)), "lost", "silent")
+	silent.Store(false)
+	if err := c.Resume(patiently(t)); err != nil || c.Me() != me {
+		t.Errorf("the second try gave %v", err)
 	}
 }
 
