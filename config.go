@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path"
 	"strings"
 	"time"
 
@@ -37,6 +38,9 @@ type Config struct {
 	// If this or ProxyHeader is set and Proxies is not, then private addresses,
 	// Cloudflare and Google's load balancers are believed.
 	ProxyHops int
+	// Prefix is a path, such as "/games/gems", that a proxy leaves on its requests. ListenAndServe
+	// then serves everything both under it and without it. A proxy that strips its prefix needs none.
+	Prefix string
 	// Limits bound what clients can make the server do.
 	Limits Limits
 
@@ -58,6 +62,8 @@ type Config struct {
 	Directory Directory
 	// PublicURL is where clients reach this server and no other, such as
 	// "https://eu1.game.example". With no path, it gets [Mount]. Directory needs it.
+	// A path such as "./eu1/umpire" is resolved against the address that the client
+	// joined, and so keeps it on its page's origin and under any prefix.
 	PublicURL string
 }
 
@@ -137,6 +143,11 @@ func (c Config) withDefaults() (Config, error) {
 		limits.SetDuration("EmptyRoomTimeout", &c.EmptyRoomTimeout, 30*time.Second),
 		limits.SetDuration("DrainTimeout", &c.DrainTimeout, 25*time.Second),
 	}
+	prefix := strings.TrimSpace(c.Prefix)
+	if strings.ContainsAny(prefix, ":?#*\\") {
+		errs = append(errs, fmt.Errorf(`umpire: Config.Prefix is %q: give only a path, such as "/games/gems"`, c.Prefix))
+	}
+	c.Prefix = strings.TrimSuffix(path.Clean("/"+prefix), "/")
 	if c.PublicURL != "" {
 		url, err := admission.SocketURL(c.PublicURL, Mount)
 		if err != nil {

@@ -18,14 +18,17 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func TestWrongSettingsAreNamed(t *testing.T) {
 	duel := servertest.NewStage("duel", 2).Type
 	for name, config := range map[string]umpire.Config{
-		"Config.DrainTimeout is 30ns":       {DrainTimeout: 30},
-		"Config.EmptyRoomTimeout is -1s":    {EmptyRoomTimeout: -time.Second},
-		"Config.Limits.Rooms is -1":         {Limits: umpire.Limits{Rooms: -1}},
-		"Config.Limits.MessageBytes is 64":  {Limits: umpire.Limits{MessageBytes: 64}},
-		`Config.Proxies has "nginx"`:        {Proxies: []string{"nginx"}},
-		"Config.Origins":                    {Origins: []string{"https://game.example/play"}},
-		`Config.PublicURL is "host:8080"`:   {PublicURL: "host:8080"},
-		"Directory needs Config.PublicURL,": {Directory: directory.Share(new(directory.Memory))},
+		"Config.DrainTimeout is 30ns":         {DrainTimeout: 30},
+		"Config.EmptyRoomTimeout is -1s":      {EmptyRoomTimeout: -time.Second},
+		"Config.Limits.Rooms is -1":           {Limits: umpire.Limits{Rooms: -1}},
+		"Config.Limits.MessageBytes is 64":    {Limits: umpire.Limits{MessageBytes: 64}},
+		`Config.Proxies has "nginx"`:          {Proxies: []string{"nginx"}},
+		"Config.Origins":                      {Origins: []string{"https://game.example/play"}},
+		`Config.PublicURL is "host:8080"`:     {PublicURL: "host:8080"},
+		`Config.PublicURL is "one/umpire"`:    {PublicURL: "one/umpire"},
+		`Config.PublicURL is "//host/umpire"`: {PublicURL: "//host/umpire"},
+		`Config.Prefix is "https://host/x"`:   {Prefix: "https://host/x"},
+		"Directory needs Config.PublicURL,":   {Directory: directory.Share(new(directory.Memory))},
 	} {
 		if _, err := umpire.NewServer(config, duel); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("got %v, want %s", err, name)

@@ -64,16 +64,20 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// routes returns all that ListenAndServe serves.
+// routes returns all that ListenAndServe serves. It uses no http.ServeMux, whose redirects
+// have absolute paths and would lead out of a proxy's prefix.
 func (s *Server) routes(files fs.FS) http.Handler {
-	mux := http.NewServeMux()
-	for _, pattern := range []string{Mount, Mount + "/", "/healthz", "/readyz"} {
-		mux.Handle(pattern, s)
-	}
+	pages := http.NotFoundHandler()
 	if files != nil {
-		mux.Handle("/", s.unlessDraining(Files(files)))
+		pages = s.unlessDraining(Files(files))
 	}
-	return mux
+	return site.Under(s.config.Prefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if clean := path.Clean(r.URL.Path); strings.HasPrefix(clean+"/", Mount+"/") || clean == "/healthz" || clean == "/readyz" {
+			s.ServeHTTP(w, r)
+		} else {
+			pages.ServeHTTP(w, r)
+		}
+	}))
 }
 
 // failover is the request header with which a balancer says that it tries another server after a 503.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/servertest"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -53,6 +54,24 @@ func TestOrigins(t *testing.T) {
 		listing, _ := servertest.Get(t, s.URL+"/rooms", "Origin", origin)
 		if refused, shared := response.StatusCode == http.StatusForbidden, listing.Header.Get("Access-Control-Allow-Origin") == origin; refused == allowed || shared != allowed {
 			t.Errorf("%s: the socket got %s, and the listing is shared: %t", origin, response.Status, shared)
+		}
+	}
+}
+
+func TestARefusedOriginIsAWarningThatAFloodCannotRepeat(t *testing.T) {
+	for _, config := range []umpire.Config{{}, {Directory: directory.Share(new(directory.Memory))}} {
+		s := servertest.Serve(t, config, servertest.NewStage("duel", 8).Type)
+		for range 30 {
+			origin := "https://other.example/" + strings.Repeat("x", 1000)
+			if config.Directory != nil { // it learns only from the hello that no other server sent the page
+				s.Try(wire.Hello{}, "Origin", origin).WantClosed(wire.CloseUnauthorized, "")
+			} else {
+				servertest.Get(t, s.URL, "Origin", origin, "Upgrade", "websocket")
+			}
+		}
+		s.AwaitLog("level=WARN", "origin=https://other.example/", "host=127.0.0.1:", "Config.Origins")
+		if log := s.Log.String(); strings.Count(log, "level=WARN") > 15 || strings.Contains(log, strings.Repeat("x", 300)) {
+			t.Errorf("the log has %d warnings in %d bytes", strings.Count(log, "level=WARN"), len(log))
 		}
 	}
 }

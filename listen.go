@@ -20,6 +20,8 @@ import (
 	"github.com/umpire/umpire/internal/site"
 )
 
+const defaultAddr = "localhost:8080"
+
 // interruptDrain is how long a drain lasts after Ctrl-C: enough to tell players, and no wait for a developer.
 const interruptDrain = 500 * time.Millisecond
 
@@ -46,7 +48,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
 
-	addr = onLocalhost(cmp.Or(strings.TrimSpace(addr), "8080"))
+	addr = onLocalhost(cmp.Or(strings.TrimSpace(addr), defaultAddr))
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return errors.Join(fmt.Errorf(`umpire: cannot listen on %q, which should be a free address like "localhost:8080": %w`, addr, err), s.Close())

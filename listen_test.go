@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"io"
 	"net"
 	"net/http"
@@ -31,9 +32,10 @@ func init() {
 	if addr == "" {
 		return
 	}
-	files := fstest.MapFS{"index.html": {Data: []byte("<h1>Duel</h1>")}, ".env": {Data: []byte("KEY=1")}}
+	files := fstest.MapFS{"index.html": {Data: []byte("<h1>Duel</h1>")}, "rules/index.html": {Data: []byte("<h1>Rules</h1>")}, ".env": {Data: []byte("KEY=1")}}
 	config := umpire.Config{DrainTimeout: time.Hour}
-	if err := json.Unmarshal([]byte(os.Getenv(limitsVariable)), &config.Limits); err != nil {
+	addr, err := config.ParseFlags(flag.CommandLine, []string{"-addr", addr})
+	if err := errors.Join(err, json.Unmarshal([]byte(os.Getenv(limitsVariable)), &config.Limits)); err != nil {
 		panic(err)
 	}
 	if err := umpire.ListenAndServe(context.Background(), addr, files, config, servertest.NewStage("duel", 2).Type); err != nil {

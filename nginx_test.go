@@ -8,7 +8,9 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -49,17 +51,18 @@ type proxy struct {
 	dialer   websocket.Dialer
 }
 
-// startNginx puts the set-up that docs/operating.md gives in front of a server.
-func startNginx(t *testing.T, behind *servertest.Server) proxy {
+// startNginx puts the set-up that docs/deploying.md gives, with all of its locations, in front of a server's URL.
+func startNginx(t *testing.T, behind string) proxy {
 	borrowed := httptest.NewTLSServer(nil) // for its certificate, and its port
 	borrowed.Close()
 	addr, dir, roots := borrowed.Listener.Addr().String(), t.TempDir(), x509.NewCertPool()
 	roots.AddCert(borrowed.Certificate())
 
-	documented := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(must(os.ReadFile("docs/operating.md")))[1]
-	site := strings.NewReplacer("listen 443", "listen "+addr, "/etc/ssl/game/", "", "http://127.0.0.1:8080", strings.TrimSuffix(behind.URL, umpire.Mount))
+	documented := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("docs/deploying.md"))), 2)
+	file := strings.Replace(documented[0][1], "location / ", documented[1][1]+"location / ", 1)
+	site := strings.NewReplacer("listen 443", "listen "+addr, "/etc/ssl/game/", "", "http://127.0.0.1:8080", behind)
 	for name, content := range map[string][]byte{
-		"nginx.conf":    fmt.Appendf(nil, nginxConfig, proxyReadTimeout.Milliseconds(), site.Replace(string(documented))),
+		"nginx.conf":    fmt.Appendf(nil, nginxConfig, proxyReadTimeout.Milliseconds(), site.Replace(file)),
 		"fullchain.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: borrowed.Certificate().Raw}),
 		"privkey.pem":   pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(borrowed.TLS.Certificates[0].PrivateKey))}),
 	} {
@@ -92,6 +95,26 @@ func startNginx(t *testing.T, behind *servertest.Server) proxy {
 	return p
 }
 
+func TestUnderAPrefixThatNginxStripsOrKeeps(t *testing.T) {
+	t.Setenv("PATH_PREFIX", "arcade/gems/")
+	server := start(t, "127.0.0.1:0", umpire.Limits{})
+	t.Cleanup(func() { _ = servertest.Await(t, "the process to exit", server.exited) }) // the end of the test's context kills it
+	front := startNginx(t, server.url)
+	origin := strings.TrimSuffix(front.url, umpire.Mount)
+	browser := http.Client{Transport: &http.Transport{TLSClientConfig: front.dialer.TLSClientConfig, DisableKeepAlives: true}}
+	for _, prefix := range []string{"/games/gems", "/arcade/gems", ""} {
+		for path, want := range map[string]string{"": "<h1>Duel", "/rules": "<h1>Rules", "//rules/": "<h1>Rules", "/umpire/readyz": "ready", "/.env": "404"} {
+			response := must(browser.Get(origin + prefix + path))
+			body := must(io.ReadAll(response.Body))
+			response.Body.Close()
+			if ended := response.Request.URL.String(); !strings.HasPrefix(string(body), want) || !strings.HasPrefix(ended, origin+prefix) {
+				t.Errorf("%s%s led to %s, which is %q", prefix, path, ended, body)
+			}
+		}
+		servertest.Connect(t, front.dialer, origin+prefix+umpire.Mount, "Origin", origin).Hello(wire.Hello{}).WantSeat()
+	}
+}
+
 func TestBehindNginxWithTLS(t *testing.T) {
 	seen := make(chan string, 1)
 	duel := servertest.NewStage("duel", 2)
@@ -102,7 +125,7 @@ func TestBehindNginxWithTLS(t *testing.T) {
 			return umpire.Identity{}, nil
 		},
 	}, duel.Type)
-	front := startNginx(t, s)
+	front := startNginx(t, strings.TrimSuffix(s.URL, umpire.Mount))
 	through := func(hello wire.Hello) *servertest.Peer {
 		return servertest.Connect(t, front.dialer, front.url, "Origin", strings.TrimSuffix(front.url, umpire.Mount), servertest.ForwardedFor, "192.0.2.66").Hello(hello)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -165,7 +166,12 @@ func (c *Conn) connect(ctx context.Context, resume string) error {
 		if !errors.As(err, &redirect) {
 			return err
 		}
-		c.url, hello.Ticket = redirect.URL, redirect.Ticket
+		home, _ := url.Parse(c.home) // it has been dialled
+		next, err := home.Parse(redirect.URL)
+		if err != nil {
+			return fmt.Errorf("malformed redirect: %w", err)
+		}
+		c.url, hello.Ticket = next.String(), redirect.Ticket
 	}
 	return &Error{"unavailable", "too many redirects"}
 }
@@ -175,12 +181,12 @@ type redirected struct{ wire.Redirect }
 func (*redirected) Error() string { return "redirected" }
 
 func (c *Conn) open(ctx context.Context, hello wire.Hello) error {
-	url := c.url
-	if rest, ok := strings.CutPrefix(url, "http"); ok {
-		url = "ws" + rest
+	address := c.url
+	if rest, ok := strings.CutPrefix(address, "http"); ok {
+		address = "ws" + rest
 	}
 	dialer := websocket.Dialer{Subprotocols: []string{wire.Subprotocol}, TLSClientConfig: c.options.TLS, HandshakeTimeout: joinSilence}
-	ws, response, err := dialer.DialContext(ctx, url, c.options.Header)
+	ws, response, err := dialer.DialContext(ctx, address, c.options.Header)
 	if response != nil {
 		_ = response.Body.Close() // a buffer, which cannot fail
 		if err != nil {

@@ -61,6 +61,7 @@ type front struct {
 	addr        string
 	certificate tls.Certificate
 	trust       *tls.Config
+	prefix      string // if set, nothing is served outside it, as by a portal
 }
 
 func newFront() *front {
@@ -68,12 +69,12 @@ func newFront() *front {
 	borrowed.Close()
 	roots := x509.NewCertPool()
 	roots.AddCert(borrowed.Certificate())
-	return &front{borrowed.Listener.Addr().String(), borrowed.TLS.Certificates[0], &tls.Config{RootCAs: roots}}
+	return &front{borrowed.Listener.Addr().String(), borrowed.TLS.Certificates[0], &tls.Config{RootCAs: roots}, ""}
 }
 
 // config is that of the node at a path.
 func (f *front) config(path string) umpire.Config {
-	return umpire.Config{PublicURL: "https://" + f.addr + path + umpire.Mount, Proxies: []string{"127.0.0.1"}}
+	return umpire.Config{PublicURL: "." + path + umpire.Mount, Proxies: []string{"127.0.0.1"}}
 }
 
 // start runs nginx before the nodes at two addresses, less some lines of its file.
@@ -85,6 +86,9 @@ func (f *front) start(t *testing.T, one, two string, without ...string) {
 		Replace(string(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(page)[1]))
 	if strings.Contains(site, "10.0.0.") {
 		t.Fatal("the page names a node that this test does not run")
+	}
+	if f.prefix != "" {
+		site = strings.NewReplacer("location /", "location "+f.prefix+"/", "http://any_node;", "http://any_node/;").Replace(site)
 	}
 	for _, line := range without {
 		site = strings.Replace(site, line, "", 1)
@@ -133,24 +137,34 @@ func (f *front) get(t *testing.T, path string) string {
 
 func TestTheDocumentedNginx(t *testing.T) {
 	t.Parallel()
-	playAndResume(t)
+	playAndResume(t, "")
+}
+
+func TestRedirectsStayUnderThePagesPrefix(t *testing.T) {
+	t.Parallel()
+	playAndResume(t, "/portal/duel", "hash $remote_addr consistent;")
 }
 
 // Those who were seated without a redirect know only the shared address, and here nginx picks the other node in turn.
 func TestASocketMayReachAnyNode(t *testing.T) {
 	t.Parallel()
-	playAndResume(t, "hash $remote_addr consistent;")
+	playAndResume(t, "", "hash $remote_addr consistent;")
 }
 
-func playAndResume(t *testing.T, without ...string) {
+func playAndResume(t *testing.T, prefix string, without ...string) {
 	redis, front := startRedis(t), newFront()
+	front.prefix = prefix
 	_, one := serve(t, redis.Addr, front.config("/one"))
 	_, two := serve(t, redis.Addr, front.config("/two"))
 	front.start(t, one, two, without...)
 
 	var players []*player
 	for range seats {
-		p := join(t, "https://"+front.addr+umpire.Mount, front.browser())
+		options := front.browser()
+		if len(players) == 1 {
+			options.Invite = strings.ToLower(players[0].Invite()) + "."
+		}
+		p := join(t, "https://"+front.addr+prefix+umpire.Mount, options)
 		players = append(players, p)
 		p.wantRoomOf(players[0])
 	}

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"log"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/umpire/umpire"
@@ -23,19 +22,15 @@ var web embed.FS
 
 func main() {
 	settings := paint.Defaults
-	addr := flag.String("addr", "localhost:8080", "the `HOST:PORT` to listen on")
 	flag.IntVar(&settings.Fill, "fill", settings.Fill, "bots fill each room up to this many players")
 	flag.DurationVar(&settings.WarmUp, "warmup", settings.WarmUp, "the length of a new room's warm-up")
 	flag.DurationVar(&settings.Round, "round", settings.Round, "the length of a round")
 	// The environment is read afterwards, because -h would print a default's password.
 	redisURL := flag.String("redis", "", "the `URL` of a Redis to share with other servers (default $REDIS_URL)")
-	publicURL := flag.String("public-url", "", "with -redis, the `URL` at which players reach this server (default $PUBLIC_URL)")
-	proxies := flag.String("proxies", "", "the `ADDRESSES` of your proxies, with commas between (default $PROXIES)")
-	flag.Parse()
-
-	config := umpire.Config{
-		PublicURL: cmp.Or(*publicURL, os.Getenv("PUBLIC_URL")),
-		Proxies:   strings.Fields(strings.ReplaceAll(cmp.Or(*proxies, os.Getenv("PROXIES")), ",", " ")),
+	var config umpire.Config
+	addr, err := config.ParseFlags(flag.CommandLine, os.Args[1:])
+	if err != nil {
+		log.Fatal(err)
 	}
 	if url := cmp.Or(*redisURL, os.Getenv("REDIS_URL")); url != "" {
 		if config.PublicURL == "" {
@@ -47,14 +42,14 @@ func main() {
 		}
 		defer shared.Close()
 		config.Directory = shared
-		config.DrainTimeout = settings.Round + 15*time.Second // a rolling restart waits for the round and its results
+		config.DrainTimeout = cmp.Or(config.DrainTimeout, settings.Round+15*time.Second) // a rolling restart waits for the round and its results
 	}
 
 	page, err := fs.Sub(web, "web")
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := umpire.ListenAndServe(context.Background(), *addr, page, config, paint.New(settings)); err != nil {
+	if err := umpire.ListenAndServe(context.Background(), addr, page, config, paint.New(settings)); err != nil {
 		log.Fatal(err)
 	}
 }

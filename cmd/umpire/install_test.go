@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
+
+	"github.com/umpire/umpire/cmd/umpire/templates"
 )
 
 const modulePath = "github.com/umpire/umpire"
@@ -38,7 +40,7 @@ const unoptimised = "-N -l -dwarf=false"
 
 func TestInstalling(t *testing.T) {
 	// The made-up versions go in a module cache of the test's own. The usual one, once it has
-	// all that a new game needs, serves the other modules, so nothing below uses the network.
+	// all that a new game needs, serves the other modules, so only npm may use the network.
 	usual := newGame(t)
 	shell{t: t, dir: checkout}.run("go", "mod", "download")
 	others := "file://" + usual.run("go", "env", "GOMODCACHE") + "/cache/download"
@@ -50,7 +52,11 @@ func TestInstalling(t *testing.T) {
 	repository := commitCheckout(t)
 
 	t.Run("from a module archive", func(t *testing.T) {
-		install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
+		home, command := install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
+		for _, template := range templates.Names() {
+			home.run(command, "new", template, "--template", template)
+			ship(home.in(template))
+		}
 	})
 	t.Run("from a git URL", func(t *testing.T) {
 		install(t, tagged, append(common, "GOPROXY="+others, "GONOPROXY=", "GOPRIVATE="+modulePath, "GIT_ALLOW_PROTOCOL=file",
@@ -58,10 +64,10 @@ func TestInstalling(t *testing.T) {
 	})
 }
 
-func install(t *testing.T, version string, env []string) {
+func install(t *testing.T, version string, env []string) (home shell, command string) {
 	bin := t.TempDir()
-	home := shell{t: t, dir: t.TempDir(), env: append(env, "GOBIN="+bin)}
-	command := filepath.Join(bin, "umpire")
+	home = shell{t: t, dir: t.TempDir(), env: append(env, "GOBIN="+bin)}
+	command = filepath.Join(bin, "umpire")
 
 	home.run("go", "install", modulePath+"/cmd/umpire@latest")
 	if got := home.run(command, "--version"); !strings.Contains(got, version) {
@@ -81,6 +87,7 @@ func install(t *testing.T, version string, env []string) {
 	own.run("go", "mod", "init", "example/own")
 	own.run("go", "get", modulePath)
 	own.play(nil, "go", "run", ".")
+	return home, command
 }
 
 // commitCheckout returns a new repository that has, under a tag, what `git add -A` would commit here.

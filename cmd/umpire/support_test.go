@@ -8,7 +8,9 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +49,11 @@ func (s shell) in(dir string) shell {
 	return s
 }
 
+func (s shell) with(env ...string) shell {
+	s.env = slices.Concat(s.env, env)
+	return s
+}
+
 func (s shell) tsc() { s.run(filepath.Join(checkout, "node_modules/.bin/tsc")) }
 
 func (s shell) gen() {
@@ -56,45 +63,72 @@ func (s shell) gen() {
 	}
 }
 
-// play starts a game, fetches files from it, and has a client join and get later syncs.
-func (s shell) play(files []string, name string, args ...string) {
+// A served is a game that is running.
+type served struct {
+	*exec.Cmd
+	t    *testing.T
+	ctx  context.Context
+	url  string
+	stop func()
+}
+
+// start runs a game until it is stopped.
+func (s shell) start(name string, args ...string) served {
 	s.t.Helper()
-	ctx, stop := context.WithTimeout(s.t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(s.t.Context(), 5*time.Minute)
+	s.t.Cleanup(cancel)
 	cmd := child.Command(ctx, s.dir, name, args...)
 	cmd.Env, cmd.Stderr = append(cmd.Environ(), s.env...), s.t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
-	defer cmd.Wait() //nolint:errcheck // it is killed
-	defer stop()
 	if err != nil {
 		s.t.Fatal(err)
+	}
+	stop := func() {
+		cancel()
+		_ = cmd.Wait() // it is killed
 	}
 	banner, _ := bufio.NewReader(stdout).ReadString('\n')
 	url, ok := strings.CutPrefix(strings.TrimSpace(banner), "Serving at ")
 	if !ok {
+		stop()
 		s.t.Fatalf("%s printed %q", name, banner)
 	}
+	return served{cmd, s.t, ctx, url, stop}
+}
+
+// visit fetches files from under a prefix, and has a client join there and get later syncs.
+func (g served) visit(prefix string, files ...string) *bot.Conn {
+	g.t.Helper()
 	for _, file := range append(files, "/umpire/umpire.js") {
-		response, err := http.Get(url + file)
+		response, err := http.Get(g.url + prefix + file)
 		if err != nil {
-			s.t.Fatal(err)
+			g.t.Fatal(err)
 		}
 		body, _ := io.ReadAll(response.Body)
 		if response.Body.Close(); response.StatusCode != http.StatusOK || len(body) == 0 {
-			s.t.Errorf("%s: %s, with %d bytes", file, response.Status, len(body))
+			g.t.Errorf("%s: %s, with %d bytes", file, response.Status, len(body))
 		}
 	}
-	client, err := bot.Dial(ctx, url+"/umpire", bot.Options{})
+	client, err := bot.Dial(g.ctx, g.url+prefix+"/umpire", bot.Options{})
 	if err != nil {
-		s.t.Fatal(err)
+		g.t.Fatal(err)
 	}
-	defer client.Leave()
 	first := client.Tick()
-	if err := client.Until(ctx, func() bool { return client.Tick() > first+5 }); err != nil {
-		s.t.Fatal(err)
+	if err := client.Until(g.ctx, func() bool { return client.Tick() > first+5 }); err != nil {
+		g.t.Fatal(err)
 	}
+	return client
+}
+
+// play starts a game, and visits it.
+func (s shell) play(files []string, name string, args ...string) {
+	s.t.Helper()
+	game := s.start(name, args...)
+	defer game.stop()
+	game.visit("", files...).Leave()
 }
 
 // newGame makes the starter against this checkout.

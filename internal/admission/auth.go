@@ -80,9 +80,7 @@ func (g *Gate) identify(ctx context.Context, login Login) (Identity, error) {
 // logHook logs why the hook failed, less a client's secrets. Anyone can make it
 // fail and finding the secrets takes time, so in a flood most lines are only counted.
 func (g *Gate) logHook(cause any, secrets []string, write func(text string, unlogged slog.Attr)) {
-	if !g.hookLog.Allow() {
-		g.unlogged.Add(1)
-		return
+	if unlogged, ok := g.hookLog.take(); ok {
+		write(redact(fmt.Sprint(cause), secrets), slog.Int64("unlogged", unlogged))
 	}
-	write(redact(fmt.Sprint(cause), secrets), slog.Any("unlogged", g.unlogged.Swap(0)))
 }

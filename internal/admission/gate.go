@@ -18,7 +18,6 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -56,8 +55,8 @@ type Gate struct {
 	joins      *limits.JoinRate
 	tickets    usedTickets
 	staleHint  rate.Sometimes
-	hookLog    *rate.Limiter // lines about Auth's failures
-	unlogged   atomic.Int64  // those since the last that it allowed
+	hookLog    logLimit // of Auth's failures
+	originLog  logLimit
 
 	ctx     context.Context // of handshakes; ends with Close
 	cancel  context.CancelFunc
@@ -72,7 +71,8 @@ func New(config Config) *Gate {
 		Config: config, node: config.Directory.Node(),
 		unseated: l.Quota("connections", l.Connections), handshakes: l.Quota("connections", l.PerAddress),
 		redirects: l.Quota("joins", l.PerAddress), joins: l.JoinRate(),
-		staleHint: rate.Sometimes{Interval: time.Minute}, hookLog: rate.NewLimiter(2, 20),
+		staleHint: rate.Sometimes{Interval: time.Minute},
+		hookLog:   logLimit{lines: rate.NewLimiter(2, 20)}, originLog: logLimit{lines: rate.NewLimiter(rate.Every(10*time.Second), 10)},
 	}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g

@@ -20,7 +20,8 @@ type caller struct {
 	connected time.Time // before its upgrade was answered
 	client    address.Client
 	header    http.Header
-	foreign   bool // its page is not one that this server allows
+	host      string // that it asked for
+	foreign   bool   // its page is not one that this server allows
 	hello     wire.Hello
 	namesRoom bool // its hello does, by an id or an invite
 	identity  Identity
@@ -28,12 +29,15 @@ type caller struct {
 
 // ServeHTTP takes a client from its upgrade to a seat, a redirect or a refusal.
 func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &caller{connected: time.Now(), client: g.Addresses.Client(r), header: r.Header.Clone()}
-	if g.Directory.Clustered() && !g.Upgrader.Allows(r) {
+	c := &caller{connected: time.Now(), client: g.Addresses.Client(r), header: r.Header.Clone(), host: r.Host}
+	c.foreign = !g.Upgrader.Allows(r)
+	if c.foreign && g.Directory.Clustered() {
 		// A page of another server in the cluster may be on its way here. Its
 		// ticket or resume token will show that, and nothing else will do.
-		c.foreign, r = true, r.Clone(r.Context())
+		r = r.Clone(r.Context())
 		r.Header.Del("Origin")
+	} else if c.foreign { // the upgrade will fail
+		g.logOrigin(c)
 	}
 
 	// A browser cannot read why an upgrade failed, so only this outer limit refuses before one.

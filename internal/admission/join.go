@@ -26,7 +26,7 @@ func (g *Gate) join(ctx context.Context, c *caller) error {
 	case c.hello.Ticket != "":
 		return g.joinWithTicket(ctx, c)
 	case c.foreign:
-		return c.errOrigin()
+		return g.refuseOrigin(c)
 	case !g.Directory.Clustered() && !g.Rooms.Ready():
 		return host.ErrShutdown
 	case c.namesRoom:
@@ -35,7 +35,8 @@ func (g *Gate) join(ctx context.Context, c *caller) error {
 	return g.joinAny(ctx, c)
 }
 
-func (c *caller) errOrigin() error {
+func (g *Gate) refuseOrigin(c *caller) error {
+	g.logOrigin(c)
 	return host.Errorf(wire.CloseUnauthorized, "pages at %.80q may not connect to this server", c.header.Get("Origin"))
 }
 

@@ -62,7 +62,7 @@ func (g *Gate) redeem(c *caller) (ticket.Ticket, error) {
 		return pass, host.Errorf(wire.CloseExpired, "%v", err)
 	}
 	if c.foreign && c.header.Get("Origin") != pass.Origin {
-		return pass, c.errOrigin()
+		return pass, g.refuseOrigin(c)
 	}
 	return pass, g.tickets.spend(pass)
 }

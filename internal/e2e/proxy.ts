@@ -149,7 +149,7 @@ export async function underPrefix(url: string, prefix: string): Promise<string> 
   return `http://127.0.0.1:${(proxy.address() as AddressInfo).port}${prefix}/`;
 }
 
-/** Runs the set-up that docs/operating.md gives in front of a port. */
+/** Runs the set-up that docs/deploying.md gives in front of a port. */
 export async function startNginx(
   behind: number,
 ): Promise<{ port: number; accessLog(): Promise<string>; stop(): Promise<void> }> {
@@ -161,7 +161,7 @@ export async function startNginx(
   const port = await borrowed.open(behind);
   await borrowed.close();
 
-  const docs = await readFile(new URL("../../docs/operating.md", import.meta.url), "utf8");
+  const docs = await readFile(new URL("../../docs/deploying.md", import.meta.url), "utf8");
   const site = docs
     .split("```nginx")[1]
     .split("```")[0]

@@ -61,13 +61,32 @@ func (f *folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, "the file cannot be read", http.StatusInternalServerError)
 		}
 	case f.isPublic(name + "/index.html"):
-		// The page's relative links need the slash. A relative target also works under a prefix.
-		target := url.URL{Path: "./" + path.Base(name) + "/", RawQuery: r.URL.RawQuery}
-		w.Header().Set("Location", target.String())
-		w.WriteHeader(http.StatusMovedPermanently)
+		addSlash(w, r)
 	default:
 		http.NotFound(w, r)
 	}
+}
+
+// addSlash redirects to a folder, since its page's relative links need the slash. The target is relative, to work under a prefix.
+func addSlash(w http.ResponseWriter, r *http.Request) {
+	target := url.URL{Path: "./" + path.Base(r.URL.Path) + "/", RawQuery: r.URL.RawQuery}
+	w.Header().Set("Location", target.String())
+	w.WriteHeader(http.StatusMovedPermanently)
+}
+
+// Under serves a handler both as it is and under a prefix such as "/games/gems", which may be empty.
+func Under(prefix string, handler http.Handler) http.Handler {
+	stripped := http.StripPrefix(prefix, handler)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.URL.Path, prefix+"/"):
+			stripped.ServeHTTP(w, r)
+		case prefix != "" && r.URL.Path == prefix:
+			addSlash(w, r)
+		default:
+			handler.ServeHTTP(w, r)
+		}
+	})
 }
 
 // isPublic reports whether name is a regular file that may be served.

@@ -27,11 +27,14 @@ type Options struct {
 	Framework Framework
 }
 
-// Write writes a template's files and a go.mod. If any of them exists, it writes nothing.
+// Write writes a template's files and a go.mod. If any of them but .gitignore exists, it writes nothing.
 func Write(o Options) error {
 	files, err := o.files()
 	if err != nil {
 		return err
+	}
+	if _, err := os.Lstat(filepath.Join(o.Dir, ".gitignore")); err == nil { // a new repository often has its own
+		delete(files, ".gitignore")
 	}
 	names := slices.Sorted(maps.Keys(files))
 	var taken []string

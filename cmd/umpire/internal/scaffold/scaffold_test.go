@@ -55,7 +55,7 @@ func TestEveryTemplateIsWholeAndFilledIn(t *testing.T) {
 }
 
 func TestNothingIsWrittenIfAnyFileExists(t *testing.T) {
-	for name, refused := range map[string]bool{"README.md": true, "go.sum": true, "web": true, "notes.txt": false} {
+	for name, refused := range map[string]bool{"README.md": true, "go.sum": true, "web": true, "notes.txt": false, ".gitignore": false} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o666); err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"io/fs"
 	"log"
+	"os"
 
 	"github.com/umpire/umpire"
 )
@@ -16,16 +17,19 @@ import (
 var dist embed.FS
 
 func main() {
-	addr := flag.String("addr", "localhost:8080", `where to listen; ":8080" lets other machines join`)
-	flag.Parse()
-	if err := serve(*addr); err != nil {
+	if err := serve(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func serve(addr string) error {
+func serve() error {
+	var config umpire.Config
+	addr, err := config.ParseFlags(flag.CommandLine, os.Args[1:]) // -h lists them
+	if err != nil {
+		return err
+	}
 	// The server comes first: `umpire gen` stops here, and the page is built from what it writes.
-	server, err := umpire.NewServer(umpire.Config{}, horde)
+	server, err := umpire.NewServer(config, horde)
 	if err != nil {
 		return err
 	}

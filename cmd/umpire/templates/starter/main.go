@@ -7,6 +7,7 @@ import (
 	"flag"
 	"io/fs"
 	"log"
+	"os"
 
 	"github.com/umpire/umpire"
 )
@@ -15,14 +16,13 @@ import (
 var files embed.FS
 
 func main() {
-	addr := flag.String("addr", "localhost:8080", `where to listen; ":8080" lets other machines join`)
-	flag.Parse()
-
-	web, err := fs.Sub(files, "web")
-	if err == nil {
-		err = umpire.ListenAndServe(context.Background(), *addr, web, umpire.Config{}, gems)
-	}
+	var config umpire.Config
+	addr, err := config.ParseFlags(flag.CommandLine, os.Args[1:]) // -h lists them
 	if err != nil {
+		log.Fatal(err)
+	}
+	web, _ := fs.Sub(files, "web") // it fails only for a malformed name
+	if err := umpire.ListenAndServe(context.Background(), addr, web, config, gems); err != nil {
 		log.Fatal(err)
 	}
 }

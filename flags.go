@@ -1,0 +1,151 @@
+package umpire
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ParseFlags takes the settings that differ from one host to the next from a command line, or else
+// from the environment. What neither gives stays as it is. It returns the address for [ListenAndServe].
+//
+//	-addr          PORT           "localhost:8080" by default; a bare $PORT is on every interface
+//	-origins       ORIGINS        Origins, with commas or spaces between
+//	-proxies       PROXIES        Proxies, likewise
+//	-proxy-header  PROXY_HEADER   ProxyHeader
+//	-proxy-hops    PROXY_HOPS     ProxyHops
+//	-drain         DRAIN_TIMEOUT  DrainTimeout, such as 90s or 5m
+//	-prefix        PATH_PREFIX    Prefix
+//	-public-url    PUBLIC_URL     PublicURL
+//
+// It adds those flags to the set and parses args with it, so define the game's own first.
+// Its error names each flag or variable that it cannot read.
+func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) (addr string, err error) {
+	settings := []*setting{
+		{flag: "origins", variable: "ORIGINS", usage: "other `sites` whose pages may connect", set: setList(&c.Origins), list: true},
+		{flag: "proxies", variable: "PROXIES", usage: "the `addresses` or ranges of your proxies", set: setList(&c.Proxies), list: true},
+		{flag: "proxy-header", variable: "PROXY_HEADER", usage: "the `header` in which they name the client", set: setText(&c.ProxyHeader)},
+		{flag: "proxy-hops", variable: "PROXY_HOPS", usage: "the client's `place` in that header, from the end", set: setCount(&c.ProxyHops)},
+		{flag: "drain", variable: "DRAIN_TIMEOUT", usage: "the `time` that matches have to finish on SIGTERM, such as 90s", set: setTime(&c.DrainTimeout)},
+		{flag: "prefix", variable: "PATH_PREFIX", usage: "the `path` that a proxy leaves before the game's own", set: setText(&c.Prefix)},
+		{flag: "public-url", variable: "PUBLIC_URL", usage: "in a cluster, the `URL` at which players reach this server", set: setText(&c.PublicURL)},
+	}
+	for _, s := range settings {
+		flags.Func(s.flag, s.usage+" (default $"+s.variable+")", s.note)
+	}
+	flags.StringVar(&addr, "addr", "", "the `address` to listen on; \":8080\" lets other machines join (default $PORT, or localhost:8080)")
+	if err := flags.Parse(args); err != nil {
+		return "", err
+	}
+	if flags.NArg() > 0 { // the flags after it were not read
+		return "", fmt.Errorf("umpire: %q is not a flag: put quotes round a value that has spaces", flags.Arg(0))
+	}
+	addr = unquote(addr)
+	if addr == "" {
+		addr, err = addressOfPort(unquote(os.Getenv("PORT")))
+	}
+	for _, s := range settings {
+		err = errors.Join(err, s.apply())
+	}
+	return addr, err
+}
+
+// A setting is a field of Config that a flag or a variable can give.
+type setting struct {
+	flag, variable, usage string
+	set                   func(text string) error
+	list                  bool   // a flag that is repeated adds to it
+	given                 string // by the flag
+}
+
+func (s *setting) note(text string) error {
+	if s.list {
+		text = s.given + "," + text
+	}
+	s.given = text
+	return nil
+}
+
+func (s *setting) apply() error {
+	source, text := "-"+s.flag, unquote(s.given)
+	if text == "" {
+		source, text = "$"+s.variable, unquote(os.Getenv(s.variable))
+	}
+	if text == "" {
+		return nil
+	}
+	if err := s.set(text); err != nil {
+		return fmt.Errorf("umpire: %s is %q: %w", source, text, err)
+	}
+	return nil
+}
+
+// unquote drops the quotes and the line's end that a file of variables leaves on a value.
+func unquote(text string) string { return strings.Trim(text, " \t\r\n\"'") }
+
+// addressOfPort reads $PORT. A host that sets it connects from outside the machine or container.
+func addressOfPort(text string) (string, error) {
+	host, port, err := net.SplitHostPort(cmp.Or(text, defaultAddr))
+	if err != nil {
+		host, port = "", text
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return "", fmt.Errorf(`umpire: $PORT is %q: give a number up to 65535, or an address such as "127.0.0.1:8080"`, text)
+	}
+	return net.JoinHostPort(host, port), nil
+}
+
+func setText(field *string) func(string) error {
+	return func(text string) error {
+		*field = text
+		return nil
+	}
+}
+
+var listEntry = regexp.MustCompile(`[^,;\s"']+`)
+
+func setList(field *[]string) func(string) error {
+	return func(text string) error {
+		*field = nil
+		for _, entry := range listEntry.FindAllString(text, -1) {
+			if !strings.Contains(entry, "[") || !strings.Contains(entry, "]") { // a pair belongs to an IPv6 host
+				entry = strings.Trim(entry, "[]")
+			}
+			if entry != "" && entry != "[]" {
+				*field = append(*field, entry)
+			}
+		}
+		return nil
+	}
+}
+
+func setCount(field *int) func(string) error {
+	return func(text string) (err error) {
+		*field, err = strconv.Atoi(text)
+		if err != nil {
+			return errors.New("give a whole number")
+		}
+		return nil
+	}
+}
+
+// longUnit matches a unit of time that is spelled out, such as "sec" or "minutes".
+var longUnit = regexp.MustCompile(`(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?`)
+
+func setTime(field *time.Duration) func(string) error {
+	return func(text string) error {
+		d, err := time.ParseDuration(longUnit.ReplaceAllString(strings.ToLower(strings.Join(strings.Fields(text), "")), "$1$2$3"))
+		if err != nil || d < 0 {
+			return errors.New("give a time with its unit, such as 90s or 1.5m")
+		}
+		*field = max(d, time.Millisecond) // in a Config, 0 means the default
+		return nil
+	}
+}
