@@ -156,7 +156,7 @@ test("dev shows errors, rebuilds, reloads, delays sockets and cleans up", { time
   // Only a regenerated client can join after this change of schema.
   await game.edit("game.go", "Hue uint16", "Hue, Size uint16");
   await game.edit("game.go", markup, "Goal: 777");
-  await page.getByText("You 0 / 777").waitFor();
+  await page.getByText("You: 0 / 777").waitFor();
   expect(await (await fetch(`${dev.url}/built.txt`)).text()).toContain("size: number");
   const inspector = /Inspector at (\S+)/.exec(dev.output())?.[1];
   expect((await fetch(`${inspector}/metrics`)).status).toBe(200);
@@ -177,7 +177,7 @@ test("dev shows errors, rebuilds, reloads, delays sockets and cleans up", { time
   await game.edit("web/index.html", "Move with", "Run with");
   await write("build.mjs", BUILD);
   await page.getByText("Run with").waitFor();
-  await page.getByText("You 0 / 777").waitFor();
+  await page.getByText("You: 0 / 777").waitFor();
   expect(await error.count()).toBe(0);
   await expect.poll(inspected, { timeout: PATIENCE }).not.toBe(firstRoom);
   await inspecting.getByRole("alert").waitFor({ state: "hidden" });
@@ -189,7 +189,7 @@ test("dev shows errors, rebuilds, reloads, delays sockets and cleans up", { time
 
   await game.edit("web/index.html", "Run with", "Walk with");
   await page.getByText("Walk with").waitFor();
-  await page.getByText("You 0 / 777").waitFor();
+  await page.getByText("You: 0 / 777").waitFor();
   started.push(server, stray, ...(await pids()));
   expect(await dev.stop()).toBe(0);
   // ps fails if it finds none. One that has ended and awaits its new parent is in the state Z.

@@ -81,7 +81,7 @@ const statusOf = (address: string) =>
 
 /** Waits until a page is playing, and returns its title, which the new version's script sets. */
 async function playing(page: Page): Promise<string> {
-  await page.getByText(/^You \d+/).waitFor();
+  await page.getByText(/^You: \d+/).waitFor();
   return page.title();
 }
 

@@ -1,10 +1,11 @@
 // The default template as a new user meets it, and the SDK's npm package against its server.
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
+import type { Browser, Locator } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { BUILD_PATIENCE, checkout, newProject, type Project, run, serve } from "./command.ts";
-import { launch, openPage, PATIENCE } from "./support.ts";
+import { openLink, underPrefix } from "./proxy.ts";
+import { coveredControls, launch, openPage, PATIENCE } from "./support.ts";
 
 vi.setConfig({ testTimeout: BUILD_PATIENCE });
 
@@ -17,10 +18,16 @@ afterAll(() => Promise.all([browser?.close(), game?.remove()]));
 
 const goRun = () => serve(game.dir, "go", "run", ".", "-addr", "localhost:0");
 
+type Box = Record<"x" | "y" | "width" | "height", number>;
+const boxes = (all: Locator): Promise<Box[]> =>
+  all.evaluateAll((elements) => elements.map((element) => element.getBoundingClientRect().toJSON()));
+const overlap = (a: Box, b: Box) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
 test("a player steers by keys and by pointer, and another sees the score", async () => {
   const { url } = await goRun();
   const ann = await openPage(browser, url);
-  await ann.getByText(/^Bot \d+ \/ 20/).waitFor();
+  await ann.getByText(/^Bot: \d+ \/ 20/).waitFor();
   const bob = await openPage(browser, url);
   await ann.getByText("Bot").waitFor({ state: "detached" });
 
@@ -48,8 +55,46 @@ test("a player steers by keys and by pointer, and another sees the score", async
   await ann.mouse.move(400 + gem.x * pixelsPerMetre, 300 + gem.z * pixelsPerMetre);
   await ann.mouse.down();
   await expect.poll(async () => (await seen()).score, patiently).toBeGreaterThan(score);
-  await ann.getByText(/^You [1-9]/).waitFor();
-  await bob.getByText(/^Player 1 [1-9]/).waitFor();
+  await ann.getByText(/^You: [1-9]/).waitFor();
+  await bob.getByText(/^Player 1: [1-9]/).waitFor();
+});
+
+test("on a phone under a path prefix, a tap takes a gem and a silent link is told", async () => {
+  const [link, url] = await openLink((await goRun()).url);
+  const viewport = { width: 320, height: 568 };
+  const page = await openPage(browser, await underPrefix(url, "/games/gems"), {
+    viewport,
+    hasTouch: true,
+    isMobile: true,
+  });
+  await page.getByText(/^You: 0/).waitFor();
+  // Seven more fill the room, and stand still.
+  await page.evaluate(`import("./gen/gems.js").then(async ({ join }) => {
+    [window.other] = await Promise.all(Array.from({ length: 7 }, () => join({ resume: false })));
+  })`);
+  await page.locator("#scores li").nth(7).waitFor();
+  await page.getByText("Bot").waitFor({ state: "detached" });
+
+  const gem = await page.evaluate<{ x: number; z: number }>(
+    `({ ...[...other.entities.values()].find((entity) => entity.has("gem")).latest.position })`,
+  );
+  await page.touchscreen.tap(160 + (gem.x * 320) / 22, 284 + (gem.z * 320) / 22);
+  await page.getByText(/^You: [1-9]/).waitFor();
+
+  link.silence();
+  const warning = page.locator("umpire-status [part~=warning]");
+  await warning.waitFor();
+  for (const size of [viewport, { width: 568, height: 320 }]) {
+    await page.setViewportSize(size);
+    const side = Math.min(size.width, size.height - 100);
+    const field = { x: (size.width - side) / 2, y: (size.height - side) / 2, width: side, height: side };
+    const [pill, rows] = await Promise.all([boxes(warning), boxes(page.locator("#scores li"))]);
+    expect(rows).toHaveLength(8);
+    expect(rows.filter((row) => [field, ...pill].some((other) => overlap(row, other)))).toEqual([]);
+    expect(await coveredControls(page, "canvas")).toEqual([]);
+  }
+  link.mend();
+  await warning.waitFor({ state: "hidden" });
 });
 
 test("an open page waits out a deploy, and comes back in the new version", async () => {
@@ -57,14 +102,14 @@ test("an open page waits out a deploy, and comes back in the new version", async
   const page = await openPage(browser, old.url);
   let loads = 0;
   page.on("request", (request) => request.isNavigationRequest() && loads++);
-  await page.getByText(/^You \d+/).waitFor();
+  await page.getByText(/^You: \d+/).waitFor();
   await old.stop();
   await page.getByText("The server is restarting").waitFor();
 
   await game.edit("web/index.html", "<title>mygame", "<title>deployed");
   await serve(game.dir, "go", "run", ".", "-addr", new URL(old.url).host);
   await expect.poll(() => page.title(), { timeout: PATIENCE }).toBe("deployed");
-  await page.getByText(/^You \d+/).waitFor();
+  await page.getByText(/^You: \d+/).waitFor();
   expect([loads, await page.textContent("#banner")]).toEqual([1, ""]);
 });
 

@@ -11,14 +11,14 @@ const rules = room.self.get("rules");
 if (!rules) throw new Error("the room has no rules");
 
 const held = new Set();
-/** @type {PointerEvent | undefined} */
-let finger;
+/** Where the player last pointed, until they take to the keys. @type {{ x: number, z: number } | undefined} */
+let target;
 addEventListener("keydown", (event) => held.add(event.code));
 addEventListener("keyup", (event) => held.delete(event.code));
 addEventListener("blur", () => held.clear());
-for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
+for (const type of /** @type {const} */ (["pointerdown", "pointermove"])) {
   canvas.addEventListener(type, (event) => {
-    finger = event.buttons ? event : undefined;
+    if (event.isPrimary && event.buttons) target = toField(event);
   });
 }
 
@@ -27,14 +27,10 @@ const pressed = (...codes) => (codes.some((code) => held.has(code)) ? 1 : 0);
 
 /** Where the player wants to go from a position. @param {import("./gen/gems.js").Vec3} from */
 function heading(from) {
-  if (finger) {
-    const target = toField(finger);
-    return { x: target.x - from.x, z: target.z - from.z };
-  }
-  return {
-    x: pressed("KeyD", "ArrowRight") - pressed("KeyA", "ArrowLeft"),
-    z: pressed("KeyS", "ArrowDown") - pressed("KeyW", "ArrowUp"),
-  };
+  const x = pressed("KeyD", "ArrowRight") - pressed("KeyA", "ArrowLeft");
+  const z = pressed("KeyS", "ArrowDown") - pressed("KeyW", "ArrowUp");
+  if (x || z) target = undefined;
+  return target ? { x: target.x - from.x, z: target.z - from.z } : { x, z };
 }
 
 // Our own runner moves at once. The SDK sends each step, and the server checks it.
@@ -55,7 +51,9 @@ const showScores = () => {
     const player = room.players.get(entity.owner);
     if (!player || !entity.has("runner")) continue;
     const row = document.createElement("li");
-    row.textContent = `${player === room.me ? "You" : player.get("name")} ${player.get("score") ?? 0} / ${rules.goal}`;
+    const points = document.createElement("b");
+    points.textContent = `${player.get("score") ?? 0} / ${rules.goal}`;
+    row.append(`${player === room.me ? "You" : player.get("name")}: `, points);
     row.style.color = colorOf(entity);
     rows.push(row);
   }
