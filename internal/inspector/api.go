@@ -116,10 +116,11 @@ func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for _, r := range slices.Backward(view.kept) {
+		claimed, allowed := amounts(r.Refusal)
 		view.Refusals = append(view.Refusals, object{
 			"serial": r.serial, "count": r.count, "tick": r.Tick, "seconds": r.last.Seconds(),
 			"player": r.Player.String(), "user": r.User, "name": r.Name, "entity": r.Entity.String(),
-			"rule": r.Rule, "detail": r.Detail, "claimed": amount(r.Claimed), "allowed": amount(r.Allowed), "excused": r.Excused,
+			"rule": r.Rule, "detail": r.Detail, "claimed": claimed, "allowed": allowed, "excused": r.Excused,
 		})
 	}
 	reply(w, view)

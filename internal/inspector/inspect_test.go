@@ -43,8 +43,8 @@ type inspection struct {
 	host.Inspection
 	BytesOut uint64
 	Refusals []struct {
-		Rule, Claimed string
-		Count         int
+		Rule, Claimed, Allowed string
+		Count                  int
 	}
 }
 
@@ -168,6 +168,21 @@ func TestMetricsFollowWhatHappens(t *testing.T) {
 		`umpire_tick_seconds_sum{type="duel"}`, `umpire_tick_seconds_bucket{type="duel",le="0.25"}`, `umpire_bytes_total{direction="out"}`,
 	} {
 		servertest.Eventually(t, series+" is positive", func() bool { return metric(s, series) > 0 })
+	}
+}
+
+func TestFiguresThatDifferNeverPrintAlike(t *testing.T) {
+	duel := servertest.NewStage("duel", 2)
+	s := servertest.Serve(t, inspecting, duel.Type)
+	ann := s.Join(wire.Hello{})
+	for want, claimed := range map[string]float64{"0.1300004": 0.13000041, "2.718": math.E, "0.13": 0.13} {
+		duel.As(ann, func(p *game.Player) {
+			p.Room().Refuse(game.Refusal{Player: p, Rule: want, Claimed: claimed, Allowed: 0.13})
+		})
+		servertest.Eventually(t, "the inspector shows "+want, func() bool {
+			kept := inspect(s, ann.Room, "").Refusals
+			return len(kept) > 0 && kept[0].Claimed == want && kept[0].Allowed == "0.13"
+		})
 	}
 }
 

@@ -142,8 +142,15 @@ func (p *Probe) refused(r host.Refusal) {
 	p.refusals = append(p.refusals, refusal{Refusal: r, serial: p.serial, count: 1, since: now, last: now})
 }
 
-// amount is text because a claim need not be finite.
-func amount(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
+// amounts prints a refusal's two figures, with enough digits to tell them apart. They are text because a claim need not be finite.
+func amounts(r host.Refusal) (claimed, allowed string) {
+	for digits := 4; ; digits++ {
+		claimed, allowed = strconv.FormatFloat(r.Claimed, 'g', digits, 64), strconv.FormatFloat(r.Allowed, 'g', digits, 64)
+		if claimed != allowed || digits == 17 || r.Claimed == r.Allowed { // 17 tell any two numbers apart
+			return claimed, allowed
+		}
+	}
+}
 
 // Closed counts a link that ended, or a client that was turned away. It does nothing on a nil Inspector.
 func (in *Inspector) Closed(code int) {

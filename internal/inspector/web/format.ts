@@ -15,6 +15,13 @@ export class Recent<T extends Counted> {
   }
 }
 
+const segmenter = new Intl.Segmenter();
+
+/** Returns the start of a text, in whole characters. */
+export function clip(text: string, characters: number): string {
+  return text.slice(0, [...segmenter.segment(text)][characters]?.index);
+}
+
 /** Divides, giving 0 where there is nothing to divide by. */
 export function per(amount: number, over: number): number {
   return over > 0 ? Math.max(amount, 0) / over : 0;

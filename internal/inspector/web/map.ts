@@ -1,5 +1,5 @@
 import type { Marker } from "./api.ts";
-import { colorOf } from "./format.ts";
+import { clip, colorOf } from "./format.ts";
 
 const MARGIN = 28; // pixels
 const REACH = 14; // pixels from a click to what it picks
@@ -140,7 +140,7 @@ export class RoomMap {
       c.stroke();
       c.textAlign = "center";
       if (owned.length <= MOST_LABELS)
-        c.fillText(this.#names.get(marker.owner as string)?.slice(0, 16) ?? "", x, y - 14);
+        c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
     }
   }
 

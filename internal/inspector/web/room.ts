@@ -1,6 +1,6 @@
 import { type Player, type Room, request, type Value } from "./api.ts";
 import { bars, buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
-import { age, byteRate, duration, nameOf, per, Recent, suspicion, traffic } from "./format.ts";
+import { age, byteRate, clip, duration, nameOf, per, Recent, suspicion, traffic } from "./format.ts";
 import { RoomMap } from "./map.ts";
 import { actionsOn, badge, stateOf } from "./players.ts";
 
@@ -57,7 +57,7 @@ export class RoomView {
     const what = entity === room.room ? "the room" : names.get(entity);
     write(
       byId("entity-name"),
-      [entity, ...(what ? [what.slice(0, 24)] : []), ...(room.focus ? [] : ["gone"])].join(" · "),
+      [entity, ...(what ? [clip(what, 24)] : []), ...(room.focus ? [] : ["gone"])].join(" · "),
     );
     each(
       byId("unplaced"),
