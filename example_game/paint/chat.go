@@ -12,7 +12,7 @@ func chat(s *game.Scope) {
 	say.Handle(s, func(c *game.Call, line Say) error {
 		text := scripts.CleanText(line.Text, maxLine)
 		if text == "" {
-			return &game.Error{Code: "empty", Message: "the message has nothing to show"}
+			return &game.Error{Code: "empty", Message: "There was nothing in it to show."}
 		}
 		said.Send(s, Said{Player: c.Player.Entity(), Text: text})
 		return nil

@@ -109,6 +109,7 @@ func (l *life) beat() {
 
 	// A base shelters its team, so that nobody can camp there. Firing drops the shield for a time.
 	state.Shielded = apart(feet, bases[l.Team()]) <= baseRadius && now-l.firedAt > exposedTime
+	state.Stalled = l.player.Stalled()
 	if now-l.hurtAt > healTime {
 		state.Health = fullHealth
 	}
@@ -137,7 +138,10 @@ func (l *life) hurt(by *game.Player) {
 	a.Despawn(l.Entity())
 	a.splash(by, news.At, splatRadius)
 	a.record(by).Splats++
-	a.record(p).Splatted++
+	// A stalled painter can be hit, or going silent would be a shield. But they could not dodge, so it is not held against them.
+	if !p.Stalled() {
+		a.record(p).Splatted++
+	}
 	a.record(p).RespawnAt = (a.Now() + respawnTime).Seconds()
 	a.On(p.Entity()).After(respawnTime, func() {
 		if a.lives[p.Entity()] == nil { // a new round may have come first

@@ -2,6 +2,7 @@ package paint
 
 import (
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 )
@@ -178,6 +180,54 @@ func TestABaseSheltersUntilOneFiresAndTheSplattedComeBackThere(t *testing.T) {
 	}
 }
 
+func TestAStalledPainterIsMarkedAndCanBeSplattedButNotOnTheirRecord(t *testing.T) {
+	room := gametest.Open(t, New(emptyWarmUp))
+	shooter, victim := room.Join(), room.Join()
+	body := bodyOf(shooter, victim.Player)
+	room.Game.Teleport(bodyOf(shooter, shooter.Player).ID(), r3.Vec{X: 26, Z: 12})
+	room.Game.Teleport(body.ID(), r3.Vec{X: 30, Z: 12})
+	room.Run(time.Second)
+
+	victim.Stall(5 * time.Second)
+	room.Until(time.Second, func() bool { return bot.Get(body, painter).Stalled })
+	holdFire(shooter, r3.Vec{X: 30, Y: 1, Z: 12})
+	room.Until(time.Second, func() bool { return bot.Get(shooter.Me(), record).Splats == 1 })
+	room.Run(5 * time.Second)
+	if state, got := bot.Get(bodyOf(shooter, victim.Player), painter), bot.Get(victim.Me(), record); state.Stalled || got.Splatted != 0 {
+		t.Errorf("the victim came back as %+v, with the record %+v", state, got)
+	}
+}
+
+// Moves that the server drops must put the page back on its own path. As an offset, they would throw it through the fence.
+func TestAFastClockStaysInsideTheFence(t *testing.T) {
+	for _, link := range []gametest.Link{{}, gametest.Mobile()} {
+		room := gametest.Open(t, New(emptyWarmUp))
+		c := room.Join(gametest.Over(link))
+		c.ClockRate = 3
+		body, random := bodyOf(c, c.Player), rand.New(rand.NewPCG(2, 1))
+		var keys character.Input
+		c.OnStep(func(dt float64) {
+			control := body.Control()
+			if control == nil {
+				return
+			}
+			if random.IntN(300) == 0 {
+				keys = character.Input{X: float32(random.IntN(3) - 1), Z: float32(random.IntN(3) - 1), Jump: random.IntN(3) == 0}
+			}
+			state := character.State{Position: control.Position, Velocity: control.Velocity}
+			character.Config{}.Step(c.Level(), &state, keys, dt)
+			control.Position, control.Velocity = state.Position, state.Velocity
+			if p := state.Position; p.Y < -0.1 || p.X < 0 || p.X > width || p.Z < 0 || p.Z > depth {
+				t.Fatalf("the page has its painter at %v", p)
+			}
+		})
+		room.Run(time.Minute)
+		if !slices.ContainsFunc(room.Refusals, func(r game.Refusal) bool { return r.Rule == "clock" }) {
+			t.Error("the fast clock was never refused")
+		}
+	}
+}
+
 func TestOnlyATeamFarBehindTrails(t *testing.T) {
 	for turf, want := range map[[2]uint16][2]bool{{0, 0}: {}, {300, 400}: {}, {299, 400}: {true, false}, {900, 0}: {false, true}} {
 		if m := (Match{Turf: turf}); [2]bool{m.trails(orange), m.trails(blue)} != want {
@@ -216,6 +266,14 @@ func TestAFloodOfRefusalsMakesFewVerdicts(t *testing.T) {
 	}
 	if count != 60 || len(verdicts) > 5 || verdicts[0].Rule != "range" || verdicts[0].Claimed != 3 {
 		t.Errorf("60 forged aims in a second gave %+v", verdicts)
+	}
+
+	// The score is state and no event, so a page that was reloaded has it too.
+	cheater.Drop()
+	cheater.Resume()
+	room.Run(30 * time.Second)
+	if got := bot.Get(cheater.Me(), suspicion); got != 29 {
+		t.Errorf("half a minute later the page sees a suspicion of %d", got)
 	}
 }
 

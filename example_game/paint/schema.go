@@ -11,7 +11,7 @@ import (
 const orange, blue components.Team = 1, 2
 
 // Everything that crosses the wire, besides transforms, owners, teams and solids.
-// ../web/schema.ts has the same for the page. Times are seconds on the room's clock.
+// ../web/gen/paint.d.ts has the same for the page. Times are seconds on the room's clock.
 var (
 	// On the room.
 	match   = game.Replicate[Match]("match")
@@ -25,6 +25,7 @@ var (
 	name          = game.NewProp[string]("name", game.Writable)
 	record        = game.Replicate[Record]("record")
 	watchHitboxes = game.NewProp[bool]("watchHitboxes", game.Writable, game.OwnerOnly)
+	suspicion     = game.NewProp[uint32]("suspicion", game.OwnerOnly)
 
 	// On things in the arena.
 	kind    = game.NewProp[string]("kind") // what to draw
@@ -33,7 +34,7 @@ var (
 	ink     = game.NewProp[float32]("ink", game.OwnerOnly)
 	fire    = game.NewTrigger("fire")
 
-	schema = game.Schema{match, say, said, hitNews, name, record, watchHitboxes, verdict, rewound, kind, tile, painter, ink, fire}
+	schema = game.Schema{match, say, said, hitNews, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire}
 )
 
 // A Phase is a part of the match.
@@ -75,6 +76,7 @@ type Painter struct {
 	Speed    float64 // m/s; the most that the server allows just now
 	Shielded bool    // by their base
 	Charged  bool    // by the barrel
+	Stalled  bool    // their link is silent or lost
 }
 
 // Say is a line of chat, as typed.
@@ -95,11 +97,10 @@ type Hit struct {
 
 // A Verdict tells a player of their latest refusal under one rule, and how many there have been since the last.
 type Verdict struct {
-	Rule, Detail     string
+	Rule             string
 	Claimed, Allowed float32
 	Excused          bool
 	Count            uint32
-	Suspicion        float32
 }
 
 // Rewound is where the server put a shooter's opponents to judge a shot, and how long ago that was.

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 
 const verdictPeriod = 250 * time.Millisecond
 
-// reportVerdicts is the room's script that tells each player what it refused them.
+// reportVerdicts is the room's script that tells each player what it refused them, and their suspicion.
 // However much they send, they get one event a period for each rule.
 func reportVerdicts(s *game.Scope) {
 	type tally struct {
@@ -35,11 +36,14 @@ func reportVerdicts(s *game.Scope) {
 		for _, t := range tallies {
 			r := t.latest
 			verdict.SendTo(s, Verdict{
-				Rule: r.Rule, Detail: r.Detail, Claimed: float32(r.Claimed), Allowed: float32(r.Allowed),
-				Excused: r.Excused, Count: t.count, Suspicion: float32(r.Player.Suspicion()),
+				Rule: r.Rule, Claimed: float32(r.Claimed), Allowed: float32(r.Allowed),
+				Excused: r.Excused, Count: t.count,
 			}, r.Player)
 		}
 		tallies = nil
+		for _, p := range s.Room().Players() {
+			suspicion.Set(p, uint32(math.Round(p.Suspicion())))
+		}
 	})
 }
 

@@ -15,6 +15,8 @@ const KEYS = new Set([...LEFT, ...RIGHT, ...UP, ...DOWN, JUMP]);
 const JUMP_MEMORY = 120;
 /** Metres that the aiming stick reaches at full tilt. */
 const STICK_REACH = 9;
+/** The left button's bit in `buttons`. */
+const PRIMARY = 1;
 
 const isTyping = (event: Event) => event.target instanceof HTMLInputElement && event.target.type === "text";
 
@@ -52,18 +54,20 @@ export class Input {
     addEventListener("blur", release);
     addEventListener("focusin", (event) => isTyping(event) && release());
 
-    const point = (event: PointerEvent) => {
-      this.#mouse = event.pointerType === "touch" ? undefined : { x: event.clientX, y: event.clientY };
-    };
-    addEventListener("pointermove", point);
+    // A mouse's second button makes no pointerdown or pointerup, only a pointermove, so each event's `buttons` decides.
+    for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
+      addEventListener(type, (event) => {
+        if (event.pointerType === "touch") return;
+        this.#mouse = { x: event.clientX, y: event.clientY };
+        if (!(event.buttons & PRIMARY)) this.#mouseDown = false;
+        else if (event.button === 0 && event.target === canvas) this.#mouseDown = this.#clicked = true;
+      });
+    }
     canvas.addEventListener("pointerdown", (event) => {
-      point(event);
-      if (event.pointerType === "touch")
-        (event.clientX < innerWidth / 2 ? this.#moveStick : this.#aimStick).grab(event);
-      else if (event.button === 0) this.#mouseDown = this.#clicked = true;
-    });
-    addEventListener("pointerup", () => {
-      this.#mouseDown = false;
+      if (event.pointerType !== "touch") return;
+      this.#mouse = undefined;
+      (document.activeElement as HTMLElement | null)?.blur(); // which puts the phone's keyboard away
+      (event.clientX < canvas.clientWidth / 2 ? this.#moveStick : this.#aimStick).grab(event);
     });
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     element("jump").addEventListener("pointerdown", jump);

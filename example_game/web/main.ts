@@ -19,7 +19,8 @@ import { watchStatus } from "./ui/status.ts";
 async function play(): Promise<void> {
   const link = new Link();
   const cheats = new Cheats();
-  const room = await withStatus(join, { ...roomInAddress(), socket: link.open, now: cheats.now });
+  const options = { ...roomInAddress(), socket: link.open, now: cheats.now };
+  const room = await withStatus(join, options, { parent: element("warnings") });
 
   const canvas = element<HTMLCanvasElement>("arena");
   const camera = new Camera(canvas);
@@ -39,7 +40,6 @@ async function play(): Promise<void> {
   requestAnimationFrame(function frame(milliseconds) {
     requestAnimationFrame(frame);
     room.update();
-    camera.covered = panel.width;
     scene.draw(milliseconds / 1000, panel.open || cheats.any);
     hud.update();
     panel.update();

@@ -20,10 +20,12 @@ export class Stick {
     addEventListener("blur", () => this.#release());
   }
 
+  /** Follows a finger, unless it already follows another. */
   grab(event: PointerEvent): void {
     if (this.#start) return;
     this.#start = event;
-    Object.assign(this.#element.style, { left: `${event.clientX}px`, top: `${event.clientY}px` });
+    const { x, y, width, height } = this.#element.getBoundingClientRect();
+    this.#element.style.setProperty("--shift", `${event.x - x - width / 2}px ${event.y - y - height / 2}px`);
   }
 
   #tilt(x: number, y: number): void {
@@ -36,6 +38,6 @@ export class Stick {
   #release(): void {
     this.#start = undefined;
     this.#tilt(0, 0);
-    Object.assign(this.#element.style, { left: "", top: "" });
+    this.#element.style.removeProperty("--shift");
   }
 }

@@ -59,9 +59,3 @@ export async function screenPoint(page: Page, feet: Vec3): Promise<[x: number, y
   const { x, y } = await ask(page, locate, { ...feet, y: feet.y + 0.5 });
   return [x, y];
 }
-
-export const centre = (page: Page, selector: string) =>
-  page.$eval(selector, (element) => {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    return { x: x + width / 2, y: y + height / 2 };
-  });

@@ -1,8 +1,11 @@
 // The example game, played in Chromium against its own server.
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { ask, centre, idOf, open, poll, positionOf, ready, screenPoint, WARM_UP_FOR_EVER } from "./paint-page.ts";
-import { launch, type Server, startServer } from "./support.ts";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { explanationOf, titleOf } from "../../example_game/web/ui/verdicts.ts";
+import { centre, fingersOn, layoutFaults, PHONE } from "./layout.ts";
+import { ask, idOf, open, poll, positionOf, ready, screenPoint, WARM_UP_FOR_EVER } from "./paint-page.ts";
+import { openLink, underPrefix } from "./proxy.ts";
+import { launch, openPage, outwait, type Server, startServer } from "./support.ts";
 
 let browser: Browser;
 let server: Server;
@@ -72,11 +75,14 @@ test("an invite lands in the same room, where markup stays text and typing moves
   const start = await positionOf(host, id);
 
   const [name, line] = ["<i>was</i> &lt;", "<img src=x onerror=alert(1)>"];
-  await host.fill("#name", name);
-  await host.keyboard.press("Enter");
+  await host.click("#name");
+  await host.keyboard.type(name);
+  await host.keyboard.press("Tab");
+  expect(await host.evaluate("document.activeElement.id")).toBe("show-rooms");
+  await host.keyboard.press("Escape");
   await host.keyboard.press("Enter");
   await host.keyboard.down("d");
-  await host.keyboard.insertText(` ${line}`);
+  await host.keyboard.type(` ${line}`);
   expect(await ask(host, ({ player }) => player.input.move.x)).toBe(0);
   await host.keyboard.press("Enter");
 
@@ -126,25 +132,118 @@ test("the panel's cheats get the server's verdicts", async () => {
     await page.waitForSelector(`#verdicts [data-rule="${rule}"]`);
     await page.click(`#cheat-${cheat}`);
   }
+  expect(await page.textContent('#verdicts [data-rule="range"] span')).toBe(
+    "A strength of 300%, where the limit is 110%",
+  );
+
+  await page.reload();
+  await ready(page);
+  await page.click("#show-panel");
+  await poll(async () => Number(await page.textContent("#suspicion"))).toBeGreaterThan(0);
   await page.click('#lags [value="mobile"]');
   await poll(async () => Number(await page.textContent("#round-trip"))).toBeGreaterThanOrEqual(150);
 });
 
+test("a verdict's two figures differ, and an unknown rule is not named", () => {
+  const verdict = { rule: "speed", claimed: 0.1344, allowed: 0.1333, excused: false, count: 1 };
+  expect(explanationOf(verdict)).toBe("A step of 13.4 cm, where the limit is 13.3 cm");
+  expect(explanationOf({ ...verdict, claimed: 0.13334 })).toBe("Only just past the limit");
+  expect(titleOf({ ...verdict, rule: "forged-ack" })).toBe("Refused");
+});
+
+test("only the left button fires, whatever the right one does", async () => {
+  const page = await alone();
+  const firing = () => ask(page, ({ player }) => player.input.takeTrigger());
+  await page.mouse.move(330, 250);
+  await page.mouse.down();
+  await page.mouse.down({ button: "right" });
+  await poll(firing).toBe(true);
+  await page.mouse.up();
+  await poll(firing).toBe(false);
+  await page.mouse.down();
+  await poll(firing).toBe(true);
+});
+
+const PARTS = `nav > *, #score, #chat, #warnings, #feed, #announcement, #results, #chat-log, footer > *, #panel > *`;
+
+/** Has the longest lines that there can be stay in the feed and the chat. */
+const crowd = (page: Page) =>
+  page.$$eval("#feed, #chat-log", (lists) => {
+    for (const list of lists) list.innerHTML = `<li style="animation: none">${"Wide words ".repeat(12)}</li>`.repeat(6);
+  });
+
+test.for([
+  ["a phone", PHONE],
+  ["a desktop", {}],
+] as const)("nothing covers anything on %s, at any size", async ([, device]) => {
+  const page = await alone({ ...device, deviceScaleFactor: 0.25 });
+  const press = (selector: string) => (device === PHONE ? page.tap(selector) : page.click(selector));
+  await crowd(page);
+  expect(await layoutFaults(page, PARTS)).toEqual([]);
+  for (const opener of ["#show-panel", "#chat", "#show-rooms"]) {
+    await press(opener);
+    expect(await layoutFaults(page, PARTS), `after ${opener}`).toEqual([]);
+  }
+});
+
+test("the results and a warning leave room for the chat", async () => {
+  const brief = await startServer("./example_game", ["-addr", "127.0.0.1:0", "-warmup", "0s", "-round", "1ms"]);
+  onTestFinished(brief.stop);
+  const page = await openPage(browser, brief.url, { ...PHONE, deviceScaleFactor: 0.25 });
+  await page.waitForSelector('[data-phase="results"]');
+  brief.signal("SIGSTOP"); // so the results stay
+  await page.waitForSelector("#results");
+  await page.getByText(/^Connection/).waitFor();
+  await crowd(page);
+  expect(await layoutFaults(page, PARTS)).toEqual([]);
+  await page.tap("#show-panel");
+  await page.tap("#chat");
+  expect(await page.evaluate("document.activeElement.id")).toBe("chat");
+  expect(await layoutFaults(page, PARTS)).toEqual([]);
+});
+
 test("two thumbs move and fire", async () => {
-  const page = await alone({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
+  const page = await alone(PHONE);
   const id = await idOf(page);
   const start = await positionOf(page, id);
-  const screen = await page.context().newCDPSession(page);
+  const touch = await fingersOn(page);
   const thumbs = [await centre(page, "#move-stick"), await centre(page, "#aim-stick")];
-  const touch = (type: "touchStart" | "touchMove", by: number) =>
-    screen.send("Input.dispatchTouchEvent", {
-      type,
-      touchPoints: thumbs.map(({ x, y }, id) => ({ id, x: x + by, y })),
-    });
-  await touch("touchStart", 0);
-  await touch("touchMove", 40);
+  await touch("touchStart", ...thumbs.map((at, id) => ({ id, ...at })));
+  await touch("touchMove", ...thumbs.map(({ x, y }, id) => ({ id, x: x + 40, y })));
   await poll(async () => (await positionOf(page, id)).x).toBeGreaterThan(start.x + 2);
   await poll(() => ask(page, ({ room }) => room.me.get("record")?.cells)).toBeGreaterThan(0);
+});
+
+test("quick chat is refused in plain words, and is not suspicious", async () => {
+  const page = await alone();
+  while (!(await page.locator("#chat-log .note").count())) {
+    for (const key of ["Enter", "x", "Enter"]) await page.keyboard.press(key);
+  }
+  expect(await page.textContent("#chat-log .note")).toBe("Not sent. Not so fast. Try again in a moment.");
+  await page.waitForSelector("#verdicts .excused", { state: "attached" });
+  expect(await ask(page, ({ room }) => room.me.get("suspicion"))).toBe(0);
+});
+
+test("under a path prefix, a silent link shows at both ends, and a button leads back to the private room", async () => {
+  const [link, linked] = await openLink(server.url);
+  const url = await underPrefix(linked, "/play/paint");
+  const page = await openPage(browser, "about:blank", { ...PHONE, deviceScaleFactor: 0.25 });
+  await page.clock.install();
+  await page.goto(`${url}?new=private`);
+  await ready(page);
+  const invite = await ask(page, ({ room }) => room.invite);
+  expect(await page.inputValue("#invite")).toBe(`${url}?invite=${invite}`);
+  const friend = await open(browser, `${server.url}/?invite=${invite}`);
+  const marked = () => ask(friend, ({ room }) => [...room.entities.values()].some((e) => e.get("painter")?.stalled));
+
+  link.silence();
+  await page.getByText(/^Connection/).waitFor();
+  await poll(marked).toBe(true);
+  await outwait(page);
+  link.mend();
+  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Back to the room" }).tap()]);
+  await ready(page);
+  expect(await ask(page, ({ room }) => room.invite)).toBe(invite);
 });
 
 // This stops the server, so it comes last.

@@ -94,3 +94,8 @@ export async function startServer(pkg: string, args: string[], env: Record<strin
     },
   };
 }
+
+/** Skips time in a page that has Playwright's clock, until its status overlay gives up on a dead link. */
+export async function outwait(page: Page): Promise<void> {
+  while (!(await page.getByRole("alertdialog").isVisible())) await page.clock.fastForward(10_000);
+}

@@ -15,13 +15,13 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
 /** Follows the player, and maps between metres and the page's pixels. */
 export class Camera {
   readonly pen: Pen;
-  /** Pixels at the right that a panel covers. */
-  covered = 0;
   /** Metres of shake. It dies away. */
   shake = 0;
   #x = WIDTH / 2;
   #z = DEPTH / 2;
   #scale = 0;
+  /** The middle of the canvas, whose corner is the page's. */
+  #middle = { x: 0, y: 0 };
 
   constructor(canvas: HTMLCanvasElement) {
     this.pen = canvas.getContext("2d", { alpha: false }) as Pen;
@@ -29,10 +29,12 @@ export class Camera {
 
   /** Moves toward a point, or with none to a view of the whole arena, and sets the pen to draw in metres. */
   follow(target: Vec3 | undefined, dt: number): void {
-    const width = innerWidth - this.covered;
-    const whole = Math.min(width / (WIDTH + MARGIN), innerHeight / (DEPTH + 2 * MARGIN));
+    const { canvas } = this.pen;
+    const { clientWidth: width, clientHeight: height } = canvas;
+    this.#middle = { x: width / 2, y: height / 2 };
+    const whole = Math.min(width / (WIDTH + MARGIN), height / (DEPTH + 2 * MARGIN));
     const ease = 1 - Math.exp(-7 * dt);
-    const near = Math.max(Math.sqrt((innerWidth * innerHeight) / VIEW), MIN_PIXELS_PER_METRE);
+    const near = Math.max(Math.sqrt((width * height) / VIEW), MIN_PIXELS_PER_METRE);
     this.#scale ||= whole;
     this.#scale += ((target ? near : whole) - this.#scale) * ease;
 
@@ -41,12 +43,11 @@ export class Camera {
       return Math.min(Math.max(at, size / 2 - slack), size / 2 + slack);
     };
     this.#x += (within(target?.x ?? WIDTH / 2, WIDTH, width) - this.#x) * ease;
-    this.#z += (within(target?.z ?? DEPTH / 2, DEPTH, innerHeight) - this.#z) * ease;
+    this.#z += (within(target?.z ?? DEPTH / 2, DEPTH, height) - this.#z) * ease;
     this.shake *= calm.matches ? 0 : 1 - ease;
 
-    const { canvas } = this.pen;
     const density = Math.min(devicePixelRatio, 2);
-    const size = { width: Math.round(innerWidth * density), height: Math.round(innerHeight * density) };
+    const size = { width: Math.round(width * density), height: Math.round(height * density) };
     if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
     const jolt = () => (Math.random() - 0.5) * this.shake;
     const origin = this.toScreen({ x: jolt(), y: 0, z: jolt() });
@@ -56,8 +57,8 @@ export class Camera {
 
   toScreen({ x, y, z }: Vec3): { x: number; y: number } {
     return {
-      x: (x - this.#x) * this.#scale + (innerWidth - this.covered) / 2,
-      y: (z - y * LIFT - this.#z) * this.#scale + innerHeight / 2,
+      x: (x - this.#x) * this.#scale + this.#middle.x,
+      y: (z - y * LIFT - this.#z) * this.#scale + this.#middle.y,
     };
   }
 

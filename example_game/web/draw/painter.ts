@@ -49,7 +49,7 @@ export class Figure {
     pen.save();
     pen.translate(x, z - y * LIFT);
     if (state?.charged) oval(pen, 0, -0.5, 1.05, 1.15, `hsl(${time * 400} 100% 70% / 0.55)`);
-    if (this.#room.players.get(body.owner)?.player?.connected === false) pen.globalAlpha = 0.5;
+    if (state?.stalled) pen.globalAlpha = 0.5;
     for (const side of [-1, 1]) oval(pen, side * 0.23, 0.14 + side * 0.11 * Math.sin(this.#stride), 0.2, 0.15, OUTLINE);
     pen.rotate(this.#lean);
     pen.scale(grown * (1 - this.#stretch), grown * (1 + this.#stretch + 0.035 * Math.sin(this.#stride * 2 + time * 3)));
@@ -106,6 +106,7 @@ export class Figure {
     if (body.owner === this.#room.me.id && body.get("painter")?.speed !== RUN_SPEED) {
       label(pen, "sticky: jump!", x, top + 2.45, 0.3, "#ffd84d");
     }
+    if (body.get("painter")?.stalled) label(pen, "no signal", x, top + 2.45, 0.3, "#fff");
     const ink = body.get("ink") ?? FULL_INK;
     if (ink >= FULL_INK) return;
     const height = (1.1 * ink) / FULL_INK;

@@ -8,6 +8,7 @@ export interface Schema {
   props: {
     name: string;
     watchHitboxes: boolean;
+    suspicion: number;
     kind: string;
     ink: number;
     fire: { cooldown: number; speed: number; gravity: number; range: number; muzzle: number; rounds: number };
@@ -18,7 +19,7 @@ export interface Schema {
     match: { phase: string; round: number; endsAt: number; turf: number[]; wins: number[] };
     record: { splats: number; splatted: number; cells: number; respawnAt: number };
     tile: { index: number; orange: bigint; blue: bigint };
-    painter: { health: number; speed: number; shielded: boolean; charged: boolean };
+    painter: { health: number; speed: number; shielded: boolean; charged: boolean; stalled: boolean };
   };
   rpcs: {
     say: { args: { text: string } };
@@ -27,7 +28,7 @@ export interface Schema {
   events: {
     said: { player: number; text: string };
     hit: { by: number; victim: number; at: sdk.Vec3; splatted: boolean };
-    verdict: { rule: string; detail: string; claimed: number; allowed: number; excused: boolean; count: number; suspicion: number };
+    verdict: { rule: string; claimed: number; allowed: number; excused: boolean; count: number };
     rewound: { feet: sdk.Vec3[]; seconds: number };
     fire: { shot: number; from: sdk.Vec3; to: sdk.Vec3; entity: number; hitscan: boolean; projectile: number };
   };

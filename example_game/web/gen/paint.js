@@ -3,7 +3,7 @@ import * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
 
-const bound = { type: "paint", schema: "1ed242c7f456bad6", version: "" };
+const bound = { type: "paint", schema: "b0c72fd07d27c2e4", version: "" };
 
 export function join(first, second) {
   const isAddress = first === undefined || typeof first === "string" || first instanceof URL;

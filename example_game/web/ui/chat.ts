@@ -1,4 +1,5 @@
-import type { Room, UmpireError } from "../gen/paint.js";
+import type { Room } from "../gen/paint.js";
+import { explain } from "../gen/sdk/status.js";
 import { nameOf } from "../rules.ts";
 import { addLine, element, make, nameTag, stored } from "./dom.ts";
 
@@ -18,9 +19,9 @@ export function setUpChat(room: Room): void {
     field.value = "";
     field.blur();
     if (!text.trim()) return;
-    room.self.call("say", { text }).catch((error: UmpireError) => {
+    room.self.call("say", { text }).catch((error) => {
       field.value ||= text;
-      tell(`Not sent: ${error.message}`);
+      tell(`Not sent. ${explain(error)}`);
     });
   };
   addEventListener("keydown", (event) => {
@@ -39,8 +40,11 @@ function setUpName(room: Room): void {
     if (document.activeElement !== field) field.value = nameOf(room, room.me.id);
   };
   // The new name shows at once. If the server cleans or refuses it, onChange brings the outcome.
-  field.onchange = () => field.value.trim() && room.me.set("name", field.value) && saved.set(field.value);
-  field.onkeydown = (event) => event.key === "Enter" && !event.isComposing && field.blur();
+  field.addEventListener(
+    "change",
+    () => field.value.trim() && room.me.set("name", field.value) && saved.set(field.value),
+  );
+  field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && field.blur());
   field.onfocus = () => field.select();
   field.onblur = show;
   room.onChange("name", show);

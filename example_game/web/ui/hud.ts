@@ -58,6 +58,7 @@ export class Hud {
     write("ink-hint", hint);
 
     const [headline, detail] = this.#announcement(match, left);
+    element("results").hidden = match.phase !== "results" || headline !== "";
     write("detail", detail);
     if (write("headline", headline)) element("headline").animate({ scale: [1.5, 1], opacity: [0, 1] }, 160);
   }

@@ -5,7 +5,7 @@ import type { Verdict } from "../rules.ts";
 import { element, make, write } from "./dom.ts";
 import { explanationOf, titleOf } from "./verdicts.ts";
 
-/** Screens on which the panel fits beside the game. */
+/** Screens on which the panel leaves the game enough room to start open. */
 const roomy = matchMedia("(min-width: 1000px) and (min-height: 560px)");
 
 /** Lets a visitor lag and cheat, and shows what the server makes of it. */
@@ -13,13 +13,12 @@ export class Panel {
   readonly #room: Room;
   readonly #element = element("panel");
   #measured = { at: performance.now(), bytes: 0 };
-  #suspicion = { score: 0, at: 0 };
 
   constructor(room: Room, cheats: Cheats, link: Link) {
     this.#room = room;
     this.#measured.bytes = room.stats.bytesReceived;
     this.#show(roomy.matches);
-    element("show-panel").onclick = element("hide-panel").onclick = () => this.#show(!this.open);
+    element("show-panel").onclick = () => this.#show(!this.open);
 
     for (const [cheat, [title, description]] of Object.entries(cheatList)) {
       const button = Object.assign(make("button", "", title), { id: `cheat-${cheat}`, title: description });
@@ -47,14 +46,10 @@ export class Panel {
     return !this.#element.hidden;
   }
 
-  /** Pixels of the game that it covers, at the right. */
-  get width(): number {
-    return this.open && roomy.matches ? 300 : 0;
-  }
-
   #show(open: boolean): void {
     this.#element.hidden = !open;
     element("show-panel").ariaExpanded = `${open}`;
+    write("show-panel", open ? "Close" : "Cheat");
   }
 
   #countCorrections(): void {
@@ -64,7 +59,7 @@ export class Panel {
 
   /** Keeps one line for each rule, with the latest at the top. */
   #list(verdict: Verdict): void {
-    const { rule, count, suspicion } = verdict;
+    const { rule, count } = verdict;
     const list = element("verdicts");
     const old = [...list.querySelectorAll("li")].find((line) => line.dataset.rule === rule);
     const excused = verdict.excused && (old?.classList.contains("excused") ?? true);
@@ -77,10 +72,8 @@ export class Panel {
       make("span", "", explanationOf(verdict)),
     );
     Object.assign(line.dataset, { rule, total });
-    line.title = `The rule "${rule}"`;
     old?.remove();
     list.prepend(line);
-    this.#suspicion = { score: suspicion, at: performance.now() };
   }
 
   update(): void {
@@ -89,8 +82,7 @@ export class Panel {
     const bytes = this.#room.stats.bytesReceived;
     write("download", ((bytes - this.#measured.bytes) / (now - this.#measured.at)).toFixed(1));
     write("round-trip", `${Math.round(this.#room.rtt * 1000)}`);
-    // The server's score halves every 30 s.
-    write("suspicion", (this.#suspicion.score * 2 ** ((this.#suspicion.at - now) / 30_000)).toFixed(0));
+    write("suspicion", `${this.#room.me.get("suspicion") ?? 0}`);
     this.#measured = { at: now, bytes };
   }
 }

@@ -1,4 +1,5 @@
-import { type JoinOptions, listRooms, type Room, type RoomInfo, type UmpireError } from "../gen/paint.js";
+import { type JoinOptions, listRooms, type Room, type RoomInfo } from "../gen/paint.js";
+import { explain } from "../gen/sdk/status.js";
 import { element, make } from "./dom.ts";
 
 /** The room that the page's address asks for. With no query, the server picks one. */
@@ -45,7 +46,7 @@ export function setUpRooms(room: Room): void {
     dialog.showModal();
     const rows = await listRooms({ type: room.type }).then(
       (rooms) => (rooms.length ? rooms.map((info) => row(info, room)) : [make("li", "", "No public rooms yet")]),
-      (error: UmpireError) => [make("li", "", error.message)],
+      (error) => [make("li", "", explain(error))],
     );
     element("room-list").replaceChildren(...rows);
   };
