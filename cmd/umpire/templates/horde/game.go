@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/components"
@@ -13,6 +14,7 @@ const (
 	maxHeroes = 4
 	// The rules run once a sync, since nobody would see the ticks between. Heroes move on every tick.
 	ticksPerTurn = 3
+	turnTime     = ticksPerTurn * time.Second / 60
 	turn         = ticksPerTurn / 60.0 // seconds
 )
 
@@ -33,6 +35,8 @@ var horde = game.Type{
 type match struct {
 	*game.Room
 	status Status
+	// clock is the time that has been played. Every rule goes by it and none by Now, so a pause stops them all.
+	clock  time.Duration
 	heroes []*hero
 	swarm  *ecs.Query3[components.Transform, Enemy, body]
 	loot   *ecs.Query2[components.Transform, Pickup]
@@ -50,15 +54,32 @@ func setup(r *game.Room) {
 	ecs.SetResource(r.World(), m) // for tests to set a scene
 	buildArena(r)
 	r.OnJoin(m.addHero)
+	r.OnStall(m.markAway)
+	r.OnRecover(m.markAway)
 	again.Handle(r, m.playAgain)
 
-	add := func(name string, system func()) {
-		r.AddSystem(name, systems.Gameplay, func(*game.Room) { system() }, game.SyncOnly)
+	r.AddSystem("turn", systems.Gameplay, func(*game.Room) { m.playTurn() }, game.SyncOnly)
+}
+
+func (m *match) playTurn() {
+	if m.paused() {
+		return
 	}
-	add("swarm", m.moveSwarm)
-	add("weapons", m.fireWeapons)
-	add("deaths", m.buryEnemies)
-	add("health", m.tendHeroes)
-	add("pickups", m.gatherPickups)
-	add("waves", m.runWaves)
+	m.clock += turnTime
+	m.moveSwarm()
+	m.fireWeapons()
+	m.buryEnemies()
+	m.tendHeroes()
+	m.gatherPickups()
+	m.runWaves()
+}
+
+// paused reports whether the match is waiting for a player: nobody is fighting, and it is not lost.
+func (m *match) paused() bool {
+	return !m.lost() && !slices.ContainsFunc(m.heroes, (*hero).fighting)
+}
+
+// lost reports whether every hero is down.
+func (m *match) lost() bool {
+	return len(m.heroes) > 0 && !slices.ContainsFunc(m.heroes, func(h *hero) bool { return h.Health > 0 })
 }

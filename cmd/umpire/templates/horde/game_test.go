@@ -61,7 +61,7 @@ func TestClearingAWaveEarnsAnUpgrade(t *testing.T) {
 	room, m := open(t)
 	ann := room.Join()
 	me := ann.Driven()[0]
-	early := bot.Call(me, choose, 0)
+	early := bot.Call(me, choose, Pick{})
 	m.waveAt = 0
 	room.Sync()
 	m.asleep = 3 // a short wave
@@ -73,9 +73,10 @@ func TestClearingAWaveEarnsAnUpgrade(t *testing.T) {
 	for range statusOf(ann).Needed {
 		m.drop(r3.Vec{}, ember)
 	}
-	room.Until(time.Second, func() bool { return len(bot.Get(me, offer)) == 3 })
+	room.Until(time.Second, func() bool { return len(bot.Get(me, offer).Cards) == 3 })
 
-	wrong, right := bot.Call(me, choose, 3), bot.Call(me, choose, 2)
+	number := bot.Get(me, offer).Number
+	wrong, right := bot.Call(me, choose, Pick{number, 3}), bot.Call(me, choose, Pick{number, 2})
 	first, second := bot.Call(me, nova, struct{}{}), bot.Call(me, nova, struct{}{})
 	room.Until(time.Second, func() bool { return second.Done })
 	if wrong.Err == nil || right.Err != nil {
@@ -83,6 +84,20 @@ func TestClearingAWaveEarnsAnUpgrade(t *testing.T) {
 	}
 	if first.Err != nil || second.Err == nil {
 		t.Errorf("the first nova: %v; the second: %v", first.Err, second.Err)
+	}
+}
+
+func TestAPickThatIsSentTwiceTakesOneCard(t *testing.T) {
+	room, m := open(t)
+	ann := room.Join()
+	me := ann.Driven()[0]
+	m.heroes[0].reset(2)
+	room.Sync()
+	pick := Pick{Offer: bot.Get(me, offer).Number}
+	first, second := bot.Call(me, choose, pick), bot.Call(me, choose, pick)
+	room.Until(time.Second, func() bool { return second.Done })
+	if next := bot.Get(me, offer); first.Err != nil || second.Err == nil || len(next.Cards) != 3 {
+		t.Errorf("the picks ended with %v and %v, and left %+v", first.Err, second.Err, next)
 	}
 }
 
@@ -120,6 +135,17 @@ func TestANewcomerToADesertedRoomStartsAfresh(t *testing.T) {
 	room.Sync()
 	if s := statusOf(room.Join()); s.Wave != 1 {
 		t.Errorf("the newcomer met %+v", s)
+	}
+}
+
+func TestANewcomerToALostMatchStartsANewOne(t *testing.T) {
+	room, m := open(t)
+	ann := room.Join()
+	m.heroes[0].Health = 0
+	room.Until(time.Second, func() bool { return statusOf(ann).Over })
+	bob := room.Join()
+	if s := statusOf(bob); s.Over || heroOf(bob).Health != 100 || heroOf(ann).Health != 100 {
+		t.Errorf("the newcomer met %+v as %+v, beside %+v", s, heroOf(bob), heroOf(ann))
 	}
 }
 

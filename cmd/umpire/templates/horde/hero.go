@@ -24,8 +24,9 @@ type Hero struct {
 	Seat              uint8   // picks the colour
 	Health, MaxHealth float32 // down at 0
 	Revival           float32 // from 0 to 1, while a friend stands by
+	Away              bool    // their player's link is silent or lost
 	Orbs              uint8
-	NovaAt            float64 // the server time, in seconds, from which the nova is ready
+	Nova              float32 // its charge, from 0 to 1
 }
 
 var heroes = game.Replicate[Hero]("hero")
@@ -40,19 +41,37 @@ type hero struct {
 	dashes    uint32
 	safeUntil time.Duration
 	arcAt     time.Duration
+	unfreeze  func() // while Away
 }
 
 func (h *hero) position() r3.Vec { return h.Transform().Position }
 
-// fighting is false for a hero who is down, and for one whose link has dropped, whom the swarm ignores.
-func (h *hero) fighting() bool { return h.Health > 0 && h.Owner().Connected() }
+// fighting is false for a hero who is down or away. The swarm ignores them, and they strike, gather and raise nothing.
+func (h *hero) fighting() bool { return h.Health > 0 && !h.Away }
+
+// markAway takes a player's hero out of the fight for as long as they are stalled. A cheat can fake that, so it buys
+// nothing but the wait: the hero cannot move, heal or charge the nova, and what bit them before it was noticed stays bitten.
+func (m *match) markAway(p *game.Player) {
+	for _, h := range m.heroes {
+		if h.Owner() != p {
+			continue
+		}
+		h.Away = p.Stalled()
+		if h.Away {
+			h.unfreeze = m.Freeze(h.Entity())
+		} else {
+			h.unfreeze()
+		}
+		h.publish()
+	}
+}
 
 func (m *match) addHero(p *game.Player) {
 	if p.Spectator {
 		return
 	}
-	if len(m.heroes) == 0 {
-		m.start() // the room is new, or all who played in it have left
+	if len(m.heroes) == 0 || m.lost() {
+		m.start() // a newcomer does not inherit a match that others have left or lost
 	}
 	h := &hero{}
 	for slices.ContainsFunc(m.heroes, func(other *hero) bool { return other.Seat == h.Seat }) {
@@ -75,9 +94,6 @@ func (m *match) addHero(p *game.Player) {
 	m.heroes = append(m.heroes, h)
 
 	h.reset(int(m.status.Level) - 1) // a latecomer catches up
-	if m.status.Over {
-		h.Health = 0
-	}
 	h.publish()
 }
 
@@ -86,7 +102,7 @@ func (h *hero) startingPlace() r3.Vec {
 }
 
 func (h *hero) reset(picks int) {
-	h.Hero = Hero{Seat: h.Seat, Health: 100, MaxHealth: 100, Orbs: 2}
+	h.Hero = Hero{Seat: h.Seat, Away: h.Away, Health: 100, MaxHealth: 100, Orbs: 2, Nova: 1}
 	h.gear, h.picks = startingGear, picks
 	h.deal()
 }
@@ -118,13 +134,13 @@ func (m *match) nearestHero(to r3.Vec) (nearest *hero, distance float64) {
 
 func (m *match) tendHeroes() {
 	for _, h := range m.heroes {
-		// A dash is safe for a span of the server's time, so going silent in the middle of one gains nothing.
+		// A dash is safe for a span of the match's time, so going silent in the middle of one gains nothing.
 		if dashes := move.State(h).Dashes; dashes != h.dashes {
-			h.dashes, h.safeUntil = dashes, m.Now()+dashSafety
+			h.dashes, h.safeUntil = dashes, m.clock+dashSafety
 		}
 		if h.Health == 0 {
 			m.revive(h)
-		} else if m.Now() >= h.safeUntil {
+		} else if m.clock >= h.safeUntil {
 			h.Health = max(h.Health-float32(min(h.bitten, worstBite)*turn), 0)
 		}
 		h.bitten = 0
@@ -139,6 +155,6 @@ func (m *match) revive(h *hero) {
 	}
 	if h.Revival += turn / reviveTime; h.Revival >= 1 {
 		h.heal(h.MaxHealth / 2)
-		h.safeUntil = m.Now() + 2*time.Second
+		h.safeUntil = m.clock + 2*time.Second
 	}
 }

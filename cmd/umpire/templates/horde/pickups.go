@@ -46,14 +46,14 @@ func (m *match) dropLoot(at r3.Vec, from uint8) {
 }
 
 func (m *match) drop(at r3.Vec, kind uint8) {
-	m.Spawn(ecs.With(components.Transform{Position: at}), ecs.With(Pickup{Kind: kind, Expires: m.Now() + pickupLife}))
+	m.Spawn(ecs.With(components.Transform{Position: at}), ecs.With(Pickup{Kind: kind, Expires: m.clock + pickupLife}))
 }
 
 func (m *match) gatherPickups() {
 	m.loot.Each(func(id ecs.Entity, t *components.Transform, p *Pickup) {
 		h, distance := m.nearestHero(t.Position)
 		switch {
-		case m.Now() > p.Expires:
+		case m.clock > p.Expires:
 			m.Despawn(id)
 		case h == nil:
 		case distance < magnetSpeed*turn:

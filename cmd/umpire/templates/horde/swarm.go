@@ -86,7 +86,7 @@ func (m *match) moveSwarm() {
 		m.crowd.add(t.Position, kinds[e.Kind].radius)
 	})
 
-	now, level, frenzy := m.Now().Seconds(), m.Level(), m.frenzy()
+	now, level, frenzy := m.clock.Seconds(), m.Level(), m.frenzy()
 	m.swarm.Each(func(_ ecs.Entity, t *components.Transform, e *Enemy, b *body) {
 		kind := &kinds[e.Kind]
 		var prey *hero

@@ -21,9 +21,21 @@ var startingGear = gear{
 // A Card describes an upgrade.
 type Card struct{ Name, Effect string }
 
+// An Offer is the cards that a hero may choose from. It has none when there is nothing to choose.
+type Offer struct {
+	Number uint32 // rises with each deal
+	Cards  []Card
+}
+
+// A Pick names the offer that it answers, so one that is sent twice cannot take a card that its player never saw.
+type Pick struct {
+	Offer uint32
+	Card  uint8 // an index into its cards
+}
+
 var (
-	offer  = game.NewProp[[]Card]("offer", game.OwnerOnly) // on a hero; empty with nothing to choose
-	choose = game.NewRPC[uint8]("choose")                  // an index into the offer
+	offer  = game.NewProp[Offer]("offer", game.OwnerOnly) // on a hero
+	choose = game.NewRPC[Pick]("choose")
 )
 
 var upgrades = []struct {
@@ -47,19 +59,19 @@ func (h *hero) deal() {
 			cards = append(cards, upgrades[i].Card)
 		}
 	}
-	offer.Set(h, cards)
+	offer.Set(h, Offer{Number: offer.Get(h).Number + 1, Cards: cards})
 }
 
-func (h *hero) choose(_ *game.Call, index uint8) error {
-	cards := offer.Get(h)
-	if int(index) >= len(cards) {
-		return &game.Error{Code: "no-card", Message: "that card is not on offer"}
+func (h *hero) choose(_ *game.Call, pick Pick) error {
+	current := offer.Get(h)
+	if pick.Offer != current.Number || int(pick.Card) >= len(current.Cards) {
+		return &game.Error{Code: "no-card", Message: "That card is not on offer."}
 	}
 	if h.Health == 0 {
-		return &game.Error{Code: "down", Message: "you cannot choose while you are down"}
+		return &game.Error{Code: "down", Message: "You cannot choose while you are down."}
 	}
 	for _, upgrade := range upgrades {
-		if upgrade.Card == cards[index] {
+		if upgrade.Card == current.Cards[pick.Card] {
 			upgrade.apply(h)
 		}
 	}

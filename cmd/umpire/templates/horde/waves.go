@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
@@ -47,14 +46,14 @@ func (m *match) start() {
 
 func (m *match) playAgain(*game.Call, struct{}) error {
 	if !m.status.Over {
-		return &game.Error{Code: "not-over", Message: "the match is not over"}
+		return &game.Error{Code: "not-over", Message: "The match is not over."}
 	}
 	m.start()
 	return nil
 }
 
 func (m *match) restBefore(wave uint16) {
-	m.status.Wave, m.status.Resting, m.waveAt = wave, true, m.Now()+rest
+	m.status.Wave, m.status.Resting, m.waveAt = wave, true, m.clock+rest
 }
 
 func (m *match) waveSize() float64 {
@@ -64,25 +63,25 @@ func (m *match) waveSize() float64 {
 
 // frenzy multiplies hunters' speed. It rises with each wave, and as one drags on, so nobody can run for ever.
 func (m *match) frenzy() float64 {
-	overdue := (m.Now() - m.waveAt).Seconds() - waveLength
+	overdue := (m.clock - m.waveAt).Seconds() - waveLength
 	return min(0.95+0.05*float64(m.status.Wave)+max(overdue/20, 0), 2.5)
 }
 
 func (m *match) runWaves() {
 	s := &m.status
 	switch {
-	case s.Over:
-	case !slices.ContainsFunc(m.heroes, (*hero).fighting):
-		// It is lost when all are down. Until then it waits for those who have dropped.
-		s.Over = len(m.heroes) > 0 && !slices.ContainsFunc(m.heroes, func(h *hero) bool { return h.Health > 0 })
+	case m.lost():
+		s.Over = true
 	case !s.Resting:
 		if s.Left = m.wake(); s.Left == 0 {
 			m.restBefore(s.Wave + 1)
 			for _, h := range m.heroes {
-				h.heal(h.MaxHealth / 4) // which also raises the fallen
+				if !h.Away {
+					h.heal(h.MaxHealth / 4) // which also raises the fallen
+				}
 			}
 		}
-	case m.Now() >= m.waveAt:
+	case m.clock >= m.waveAt:
 		s.Resting, m.asleep = false, m.waveSize()
 		s.Left = uint32(m.asleep)
 	}

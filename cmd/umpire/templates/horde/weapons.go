@@ -55,21 +55,23 @@ func (t target) hurt(damage float64, from r3.Vec, speed float64) {
 	t.Wounds++
 }
 
-// fireWeapons works the two that aim themselves.
+// fireWeapons works the two that aim themselves, and charges the nova.
 func (m *match) fireWeapons() {
 	for _, h := range m.heroes {
 		if h.fighting() {
 			near := m.targets(h.position(), 2*arcReach)
 			m.spinOrbs(h, near)
 			m.castArc(h, near)
+			h.Nova = min(h.Nova+float32(turn/h.novaEvery.Seconds()), 1)
 		}
 	}
 }
 
 func (m *match) spinOrbs(h *hero, near []target) {
-	centre, now := h.position(), m.Now()
+	centre, now := h.position(), m.clock
+	angle := orbSpin * m.Now().Seconds() // by the room's time, which is what the page draws them by
 	for i := range h.Orbs {
-		orb := around(centre, orbSpin*now.Seconds()+2*math.Pi*float64(i)/float64(h.Orbs), orbOrbit)
+		orb := around(centre, angle+2*math.Pi*float64(i)/float64(h.Orbs), orbOrbit)
 		for _, t := range near {
 			if _, d := toward(orb, t.at); d < 0.6+kinds[t.Kind].radius && now-t.burnedAt > time.Second/4 {
 				t.burnedAt = now
@@ -81,7 +83,7 @@ func (m *match) spinOrbs(h *hero, near []target) {
 
 // castArc sends lightning to the nearest hunter, and on from each to the next nearest.
 func (m *match) castArc(h *hero, near []target) {
-	if m.Now() < h.arcAt {
+	if m.clock < h.arcAt {
 		return
 	}
 	var path [][2]float32
@@ -102,18 +104,17 @@ func (m *match) castArc(h *hero, near []target) {
 		near = slices.Delete(near, next, next+1)
 	}
 	if path != nil {
-		h.arcAt = m.Now() + h.arcEvery
+		h.arcAt = m.clock + h.arcEvery
 		arced.Send(h, path)
 	}
 }
 
-// castNova keeps its own cooldown rather than a game.Cooldown, because upgrades shorten it.
+// castNova keeps its own cooldown rather than a game.Cooldown, because upgrades shorten it and a pause stops it.
 func (m *match) castNova(h *hero, at r3.Vec) error {
-	now := m.Now().Seconds()
-	if !h.fighting() || now < h.NovaAt {
-		return &game.Error{Code: "not-ready", Message: "the nova is not ready"}
+	if !h.fighting() || h.Nova < 1 {
+		return &game.Error{Code: "not-ready", Message: "The nova is not ready."}
 	}
-	h.NovaAt = now + h.novaEvery.Seconds()
+	h.Nova = 0
 	m.blast(at, h.novaRadius, 3*h.damage)
 	return nil
 }

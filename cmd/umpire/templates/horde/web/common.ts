@@ -9,10 +9,22 @@ export function element<T extends HTMLElement>(id: string): T {
   return found as T;
 }
 
+export function make(tag: string, ...children: (string | Node)[]) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/** As in hero.go. */
+export function isFighting(entity: Entity): boolean {
+  const hero = entity.get("hero");
+  return !!hero?.health && !hero.away;
+}
+
 /** The entities in view that have a component, each with state of the page's own. It keeps itself up to date. */
-export function track<T>(room: Room, name: keyof Schema["components"], make: (entity: Entity) => T): Map<Entity, T> {
+export function track<T>(room: Room, name: keyof Schema["components"], create: (entity: Entity) => T): Map<Entity, T> {
   const tracked = new Map<Entity, T>();
-  room.onAdd((entity) => entity.has(name) && tracked.set(entity, make(entity)));
+  room.onAdd((entity) => entity.has(name) && tracked.set(entity, create(entity)));
   room.onRemove((entity) => tracked.delete(entity));
   return tracked;
 }

@@ -1,7 +1,8 @@
-import { element, myHero, track } from "./common";
-import { onKey, onTouch } from "./controls";
+import { element, isFighting, make, myHero, track } from "./common";
+import { onKey, onPress } from "./controls";
 import type { Entity, Room } from "./gen/horde.js";
 import { DASH_RECHARGE } from "./move";
+import { offerUpgrades } from "./offer";
 import { SEAT_COLORS } from "./view/palette";
 
 function write(id: string, text: string | number) {
@@ -13,12 +14,6 @@ function fill(bar: HTMLElement, fraction: number) {
   bar.style.setProperty("--fill", Math.min(Math.max(fraction, 0), 1).toFixed(2));
 }
 
-function make(tag: string, ...children: (string | Node)[]) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
 const showBanner = (text: string) => write("banner", text);
 
 /** Sets up all that lies over the scene, and returns the function that refreshes it. */
@@ -28,20 +23,21 @@ export function createHud(room: Room) {
   const showFriends = listFriends(room, me);
   reportNetwork(room);
 
-  const castNova = () => room.serverTime >= (me.get("hero")?.novaAt ?? 0) && me.send("nova");
+  const castNova = () => me.get("hero")?.nova === 1 && me.send("nova");
   onKey("KeyE", castNova);
-  onTouch(element("nova"), castNova);
+  onPress(element("nova"), castNova);
 
   const over = element<HTMLDialogElement>("over");
   element("again").addEventListener("click", () => room.self.send("again"));
 
-  let novaWait = 1;
   let hurtAt = Number.NEGATIVE_INFINITY;
   room.onChange("hero", (entity, now, before) => {
-    if (entity !== me || !now || !before) return;
-    if (now.novaAt > before.novaAt) novaWait = now.novaAt - room.serverTime;
-    if (now.health < before.health) hurtAt = room.serverTime;
+    if (entity === me && now && before && now.health < before.health) hurtAt = room.serverTime;
   });
+
+  const heroes = track(room, "hero", () => true);
+  const hope = () =>
+    [...heroes.keys()].some(isFighting) ? "A friend can raise you." : "Waiting for a friend to come back.";
 
   return () => {
     const status = room.self.get("status");
@@ -55,7 +51,8 @@ export function createHud(room: Room) {
     fill(element("embers"), status.embers / status.needed);
     fill(element("health"), hero.health / hero.maxHealth);
     fill(element("dash"), 1 - (me.predicted?.recharge ?? 0) / DASH_RECHARGE);
-    fill(element("nova"), 1 - (hero.novaAt - room.serverTime) / novaWait);
+    fill(element("nova"), hero.nova);
+    for (const id of ["dash", "nova"]) element(id).ariaDisabled = `${!isFighting(me)}`;
     element("hurt").style.opacity = Math.max(1 - 2 * (room.serverTime - hurtAt), 0).toFixed(2);
     showOffer();
     showFriends();
@@ -67,26 +64,8 @@ export function createHud(room: Room) {
     }
     if (!ended && over.open) over.close();
 
-    if (hero.health === 0 && !status.over) showBanner("You are down. A friend can raise you.");
+    if (hero.health === 0 && !status.over) showBanner(`You are down. ${hope()}`);
     else showBanner(status.resting ? "Keep the light alive" : "");
-  };
-}
-
-function offerUpgrades(me: Entity) {
-  const choose = (index: number) => me.get("offer")?.[index] && me.send("choose", index);
-  for (const index of [0, 1, 2]) onKey(`Digit${index + 1}`, () => choose(index));
-
-  let shown: unknown;
-  return () => {
-    const offer = me.get("offer");
-    if (offer === shown) return; // values are replaced when they change
-    shown = offer;
-    const cards = (offer ?? []).map(({ name, effect }, index) => {
-      const card = make("button", make("kbd", `${index + 1}`), make("b", name), effect);
-      onTouch(card, () => choose(index));
-      return card;
-    });
-    element("offer").replaceChildren(...cards);
   };
 }
 
@@ -103,6 +82,7 @@ function listFriends(room: Room, me: Entity) {
     for (const [entity, bar] of bars) {
       const hero = entity.get("hero");
       if (hero) fill(bar, hero.health / hero.maxHealth);
+      bar.classList.toggle("away", !!hero?.away);
     }
   };
 }

@@ -1,4 +1,4 @@
-import { track } from "../common";
+import { isFighting, track } from "../common";
 import type { Room, Vec3 } from "../gen/horde.js";
 import type { Effects } from "./effects";
 import { Gait } from "./gait";
@@ -43,7 +43,7 @@ export function createHeroes(room: Room, stage: Stage, effects: Effects) {
       if (!hero) continue;
       const at = entity.position;
       const color = SEAT_COLORS[hero.seat];
-      const fighting = hero.health > 0 && room.players.get(entity.owner)?.player?.connected;
+      const fighting = isFighting(entity);
       const flicker = 1 + 0.04 * Math.sin(11 * time + hero.seat) + 0.03 * Math.sin(23 * time);
       gait.advance(at, dt, 2);
       lighting.lanterns.value[hero.seat].set(at.x, 4, at.z + 0.8, fighting ? 1.5 * flicker : 0.12);

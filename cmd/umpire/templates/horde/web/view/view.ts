@@ -5,12 +5,11 @@ import { createEnemies } from "./enemies";
 import { createHeroes } from "./heroes";
 import { lighting } from "./light";
 import { createPickups, createScenery } from "./scenery";
-import { Stage } from "./stage";
+import type { Stage } from "./stage";
 
 /** Sets up the scene, and returns the function that draws a frame of dt seconds. */
-export function createView(room: Room) {
+export function createView(room: Room, stage: Stage) {
   const me = myHero(room);
-  const stage = new Stage();
   const effects = new Effects(room, stage);
   const layers = [
     createScenery(room, stage),
