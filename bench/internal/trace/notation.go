@@ -31,7 +31,10 @@ var (
 // learnNotation looks for the first number that can be read in only one way.
 // Where commas part the fields, a point needs no such proof.
 func (l *layout) learnNotation(body string) {
-	for record := range l.records(body) { // Read reports the errors
+	for record, err := range l.records(body) {
+		if err != nil { // which Read will report
+			return
+		}
 		for column, at := range l.index {
 			if column == entityColumn || at >= len(record.fields) {
 				continue

@@ -17,13 +17,7 @@ func TestWatcherSeesSourcesAndNothingElse(t *testing.T) {
 	root := t.TempDir()
 	write := func(text string, names ...string) {
 		for _, name := range names {
-			path := filepath.Join(root, name)
-			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-				t.Fatal(err)
-			}
-			if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-				t.Fatal(err)
-			}
+			writeFile(t, filepath.Join(root, name), text)
 		}
 	}
 	write("old", "main.go", "gone.go", "web/bundle.js")

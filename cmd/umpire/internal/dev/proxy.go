@@ -8,10 +8,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httputil"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -24,8 +26,11 @@ const (
 	statusPath  = "/.umpire/status"
 )
 
-// maxPageError bounds a page's message, in bytes. The overlay sends less.
-const maxPageError = 256 << 10
+const (
+	// maxPageError bounds a page's message, in bytes. The overlay sends less.
+	maxPageError = 256 << 10
+	fetchTimeout = 2 * time.Second
+)
 
 //go:embed web/overlay.bundle.js
 var overlay []byte
@@ -167,15 +172,33 @@ func (p *proxy) serveStatus(w http.ResponseWriter, r *http.Request) {
 		}
 	}()
 	now, changed := p.get()
+	served := func(path string) []byte { return p.fetch(ctx, now.target, path) }
 	for err = socket.WriteJSON(map[string]status{"status": now}); err == nil; {
 		select {
 		case <-changed:
 			now, changed = p.get()
 			err = socket.WriteJSON(map[string]status{"status": now})
 		case e := <-thrown:
-			err = socket.WriteJSON(map[string]problem{"explained": p.sources.ofPage(e)})
+			err = socket.WriteJSON(map[string]problem{"explained": p.sources.ofPage(e, served)})
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// fetch returns what the game at target serves at a path, or nil. It follows no redirect.
+func (p *proxy) fetch(ctx context.Context, target, path string) []byte {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	request := &http.Request{URL: &url.URL{Scheme: "http", Host: target, Path: path}, Header: http.Header{}}
+	response, err := p.transport.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return nil
+	}
+	return content
 }

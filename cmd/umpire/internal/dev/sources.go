@@ -2,15 +2,12 @@ package dev
 
 import (
 	"fmt"
-	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-sourcemap/sourcemap"
 	"golang.org/x/mod/modfile"
 
 	"github.com/umpire/umpire/internal/fault"
@@ -112,79 +109,4 @@ func (s sources) ofPanic(report fault.Report) problem {
 		stack = append(stack, f)
 	}
 	return s.explain(report.What, report.Cause, stack)
-}
-
-// A pageError is what a page threw and did not catch.
-type pageError struct {
-	Message string
-	Stack   []struct {
-		Function, URL string
-		Line, Column  int // from 1
-	}
-}
-
-// ofPage explains a page's error. The page is not trusted, so what it says only chooses among the files of scripts.
-func (s sources) ofPage(e pageError) problem {
-	scripts, maps := s.scripts(), map[string]*sourcemap.Consumer{}
-	var stack []frame
-	for _, call := range e.Stack {
-		f := frame{function: call.Function, name: call.URL, line: call.Line}
-		served := servedPath(call.URL)
-		if file := endingIn(scripts, served); file != "" {
-			f = s.frameAt(file, call.Line, call.Function)
-		}
-		if file := endingIn(scripts, path.Base(served)+".map"); file != "" {
-			if _, tried := maps[file]; !tried {
-				text, _ := os.ReadFile(file)
-				maps[file], _ = sourcemap.Parse("", text) // without it, the frame stays in the bundle
-			}
-			if m := maps[file]; m != nil {
-				if source, _, line, _, ok := m.Source(call.Line, call.Column-1); ok {
-					f = s.frameAt(filepath.Join(filepath.Dir(file), source), line, "") // its function's name is minified
-				}
-			}
-		}
-		stack = append(stack, f)
-	}
-	return s.explain("the page has an error", e.Message, stack)
-}
-
-// servedPath returns the path of the file at a URL, with no slash at its start.
-func servedPath(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	if strings.HasSuffix(parsed.Path, "/") {
-		parsed.Path += "index.html"
-	}
-	return strings.TrimPrefix(parsed.Path, "/")
-}
-
-// scripts lists the files that a page may run, and their source maps, the least deep first.
-func (s sources) scripts() (found []string) {
-	// What cannot be read is not offered.
-	_ = filepath.WalkDir(s.root, func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "vendor"}, entry.Name()):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && slices.Contains([]string{".js", ".mjs", ".html", ".map"}, filepath.Ext(file)):
-			found = append(found, file)
-		}
-		return nil
-	})
-	depth := func(file string) int { return strings.Count(file, string(filepath.Separator)) }
-	slices.SortStableFunc(found, func(a, b string) int { return depth(a) - depth(b) })
-	return found
-}
-
-// endingIn returns the first file whose path ends so, or "". Only the game knows which directory it serves.
-func endingIn(files []string, ending string) string {
-	for _, file := range files {
-		if strings.HasSuffix(filepath.ToSlash(file), "/"+ending) {
-			return file
-		}
-	}
-	return ""
 }

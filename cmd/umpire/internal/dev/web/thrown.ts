@@ -1,6 +1,6 @@
 // Hears what a page throws and does not catch.
 
-/** As pageError in sources.go. */
+/** As pageError in page_errors.go. */
 export interface Thrown {
   message: string;
   stack: { function: string; url: string; line: number; column: number }[];
