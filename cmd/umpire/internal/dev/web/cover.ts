@@ -11,7 +11,8 @@ export interface Problem {
 
 const STYLE = `
   dialog { box-sizing: border-box; width: 100%; height: 100%; max-width: none; max-height: none; border: 0; outline: 0;
-    padding: clamp(12px, 4vw, 32px); background: #17090bf5; color: #ffd9d9; font: 14px/1.5 ui-monospace, monospace;
+    padding: clamp(12px, 4vw, 32px); background: #17090b; color-scheme: dark;
+    color: #ffd9d9; font: 14px/1.5 ui-monospace, monospace;
     user-select: text; overflow-wrap: anywhere }
   header { display: flex; gap: 16px; align-items: center; justify-content: space-between }
   h1 { margin: 0; color: #ff8f8f; font-size: 18px }
