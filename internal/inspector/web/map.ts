@@ -139,8 +139,7 @@ export class RoomMap {
       c.lineTo(x + 11 * Math.sin(marker.yaw), y + 11 * Math.cos(marker.yaw));
       c.stroke();
       c.textAlign = "center";
-      if (owned.length <= MOST_LABELS)
-        c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
+      if (owned.length <= MOST_LABELS) c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
     }
   }
 
