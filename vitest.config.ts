@@ -3,6 +3,10 @@ import { defineConfig } from "vitest/config";
 
 const ON_BUNDLE = "closing,connection,link,moment,movement,predict,session,state,weapon";
 
+/** The SDK's own browser tests. */
+const IN_FIREFOX = "deploy,reconnect,sdk,status";
+const inBrowser = { testTimeout: 60_000, hookTimeout: 180_000 };
+
 export default defineConfig({
   test: {
     // A browser test plays in real time and often waits. Two files keep two cores busy, and more would starve each other.
@@ -17,12 +21,13 @@ export default defineConfig({
           alias: { "../src/index.ts": fileURLToPath(new URL("client/dist/umpire.js", import.meta.url)) },
         },
       },
+      { test: { name: "e2e", include: ["internal/e2e/**/*.test.ts"], ...inBrowser } },
       {
         test: {
-          name: "e2e",
-          include: ["internal/e2e/**/*.test.ts"],
-          testTimeout: 60_000,
-          hookTimeout: 180_000,
+          name: "firefox",
+          include: [`internal/e2e/{${IN_FIREFOX}}.test.ts`],
+          env: { UMPIRE_BROWSER: "firefox" },
+          ...inBrowser,
         },
       },
     ],

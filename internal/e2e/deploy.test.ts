@@ -1,9 +1,9 @@
-// Chromium → a link that stands for a proxy → one of two versions of a server.
-import type { Browser, Page } from "playwright-core";
+// A browser → a link that stands for a proxy → one of three servers, the second of another version.
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { type Browser, eventually, launchBrowser, open, overlay, type Page, press } from "./browsers.ts";
 import { PROVING, play } from "./proving.ts";
 import { Link } from "./proxy.ts";
-import { launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
+import { PATIENCE, type Server, startServer } from "./support.ts";
 
 const link = new Link();
 const patiently = { timeout: PATIENCE };
@@ -11,42 +11,52 @@ let browser: Browser;
 let servers: Server[];
 let url: string;
 
-const portOf = (version: number) => Number(new URL(servers[version].url).port);
+const portOf = (server: number) => Number(new URL(servers[server].url).port);
 
 beforeAll(async () => {
-  const starting = ["0", "1"].map((version) => startServer(PROVING, [], { PROVING_VERSION: version }));
-  [browser, ...servers] = await Promise.all([launch(), ...starting]);
+  const starting = ["0", "1", "0"].map((version) => startServer(PROVING, [], { PROVING_VERSION: version }));
+  [browser, ...servers] = await Promise.all([launchBrowser(), ...starting]);
   url = `http://127.0.0.1:${await link.open(portOf(0))}/`;
 });
 beforeEach(() => deploy(0));
 afterAll(() => Promise.all([browser?.close(), ...servers.map((server) => server.stop()), link.close()]));
 
-function deploy(version: number): void {
-  link.target = portOf(version);
+function deploy(server: number): void {
+  link.target = portOf(server);
   link.cut();
   link.mend();
 }
 
-/** Opens a game that shows its state. It returns the page, and a count of its loads. */
-async function openGame(query = "", prepare = "") {
-  const page = await openPage(browser, "about:blank");
-  const game = { page, loads: 0 };
-  page.on("domcontentloaded", () => game.loads++);
-  await page.addInitScript(prepare);
-  await page.goto(`${url}deploy.html?${query}`, { waitUntil: "commit" });
-  return game;
+/** Counts a tab's loads in its name, which needs no storage. */
+const COUNT_LOADS = "window.name = Number(window.name) + 1;";
+
+async function openGame(query = "", prepare = ""): Promise<Page> {
+  const page = await open(browser, url);
+  await page.evaluateOnNewDocument(COUNT_LOADS + prepare);
+  await page.evaluate(`location.href = "deploy.html?${query}"`);
+  return page;
 }
 
-const shows = (page: Page, text: string) => page.getByText(text).waitFor();
+const playing = (page: Page) => eventually(page, () => [document.body.innerText.trim(), Number(window.name)]);
 
 test("a page that is playing reloads itself once for each deploy, and for a rollback", async () => {
-  const game = await openGame();
-  await shows(game.page, "playing 0");
-  for (const version of [1, 0]) {
-    deploy(version);
-    await shows(game.page, `playing ${version}`);
-  }
-  expect(game.loads).toBe(3);
+  const page = await openGame();
+  await playing(page).toEqual(["playing 0", 1]);
+  deploy(1);
+  await playing(page).toEqual(["playing 1", 2]);
+  deploy(0);
+  await playing(page).toEqual(["playing 0", 3]);
+});
+
+test("a page whose server was replaced by one of the same version says so, and has a way on", async () => {
+  const page = await openGame();
+  await playing(page).toEqual(["playing 0", 1]);
+  deploy(2);
+  await eventually(page, overlay).toContainEqual(expect.stringContaining("or the server restarted"));
+  await press(page, "Back to the room");
+  await eventually(page, overlay).toEqual(["That room was not found. It may have ended.", "New game", "Try again"]);
+  await press(page, "New game");
+  await playing(page).toEqual(["playing 0", 2]);
 });
 
 const BLOCK = `Object.defineProperty(window, "sessionStorage", { get() { throw new DOMException("", "SecurityError") } });`;
@@ -55,13 +65,13 @@ test.each([
   ["works", ""],
   ["is blocked", BLOCK],
 ])("a page that stays stale reloads once and says so, where storage %s", async (_, prepare) => {
-  const game = await openGame("schema=stale", prepare);
-  await shows(game.page, "reloading did not help");
-  expect(game.loads).toBe(2);
+  const page = await openGame("schema=stale", prepare);
+  await eventually(page, overlay).toEqual([expect.stringContaining("reloading did not help"), "Reload"]);
+  expect(await page.evaluate("window.name")).toBe("2");
 });
 
 test("a frame that a proxy cuts short on its way to the page is resumed from", async () => {
-  const page = await openPage(browser, url);
+  const page = await open(browser, url);
   await play(page, { create: true });
   const me = await page.evaluate(() => room.me.id);
   const closeFrame = Buffer.of(0x88, 0x02, 0x03, 0xe9);

@@ -1,5 +1,7 @@
 // A player of testdata/proving, in a real page with the SDK that the server serves.
+import { expect } from "vitest";
 import type { Control, JoinOptions, Room } from "../../client/src/index.ts";
+import { PATIENCE } from "./support.ts";
 
 export const PROVING = "./internal/e2e/testdata/proving";
 
@@ -54,4 +56,21 @@ export async function play(page: Script, options: JoinOptions = {}): Promise<voi
       requestAnimationFrame(frame);
     });
   }, options);
+}
+
+/** Runs along x, and returns where the server has the player once it agrees. */
+export async function run(page: Script, metres: number): Promise<number> {
+  const goal = await page.evaluate((metres) => {
+    const goal = (player.control?.position.x as number) + metres;
+    const stop = room.onStep((dt) => {
+      const position = player.control?.position as { x: number };
+      position.x = Math.min(goal, position.x + 4 * dt);
+      if (position.x === goal) stop();
+    });
+    return goal;
+  }, metres);
+  const there = (goal: number) =>
+    [...room.entities.values()].some((e) => e.control && Math.abs(e.latest.position.x - goal) < 0.01);
+  await expect.poll(() => page.evaluate(there, goal), { timeout: PATIENCE }).toBe(true);
+  return goal;
 }

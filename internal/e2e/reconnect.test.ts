@@ -1,10 +1,9 @@
-// Chromium → a link → nginx with TLS → a link → the server.
-import type { Browser, Page } from "playwright-core";
+// A browser → a link → nginx with TLS → a link → the server.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { PROVING, play, type Script } from "./proving.ts";
+import { type Browser, launchBrowser, open, type Page } from "./browsers.ts";
+import { PROVING, play, run } from "./proving.ts";
 import { Link, startNginx } from "./proxy.ts";
-import { launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
-import { openWindow } from "./tabs.ts";
+import { PATIENCE, type Server, startServer } from "./support.ts";
 
 const [outer, inner] = [new Link(), new Link()];
 const patiently = { timeout: PATIENCE };
@@ -14,14 +13,14 @@ let nginx: Awaited<ReturnType<typeof startNginx>>;
 let url: string;
 
 beforeAll(async () => {
-  [browser, server] = await Promise.all([launch(), startServer(PROVING, [])]);
+  [browser, server] = await Promise.all([launchBrowser(), startServer(PROVING, [])]);
   nginx = await startNginx(await inner.open(Number(new URL(server.url).port)));
   url = `https://127.0.0.1:${await outer.open(nginx.port)}/`;
 });
 afterAll(() => Promise.all([browser?.close(), server?.stop(), nginx?.stop(), outer.close(), inner.close()]));
 
 async function joinAlone(): Promise<Page> {
-  const page = await openPage(browser, url, { ignoreHTTPSErrors: true });
+  const page = await open(browser, url);
   await play(page, { create: true });
   return page;
 }
@@ -36,23 +35,6 @@ const seatOf = (page: Page) =>
   }));
 
 const happenings = (page: Page) => page.evaluate(() => player.happenings);
-
-/** Runs along x, and returns where the server has the player once it agrees. */
-async function run(page: Script, metres: number): Promise<number> {
-  const goal = await page.evaluate((metres) => {
-    const goal = (player.control?.position.x as number) + metres;
-    const stop = room.onStep((dt) => {
-      const position = player.control?.position as { x: number };
-      position.x = Math.min(goal, position.x + 4 * dt);
-      if (position.x === goal) stop();
-    });
-    return goal;
-  }, metres);
-  const there = (goal: number) =>
-    [...room.entities.values()].some((e) => e.control && Math.abs(e.latest.position.x - goal) < 0.01);
-  await expect.poll(() => page.evaluate(there, goal), patiently).toBe(true);
-  return goal;
-}
 
 /** Cuts the next resume after the server has answered it, and before the page hears. */
 function loseNextWelcome(): Promise<void> {
@@ -116,39 +98,4 @@ test("a refresh resumes where the player stood, even if a welcome is lost", asyn
   );
   expect(await nginx.accessLog()).toContain('"GET /umpire HTTP/1.1" 101');
   expect((await nginx.accessLog()) + server.output()).not.toContain(token);
-});
-
-test("a hidden tab stays connected, and comes back to the present without a burst", { timeout: 120_000 }, async () => {
-  const openTab = await openWindow();
-  const tab = await openTab(url);
-  const state = () =>
-    tab.evaluate(() => ({
-      ...player,
-      control: null,
-      hidden: document.hidden,
-      clock: room.self.get("clock") as number,
-    }));
-  await play(tab, { create: true });
-  await tab.evaluate(() => void Object.assign(player, { speed: 4 }));
-  await expect.poll(async () => (await state()).steps, patiently).toBeGreaterThan(10);
-
-  await openTab("about:blank");
-  await expect.poll(state, patiently).toMatchObject({ hidden: true });
-  const before = await state();
-  // Longer than the SDK waits on a silent server, and than the server sends without acknowledgements.
-  await expect
-    .poll(async () => (await state()).clock, { ...patiently, interval: 1000 })
-    .toBeGreaterThan(before.clock + 12);
-  const away = await state();
-  expect(away.steps - before.steps).toBeLessThanOrEqual(30);
-
-  await tab.show();
-  await expect.poll(async () => (await state()).steps, patiently).toBeGreaterThan(away.steps + 60);
-  await tab.evaluate(() => void Object.assign(player, { speed: 0 }));
-  await run(tab, 1);
-  const back = await state();
-  expect(back).toMatchObject({ hidden: false, happenings: [], corrections: 0 });
-  expect(back.drawnOnReturn).toBeGreaterThan(away.clock - 1);
-  expect(back.mostSteps).toBeLessThanOrEqual(30);
-  expect(await tab.evaluate(() => room.stats.desyncs)).toBe(0);
 });

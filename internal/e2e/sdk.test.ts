@@ -1,10 +1,15 @@
-// The bundled SDK in Chromium, against a real server.
-import type { Browser, Page } from "playwright-core";
+// The bundled SDK in a browser, as pages use it, against a real server.
+import { readFile } from "node:fs/promises";
+import { build } from "esbuild";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import type * as SDK from "../../client/src/index.ts";
-import { launch, openPage, type Server, startServer } from "./support.ts";
+import { type Browser, eventually, inFirefox, launchBrowser, open, type Page } from "./browsers.ts";
+import { checkout } from "./command.ts";
+import { joinFromNode } from "./node.ts";
+import { underPrefix } from "./proxy.ts";
+import { type Server, startServer } from "./support.ts";
 
-// What the page of client/test/server leaves on its window.
+// What the pages of client/test/server leave on their window.
 declare const sdk: typeof SDK;
 declare const room: SDK.Room;
 declare const socket: WebSocket;
@@ -13,7 +18,7 @@ let browser: Browser;
 let server: Server;
 
 beforeAll(async () => {
-  [browser, server] = await Promise.all([launch(), startServer("./client/test/server", [])]);
+  [browser, server] = await Promise.all([launchBrowser(), startServer("./client/test/server", [])]);
 });
 
 afterAll(async () => {
@@ -23,12 +28,12 @@ afterAll(async () => {
 
 /** Waits for a page to join, and returns the ids of its player and of what it moves. */
 async function seatOf(page: Page) {
-  await page.waitForFunction(() => "room" in window && [...room.entities.values()].some((e) => e.control));
+  await eventually(page, () => [...room.entities.values()].some((e) => e.control)).toBe(true);
   return page.evaluate(() => ({ me: room.me.id, avatar: [...room.entities.values()].find((e) => e.control)?.id ?? 0 }));
 }
 
 it("shows one page's moves and writes to another, and pulls a jump back", async () => {
-  const [runner, watcher] = [await openPage(browser, server.url), await openPage(browser, server.url)];
+  const [runner, watcher] = [await open(browser, server.url), await open(browser, server.url)];
   const [{ avatar }] = [await seatOf(runner), await seatOf(watcher)];
   const outcome = await runner.evaluate(async (id) => {
     const entity = room.entities.get(id) as SDK.Entity;
@@ -42,25 +47,37 @@ it("shows one page's moves and writes to another, and pulls a jump back", async 
       });
     });
     entity.set("name", "Zoë");
-    return [String(await entity.call("double", 2n ** 60n + 1n)), corrections, (await sdk.listRooms())[0].type];
+    return [
+      String(await entity.call("double", 2n ** 60n + 1n)),
+      corrections,
+      (await sdk.listRooms({ type: "field" }))[0].type,
+    ];
   }, avatar);
   expect(outcome).toEqual([String(2n ** 61n + 2n), 0, "field"]);
-  await watcher.waitForFunction((id) => {
-    const entity = room.entities.get(id);
-    return entity?.get("name") === "Zoë" && Math.abs(entity.position.x - 8) < 0.006;
-  }, avatar);
+  await watcher.waitForFunction(
+    (id) => {
+      const entity = room.entities.get(id);
+      return entity?.get("name") === "Zoë" && Math.abs(entity.position.x - 8) < 0.006;
+    },
+    {},
+    avatar,
+  );
 
   await runner.evaluate((id) => Object.assign(room.entities.get(id)?.control?.position ?? {}, { x: 100 }), avatar);
-  await runner.waitForFunction((id) => {
-    const entity = room.entities.get(id) as SDK.Entity;
-    return Math.abs((entity.control as SDK.Control).position.x - entity.latest.position.x) < 0.06;
-  }, avatar);
+  await runner.waitForFunction(
+    (id) => {
+      const entity = room.entities.get(id) as SDK.Entity;
+      return Math.abs((entity.control as SDK.Control).position.x - entity.latest.position.x) < 0.06;
+    },
+    {},
+    avatar,
+  );
   expect(await runner.evaluate((id) => room.entities.get(id)?.control?.position.x, avatar)).toBeLessThan(20);
   expect(await watcher.evaluate(() => [room.stats.desyncs, room.rtt > 0])).toEqual([0, true]);
 });
 
 it("predicts a character that jumps along a wall, and the server agrees", async () => {
-  const page = await openPage(browser, server.url);
+  const page = await open(browser, server.url);
   await seatOf(page);
   const { id, corrections } = await page.evaluate(async () => {
     const id: number = await room.me.call("walker");
@@ -75,15 +92,19 @@ it("predicts a character that jumps along a wall, and the server agrees", async 
     return { id, corrections };
   });
   expect(corrections).toBe(0);
-  await page.waitForFunction((id) => {
-    const { position, rotation, latest } = room.entities.get(id) as SDK.Entity;
-    const apart = Math.hypot(position.x - latest.position.x, position.z - latest.position.z);
-    return Math.abs(position.z) > 2 && apart < 0.01 && Math.abs(rotation.y * latest.rotation.y) > 0.6;
-  }, id);
+  await page.waitForFunction(
+    (id) => {
+      const { position, rotation, latest } = room.entities.get(id) as SDK.Entity;
+      const apart = Math.hypot(position.x - latest.position.x, position.z - latest.position.z);
+      return Math.abs(position.z) > 2 && apart < 0.01 && Math.abs(rotation.y * latest.rotation.y) > 0.6;
+    },
+    {},
+    id,
+  );
 });
 
 it("keeps its seat through a dropped link and a refresh, and a duplicated tab gets another", async () => {
-  const page = await openPage(browser, server.url);
+  const page = await open(browser, server.url);
   const seat = await seatOf(page);
   await page.evaluate(() => socket.close());
   await page.waitForFunction(() => room.resumed && room.status === "connected");
@@ -93,7 +114,111 @@ it("keeps its seat through a dropped link and a refresh, and a duplicated tab ge
   expect(await seatOf(page)).toEqual(seat);
 
   // A window that a page opens starts with a copy of its sessionStorage, as a duplicated tab does.
-  const [duplicate] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open(location.href))]);
+  const opening = new Promise<Page>((opened) => page.once("popup", (popup) => opened(popup as Page)));
+  await page.evaluate("void window.open(location.href)");
+  const duplicate = await opening;
   expect((await seatOf(duplicate)).me).not.toBe(seat.me);
   expect(await page.evaluate(() => room.status)).toBe("connected");
+});
+
+const openEmpty = () => open(browser, `${server.url}/empty.html`);
+
+/** Joins rooms all at once. It returns each player's id, whether the seat was resumed, and how many the room has. */
+const joinAll = (page: Page, ...wishes: SDK.JoinOptions[]) =>
+  page.evaluate(async (wishes) => {
+    const rooms = await Promise.all(wishes.map((wish) => sdk.join({ type: "pair", ...wish })));
+    return rooms.map((room) => ({ me: room.me.id, resumed: room.resumed, players: room.players.size }));
+  }, wishes);
+
+it("resumes each of a page's rooms, though they are full and an invite is typed another way", async () => {
+  const hosting = [1, 2, 3].map(() => joinFromNode(server.url, { type: "pair", create: true }));
+  const [lobby, match, { invite = "" }] = await Promise.all(hosting);
+  const page = await openEmpty();
+  const seats = await joinAll(page, { room: lobby.id }, { room: match.id }, { invite: invite.toLowerCase() });
+  await page.reload();
+  const typed = `${invite.slice(0, 3)}-\u200b${invite.slice(3)}.`;
+  expect(await joinAll(page, { room: lobby.id }, { room: match.id }, { invite: typed })).toEqual(
+    seats.map((seat) => ({ ...seat, resumed: true })),
+  );
+});
+
+it("keeps one seat under React's StrictMode with the hook in the docs, and leaves on unmounting", async () => {
+  const docs = await readFile(`${checkout}/docs/client.md`, "utf8");
+  const hook = docs.split("## With React")[1].split("```ts")[1].split("```")[0];
+  const contents = `${hook}
+    import { createElement, StrictMode } from "react";
+    import { createRoot } from "react-dom/client";
+    function Game() {
+      window.room = useRoom(location.hash.slice(1));
+      useEffect(() => void (window.mounts = (window.mounts ?? 0) + 1), []);
+    }
+    window.root = createRoot(document.body.appendChild(document.createElement("div")));
+    root.render(createElement(StrictMode, null, createElement(Game)));`;
+  const { outputFiles } = await build({
+    stdin: { contents, loader: "ts", resolveDir: checkout },
+    alias: { "umpire-client": "./client/dist/umpire.js", "umpire-client/status": "./client/dist/status.js" },
+    define: { "process.env.NODE_ENV": '"development"' },
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  const host = await joinFromNode(server.url, { type: "pair", create: true });
+  const page = await open(browser, `${server.url}/empty.html#${host.invite}`);
+  for (const resumed of [false, true]) {
+    if (resumed) await page.reload();
+    await page.addScriptTag({ type: "module", content: outputFiles[0].text });
+    await eventually(page, () => [room.resumed, room.players.size, Reflect.get(window, "mounts")]).toEqual([
+      resumed,
+      2,
+      2,
+    ]);
+  }
+  await page.evaluate("root.unmount()");
+  await expect.poll(() => host.players.size, { timeout: 10_000 }).toBe(1);
+});
+
+it("goes on in its seat after Back, though another page has played in it", async () => {
+  const page = await open(browser, `${server.url}/?first`);
+  const seat = await seatOf(page);
+  const double = () => page.evaluate(async (id) => Number(await room.entities.get(id)?.call("double", 2)), seat.avatar);
+  await page.evaluate("window.cached = true");
+  await page.goto(`${server.url}/?second`);
+  expect([await seatOf(page), await double(), await double()]).toEqual([seat, 4, 4]);
+  await page.evaluate("history.back()");
+  await eventually(page, () => [location.search, room.status, room.resumed]).toEqual(["?first", "connected", true]);
+  // Firefox caches no page that has a socket.
+  expect([await seatOf(page), await double(), await page.evaluate("!!window.cached")]).toEqual([seat, 4, !inFirefox]);
+});
+
+it("finds the server under a proxy's path prefix, from a deep route, and from its origin alone", async () => {
+  const found = (page: Page, url?: string) =>
+    page.evaluate(async (url) => {
+      history.replaceState(null, "", "rooms/abc");
+      const room = await sdk.join(url ?? undefined, { type: "field" });
+      return [new URL(room.url).pathname, (await sdk.listRooms(url ?? undefined)).some(({ id }) => id === room.id)];
+    }, url);
+  const proxied = await open(browser, `${await underPrefix(server.url, "/play/7")}empty.html`);
+  expect(await found(proxied)).toEqual(["/play/7/umpire", true]);
+  const page = await openEmpty();
+  expect(await found(page)).toEqual(["/umpire", true]);
+  expect(await found(page, server.url)).toEqual(["/umpire", true]);
+});
+
+it("does not wait on a socket that connect-src blocks", async () => {
+  const page = await openEmpty();
+  const message = await page.evaluate(() => {
+    const policy = { httpEquiv: "Content-Security-Policy", content: "connect-src 'none'" };
+    document.head.append(Object.assign(document.createElement("meta"), policy));
+    return sdk.join().then(String, (error) => `${error.code}: ${error.message}`);
+  });
+  expect(message).toMatch(/^unreachable: .*connect-src/);
+  expect(message).not.toContain("silent");
+});
+
+it("says under Node why a socket failed", async () => {
+  const url = await underPrefix(server.url, "/elsewhere");
+  await expect(joinFromNode(new URL(url).origin, {})).rejects.toMatchObject({
+    code: "unreachable",
+    message: expect.stringContaining("404"),
+  });
 });

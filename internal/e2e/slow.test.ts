@@ -1,7 +1,7 @@
 // Chromium on a slow link, and in tabs that it throttles or freezes.
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { PROVING, play, type Script } from "./proving.ts";
+import { PROVING, play, run, type Script } from "./proving.ts";
 import { openLink } from "./proxy.ts";
 import { PATIENCE, type Server, startServer } from "./support.ts";
 import { openWindow } from "./tabs.ts";
@@ -66,4 +66,39 @@ test("a page that is frozen for longer than the SDK waits on silence goes on in 
     "connected",
     2,
   ]);
+});
+
+test("a hidden tab stays connected, and comes back to the present without a burst", { timeout: 120_000 }, async () => {
+  const openTab = await openWindow();
+  const tab = await openTab(`${server.url}/`);
+  const state = () =>
+    tab.evaluate(() => ({
+      ...player,
+      control: null,
+      hidden: document.hidden,
+      clock: room.self.get("clock") as number,
+    }));
+  await play(tab, { create: true });
+  await tab.evaluate(() => void Object.assign(player, { speed: 4 }));
+  await expect.poll(async () => (await state()).steps, patiently).toBeGreaterThan(10);
+
+  await openTab("about:blank");
+  await expect.poll(state, patiently).toMatchObject({ hidden: true });
+  const before = await state();
+  // Longer than the SDK waits on a silent server, and than the server sends without acknowledgements.
+  await expect
+    .poll(async () => (await state()).clock, { ...patiently, interval: 1000 })
+    .toBeGreaterThan(before.clock + 12);
+  const away = await state();
+  expect(away.steps - before.steps).toBeLessThanOrEqual(30);
+
+  await tab.show();
+  await expect.poll(async () => (await state()).steps, patiently).toBeGreaterThan(away.steps + 60);
+  await tab.evaluate(() => void Object.assign(player, { speed: 0 }));
+  await run(tab, 1);
+  const back = await state();
+  expect(back).toMatchObject({ hidden: false, happenings: [], corrections: 0 });
+  expect(back.drawnOnReturn).toBeGreaterThan(away.clock - 1);
+  expect(back.mostSteps).toBeLessThanOrEqual(30);
+  expect(await tab.evaluate(() => room.stats.desyncs)).toBe(0);
 });

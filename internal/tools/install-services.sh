@@ -6,6 +6,7 @@ PATH=$PATH:/usr/sbin
 missing=
 command -v chromium >/dev/null || missing="$missing chromium"
 command -v chromium-headless-shell >/dev/null || missing="$missing chromium-headless-shell"
+command -v firefox-esr >/dev/null || missing="$missing firefox-esr"
 command -v nginx >/dev/null || missing="$missing nginx-light"
 command -v redis-server >/dev/null || missing="$missing redis-server"
 [ -n "$missing" ] || exit 0

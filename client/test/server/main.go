@@ -1,10 +1,12 @@
-// Command server is the game that internal/e2e/sdk.test.ts plays in Chromium.
+// Command server is the game that sdk.test.ts and status.test.ts in internal/e2e play.
 package main
 
 import (
 	"context"
+	"embed"
+	"io/fs"
 	"log"
-	"testing/fstest"
+	"time"
 
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -17,22 +19,15 @@ import (
 	"github.com/umpire/umpire/scripts"
 )
 
-const page = `<!doctype html>
-<script type="module">
-  import * as sdk from "/umpire/umpire.js";
-  const socket = (url, protocol) => (window.socket = new WebSocket(url, protocol));
-  const room = await sdk.join({ socket });
-  Object.assign(window, { sdk, room });
-  requestAnimationFrame(function frame() {
-    room.update();
-    requestAnimationFrame(frame);
-  });
-</script>`
+//go:embed web
+var web embed.FS
 
 var (
 	name   = game.NewProp[string]("name", game.Writable)
 	double = game.NewRequest[int64, int64]("double")
 	walker = game.NewRequest[struct{}, ecs.Entity]("walker")
+	wave   = game.NewRPC[struct{}]("wave")
+	kickMe = game.NewRPC[string]("kickMe")
 )
 
 func setUp(r *game.Room) {
@@ -41,6 +36,11 @@ func setUp(r *game.Room) {
 		s := r.Attach(e, scripts.SpeedLimit{})
 		double.Handle(s, func(_ *game.Call, n int64) (int64, error) { return 2 * n, nil })
 		walker.Handle(p, func(*game.Call, struct{}) (ecs.Entity, error) { return spawnWalker(r, p), nil })
+		wave.Handle(p, func(*game.Call, struct{}) error { return &game.Error{Code: "shy", Message: "You are too shy."} }, game.RateLimit(0.01, 1))
+		kickMe.Handle(p, func(_ *game.Call, reason string) error {
+			p.Kick(reason)
+			return nil
+		})
 	})
 }
 
@@ -53,7 +53,13 @@ func spawnWalker(r *game.Room, p *game.Player) ecs.Entity {
 }
 
 func main() {
-	files := fstest.MapFS{"index.html": {Data: []byte(page)}}
-	field := game.Type{Name: "field", Schema: game.Schema{name, double, walker, scripts.Walk}, Setup: setUp}
-	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", files, umpire.Config{}, field))
+	files, err := fs.Sub(web, "web")
+	if err != nil {
+		log.Fatal(err)
+	}
+	field := game.Type{Name: "field", Schema: game.Schema{name, double, walker, wave, kickMe, scripts.Walk}, Setup: setUp}
+	pair, brief := field, field
+	pair.Name, pair.MaxPlayers = "pair", 2
+	brief.Name, brief.ReconnectGrace = "brief", 100*time.Millisecond
+	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", files, umpire.Config{}, field, pair, brief))
 }
