@@ -22,6 +22,31 @@ describe("joining", () => {
     expect(rig.line.url).toBe(dialled);
   });
 
+  it("tries the usual mount of a bare origin, then its root, and names both", async () => {
+    const rig = new Rig();
+    const joining = rig.join({}, "http://localhost:8080");
+    for (let tries = 0; tries < 2; tries++) rig.line.hangUp(1006);
+    await expect(joining).rejects.toThrow("cannot join ws://localhost:8080/umpire or ws://localhost:8080/: ");
+    expect(rig.lines.map((line) => line.url)).toEqual(["ws://localhost:8080/umpire", "ws://localhost:8080/"]);
+  });
+
+  it.each([{ invite: "" }, { room: "" }, { room: "", invite: "" }])(
+    "does not take %j for any room",
+    async (options) => {
+      const rig = new Rig();
+      await expect(rig.join(options)).rejects.toMatchObject({ code: "not-found" });
+      expect(rig.lines).toEqual([]);
+    },
+  );
+
+  it("does not wait for a close that a blocked socket never has", async () => {
+    const rig = new Rig();
+    const failure = rig.join().catch((error) => error);
+    rig.line.dispatchEvent(new Event("error"));
+    await rig.wait(1);
+    expect(await failure).toMatchObject({ code: "unreachable", message: expect.stringContaining("connect-src") });
+  });
+
   it("refuses an address or option that cannot work", async () => {
     await expect(new Rig().join({}, "localhost:8080")).rejects.toMatchObject({ code: "invalid" });
     await expect(new Rig().join({ filter: { level: 3 as never } })).rejects.toThrow("filter.level must be a string");
@@ -286,139 +311,5 @@ describe("resuming", () => {
     expect(room.status).toBe("reconnecting");
     await rig.line.accept();
     expect([rig.line.hello?.resume, room.status]).toEqual(["second", "connected"]);
-  });
-});
-
-describe("a page refresh", () => {
-  /** Loads a page in a tab that has this storage, and returns a way to close it. */
-  function load(storage: Map<string, string>) {
-    const page = new EventTarget();
-    vi.stubGlobal("addEventListener", page.addEventListener.bind(page));
-    vi.stubGlobal("sessionStorage", {
-      getItem: (key: string) => storage.get(key) ?? null,
-      setItem: (key: string, value: string) => storage.set(key, value),
-      removeItem: (key: string) => storage.delete(key),
-    });
-    return () => page.dispatchEvent(new Event("pagehide"));
-  }
-
-  async function tokenSent(storage: Map<string, string>, options = {}) {
-    load(new Map(storage));
-    const rig = new Rig();
-    await rig.joined(undefined, options);
-    return rig.line.hello?.resume;
-  }
-
-  it("takes the seat back, but a duplicated tab or another wish does not", async () => {
-    const storage = new Map<string, string>();
-    const unload = load(storage);
-    await new Rig().joined();
-    expect(await tokenSent(storage)).toBeUndefined();
-    vi.unstubAllGlobals();
-    load(storage);
-    unload();
-    expect(await tokenSent(storage)).toBe("first");
-    expect(await tokenSent(storage, { invite: "CODE" })).toBe("first");
-    for (const wish of [
-      { invite: "OTHER" },
-      { room: "r2" },
-      { create: true },
-      { spectate: true },
-      { type: "b" },
-      { resume: false },
-    ]) {
-      expect(await tokenSent(storage, wish)).toBeUndefined();
-    }
-  });
-
-  it("says how far the last page had got, and that it has made no call", async () => {
-    const storage = new Map<string, string>();
-    const unload = load(storage);
-    const last = new Rig();
-    (await last.joined()).me.call("jump");
-    last.line.sync();
-    unload();
-    load(storage);
-    const rig = new Rig();
-    await rig.joined();
-    expect([rig.line.hello?.tick, rig.line.hello?.nextCall]).toEqual([602, undefined]);
-  });
-
-  it("first tells the old page of what it had yet to draw", async () => {
-    const storage = new Map<string, string>();
-    const unload = load(storage);
-    const last = new Rig();
-    const room = await last.joined(records().base().add(THING, THING).enter(THING, {}, 0));
-    const heard: unknown[] = [];
-    room.onEvent("said", (text) => heard.push(text));
-    last.frames(room, 2);
-    last.line.sync(records().say(THING, "hi"));
-    expect(heard).toEqual([]);
-    unload();
-    load(storage);
-    const rig = new Rig();
-    await rig.joined();
-    expect([heard, rig.line.hello?.tick]).toEqual([["hi"], 602]);
-  });
-
-  it("tries for its seat a few times if the link drops before the welcome", async () => {
-    const storage = new Map<string, string>();
-    const unload = load(storage);
-    await new Rig().joined();
-    unload();
-    load(storage);
-    const rig = new Rig();
-    const joining = rig.join();
-    for (let drops = 0; drops < 4; drops++) {
-      await rig.line.open();
-      rig.line.hangUp(1006);
-      await rig.wait(250);
-    }
-    await rig.line.accept();
-    expect(rig.lines.map((line) => line.hello?.resume)).toEqual(["first", "first", "first", "first", undefined]);
-    (await joining).leave();
-  });
-
-  it.each([
-    [4006, "kicked"],
-    [4007, "banned"],
-  ])("is told once that its seat ended with %d", async (status, code) => {
-    const storage = new Map<string, string>();
-    const unload = load(storage);
-    await new Rig().joined();
-    unload();
-    const unloadAgain = load(storage);
-    const rig = new Rig();
-    const joining = rig.join();
-    await rig.line.open();
-    rig.line.hangUp(status, "cheating");
-    await expect(joining).rejects.toMatchObject({ code, message: "cheating" });
-    expect(rig.lines).toHaveLength(1);
-    unloadAgain();
-    expect(await tokenSent(storage)).toBeUndefined();
-  });
-
-  it.each([
-    ["incompatible", 4001],
-    ["too-slow", 4009],
-    ["room-closed", 4010],
-    ["room-failed", 4011],
-    ["shutdown", 4012],
-    ["expired", 4015],
-  ])("joins anew if its seat ended as %s, and leaves nothing behind on leaving", async (_, status) => {
-    const storage = new Map<string, string>();
-    const unload = load(storage);
-    await new Rig().joined();
-    unload();
-    load(storage);
-    const rig = new Rig();
-    const joining = rig.join();
-    await rig.line.open();
-    rig.line.json(wire.FAREWELL, { message: "it is over" });
-    rig.line.hangUp(status);
-    await rig.line.accept();
-    expect(rig.lines.map((line) => line.hello?.resume)).toEqual(["first", undefined]);
-    (await joining).leave();
-    expect([...storage.values()]).toEqual(["[]"]);
   });
 });

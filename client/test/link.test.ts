@@ -49,6 +49,64 @@ describe("a sync in parts", () => {
   });
 });
 
+describe("a stall", () => {
+  async function watched(changes: Partial<wire.Welcome> = {}) {
+    const rig = new Rig();
+    const joining = rig.join();
+    await rig.line.accept(undefined, changes);
+    const room = await joining;
+    const log: [stalled: boolean, afterMs: number][] = [];
+    const start = rig.now;
+    room.onStall((stalled) => log.push([stalled, rig.now - start]));
+    return { rig, room, log };
+  }
+
+  it("is known within a second, leaves the status alone, and ends when the server speaks", async () => {
+    const { rig, room, log } = await watched();
+    await rig.wait(4000);
+    expect([room.stalled, room.status, room.me.send("jump")]).toEqual([true, "connected", true]);
+    rig.line.sync();
+    expect(log).toEqual([
+      [true, 750],
+      [false, 4000],
+    ]);
+  });
+
+  it("lasts through a resume", async () => {
+    const { rig, room, log } = await watched();
+    await rig.wait(5250);
+    expect([room.stalled, room.status]).toEqual([true, "reconnecting"]);
+    await rig.line.accept(undefined, { resumed: true }, 900);
+    expect(log.map(([stalled]) => stalled)).toEqual([true, false]);
+  });
+
+  it("is not a slow room's time between syncs", async () => {
+    const { rig, log } = await watched({ tickRate: 1, framesPerSync: 2 });
+    await rig.wait(2400);
+    rig.line.sync();
+    await rig.wait(3000);
+    expect(log).toEqual([[true, 2400 + 2750]]);
+  });
+
+  it("is not a wait that the server announced, nor a large sync", async () => {
+    const { rig, log } = await watched();
+    rig.line.json(wire.WAIT, { ms: 3000 });
+    for (const message of inParts(700, "x".repeat(300))) {
+      await rig.wait(3400);
+      rig.line.deliver(message);
+    }
+    expect(log).toEqual([]);
+  });
+
+  it("is not a page that was busy, whose timer runs before its messages", async () => {
+    const { rig, log } = await watched();
+    rig.now += 3000;
+    await vi.advanceTimersToNextTimerAsync();
+    rig.line.sync();
+    expect(log).toEqual([]);
+  });
+});
+
 describe("in a hidden tab", () => {
   /** As Chrome does after five minutes, holds back intervals and each timer from the fifth of a chain. */
   function throttle(): void {

@@ -45,6 +45,30 @@ describe("a control", () => {
     expect(rig.now - start - claimed).toBeLessThan(16.667);
   });
 
+  it.each([
+    { page: "a hidden tab, which acknowledges meanwhile", live: true, slowBefore: false, steps: 1 },
+    { page: "a page that was blocked, and so silent", live: false, slowBefore: false, steps: 26 },
+    { page: "a page that is often slow", live: true, slowBefore: true, steps: 26 },
+  ])("runs $steps of the steps in a long frame of $page", async ({ live, slowBefore, steps }) => {
+    const { rig, room, control } = await controlling();
+    const start = rig.now;
+    let ran = 0;
+    room.onStep(() => (control.position.x = ++ran));
+    rig.frames(room, 30);
+    if (slowBefore) rig.now += 18 * 16.667;
+    rig.frames(room, 30);
+    ran = 0;
+    for (let syncs = 0; syncs < 13; syncs++) {
+      rig.now += 2 * 16.667;
+      if (live) rig.line.sync();
+    }
+    room.update();
+    expect(ran).toBe(steps);
+    // What was dropped is still accounted for, as idle time.
+    room.leave();
+    expect(total(rig.line.ops("step")) / 1000).toBeCloseTo(rig.now - start, 0);
+  });
+
   it("follows the server while it is frozen, and sends only its rotation until a reset releases it", async () => {
     const { rig, room, entity, control } = await controlling();
     const owner = (may: number) => ({ $owner: { player: ME, may } });

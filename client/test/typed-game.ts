@@ -1,5 +1,7 @@
 // Compiled by types.test.ts, never run.
-import { join, type WalkInput, type WalkState, walk } from "../src/index.ts";
+import { join, type WalkInput, type WalkState, walk } from "umpire-client";
+import { explain, withStatus } from "umpire-client/status";
+import { firstDifference } from "umpire-client/testing";
 
 interface Hill {
   props: { score: number; name: string };
@@ -42,3 +44,11 @@ untyped.me.set("anything", untyped.self.get("at all").really);
 untyped.me.send("jump");
 untyped.predict("walk", walk, () => ({ x: 1, z: 0, jump: false, faceX: 0, faceZ: 0 }));
 (await untyped.me.call("bank", { points: 3 })).toFixed();
+
+await join({ socket: (url, protocol) => new WebSocket(url, protocol) });
+firstDifference("", walk)?.step satisfies number | undefined;
+(await withStatus(join)).me.set("anything", 1);
+const shown = await withStatus((options) => join<Hill>(options), {}, { words: { joining: "…", poor: "…" } });
+shown.me.call("bank", { points: 3 }).catch(explain);
+// @ts-expect-error: the room keeps its schema
+shown.me.get("scroe");

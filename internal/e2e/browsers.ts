@@ -23,9 +23,11 @@ export function launchBrowser(): Promise<Browser> {
 /** Opens a page with a window, storage and connections of its own. It closes with the test, which fails if it threw. */
 export async function open(browser: Browser, url: string): Promise<Page> {
   const context = await browser.createBrowserContext();
-  const page = await context.newPage();
+  const page = await context.newPage({ type: "window" }); // Firefox hides a tab that another follows.
   const errors: unknown[] = [];
-  page.on("pageerror", (error) => errors.push(error));
+  // Firefox reports its own messages this way too, such as that a socket failed.
+  const thrown = (error: Error) => !inFirefox || /^(\w*Error\b|uncaught)/i.test(error.message);
+  page.on("pageerror", (error) => thrown(error as Error) && errors.push(error));
   onTestFinished(async () => {
     await context.close();
     expect(errors).toEqual([]);

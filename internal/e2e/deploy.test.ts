@@ -27,17 +27,15 @@ function deploy(server: number): void {
   link.mend();
 }
 
-/** Counts a tab's loads in its name, which needs no storage. */
-const COUNT_LOADS = "window.name = Number(window.name) + 1;";
-
 async function openGame(query = "", prepare = ""): Promise<Page> {
   const page = await open(browser, url);
-  await page.evaluateOnNewDocument(COUNT_LOADS + prepare);
+  await page.evaluateOnNewDocument(prepare);
   await page.evaluate(`location.href = "deploy.html?${query}"`);
   return page;
 }
 
-const playing = (page: Page) => eventually(page, () => [document.body.innerText.trim(), Number(window.name)]);
+/** What the page says, and how often it has loaded. */
+const playing = (page: Page) => eventually(page, () => [document.title, Number(window.name)]);
 
 test("a page that is playing reloads itself once for each deploy, and for a rollback", async () => {
   const page = await openGame();

@@ -54,24 +54,15 @@ it("shows one page's moves and writes to another, and pulls a jump back", async 
     ];
   }, avatar);
   expect(outcome).toEqual([String(2n ** 61n + 2n), 0, "field"]);
-  await watcher.waitForFunction(
-    (id) => {
-      const entity = room.entities.get(id);
-      return entity?.get("name") === "Zoë" && Math.abs(entity.position.x - 8) < 0.006;
-    },
-    {},
-    avatar,
-  );
+  const seen = (id: number) => [room.entities.get(id)?.get("name"), room.entities.get(id)?.position.x];
+  await eventually(watcher, seen, avatar).toEqual(["Zoë", expect.closeTo(8, 2)]);
 
   await runner.evaluate((id) => Object.assign(room.entities.get(id)?.control?.position ?? {}, { x: 100 }), avatar);
-  await runner.waitForFunction(
-    (id) => {
-      const entity = room.entities.get(id) as SDK.Entity;
-      return Math.abs((entity.control as SDK.Control).position.x - entity.latest.position.x) < 0.06;
-    },
-    {},
-    avatar,
-  );
+  const apart = (id: number) => {
+    const { control, latest } = room.entities.get(id) as SDK.Entity;
+    return Math.abs((control as SDK.Control).position.x - latest.position.x);
+  };
+  await eventually(runner, apart, avatar).toBeLessThan(0.06);
   expect(await runner.evaluate((id) => room.entities.get(id)?.control?.position.x, avatar)).toBeLessThan(20);
   expect(await watcher.evaluate(() => [room.stats.desyncs, room.rtt > 0])).toEqual([0, true]);
 });
@@ -211,7 +202,7 @@ it("does not wait on a socket that connect-src blocks", async () => {
     document.head.append(Object.assign(document.createElement("meta"), policy));
     return sdk.join().then(String, (error) => `${error.code}: ${error.message}`);
   });
-  expect(message).toMatch(/^unreachable: .*connect-src/);
+  expect(message).toMatch(/^unreachable: .*(connect-src|blocked)/);
   expect(message).not.toContain("silent");
 });
 

@@ -71,7 +71,7 @@ test("after too long offline, the keyboard leads back to the same private room",
   link.mend();
   await eventually(page, overlay).toEqual([english.expired, english.back, english.another]);
 
-  for (const key of ["Space", "Escape", "Escape"] as const) await page.keyboard.press(key);
+  for (const key of [" ", "Escape", "Escape"] as const) await page.keyboard.press(key);
   await eventually(page, overlay).toEqual([english.expired, english.back, english.another]);
   for (const key of ["Tab", "Enter"] as const) await page.keyboard.press(key);
   await eventually(page, () => [room.status, room.id, room.players.size]).toEqual(["connected", id, 2]);

@@ -1,9 +1,14 @@
 // What a player is told, as "umpire-client/status". It is a bundle of its own, and holds none of the SDK's classes.
 import type { JoinOptions } from "../options.ts";
+import type { Room } from "../room.ts";
+import type { Schema } from "../schema.ts";
 import { Overlay, type StatusOptions, type Watched } from "./overlay.ts";
 
 export type { StatusOptions } from "./overlay.ts";
 export { english, explain, type Words } from "./words.ts";
+
+/** The SDK's own `join`, passed with no type argument, is inferred to give a room that allows no name at all. */
+type Joined<R> = R extends Room<infer S> ? (Schema extends S ? Room : R) : R;
 
 /** A page has one overlay, for the room that it joined last. */
 let present: Overlay | undefined;
@@ -19,11 +24,11 @@ export function withStatus<R extends Watched>(
   join: (options: JoinOptions) => Promise<R>,
   options: JoinOptions = {},
   status: StatusOptions = {},
-): Promise<R> {
+): Promise<Joined<R>> {
   const overlay = new Overlay(status);
   present?.remove();
   present = overlay;
   if (options.signal?.aborted) overlay.remove();
   options.signal?.addEventListener("abort", () => overlay.remove());
-  return overlay.join(join, options);
+  return overlay.join(join, options) as Promise<Joined<R>>;
 }
