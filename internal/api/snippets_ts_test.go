@@ -113,7 +113,7 @@ func tsProblems(t *testing.T, pages []page) (problems []string) {
 				sdkModule:         {"./gen/sdk/umpire.d.ts"},
 				"umpire-client":   {"./gen/sdk/umpire.d.ts"},
 				"umpire-client/*": {"./gen/sdk/*.d.ts"},
-				"*":               {filepath.Join(checkout, "node_modules/*")},
+				"*":               {filepath.Join(checkout, "node_modules/@types/*"), filepath.Join(checkout, "node_modules/*")},
 			},
 		},
 	})

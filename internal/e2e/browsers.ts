@@ -8,14 +8,17 @@ export type { Browser, Page };
 /** Set by the project of vitest.config.ts that the test runs in. */
 export const inFirefox = process.env.UMPIRE_BROWSER === "firefox";
 
-/** Starts Debian's build of the browser, or the one at $FIREFOX or $CHROMIUM. Both have a cache for Back. */
-export function launchBrowser(): Promise<Browser> {
+/**
+ * Starts Debian's build of the browser, or the one at $FIREFOX or $CHROMIUM.
+ * Chromium's headless shell is much quicker than the full one, but keeps no pages for Back.
+ */
+export function launchBrowser({ cachesPages = false } = {}): Promise<Browser> {
   const shared = { acceptInsecureCerts: true, timeout: 4 * PATIENCE };
   return inFirefox
     ? launch({ ...shared, browser: "firefox", executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr" })
     : launch({
         ...shared,
-        executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+        executablePath: process.env.CHROMIUM ?? `/usr/bin/chromium${cachesPages ? "" : "-headless-shell"}`,
         args: ["--no-sandbox", "--disable-gpu"],
       });
 }
