@@ -18,7 +18,10 @@ let browser: Browser;
 let server: Server;
 
 beforeAll(async () => {
-  [browser, server] = await Promise.all([launchBrowser({ cachesPages: true }), startServer("./client/test/server", [])]);
+  [browser, server] = await Promise.all([
+    launchBrowser({ cachesPages: true }),
+    startServer("./client/test/server", []),
+  ]);
 });
 
 afterAll(async () => {
