@@ -15,23 +15,21 @@ let browser: Browser;
 let game: Project;
 let home: string;
 
-const CLUSTERED = `config := umpire.Config{PublicURL: flag.Arg(1), DrainTimeout: time.Hour}
-	if flag.NArg() > 0 {
-		shared, err := cluster.Open(context.Background(), flag.Arg(0))
+const CLUSTERED = `if config.PublicURL != "" {
+		config.Directory, err = cluster.Open(context.Background(), *redis)
 		if err != nil {
 			log.Fatal(err)
 		}
-		config.Directory = shared
 	}
-	web, err :=`;
+	web, _ :=`;
 
 beforeAll(async () => {
   [browser, game] = await Promise.all([launch(), newProject()]);
   home = dirname(game.dir);
   const framework = "github.com/umpire/umpire";
-  await game.edit("main.go", `"${framework}"`, `"${framework}"\n"${framework}/cluster"\n"time"`);
-  await game.edit("main.go", "web, err :=", CLUSTERED);
-  await game.edit("main.go", "umpire.Config{}", "config");
+  await game.edit("main.go", `"${framework}"`, `"${framework}"\n"${framework}/cluster"`);
+  await game.edit("main.go", "web, _ :=", CLUSTERED);
+  await game.edit("main.go", "var config", 'redis := flag.String("redis", "", "")\nvar config');
   await run(game.dir, "go", "build", "-mod=mod", "-o", "../old");
   await game.edit("game.go", "Name: ", 'Version: "2",\nName: ');
   await game.edit("web/main.js", "const held", 'document.title = "new";\nconst held');
@@ -93,8 +91,9 @@ test("visitors play the new version while the old drains, and its players follow
   await startNginx(front, one, two);
 
   async function startNode(build: string, address: string) {
-    const publicURL = `http://${front}/${address === one ? "one" : "two"}/umpire`;
-    const node = start(join(home, build), "-addr", address, `unix://${redis}`, publicURL);
+    const publicURL = `./${address === one ? "one" : "two"}/umpire`;
+    const flags = ["-redis", `unix://${redis}`, "-public-url", publicURL, "-drain", "1h"];
+    const node = start(join(home, build), "-addr", address, ...flags);
     await expect.poll(() => statusOf(address), patiently).toBe(200);
     return node;
   }
