@@ -77,6 +77,7 @@ test("an invite lands in the same room, where markup stays text and typing moves
   const [name, line] = ["<i>was</i> &lt;", "<img src=x onerror=alert(1)>"];
   await host.click("#name");
   await host.keyboard.type(name);
+  await host.keyboard.insertText("🇩🇪"); // only half of it fits
   await host.keyboard.press("Tab");
   expect(await host.evaluate("document.activeElement.id")).toBe("show-rooms");
   await host.keyboard.press("Escape");

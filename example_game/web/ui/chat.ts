@@ -3,12 +3,25 @@ import { explain } from "../gen/sdk/status.js";
 import { nameOf } from "../rules.ts";
 import { addLine, element, make, nameTag, stored } from "./dom.ts";
 
+/** In code points, as in chat.go. */
+const [MAX_NAME, MAX_LINE] = [16, 120];
+
+/** Keeps a field to a length, in whole characters. `maxlength` would keep half of a flag. */
+function limit(field: HTMLInputElement, max: number): void {
+  field.addEventListener("input", () => {
+    if ([...field.value].length <= max || !Intl.Segmenter) return;
+    const end = [...field.value].slice(0, max).join("").length;
+    field.value = field.value.slice(0, new Intl.Segmenter().segment(field.value).containing(end)?.index);
+  });
+}
+
 /** Shows a line from the page itself among the chat. */
 export const tell = (text: string) => addLine("chat-log", 6, make("li", "note", text));
 
 /** Connects the chat and the name field. */
 export function setUpChat(room: Room): void {
   const field = element<HTMLInputElement>("chat");
+  limit(field, MAX_LINE);
   room.onEvent("said", ({ player, text }) => {
     const speaker = nameTag(nameOf(room, player), room.players.get(player)?.team);
     addLine("chat-log", 6, make("li", "", speaker, " ", make("bdi", "", text)));
@@ -35,6 +48,7 @@ export function setUpChat(room: Room): void {
 
 function setUpName(room: Room): void {
   const field = element<HTMLInputElement>("name");
+  limit(field, MAX_NAME);
   const saved = stored("name");
   const show = () => {
     if (document.activeElement !== field) field.value = nameOf(room, room.me.id);
