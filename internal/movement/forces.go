@@ -159,7 +159,7 @@ func (r *Referee) applyPush(m *mover, rule rule) {
 	m.keepClear(v)
 }
 
-// keepClear takes the transform out of a solid after a move of the server's, which was swept only from the head.
+// keepClear takes the transform out of a solid. Only the head's own path has been swept.
 func (m *mover) keepClear(v view) {
 	if m.stride.unplayed == 0 {
 		return

@@ -138,6 +138,9 @@ func (r *Referee) beginBody(mv *move) {
 	var lapsed bool
 	own, patience := rule.horizontal, m.timeline().Lag()+r.room.Seat.Grace
 	rule.horizontal, lapsed = m.momentum.coast(rule.horizontal, m.terms.limit.shape.Acceleration, mv.delta, r.room.Now(), patience)
+	if n := len(m.terms.former); n > 0 && own > m.terms.limit.rule(m.terms.mode, true).horizontal { // or the lag would count twice
+		m.momentum.backdate(r.room.Seat.Time(m.terms.former[n-1].replaced), m.terms.limit.shape.Acceleration)
+	}
 	if rule.horizontal > own && rule.gravity > 0 { // it may be on a slope
 		rule.reach = rule.reach.or(reach{up: rule.horizontal, down: rule.horizontal}.times(m.terms.limit.shape.MaxSlope))
 	}
@@ -285,6 +288,7 @@ func (mv *move) blame(gap r3.Vec, gravity, wall excess) {
 func (mv *move) commit(outcome components.Transform) {
 	outcome = outcome.Filled()
 	mv.stride.extend(mv.entry.Step, mv.delta, r3.Sub(outcome.Position, mv.ledger.Head), mv.pose.rotation)
+	mv.stride.bent = mv.stride.bent || mv.ledger.gap != r3.Vec{}
 	mv.ledger.commit(mv.claim.Position, outcome.Position)
 	mv.ledger.due |= mv.pose.commit(mv.claim, outcome)
 }

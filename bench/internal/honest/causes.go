@@ -14,6 +14,7 @@ const (
 	bySolid     reason = "moving-solid"
 	byNewSpeed  reason = "predicted-speed"    // the game changed the state that inputs drive
 	byNewScript reason = "predicted-script"   // or the script that drives it
+	byLateLimit reason = "limit-in-outage"    // which takes hold before its owner can hear, as the guarantees demand
 	byStraying  reason = "astray"             // the one late correction that ends what a push, a nudge or a solid began
 	byCooldown  reason = "inherited-cooldown" // a new owner's dash, which the last one had used up
 	byOutage    reason = "outage"             // an absence of longer than the grace period
@@ -33,7 +34,7 @@ type cause struct {
 	why         reason
 	first, last uint64 // when it acted
 	closed      uint64 // 0 while it is open
-	strayed     bool   // it has explained an astray reset
+	strays      int    // how many astray corrections it has explained
 	spent       bool   // it explains one reset, and has
 }
 
@@ -64,15 +65,25 @@ func (why reason) isOneReset() bool {
 	return why == byTeleport || why == byHandOver || why == byStraying
 }
 
+// mostStrays is two for an outage, whose gap gets an offset before it gets a reset.
+func (why reason) mostStrays() int {
+	if why == byOutage {
+		return 2
+	}
+	return 1
+}
+
 // strayed explains the reset that the rules announce as astray, if the owner's path was
-// shifted or cut shortly before. Each cause explains one, since the rules wait to see whether the gap closes.
+// shifted or cut shortly before. A cause explains few, since the rules wait to see whether the gap closes.
 func (cs *causes) strayed(now uint64) (cause, bool) {
 	for _, why := range []reason{byPush, byNudge, bySolid, byOutage} {
-		i := slices.IndexFunc(*cs, func(c cause) bool { return c.why == why && !c.strayed && (c.closed == 0 || now <= c.closed+strayTicks) })
+		i := slices.IndexFunc(*cs, func(c cause) bool {
+			return c.why == why && c.strays < why.mostStrays() && (c.closed == 0 || now <= c.closed+strayTicks)
+		})
 		if i < 0 {
 			continue
 		}
-		(*cs)[i].strayed = true
+		(*cs)[i].strays++
 		c := (*cs)[i]
 		switch {
 		case c.closed == 0:

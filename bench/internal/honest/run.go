@@ -240,6 +240,8 @@ func (r *run) changedState(e arena.Event) {
 		r.causes.add(byNewScript, now, now)
 	case r.Plan.Inputs:
 		r.causes.add(byNewSpeed, now, now)
+	case e.Do != arena.Grant && r.causes.inOutage():
+		r.causes.add(byLateLimit, now, now)
 	}
 }
 
