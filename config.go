@@ -143,11 +143,10 @@ func (c Config) withDefaults() (Config, error) {
 		limits.SetDuration("EmptyRoomTimeout", &c.EmptyRoomTimeout, 30*time.Second),
 		limits.SetDuration("DrainTimeout", &c.DrainTimeout, 25*time.Second),
 	}
-	prefix := strings.TrimSpace(c.Prefix)
-	if strings.ContainsAny(prefix, ":?#*\\") {
-		errs = append(errs, fmt.Errorf(`umpire: Config.Prefix is %q: give only a path, such as "/games/gems"`, c.Prefix))
+	if err := checkPrefix(c.Prefix); err != nil {
+		errs = append(errs, fmt.Errorf("umpire: Config.Prefix is %q: %w", c.Prefix, err))
 	}
-	c.Prefix = strings.TrimSuffix(path.Clean("/"+prefix), "/")
+	c.Prefix = strings.TrimSuffix(path.Clean("/"+strings.TrimSpace(c.Prefix)), "/")
 	if c.PublicURL != "" {
 		url, err := admission.SocketURL(c.PublicURL, Mount)
 		if err != nil {
@@ -158,4 +157,11 @@ func (c Config) withDefaults() (Config, error) {
 		errs = append(errs, errors.New("umpire: Config.Directory needs Config.PublicURL, so that other servers can send players here"))
 	}
 	return c, errors.Join(errs...)
+}
+
+func checkPrefix(prefix string) error {
+	if strings.ContainsAny(prefix, ":?#*\\") {
+		return errors.New(`give only a path, such as "/games/gems"`)
+	}
+	return nil
 }

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/umpire/umpire/internal/address"
+	"github.com/umpire/umpire/internal/admission"
+	sockets "github.com/umpire/umpire/net"
 )
 
 // ParseFlags takes the settings that differ from one host to the next from a command line, or else
@@ -26,16 +29,16 @@ import (
 //	-public-url    PUBLIC_URL     PublicURL
 //
 // It adds those flags to the set and parses args with it, so define the game's own first.
-// Its error names each flag or variable that it cannot read.
+// Its error names each flag or variable that is wrong.
 func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) (addr string, err error) {
 	settings := []*setting{
-		{flag: "origins", variable: "ORIGINS", usage: "other `sites` whose pages may connect", set: setList(&c.Origins), list: true},
-		{flag: "proxies", variable: "PROXIES", usage: "the `addresses` or ranges of your proxies", set: setList(&c.Proxies), list: true},
-		{flag: "proxy-header", variable: "PROXY_HEADER", usage: "the `header` in which they name the client", set: setText(&c.ProxyHeader)},
-		{flag: "proxy-hops", variable: "PROXY_HOPS", usage: "the client's `place` in that header, from the end", set: setCount(&c.ProxyHops)},
+		{flag: "origins", variable: "ORIGINS", usage: "other `sites` whose pages may connect", set: setList(&c.Origins, checkOrigin), list: true},
+		{flag: "proxies", variable: "PROXIES", usage: "the `addresses` or ranges of your proxies", set: setList(&c.Proxies, checkProxy), list: true},
+		{flag: "proxy-header", variable: "PROXY_HEADER", usage: "the `header` in which they name the client", set: setText(&c.ProxyHeader, checkHeader)},
+		{flag: "proxy-hops", variable: "PROXY_HOPS", usage: "the client's `place` in that header, from the end", set: c.setHops},
 		{flag: "drain", variable: "DRAIN_TIMEOUT", usage: "the `time` that matches have to finish on SIGTERM, such as 90s", set: setTime(&c.DrainTimeout)},
-		{flag: "prefix", variable: "PATH_PREFIX", usage: "the `path` that a proxy leaves before the game's own", set: setText(&c.Prefix)},
-		{flag: "public-url", variable: "PUBLIC_URL", usage: "in a cluster, the `URL` at which players reach this server", set: setText(&c.PublicURL)},
+		{flag: "prefix", variable: "PATH_PREFIX", usage: "the `path` that a proxy leaves before the game's own", set: setText(&c.Prefix, checkPrefix)},
+		{flag: "public-url", variable: "PUBLIC_URL", usage: "in a cluster, the `URL` at which players reach this server", set: setText(&c.PublicURL, checkPublicURL)},
 	}
 	for _, s := range settings {
 		flags.Func(s.flag, s.usage+" (default $"+s.variable+")", s.note)
@@ -66,7 +69,8 @@ type setting struct {
 }
 
 func (s *setting) note(text string) error {
-	if s.list {
+	text = unquote(text)
+	if s.list && s.given != "" {
 		text = s.given + "," + text
 	}
 	s.given = text
@@ -74,7 +78,7 @@ func (s *setting) note(text string) error {
 }
 
 func (s *setting) apply() error {
-	source, text := "-"+s.flag, unquote(s.given)
+	source, text := "-"+s.flag, s.given
 	if text == "" {
 		source, text = "$"+s.variable, unquote(os.Getenv(s.variable))
 	}
@@ -87,8 +91,16 @@ func (s *setting) apply() error {
 	return nil
 }
 
-// unquote drops the quotes and the line's end that a file of variables leaves on a value.
-func unquote(text string) string { return strings.Trim(text, " \t\r\n\"'") }
+// unquote drops the pair of quotes and the line's end that a file of variables leaves on a value.
+func unquote(text string) string {
+	text = strings.TrimSpace(text)
+	for _, quote := range []string{`"`, "'"} {
+		if parts := strings.Split(text, quote); len(parts) == 3 && parts[0] == "" && parts[2] == "" {
+			return parts[1]
+		}
+	}
+	return text
+}
 
 // addressOfPort reads $PORT. A host that sets it connects from outside the machine or container.
 func addressOfPort(text string) (string, error) {
@@ -102,50 +114,72 @@ func addressOfPort(text string) (string, error) {
 	return net.JoinHostPort(host, port), nil
 }
 
-func setText(field *string) func(string) error {
+func setText(field *string, check func(string) error) func(string) error {
 	return func(text string) error {
 		*field = text
-		return nil
+		return check(text)
 	}
 }
 
-var listEntry = regexp.MustCompile(`[^,;\s"']+`)
-
-func setList(field *[]string) func(string) error {
+func setList(field *[]string, check func(string) error) func(string) error {
 	return func(text string) error {
-		*field = nil
-		for _, entry := range listEntry.FindAllString(text, -1) {
-			if !strings.Contains(entry, "[") || !strings.Contains(entry, "]") { // a pair belongs to an IPv6 host
-				entry = strings.Trim(entry, "[]")
-			}
-			if entry != "" && entry != "[]" {
-				*field = append(*field, entry)
+		if strings.ContainsAny(text, `;"'`) {
+			return errors.New("give a list with only commas or spaces between its entries")
+		}
+		*field = strings.Fields(strings.ReplaceAll(text, ",", " "))
+		for _, entry := range *field {
+			if err := check(entry); err != nil {
+				return err
 			}
 		}
 		return nil
 	}
 }
 
-func setCount(field *int) func(string) error {
-	return func(text string) (err error) {
-		*field, err = strconv.Atoi(text)
-		if err != nil {
-			return errors.New("give a whole number")
-		}
-		return nil
+func (c *Config) setHops(text string) (err error) {
+	c.ProxyHops, err = strconv.Atoi(text)
+	if err != nil {
+		return errors.New("give a whole number")
 	}
+	if checkHeader(c.ProxyHeader) != nil {
+		return nil // that is the header's error
+	}
+	return checkProxies(address.Config{Header: c.ProxyHeader, Hops: c.ProxyHops})
 }
-
-// longUnit matches a unit of time that is spelled out, such as "sec" or "minutes".
-var longUnit = regexp.MustCompile(`(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?`)
 
 func setTime(field *time.Duration) func(string) error {
 	return func(text string) error {
-		d, err := time.ParseDuration(longUnit.ReplaceAllString(strings.ToLower(strings.Join(strings.Fields(text), "")), "$1$2$3"))
+		d, err := time.ParseDuration(text)
 		if err != nil || d < 0 {
-			return errors.New("give a time with its unit, such as 90s or 1.5m")
+			return errors.New("give a number and then s, m or h, such as 90s or 1.5m")
 		}
 		*field = max(d, time.Millisecond) // in a Config, 0 means the default
 		return nil
 	}
+}
+
+// These are NewServer's own checks, made early so that an error has the name that was typed.
+
+func checkOrigin(origin string) error {
+	_, err := sockets.NewUpgrader(sockets.Config{Origins: []string{origin}})
+	return err
+}
+
+func checkProxy(proxy string) error {
+	if err := checkProxies(address.Config{Proxies: []string{proxy}}); err != nil {
+		return fmt.Errorf("proxy %q: %w", proxy, err)
+	}
+	return nil
+}
+
+func checkHeader(header string) error { return checkProxies(address.Config{Header: header}) }
+
+func checkProxies(config address.Config) error {
+	_, err := address.NewResolver(config)
+	return errors.Unwrap(err)
+}
+
+func checkPublicURL(url string) error {
+	_, err := admission.SocketURL(url, Mount)
+	return err
 }

@@ -2,6 +2,7 @@ package umpire_test
 
 import (
 	"flag"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -59,12 +60,12 @@ func TestSettingsAreReadAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 	const a, b = "https://a.example", "http://[::1]"
-	for _, typed := range []string{a + "," + b, a + ", " + b + ",", a + " " + b, a + ";" + b, a + "\r\n" + b + "\r\n", `"` + a + `,` + b + `"`, `["` + a + `", "` + b + `"]`} {
+	for _, typed := range []string{a + "," + b, a + ", " + b + ",", a + " " + b, a + "\r\n" + b + "\r\n", `"` + a + `,` + b + `"`} {
 		if got, _, err := parse(t, umpire.Config{}, []string{"ORIGINS=" + typed}); !reflect.DeepEqual(got.Origins, []string{a, b}) || err != nil {
 			t.Errorf("the origins %q gave %q, %v", typed, got.Origins, err)
 		}
 	}
-	for _, typed := range []string{"90s", "90 s", "90S", "'90s'", "1m30s", "1.5m", "90 seconds", "1 min 30 sec", "90000ms", "0.025 hours"} {
+	for _, typed := range []string{"90s", "'90s'", "1m30s", "1.5m", "90000ms"} {
 		if got, _, err := parse(t, umpire.Config{}, nil, "-drain", typed); got.DrainTimeout != 90*time.Second || err != nil {
 			t.Errorf("the time %q gave %v, %v", typed, got.DrainTimeout, err)
 		}
@@ -78,13 +79,19 @@ func TestASettingThatCannotBeReadIsNamed(t *testing.T) {
 	for _, variable := range []string{
 		"PORT=http", "PORT=80800", "PORT=-1", "PORT=8,080", "PORT=$PORT", "PORT=tcp://10.0.0.1:80", "PORT=localhost:",
 		"DRAIN_TIMEOUT=30", "DRAIN_TIMEOUT=1,5m", "DRAIN_TIMEOUT=-5s", "DRAIN_TIMEOUT=1:30", "PROXY_HOPS=two",
+		"DRAIN_TIMEOUT=90 seconds", "PROXY_HOPS=-1", "PROXY_HEADER=X Real IP", "PROXIES=10.0.0.1, localhost", "PROXIES=10.0.0.1;10.0.0.2",
+		`ORIGINS=["a.example"]`, "ORIGINS=[a.example]", "ORIGINS=https://a.example/game", "PATH_PREFIX=https://a.example/game", "PUBLIC_URL=one",
 	} {
 		name, value, _ := strings.Cut(variable, "=")
-		if _, _, err := parse(t, umpire.Config{}, []string{variable}); err == nil || !strings.Contains(err.Error(), "$"+name+` is "`+value+`": give`) {
+		if _, _, err := parse(t, umpire.Config{}, []string{variable}); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("$%s is %q: ", name, value)) || strings.Contains(err.Error(), "Config") {
 			t.Errorf("%s gave %v", variable, err)
 		}
 	}
-	for want, args := range map[string][]string{`-drain is "30"`: {"-drain", "30"}, `"b.example" is not a flag`: {"-origins", "a.example,", "b.example"}} {
+	for want, args := range map[string][]string{
+		`-drain is "5 min": give a number and then s, m or h`:  {"-drain", "5 min"},
+		`"b.example" is not a flag`:                            {"-origins", "a.example,", "b.example"},
+		`-proxy-hops is "2": X-Real-Ip holds only one address`: {"-proxy-hops", "2", "-proxy-header", "X-Real-IP"},
+	} {
 		if _, _, err := parse(t, umpire.Config{}, nil, args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", args, err)
 		}

@@ -1,6 +1,7 @@
 package address
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -42,11 +43,11 @@ func (c Config) header() (string, error) {
 	}
 	switch {
 	case !headerName.MatchString(name):
-		return "", fmt.Errorf(`umpire: Config.ProxyHeader is %q: give one header's name, such as "X-Real-IP"`, c.Header)
+		return "", fmt.Errorf(`umpire: Config.ProxyHeader is %q: %w`, c.Header, errors.New(`give one header's name, such as "X-Real-IP"`))
 	case c.Hops < 0 || c.Hops > maxHops:
-		return "", fmt.Errorf("umpire: Config.ProxyHops is %d: give 1 to %d, where 1 is the last entry of %s", c.Hops, maxHops, name)
+		return "", fmt.Errorf("umpire: Config.ProxyHops is %d: %w", c.Hops, fmt.Errorf("give 1 to %d, where 1 is the last entry of %s", maxHops, name))
 	case c.Hops > 1 && !isList(name):
-		return "", fmt.Errorf("umpire: Config.ProxyHops is %d, but Config.ProxyHeader %s holds only one address: set one of the two", c.Hops, name)
+		return "", fmt.Errorf("umpire: Config.ProxyHops is %d, with Config.ProxyHeader: %w", c.Hops, fmt.Errorf("%s holds only one address, so give the header or the hops, not both", name))
 	}
 	return name, nil
 }
@@ -61,7 +62,7 @@ func (c Config) proxies() (set, error) {
 		if addr, notAddr := netip.ParseAddr(text); notAddr == nil {
 			prefix = netip.PrefixFrom(addr, addr.BitLen())
 		} else if err != nil {
-			return nil, fmt.Errorf(`umpire: Config.Proxies has %q: give an IP address or a range, such as "192.0.2.1" or "10.0.0.0/8"`, text)
+			return nil, fmt.Errorf(`umpire: Config.Proxies has %q: %w`, text, errors.New(`give an IP address or a range, such as "192.0.2.1" or "10.0.0.0/8"`))
 		}
 		if prefix.Addr().Is4In6() && prefix.Bits() >= 96 {
 			prefix = netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-96)
