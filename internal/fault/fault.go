@@ -1,4 +1,4 @@
-// Package fault reports a panic of a game's code: to the log, and to `umpire dev` if that runs the game.
+// Package fault reports where a game's code has panicked or is stuck: to the log, and to `umpire dev` if that runs the game.
 // Nothing here is ever sent to a client.
 package fault
 
@@ -8,8 +8,8 @@ import (
 	"log"
 	"log/slog"
 	"os"
-	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +19,7 @@ const Variable = "UMPIRE_DEV_FAULTS"
 // maxFrames bounds a stack. The innermost are kept.
 const maxFrames = 100
 
-// A Report is one panic.
+// A Report is one fault.
 type Report struct {
 	What  string // such as "the room panicked"
 	Cause string // may hold players' text
@@ -32,51 +32,54 @@ type Frame struct {
 	Line           int
 }
 
-// plainHandler is the type that slog has until a program chooses another. It writes for a person to read.
-var plainHandler = reflect.TypeOf(slog.Default().Handler())
+// plain reports whether a log has the handler that slog starts with, which writes for a person to read.
+// Its type is not exported, and an init function may have replaced the default before this package could look.
+func plain(to *slog.Logger) bool { return fmt.Sprintf("%T", to.Handler()) == "*slog.defaultHandler" }
 
 // Log reports the panic that its goroutine is recovering from, so a deferred function must call it.
-//
-// The cause and args stay in one record, where the handler escapes them. The stack holds only
-// the program's own names, so it can follow on lines of its own, unless the log is one for machines.
 func Log(to *slog.Logger, what, cause string, args ...any) {
-	report := Report{What: what, Cause: cause, Stack: stack()}
+	counters := make([]uintptr, maxFrames)
+	calls := framesOf(counters[:runtime.Callers(1, counters)])
+	recovery := slices.IndexFunc(calls, func(f Frame) bool { return f.Function == "runtime.gopanic" })
+	Report{What: what, Cause: cause, Stack: withoutRuntime(calls[recovery+1:])}.Log(to, append([]any{"panic", cause}, args...)...)
+}
+
+// Log writes r.What as an error, with the args and the stack.
+//
+// The args stay in one record, where the handler escapes them. The stack holds only
+// the program's own names, so it can follow on lines of its own, unless the log is one for machines.
+func (r Report) Log(to *slog.Logger, args ...any) {
 	var lines strings.Builder
-	for _, frame := range report.Stack {
+	for _, frame := range r.Stack {
 		fmt.Fprintf(&lines, "\t%s\n\t\t%s:%d\n", frame.Function, frame.File, frame.Line)
 	}
-	args = append([]any{"panic", cause}, args...)
 	switch file := os.Getenv(Variable); {
 	case file != "":
-		to.Error(what, args...)
+		to.Error(r.What, args...)
 		fmt.Fprint(os.Stderr, lines.String())
-		if err := report.appendTo(file); err != nil {
-			to.Warn("cannot tell umpire dev of a panic", "error", err)
+		if err := r.appendTo(file); err != nil {
+			to.Warn("cannot tell umpire dev of a fault", "error", err)
 		}
-	case reflect.TypeOf(to.Handler()) == plainHandler:
-		to.Error(what, args...)
+	case plain(to):
+		to.Error(r.What, args...)
 		fmt.Fprint(log.Writer(), lines.String())
 	default:
-		to.Error(what, append(args, "stack", lines.String())...)
+		to.Error(r.What, append(args, "stack", lines.String())...)
 	}
 }
 
-// stack returns the calls that led to the panic, innermost first, without the runtime's or the recovery's.
-func stack() (calls []Frame) {
-	counters := make([]uintptr, maxFrames)
-	frames := runtime.CallersFrames(counters[:runtime.Callers(1, counters)])
-	panicking := false
+func framesOf(counters []uintptr) (calls []Frame) {
+	frames := runtime.CallersFrames(counters)
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		switch {
-		case frame.Function == "runtime.gopanic":
-			panicking = true
-		case panicking && !strings.HasPrefix(frame.Function, "runtime."):
-			calls = append(calls, Frame{frame.Function, frame.File, frame.Line})
-		}
+		calls = append(calls, Frame{frame.Function, frame.File, frame.Line})
 	}
 	return calls
+}
+
+func withoutRuntime(calls []Frame) []Frame {
+	return slices.DeleteFunc(calls, func(f Frame) bool { return strings.HasPrefix(f.Function, "runtime.") })
 }
 
 func (r Report) appendTo(name string) error {

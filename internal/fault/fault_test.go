@@ -8,7 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -58,5 +61,31 @@ func TestDevIsToldWhateverTheLog(t *testing.T) {
 	var report Report
 	if err := json.Unmarshal(text, &report); err != nil || report.Cause != forgery || !strings.HasSuffix(report.Stack[0].Function, ".guilty") {
 		t.Errorf("the report is %s: %v", text, err)
+	}
+}
+
+func spin(started, stop *atomic.Bool) {
+	started.Store(true)
+	for !stop.Load() {
+	}
+}
+
+func TestALoopIsFoundAmongOtherRoomsAndItsOwnGoroutines(t *testing.T) {
+	var started, stop atomic.Bool
+	defer stop.Store(true)
+	go Run("ab", func() { <-t.Context().Done() })
+	go Run("a", func() {
+		for range 3 {
+			go func() { <-t.Context().Done() }()
+		}
+		spin(&started, &stop)
+	})
+	for !started.Load() {
+		runtime.Gosched()
+	}
+	all := Snapshot()
+	stack := all.Stack("a")
+	if !slices.ContainsFunc(stack, func(f Frame) bool { return strings.HasSuffix(f.Function, ".spin") }) || all.Stack("b") != nil {
+		t.Errorf("the stack is %v", stack)
 	}
 }

@@ -99,7 +99,7 @@ func TestAStuckRoomIsLoggedUnlistedAndFreedWithNobodyTryingIt(t *testing.T) {
 		r.OnLeave(func(*game.Player) { left <- r.Failed() })
 		r.Post(func() { <-release })
 	})
-	s.AwaitLog("ERROR", "not ticking", p.Room)
+	s.AwaitLog("ERROR", "not ticking", p.Room, "faults_test.go:")
 	s.AwaitPlayers(0)
 	p.WantClosed(wire.CloseRoomFailed, "fault")
 	s.AwaitLog("room closed")

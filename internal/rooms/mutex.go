@@ -15,8 +15,11 @@ type mutex struct {
 
 // log needs the lock.
 func (m *mutex) log(to *slog.Logger, level slog.Level, msg string, args ...any) {
-	m.lines = append(m.lines, func() { to.Log(context.Background(), level, msg, args...) })
+	m.later(func() { to.Log(context.Background(), level, msg, args...) })
 }
+
+// later is log for a line that takes work to make.
+func (m *mutex) later(write func()) { m.lines = append(m.lines, write) }
 
 // Unlock then writes the lines, on the caller's goroutine.
 func (m *mutex) Unlock() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/wire"
@@ -72,7 +73,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 			r.forget()
 		}()
 		r.log.Debug("room opened")
-		r.runner.Run(t.epoch)
+		fault.Run(plan.ID, func() { r.runner.Run(t.epoch) })
 	}()
 	return r
 }

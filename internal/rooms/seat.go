@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/wire"
@@ -104,7 +105,7 @@ func (r *room) whyAbsent(ctx context.Context) error {
 	}
 	r.table.mu.Lock()
 	defer r.table.mu.Unlock()
-	r.markStuck()
+	r.markStuck(fault.Snapshot)
 	return ErrStuck
 }
 

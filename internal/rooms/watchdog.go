@@ -2,8 +2,10 @@ package rooms
 
 import (
 	"log/slog"
+	"sync"
 	"time"
 
+	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 )
 
@@ -32,9 +34,10 @@ func (t *Table) watch() {
 		case <-t.drained:
 			return
 		}
+		snapshot := sync.OnceValue(fault.Snapshot) // one serves all the rooms that stuck together
 		t.mu.Lock()
 		for _, r := range t.rooms {
-			r.look()
+			r.look(snapshot)
 		}
 		t.mu.Unlock()
 	}
@@ -42,14 +45,14 @@ func (t *Table) watch() {
 
 // The methods here need Table.mu.
 
-func (r *room) look() {
+func (r *room) look(snapshot func() fault.Goroutines) {
 	if r.noticeProgress() {
 		return
 	}
 	r.progress.missed++
 	switch r.progress.missed {
 	case looksToReport:
-		r.markStuck()
+		r.markStuck(snapshot)
 	case looksToFail:
 		r.abandon()
 	}
@@ -69,11 +72,15 @@ func (r *room) noticeProgress() bool {
 	return true
 }
 
-func (r *room) markStuck() {
+func (r *room) markStuck(snapshot func() fault.Goroutines) {
 	if r.progress.stuck {
 		return
 	}
-	r.table.mu.log(r.log, slog.LevelError, "the room is not ticking, and takes no players until it does; is its code blocked, or in a loop?")
+	id := r.listing.ID
+	r.table.mu.later(func() {
+		const advice = "Is its code blocked, or in a loop?"
+		fault.Report{What: "the room is not ticking, and takes no players until it does", Cause: advice, Stack: snapshot().Stack(id)}.Log(r.log, "hint", advice)
+	})
 	r.progress.turns, r.progress.stuck = r.runner.Turns(), true
 	r.publish()
 }
