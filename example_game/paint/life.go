@@ -138,10 +138,7 @@ func (l *life) hurt(by *game.Player) {
 	a.Despawn(l.Entity())
 	a.splash(by, news.At, splatRadius)
 	a.record(by).Splats++
-	// A stalled painter can be hit, or going silent would be a shield. But they could not dodge, so it is not held against them.
-	if !p.Stalled() {
-		a.record(p).Splatted++
-	}
+	a.record(p).Splatted++ // even if they are stalled, since a rival can go silent on purpose
 	a.record(p).RespawnAt = (a.Now() + respawnTime).Seconds()
 	a.On(p.Entity()).After(respawnTime, func() {
 		if a.lives[p.Entity()] == nil { // a new round may have come first

@@ -180,7 +180,7 @@ func TestABaseSheltersUntilOneFiresAndTheSplattedComeBackThere(t *testing.T) {
 	}
 }
 
-func TestAStalledPainterIsMarkedAndCanBeSplattedButNotOnTheirRecord(t *testing.T) {
+func TestAStalledPainterIsMarkedAndGainsNothingByIt(t *testing.T) {
 	room := gametest.Open(t, New(emptyWarmUp))
 	shooter, victim := room.Join(), room.Join()
 	body := bodyOf(shooter, victim.Player)
@@ -193,7 +193,7 @@ func TestAStalledPainterIsMarkedAndCanBeSplattedButNotOnTheirRecord(t *testing.T
 	holdFire(shooter, r3.Vec{X: 30, Y: 1, Z: 12})
 	room.Until(time.Second, func() bool { return bot.Get(shooter.Me(), record).Splats == 1 })
 	room.Run(5 * time.Second)
-	if state, got := bot.Get(bodyOf(shooter, victim.Player), painter), bot.Get(victim.Me(), record); state.Stalled || got.Splatted != 0 {
+	if state, got := bot.Get(bodyOf(shooter, victim.Player), painter), bot.Get(victim.Me(), record); state.Stalled || got.Splatted != 1 {
 		t.Errorf("the victim came back as %+v, with the record %+v", state, got)
 	}
 }

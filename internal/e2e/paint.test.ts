@@ -78,8 +78,15 @@ test("an invite lands in the same room, where markup stays text and typing moves
   await host.click("#name");
   await host.keyboard.type(name);
   await host.keyboard.insertText("🇩🇪"); // only half of it fits
+  await host.keyboard.press("Home");
+  await host.keyboard.type("XYZ"); // only the first fits
+  await host.keyboard.insertText("\u0301");
+  expect(await host.inputValue("#name")).toBe(`X${name}`);
+  await host.keyboard.press("Backspace");
   await host.keyboard.press("Tab");
   expect(await host.evaluate("document.activeElement.id")).toBe("show-rooms");
+  await host.click("#name");
+  await host.keyboard.type("unwanted");
   await host.keyboard.press("Escape");
   await host.keyboard.press("Enter");
   await host.keyboard.down("d");
@@ -116,8 +123,10 @@ test("the list leads to public rooms, and a dead invite says so", async () => {
   await visitor.click(`#room-list a[href="?room=${id}"]`);
   await poll(() => ask(host, ({ room }) => room.players.size)).toBe(2);
 
-  await visitor.goto(`${server.url}/?invite=GONE`);
-  await visitor.getByText("That room was not found").waitFor();
+  for (const query of ["invite=GONE", "invite=", "room="]) {
+    await visitor.goto(`${server.url}/?${query}`);
+    await visitor.getByText("That room was not found").waitFor();
+  }
 });
 
 test("the panel's cheats get the server's verdicts", async () => {
@@ -221,6 +230,8 @@ test("quick chat is refused in plain words, and is not suspicious", async () => 
     for (const key of ["Enter", "x", "Enter"]) await page.keyboard.press(key);
   }
   expect(await page.textContent("#chat-log .note")).toBe("Not sent. Not so fast. Try again in a moment.");
+  for (const key of ["Enter", "y"]) await page.keyboard.press(key);
+  expect(await page.inputValue("#chat")).toBe("y");
   await page.waitForSelector("#verdicts .excused", { state: "attached" });
   expect(await ask(page, ({ room }) => room.me.get("suspicion"))).toBe(0);
 });

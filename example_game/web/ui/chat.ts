@@ -2,18 +2,10 @@ import type { Room } from "../gen/paint.js";
 import { explain } from "../gen/sdk/status.js";
 import { nameOf } from "../rules.ts";
 import { addLine, element, make, nameTag, stored } from "./dom.ts";
+import { limit } from "./limit.ts";
 
 /** In code points, as in chat.go. */
 const [MAX_NAME, MAX_LINE] = [16, 120];
-
-/** Keeps a field to a length, in whole characters. `maxlength` would keep half of a flag. */
-function limit(field: HTMLInputElement, max: number): void {
-  field.addEventListener("input", () => {
-    if ([...field.value].length <= max || !Intl.Segmenter) return;
-    const end = [...field.value].slice(0, max).join("").length;
-    field.value = field.value.slice(0, new Intl.Segmenter().segment(field.value).containing(end)?.index);
-  });
-}
 
 /** Shows a line from the page itself among the chat. */
 export const tell = (text: string) => addLine("chat-log", 6, make("li", "note", text));
@@ -22,6 +14,7 @@ export const tell = (text: string) => addLine("chat-log", 6, make("li", "note", 
 export function setUpChat(room: Room): void {
   const field = element<HTMLInputElement>("chat");
   limit(field, MAX_LINE);
+  field.onfocus = () => field.select();
   room.onEvent("said", ({ player, text }) => {
     const speaker = nameTag(nameOf(room, player), room.players.get(player)?.team);
     addLine("chat-log", 6, make("li", "", speaker, " ", make("bdi", "", text)));
@@ -33,7 +26,11 @@ export function setUpChat(room: Room): void {
     field.blur();
     if (!text.trim()) return;
     room.self.call("say", { text }).catch((error) => {
-      field.value ||= text;
+      // The line comes back selected, so that Enter sends it again and typing replaces it.
+      if (!field.value) {
+        field.value = text;
+        field.setSelectionRange(0, text.length);
+      }
       tell(`Not sent. ${explain(error)}`);
     });
   };
@@ -58,7 +55,11 @@ function setUpName(room: Room): void {
     "change",
     () => field.value.trim() && room.me.set("name", field.value) && saved.set(field.value),
   );
-  field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && field.blur());
+  field.addEventListener("keydown", ({ key, isComposing }) => {
+    if (isComposing) return;
+    if (key === "Escape") field.value = nameOf(room, room.me.id);
+    if (key === "Enter") field.blur();
+  });
   field.onfocus = () => field.select();
   field.onblur = show;
   room.onChange("name", show);

@@ -2,12 +2,12 @@ import { type JoinOptions, listRooms, type Room, type RoomInfo } from "../gen/pa
 import { explain } from "../gen/sdk/status.js";
 import { element, make } from "./dom.ts";
 
-/** The room that the page's address asks for. With no query, the server picks one. */
+/** The room that the page's address asks for. With no query, the server picks one. A link that was cut short finds none. */
 export function roomInAddress(): JoinOptions {
   const query = new URLSearchParams(location.search);
   return {
-    invite: query.get("invite")?.trim() || undefined,
-    room: query.get("room")?.trim() || undefined,
+    invite: query.get("invite") ?? undefined,
+    room: query.get("room")?.trim(),
     create: query.has("new"),
     private: query.get("new") === "private",
   };
