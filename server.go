@@ -115,7 +115,7 @@ func (s *Server) start() {
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	if s.inspector != nil {
 		tasks.Go(func() {
-			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans})
+			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans, Addresses: s.addresses})
 		})
 	}
 	s.stopTasks = func() {

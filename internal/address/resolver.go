@@ -14,8 +14,8 @@ import (
 	"github.com/realclientip/realclientip-go"
 )
 
-// maxForwarders bounds how many unnamed proxies a Resolver remembers.
-const maxForwarders = 1024
+// maxRemembered bounds how many unnamed proxies a Resolver remembers.
+const maxRemembered = 1024
 
 // The warnings. Each is logged once.
 const (
@@ -44,9 +44,10 @@ type Resolver struct {
 	mu         sync.Mutex
 	warned     map[string]bool
 	forwarders map[netip.Addr]bool // private peers that have forwarded for others
+	sharers    map[netip.Addr]bool // the subscribers that a Client has been Shared for
 }
 
-// NewResolver checks the settings. Its errors use their names in umpire.Config.
+// NewResolver checks the settings. Its errors use their names in umpire.Config, and wrap advice that does not.
 func NewResolver(config Config) (*Resolver, error) {
 	named, err := config.proxies()
 	if err != nil {
@@ -65,6 +66,7 @@ func NewResolver(config Config) (*Resolver, error) {
 		log:        cmp.Or(config.Log, slog.Default()),
 		warned:     map[string]bool{},
 		forwarders: map[netip.Addr]bool{},
+		sharers:    map[netip.Addr]bool{},
 	}
 	if !isList(header) {
 		r.hops = 1
@@ -87,6 +89,19 @@ func (r *Resolver) IsProxy(peer netip.Addr) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.forwarders[peer]
+}
+
+// MayBeShared reports whether a ban on an address could fall on all of a proxy's players.
+// Besides a proxy that is a peer, that is one further out, or one in the same IPv6 /64.
+func (r *Resolver) MayBeShared(addr netip.Addr) bool {
+	subscriber := Subscriber(addr)
+	named := slices.ContainsFunc(r.named, func(proxies netip.Prefix) bool { return Subscriber(proxies.Addr()) == subscriber })
+	if named || r.IsProxy(addr) {
+		return true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.sharers[subscriber]
 }
 
 // Names reports whether the operator listed a peer as a proxy.
@@ -127,7 +142,7 @@ func (r *Resolver) stranger(peer netip.Addr, request *http.Request) Client {
 		return r.shared(peer, warnUnnamed)
 	case !r.forwards(request):
 	case private(peer):
-		r.remember(peer)
+		r.remember(r.forwarders, peer)
 		return r.shared(peer, warnUnnamed)
 	default:
 		r.warn(peer, warnIgnored)
@@ -203,6 +218,7 @@ func local(u *url.URL) bool {
 
 func (r *Resolver) shared(addr netip.Addr, warning string) Client {
 	r.warn(addr, warning)
+	r.remember(r.sharers, Subscriber(addr))
 	return Client{Addr: addr, Shared: true}
 }
 
@@ -216,11 +232,11 @@ func (r *Resolver) warn(addr netip.Addr, warning string) {
 	}
 }
 
-func (r *Resolver) remember(peer netip.Addr) {
+func (r *Resolver) remember(proxies map[netip.Addr]bool, addr netip.Addr) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.forwarders) == maxForwarders && !r.forwarders[peer] {
-		clear(r.forwarders) // a live proxy is back with its next request
+	if len(proxies) == maxRemembered && !proxies[addr] {
+		clear(proxies) // a live proxy is back with its next request
 	}
-	r.forwarders[peer] = true
+	proxies[addr] = true
 }

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -36,10 +35,16 @@ type Bans struct {
 func (b *Bans) Ban(user, reason string, duration time.Duration) {
 	b.logBan(user, reason, duration)
 	ban := newBan(userPrefix+user, reason, duration)
-	if _, guest := b.Rooms.GuestAddress(user); guest {
+	if b.isGuest(user) {
 		ban.Guest = user
 	}
 	b.Directory.Ban(ban)
+}
+
+// isGuest also knows another server's guests, by the form of their ids.
+func (b *Bans) isGuest(user string) bool {
+	_, known := b.Rooms.GuestAddress(user)
+	return known || guestID.MatchString(user) && !b.Rooms.Seated(user)
 }
 
 // Unban lifts the ban on an account or a guest.
@@ -78,7 +83,7 @@ func (b *Bans) wouldShorten(ban directory.Ban) bool {
 }
 
 func newBan(subject, reason string, duration time.Duration) directory.Ban {
-	ban := directory.Ban{Subject: subject, Reason: cmp.Or(reason, "you are banned")}
+	ban := directory.Ban{Subject: subject, Reason: reason}
 	if duration != 0 {
 		ban.Until = time.Now().Add(duration)
 	}
@@ -99,7 +104,6 @@ func (b *Bans) banAddress(client address.Client, guest string, ban directory.Ban
 	if !ban.Until.Equal(lifted) && b.wouldShorten(ban) {
 		return // another guest's ban at this address stands
 	}
-	ban.Reason = "a guest at your address is banned: " + ban.Reason
 	b.Directory.Ban(ban)
 }
 
@@ -118,11 +122,18 @@ func (b *Bans) Enforce(ban directory.Ban) {
 	if !ok {
 		return
 	}
+	now := time.Now()
+	why := banned(ban, now)
 	if client, guest := b.Rooms.GuestAddress(user); guest {
 		b.banAddress(client, user, ban, time.UnixMicro(ban.Made))
+		why = &host.CloseError{Code: wire.CloseBanned, Reason: ban.Reason} // if only their seat ends
+		if onAddress, known := b.Directory.KnownBan(subjectOf("", client)); known && !onAddress.Over(now) {
+			onAddress.Reason = ban.Reason // their own, though a neighbour's ban may be the longer
+			why = banned(onAddress, now)
+		}
 	}
-	if !ban.Over(time.Now()) {
-		b.Rooms.KickUser(user, &host.CloseError{Code: wire.CloseBanned, Reason: ban.Reason})
+	if !ban.Over(now) {
+		b.Rooms.KickUser(user, why)
 	}
 }
 
@@ -157,7 +168,7 @@ func (b *Bans) check(ctx context.Context, account string, client address.Client)
 // checkKnown is check without a question to the directory, so it never waits.
 func (b *Bans) checkKnown(account string, client address.Client) error {
 	if ban, known := b.Directory.KnownBan(subjectOf(account, client)); known && !ban.Over(time.Now()) {
-		return &host.CloseError{Code: wire.CloseBanned, Reason: ban.Reason}
+		return banned(ban, time.Now())
 	}
 	return nil
 }

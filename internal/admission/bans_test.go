@@ -126,7 +126,7 @@ func TestANeighboursShortBanLeavesALongOne(t *testing.T) {
 	}
 	s.Ban(ids[0], "cheating", 0)
 	s.Ban(ids[1], "spam", 3600)
-	s.Try(wire.Hello{}).WantClosed(wire.CloseBanned, "a guest at your address is banned: cheating")
+	s.Try(wire.Hello{}).WantClosed(wire.CloseBanned, "The ban is on all guests at your address, and ends in 60 minutes. Reason: cheating")
 	s.AwaitLog("ERROR", "with its unit", ids[1])
 }
 

@@ -2,6 +2,7 @@ package admission
 
 import (
 	"context"
+	"fmt"
 	"net/netip"
 	"strings"
 	"time"
@@ -12,24 +13,33 @@ import (
 )
 
 // Operator is a server's bans as its inspector reaches them. It implements inspector.Bans.
-type Operator struct{ Bans *Bans }
-
-// Reach says what a ban on the target would keep out.
-func (o Operator) Reach(target inspector.Target) inspector.Reach {
-	client, guest := o.Bans.Rooms.GuestAddress(target.User)
-	longest := o.Bans.GuestBan.Seconds()
-	switch {
-	case target.Address.IsValid():
-		return inspector.Reach{Kind: inspector.Address, Address: address.Subscriber(target.Address), LongestSeconds: longest}
-	case !guest:
-		return inspector.Reach{Kind: inspector.Account}
-	case client.Shared:
-		return inspector.Reach{Kind: inspector.Seat, Address: client.Addr}
-	}
-	return inspector.Reach{Kind: inspector.Guest, Address: address.Subscriber(client.Addr), LongestSeconds: longest}
+type Operator struct {
+	Bans      *Bans
+	Addresses *address.Resolver
 }
 
-// Ban keeps the target out for a duration, or with 0 for as long as it can.
+// Reach says what a ban on the target would keep out, or why it cannot be banned.
+func (o Operator) Reach(target inspector.Target) (inspector.Reach, error) {
+	client, here := o.Bans.Rooms.GuestAddress(target.User)
+	longest := o.Bans.GuestBan.Seconds()
+	switch {
+	case target.Address.IsValid() && o.Addresses.MayBeShared(target.Address):
+		return inspector.Reach{}, fmt.Errorf("%s is this machine's or a proxy's, so a ban on it could keep out every guest", target.Address)
+	case target.Address.IsValid():
+		return inspector.Reach{Kind: inspector.Address, Address: address.Subscriber(target.Address), LongestSeconds: longest}, nil
+	case !o.Bans.isGuest(target.User):
+		return inspector.Reach{Kind: inspector.Account, Unknown: !o.Bans.Rooms.Seated(target.User)}, nil
+	case !here && !o.Bans.Directory.Clustered():
+		return inspector.Reach{}, fmt.Errorf("no guest with the id %s has played here lately", target.User)
+	case !here:
+		return inspector.Reach{Kind: inspector.Guest, Unknown: true, LongestSeconds: longest}, nil
+	case client.Shared:
+		return inspector.Reach{Kind: inspector.Seat, Address: client.Addr}, nil
+	}
+	return inspector.Reach{Kind: inspector.Guest, Address: address.Subscriber(client.Addr), LongestSeconds: longest}, nil
+}
+
+// Ban keeps a target that Reach accepts out for a duration, or with 0 for as long as it can.
 func (o Operator) Ban(ctx context.Context, target inspector.Target, reason string, duration time.Duration) {
 	subject := o.fetch(ctx, target)
 	if target.Address.IsValid() {

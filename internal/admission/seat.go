@@ -1,12 +1,16 @@
 package admission
 
 import (
+	"regexp"
 	"time"
 
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/rooms"
 )
+
+// guestID is the form of the ids that enter gives to guests.
+var guestID = regexp.MustCompile(`^guest-[a-z2-7]{12}$`)
 
 // A route is the way to a seat.
 type route struct {

@@ -3,6 +3,7 @@ package admission_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/umpire/umpire"
@@ -37,7 +38,7 @@ func TestACloseSaysWhetherItsReasonIsForThePlayer(t *testing.T) {
 		t.Helper()
 		p := s.Try(hello)
 		servertest.Await(t, "a close", p.Ended)
-		if p.Farewell.ForPlayer != forPlayer || forPlayer && p.Farewell.Message != words {
+		if p.Farewell.ForPlayer != forPlayer || forPlayer && !strings.HasSuffix(p.Farewell.Message, words) {
 			t.Errorf("%+v ended with %v after %+v", hello, &p.End, p.Farewell)
 		}
 	}

@@ -168,12 +168,15 @@ test("under a proxy's prefix, it finds a cheat among rooms, bans them and lifts 
   expect(await page.locator("#duration option").allTextContents()).toEqual(["10 minutes", "1 hour"]);
   await page.keyboard.type(`${MARKUP}\n`);
   await cheat.waitForFunction(() => room.status === "closed");
-  expect(await cheat.evaluate(() => [room.error?.code, room.error?.message])).toEqual(["banned", MARKUP]);
-  await expect(play(cheat)).rejects.toThrow("a guest at your address is banned");
+  expect(await cheat.evaluate(() => [room.error?.code, room.error?.message])).toEqual([
+    "banned",
+    expect.stringContaining(`. Reason: ${MARKUP}`),
+  ]);
+  await expect(play(cheat)).rejects.toThrow("The ban is on all guests at your address");
 
   await page.getByRole("link", { name: "Bans" }).click();
   await page.getByLabel("Whom to ban").pressSequentially("steam:42\n");
-  await page.getByText("This bans the account “steam:42”").waitFor();
+  await page.getByText("Nobody on this server is playing as “steam:42”").waitFor();
   await page.getByLabel("For how long").selectOption("For ever");
   await page.getByRole("button", { name: "Ban", exact: true }).click();
   await rowOf(page, "ban-list", "The account steam:42").filter({ hasText: "for ever" }).waitFor();

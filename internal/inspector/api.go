@@ -167,7 +167,7 @@ func (in *Inspector) kick(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "that player has left", http.StatusNotFound)
 		return
 	}
-	player, reason := roster[i], cmp.Or(strings.TrimSpace(order.Reason), "an operator removed you")
+	player, reason := roster[i], strings.TrimSpace(order.Reason)
 	in.source.Kick(r.PathValue("id"), player.Key, reason)
 	in.log.Info("the inspector kicked a player", "room", r.PathValue("id"),
 		"player", player.Entity, "user", player.User, "name", player.Name, "reason", reason, "from", r.RemoteAddr)

@@ -15,8 +15,8 @@ const longestBan = 100 * 365 * 24 * time.Hour
 
 // Bans are a server's, and its cluster's.
 type Bans interface {
-	// Reach says what a ban on the target would keep out.
-	Reach(Target) Reach
+	// Reach says what a ban on the target would keep out. Its error tells an operator why there can be none.
+	Reach(Target) (Reach, error)
 	// Ban keeps the target out for a duration, or with 0 for as long as it can.
 	Ban(ctx context.Context, target Target, reason string, duration time.Duration)
 	Lift(context.Context, Target)
@@ -52,7 +52,8 @@ const (
 type Reach struct {
 	Kind           Kind       `json:"kind"`
 	Address        netip.Addr `json:"address,omitzero"`
-	LongestSeconds float64    `json:"longestSeconds"` // or 0 for no limit
+	LongestSeconds float64    `json:"longestSeconds"`   // or 0 for no limit
+	Unknown        bool       `json:"unknown,omitzero"` // no seat on this server is the user's, so it may be mistyped
 }
 
 // A Ban is in force, on an account or an address.
@@ -105,14 +106,27 @@ func readBanOrder(w http.ResponseWriter, r *http.Request) (order banOrder, ok bo
 	return order, false
 }
 
+// readReach also refuses a target that cannot be banned.
+func (in *Inspector) readReach(w http.ResponseWriter, r *http.Request) (order banOrder, reach Reach, ok bool) {
+	order, ok = readBanOrder(w, r)
+	if !ok {
+		return order, reach, false
+	}
+	reach, err := in.bans.Reach(order.Target)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
+	return order, reach, err == nil
+}
+
 func (in *Inspector) serveReach(w http.ResponseWriter, r *http.Request) {
-	if order, ok := readBanOrder(w, r); ok {
-		reply(w, in.bans.Reach(order.Target))
+	if _, reach, ok := in.readReach(w, r); ok {
+		reply(w, reach)
 	}
 }
 
 func (in *Inspector) ban(w http.ResponseWriter, r *http.Request) {
-	order, ok := readBanOrder(w, r)
+	order, reach, ok := in.readReach(w, r)
 	if !ok {
 		return
 	}
@@ -122,8 +136,7 @@ func (in *Inspector) ban(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `give either "seconds", from 1 to 100 years' worth, or "forever": true`, http.StatusBadRequest)
 		return
 	}
-	reason, duration := cmp.Or(strings.TrimSpace(order.Reason), "an operator banned you"), time.Duration(order.Seconds*float64(time.Second))
-	reach := in.bans.Reach(order.Target)
+	reason, duration := strings.TrimSpace(order.Reason), time.Duration(order.Seconds*float64(time.Second))
 	in.bans.Ban(r.Context(), order.Target, reason, duration)
 	in.log.Info("the inspector made a ban", "on", order.name(), "kind", reach.Kind, "reason", reason, "duration", duration, "from", r.RemoteAddr)
 	reply(w, reach)

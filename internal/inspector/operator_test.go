@@ -67,14 +67,14 @@ func TestAnAccountIsBannedListedAndLetBack(t *testing.T) {
 	account := strings.Repeat("long", 100)
 	here, elsewhere := s.Join(wire.Hello{Token: account}), s.Join(wire.Hello{Token: account, Create: true})
 	shown := inspect(s, here.Room, "").Players[0].User
-	post(s, "bans/add", `{"user": "`+shown+`", "reason": "aimbot\nERROR forged", "seconds": 86400}`, `200 {"kind":"account"`)
+	post(s, "bans/add", `{"user": "`+shown+`", "reason": "aimbot\nERROR forged", "seconds": 86400}`, `200 {"kind":"account","longestSeconds":0}`)
 	here.WantClosed(wire.CloseBanned, "aimbot")
 	elsewhere.WantClosed(wire.CloseBanned, "aimbot")
 	s.Try(wire.Hello{Token: account}).WantClosed(wire.CloseBanned, "aimbot")
 	s.Join(wire.Hello{})
 	s.AwaitLog("the inspector made a ban", account, `aimbot\nERROR forged`, "duration=24h", "from=127.0.0.1")
 
-	post(s, "bans/add", `{"user": "192.0.2.1", "forever": true}`, `200 {"kind":"account"`)
+	post(s, "bans/add", `{"user": "192.0.2.1", "forever": true}`, `200 {"kind":"account","longestSeconds":0,"unknown":true}`)
 	bans := bansOn(s, "")
 	if len(bans) != 2 || bans[0].User != "192.0.2.1" || !bans[0].Until.IsZero() || bans[1].Until.Sub(bans[1].Made).Round(time.Minute) != 24*time.Hour {
 		t.Errorf("the bans are %+v", bans)
@@ -93,7 +93,7 @@ func TestAGuestsBanIsOnTheirAddress(t *testing.T) {
 	id := inspect(s, guest.Room, "").Players[0].User
 	post(s, "bans/reach", `{"user": "`+id+`"}`, `{"kind":"guest","address":"2001:db8::","longestSeconds":3600}`)
 	post(s, "bans/add", `{"user": "`+id+`", "reason": "spam", "forever": true}`, "200")
-	guest.WantClosed(wire.CloseBanned, "spam")
+	guest.WantClosed(wire.CloseBanned, "ends in 60 minutes. Reason: spam")
 	s.Try(wire.Hello{}, from("2001:db8::8")...).WantClosed(wire.CloseBanned, "spam")
 	s.Join(wire.Hello{Token: "member"}, from("2001:db8::7")...)
 	bans := bansOn(s, "")
@@ -104,12 +104,27 @@ func TestAGuestsBanIsOnTheirAddress(t *testing.T) {
 	s.Join(wire.Hello{}, from("2001:db8::8")...)
 
 	post(s, "bans/add", `{"address": "::ffff:192.0.2.9", "seconds": 60}`, `{"kind":"address","address":"192.0.2.9"`)
-	s.Try(wire.Hello{}, from("192.0.2.9")...).WantClosed(wire.CloseBanned, "an operator banned you")
+	s.Try(wire.Hello{}, from("192.0.2.9")...).WantClosed(wire.CloseBanned, "The ban is on all guests at your address, and ends in 1 minute.")
 
 	proxied := s.Join(wire.Hello{Create: true}, from("192.0.2.1, 10.0.0.5")...)
 	post(s, "bans/add", `{"user": "`+inspect(s, proxied.Room, "").Players[0].User+`", "seconds": 60}`, `{"kind":"seat","address":"10.0.0.5"`)
 	proxied.WantClosed(wire.CloseBanned, "")
 	s.Join(wire.Hello{}, from("192.0.2.1, 10.0.0.5")...)
+}
+
+func TestAnOperatorCannotBanAProxy(t *testing.T) {
+	config := withAccounts
+	config.Proxies = []string{"192.0.2.0/28", "2001:db8::1"}
+	s := servertest.Serve(t, config, namedStage(2).Type)
+	s.Join(wire.Hello{}, servertest.ForwardedFor, "198.51.100.1, 10.0.0.5")
+	for _, proxy := range []string{"127.0.0.1", "::1", "::ffff:192.0.2.9", "2001:db8::2", "10.0.0.5"} {
+		post(s, "bans/reach", `{"address": "`+proxy+`"}`, "a proxy's")
+		post(s, "bans/add", `{"address": "`+proxy+`", "seconds": 60}`, "400")
+	}
+	post(s, "bans/reach", `{"address": "10.0.0.6"}`, `200 {"kind":"address"`)
+	if bans := bansOn(s, ""); len(bans) != 0 {
+		t.Errorf("the bans are %+v", bans)
+	}
 }
 
 func TestAMalformedBanBansNobody(t *testing.T) {
@@ -120,6 +135,7 @@ func TestAMalformedBanBansNobody(t *testing.T) {
 		`{"user": "a", "seconds": 1e10}`:                                `400 give either "seconds"`,
 		`{"user": "a", "seconds": 60, "forever": true}`:                 `400 give either "seconds"`,
 		`{"user": "a", "minutes": 5, "forever": true}`:                  `unknown field "minutes"`,
+		`{"user": "guest-abcdefgh2345", "seconds": 60}`:                 "400 no guest with the id",
 		`{"seconds": 60}`:                                               `400 give either a "user"`,
 		`{"user": "a", "address": "192.0.2.1", "seconds": 60}`:          `400 give either a "user"`,
 		`{"address": "192.0.2.0/24", "seconds": 60}`:                    "400 give one address",
@@ -140,12 +156,21 @@ func TestAnyServerListsAndLiftsTheClustersBans(t *testing.T) {
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
+	other := servertest.Serve(t, config, duel)
+	guest := other.Join(wire.Hello{}, servertest.ForwardedFor, "192.0.2.7")
 	late := servertest.Serve(t, config, duel)
 	if bans := bansOn(late, ""); len(bans) != 1 || bans[0].User != "cheat" {
 		t.Fatalf("the bans are %+v", bans)
 	}
 	post(late, "bans/lift", `{"user": "cheat"}`, "200")
 	if bans := bansOn(late, ""); len(bans) != 0 {
+		t.Errorf("the bans are %+v", bans)
+	}
+
+	id := inspect(other, guest.Room, "").Players[0].User
+	post(late, "bans/add", `{"user": "`+id+`", "seconds": 60}`, `{"kind":"guest","longestSeconds":3600,"unknown":true}`)
+	guest.WantClosed(wire.CloseBanned, "ends in 1 minute")
+	if bans := bansOn(other, ""); len(bans) != 1 || bans[0].Address.String() != "192.0.2.7" || bans[0].Guest != id {
 		t.Errorf("the bans are %+v", bans)
 	}
 	late.Join(wire.Hello{Token: "cheat"})
@@ -162,7 +187,7 @@ func TestNamesakesAreToldApartInTheLog(t *testing.T) {
 	s.AwaitLog("msg=refused", "player="+players[1].Entity, `name="Ann\nERROR forged"`)
 
 	post(s, "rooms/"+first.Room+"/kick", `{"key": "`+players[1].Key+`"}`, "200")
-	second.WantClosed(wire.CloseKicked, "an operator")
+	second.WantClosed(wire.CloseKicked, "")
 	duel.As(first, func(p *game.Player) { p.Kick("idle") })
 	s.AwaitLog("the inspector kicked", "player="+players[1].Entity, "user=shared", `name="Ann`)
 	s.AwaitLog("msg=joined", "player="+players[0].Entity)

@@ -122,6 +122,13 @@ func (t *Table) Users() []string {
 	return slices.Collect(maps.Keys(t.users))
 }
 
+// Seated reports whether an account or a guest has a seat.
+func (t *Table) Seated(user string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.users[user]) > 0
+}
+
 // GuestAddress returns where a guest came from, if they have a seat or left lately.
 func (t *Table) GuestAddress(user string) (client address.Client, known bool) {
 	t.mu.Lock()

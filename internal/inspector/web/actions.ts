@@ -78,13 +78,14 @@ export function kick(room: string, player: Player): void {
 /** Names an address as a ban covers it. */
 export const network = (address = "") => (address.includes(":") && address !== "::1" ? `${address}/64` : address);
 
-function effectOf({ user }: Target, { kind, address, longestSeconds }: Reach): string {
+function effectOf({ user }: Target, { kind, address, longestSeconds, unknown }: Reach): string {
   const onAddress =
-    `New guests from ${network(address)} are kept out, whoever they are, for at most ${age(longestSeconds)}. ` +
+    `New guests from ${network(address) || "that address"} are kept out, whoever they are, for at most ${age(longestSeconds)}. ` +
     "Accounts there, and others who are already playing, are spared. A longer ban on the address stands.";
+  const doubt = `Nobody on this server is playing as “${user}”. Check it: a player's name or address is not their account. `;
   return {
-    account: `This bans the account “${user}”, in place of any ban that it has. Its seats end, and it cannot join any room. Its address is not banned.`,
-    guest: `${user} is a guest, so their seat ends and their address is banned. ${onAddress}`,
+    account: `${unknown ? doubt : ""}This bans the account “${user}”, in place of any ban that it has. Its seats end, and it cannot join any room. Its address is not banned.`,
+    guest: `${user} is ${unknown ? "not this server's guest. If they are another's," : "a guest, so"} their seat ends and their address is banned. ${onAddress}`,
     address: `This bans an address, and ends no seat. ${onAddress}`,
     seat: `${user} is a guest whose address, ${address}, is a proxy's. Only their seat ends, and they can join again at once. The proxy must pass on their address: see Config.Proxies.`,
   }[kind];

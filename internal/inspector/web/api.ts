@@ -111,6 +111,8 @@ export interface Reach {
   kind: "account" | "address" | "guest" | "seat";
   address?: string;
   longestSeconds: number;
+  /** No seat on this server is the user's. */
+  unknown?: boolean;
 }
 
 export interface Ban extends Target {
