@@ -167,6 +167,7 @@ func (c *Conn) connect(ctx context.Context, resume string) error {
 			return err
 		}
 		home, _ := url.Parse(c.home) // it has been dialled
+		home.Path = strings.TrimRight(home.Path, "/")
 		next, err := home.Parse(redirect.URL)
 		if err != nil {
 			return fmt.Errorf("malformed redirect: %w", err)

@@ -1,4 +1,4 @@
-import { address, mounts } from "./address.ts";
+import { address } from "./address.ts";
 import { type ErrorCode, malformed, UmpireError, wrap } from "./errors.ts";
 import { Listeners, Mailbox } from "./listeners.ts";
 import type { JoinOptions, Socket } from "./options.ts";
@@ -20,11 +20,9 @@ const HANDSHAKE_MS = 15000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 const MAX_REDIRECTS = 4;
-/** A killed server draws redirects until its lease ends, which is within these tries. */
-const REJOINS = 5;
+/** How long a join tries again for a saved seat, or after a redirect: a killed server draws those until its lease ends. */
+const REJOIN_MS = 5000;
 const REJOIN_GAP_MS = 1000;
-/** How often a refreshed page tries again for its seat, when a server took the hello and gave no verdict. */
-const SEAT_RETRIES = 3;
 /** What ends a try at resuming and leaves the seat, and its token, as they were. */
 const PASSING = ["lost", "timeout", "unavailable"];
 /** What a refreshed page is told of its seat, where any other refusal has it join anew. */
@@ -43,11 +41,10 @@ export class Connection {
   status: Status = "reconnecting";
   stalled = false;
   error: UmpireError | undefined;
-  /** The mount that is being tried, or that answered. */
-  home: string;
+  /** The server's mount. */
+  readonly home: string;
 
   readonly #options: JoinOptions;
-  readonly #mounts: string[];
   readonly #now: () => number;
   readonly #ended = new AbortController();
   readonly #store: SeatStore | undefined;
@@ -64,16 +61,15 @@ export class Connection {
   #retries = 0;
   #retry: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(url: string | URL | undefined, options: JoinOptions) {
+  constructor(home: string, options: JoinOptions) {
     const { signal } = this.#ended;
     this.#options = options;
-    this.#mounts = mounts(url);
-    this.home = this.#mounts[0];
+    this.home = home;
     this.#now = options.now ?? (() => performance.now());
     this.joined = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
-    if (options.resume !== false) this.#store = new SeatStore(this.home, options);
+    if (options.resume !== false) this.#store = new SeatStore(home, options);
     onPage("pagehide", signal, () => {
       // The server forgets what was acknowledged, so the next page cannot have what this one has yet to draw.
       this.#session?.scene.agenda.flush();
@@ -97,7 +93,6 @@ export class Connection {
   #start(): void {
     this.#seat = this.#store?.take();
     this.#inherited = !!this.#seat;
-    this.home = this.#seat?.home ?? this.home;
     this.#retries = 0;
     this.#connect();
   }
@@ -162,7 +157,7 @@ export class Connection {
       opened: () => this.#transport?.send(this.#hello(token, ticket)),
       message: (kind, r) => this.#receive(kind, r),
       quiet: (ms) => this.#quiet(ms),
-      ended: (error, code) => (code === "protocol" ? this.#close(error) : this.#lose(error, code)),
+      hungUp: (error, code) => (code === "protocol" ? this.#close(error) : this.#lose(error, code)),
     };
     try {
       const socket: Socket = this.#options.socket?.(url, wire.SUBPROTOCOL) ?? new WebSocket(url, wire.SUBPROTOCOL);
@@ -170,7 +165,8 @@ export class Connection {
       socket.addEventListener("close", () => this.#retryNow());
       this.#transport = new Transport(socket, receiver, this.stats);
     } catch (cause) {
-      this.#close(wrap(cause, "unreachable", `cannot open ${url}`));
+      const advice = globalThis.WebSocket || this.#options.socket ? "" : " without the socket option";
+      this.#close(wrap(cause, "unreachable", `cannot open ${url}${advice}`));
     }
   }
 
@@ -216,7 +212,7 @@ export class Connection {
     this.#session ??= new Session(host, welcome);
     this.#welcomed = true;
     if (welcome.final) return; // It has no token, and the old one is needed again if its sync or its close is lost.
-    this.#seat = this.#store && welcome.resume ? { home: this.home, url: this.#url, token: welcome.resume } : undefined;
+    this.#seat = this.#store && welcome.resume ? { url: this.#url, token: welcome.resume } : undefined;
     if (this.#seat) this.#store?.save(this.#seat, welcome);
   }
 
@@ -224,7 +220,7 @@ export class Connection {
   #redirect({ url, ticket }: wire.Redirect): void {
     this.#redirects++;
     if (this.#redirects > MAX_REDIRECTS) throw new UmpireError("redirected", "too many redirects");
-    this.#dial(address(url, this.home), ticket);
+    this.#dial(address(url, this.home.replace(/\/*(\?.*)?$/, "")), ticket);
   }
 
   #sync(r: Reader, kind: number): void {
@@ -240,7 +236,11 @@ export class Connection {
     const session = this.#session;
     if (!session || this.status !== "connected") return;
     if (ms) session.poll();
-    const stalled = ms > STALL_MS + (1000 * session.welcome.framesPerSync) / session.welcome.tickRate;
+    this.#setSilent(ms > STALL_MS + (1000 * session.welcome.framesPerSync) / session.welcome.tickRate);
+  }
+
+  #setSilent(silent: boolean): void {
+    const stalled = silent || this.status !== "connected";
     if (stalled === this.stalled) return;
     this.stalled = stalled;
     this.onStall.emit(stalled);
@@ -264,33 +264,32 @@ export class Connection {
     else if (!PASSING.includes(code) || !this.#seat) this.#close(error);
     else if (this.#now() - this.#droppedAt > session.welcome.resumeMs) {
       this.#close(new UmpireError("lost", `cannot resume: ${error.message}`));
-    } else if (this.#retries && !this.#welcomed && !this.#redirects && this.#url !== this.home) {
-      this.#dial(this.home); // Another server may know what became of the room's.
-    } else {
+    } else if (this.#retries && !this.#welcomed && this.#away) this.#dial(this.home);
+    else {
       this.#retryIn((Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries) * (1 + Math.random())) / 2);
       session.disconnect();
       if (this.status === "connected") this.#setStatus("reconnecting", error);
     }
   }
 
+  /** Whether the last try went straight to the seat's own server. If that is silent, home may know what became of it. */
+  get #away(): boolean {
+    return !this.#redirects && this.#url !== this.home;
+  }
+
   #failToJoin(error: UmpireError, code: ErrorCode): void {
-    const answered = this.stats.bytesSent > 0;
-    const nextMount = this.#mounts[this.#mounts.indexOf(this.home) + 1];
-    if (this.#seat && PASSING.includes(code) && answered && this.#retries < SEAT_RETRIES) {
-      this.#retryIn(FIRST_RETRY_MS);
-    } else if (this.#seat && !EXPELLED.includes(code)) {
+    const undecided = this.#seat ? PASSING.includes(code) : code === "lost" && this.#redirects;
+    if (undecided && this.#away) this.#dial(this.home);
+    else if (undecided && this.#now() - this.#droppedAt < REJOIN_MS) this.#retryIn(REJOIN_GAP_MS);
+    else if (!undecided && this.#seat && !EXPELLED.includes(code)) {
       // The seat that an earlier page left has gone, or is another build's, so join as if there had been none.
       this.#store?.clear();
       this.#start();
-    } else if (code !== "lost") this.#close(error);
-    else if (this.#redirects && this.#retries < REJOINS) this.#retryIn(REJOIN_GAP_MS);
-    else if (!answered && nextMount) {
-      this.home = nextMount;
-      this.#connect();
     } else {
-      const tried = answered ? this.#url : this.#mounts.join(" or ");
-      const advice = "check that the server is running and allows this page's origin, and the page's connect-src";
-      this.#close(new UmpireError("unreachable", `cannot join ${tried}: ${error.message}; ${advice}`));
+      if (undecided) this.#store?.release(); // No server has said that the seat has gone.
+      const ofPage = globalThis.location ? " and allows this page's origin, and the page's connect-src" : "";
+      const why = `cannot join ${this.#url}: ${error.message}; check that the server is running${ofPage}`;
+      this.#close(code === "lost" ? new UmpireError("unreachable", why) : error);
     }
   }
 
@@ -308,6 +307,7 @@ export class Connection {
   #setStatus(status: Status, error: UmpireError | undefined): void {
     this.status = status;
     this.error = error;
+    this.#setSilent(false);
     this.onStatus.emit(status, error);
   }
 }

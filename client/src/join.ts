@@ -1,4 +1,4 @@
-import { below, mounts } from "./address.ts";
+import { address, atMount, below } from "./address.ts";
 import { Connection } from "./connection.ts";
 import { invalid, UmpireError, wrap } from "./errors.ts";
 import type { JoinOptions } from "./options.ts";
@@ -8,6 +8,7 @@ import type { AnySchema, Schema } from "./schema.ts";
 /**
  * Joins a room, and resolves once its state is in. The address is where the server is
  * mounted: relative, http(s) or ws(s), and by default `/umpire` on the page's origin, under its path prefix if it has one.
+ * A page's address means the server beside it, and a link's `invite` is kept.
  */
 export function join<S extends Schema = AnySchema>(options?: JoinOptions): Promise<Room<S>>;
 export function join<S extends Schema = AnySchema>(
@@ -21,11 +22,11 @@ export async function join(first?: string | URL | JoinOptions, second?: JoinOpti
       if (typeof value !== "string" && value !== undefined) invalid(`${key}.${name} must be a string, not ${value}`);
     }
   }
-  // An empty field must not lead to a public room.
-  const { room, invite, create } = options;
-  if ((room ?? invite) === "" && !invite && !create) throw new UmpireError("not-found", "the room or invite is empty");
-  const connection = new Connection(url, options);
-  return new Room(connection, await connection.joined);
+  const invite = new URL(address(url ?? "/")).searchParams.get("invite") ?? undefined;
+  return atMount(url, ["unreachable"], async (mount) => {
+    const connection = new Connection(mount, { invite, ...options });
+    return new Room(connection, await connection.joined);
+  });
 }
 
 function isAddress(value: unknown): value is string | URL | undefined {
@@ -55,15 +56,11 @@ export function listRooms(options?: ListOptions): Promise<RoomInfo[]>;
 export function listRooms(url: string | URL | undefined, options?: ListOptions): Promise<RoomInfo[]>;
 export async function listRooms(first?: string | URL | ListOptions, second?: ListOptions): Promise<RoomInfo[]> {
   const [url, options = {}] = isAddress(first) ? [first, second] : [undefined, first];
-  let failure: unknown;
-  for (const mount of mounts(url)) {
-    try {
-      return await listAt(mount, options);
-    } catch (cause) {
-      failure ??= wrap(cause, "unreachable", `cannot list the rooms at ${mount}`);
-    }
-  }
-  throw failure;
+  return atMount(url, ["unreachable", "not-found"], (mount) =>
+    listAt(mount, options).catch((cause) => {
+      throw wrap(cause, "unreachable", `cannot list the rooms at ${mount}`);
+    }),
+  );
 }
 
 async function listAt(mount: string, { type, signal }: ListOptions): Promise<RoomInfo[]> {

@@ -35,11 +35,11 @@ const MAX_KEPT = 1000;
 export class Mailbox<A extends unknown[]> extends Listeners<A> {
   #kept: A[] | undefined = [];
 
-  /** One that only watches does not count as the first. */
-  override add(callback: (...args: A) => void, watches?: boolean): Unsubscribe {
+  /** One that only peeks does not count as the first. */
+  override add(callback: (...args: A) => void, peeks?: boolean): Unsubscribe {
     const kept = this.#kept ?? [];
     const unsubscribe = super.add(callback);
-    if (!watches) this.#kept = undefined;
+    if (!peeks) this.#kept = undefined;
     for (const args of kept) guarded(callback, ...args);
     return unsubscribe;
   }

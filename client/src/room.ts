@@ -87,7 +87,7 @@ export class Room<S extends Schema = AnySchema> {
     return this.#connection.status;
   }
 
-  /** Whether the server has gone silent. It is set within a second, and cleared when the server speaks again. */
+  /** Whether the server has gone silent or the room is not connected. It is cleared when the server speaks again. */
   get stalled(): boolean {
     return this.#connection.stalled;
   }
@@ -204,17 +204,17 @@ export class Room<S extends Schema = AnySchema> {
     return this.#connection.onStatus.add((status, error) => this.#silent || callback(status, error));
   }
 
-  /** Fires when `stalled` changes. The status stays "connected" until the link is given up. */
+  /** Fires when `stalled` changes. In a silence the status stays "connected" until the link is given up. */
   onStall(callback: (stalled: boolean) => void): Unsubscribe {
-    return this.#connection.onStall.add(callback);
+    return this.#connection.onStall.add(this.#untilLeft(callback));
   }
 
   /**
    * Fires when the server is about to stop or is overloaded, or has dropped events that this player missed.
-   * The first listener also gets, at once, the notices that came before it. One that only `watches`,
-   * as a library's should, gets them and leaves them for the game's.
+   * The first listener also gets, at once, the notices that came before it. With `peek`,
+   * as a library's should have, it gets them and leaves them for the game's.
    */
-  onNotice(callback: (notice: Notice) => void, watches?: boolean): Unsubscribe {
-    return this.#connection.onNotice.add(this.#untilLeft(callback), watches);
+  onNotice(callback: (notice: Notice) => void, options?: { peek?: boolean }): Unsubscribe {
+    return this.#connection.onNotice.add(this.#untilLeft(callback), options?.peek);
   }
 }

@@ -4,11 +4,12 @@ import { withStorage } from "./storage.ts";
 
 /** How many seats a tab remembers of one server and room type. Those of rooms that it never returns to make way. */
 const MAX_SEATS = 16;
+/** Tells this page from the earlier ones of its tab. */
+const PAGE = Math.random();
 
 /** Where and how to take a seat back. */
 export interface Seat {
-  /** The mount that was joined, and where that led. */
-  home: string;
+  /** Where the join led. */
   url: string;
   token: string;
   /** The last sync that an earlier page applied. */
@@ -23,10 +24,16 @@ interface Saved extends Seat {
   spectator: boolean;
   /** The options that found the room. Other ones ask for another room. */
   wish: string;
-  /** Whether the room was asked for by its id or invite. */
-  named: boolean;
-  /** Whether the page that held the seat has gone. */
-  free: boolean;
+  /** The id or invite that the room was asked for by, as it was typed. */
+  name: string | undefined;
+  /** The page that holds the seat, or 0 once that has gone. */
+  holder: number;
+}
+
+/** Returns what counts in an invite, so that a code which is typed again in another way still finds its seat. */
+function letters(typed: string): string {
+  const upper = typed.normalize("NFKC").toUpperCase();
+  return upper.replace(/[\W_]/g, "").replace(/O/g, "0").replace(/[IL]/g, "1");
 }
 
 /**
@@ -47,21 +54,13 @@ export class SeatStore {
 
   /** Claims a seat that an earlier page left, if there is one that the options ask for. */
   take(): Seat | undefined {
-    const { room, invite, spectate } = this.#options;
     // A tab that the browser discarded had no pagehide.
     const discarded = (globalThis.document as { wasDiscarded?: boolean } | undefined)?.wasDiscarded;
-    // The server decides what an invite means. This only finds a code that it gave in what the player typed or pasted.
-    const typed = invite
-      ?.normalize("NFKC")
-      .toUpperCase()
-      .replace(/[^A-Z\d]/g, "");
-    const asked = (saved: Saved) =>
-      room ? room === saved.room : invite ? saved.invite && typed?.includes(saved.invite) : this.#wish === saved.wish;
     const seats = this.#read().filter(
-      (saved) => (saved.free || discarded) && saved.spectator === !!spectate && asked(saved),
+      (saved) => (!saved.holder || (discarded && saved.holder !== PAGE)) && this.#asksFor(saved),
     );
     // A seat that was named is left, if possible, for the join that names it again.
-    this.#hold(seats.find((saved) => !saved.named) ?? seats.pop());
+    this.#hold(seats.find((saved) => !saved.name) ?? seats.pop());
     return this.#held;
   }
 
@@ -73,24 +72,38 @@ export class SeatStore {
 
   save(seat: Seat, { room, invite, player }: Welcome): void {
     const { spectate, room: byId, invite: byInvite } = this.#options;
-    const found = { spectator: !!spectate, wish: this.#wish, named: !!(byId || byInvite) };
-    this.#hold({ ...found, ...seat, id: `${room} ${player}`, room, invite, tick: 0, free: false });
+    const found = { spectator: !!spectate, wish: this.#wish, name: byId || byInvite };
+    this.#hold({ ...found, ...seat, id: `${room} ${player}`, room, invite, tick: 0, holder: PAGE });
   }
 
   /** Leaves the seat for another page or another join. */
   release(tick = this.#held?.tick): void {
-    if (this.#held) this.#write(Object.assign(this.#held, { free: true, tick }));
+    if (this.#held) this.#write(Object.assign(this.#held, { holder: 0, tick }));
   }
 
   /** Forgets the seat, unless it was released. */
   clear(): void {
-    if (this.#held && !this.#held.free) this.#write();
+    if (this.#held?.holder) this.#write();
     this.#held = undefined;
+  }
+
+  #asksFor(saved: Saved): boolean {
+    const { room, invite, create, spectate } = this.#options;
+    const name = room || invite;
+    if (saved.spectator !== !!spectate) return false;
+    // What the server once took for this room's name still is, whatever its rules.
+    if (name)
+      return (
+        name === saved.name ||
+        (room ? room === saved.room : !!saved.invite && letters(name).includes(letters(saved.invite)))
+      );
+    // An empty name is for the server to refuse.
+    return (create || (room ?? invite) !== "") && this.#wish === saved.wish;
   }
 
   #hold(saved: Saved | undefined): void {
     this.#held = saved;
-    if (saved) this.#write(Object.assign(saved, { free: false }));
+    if (saved) this.#write(Object.assign(saved, { holder: PAGE }));
   }
 
   #read(): Saved[] {

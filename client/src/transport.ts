@@ -25,7 +25,7 @@ export interface Receiver {
   /** Is told, after each message and then each POLL_MS, how long the silence is beyond what the server announced. */
   quiet(ms: number): void;
   /** The link is of no more use. `code` is what happened to it, where `error` may have a code of the game's. */
-  ended(error: UmpireError, code: ErrorCode): void;
+  hungUp(error: UmpireError, code: ErrorCode): void;
 }
 
 /** One socket. It joins the parts of syncs, times the server's silence, and works out why the link ended. */
@@ -161,6 +161,6 @@ export class Transport {
   }
 
   #end(error: UmpireError, code = error.code): void {
-    this.#receiver?.ended(error, code);
+    this.#receiver?.hungUp(error, code);
   }
 }

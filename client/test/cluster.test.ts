@@ -10,15 +10,18 @@ async function redirect(rig: Rig): Promise<void> {
   rig.line.json(wire.REDIRECT, { url: AWAY, ticket: "t" });
 }
 
-it("resolves each redirect against the mount, so that a path prefix is kept", async () => {
-  const rig = new Rig();
-  void rig.join({}, "https://play.test/games/7/umpire");
-  for (const url of ["./one/umpire", "./two/umpire"]) {
-    await rig.line.open();
-    rig.line.json(wire.REDIRECT, { url });
-  }
-  expect(rig.line.url).toBe("wss://play.test/games/7/two/umpire");
-});
+it.each(["umpire", "umpire/", "umpire/?a=/b"])(
+  "resolves each redirect beside %s, and so keeps a prefix",
+  async (mount) => {
+    const rig = new Rig();
+    void rig.join({}, `https://play.test/games/7/${mount}`);
+    for (const url of ["./one/umpire", "./two/umpire"]) {
+      await rig.line.open();
+      rig.line.json(wire.REDIRECT, { url });
+    }
+    expect(rig.line.url).toBe("wss://play.test/games/7/two/umpire");
+  },
+);
 
 describe("when a server of a cluster has been killed", () => {
   it("starts a join again if it is sent there", async () => {

@@ -22,24 +22,8 @@ describe("joining", () => {
     expect(rig.line.url).toBe(dialled);
   });
 
-  it("tries the usual mount of a bare origin, then its root, and names both", async () => {
-    const rig = new Rig();
-    const joining = rig.join({}, "http://localhost:8080");
-    for (let tries = 0; tries < 2; tries++) rig.line.hangUp(1006);
-    await expect(joining).rejects.toThrow("cannot join ws://localhost:8080/umpire or ws://localhost:8080/: ");
-    expect(rig.lines.map((line) => line.url)).toEqual(["ws://localhost:8080/umpire", "ws://localhost:8080/"]);
-  });
-
-  it.each([{ invite: "" }, { room: "" }, { room: "", invite: "" }])(
-    "does not take %j for any room",
-    async (options) => {
-      const rig = new Rig();
-      await expect(rig.join(options)).rejects.toMatchObject({ code: "not-found" });
-      expect(rig.lines).toEqual([]);
-    },
-  );
-
   it("does not wait for a close that a blocked socket never has", async () => {
+    vi.stubGlobal("location", { href: "https://play.test/" });
     const rig = new Rig();
     const failure = rig.join().catch((error) => error);
     rig.line.dispatchEvent(new Event("error"));

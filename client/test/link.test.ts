@@ -80,6 +80,21 @@ describe("a stall", () => {
     expect(log.map(([stalled]) => stalled)).toEqual([true, false]);
   });
 
+  it("is also any time in which the room is not connected", async () => {
+    const { rig, room, log } = await watched();
+    rig.line.hangUp(1001);
+    await rig.wait(250);
+    await rig.line.accept(undefined, { resumed: true }, 700);
+    rig.line.hangUp(4010);
+    expect([log.map(([stalled]) => stalled), room.stalled]).toEqual([[true, false, true], true]);
+  });
+
+  it("is not told to a game that has left", async () => {
+    const { room, log } = await watched();
+    room.leave();
+    expect([log, room.stalled]).toEqual([[], true]);
+  });
+
   it("is not a slow room's time between syncs", async () => {
     const { rig, log } = await watched({ tickRate: 1, framesPerSync: 2 });
     await rig.wait(2400);

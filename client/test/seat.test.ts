@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { describe, expect, it, vi } from "vitest";
 import type { JoinOptions } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
-import { Rig, records, THING, welcome } from "./rig.ts";
+import { Rig, records, THING, URL, welcome } from "./rig.ts";
 
 /** Loads a page in a tab that has this storage, and returns a way to leave it, which returns a way to come Back. */
 function load(storage: Map<string, string>) {
@@ -42,6 +42,8 @@ describe("a page refresh", () => {
     for (const wish of [
       { invite: "OTHER" },
       { room: "r2" },
+      { room: "" },
+      { invite: "" },
       { create: true },
       { spectate: true },
       { type: "b" },
@@ -81,22 +83,62 @@ describe("a page refresh", () => {
     expect([heard, rig.line.hello?.tick]).toEqual([["hi"], 602]);
   });
 
-  it("tries for its seat a few times if the link drops before the welcome", async () => {
+  it.each([
+    ["no socket opens", 1006, "unreachable"],
+    ["the link drops", 1006, "unreachable"],
+    ["the server is busy", 4013, "unavailable"],
+  ])("tries for its seat for 5 s if %s, and then keeps it for the next join", async (when, status, code) => {
+    const storage = await leftBy({});
+    load(storage);
+    const rig = new Rig();
+    const failure = rig.join().catch((error) => error.code);
+    for (let tries = 0; tries < 6; tries++) {
+      if (when !== "no socket opens") await rig.line.open();
+      rig.line.hangUp(status);
+      await rig.wait(1000);
+    }
+    expect([await failure, rig.lines.length]).toEqual([code, 6]);
+    expect(rig.lines.filter(({ hello }) => hello && hello.resume !== "token0")).toEqual([]);
+    expect(await tokenSent(storage)).toBe("token0");
+  });
+
+  it("asks the server that it came by if its seat's own is silent, and joins anew on that one's word", async () => {
     const storage = new Map<string, string>();
     const unload = load(storage);
-    await new Rig().joined();
+    const last = new Rig();
+    void last.join();
+    await last.line.open();
+    last.line.json(wire.REDIRECT, { url: "/b/umpire" });
+    await last.line.accept();
     unload();
     load(storage);
     const rig = new Rig();
-    const joining = rig.join();
-    for (let drops = 0; drops < 4; drops++) {
-      await rig.line.open();
-      rig.line.hangUp(1006);
-      await rig.wait(250);
+    void rig.join();
+    rig.line.hangUp(1006);
+    await rig.line.open();
+    rig.line.hangUp(4015);
+    await rig.line.open();
+    expect(rig.lines.map(({ url, hello }) => [url, hello?.resume])).toEqual([
+      ["ws://localhost/b/umpire", undefined],
+      [URL, "first"],
+      [URL, undefined],
+    ]);
+  });
+
+  it("takes back a seat that a discarded page held, but none that this page holds", async () => {
+    const storage = new Map<string, string>();
+    load(storage);
+    await new Rig().joined();
+    vi.resetModules();
+    const { join } = await import("../src/index.ts");
+    load(storage);
+    vi.stubGlobal("document", { wasDiscarded: true });
+    const rig = new Rig();
+    for (let joins = 0; joins < 2; joins++) {
+      void join(URL, { socket: rig.socket });
+      await rig.line.accept();
     }
-    await rig.line.accept();
-    expect(rig.lines.map((line) => line.hello?.resume)).toEqual(["first", "first", "first", "first", undefined]);
-    (await joining).leave();
+    expect(rig.lines.map(({ hello }) => hello?.resume)).toEqual(["first", undefined]);
   });
 
   it.each([
@@ -183,10 +225,15 @@ describe("a page with several seats", () => {
   });
 });
 
-it.each(["code0", " Co-de 0.", "ＣＯＤＥ０", "CO\u200bDE0", "https://play.test/?invite=CODE0"])(
+it.each(["code0", "c0deO", " Co-de 0.", "ＣＯＤＥ０", "CO\u200bDE0", "https://play.test/?invite=CODE0"])(
   "takes the seat back for the invite %s",
   async (invite) => expect(await tokenSent(await leftBy({ invite: "CODE0" }), { invite })).toBe("token0"),
 );
+
+it.each(["CODE1", "codel", "CODEI", "?invite=%43ODE1"])("takes the seat back that was joined as %s", async (invite) => {
+  expect(await tokenSent(await leftBy({}, { invite }), { invite })).toBe("token1");
+  expect(await tokenSent(await leftBy({}, { invite }), { invite: "CODEi" })).toBe("token1");
+});
 
 describe("a join that is cancelled", () => {
   it.each([

@@ -46,7 +46,7 @@ class Tab {
       expect(String(url)).toBe("http://localhost/umpire/readyz");
       this.asked.push(this.rig.now);
       if (!this.ready) throw new TypeError("Failed to fetch");
-      return { ok: this.ready === 200 };
+      return { status: this.ready };
     });
   }
 

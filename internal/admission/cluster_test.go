@@ -45,11 +45,13 @@ func TestATypedInviteFindsItsRoomAndAnEmptyOneFindsNone(t *testing.T) {
 		say := func(keys string) *servertest.Peer {
 			return servertest.Connect(t, servertest.Dialer, s.URL).Say(fmt.Appendf(nil, `{"protocol":%d,%s}`, wire.Version, keys))
 		}
-		for _, empty := range []string{`"invite":""`, `"invite":" -"`, `"invite":"https://game.example/?invite="`, `"room":""`, `"invite":"","create":true`} {
+		for _, empty := range []string{`"invite":""`, `"invite":" -"`, `"invite":"https://game.example/?invite="`, `"room":""`} {
 			say(empty).WantClosed(wire.CloseNotFound, "empty")
 		}
-		if absent := say(`"invite":null`); !absent.Seated && absent.Redirect == nil {
-			t.Errorf("a null invite gave %v", &absent.End)
+		for _, none := range []string{`"invite":null`, `"invite":"","create":true`, `"room":"","create":true`} {
+			if p := say(none); !p.Seated && p.Redirect == nil {
+				t.Errorf("%s gave %v", none, &p.End)
+			}
 		}
 	}
 }

@@ -21,15 +21,18 @@ func (g *Gate) readHello(c *caller) error {
 		return host.Errorf(wire.CloseTimeout, "no hello arrived within %v", g.Limits.Handshake)
 	}
 	c.hello, err = parseHello(message, g.Limits)
-	c.namesRoom = namesRoom(message)
+	c.namesRoom = namesRoom(c.hello, message)
 	return err
 }
 
-// namesRoom reports whether a hello has a room or an invite, even an empty one. A
-// player who meant to join a friend and typed nothing must not land among strangers.
-func namesRoom(hello []byte) bool {
+// namesRoom reports whether a hello has a room or an invite. An empty one counts unless it asks for a new
+// room: a player who meant to join a friend and typed nothing must not land among strangers.
+func namesRoom(hello wire.Hello, message []byte) bool {
+	if named := hello.Room != "" || hello.Invite != ""; named || hello.Create {
+		return named
+	}
 	var has struct{ Room, Invite *string }
-	return json.Unmarshal(hello, &has) == nil && (has.Room != nil || has.Invite != nil)
+	return json.Unmarshal(message, &has) == nil && (has.Room != nil || has.Invite != nil)
 }
 
 // parseHello reads and checks a client's first message. No reason quotes a token.

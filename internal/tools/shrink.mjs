@@ -5,11 +5,18 @@ import { rename } from "./rename.mjs";
 
 const LIMIT = 24_000; // bytes, gzipped at the default level
 
+/** Lower case only: a second letter compresses better than a larger alphabet. */
+const LETTERS = "tieshrnoalcudfpmgybvkjqwxz";
+
+const nthName = (n) =>
+  LETTERS[n % LETTERS.length] + (n < LETTERS.length ? "" : nthName(Math.floor(n / LETTERS.length) - 1));
+
 /** Returns esbuild's output made smaller, and whether that is within the limit. */
 export async function shrink(text) {
   const { code } = await minify(await rename(text), {
     module: true,
     ecma: 2022,
+    mangle: { nth_identifier: { get: nthName } },
     compress: {
       passes: 3,
       hoist_funs: true,

@@ -4,6 +4,7 @@ import type { AnySchema, Schema } from "./schema.js";
 /**
  * Joins a room, and resolves once its state is in. The address is where the server is
  * mounted: relative, http(s) or ws(s), and by default `/umpire` on the page's origin, under its path prefix if it has one.
+ * A page's address means the server beside it, and a link's `invite` is kept.
  */
 export declare function join<S extends Schema = AnySchema>(options?: JoinOptions): Promise<Room<S>>;
 export declare function join<S extends Schema = AnySchema>(url: string | URL | undefined, options?: JoinOptions): Promise<Room<S>>;

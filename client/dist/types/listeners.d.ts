@@ -11,8 +11,8 @@ export declare class Listeners<A extends unknown[]> {
 /** Listeners whose first is also told what it missed, since a game can listen only once it has joined. */
 export declare class Mailbox<A extends unknown[]> extends Listeners<A> {
     #private;
-    /** One that only watches does not count as the first. */
-    add(callback: (...args: A) => void, watches?: boolean): Unsubscribe;
+    /** One that only peeks does not count as the first. */
+    add(callback: (...args: A) => void, peeks?: boolean): Unsubscribe;
     /** Emits, or keeps for the first listener. Past the limit the oldest makes way, unless `spare` is set. */
     post(args: A, spare?: boolean): void;
 }

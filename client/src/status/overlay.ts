@@ -119,7 +119,7 @@ export class Overlay {
       showDrain(true);
       this.#timer = setTimeout(showDrain, DRAIN_SHOWN_MS, false);
     };
-    room.onNotice(onNotice, true);
+    room.onNotice(onNotice, { peek: true });
     const onShow = ({ persisted }: PageTransitionEvent) => {
       returned = persisted;
     };

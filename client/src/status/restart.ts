@@ -1,8 +1,7 @@
-import { below } from "../address.ts";
+import { probe } from "../address.ts";
 
 const FIRST_WAIT_MS = 1000;
 const LAST_WAIT_MS = 8000;
-const ANSWER_MS = 5000;
 /** With the waits above, these take about ten minutes. */
 export const MAX_TRIES = 100;
 
@@ -13,9 +12,5 @@ export function backOff(tries: number): number {
 
 /** Returns whether the server at a mount takes new players. */
 export async function isReady(mount: string): Promise<boolean> {
-  const asking = fetch(below(mount, "readyz"), { cache: "no-store", signal: AbortSignal.timeout(ANSWER_MS) });
-  return asking.then(
-    ({ ok }) => ok,
-    () => false,
-  );
+  return (await probe(mount, "readyz")) === 200;
 }

@@ -44,7 +44,7 @@ export declare class Room<S extends Schema = AnySchema> {
     /** Steps a second. */
     get tickRate(): number;
     get status(): Status;
-    /** Whether the server has gone silent. It is set within a second, and cleared when the server speaks again. */
+    /** Whether the server has gone silent or the room is not connected. It is cleared when the server speaks again. */
     get stalled(): boolean;
     /** Why the room is reconnecting or closed. */
     get error(): UmpireError | undefined;
@@ -83,12 +83,14 @@ export declare class Room<S extends Schema = AnySchema> {
     onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
     /** Fires when the status changes, with the cause unless it is "connected". */
     onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
-    /** Fires when `stalled` changes. The status stays "connected" until the link is given up. */
+    /** Fires when `stalled` changes. In a silence the status stays "connected" until the link is given up. */
     onStall(callback: (stalled: boolean) => void): Unsubscribe;
     /**
      * Fires when the server is about to stop or is overloaded, or has dropped events that this player missed.
-     * The first listener also gets, at once, the notices that came before it. One that only `watches`,
-     * as a library's should, gets them and leaves them for the game's.
+     * The first listener also gets, at once, the notices that came before it. With `peek`,
+     * as a library's should have, it gets them and leaves them for the game's.
      */
-    onNotice(callback: (notice: Notice) => void, watches?: boolean): Unsubscribe;
+    onNotice(callback: (notice: Notice) => void, options?: {
+        peek?: boolean;
+    }): Unsubscribe;
 }
