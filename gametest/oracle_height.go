@@ -3,6 +3,10 @@ package gametest
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
 )
 
 var (
@@ -82,7 +86,11 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if above > distanceSlack {
 		return
 	}
-	m.note(airtime, late-c.wait, o.grace+silenceMargin+m.link.jitter+4*o.tick)
+	allowedLate := o.grace + 4*o.tick
+	if owner := o.ownerOf(m.entity); owner != nil && owner.May&components.MayMove == 0 { // inputs drive it
+		allowedLate += silenceMargin + m.link.jitter
+	}
+	m.note(airtime, late-c.wait, allowedLate)
 	c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return lateness(l) > max(late, o.grace)+2*o.longestLag() })
 	if around.slowed && !around.grounded {
 		c.add(o.now, y, 0)
@@ -111,8 +119,10 @@ func fallTime(metres, gravity, fastest float64) float64 {
 	return math.Sqrt(2*speeding/gravity) + max(metres-speeding, 0)/fastest
 }
 
-// longestMove is the most time that one move covers, in seconds.
-const longestMove = 0.25
+const (
+	longestMove = 0.25  // seconds that one move covers
+	grid        = 0.001 // metres. A rise within it is rounding.
+)
 
 // A diveCheck holds a fall to the time that gravity needs for it.
 type diveCheck struct {
@@ -125,7 +135,6 @@ type diveCheck struct {
 
 func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	o, y := m.oracle, m.at.Position.Y
-	const grid = 0.001                                                                     // metres. A rise within it is rounding.
 	if m.moved.Y > 0 && !around.resting && (around.slowed || m.moved.Y < grid && c.fell) { // a steep face pushes it out, and it goes on gathering speed
 		c.top = max(c.top, y)
 	} else if m.moved.Y > 0 || around.resting && (!around.slanted || !c.fell) {
@@ -137,7 +146,7 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 		*c = diveCheck{top: y, since: o.now - max(line, c.line)/2, rise: m.moved.Y, line: line}
 	}
 	c.fell = c.fell || m.moved.Y < 0
-	if around.grounded { // a slope is not a fall
+	if around.grounded || m.moved.Y < 0 && m.underSlope() { // a slope is not a fall
 		c.top += min(m.moved.Y, 0)
 	}
 	pushed := slices.ContainsFunc(allowed.boosts, func(b *boost) bool { return b.rise < 0 })
@@ -150,4 +159,11 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	sag := m.limits.body.Gravity * longestMove * longestMove / 8
 	needed, passed := fallTime(c.top-y-sag, m.limits.body.Gravity, math.MaxFloat32)-3*o.tick, o.now-c.since
 	o.note(dive, m.entity, needed-steadyPace*passed, min(max(c.silence, jitterBuffer), (o.pace-steadyPace)*passed+o.tick), c.silence)
+}
+
+// underSlope reports whether the body has just run along the underside of something, which turns it downward.
+func (m *mover) underSlope() bool {
+	body := m.limits.body.Collider(m.at.Position)
+	hit, ok := m.oracle.room.Game.Level().Sweep(body, r3.Add(body.Position, r3.Vec{Y: wallDepth}))
+	return ok && r3.Dot(hit.Normal, r3.Vec{X: m.moved.X, Z: m.moved.Z}) < 0
 }

@@ -29,6 +29,7 @@ type linkRecord struct {
 	usual       float64 // the least age of an acknowledgement
 	trip        float64 // the age of the last
 	jitter      float64 // the most by which one has varied, beyond the wait for a sync
+	step        float64 // the longest move that it has sent
 	pace        float64 // the least that its entities' ServerMax has let it catch up at, or 0
 	silences    []spell
 }
@@ -38,10 +39,10 @@ type spell struct{ length, at float64 }
 
 // A linkState is what a link excuses, in seconds, and how often it has connected.
 type linkState struct {
-	silence     float64
-	jitter      float64
-	lag         float64 // how late news from the game may take hold
-	connections int
+	silence      float64
+	jitter, step float64
+	lag          float64 // how late news from the game may take hold
+	connections  int
 }
 
 // seated starts the wait for a client's first update. A reconnect ends no wait.
@@ -59,11 +60,16 @@ func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 	if wait := linkTime - l.lastUpdate; wait > 2.5*o.tick && l.lastAct == l.lastUpdate {
 		l.pause = spell{wait, linkTime}
 	}
+	step := 0.0
 	for _, op := range ops {
 		switch op.Kind {
 		case wire.OpAck:
 			l.ack(o, op.Number)
-		case wire.OpStep, wire.OpPing, wire.OpResync:
+		case wire.OpStep:
+			step = min(op.Time.Seconds(), longestMove)
+		case wire.OpMove:
+			l.step, l.lastAct = max(l.step, step), linkTime
+		case wire.OpPing, wire.OpResync:
 		default:
 			l.lastAct = linkTime
 		}
@@ -121,7 +127,7 @@ func (l *linkRecord) state(o *Oracle) linkState {
 	}
 	silence = max(silence, o.hitch.left(o, l.pace))
 	quiet := min(l.gap(o)+longestGap, most)
-	return linkState{silence, l.jitter, o.lag(l.trip, max(2*silence, quiet)), l.connections}
+	return linkState{silence, l.jitter, l.step, o.lag(l.trip, max(2*silence, quiet)), l.connections}
 }
 
 // lag returns how late news may take hold on a link with a round trip, which silence has held up for some time.

@@ -143,7 +143,7 @@ func (c *speedCheck) allowance(m *mover) allowance {
 
 	var a allowance
 	for _, past := range c.history {
-		if past.until+longestMove >= m.heard() {
+		if past.until+max(m.oracle.tick, m.link.step) >= m.heard() {
 			a.speeds = a.or(past.speeds)
 		}
 	}

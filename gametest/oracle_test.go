@@ -111,7 +111,7 @@ func TestTheOracleDrawsEachLineWhereItIsStated(t *testing.T) {
 		"keeping a limit that was lowered": {func(tr *trial, x float64) {
 			tr.limit.Max = 4
 			tr.move(time.Duration(x*1e9), r3.Vec{Z: 8})
-		}, 0.9, 1.05, "pace"},
+		}, 0.7, 0.83, "pace"},
 		"jumping":  {func(tr *trial, x float64) { tr.jump(x, 0) }, 9.1, 9.2, "height"},
 		"hovering": {func(tr *trial, x float64) { tr.jump(9, x) }, 1, 1.15, "airtime"},
 		"jumping with a push": {func(tr *trial, x float64) {

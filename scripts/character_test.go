@@ -134,7 +134,7 @@ func TestAnHonestCharacterIsNeverCorrected(t *testing.T) {
 }
 
 func TestAnOutageCostsAtMostThreeCorrections(t *testing.T) {
-	for _, stall := range []time.Duration{1300, 1400, 1750, 3000, 8000} {
+	for _, stall := range []time.Duration{1100, 1300, 1400, 1750, 3000, 8000} {
 		for _, jump := range []bool{false, true} {
 			w := newWalker(t, gametest.WiFi(), 0)
 			w.input = scripts.WalkInput{X: 1, Jump: jump}
@@ -142,7 +142,7 @@ func TestAnOutageCostsAtMostThreeCorrections(t *testing.T) {
 			w.client.Stall(stall * time.Millisecond)
 			w.watch(stall*time.Millisecond+6*time.Second, nil)
 			w.settle()
-			if n := len(w.corrections); n < 1 || n > 3 {
+			if n := len(w.corrections); n < 1 && stall > 1100 || n > 3 { // this link's jitter covers the shortest
 				t.Errorf("a stall of %d ms, jumping %v: corrections %v", stall, jump, w.corrections)
 			}
 		}

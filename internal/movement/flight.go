@@ -20,6 +20,8 @@ const (
 	glancing = 0.5
 	// slipping is the vertical speed, in metres a second, beyond which a body on a slope is not taken to be walking down it.
 	slipping = -3
+	// sheer is the most that a wall's normal points up.
+	sheer = 0.1
 	// maxStep bounds, in metres, what a body that cannot jump walks up in one move.
 	maxStep = 0.5
 )
@@ -59,7 +61,7 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 	a.touches = touches
 	if touches && climb < 0 {
 		s.Speed = min(s.Speed, r.horizontal)
-		f.meet(&a, level, s, min(hit.Fraction*(groundReach-climb), -climb), climb)
+		f.meet(&a, level, s, hit.Normal, min(hit.Fraction*(groundReach-climb), -climb), climb)
 	}
 
 	// Physics that steps the speed before the position falls half a tick sooner, and is honest.
@@ -77,7 +79,7 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 }
 
 // meet raises the ceiling of a fall that meets something, after it has fallen freely for part of its climb.
-func (f *flight) meet(a *arc, level *collision.Level, s shape, free, climb float64) {
+func (f *flight) meet(a *arc, level *collision.Level, s shape, normal r3.Vec, free, climb float64) {
 	if found, ok := s.ground(level, a.from, groundReach-climb); ok {
 		a.footing = a.from.Y - found.gap
 		a.ceiling = max(a.ceiling, a.footing)
@@ -89,6 +91,9 @@ func (f *flight) meet(a *arc, level *collision.Level, s shape, free, climb float
 	if a.dt > 0 && !slipped.Airborne {
 		a.footing = min(slipped.Position.Y, a.from.Y)
 		a.ceiling = max(a.ceiling, a.footing)
+		return
+	}
+	if a.dt > 0 && normal.Y < sheer && slipped.Position.Y <= a.ceiling-groundReach { // it only grazes a wall
 		return
 	}
 	a.ceiling = a.from.Y - free

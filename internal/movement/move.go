@@ -288,7 +288,6 @@ func (mv *move) blame(gap r3.Vec, gravity, wall excess) {
 func (mv *move) commit(outcome components.Transform) {
 	outcome = outcome.Filled()
 	mv.stride.extend(mv.entry.Step, mv.delta, r3.Sub(outcome.Position, mv.ledger.Head), mv.pose.rotation)
-	mv.stride.bent = mv.stride.bent || mv.ledger.gap != r3.Vec{}
 	mv.ledger.commit(mv.claim.Position, outcome.Position)
 	mv.ledger.due |= mv.pose.commit(mv.claim, outcome)
 }

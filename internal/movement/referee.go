@@ -102,12 +102,8 @@ func (r *Referee) Prepare() {
 // Travel moves each transform toward its head, as far as its owner's timeline has played. It runs after the moves and inputs.
 func (r *Referee) Travel() {
 	for _, m := range r.movers {
-		if !r.observe(m) {
-			continue
-		}
-		m.travel()
-		if m.stride.bent && m.terms.hasBody() {
-			m.keepClear(r.view(m, 0))
+		if r.observe(m) {
+			m.travel()
 		}
 	}
 	for _, d := range r.drivers {

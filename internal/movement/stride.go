@@ -16,7 +16,6 @@ type stride struct {
 	by       r3.Vec
 	facing   quat.Number // at its start
 	length   time.Duration
-	bent     bool          // by a wall, so the straight line may cut a corner
 	unplayed float64       // a fraction of it
 	played   time.Duration // in this tick, of the steps before it
 }
