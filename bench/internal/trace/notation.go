@@ -23,10 +23,21 @@ var (
 		".": regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(,\d{3})+$`),
 		",": regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(\.\d{3})+$`),
 	}
-	// typeset undoes what a spreadsheet does in some languages: a true minus sign, and no-break spaces between thousands.
-	typeset   = strings.NewReplacer("\u2212", "-", "\u00A0", "", "\u202F", "")
+	// spacedOut matches a number with spaces or apostrophes between its thousands, which are never decimal marks.
+	spacedOut = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([\pZ'’]\d{3})+([.,]\d*)?$`)
+	spacing   = regexp.MustCompile(`[\pZ'’]`)
 	otherMark = map[string]string{".": ",", ",": "."}
 )
+
+// untypeset undoes what a spreadsheet does in some languages: a true minus sign, and spacing between thousands.
+func untypeset(field string) string {
+	number := strings.ReplaceAll(field, "\u2212", "-")
+	plain := strings.Trim(number, "+-.,0123456789") == "" // far quicker to tell than a match
+	if !plain && spacedOut.MatchString(number) {
+		return spacing.ReplaceAllString(number, "")
+	}
+	return number
+}
 
 // learnNotation looks for the first number that can be read in only one way.
 // Where commas part the fields, a point needs no such proof.
@@ -39,7 +50,7 @@ func (l *layout) learnNotation(body string) {
 			if column == entityColumn || at >= len(record.fields) {
 				continue
 			}
-			number := typeset.Replace(strings.TrimSpace(record.fields[at]))
+			number := untypeset(strings.TrimSpace(record.fields[at]))
 			// No part of a unit quaternion is in the thousands.
 			certain := column >= firstRotationColumn || l.separator == ',' && !strings.Contains(number, ",")
 			if mark := decimalMark(number, certain); mark != "" {
@@ -57,21 +68,24 @@ func decimalMark(number string, certain bool) string {
 		return ""
 	}
 	last := number[at : at+1]
-	if strings.Count(number, last) > 1 {
+	switch {
+	case strings.Count(number, last) == 1:
+		return last
+	case grouped[otherMark[last]].MatchString(number):
 		return otherMark[last]
 	}
-	return last
+	return "" // it is no number
 }
 
 func (n notation) parse(field string) (float64, error) {
-	number := typeset.Replace(field)
+	number := untypeset(field)
 	if n.decimal == "" && eitherWay.MatchString(number) {
 		return 0, errors.New("its mark may be for thousands or for decimals, and no other number shows which: leave out the mark, or add a 0 after the decimals")
 	}
 	if other := otherMark[n.decimal]; other != "" && strings.Contains(number, other) {
 		whole, fraction, _ := strings.Cut(number, n.decimal)
 		if !grouped[n.decimal].MatchString(whole) {
-			return 0, fmt.Errorf("line %d has %q as its decimal mark: use one throughout", n.line, n.decimal)
+			return 0, fmt.Errorf("line %d shows that the decimal mark is %q, so %q can only part thousands", n.line, n.decimal, other)
 		}
 		number = strings.ReplaceAll(whole, other, "") + "." + fraction
 	} else if n.decimal == "," {

@@ -70,7 +70,7 @@ func Read(file io.Reader) (*Trace, error) {
 		}
 		sync, name, r, err := l.parse(record.fields)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", record.line, err)
+			return nil, record.fault(err)
 		}
 		hashes.note(record)
 		entity, known := entities[name]

@@ -111,6 +111,9 @@ func TestAHashStartsANameOrAComment(t *testing.T) {
 		named + "# b,1,0,0,0,0,0,0,1":                                              `line 6: "# b" may start a row or a comment`,
 		named + "#1,n/a,0,0,0,0,0,0,1":                                             `line 6: sync is "n/a"`,
 		named + "#1,2,0,0":                                                         "line 6: found 4 fields",
+		named + "# c,1,0,0,0,0,0,0,1":                                              `line 6: "# c" may start a row or a comment`,
+		named + "# recorded on Dec 3, 2026":                                        "2 entities, 3 rows",
+		named + "#recorded on Dec 3, 2026":                                         "line 6: found 2 fields, but the header has 9 (a name may start with #",
 	} {
 		read, err := Read(strings.NewReader(text))
 		got := fmt.Sprint(err)
@@ -137,7 +140,11 @@ func TestTheFileShowsWhatACommaMeans(t *testing.T) {
 		{",", `"1,200"`, "0.5", "1", "1200 m"},
 		{"\t", "1,200", "0", "1", `line 2: x is "1,200": its mark may be for thousands or for decimals`},
 		{";", "1.200", "2.500", "1", `line 2: x is "1.200": its mark may be`},
-		{"\t", "1,25", "0.5", "1", `line 3: y is "0.5": line 2 has "," as its decimal mark`},
+		{"\t", "1,25", "0.5", "1", `line 3: y is "0.5": line 2 shows that the decimal mark is ","`},
+		{"\t", "1,20,0", "0.5", "1", `line 2: x is "1,20,0": line 3 shows that the decimal mark is "."`},
+		{"\t", "1 200,5", "0", "1", "1200.5 m"},
+		{";", "1'200.5", "0", "1", "1200.5 m"},
+		{"\t", "1 20", "0", "1", `line 2: x is "1 20": want a finite number`},
 	} {
 		text := fmt.Sprintf(strings.ReplaceAll(header+"0,a,%s,0,0,0,0,0,1\n1,a,0,%s,0,0,0,0,%s", ",", c.separator), c.x, c.laterY, c.laterW)
 		read, err := Read(strings.NewReader(text))
