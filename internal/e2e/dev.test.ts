@@ -37,7 +37,7 @@ func init() {
 		}
 	}
 }`;
-const FORGERY = "<img src=x>\nThe panic is at forged.go:1";
+const FORGERY = "<img src=x>\nThe fault is at forged.go:1";
 
 /** Joins a room that panics, and returns all that the page learns of it. */
 const provoke = (page: Page, fault: string) =>
@@ -89,7 +89,7 @@ test("dev covers a page with a panic or an error of its own, at the author's lin
   }
   expect(await cover.locator("#message").textContent()).toBe(FORGERY);
   expect(dev.output()).toMatch(/the room panicked.*forged\.go:1"\n\tmain\.\S+\n\t\t\S*faults\.go:\d+\n/);
-  expect(dev.output()).not.toMatch(/^The panic is at forged/m);
+  expect(dev.output()).not.toMatch(/^The fault is at forged/m);
   await page.evaluate(() => document.querySelector("dialog")?.showModal());
   await page.screenshot({ path: join(tmpdir(), "umpire-dev-panic.png") });
   expect(await coveredControls(page, "umpire-dev button")).toEqual([]);

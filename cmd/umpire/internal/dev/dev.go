@@ -110,7 +110,7 @@ func (s *session) loop(ctx context.Context, files *watcher) {
 			s.stop()
 			s.fail("The game stopped", crash)
 		case <-polls:
-			s.showPanics()
+			s.showFaults()
 			// A save may write several files, so build after a poll that finds no more.
 			if changed := files.changes(); changed != nil {
 				saved = append(saved, changed...)
@@ -148,21 +148,25 @@ func (s *session) rebuild(ctx context.Context) {
 	fmt.Fprintf(s.Terminal, "Ready in %.1f s\n", time.Since(start).Seconds())
 }
 
-// showPanics shows the first of the game's new panics in the page, since the rest may follow from it.
+// showFaults shows the first of the game's new faults in the page, since the rest may follow from it.
 // The game has printed their stacks itself.
-func (s *session) showPanics() {
+func (s *session) showFaults() {
 	if s.game == nil {
 		return
 	}
-	reports := s.game.panics()
+	reports := s.game.newFaults()
 	if len(reports) == 0 {
 		return
 	}
 	now, _ := s.proxy.get()
-	now.Panic, now.Panics = s.proxy.sources.ofPanic(reports[0]), now.Panics+1
+	now.Fault, now.Faults = s.proxy.sources.ofFault(reports[0]), now.Faults+1
 	s.proxy.set(now)
-	if now.Panic.Place != "" {
-		fmt.Fprintf(s.Terminal, "The panic is at %s\n%s", now.Panic.Place, now.Panic.Excerpt)
+	s.printPlace(now.Fault)
+}
+
+func (s *session) printPlace(p problem) {
+	if p.Place != "" {
+		fmt.Fprintf(s.Terminal, "The fault is at %s\n%s", p.Place, p.Excerpt)
 	}
 }
 
@@ -172,8 +176,9 @@ func (s *session) fail(title string, err error) {
 	if s.game != nil {
 		now, _ = s.proxy.get()
 	}
-	now.Failure = problem{Title: title, Message: err.Error()}
+	now.Failure = s.proxy.sources.ofFailure(title, err)
 	s.proxy.set(now)
+	s.printPlace(now.Failure)
 	if stopped := (*exit)(nil); errors.As(err, &stopped) {
 		title += ": " + stopped.why
 	}

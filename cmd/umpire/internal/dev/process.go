@@ -29,13 +29,16 @@ type process struct {
 	addr   string
 	cmd    *exec.Cmd
 	output *output
-	faults *os.File // that the game adds its panics to
+	faults *os.File // that the game adds its faults to
 	unread []byte   // of those, up to the end of a line that is still being written
 	exited chan struct{}
 }
 
 // An exit is why a game is not running, with its last output.
-type exit struct{ why, output string }
+type exit struct {
+	why, output string
+	crash       fault.Report // with no stack unless it crashed
+}
 
 func (e *exit) Error() string { return strings.TrimSpace(e.output + "\n(" + e.why + ")") }
 
@@ -81,7 +84,7 @@ func (p *process) await(ctx context.Context) *exit {
 		case <-p.exited:
 			return p.failure()
 		case <-ctx.Done():
-			return &exit{fmt.Sprintf("nothing listened at %s within %v", p.addr, startTimeout), p.output.last()}
+			return p.output.exit(fmt.Sprintf("nothing listened at %s within %v", p.addr, startTimeout))
 		case <-tries:
 			if conn, err := net.Dial("tcp", p.addr); err == nil {
 				conn.Close()
@@ -92,11 +95,11 @@ func (p *process) await(ctx context.Context) *exit {
 }
 
 // failure describes a process that has exited.
-func (p *process) failure() *exit { return &exit{p.cmd.ProcessState.String(), p.output.last()} }
+func (p *process) failure() *exit { return p.output.exit(p.cmd.ProcessState.String()) }
 
-// panics returns those that the game has recovered from since the last call. They come
+// newFaults returns the game's panics and stuck rooms since the last call. They come
 // in a file of their own, since players' text is in the game's output and its log may go elsewhere.
-func (p *process) panics() (reports []fault.Report) {
+func (p *process) newFaults() (reports []fault.Report) {
 	added, _ := io.ReadAll(p.faults) // the next poll tries again
 	p.unread = append(p.unread, added...)
 	for {
@@ -130,13 +133,15 @@ func (p *process) stop() {
 type output struct {
 	terminal io.Writer
 
-	mu   sync.Mutex
-	kept []byte
+	mu    sync.Mutex
+	kept  []byte
+	crash crash
 }
 
 func (o *output) Write(text []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.crash.read(text)
 	for line := range bytes.Lines(text) {
 		// The game's own address would lead round the proxy.
 		if !bytes.HasPrefix(line, []byte("Serving at http")) && !bytes.HasPrefix(line, []byte("Inspector at http")) {
@@ -148,8 +153,8 @@ func (o *output) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (o *output) last() string {
+func (o *output) exit(why string) *exit {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return strings.TrimSpace(string(o.kept))
+	return &exit{why, strings.TrimSpace(string(o.kept)), o.crash.report()}
 }

@@ -39,8 +39,8 @@ var overlay []byte
 type status struct {
 	Build   string  `json:"build"`   // names the game that runs, if one does
 	Failure problem `json:"failure"` // why the game is not running, or is out of date
-	Panic   problem `json:"panic"`   // its latest
-	Panics  int     `json:"panics"`  // so that a page shows only those since it was served
+	Fault   problem `json:"fault"`   // its latest
+	Faults  int     `json:"faults"`  // so that a page shows only those since it was served
 	target  string  // the game's address
 }
 
@@ -112,7 +112,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // scriptTag is for a plain script, which runs before any of the page's own can fail. It takes no line, so theirs keep their numbers.
 func scriptTag(now status) string {
-	return fmt.Sprintf(`<script src="%s?build=%s&amp;panics=%d"></script>`, overlayPath, now.Build, now.Panics)
+	return fmt.Sprintf(`<script src="%s?build=%s&amp;faults=%d"></script>`, overlayPath, now.Build, now.Faults)
 }
 
 // doctype matches what must stay at the start of a page, which may be nothing.

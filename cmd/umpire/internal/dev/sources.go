@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -95,8 +96,19 @@ func (s sources) frameAt(file string, line int, function string) frame {
 	return frame{function, name, line, !borrowed}
 }
 
-// ofPanic explains a panic of the game.
-func (s sources) ofPanic(report fault.Report) problem {
+// ofFailure explains why there is no game, or no new one.
+func (s sources) ofFailure(title string, err error) problem {
+	stopped, ok := errors.AsType[*exit](err)
+	if !ok || stopped.crash.Stack == nil {
+		return problem{Title: title, Message: err.Error()}
+	}
+	crash := stopped.crash
+	crash.What = title
+	return s.ofFault(crash)
+}
+
+// ofFault explains a panic, a crash or a stuck room.
+func (s sources) ofFault(report fault.Report) problem {
 	var stack []frame
 	for _, call := range report.Stack {
 		file := call.File

@@ -35,7 +35,7 @@ func TestAPanicIsAtTheAuthorsInnermostFrame(t *testing.T) {
 		{Function: "other.org/lib.Do", File: filepath.ToSlash(s.root) + "/vendor/other.org/lib/do.go", Line: 9},
 	}
 	for _, root := range []string{filepath.ToSlash(s.root), "example/gems"} { // the second with -trimpath
-		got := s.ofPanic(fault.Report{Stack: append(others[:len(others):len(others)],
+		got := s.ofFault(fault.Report{Stack: append(others[:len(others):len(others)],
 			fault.Frame{Function: "example/gems/rules.Score", File: root + "/rules/score.go", Line: 4},
 			fault.Frame{Function: "main.setup", File: root + "/game.go", Line: 7},
 		)})

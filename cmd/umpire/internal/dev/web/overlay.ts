@@ -6,13 +6,13 @@ import { onThrown } from "./thrown.ts";
 interface Status {
   build: string;
   failure: Problem;
-  panic: Problem;
-  panics: number;
+  fault: Problem;
+  faults: number;
 }
 
 const RETRY_MS = 500;
 const address = new URL((document.currentScript as HTMLScriptElement).src);
-let panicsSeen = Number(address.searchParams.get("panics"));
+let faultsSeen = Number(address.searchParams.get("faults"));
 let socket: WebSocket;
 
 /** The places that have thrown. Each is shown once, since it may throw on every frame. */
@@ -20,11 +20,11 @@ const reported = new Set<string>();
 /** The page's error that waits for its file and line. While one waits or is shown, others are taken to follow from it. */
 let unexplained: string | undefined;
 
-function takeStatus({ build, failure, panic, panics }: Status): void {
+function takeStatus({ build, failure, fault, faults }: Status): void {
   if (build && build !== address.searchParams.get("build")) location.reload();
-  else if (panics > panicsSeen) cover(panic);
+  else if (faults > faultsSeen) cover(fault);
   else if (failure.title) cover(failure);
-  panicsSeen = panics;
+  faultsSeen = faults;
 }
 
 function listen(): void {
