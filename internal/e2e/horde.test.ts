@@ -194,16 +194,18 @@ test("under a path prefix, a silent link takes the hero out of the fight, and a 
   await expect.poll(async () => (await seen()).away, patiently).toBe(true);
   expect(await layoutFaults(page, PARTS)).toEqual([]);
   await outwait(page);
+  await page.locator('#dash[aria-disabled="true"]').waitFor();
   link.mend();
   await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Back to the room" }).tap()]);
   await page.getByText("Wave 3", { exact: true }).waitFor();
   expect(page.url()).toBe(address);
 });
 
-test("a page without WebGL says so, and takes no seat", async () => {
+test("a page without WebGL, or whose invite was cut off, says so and takes no seat", async () => {
   const url = await start();
   const page = await play(url, "HTMLCanvasElement.prototype.getContext = () => null");
   await page.getByText("This game needs WebGL").waitFor();
+  await (await play(`${url}/?invite=`)).getByText("That room was not found").waitFor();
   expect(await (await fetch(`${url}/umpire/rooms`)).json()).toEqual([]);
 });
 

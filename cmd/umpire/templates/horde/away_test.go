@@ -106,3 +106,32 @@ func TestFakedStallsOutrunNobody(t *testing.T) {
 		t.Errorf("she ran %.1f m in %.1f s of the match", ran, played)
 	}
 }
+
+func TestFakedStallsCannotHoldAFallenFriendForEver(t *testing.T) {
+	room, m := open(t)
+	ann, bob := room.Join(), room.Join()
+	thin(m)
+	m.waveAt, m.heroes[0].Health = time.Hour, 0
+	m.Teleport(m.heroes[0].Entity(), r3.Vec{X: 25})
+	for stalls := 1; stalls <= 4; stalls++ {
+		bob.Stall(10 * time.Second)
+		room.Run(10*time.Second + turnTime)
+		if over := statusOf(ann).Over; over != (stalls == 4) {
+			t.Errorf("after %d stalls of 10 s, over is %v", stalls, over)
+		}
+	}
+}
+
+func TestAPauseThatKeepsNobodyWaitingCostsNothing(t *testing.T) {
+	room, m := open(t)
+	ann := room.Join()
+	thin(m)
+	m.waveAt = time.Hour
+	for range 4 {
+		ann.Stall(10 * time.Second)
+		room.Run(10*time.Second + turnTime)
+	}
+	if hero := heroOf(ann); hero.Health != 100 {
+		t.Errorf("she came back as %+v", hero)
+	}
+}

@@ -63,6 +63,7 @@ func setup(r *game.Room) {
 
 func (m *match) playTurn() {
 	if m.paused() {
+		m.waitForTheAway()
 		return
 	}
 	m.clock += turnTime

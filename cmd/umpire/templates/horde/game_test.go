@@ -138,11 +138,16 @@ func TestANewcomerToADesertedRoomStartsAfresh(t *testing.T) {
 	}
 }
 
-func TestANewcomerToALostMatchStartsANewOne(t *testing.T) {
+func TestANewcomerToALostMatchStartsANewOneOnceItsResultIsRead(t *testing.T) {
 	room, m := open(t)
 	ann := room.Join()
+	thin(m)
 	m.heroes[0].Health = 0
 	room.Until(time.Second, func() bool { return statusOf(ann).Over })
+	if early := room.Join(); early.Err == nil || !statusOf(ann).Over {
+		t.Errorf("a newcomer took the result away: %+v", statusOf(ann))
+	}
+	room.Run(resultTime)
 	bob := room.Join()
 	if s := statusOf(bob); s.Over || heroOf(bob).Health != 100 || heroOf(ann).Health != 100 {
 		t.Errorf("the newcomer met %+v as %+v, beside %+v", s, heroOf(bob), heroOf(ann))

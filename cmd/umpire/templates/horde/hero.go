@@ -17,6 +17,7 @@ const (
 	reviveReach = 3  // metres
 	reviveTime  = 2  // seconds
 	dashSafety  = 400 * time.Millisecond
+	patience    = 30 * time.Second // that fallen friends have, in each wave, for a hero who is away
 )
 
 // Hero is what everyone sees of a player's character.
@@ -41,7 +42,8 @@ type hero struct {
 	dashes    uint32
 	safeUntil time.Duration
 	arcAt     time.Duration
-	unfreeze  func() // while Away
+	unfreeze  func()        // while Away
+	awaited   time.Duration // by fallen friends, in this wave
 }
 
 func (h *hero) position() r3.Vec { return h.Transform().Position }
@@ -63,6 +65,24 @@ func (m *match) markAway(p *game.Player) {
 			h.unfreeze()
 		}
 		h.publish()
+	}
+}
+
+// waitForTheAway runs in each turn of a pause. A hero who keeps fallen friends waiting for too long falls too,
+// or a cheat could hold them there for ever. A pause that keeps nobody waiting costs nothing.
+func (m *match) waitForTheAway() {
+	if !slices.ContainsFunc(m.heroes, func(h *hero) bool { return !h.Away }) {
+		return
+	}
+	for _, h := range m.heroes {
+		if h.Health == 0 {
+			continue
+		}
+		h.awaited += turnTime
+		if h.awaited >= patience {
+			h.Health = 0
+			h.publish()
+		}
 	}
 }
 

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	rest       = 4 * time.Second // before each wave
-	waveLength = 16              // seconds over which a wave wakes
+	rest       = 4 * time.Second  // before each wave
+	waveLength = 16               // seconds over which a wave wakes
+	resultTime = 10 * time.Second // for which no newcomer can cut short the result of a match
 )
 
 // Status is how the match stands.
@@ -32,6 +33,7 @@ var (
 // start sets up a new match, at the wave that the room was asked for with ?wave= in the page's address.
 func (m *match) start() {
 	wave, _ := strconv.Atoi(m.Metadata("wave")) // a client's text; anything but a number means the first
+	m.SetLocked(false)
 	m.status = Status{Level: 1, Needed: embersFor(1)}
 	m.restBefore(uint16(min(max(wave, 1), 50)))
 	m.swarm.Each(func(id ecs.Entity, _ *components.Transform, _ *Enemy, _ *body) { m.Despawn(id) })
@@ -54,6 +56,9 @@ func (m *match) playAgain(*game.Call, struct{}) error {
 
 func (m *match) restBefore(wave uint16) {
 	m.status.Wave, m.status.Resting, m.waveAt = wave, true, m.clock+rest
+	for _, h := range m.heroes {
+		h.awaited = 0
+	}
 }
 
 func (m *match) waveSize() float64 {
@@ -70,8 +75,11 @@ func (m *match) frenzy() float64 {
 func (m *match) runWaves() {
 	s := &m.status
 	switch {
+	case s.Over:
 	case m.lost():
 		s.Over = true
+		m.SetLocked(true) // so matchmaking finds newcomers another room
+		m.After(resultTime, func() { m.SetLocked(false) })
 	case !s.Resting:
 		if s.Left = m.wake(); s.Left == 0 {
 			m.restBefore(s.Wave + 1)

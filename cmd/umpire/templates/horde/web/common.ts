@@ -21,6 +21,9 @@ export function isFighting(entity: Entity): boolean {
   return !!hero?.health && !hero.away;
 }
 
+/** Whether the player's buttons would do anything. Without a link, the page cannot learn that its hero is away. */
+export const canAct = (room: Room, me: Entity) => room.status === "connected" && isFighting(me);
+
 /** The entities in view that have a component, each with state of the page's own. It keeps itself up to date. */
 export function track<T>(room: Room, name: keyof Schema["components"], create: (entity: Entity) => T): Map<Entity, T> {
   const tracked = new Map<Entity, T>();

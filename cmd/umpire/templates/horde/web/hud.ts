@@ -1,4 +1,4 @@
-import { element, isFighting, make, myHero, track } from "./common";
+import { canAct, element, isFighting, make, myHero, track } from "./common";
 import { onKey, onPress } from "./controls";
 import type { Entity, Room } from "./gen/horde.js";
 import { DASH_RECHARGE } from "./move";
@@ -19,11 +19,11 @@ const showBanner = (text: string) => write("banner", text);
 /** Sets up all that lies over the scene, and returns the function that refreshes it. */
 export function createHud(room: Room) {
   const me = myHero(room);
-  const showOffer = offerUpgrades(me);
+  const showOffer = offerUpgrades(room, me);
   const showFriends = listFriends(room, me);
   reportNetwork(room);
 
-  const castNova = () => me.get("hero")?.nova === 1 && me.send("nova");
+  const castNova = () => canAct(room, me) && me.get("hero")?.nova === 1 && me.send("nova");
   onKey("KeyE", castNova);
   onPress(element("nova"), castNova);
 
@@ -52,7 +52,7 @@ export function createHud(room: Room) {
     fill(element("health"), hero.health / hero.maxHealth);
     fill(element("dash"), 1 - (me.predicted?.recharge ?? 0) / DASH_RECHARGE);
     fill(element("nova"), hero.nova);
-    for (const id of ["dash", "nova"]) element(id).ariaDisabled = `${!isFighting(me)}`;
+    for (const id of ["dash", "nova"]) element(id).ariaDisabled = `${!canAct(room, me)}`;
     element("hurt").style.opacity = Math.max(1 - 2 * (room.serverTime - hurtAt), 0).toFixed(2);
     showOffer();
     showFriends();

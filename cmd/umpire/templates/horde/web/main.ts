@@ -40,7 +40,7 @@ async function enter(options: JoinOptions) {
 
 // Players who ask for the same first wave share a room, unless they ask for a private one or are invited.
 const query = new URLSearchParams(location.search);
-const invite = query.get("invite") || undefined;
+const invite = query.get("invite") ?? undefined;
 const create = query.has("private");
 const filter = { wave: query.get("wave") || "1" };
 withStatus(enter, { invite, create, private: create, filter }, { parent: element("warnings") }).then((room) => {

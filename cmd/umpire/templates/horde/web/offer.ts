@@ -1,14 +1,14 @@
-import { element, isFighting, make } from "./common";
+import { canAct, element, make } from "./common";
 import { onKey, onPress } from "./controls";
-import type { Entity } from "./gen/horde.js";
+import type { Entity, Room } from "./gen/horde.js";
 
 /** Milliseconds for which new cards cannot be chosen. It outlasts a double click, whose second half was meant for the old ones. */
 const READING_TIME = 500;
 
 /** Sets up the upgrade cards, and returns the function that refreshes them. */
-export function offerUpgrades(me: Entity) {
+export function offerUpgrades(room: Room, me: Entity) {
   let shown: { number: number; at: number } | undefined;
-  const usableAt = (time: number) => !!shown && time - shown.at > READING_TIME && isFighting(me);
+  const usableAt = (time: number) => !!shown && time - shown.at > READING_TIME && canAct(room, me);
 
   // The buttons last from one offer to the next, so that the focus does too.
   const cards = [0, 1, 2].map((card) => {
