@@ -154,6 +154,8 @@ test("under a proxy's prefix, it finds a cheat among rooms, bans them and lifts 
   const page = await openPage(browser, url, { viewport: { width: 1280, height: 600 } });
   await page.getByLabel("Token", { exact: true }).pressSequentially(`${TOKEN}\n`);
 
+  await page.goto(`${url}#nowhere`);
+  await page.waitForURL(/#room=/);
   await page.getByLabel("Worst suspicion first").click();
   const worstRoom = page.locator("#rooms a:first-child", { hasText: await cheat.evaluate(() => room.id) });
   await worstRoom.locator("b:is(.warn, .bad)").waitFor();

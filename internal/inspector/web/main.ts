@@ -23,6 +23,8 @@ let worst: Record<string, number | undefined> = {};
 /** The chosen room, as it was last listed. */
 let watched: Listing | undefined;
 
+/** The name of the view that the address names, or "". */
+const chosenView = () => Object.keys(VIEWS).find((view) => location.hash === `#${view}`) ?? "";
 /** The room that the address names, or "". */
 const chosenRoom = () => /^#room=(\w+)$/.exec(location.hash)?.[1] ?? "";
 const readiness = (ready: boolean): Cell => (ready ? ["ready", "good"] : ["draining", "warn"]);
@@ -50,7 +52,7 @@ function keepToALiveRoom({ node, rooms }: Server, chosen: string): void {
   const listed = rooms.find((room) => room.id === chosen);
   if (listed) watched = listed;
   const endedInView = watched?.id === chosen && watched.node === node;
-  if (listed || endedInView || (!chosen && location.hash)) return;
+  if (listed || endedInView || chosenView()) return;
   const next = rooms.find((room) => room.type === watched?.type) ?? rooms[0];
   if (next || chosen) location.replace(next ? `#room=${next.id}` : "#");
 }
@@ -87,10 +89,10 @@ function showPlace(): void {
   );
   write(byId("room-name"), `${watched?.id === id ? watched.type : "Room"} · ${id}`);
   for (const view of Object.keys(VIEWS)) {
-    byId(view).hidden = location.hash !== `#${view}`;
+    byId(view).hidden = chosenView() !== view;
     byId(`${view}-link`).className = byId(view).hidden ? "" : "chosen";
   }
-  byId("waiting").hidden = !!id || location.hash.slice(1) in VIEWS;
+  byId("waiting").hidden = !!(id || chosenView());
   if (!id) byId("room").hidden = true;
 }
 
@@ -130,7 +132,7 @@ addEventListener("hashchange", poll("server", 500, refreshServer));
 addEventListener("hashchange", poll("room", 80, refreshRoom));
 poll("rooms", 2000, refreshSuspicion);
 for (const [view, [gapMs, refresh]] of Object.entries(VIEWS)) {
-  const hurry = poll(view, gapMs, async () => (location.hash === `#${view}` ? refresh() : undefined));
+  const hurry = poll(view, gapMs, async () => (chosenView() === view ? refresh() : undefined));
   addEventListener("hashchange", hurry);
   byId("ask").addEventListener("close", hurry);
   byId(view).querySelector("[type=search]")?.addEventListener("input", hurry);
