@@ -4,7 +4,8 @@ import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { BUILD_PATIENCE, newProject, type Project, run, serve } from "./command.ts";
-import { coveredControls, launch, openPage, PATIENCE } from "./support.ts";
+import { layoutFaults } from "./layout.ts";
+import { launch, openPage, PATIENCE } from "./support.ts";
 
 let browser: Browser;
 let game: Project;
@@ -92,7 +93,7 @@ test("dev covers a page with a panic or an error of its own, at the author's lin
   expect(dev.output()).not.toMatch(/^The fault is at forged/m);
   await page.evaluate(() => document.querySelector("dialog")?.showModal());
   await page.screenshot({ path: join(tmpdir(), "umpire-dev-panic.png") });
-  expect(await coveredControls(page, "umpire-dev button")).toEqual([]);
+  expect(await layoutFaults(page, "umpire-dev button", { controls: "umpire-dev button" })).toEqual([]);
   await cover.getByRole("button", { name: "Close" }).tap();
   await cover.waitFor({ state: "hidden" });
 

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { JoinOptions } from "../../client/src/index.ts";
+import { layoutFaults } from "./layout.ts";
 import { PROVING, play } from "./proving.ts";
 import { openLink, underPrefix } from "./proxy.ts";
-import { coveredControls, launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
+import { launch, openPage, PATIENCE, type Server, startServer } from "./support.ts";
 
 const TOKEN = "correct-horse-battery-staple";
 const MARKUP = '<img src=x onerror="alert(1)">';
@@ -135,7 +136,7 @@ test("on a phone, it tells namesakes apart, shows a stall, and keeps all in view
   await suspect.getByRole("button", { name: "Ban" }).tap();
   await page.getByText(/is a guest/).waitFor();
   await shot(page, "phone-ban");
-  expect(await coveredControls(page, "#ask :is(button, input, select)")).toEqual([]);
+  expect(await layoutFaults(page, "#ask", { finger: 24 })).toEqual([]);
   await page.getByRole("button", { name: "Cancel" }).tap();
 
   await page.locator("#refusals").scrollIntoViewIfNeeded();

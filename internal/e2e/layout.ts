@@ -13,18 +13,20 @@ const SIZES = [
 
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 
-/** Runs in the page. A hit test would miss the parts that take no taps, such as a feed, so this compares boxes. */
-function findFaults(parts: Element[]): string[] {
-  const name = (element: Element) => (element.id ? `#${element.id}` : `"${element.textContent}"`);
+const CONTROLS = "button, a[href], input, select";
+
+/** Runs in the page. A hit test would miss the parts that take no taps, such as a feed, so their boxes are compared. */
+function findFaults([parts, controls, finger]: [Element[], Element[], number]): string[] {
+  const name = (element: Element) => (element.id ? `#${element.id}` : `"${element.textContent || element.localName}"`);
   const shown = (element: Element) => element.checkVisibility({ visibilityProperty: true });
+  const offScreen = (box: DOMRect) =>
+    Math.min(box.left, box.top, innerWidth - box.right, innerHeight - box.bottom) < -1;
   const touch = matchMedia("(pointer: coarse)").matches;
   const faults: string[] = [];
 
   const boxes = parts.filter(shown).map((part) => [part, part.getBoundingClientRect()] as const);
   for (const [i, [part, a]] of boxes.entries()) {
-    if (Math.min(a.left, a.top, innerWidth - a.right, innerHeight - a.bottom) < -1) {
-      faults.push(`${name(part)} is off the screen`);
-    }
+    if (offScreen(a)) faults.push(`${name(part)} is off the screen`);
     for (const [other, b] of boxes.slice(0, i)) {
       const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
       const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
@@ -32,13 +34,17 @@ function findFaults(parts: Element[]): string[] {
     }
   }
 
-  const modal = document.querySelector(":modal");
-  for (const control of [...(modal ?? document).querySelectorAll("button, a[href], input")].filter(shown)) {
+  for (const control of controls.filter(shown)) {
     control.scrollIntoView({ block: "nearest" });
-    const { x, y, width, height } = control.getBoundingClientRect();
-    const hit = document.elementFromPoint(x + width / 2, y + height / 2);
-    if (!control.contains(hit)) faults.push(`${name(control)} cannot be tapped`);
-    if (touch && Math.min(width, height) < 44) faults.push(`${name(control)} is ${width} by ${height} px`);
+    const box = control.getBoundingClientRect();
+    const { x, y, width, height } = box;
+    const root = control.getRootNode() as Document | ShadowRoot;
+    const spots = [0.2, 0.5, 0.8];
+    const hits = spots.flatMap((i) => spots.map((j) => root.elementFromPoint(x + i * width, y + j * height)));
+    const cover = hits.find((hit) => hit && !control.contains(hit));
+    if (offScreen(box)) faults.push(`${name(control)} is off the screen`);
+    if (cover) faults.push(`${name(control)} is covered by ${name(cover)}`);
+    if (touch && Math.min(width, height) < finger) faults.push(`${name(control)} is ${width} by ${height} px`);
     if (control.localName !== "input" && control.scrollWidth > control.clientWidth + 1) {
       faults.push(`the label of ${name(control)} does not fit`);
     }
@@ -47,15 +53,19 @@ function findFaults(parts: Element[]): string[] {
 }
 
 /**
- * Tries a page at each size. It names the `parts` that overlap or leave the screen,
- * and the controls that are covered, too small for a finger or too small for their label.
+ * Tries a page at each size. It names the `parts` that overlap or leave the screen, and the `controls` that are
+ * off the screen, covered, under `finger` px on a touch screen, or too small for their label.
+ * By default the controls are all that take input.
  */
-export async function layoutFaults(page: Page, parts: string): Promise<string[]> {
+export async function layoutFaults(page: Page, parts: string, { controls = "", finger = 44 } = {}): Promise<string[]> {
   const before = page.viewportSize();
+  const modal = page.locator(":modal");
+  const usable = controls ? page.locator(controls) : ((await modal.count()) ? modal : page).locator(CONTROLS);
   const faults: string[] = [];
   for (const [width, height] of SIZES) {
     await page.setViewportSize({ width, height });
-    const found = await page.locator(parts).evaluateAll(findFaults);
+    const handles = await Promise.all([page.locator(parts).elementHandles(), usable.elementHandles()]);
+    const found = await page.evaluate(findFaults as (all: unknown[]) => string[], [...handles, finger]);
     faults.push(...found.map((fault) => `${width}×${height}: ${fault}`));
   }
   if (before) await page.setViewportSize(before);

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import type { Browser, Locator } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { BUILD_PATIENCE, checkout, newProject, type Project, run, serve } from "./command.ts";
+import { layoutFaults } from "./layout.ts";
 import { openLink, underPrefix } from "./proxy.ts";
-import { coveredControls, launch, openPage, PATIENCE } from "./support.ts";
+import { launch, openPage, PATIENCE } from "./support.ts";
 
 vi.setConfig({ testTimeout: BUILD_PATIENCE });
 
@@ -91,8 +92,8 @@ test("on a phone under a path prefix, a tap takes a gem and a silent link is tol
     const [pill, rows] = await Promise.all([boxes(warning), boxes(page.locator("#scores li"))]);
     expect(rows).toHaveLength(8);
     expect(rows.filter((row) => [field, ...pill].some((other) => overlap(row, other)))).toEqual([]);
-    expect(await coveredControls(page, "canvas")).toEqual([]);
   }
+  expect(await layoutFaults(page, "canvas", { controls: "canvas" })).toEqual([]);
   link.mend();
   await warning.waitFor({ state: "hidden" });
 });

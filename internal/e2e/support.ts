@@ -35,26 +35,6 @@ export async function openPage(browser: Browser, url: string, options: BrowserCo
   return page;
 }
 
-/** Names each visible control that is partly off the screen, or where a tap would land on something else. */
-export function coveredControls(page: Page, selector = "button, a[href], input, select"): Promise<string[]> {
-  return page.locator(selector).evaluateAll((controls) => {
-    const name = (element: Element) =>
-      element.id ? `#${element.id}` : element.textContent?.trim() || element.localName;
-    return controls.flatMap((control) => {
-      const { left, top, right, bottom, width, height } = control.getBoundingClientRect();
-      if (!width || !control.checkVisibility({ visibilityProperty: true })) return [];
-      if (left < -1 || top < -1 || right > innerWidth + 1 || bottom > innerHeight + 1) {
-        return [`${name(control)} is off the screen`];
-      }
-      const root = control.getRootNode() as Document | ShadowRoot;
-      const spots = [0.2, 0.5, 0.8];
-      const hits = spots.flatMap((x) => spots.map((y) => root.elementFromPoint(left + x * width, top + y * height)));
-      const cover = hits.find((hit) => hit && !control.contains(hit));
-      return cover ? [`${name(control)} is covered by ${name(cover)}`] : [];
-    });
-  });
-}
-
 /** A running Go program. */
 export interface Server {
   /** The URL that it printed, without a final slash. */
