@@ -1,96 +1,10 @@
 // What the status overlay says and does. internal/e2e/status.test.ts has its elements in a browser.
 import { readFileSync } from "node:fs";
 import { describe, expect, it, vi } from "vitest";
-import { type JoinOptions, join, type Room, UmpireError } from "../src/index.ts";
+import { UmpireError } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
-import { english, explain, type StatusOptions, type withStatus } from "../src/status/index.ts";
-import type { Button } from "../src/status/view.ts";
-import { Rig, URL } from "./rig.ts";
-
-const screen = vi.hoisted(() => ({ text: "", buttons: [] as Button[] }));
-
-vi.mock("../src/status/view.ts", () => ({
-  View: class {
-    warn = (_: string, text: string) => Object.assign(screen, { text, buttons: [] });
-    end = (lines: string[], buttons: Button[]) => Object.assign(screen, { text: lines.join("\n"), buttons });
-    remove = () => this.warn("", "");
-  },
-}));
-
-const labels = () => screen.buttons.map(([label]) => label);
-
-/** A browser's tab, in which one page after another loads. */
-class Tab {
-  reloads = 0;
-  /** The status of readyz, or 0 while nothing listens, and when it was asked. */
-  ready = 200;
-  readonly asked: number[] = [];
-  readonly storage = new Map<string, string>();
-  readonly rig = new Rig();
-  page = new EventTarget();
-  #withStatus!: typeof withStatus;
-
-  constructor(storage: "works" | "is blocked" | "does not last" = "works") {
-    const blocked = () => {
-      throw new DOMException("denied", "SecurityError");
-    };
-    vi.stubGlobal("console", { ...console, error() {} });
-    vi.stubGlobal("location", { href: "http://localhost/", reload: () => this.reloads++ });
-    vi.stubGlobal("history", { state: null, replaceState: (state: unknown) => Object.assign(history, { state }) });
-    vi.stubGlobal("sessionStorage", {
-      getItem: storage === "is blocked" ? blocked : (key: string) => this.storage.get(key) ?? null,
-      setItem: (key: string, value: string) => storage === "works" && this.storage.set(key, value),
-      removeItem: (key: string) => this.storage.delete(key),
-    });
-    vi.stubGlobal("fetch", async (url: unknown) => {
-      expect(String(url)).toBe("http://localhost/umpire/readyz");
-      this.asked.push(this.rig.now);
-      if (!this.ready) throw new TypeError("Failed to fetch");
-      return { status: this.ready };
-    });
-  }
-
-  async load(type: NavigationTimingType = "navigate"): Promise<this> {
-    vi.resetModules();
-    this.#withStatus = (await import("../src/status/index.ts")).withStatus;
-    this.page = new EventTarget();
-    vi.stubGlobal("addEventListener", this.page.addEventListener.bind(this.page));
-    vi.stubGlobal("performance", { getEntriesByType: () => [{ type }], now: () => this.rig.now });
-    return this;
-  }
-
-  join(options: JoinOptions = {}, status?: StatusOptions): Promise<Room> {
-    const { socket } = this.rig;
-    return this.#withStatus((asked) => join(URL, asked), { socket, ...options }, status);
-  }
-
-  async play(options?: JoinOptions, status?: StatusOptions): Promise<Room> {
-    const joining = this.join(options, status);
-    await this.rig.line.accept();
-    return joining;
-  }
-
-  /** Closes the newest socket from the server's end. */
-  async end(code: number, farewell?: wire.Farewell): Promise<void> {
-    await this.rig.line.open();
-    if (farewell) this.rig.line.json(wire.FAREWELL, farewell);
-    this.rig.line.hangUp(code, "text for developers");
-    await this.rig.wait(1);
-  }
-
-  /** Breaks the link, and answers the resume with a close. */
-  async endResume(code: number): Promise<void> {
-    this.rig.line.hangUp(1006);
-    await this.rig.wait(250);
-    await this.end(code);
-  }
-
-  async press(label: string): Promise<void> {
-    expect(labels()).toContain(label);
-    screen.buttons[labels().indexOf(label)][1]();
-    await this.rig.wait(1);
-  }
-}
+import { english, explain } from "../src/status/words.ts";
+import { labels, screen, Tab } from "./tab.ts";
 
 describe("explain", () => {
   const fromGame = (code: string, message: string) => new UmpireError(code, message, { forPlayer: true });
@@ -105,20 +19,34 @@ describe("explain", () => {
     [fromGame("poor", "Not enough gold"), "Not enough gold"],
     [fromGame("full", "Your bag is full"), "Your bag is full"],
     [fromGame("kicked", "speed"), "You were removed from the room. speed"],
+    [fromGame("banned", "You are banned for a day."), "You are banned for a day."],
+    [new UmpireError("retry", "text for developers"), "Something went wrong."],
     [fromGame("kicked", ""), "You were removed from the room."],
   ])("puts %s in a player's words", (error, words) => expect(explain(error)).toBe(words));
 
   it("translates our codes and the game's", () => {
-    const words = { full: "Der Raum ist voll.", poor: "Zu wenig Gold", failed: "Ein Fehler" };
+    const words = { errors: { full: "Der Raum ist voll.", poor: "Zu wenig Gold" }, failed: "Ein Fehler" };
     const errors = [new UmpireError("full", ""), fromGame("poor", "no gold"), fromGame("full", "bag"), new Error()];
-    expect(errors.map((error) => explain(error, words))).toEqual([words.full, words.poor, "bag", words.failed]);
+    expect(errors.map((error) => explain(error, words))).toEqual([
+      words.errors.full,
+      words.errors.poor,
+      "bag",
+      words.failed,
+    ]);
+  });
+
+  it("does not take a button's word for a code of the game's", () => {
+    expect(explain(fromGame("back", "Stand further back"), { back: "Zurück" })).toBe("Stand further back");
   });
 
   it("has words for each close code that is not a bug", () => {
-    const docs = readFileSync(new globalThis.URL("../../docs/protocol.md", import.meta.url), "utf8");
+    const docs = readFileSync(new URL("../../docs/protocol.md", import.meta.url), "utf8");
     const cells = [...docs.split("## Close codes")[1].matchAll(/^\| \d[^|]*\|([^|]*)/gm)];
     const codes = cells.flatMap(([, cell]) => cell.match(/[a-z-]+/g) ?? []);
-    expect(codes.filter((code) => !(code in english))).toEqual(["protocol", "redirected"]);
+    expect(codes.filter((code) => !(code in english.errors || code === "incompatible"))).toEqual([
+      "protocol",
+      "redirected",
+    ]);
   });
 });
 
@@ -171,7 +99,7 @@ describe("when a room ends", () => {
 
   it.each([
     [4006, "kicked", [back, another]],
-    [4007, "banned", [another]],
+    [4007, "banned", []],
     [4008, "limit", [back, another]],
     [4010, "room-closed", [another]],
     [4011, "room-failed", [another]],
@@ -182,12 +110,12 @@ describe("when a room ends", () => {
     const tab = await new Tab().load();
     await tab.play();
     await tab.end(code);
-    expect([screen.text, labels()]).toEqual([english[word], buttons]);
+    expect([screen.text, labels()]).toEqual([{ ...english.errors, failed: english.failed }[word], buttons]);
   });
 
   it("adds the game's reason, in the page's own words", async () => {
     const tab = await new Tab().load();
-    await tab.play({}, { words: { kicked: "Rausgeworfen", back: "Zurück" } });
+    await tab.play({}, { words: { errors: { kicked: "Rausgeworfen" }, back: "Zurück" } });
     await tab.end(4006, { message: "speed", forPlayer: true });
     expect([screen.text, labels()[0]]).toEqual(["Rausgeworfen\nspeed", "Zurück"]);
   });
@@ -201,7 +129,7 @@ describe("when a room ends", () => {
     await tab.endResume(4015);
     tab.ready = 0;
     await tab.press(label);
-    expect([screen.text, tab.reloads]).toEqual([english.unreachable, 0]);
+    expect([screen.text, tab.reloads]).toEqual([english.errors.unreachable, 0]);
     tab.ready = 200;
     await tab.press(label);
     expect(tab.reloads).toBe(1);
@@ -237,13 +165,23 @@ describe("when a join fails", () => {
     const tab = await new Tab().load();
     const joining = tab.join({ invite: "CODE", filter: { map: "a" } });
     await tab.end(4004);
-    expect([screen.text, labels()]).toEqual([english.full, [english.retry, english.another]]);
+    expect([screen.text, labels()]).toEqual([
+      english.errors.full,
+      [english.retry, english.another, english.anotherPrivate],
+    ]);
     await tab.press(english.retry);
     await tab.end(4003);
     await tab.press(english.another);
     await tab.rig.line.accept();
     expect(tab.rig.lines.map(({ hello }) => hello?.invite)).toEqual(["CODE", "CODE", undefined]);
     expect([(await joining).status, tab.rig.line.hello?.filter, tab.reloads]).toEqual(["connected", { map: "a" }, 0]);
+  });
+
+  it("offers a banned player no other room", async () => {
+    const tab = await new Tab().load();
+    void tab.join({ invite: "CODE" });
+    await tab.end(4007, { message: "The ban ends in 3 days.", forPlayer: true });
+    expect([screen.text, labels()]).toEqual(["You are banned.\nThe ban ends in 3 days.", [english.retry]]);
   });
 
   it("shows the game's refusal, even under one of our codes", async () => {
@@ -324,11 +262,10 @@ describe("a page that is incompatible", () => {
 });
 
 describe("a page whose server stops", () => {
-  it("reloads when it is back, each time, and asks no more for the room that went with it", async () => {
+  it("reloads when it is back, each time", async () => {
     const tab = new Tab();
     for (let restarts = 0; restarts < 7; restarts++) {
-      await (await tab.load(restarts ? "reload" : "navigate")).play({ invite: "CODE" });
-      expect(tab.rig.line.hello?.invite).toBe(restarts ? undefined : "CODE");
+      await (await tab.load(restarts ? "reload" : "navigate")).play();
       await tab.end(4012);
       expect(screen.text).toBe(english.restarting);
       for (const status of [503, 0, 502, 200]) {
@@ -348,7 +285,12 @@ describe("a page whose server stops", () => {
     await tab.end(4012);
     await tab.rig.wait(15 * 60_000);
     const waits = asked.slice(3).map((at, i) => at - asked[i + 2]);
-    expect([asked.length, tab.reloads, screen.text, labels()]).toEqual([100, 0, english.shutdown, [english.another]]);
+    expect([asked.length, tab.reloads, screen.text, labels()]).toEqual([
+      100,
+      0,
+      english.errors.shutdown,
+      [english.another],
+    ]);
     expect(waits.filter((wait) => wait < 3950 || wait > 8050)).toEqual([]);
     expect(new Set(waits).size).toBeGreaterThan(10);
   });

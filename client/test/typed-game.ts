@@ -48,7 +48,11 @@ untyped.predict("walk", walk, () => ({ x: 1, z: 0, jump: false, faceX: 0, faceZ:
 await join({ socket: (url, protocol) => new WebSocket(url, protocol) });
 firstDifference("", walk)?.step satisfies number | undefined;
 (await withStatus(join)).me.set("anything", 1);
-const shown = await withStatus((options) => join<Hill>(options), {}, { words: { joining: "…", poor: "…" } });
+const shown = await withStatus(
+  (options) => join<Hill>(options),
+  {},
+  { words: { joining: "…", errors: { poor: "…" } } },
+);
 shown.me.call("bank", { points: 3 }).catch(explain);
 // @ts-expect-error: the room keeps its schema
 shown.me.get("scroe");

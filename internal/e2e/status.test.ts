@@ -29,7 +29,7 @@ async function play(url: string): Promise<Page> {
   return page;
 }
 
-test("a silent link gets a warning that takes no input, until the server speaks again", async () => {
+test("a silent link gets a warning that takes no input, over the page's dialogs too, until the server speaks again", async () => {
   const [link, url] = await openLink(server.url);
   const page = await play(`${url}status.html`);
   link.silence();
@@ -41,6 +41,25 @@ test("a silent link gets a warning that takes no input, until the server speaks 
   });
   await page.mouse.click(x, y);
   await page.keyboard.press("w");
+
+  // A modal makes the rest of the page miss hit tests, so only pixels can show what is on top.
+  const pixels = () => page.screenshot({ encoding: "base64", clip: { x: x - 60, y: y - 8, width: 120, height: 16 } });
+  const openModal = () =>
+    page.evaluate(() => {
+      const dialog = document.body.appendChild(document.createElement("dialog"));
+      dialog.style.cssText = "width: 100vw; height: 100vh; max-width: none; max-height: none; border: 0";
+      dialog.showModal();
+    });
+  await openModal();
+  link.mend();
+  await eventually(page, overlay).toEqual([]);
+  const blank = await pixels();
+  link.silence();
+  await eventually(page, overlay).toEqual([english.stalled]);
+  expect(await pixels(), "over a dialog that was open").not.toBe(blank);
+  await openModal();
+  await expect.poll(pixels, { timeout: PATIENCE, message: "over one that opens later" }).not.toBe(blank);
+  await page.evaluate(() => document.querySelectorAll("dialog").forEach((dialog) => void dialog.remove()));
   link.mend();
   await eventually(page, overlay).toEqual([]);
   const under = await page.evaluate((x, y) => document.elementFromPoint(x, y)?.localName, x, y);
@@ -72,10 +91,10 @@ test("after too long offline, the keyboard leads back to the same private room",
   await eventually(page, overlay).toEqual([english.reconnecting]);
   await expect.poll(() => friend.players.size, { timeout: PATIENCE }).toBe(1);
   link.mend();
-  await eventually(page, overlay).toEqual([english.expired, english.back, english.another]);
+  await eventually(page, overlay).toEqual([english.errors.expired, english.back, english.anotherPrivate]);
 
   for (const key of [" ", "Escape", "Escape"] as const) await page.keyboard.press(key);
-  await eventually(page, overlay).toEqual([english.expired, english.back, english.another]);
+  await eventually(page, overlay).toEqual([english.errors.expired, english.back, english.anotherPrivate]);
   for (const key of ["Tab", "Enter"] as const) await page.keyboard.press(key);
   await eventually(page, () => [room.status, room.id, room.players.size]).toEqual(["connected", id, 2]);
 });
@@ -98,11 +117,11 @@ test("only the game's own words reach the player, as text, and the buttons fit a
   const page = await play(`${server.url}/status.html`);
   await page.setViewport({ width: 568, height: 320 });
   const wave = () => page.evaluate(() => room.me.call("wave").catch(explain));
-  expect([await wave(), await wave()]).toEqual(["You are too shy.", english["rate-limit"]]);
+  expect([await wave(), await wave()]).toEqual(["You are too shy.", english.errors["rate-limit"]]);
 
   const reason = `<b>speed</b> ${"and more ".repeat(200)}`.trim();
   await page.evaluate((reason) => room.me.send("kickMe", reason), reason);
-  await eventually(page, overlay).toEqual([english.kicked, reason, english.back, english.another]);
+  await eventually(page, overlay).toEqual([english.errors.kicked, reason, english.back, english.another]);
   const fits = await page.evaluate(() =>
     [...(document.querySelector("umpire-status")?.shadowRoot?.querySelectorAll("button") ?? [])].map((button) => {
       const { height, bottom } = button.getBoundingClientRect();

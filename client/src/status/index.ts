@@ -10,8 +10,15 @@ export { english, explain, type Words } from "./words.ts";
 /** The SDK's own `join`, passed with no type argument, is inferred to give a room that allows no name at all. */
 type Joined<R> = R extends Room<infer S> ? (Schema extends S ? Room : R) : R;
 
-/** A page has one overlay, for the room that it joined last. */
-let present: Overlay | undefined;
+/** One for each of the page's rooms, oldest first. */
+let overlays: Overlay[] = [];
+
+/** Lets one overlay speak: the newest that is joining, since the page waits for it, or else the newest. */
+function arrange(): void {
+  overlays = overlays.filter(({ phase }) => phase !== "removed");
+  const front = overlays.filter(({ phase }) => phase === "joining" || phase === "failed").at(-1) ?? overlays.at(-1);
+  for (const overlay of overlays) overlay.setFront(overlay === front);
+}
 
 /**
  * Calls `join` with the options, and from then on tells the player in plain words how the join and the link are
@@ -25,10 +32,11 @@ export function withStatus<R extends Watched>(
   options: JoinOptions = {},
   status: StatusOptions = {},
 ): Promise<Joined<R>> {
-  const overlay = new Overlay(status);
-  present?.remove();
-  present = overlay;
+  // The page has moved on from these.
+  for (const old of overlays.filter(({ phase }) => phase === "failed" || phase === "ended")) old.remove();
+  const overlay = new Overlay(options, status, arrange);
+  overlays.push(overlay);
   if (options.signal?.aborted) overlay.remove();
   options.signal?.addEventListener("abort", () => overlay.remove());
-  return overlay.join(join, options) as Promise<Joined<R>>;
+  return overlay.join(join) as Promise<Joined<R>>;
 }

@@ -2,25 +2,28 @@ import type { UmpireError } from "../errors.ts";
 import type { JoinOptions } from "../options.ts";
 import type { Notice } from "../protocol.ts";
 import type { Room } from "../room.ts";
-import { type Destination, setDestination, withDestination } from "./destination.ts";
 import { accepted, reloadStale } from "./reload.ts";
 import { backOff, isReady, MAX_TRIES } from "./restart.ts";
+import { type Destination, isNamed, Route } from "./route.ts";
 import { type Button, View } from "./view.ts";
 import { describe, english, type Words } from "./words.ts";
 
 /** A drain may last an hour, and the warning covers part of the game. */
 const DRAIN_SHOWN_MS = 10_000;
-/** Endings after which the room is not there, or will not have the player. */
-const NO_WAY_BACK = ["room-closed", "room-failed", "shutdown", "banned"];
+/** Endings after which the room is not there. */
+const NO_WAY_BACK = ["room-closed", "room-failed", "shutdown"];
 /** Endings of a page that was away. */
 const DROPPED = ["lost", "expired"];
 
 /** What the overlay uses of a room, whatever its schema. */
-export type Watched = Pick<Room, "id" | "invite" | "url" | "status" | "stalled" | "onStatus" | "onStall" | "onNotice">;
+export type Watched = Pick<
+  Room,
+  "id" | "type" | "invite" | "url" | "status" | "stalled" | "onStatus" | "onStall" | "onNotice"
+>;
 
 /** How the overlay differs from the usual one. */
 export interface StatusOptions {
-  /** Words in place of the English ones. An empty one hides that state. */
+  /** Words in place of the English ones. An empty one hides that state or button. */
   words?: Words | undefined;
   /** An element to lay warnings out in. By default they float at the top of the window. */
   parent?: Element | undefined;
@@ -30,70 +33,123 @@ export interface StatusOptions {
 
 /** Decides what a player is told, and offered, from one join to the end of its room. @internal */
 export class Overlay {
+  /** It is "failed" between two tries at joining. */
+  phase: "joining" | "failed" | "playing" | "ended" | "removed" = "joining";
   readonly #view: View;
-  readonly #words: typeof english;
+  readonly #route: Route;
+  readonly #words: Omit<typeof english, "errors"> & Words;
   readonly #again: () => void;
+  readonly #onPhase: () => void;
   readonly #removed = new AbortController();
+  /** Whether it is the one of the page's overlays that speaks, and what it shows or does when it is. */
+  #front = false;
+  #show = () => {};
   /** What happens next if the player does nothing. */
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor({ words, parent, again = () => location.reload() }: StatusOptions) {
+  constructor(
+    options: JoinOptions,
+    { words, parent, again = () => location.reload() }: StatusOptions,
+    onPhase: () => void,
+  ) {
     this.#view = new View(parent);
-    this.#words = { ...english, ...words };
+    this.#route = new Route(options);
+    this.#words = { ...english, errors: {}, ...words };
     this.#again = again;
+    this.#onPhase = onPhase;
+  }
+
+  setFront(front: boolean): void {
+    if (front === this.#front) return;
+    this.#front = front;
+    if (front) this.#show();
+    else this.#view.remove();
   }
 
   remove(): void {
     clearTimeout(this.#timer);
     this.#removed.abort();
-    this.#view.remove();
+    this.#route.abandon();
+    this.setFront(false);
+    this.#enter("removed");
   }
 
   /** Joins, as often as the player asks or a restarting server needs. */
-  async join<R extends Watched>(join: (options: JoinOptions) => Promise<R>, options: JoinOptions): Promise<R> {
+  async join<R extends Watched>(join: (options: JoinOptions) => Promise<R>): Promise<R> {
     /** Tries since a server said that it is stopping. */
     let waits = 0;
     for (;;) {
-      if (!waits) this.#view.warn("joining", this.#words.joining);
-      const asked = withDestination(options);
+      if (!waits) this.#warn("joining", this.#words.joining);
+      this.#enter("joining");
       try {
-        const room = await join(asked);
+        const room = await join(this.#route.options);
         accepted();
-        setDestination(undefined);
+        this.#route.arrived(room);
         this.#watch(room);
+        this.#enter("playing");
         return room;
       } catch (cause) {
         const code = ownCode(cause);
         if (this.#removed.signal.aborted) throw cause;
+        this.#enter("failed");
         if (code === undefined || code === "invalid") {
-          this.#view.end(describe(cause, this.#words), [[this.#words.reload, () => location.reload()]]);
+          this.#cover(describe(cause, this.#words), [[this.#words.reload, () => location.reload()]]);
           throw cause; // A bug of the page's, which another try would not mend.
         }
         console.error(cause);
         const restarting = code === "shutdown" || (waits > 0 && code === "unreachable");
         waits = restarting && waits < MAX_TRIES ? waits + 1 : 0;
-        await this.#awaitRetry(cause, asked, waits);
+        await this.#awaitRetry(cause, waits);
       }
     }
   }
 
+  #enter(phase: Overlay["phase"]): void {
+    if (this.phase !== "removed") this.phase = phase;
+    this.#onPhase();
+  }
+
+  #inFront(show: () => void): void {
+    this.#show = show;
+    if (this.#front) show();
+  }
+
+  #warn(state: string, text: string): void {
+    this.#inFront(() => this.#view.warn(state, text));
+  }
+
+  #cover(lines: [string, string?], buttons: Button[] = []): void {
+    const labelled = buttons.filter(([label]) => label);
+    this.#inFront(() => this.#view.end(lines, labelled));
+  }
+
+  /** Returns the buttons that lead to another room. No private party is sent among strangers without a choice. */
+  #elsewhere(error: unknown, go: (destination: Destination) => void): Button[] {
+    const { anew, named } = this.#route;
+    const { another, anotherPrivate } = this.#words;
+    if (isBan(error)) return [];
+    if (anew.private) return [[anotherPrivate, () => go(anew)]];
+    const any: Button = [another, () => go(anew)];
+    return named ? [any, [anotherPrivate, () => go({ create: true, private: true })]] : [any];
+  }
+
   /** Says why a join failed. It resolves when it is time for another, and rejects if the overlay has gone. */
-  #awaitRetry(error: unknown, asked: Destination, waits: number): Promise<void> {
+  #awaitRetry(error: unknown, waits: number): Promise<void> {
     return new Promise((retry, reject) => {
-      const elsewhere = () => {
-        setDestination({});
+      const go = (destination: Destination) => {
+        this.#route.lead(destination);
         retry();
       };
-      const buttons: Button[] = [[this.#words.retry, () => retry()]];
-      if (typeof (asked.room ?? asked.invite) === "string") buttons.push([this.#words.another, elsewhere]);
-      if (ownCode(error) === "not-found") buttons.reverse();
+      const again: Button = [this.#words.retry, () => retry()];
+      const others = isNamed(this.#route.options) ? this.#elsewhere(error, go) : [];
+      const buttons = ownCode(error) === "not-found" ? [...others, again] : [again, ...others];
       this.#removed.signal.onabort = () => reject(error);
 
       if (waits) {
-        this.#view.end([this.#words.restarting], []);
+        this.#cover([this.#words.restarting]);
         this.#timer = setTimeout(retry, backOff(waits - 1));
       } else if (ownCode(error) === "incompatible") this.#outdated();
-      else this.#view.end(describe(error, this.#words), buttons);
+      else this.#cover(describe(error, this.#words), buttons);
     });
   }
 
@@ -105,7 +161,7 @@ export class Overlay {
     const warn = () => {
       if (room.status === "closed") return;
       const state = room.status === "reconnecting" ? room.status : room.stalled ? "stalled" : drainShown && "drain";
-      this.#view.warn(state || "", state ? this.#words[state] : "");
+      this.#warn(state || "", state ? this.#words[state] : "");
     };
     const showDrain = (shown: boolean) => {
       drainShown = shown;
@@ -124,62 +180,79 @@ export class Overlay {
       returned = persisted;
     };
     addEventListener("pageshow", onShow, { signal: this.#removed.signal });
+    const ended = (error: UmpireError) => {
+      const code = ownCode(error) ?? "";
+      if (code === "incompatible") this.#outdated();
+      else if (code === "shutdown" || (draining && error.code === "room-closed")) this.#awaitServer(room, 0);
+      else if (returned && DROPPED.includes(code)) void this.#go(room, this.#wayBack(room), error);
+      else this.#offer(room, error);
+    };
     room.onStatus((status, error) => {
       if (this.#removed.signal.aborted) return;
       if (status === "connected") returned = false;
-      const code = ownCode(error) ?? "";
       if (status !== "closed") warn();
-      else if (code === "left") this.remove();
-      else if (code === "incompatible") this.#outdated();
-      else if (code === "shutdown" || (draining && error?.code === "room-closed")) this.#awaitServer(room, 0);
-      else if (returned && DROPPED.includes(code)) void this.#go(room, wayBack(room));
-      else this.#offer(room, error as UmpireError);
+      else if (ownCode(error) === "left") this.remove();
+      else {
+        // A lobby that ends during the match neither covers it nor reloads the page.
+        this.#enter("ended");
+        this.#inFront(() => ended(error as UmpireError));
+      }
     });
   }
 
   #outdated(): void {
-    if (reloadStale()) this.#view.end([this.#words.updating], []);
-    else this.#view.end([this.#words.incompatible], [[this.#words.reload, () => location.reload()]]);
+    if (reloadStale()) this.#cover([this.#words.updating]);
+    else this.#cover([this.#words.incompatible], [[this.#words.reload, () => location.reload()]]);
   }
 
-  /** Says why a room ended, with the ways on. `why` is what to say if that is no longer the ending itself. */
-  #offer(room: Watched, ending: { code: string }, why: unknown = ending): void {
-    const buttons: Button[] = [
-      [this.#words.back, () => this.#go(room, wayBack(room), ending)],
-      [this.#words.another, () => this.#go(room, {}, ending)],
-    ];
-    this.#view.end(describe(why, this.#words), NO_WAY_BACK.includes(ending.code) ? buttons.slice(1) : buttons);
+  /** Says why a room ended, or something else in `lines`, with the ways on. */
+  #offer(room: Watched, ending: { code: string }, lines = describe(ending, this.#words)): void {
+    const go = (destination: Destination) => void this.#go(room, destination, ending);
+    const back: Button = [this.#words.back, () => go(this.#wayBack(room))];
+    const others = this.#elsewhere(ending, go);
+    this.#cover(lines, NO_WAY_BACK.includes(ending.code) || isBan(ending) ? others : [back, ...others]);
+  }
+
+  /** An invite gets into a private room too. */
+  #wayBack({ id, invite }: Watched): Destination {
+    return { ...this.#route.anew, ...(invite ? { invite } : { room: id }) };
   }
 
   /** Starts afresh if the server answers. A reload with no network would leave the browser's own error page. */
-  async #go(room: Watched, destination: Destination, ending = { code: "lost" }): Promise<void> {
-    this.#view.end([this.#words.joining], []);
+  async #go(room: Watched, destination: Destination, ending: { code: string }): Promise<void> {
+    this.#cover([this.#words.joining]);
     if (await isReady(room.url)) this.#restart(destination);
-    else this.#offer(room, ending, { code: "unreachable" });
+    else this.#offer(room, ending, describe({ code: "unreachable" }, this.#words));
   }
 
   /** Starts afresh once a server is ready. The room has gone with the one that stopped. */
   #awaitServer(room: Watched, tries: number): void {
     if (this.#removed.signal.aborted) return;
+    const ending = { code: "shutdown" };
     if (tries === MAX_TRIES) {
-      this.#offer(room, { code: "shutdown" });
+      this.#offer(room, ending);
       return;
     }
-    if (!tries) this.#view.end([this.#words.restarting], []);
-    const ask = async () => ((await isReady(room.url)) ? this.#restart({}) : this.#awaitServer(room, tries + 1));
+    if (!tries) this.#cover([this.#words.restarting]);
+    const { anew, named } = this.#route;
+    const ask = async () => {
+      if (!(await isReady(room.url))) this.#awaitServer(room, tries + 1);
+      else if (named && !anew.private) this.#offer(room, ending, [this.#words.restarted]);
+      else this.#restart(anew);
+    };
     this.#timer = setTimeout(ask, backOff(tries));
   }
 
   #restart(destination: Destination): void {
     if (this.#removed.signal.aborted) return;
-    setDestination(destination);
+    this.#route.lead(destination);
     this.#again();
   }
 }
 
-/** An invite gets into a private room too. */
-function wayBack({ id, invite }: Watched): Destination {
-  return invite ? { invite } : { room: id };
+/** A ban holds in every room, whoever wrote its words. */
+function isBan(error: unknown): boolean {
+  return (error as { code?: string }).code === "banned";
 }
 
 /** Returns an UmpireError's code, or "" if the game chose it, since the game's may be spelled as one of ours. */

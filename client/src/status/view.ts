@@ -1,15 +1,18 @@
 /** A button's label, and what it does. */
 export type Button = [label: string, press: () => void];
 
+/** No event says that a page has opened a dialog, so a warning that is up looks for one this often. */
+const LOOK_MS = 200;
+
 // A page's own rules for a part come before these.
 const STYLE = `
 :host { all: initial; font: 16px/1.4 system-ui, sans-serif; color: #fff }
 [part=warning] {
-  position: fixed; z-index: 2147483646; top: max(8px, env(safe-area-inset-top)); left: 0; right: 0;
-  width: fit-content; max-width: 80vw; margin: auto; padding: 6px 16px; border-radius: 18px;
-  background: #1c2029e6; text-align: center; pointer-events: none; user-select: none;
+  position: fixed; z-index: 2147483646; inset: max(8px, env(safe-area-inset-top)) 0 auto;
+  width: fit-content; max-width: 80vw; margin: auto; padding: 6px 16px; border: 0; border-radius: 18px;
+  background: #1c2029e6; color: inherit; text-align: center; pointer-events: none; user-select: none;
 }
-[part=warning].inline { position: static; max-width: none }
+[part=warning].inline:not([popover]) { position: static; max-width: none }
 [part=warning]:empty { padding: 0 }
 dialog {
   box-sizing: border-box; width: 420px; padding: 20px; border: 0; border-radius: 12px; outline: 0;
@@ -43,6 +46,15 @@ function addStyle(root: ShadowRoot): void {
   } else root.append(Object.assign(make("style", {}), { textContent: STYLE }));
 }
 
+/** Returns the page's own modal dialog or full-screen element. One in a shadow root is found by the focus in it. */
+function findModal(): Element | undefined {
+  let modal = [...document.querySelectorAll(":modal")].at(-1);
+  for (let focus = document.activeElement; focus; focus = focus.shadowRoot?.activeElement ?? null) {
+    modal = focus.closest(":modal") ?? modal;
+  }
+  return modal;
+}
+
 /** The overlay's elements: a warning that takes no input, and a dialog that takes all of it. */
 export class View {
   readonly #host = document.createElement("umpire-status");
@@ -57,6 +69,10 @@ export class View {
   readonly #message = make("p", { part: "message", id: "message", "aria-live": "polite" });
   readonly #reason = make("p", { part: "reason", id: "reason" });
   readonly #buttons = make("div", {});
+  readonly #parent: Element | undefined;
+  /** The modal that the warning has been raised over. */
+  #over: Element | undefined;
+  #look: ReturnType<typeof setTimeout> | undefined;
 
   /** With no parent, warnings float at the top of the window. */
   constructor(parent: Element | undefined) {
@@ -71,14 +87,13 @@ export class View {
     // Escape would leave a dead game, and no way on.
     this.#dialog.addEventListener("close", () => this.#host.dataset.state === "ended" && this.#open());
     this.#warning.classList.toggle("inline", !!parent);
-    (parent ?? document.body ?? document.documentElement).append(this.#host);
+    this.#parent = parent;
   }
 
   /** Shows a warning, or with no text nothing. */
   warn(state: string, text: string): void {
-    this.#host.dataset.state = state;
     this.#dialog.close();
-    if (this.#warning.textContent !== text) this.#warning.textContent = text;
+    this.#set(state, text);
   }
 
   /** Covers the game. With no message it shows nothing. */
@@ -87,8 +102,7 @@ export class View {
       this.warn("", "");
       return;
     }
-    this.#host.dataset.state = "ended";
-    this.#warning.textContent = "";
+    this.#set("ended", "");
     this.#message.textContent = message;
     this.#reason.textContent = reason;
     this.#buttons.replaceChildren(
@@ -99,9 +113,33 @@ export class View {
     this.#open();
   }
 
+  /** Takes it out of the page, until it next shows something. */
   remove(): void {
     this.warn("", "");
     this.#host.remove();
+  }
+
+  #set(state: string, warning: string): void {
+    if (!this.#host.parentNode) (this.#parent ?? document.body ?? document.documentElement).append(this.#host);
+    this.#host.dataset.state = state;
+    if (this.#warning.textContent !== warning) this.#warning.textContent = warning;
+    this.#raise();
+  }
+
+  /** Keeps a warning over any modal. Only a popover that is shown later can be, whatever the z-index. */
+  #raise(): void {
+    clearTimeout(this.#look);
+    const warning = this.#warning;
+    if (!warning.showPopover) return; // Safari before 17.
+    const showing = warning.textContent && this.#host.isConnected;
+    const modal = showing ? findModal() : undefined;
+    if (showing) this.#look = setTimeout(() => this.#raise(), LOOK_MS);
+    if (modal === this.#over) return;
+    this.#over = modal;
+    warning.popover = null; // This also hides it.
+    if (!modal || modal.contains(this.#host)) return;
+    warning.popover = "manual";
+    warning.showPopover();
   }
 
   #open(): void {

@@ -1,10 +1,10 @@
 import type { Room } from "../room.js";
 import { type Words } from "./words.js";
 /** What the overlay uses of a room, whatever its schema. */
-export type Watched = Pick<Room, "id" | "invite" | "url" | "status" | "stalled" | "onStatus" | "onStall" | "onNotice">;
+export type Watched = Pick<Room, "id" | "type" | "invite" | "url" | "status" | "stalled" | "onStatus" | "onStall" | "onNotice">;
 /** How the overlay differs from the usual one. */
 export interface StatusOptions {
-    /** Words in place of the English ones. An empty one hides that state. */
+    /** Words in place of the English ones. An empty one hides that state or button. */
     words?: Words | undefined;
     /** An element to lay warnings out in. By default they float at the top of the window. */
     parent?: Element | undefined;

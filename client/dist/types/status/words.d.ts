@@ -1,4 +1,4 @@
-/** Everything that a player may be told, in English. A key that is an error's code is used for that error. */
+/** Everything that a player may be told, in English. */
 export declare const english: {
     joining: string;
     stalled: string;
@@ -7,44 +7,52 @@ export declare const english: {
     restarting: string;
     updating: string;
     incompatible: string;
-    shutdown: string;
-    unreachable: string;
-    unavailable: string;
-    timeout: string;
-    unauthorized: string;
-    "not-found": string;
-    full: string;
-    locked: string;
-    refused: string;
-    lost: string;
-    expired: string;
-    replaced: string;
-    kicked: string;
-    banned: string;
-    limit: string;
-    "too-slow": string;
-    "room-closed": string;
-    "room-failed": string;
-    left: string;
-    cooldown: string;
-    "rate-limit": string;
-    busy: string;
-    cost: string;
-    gone: string;
-    stale: string;
-    spectator: string;
-    "not-owner": string;
-    "no-handler": string;
-    "weapon-off": string;
-    range: string;
-    failed: string;
+    restarted: string;
     back: string;
     another: string;
+    anotherPrivate: string;
     retry: string;
     reload: string;
+    /** For an error whose code has no words. */
+    failed: string;
+    /** By an error's code. */
+    errors: {
+        unreachable: string;
+        unavailable: string;
+        timeout: string;
+        unauthorized: string;
+        "not-found": string;
+        full: string;
+        locked: string;
+        refused: string;
+        shutdown: string;
+        lost: string;
+        expired: string;
+        replaced: string;
+        kicked: string;
+        banned: string;
+        limit: string;
+        "too-slow": string;
+        "room-closed": string;
+        "room-failed": string;
+        left: string;
+        cooldown: string;
+        "rate-limit": string;
+        busy: string;
+        cost: string;
+        gone: string;
+        stale: string;
+        spectator: string;
+        "not-owner": string;
+        "no-handler": string;
+        "weapon-off": string;
+        range: string;
+    };
 };
-/** Words to use in place of the English ones. A code of the game's own may be among them. */
-export type Words = Partial<typeof english> & Record<string, string>;
+/** Words to use in place of the English ones. A code of the game's own may be among the `errors`. */
+export type Words = Partial<Omit<typeof english, "errors">> & {
+    errors?: Partial<typeof english.errors> & Record<string, string>;
+};
 /**
  * Turns an error from a join, a room or a call into words for a player. Text that the game wrote for the player is
  * kept, and text for developers never shows. Put the result in a page as text, not as HTML.
