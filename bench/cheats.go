@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/umpire/umpire/bench/internal/cheats"
@@ -20,6 +23,7 @@ func runCheats(args []string) error {
 	seconds := flags.Float64("seconds", 10, "of real time to search for; shrinking follows")
 	runs := flags.Int("runs", 0, "to play, in place of -seconds; a seed then always gives the same result")
 	first := flags.Bool("first", false, "stop at the first violation")
+	unless := flags.String("unless", "", "with -first, go on past what this other build of the `program` breaks too")
 	out := flags.String("out", "", "a `folder` for the shrunk scripts, which otherwise go to standard error")
 	replay := flags.String("replay", "", "a script's `file`, to play alone with a line for each tick")
 	if err := flags.Parse(args); err != nil {
@@ -34,6 +38,9 @@ func runCheats(args []string) error {
 	debug.SetGCPercent(800) // a run keeps little, and makes much garbage
 	start := time.Now()
 	result := cheats.Search(*seed, func(r *cheats.Result) bool {
+		if *unless != "" && r.Violations > 0 && breaksIn(*unless, r.Breaches[0].Script) {
+			r.Violations, r.Breaches = 0, nil
+		}
 		left := r.Runs < *runs || *runs == 0 && time.Since(start).Seconds() < *seconds
 		return left && (!*first || r.Violations == 0)
 	})
@@ -47,6 +54,14 @@ func runCheats(args []string) error {
 		}
 	}
 	return printJSON(result)
+}
+
+// breaksIn reports whether a script breaks a guarantee in another build of this program.
+func breaksIn(program string, script cheats.Script) bool {
+	replay := exec.Command(program, "cheats", "-replay", "/dev/stdin")
+	replay.Stdin = strings.NewReader(script.String())
+	printed, err := replay.Output()
+	return err == nil && !bytes.HasSuffix(printed, []byte("\n0 violations\n"))
 }
 
 func scriptName(seed uint64, b cheats.Breach) string {

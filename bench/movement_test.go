@@ -14,7 +14,11 @@ import (
 func inBothKinds(t *testing.T, name string, c movementCase, check func(movementResult) bool) {
 	for _, c.inputs = range []bool{false, true} {
 		t.Run(fmt.Sprintf("%s/inputs=%v", name, c.inputs), func(t *testing.T) {
-			if result := measureMovement(t, c); !check(result) {
+			result := measureMovement(t, c)
+			if c.inputs {
+				result.Kind = "input"
+			}
+			if !check(result) {
 				t.Errorf("%+v", result)
 			}
 		})
@@ -72,8 +76,12 @@ func TestCheatsGainNoHeightAndPassNoWall(t *testing.T) {
 	for _, cheat := range []string{"fly", "hover", "wall"} {
 		inBothKinds(t, cheat, movementCase{link: gametest.Mobile(), cheat: cheat, grace: time.Second, seed: 1, length: 30 * time.Second}, func(r movementResult) bool {
 			tried := r.Suspicion > 0 || r.AirTime > 1.5
+			mostAir := 1.72
+			if r.Kind == "input" { // which also waits for an update, and for the link's jitter
+				mostAir += 0.2
+			}
 			// Feet within 3 mm of the ground can jump.
-			return tried && r.Height <= 1.623 && r.AirTime <= 1.72 && r.WallCrossings == 0
+			return tried && r.Height <= 1.623 && r.AirTime <= mostAir && r.WallCrossings == 0
 		})
 	}
 }

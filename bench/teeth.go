@@ -119,10 +119,14 @@ func runTeeth(args []string) error {
 	return errors.Join(append(failures, printJSON(teeth))...)
 }
 
-// search runs the faulty program's search until its first violation, which must be one that this program does not have.
+// search runs the faulty program's search until its first violation that this program does not have.
 func (f fault) search(program string, seed uint64, runs int) (found tooth, script []byte, err error) {
 	dir := filepath.Dir(program)
-	search := exec.Command(program, "cheats", "-first", "-seed", strconv.FormatUint(seed, 10), "-runs", strconv.Itoa(runs), "-out", dir)
+	whole, err := os.Executable()
+	if err != nil {
+		return found, nil, err
+	}
+	search := exec.Command(program, "cheats", "-first", "-unless", whole, "-seed", strconv.FormatUint(seed, 10), "-runs", strconv.Itoa(runs), "-out", dir)
 	search.Env, search.Stderr = append(os.Environ(), faultVariable+"="+f.name), os.Stderr
 	var result cheats.Result
 	printed, err := search.Output()

@@ -41,6 +41,7 @@ type speedCheck struct {
 	time        [3]timeCheck // for each direction
 	history     []pastSpeeds // the last is the present
 	boosts      []*boost
+	heard       [2]float64 // in the last two ticks
 	shovedUntil float64
 	aboard      []collision.ID // the moving solids that it may be touching
 	placed      bool           // by the game since the last tick, so it has not boarded them
@@ -141,9 +142,12 @@ func (c *speedCheck) allowance(m *mover) allowance {
 	c.history = slices.DeleteFunc(c.history, func(p pastSpeeds) bool { return p.until < forgotten })
 	c.boosts = slices.DeleteFunc(c.boosts, func(b *boost) bool { return b.ends < forgotten })
 
+	// The rules see a change in the next tick, and the step that has begun by then plays to its end.
+	heard := min(m.heard(), c.heard[0], c.heard[1])
+	c.heard = [2]float64{m.heard(), c.heard[0]}
 	var a allowance
 	for _, past := range c.history {
-		if past.until+max(m.oracle.tick, m.link.step) >= m.heard() {
+		if past.until+m.link.step >= heard {
 			a.speeds = a.or(past.speeds)
 		}
 	}

@@ -24,7 +24,7 @@ export async function join(first?: string | URL | JoinOptions, second?: JoinOpti
   }
   const invite = new URL(address(url ?? "/")).searchParams.get("invite") ?? undefined;
   return atMount(url, ["unreachable"], async (mount) => {
-    const connection = new Connection(mount, { invite, ...options });
+    const connection = new Connection(mount, { ...options, invite: options.invite ?? invite });
     return new Room(connection, await connection.joined);
   });
 }

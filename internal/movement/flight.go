@@ -44,6 +44,7 @@ type arc struct {
 	floor, ceiling float64 // at its end
 	rise, sink     float64 // likewise
 	footing        float64 // the height of ground that it can walk on from, or -Inf
+	launched       bool    // it begins with a rise that the owner must follow
 	touches        bool    // something is in its way, so the move says nothing of the body's speed
 }
 
@@ -70,7 +71,7 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 		sink = min(sink, 0)
 	}
 	if sink > 0 { // even a body that dives rises first
-		pull = r.gravity
+		pull, a.launched = r.gravity, true
 	}
 	pull = min(pull, maxSpeed)
 	a.floor = min(from.Y+max(sink-pull*(a.dt+tick.Seconds())/2, -r.down)*a.dt, a.ceiling)
@@ -113,7 +114,7 @@ func (a *arc) clamp(level *collision.Level, s shape, r rule, to r3.Vec, tick tim
 	slope, tickSlope := geom.Horizontal(r3.Sub(to, a.from))*s.MaxSlope, r.horizontal*tick.Seconds()*s.MaxSlope
 	highest := a.footing + groundReach + min(slope, max(r.jumpHeight()-groundReach, min(tickSlope, maxStep)))
 	lowest := a.floor - groundReach - min(slope, tickSlope)
-	if to.Y > a.ceiling && to.Y <= highest || to.Y < a.floor && to.Y >= lowest && a.sink <= 0 {
+	if to.Y > a.ceiling && to.Y <= highest || to.Y < a.floor && to.Y >= lowest && a.sink <= 0 && !a.launched {
 		if _, ok := s.ground(level, s.sweep(level, a.from, to), risingReach); ok {
 			return to, excess{}
 		}
