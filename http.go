@@ -64,17 +64,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// routes returns all that ListenAndServe serves. It uses no http.ServeMux, whose redirects
-// have absolute paths and would lead out of a proxy's prefix.
+// routes returns all that ListenAndServe serves. It leaves no redirect to an
+// http.ServeMux, whose absolute paths would lead out of a proxy's prefix.
 func (s *Server) routes(files fs.FS) http.Handler {
 	pages := http.NotFoundHandler()
 	if files != nil {
 		pages = s.unlessDraining(Files(files))
 	}
 	return site.Under(s.config.Prefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if clean := path.Clean(r.URL.Path); strings.HasPrefix(clean+"/", Mount+"/") || clean == "/healthz" || clean == "/readyz" {
+		if isServersPath(r.URL.Path) {
 			s.ServeHTTP(w, r)
-		} else {
+		} else if !s.own.serve(w, r) {
 			pages.ServeHTTP(w, r)
 		}
 	}))

@@ -35,7 +35,8 @@ func ListenAndServe(ctx context.Context, addr string, files fs.FS, config Config
 }
 
 // ListenAndServe serves a game's files, which may be nil, at /, and the server
-// at [Mount], with /healthz and /readyz at the root too. It prints its URL.
+// at [Mount], with /healthz and /readyz at the root too. [Server.Handle] adds
+// routes. It prints its URL.
 //
 // An empty addr is "localhost:8080", and a bare port is on localhost too. As
 // everywhere in Go, ":8080" listens on every interface, for other machines to
@@ -78,14 +79,18 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 	}
 	// The listener stays open meanwhile, for resumes and health checks.
 	defer func() { _, _ = web.Close(), <-served }()
-	return s.drainUnlessSignalled(patience, signalled, signals)
+	return s.drainUnlessSignalled(web, patience, signalled, signals)
 }
 
-func (s *Server) drainUnlessSignalled(patience time.Duration, signalled bool, signals <-chan os.Signal) error {
+func (s *Server) drainUnlessSignalled(web *http.Server, patience time.Duration, signalled bool, signals <-chan os.Signal) error {
 	ctx, hurry := context.WithTimeout(context.Background(), patience)
 	defer hurry()
 	done := make(chan error, 1)
-	go func() { done <- s.Shutdown(ctx) }()
+	go func() {
+		err := s.Shutdown(ctx)
+		s.own.finish(ctx, min(patience, stopGrace), web, s.config.Log)
+		done <- err
+	}()
 	var giveUp <-chan time.Time
 	for {
 		select {

@@ -53,6 +53,7 @@ type Server struct {
 	bans      *admission.Bans
 	gate      *admission.Gate
 	inspector *inspector.Inspector // nil while it is off
+	own       ownRoutes
 
 	stopTasks func() // ends what start began, and waits for it
 }
