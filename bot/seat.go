@@ -2,8 +2,6 @@ package bot
 
 import (
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/host"
@@ -55,73 +53,4 @@ func (b *Seated) Leave() {
 	b.pipe.ClientClose(wire.CloseLeft)
 	b.calls.fail(&Error{"left", "the client left the room"}, true)
 	b.scope.Detach()
-}
-
-// After a refusal, Fill waits for a time that doubles from firstRetry to lastRetry.
-const firstRetry, lastRetry = time.Second, 16 * time.Second
-
-// Fill is a script for the room that keeps its empty seats filled with bots. A
-// bot leaves when a person comes, and returns when they go. If the room refuses
-// one, it asks again after a second, and then less often, down to once in 16 s.
-type Fill struct {
-	// Players is how many should be playing, people and bots together.
-	Players int
-	// Setup gives each new bot its behaviour, through OnStep and the other callbacks.
-	Setup func(*Client)
-	// Yield chooses which bot gives way, as for keeping teams even. By default it is the newest.
-	Yield func(bots []*game.Player) *game.Player
-}
-
-// Attach implements game.Script.
-func (f Fill) Attach(s *game.Scope) {
-	r := s.Room()
-	var seated []*Seated
-	var retry, retryAt time.Duration
-	s.OnDetach(func() {
-		for _, b := range seated {
-			b.Leave()
-		}
-	})
-	s.OnUpdate(0, func() {
-		if slices.ContainsFunc(seated, func(b *Seated) bool { return b.refused }) && r.Now() >= retryAt {
-			retry = min(max(2*retry, firstRetry), lastRetry)
-			retryAt = r.Now() + retry
-		}
-		seated = slices.DeleteFunc(seated, func(b *Seated) bool { return b.scope.Detached() })
-		wanted := f.Players
-		for _, p := range r.Players() {
-			if !p.Bot && !p.Spectator {
-				wanted--
-			}
-		}
-		decided := len(seated) == 0 || seated[len(seated)-1].Joined()
-		if decided && len(seated) >= wanted {
-			retry = 0
-		}
-		if len(seated) < wanted && r.Now() >= retryAt && (decided || retry == 0) {
-			b := Seat(r, nil)
-			seated = append(seated, b)
-			if f.Setup != nil {
-				f.Setup(&b.Client)
-			}
-		} else if len(seated) > max(wanted, 0) {
-			f.yielding(r, seated).Leave()
-		}
-	})
-}
-
-func (f Fill) yielding(r *game.Room, seated []*Seated) *Seated {
-	var players []*game.Player
-	bots := map[*game.Player]*Seated{}
-	for _, b := range seated {
-		if p := r.Player(entityID(b.welcome.Player)); p != nil {
-			players, bots[p] = append(players, p), b
-		}
-	}
-	if f.Yield != nil && len(players) > 0 {
-		if b := bots[f.Yield(players)]; b != nil {
-			return b
-		}
-	}
-	return seated[len(seated)-1]
 }

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -13,6 +14,8 @@ func Internals(host.Door) interface {
 	Controls(*Room) host.Room
 	// Describe returns an entry's name and types.
 	Describe(Entry) wire.Message
+	// Standing returns how far a player is in play.
+	Standing(*Player) core.Standing
 } {
 	return internals{}
 }
@@ -22,3 +25,4 @@ type internals struct{}
 func (internals) Compile(t Type) (*host.Type, error) { return t.compile() }
 func (internals) Controls(r *Room) host.Room         { return controls{r} }
 func (internals) Describe(e Entry) wire.Message      { return e.declared().message }
+func (internals) Standing(p *Player) core.Standing   { return p.room.core.Standing(p.core) }
