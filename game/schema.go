@@ -20,7 +20,7 @@ import (
 // struct with a lower-case name count as the outer struct's own.
 type Schema []Entry
 
-// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event] or [Input].
+// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event] or [Input], or else [Constants] or an [Enum].
 type Entry interface {
 	declared() *declaration
 }
@@ -63,6 +63,7 @@ func declare[T any](in section, name string) declaration {
 // A contract is a compiled schema.
 type contract struct {
 	*wire.Schema
+	constants   wire.Constants
 	fingerprint string
 	bindings    []core.Binding
 	indexes     map[*declaration]int
@@ -75,6 +76,12 @@ func (s Schema) compile() (*contract, error) {
 	for _, entry := range s.expanded() {
 		if entry == nil {
 			return nil, errors.New("the Schema has a nil entry")
+		}
+		if values, ok := entry.(exporter); ok {
+			if err := values.export(&c.constants); err != nil {
+				return nil, err
+			}
+			continue
 		}
 		d := entry.declared()
 		if d.message.Args == nil {
@@ -92,7 +99,7 @@ func (s Schema) compile() (*contract, error) {
 			return nil, fmt.Errorf("the Schema lists the name %q twice", d.message.Name)
 		}
 	}
-	c.fingerprint = c.Fingerprint()
+	c.fingerprint = c.constants.Fingerprint(c.Schema)
 	return c, nil
 }
 

@@ -99,7 +99,7 @@ func (t Type) compile() (*host.Type, error) {
 	return &host.Type{
 		Name: t.Name, Version: t.Version, Fingerprint: contract.fingerprint,
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
-		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema,
+		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestWrongNamesAndArgumentsFailInTsc(t *testing.T) {
+func TestGeneratedTypesAndValues(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata/typed/web")); err != nil {
 		t.Fatal(err)
@@ -21,4 +21,6 @@ func TestWrongNamesAndArgumentsFailInTsc(t *testing.T) {
 		write(t, filepath.Join(dir, "tsconfig.json"), `{"compilerOptions": {"strict": true, "noEmit": true, "types": [], "target": "es2022", "module": "`+module+`"}}`)
 		shell{t: t, dir: dir}.tsc()
 	}
+	shell{t: t, dir: dir}.run(filepath.Join(checkout, "internal/tools/oldest/node_modules/.bin/tsc"))
+	shell{t: t, dir: dir}.run("node", "values.js")
 }

@@ -34,7 +34,18 @@ var (
 	ink     = game.NewProp[float32]("ink", game.OwnerOnly)
 	fire    = game.NewTrigger("fire")
 
-	schema = game.Schema{match, say, said, hitNews, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire}
+	schema = game.Schema{match, say, said, hitNews, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire, shared, phases}
+)
+
+// What `umpire gen` builds into the page.
+var (
+	shared = game.Constants{
+		"WIDTH": width, "DEPTH": depth, "BASE_RADIUS": baseRadius, "PLATFORM_HEIGHT": platformHeight,
+		"CELLS_PER_METRE": cellsPerMetre, "TILE_SIDE": tileSide, "COLUMNS": columns, "ROWS": rows,
+		"FULL_HEALTH": fullHealth, "FULL_INK": fullInk, "RUN_SPEED": runSpeed, "REACH": reach,
+		"MAX_NAME": maxName, "MAX_LINE": maxLine, "RESULTS_TIME": resultsTime.Seconds(),
+	}
+	phases = game.Enum[Phase]{"WarmUp": WarmUp, "Countdown": Countdown, "Round": Round, "Results": Results}
 )
 
 // A Phase is a part of the match.

@@ -5,12 +5,13 @@ import {
   type CharacterInput,
   type CharacterState,
   Level,
+  RUN_SPEED,
   stepCharacter,
   type Vec3,
 } from "./gen/paint.js";
 
 export const cheatList = {
-  speed: ["Speed", "Run at 20 m/s instead of 8"],
+  speed: ["Speed", `Run at 20 m/s instead of ${RUN_SPEED}`],
   clock: ["Fast clock", "Make this page's time pass 3 times as fast"],
   teleport: ["Teleport", "Leap 8 m toward your aim, again and again"],
   blink: ["Blink", "Wait, then cover the saved distance in one step"],

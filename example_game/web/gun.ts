@@ -1,11 +1,19 @@
 import type { Cheats } from "./cheats.ts";
-import { type Entity, type Room, type Schema, type Shot, type Vec3, Weapon } from "./gen/paint.js";
-import { groundUnder, type WeaponState } from "./rules.ts";
+import {
+  type Entity,
+  PLATFORM_HEIGHT,
+  REACH,
+  type Room,
+  type Schema,
+  type Shot,
+  type Vec3,
+  Weapon,
+  type WeaponState,
+} from "./gen/paint.js";
+import { groundUnder } from "./rules.ts";
 
 /** Metres. A shot comes down a little past what is aimed at, so that it meets a painter who stands there. */
 const OVERSHOOT = 0.5;
-const REACH = 10;
-const PLATFORM_HEIGHT = 1;
 
 /** Aims the player's shots. The SDK's Weapon paces and predicts them, and lists everyone's. */
 export class Gun {

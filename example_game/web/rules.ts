@@ -1,17 +1,5 @@
-// What the page knows of the game besides its schema, which `umpire gen` writes to gen.
-import type { Room, Schema, Vec3 } from "./gen/paint.js";
-
-export type Match = Schema["components"]["match"];
-export type Verdict = Schema["events"]["verdict"];
-export type WeaponState = Schema["props"]["fire"];
-
-export const WIDTH = 40;
-export const DEPTH = 24;
-export const BASE_RADIUS = 2;
-export const RUN_SPEED = 8;
-export const RESULTS_TIME = 10;
-export const FULL_INK = 50;
-export const FULL_HEALTH = 4;
+// Questions that several parts of the page ask of a room.
+import type { Match, Room, Vec3 } from "./gen/paint.js";
 
 export const matchOf = (room: Room) => room.self.get("match") as Match;
 

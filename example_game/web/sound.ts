@@ -1,4 +1,4 @@
-import type { Room } from "./gen/paint.js";
+import { Phase, type Room } from "./gen/paint.js";
 import type { Player } from "./player.ts";
 import { element, stored } from "./ui/dom.ts";
 
@@ -43,8 +43,8 @@ export function setUpSound(room: Room, player: Player): void {
   });
   room.onChange("match", (_, now, before) => {
     if (now?.phase === before?.phase) return;
-    if (now?.phase === "countdown") for (const second of [0, 1, 2]) tone(440, 440, 0.2, 0.1, second);
-    if (now?.phase === "round") tone(880, 880, 0.6, 0.12);
-    if (now?.phase === "results") tune(523, 659, 784, 1047);
+    if (now?.phase === Phase.Countdown) for (const second of [0, 1, 2]) tone(440, 440, 0.2, 0.1, second);
+    if (now?.phase === Phase.Round) tone(880, 880, 0.6, 0.12);
+    if (now?.phase === Phase.Results) tune(523, 659, 784, 1047);
   });
 }

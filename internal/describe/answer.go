@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/umpire/umpire/client"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/wire"
 )
 
 // IfAsked answers `umpire gen`, and then ends the process before it listens or joins a cluster.
@@ -21,8 +23,7 @@ func IfAsked(types map[string]*host.Type) error {
 	}
 	game := Game{SDK: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		kind := types[name]
-		game.Types = append(game.Types, Type{Name: name, Fingerprint: kind.Fingerprint, Version: kind.Version, Schema: kind.Schema})
+		game.Types = append(game.Types, Of(types[name]))
 	}
 	// Embedded files can always be read, and plain data always encoded.
 	_ = fs.WalkDir(client.Files, "dist", func(path string, entry fs.DirEntry, _ error) error {
@@ -38,4 +39,25 @@ func IfAsked(types map[string]*host.Type) error {
 	}
 	os.Exit(0)
 	return nil
+}
+
+// Of describes a room type.
+func Of(kind *host.Type) Type {
+	t := Type{
+		Name: kind.Name, Fingerprint: kind.Fingerprint, Version: kind.Version,
+		Schema: kind.Schema, Constants: kind.Constants, GoNames: map[string]GoName{},
+	}
+	ids := map[reflect.Type]int{}
+	t.Walk(func(path string, node *wire.Type) {
+		goType := node.GoType()
+		if goType.PkgPath() == "" { // it has no name, or is one of Go's own
+			return
+		}
+		if ids[goType] == 0 {
+			ids[goType] = len(ids) + 1
+		}
+		pkg, _, _ := strings.Cut(goType.String(), ".")
+		t.GoNames[path] = GoName{ID: ids[goType], Package: pkg, Name: goType.Name()}
+	})
+	return t
 }

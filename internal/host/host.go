@@ -133,13 +133,14 @@ type Inspected interface {
 type Type struct {
 	Name           string
 	Version        string // the game's own
-	Fingerprint    string // of the Schema
+	Fingerprint    string // of the Schema and the Constants
 	MaxPlayers     int
 	MaxSpectators  int
 	TickRate       int
 	FramesPerSync  int
 	ReconnectGrace time.Duration
 	Schema         *wire.Schema
+	Constants      wire.Constants
 	// Open makes a room and runs the game's Setup.
 	Open func(Config) Room
 }

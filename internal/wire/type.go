@@ -74,7 +74,7 @@ type Type struct {
 	goType reflect.Type
 }
 
-// GoType returns the type that TypeOf was given, or nil for one that came from a schema's text.
+// GoType returns the Go type that t describes, or nil for one that came from a schema's text.
 func (t *Type) GoType() reflect.Type { return t.goType }
 
 // A Field is a member of a struct.
@@ -111,13 +111,7 @@ var scalarKinds = map[reflect.Kind]Kind{
 }
 
 // TypeOf describes a Go type, or says why it cannot be sent.
-func TypeOf(t reflect.Type) (*Type, error) {
-	described, err := describe(t, 0)
-	if err == nil {
-		described.goType = t
-	}
-	return described, err
-}
+func TypeOf(t reflect.Type) (*Type, error) { return describe(t, 0) }
 
 // MustTypeFor is TypeOf for a declaration: it panics, naming what was declared.
 func MustTypeFor[T any](what string) *Type {
@@ -129,6 +123,14 @@ func MustTypeFor[T any](what string) *Type {
 }
 
 func describe(t reflect.Type, depth int) (*Type, error) {
+	described, err := describeShape(t, depth)
+	if err == nil {
+		described.goType = t
+	}
+	return described, err
+}
+
+func describeShape(t reflect.Type, depth int) (*Type, error) {
 	if depth > MaxDepth {
 		return nil, fmt.Errorf("%v nests more than %d deep, or contains itself: flatten it", t, MaxDepth)
 	}

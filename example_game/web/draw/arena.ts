@@ -1,6 +1,5 @@
 // The parts of the scene that stand still: the surroundings, the floor, bases, walls, platforms and the barrel.
-import type { Entity } from "../gen/paint.js";
-import { BASE_RADIUS, DEPTH, WIDTH } from "../rules.ts";
+import { BASE_RADIUS, DEPTH, type Entity, WIDTH } from "../gen/paint.js";
 import { type Area, colours, LIFT, label, OUTLINE, oval, type Pen, ring, slab, TAU } from "./pen.ts";
 import type { Turf } from "./turf.ts";
 

@@ -1,5 +1,4 @@
-import type { Vec3 } from "../gen/paint.js";
-import { DEPTH, WIDTH } from "../rules.ts";
+import { DEPTH, type Vec3, WIDTH } from "../gen/paint.js";
 import { LIFT, type Pen } from "./pen.ts";
 
 /** Square metres in view, so that a large screen gives no advantage. A phone shows less, to keep it legible. */

@@ -1,5 +1,5 @@
-import type { Entity, Room } from "../gen/paint.js";
-import { FULL_HEALTH, FULL_INK, groundUnder, nameOf, RUN_SPEED } from "../rules.ts";
+import { type Entity, FULL_HEALTH, FULL_INK, type Room, RUN_SPEED } from "../gen/paint.js";
+import { groundUnder, nameOf } from "../rules.ts";
 import { SHADOW } from "./arena.ts";
 import { colours, LIFT, label, OUTLINE, oval, type Pen, ring, slab } from "./pen.ts";
 

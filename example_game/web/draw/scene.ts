@@ -1,4 +1,4 @@
-import type { Entity, Room, Schema, Vec3 } from "../gen/paint.js";
+import { type Entity, type PaintHit, Phase, type Rewound, type Room, type Vec3 } from "../gen/paint.js";
 import type { Player } from "../player.ts";
 import { matchOf } from "../rules.ts";
 import { titleOf } from "../ui/verdicts.ts";
@@ -26,7 +26,7 @@ export class Scene {
   readonly #effects = new Effects();
   readonly #figures = new Map<Entity, Figure>();
   #focus: Vec3 | undefined;
-  #rewound: (Schema["events"]["rewound"] & { until: number }) | undefined;
+  #rewound: (Rewound & { until: number }) | undefined;
   #time = 0;
   #refusedAt = 0;
 
@@ -61,7 +61,7 @@ export class Scene {
     });
   }
 
-  #showHit({ by, victim, at, splatted }: Schema["events"]["hit"]): void {
+  #showHit({ by, victim, at, splatted }: PaintHit): void {
     const { me, players } = this.#room;
     const { main, light } = colours[players.get(by)?.team ?? 0];
     for (const [body, figure] of this.#figures) if (body.owner === victim) figure.flash = 0.08;
@@ -80,7 +80,7 @@ export class Scene {
     const { body } = this.#player;
     this.#time = time;
     if (body) this.#focus = { ...body.position };
-    this.#camera.follow(matchOf(this.#room).phase === "results" ? undefined : this.#focus, dt);
+    this.#camera.follow(matchOf(this.#room).phase === Phase.Results ? undefined : this.#focus, dt);
     this.#turf.refresh();
     for (const figure of this.#figures.values()) figure.animate(dt);
 

@@ -1,13 +1,6 @@
-import type { Entity, Room } from "../gen/paint.js";
-import { DEPTH, WIDTH } from "../rules.ts";
+import { CELLS_PER_METRE, COLUMNS, type Entity, ROWS, type Room, TILE_SIDE } from "../gen/paint.js";
 import type { Pen } from "./pen.ts";
 import { drawCell, SIDE } from "./puddles.ts";
-
-// The server's grid: see ../../paint/turf.go.
-const CELLS_PER_METRE = 2;
-const TILE_SIDE = 8;
-const COLUMNS = WIDTH * CELLS_PER_METRE;
-const ROWS = DEPTH * CELLS_PER_METRE;
 
 const indexOf = (column: number, row: number) =>
   Math.min(Math.max(row, 0), ROWS - 1) * COLUMNS + Math.min(Math.max(column, 0), COLUMNS - 1);

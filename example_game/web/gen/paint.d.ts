@@ -3,6 +3,37 @@ import type * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
 
+export type Aim = { direction: sdk.Vec3; shot: number };
+export type Impact = { shot: number; from: sdk.Vec3; to: sdk.Vec3; entity: number; hitscan: boolean; projectile: number };
+export type Match = { phase: Phase; round: number; endsAt: number; turf: number[]; wins: number[] };
+export type PaintHit = { by: number; victim: number; at: sdk.Vec3; splatted: boolean };
+export type PaintRecord = { splats: number; splatted: number; cells: number; respawnAt: number };
+export type Painter = { health: number; speed: number; shielded: boolean; charged: boolean; stalled: boolean };
+export type Phase = (typeof Phase)[keyof typeof Phase];
+export type Rewound = { feet: sdk.Vec3[]; seconds: number };
+export type Said = { player: number; text: string };
+export type Say = { text: string };
+export type Tile = { index: number; orange: bigint; blue: bigint };
+export type Verdict = { rule: string; claimed: number; allowed: number; excused: boolean; count: number };
+export type WeaponState = { cooldown: number; speed: number; gravity: number; range: number; muzzle: number; rounds: number };
+
+export const Phase: { readonly Countdown: "countdown"; readonly Results: "results"; readonly Round: "round"; readonly WarmUp: "warmup" };
+export const BASE_RADIUS: number;
+export const CELLS_PER_METRE: number;
+export const COLUMNS: number;
+export const DEPTH: number;
+export const FULL_HEALTH: number;
+export const FULL_INK: number;
+export const MAX_LINE: number;
+export const MAX_NAME: number;
+export const PLATFORM_HEIGHT: number;
+export const REACH: number;
+export const RESULTS_TIME: number;
+export const ROWS: number;
+export const RUN_SPEED: number;
+export const TILE_SIDE: number;
+export const WIDTH: number;
+
 /** The contract of the room type "paint". */
 export interface Schema {
   props: {
@@ -11,26 +42,26 @@ export interface Schema {
     suspicion: number;
     kind: string;
     ink: number;
-    fire: { cooldown: number; speed: number; gravity: number; range: number; muzzle: number; rounds: number };
+    fire: WeaponState;
     fireShot: number;
   };
   writable: "name" | "watchHitboxes";
   components: {
-    match: { phase: string; round: number; endsAt: number; turf: number[]; wins: number[] };
-    record: { splats: number; splatted: number; cells: number; respawnAt: number };
-    tile: { index: number; orange: bigint; blue: bigint };
-    painter: { health: number; speed: number; shielded: boolean; charged: boolean; stalled: boolean };
+    match: Match;
+    record: PaintRecord;
+    tile: Tile;
+    painter: Painter;
   };
   rpcs: {
-    say: { args: { text: string } };
-    fire: { args: { direction: sdk.Vec3; shot: number }; reply: sdk.Vec3 };
+    say: { args: Say };
+    fire: { args: Aim; reply: sdk.Vec3 };
   };
   events: {
-    said: { player: number; text: string };
-    hit: { by: number; victim: number; at: sdk.Vec3; splatted: boolean };
-    verdict: { rule: string; claimed: number; allowed: number; excused: boolean; count: number };
-    rewound: { feet: sdk.Vec3[]; seconds: number };
-    fire: { shot: number; from: sdk.Vec3; to: sdk.Vec3; entity: number; hitscan: boolean; projectile: number };
+    said: Said;
+    hit: PaintHit;
+    verdict: Verdict;
+    rewound: Rewound;
+    fire: Impact;
   };
   inputs: Record<never, never>;
 }

@@ -3,9 +3,26 @@ import * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
 
-const bound = { type: "paint", schema: "b0c72fd07d27c2e4", version: "" };
+const bound = { type: "paint", schema: "766333313cbb731d", version: "" };
 
 export function join(first, second) {
   const isAddress = first === undefined || typeof first === "string" || first instanceof URL;
   return isAddress ? sdk.join(first, { ...second, ...bound }) : sdk.join({ ...first, ...bound });
 }
+
+export const Phase = { Countdown: "countdown", Results: "results", Round: "round", WarmUp: "warmup" };
+export const BASE_RADIUS = 2;
+export const CELLS_PER_METRE = 2;
+export const COLUMNS = 80;
+export const DEPTH = 24;
+export const FULL_HEALTH = 4;
+export const FULL_INK = 50;
+export const MAX_LINE = 120;
+export const MAX_NAME = 16;
+export const PLATFORM_HEIGHT = 1;
+export const REACH = 10;
+export const RESULTS_TIME = 10;
+export const ROWS = 48;
+export const RUN_SPEED = 8;
+export const TILE_SIDE = 8;
+export const WIDTH = 40;

@@ -1,11 +1,8 @@
-import type { Room } from "../gen/paint.js";
+import { MAX_LINE, MAX_NAME, type Room } from "../gen/paint.js";
 import { explain } from "../gen/sdk/status.js";
 import { nameOf } from "../rules.ts";
 import { addLine, element, make, nameTag, stored } from "./dom.ts";
 import { limit } from "./limit.ts";
-
-/** In code points, as in chat.go. */
-const [MAX_NAME, MAX_LINE] = [16, 120];
 
 /** Shows a line from the page itself among the chat. */
 export const tell = (text: string) => addLine("chat-log", 6, make("li", "note", text));

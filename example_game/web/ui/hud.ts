@@ -1,7 +1,7 @@
 import { colours } from "../draw/pen.ts";
-import type { Room } from "../gen/paint.js";
+import { FULL_INK, type Match, Phase, RESULTS_TIME, type Room } from "../gen/paint.js";
 import type { Player } from "../player.ts";
-import { FULL_INK, type Match, matchOf, nameOf, RESULTS_TIME } from "../rules.ts";
+import { matchOf, nameOf } from "../rules.ts";
 import { addLine, element, make, nameTag, write } from "./dom.ts";
 import { percent, showResults } from "./results.ts";
 
@@ -24,7 +24,7 @@ export class Hud {
     });
     element("feed").onanimationend = (event) => (event.target as Element).remove();
     room.onChange("match", (_, now, before) => {
-      if (now?.phase === "round" && before?.phase === "countdown") this.#startedAt = room.serverTime;
+      if (now?.phase === Phase.Round && before?.phase === Phase.Countdown) this.#startedAt = room.serverTime;
       this.#showMatch();
     });
     this.#showMatch();
@@ -37,8 +37,8 @@ export class Hud {
       write(`${team}-turf`, percent(match.turf[i]));
       element(`${team}-bar`).style.width = `${match.turf[i] / 10}%`;
     }
-    write("phase", match.phase === "warmup" ? "Warm-up" : `Round ${match.round}`);
-    if (match.phase === "results") showResults(this.#room, match);
+    write("phase", match.phase === Phase.WarmUp ? "Warm-up" : `Round ${match.round}`);
+    if (match.phase === Phase.Results) showResults(this.#room, match);
   }
 
   update(): void {
@@ -46,7 +46,7 @@ export class Hud {
     const match = matchOf(room);
     const left = Math.max(0, Math.ceil(match.endsAt - room.serverTime));
     if (write("clock", `${Math.floor(left / 60)}:${`${left % 60}`.padStart(2, "0")}`)) {
-      element("clock").classList.toggle("urgent", match.phase === "round" && left <= 10);
+      element("clock").classList.toggle("urgent", match.phase === Phase.Round && left <= 10);
       write("next-round", `Next round in ${left}`);
     }
     if (document.body.dataset.team !== `${room.me.team}`) document.body.dataset.team = `${room.me.team}`;
@@ -58,7 +58,7 @@ export class Hud {
     write("ink-hint", hint);
 
     const [headline, detail] = this.#announcement(match, left);
-    element("results").hidden = match.phase !== "results" || headline !== "";
+    element("results").hidden = match.phase !== Phase.Results || headline !== "";
     write("detail", detail);
     if (write("headline", headline)) element("headline").animate({ scale: [1.5, 1], opacity: [0, 1] }, 160);
   }
@@ -66,14 +66,14 @@ export class Hud {
   #announcement({ phase, endsAt }: Match, left: number): [headline: string, detail: string] {
     const { me, serverTime } = this.#room;
     const team = colours[me.team].name;
-    if (phase === "results") return [endsAt - serverTime > RESULTS_TIME - 1.5 ? "Time!" : "", ""];
-    if (phase === "countdown") return [`${Math.max(1, left)}`, `Cover the floor in ${team.toLowerCase()} to win`];
+    if (phase === Phase.Results) return [endsAt - serverTime > RESULTS_TIME - 1.5 ? "Time!" : "", ""];
+    if (phase === Phase.Countdown) return [`${Math.max(1, left)}`, `Cover the floor in ${team.toLowerCase()} to win`];
     if (!this.#player.body) {
       const wait = Math.max(1, Math.ceil((me.get("record")?.respawnAt ?? 0) - serverTime));
       return ["Splatted!", `Back in ${wait}${this.#splattedBy && `, no thanks to ${this.#splattedBy}`}`];
     }
     if (serverTime - this.#startedAt < 0.8) return ["Paint!", ""];
     if (!me.get("record")?.cells) return ["", `You are ${team}. Fire to paint the floor!`];
-    return ["", phase === "round" && left <= 10 && left > 7 ? "Ten seconds left!" : ""];
+    return ["", phase === Phase.Round && left <= 10 && left > 7 ? "Ten seconds left!" : ""];
   }
 }

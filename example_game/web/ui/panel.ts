@@ -1,7 +1,6 @@
 import { type Cheat, type Cheats, cheatList } from "../cheats.ts";
-import type { Room } from "../gen/paint.js";
+import type { Room, Verdict } from "../gen/paint.js";
 import { type Link, lags } from "../link.ts";
-import type { Verdict } from "../rules.ts";
 import { element, make, write } from "./dom.ts";
 import { explanationOf, titleOf } from "./verdicts.ts";
 

@@ -1,9 +1,9 @@
 import { colours } from "../draw/pen.ts";
-import type { Entity, Room } from "../gen/paint.js";
-import { type Match, nameOf } from "../rules.ts";
+import { CELLS_PER_METRE, type Entity, type Match, type Room } from "../gen/paint.js";
+import { nameOf } from "../rules.ts";
 import { element, make, nameTag, write } from "./dom.ts";
 
-const CELLS_PER_SQUARE_METRE = 4;
+const CELLS_PER_SQUARE_METRE = CELLS_PER_METRE ** 2;
 
 export const percent = (tenths: number) => `${(tenths / 10).toFixed(1)}%`;
 

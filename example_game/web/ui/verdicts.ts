@@ -1,4 +1,4 @@
-import type { Verdict } from "../rules.ts";
+import type { Verdict } from "../gen/paint.js";
 
 type Explain = (verdict: Verdict) => string;
 

@@ -57,7 +57,10 @@ func Check(out string, game *describe.Game) error {
 // compare returns the files to remove from out, and then those to write. The
 // order matters where names that differ only in case are one file.
 func compare(out string, game *describe.Game) ([]difference, error) {
-	files := render(game)
+	files, err := render(game)
+	if err != nil {
+		return nil, err
+	}
 	old, err := generatedIn(out)
 	if err != nil {
 		return nil, err

@@ -106,3 +106,14 @@ func TestCheckNamesWhatDiffersAndWritesNothing(t *testing.T) {
 		check(newer, "hill.js is stale")
 	}
 }
+
+func TestAConstantCannotTakeANameThatTheModuleNeeds(t *testing.T) {
+	for _, name := range []string{"Weapon", "Room", "URL"} {
+		game := gameOf("hill")
+		game.SDK["types/index.d.ts"] = `export { type Shot, Weapon } from "./weapon.js";`
+		game.Types[0].Constants.Values = []wire.Constant{{Name: name, Type: &wire.Type{Kind: wire.Int}, Literal: "1"}}
+		if changed, err := Write(t.TempDir(), game); changed || err == nil || !strings.Contains(err.Error(), "needs the name "+name) {
+			t.Errorf("%s: changed %v, error %v", name, changed, err)
+		}
+	}
+}

@@ -20,12 +20,12 @@ export function join(first, second) {
   const isAddress = first === undefined || typeof first === "string" || first instanceof URL;
   return isAddress ? sdk.join(first, { ...second, ...bound }) : sdk.join({ ...first, ...bound });
 }
-`
+%s`
 
 const declaration = `import type * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
-
+%[3]s
 /** The contract of the room type %[1]s. */
 export interface Schema {
 %[2]s}
@@ -43,7 +43,7 @@ export function join(url: string | URL | undefined, options?: JoinOptions): Prom
 `
 
 // render returns a game's client, by path.
-func render(game *describe.Game) map[string]string {
+func render(game *describe.Game) (map[string]string, error) {
 	files := map[string]string{
 		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
 		"sdk/status.d.ts":  "export * from \"./types/status/index.js\";\n",
@@ -53,39 +53,83 @@ func render(game *describe.Game) map[string]string {
 		files["sdk/"+name] = text
 	}
 	for _, t := range game.Types {
-		files[t.Name+".js"] = fmt.Sprintf(module, quote(t.Name), quote(t.Fingerprint), quote(t.Version))
-		files[t.Name+".d.ts"] = fmt.Sprintf(declaration, quote(t.Name), members(t.Schema))
+		n, err := nameTypes(&t, game.SDK["types/index.d.ts"])
+		if err != nil {
+			return nil, fmt.Errorf("room type %q: %w", t.Name, err)
+		}
+		values, declared := n.constants(t.Constants)
+		files[t.Name+".js"] = fmt.Sprintf(module, quote(t.Name), quote(t.Fingerprint), quote(t.Version), paragraph(values))
+		files[t.Name+".d.ts"] = fmt.Sprintf(declaration, quote(t.Name), n.members(t.Schema), paragraph(n.aliases())+paragraph(declared))
 	}
-	return files
+	return files, nil
+}
+
+// paragraph sets lines apart from what is before them.
+func paragraph(lines []string) string {
+	if lines == nil {
+		return ""
+	}
+	return "\n" + strings.Join(lines, "\n") + "\n"
+}
+
+// aliases declares the named types. An interface would not do: unlike the
+// object that it stands for, it is not assignable to a Record<string, unknown>.
+func (n *names) aliases() (lines []string) {
+	for _, t := range n.types {
+		shape := n.shapeOf(t.node)
+		if t.members != nil {
+			shape = fmt.Sprintf("(typeof %[1]s)[keyof typeof %[1]s]", t.name)
+		}
+		lines = append(lines, fmt.Sprintf("export type %s = %s;", t.name, shape))
+	}
+	return lines
+}
+
+// constants returns the lines that define the constants and enums, and those that declare them.
+func (n *names) constants(all wire.Constants) (values, declared []string) {
+	for _, e := range all.Enums {
+		var pairs, types []string
+		for _, m := range e.Members {
+			pairs, types = append(pairs, member(m.Name, m.Literal)), append(types, "readonly "+member(m.Name, m.Literal))
+		}
+		name := n.typeOf(e.Type)
+		values = append(values, fmt.Sprintf("export const %s = { %s };", name, strings.Join(pairs, ", ")))
+		declared = append(declared, fmt.Sprintf("export const %s: %s;", name, object(types...)))
+	}
+	for _, c := range all.Values {
+		values = append(values, fmt.Sprintf("export const %s = %s;", c.Name, c.Literal))
+		declared = append(declared, fmt.Sprintf("export const %s: %s;", c.Name, n.typeOf(c.Type)))
+	}
+	return values, declared
 }
 
 // members writes the body of an interface that extends the SDK's Schema.
-func members(s *wire.Schema) string {
+func (n *names) members(s *wire.Schema) string {
 	var props, components, writable, rpcs, events, inputs []string
 	for _, slot := range s.Slots {
 		switch {
 		case strings.HasPrefix(slot.Name, "$"): // the SDK declares the built-in ones
 		case slot.Component:
-			components = append(components, member(slot.Name, typeOf(slot.Type)))
+			components = append(components, member(slot.Name, n.typeOf(slot.Type)))
 		default:
-			props = append(props, member(slot.Name, typeOf(slot.Type)))
+			props = append(props, member(slot.Name, n.typeOf(slot.Type)))
 		}
 		if slot.Writable {
 			writable = append(writable, quote(slot.Name))
 		}
 	}
 	for _, m := range s.RPCs {
-		parts := []string{member("args", typeOf(m.Args))}
+		parts := []string{member("args", n.typeOf(m.Args))}
 		if m.Reply != nil {
-			parts = append(parts, member("reply", typeOf(m.Reply)))
+			parts = append(parts, member("reply", n.typeOf(m.Reply)))
 		}
 		rpcs = append(rpcs, member(m.Name, object(parts...)))
 	}
 	for _, m := range s.Events {
-		events = append(events, member(m.Name, typeOf(m.Args)))
+		events = append(events, member(m.Name, n.typeOf(m.Args)))
 	}
 	for _, m := range s.Inputs {
-		inputs = append(inputs, member(m.Name, object(member("input", typeOf(m.Args)), member("state", typeOf(m.Reply)))))
+		inputs = append(inputs, member(m.Name, object(member("input", n.typeOf(m.Args)), member("state", n.typeOf(m.Reply)))))
 	}
 	if writable == nil {
 		writable = []string{"never"}
@@ -101,7 +145,15 @@ func section(name string, members []string) string {
 	return "  " + name + ": {\n    " + strings.Join(members, ";\n    ") + ";\n  };\n"
 }
 
-func typeOf(t *wire.Type) string {
+func (n *names) typeOf(t *wire.Type) string {
+	if named := n.byNode[t]; named != nil {
+		return named.name
+	}
+	return n.shapeOf(t)
+}
+
+// shapeOf spells a type out, whether or not it has a name.
+func (n *names) shapeOf(t *wire.Type) string {
 	switch t.Kind {
 	case wire.Bool:
 		return "boolean"
@@ -116,11 +168,11 @@ func typeOf(t *wire.Type) string {
 	case wire.Rotation:
 		return "sdk.Quat"
 	case wire.List:
-		return typeOf(t.Elem) + "[]"
+		return n.typeOf(t.Elem) + "[]"
 	case wire.Struct:
 		var fields []string
 		for _, f := range t.Fields {
-			fields = append(fields, member(f.Name, typeOf(f.Type)))
+			fields = append(fields, member(f.Name, n.typeOf(f.Type)))
 		}
 		return object(fields...)
 	default:

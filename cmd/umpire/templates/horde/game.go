@@ -27,6 +27,12 @@ var horde = game.Type{
 	Schema: game.Schema{
 		move, status, again, stones, enemies, pickups, collected,
 		heroes, offer, choose, nova, blasted, arced,
+		// `umpire gen` builds these into the page.
+		game.Constants{
+			"ARENA_RADIUS": arenaRadius, "DASH_SPEED": dashSpeed, "DASH_RECHARGE": dashRecharge,
+			"ORB_ORBIT": orbOrbit, "ORB_SPIN": orbSpin, "REVIVE_REACH": reviveReach,
+		},
+		game.Enum[PickupKind]{"Ember": ember, "Heart": heart, "Flare": flare},
 	},
 	Setup: setup,
 }

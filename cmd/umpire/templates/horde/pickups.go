@@ -16,22 +16,24 @@ const (
 	pickupLife  = 30 * time.Second
 )
 
-// The kinds of Pickup.
+// A PickupKind says what a Pickup does.
+type PickupKind uint8
+
 const (
-	ember = iota // counts toward the next level
-	heart        // heals
-	flare        // burns the hunters all around
+	ember PickupKind = iota // counts toward the next level
+	heart                   // heals
+	flare                   // burns the hunters all around
 )
 
 // A Pickup is left by a dead enemy.
 type Pickup struct {
-	Kind    uint8
+	Kind    PickupKind
 	Expires time.Duration `umpire:"-"`
 }
 
 var (
 	pickups   = game.Replicate[Pickup]("pickup")
-	collected = game.NewEvent[uint8]("collected", game.Fleeting) // on a hero: the kind
+	collected = game.NewEvent[PickupKind]("collected", game.Fleeting) // on a hero
 )
 
 func (m *match) dropLoot(at r3.Vec, from uint8) {
@@ -45,7 +47,7 @@ func (m *match) dropLoot(at r3.Vec, from uint8) {
 	}
 }
 
-func (m *match) drop(at r3.Vec, kind uint8) {
+func (m *match) drop(at r3.Vec, kind PickupKind) {
 	m.Spawn(ecs.With(components.Transform{Position: at}), ecs.With(Pickup{Kind: kind, Expires: m.clock + pickupLife}))
 }
 
@@ -66,7 +68,7 @@ func (m *match) gatherPickups() {
 	})
 }
 
-func (m *match) collect(h *hero, kind uint8) {
+func (m *match) collect(h *hero, kind PickupKind) {
 	switch kind {
 	case ember:
 		m.addEmber()

@@ -15,7 +15,7 @@ import (
 const (
 	arcReach = 9   // metres to the first target
 	arcLeap  = 4.5 // metres to each of the next
-	orbOrbit = 2.8 // metres; web/view/heroes.ts draws orbs by this and orbSpin
+	orbOrbit = 2.8 // metres
 	orbSpin  = 3   // radians a second of server time
 )
 

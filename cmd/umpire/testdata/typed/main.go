@@ -39,5 +39,5 @@ func main() {
 		game.NewTrigger("gun"),
 		scripts.Walk,
 	}}
-	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", nil, umpire.Config{}, hill, game.Type{Name: "bare-lobby"}))
+	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", nil, umpire.Config{}, hill, named, game.Type{Name: "bare-lobby"}))
 }

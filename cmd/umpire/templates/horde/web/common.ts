@@ -1,8 +1,5 @@
 import type { Entity, Room, Schema } from "./gen/horde.js";
 
-/** The kinds of pickup, as in pickups.go. */
-export const [EMBER, HEART, FLARE] = [0, 1, 2];
-
 export function element<T extends HTMLElement>(id: string): T {
   const found = document.getElementById(id);
   if (!found) throw new Error(`the page has no #${id}`);

@@ -1,5 +1,5 @@
 import { element } from "./common";
-import type { Keys, Runner } from "./move";
+import type { Keys, Runner } from "./gen/horde.js";
 
 const STICK_REACH = 40; // pixels of drag for full speed
 

@@ -1,7 +1,6 @@
 import { canAct, element, isFighting, make, myHero, track } from "./common";
 import { onKey, onPress } from "./controls";
-import type { Entity, Room } from "./gen/horde.js";
-import { DASH_RECHARGE } from "./move";
+import { DASH_RECHARGE, type Entity, type Room } from "./gen/horde.js";
 import { offerUpgrades } from "./offer";
 import { SEAT_COLORS } from "./view/palette";
 

@@ -1,11 +1,12 @@
-import { type Schema, type Step, stepCharacter } from "./gen/horde.js";
-
-export type Keys = Schema["inputs"]["move"]["input"];
-export type Runner = Schema["inputs"]["move"]["state"];
-
-export const ARENA_RADIUS = 48;
-export const DASH_RECHARGE = 1.5;
-const DASH_SPEED = 30;
+import {
+  ARENA_RADIUS,
+  DASH_RECHARGE,
+  DASH_SPEED,
+  type Keys,
+  type Runner,
+  type Step,
+  stepCharacter,
+} from "./gen/horde.js";
 
 /** The twin of step in move.go. Change both, and run `npm test`. */
 export const step: Step<Runner, Keys> = (level, s, keys, dt) => {

@@ -1,6 +1,6 @@
-import { EMBER, myHero } from "./common";
+import { myHero } from "./common";
 import { onKey } from "./controls";
-import type { Room } from "./gen/horde.js";
+import { PickupKind, type Room } from "./gen/horde.js";
 
 /** Plays a tone for what happens to this player's hero, once they press M. */
 export function playSounds(room: Room) {
@@ -31,5 +31,8 @@ export function playSounds(room: Room) {
     if (now.embers > before.embers) tone("sine", 600 + (600 * now.embers) / now.needed, 1400, 0.1, 0.05);
     if (now.resting !== before.resting || now.over !== before.over) tone("sawtooth", 82, 55, 1.6, 0.12);
   });
-  room.onEvent("collected", (kind, hero) => hero === me && kind !== EMBER && tone("sine", 330, 880, 0.35, 0.15));
+  room.onEvent(
+    "collected",
+    (kind, hero) => hero === me && kind !== PickupKind.Ember && tone("sine", 330, 880, 0.35, 0.15),
+  );
 }

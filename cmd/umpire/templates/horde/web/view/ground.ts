@@ -7,7 +7,7 @@ import {
   RepeatWrapping,
   ShaderMaterial,
 } from "three";
-import { ARENA_RADIUS } from "../move";
+import { ARENA_RADIUS } from "../gen/horde.js";
 import { LIGHT_GLSL, lighting } from "./light";
 
 const PIXELS = 512;

@@ -1,16 +1,11 @@
 import { isFighting, track } from "../common";
-import type { Room, Vec3 } from "../gen/horde.js";
+import { ORB_ORBIT, ORB_SPIN, REVIVE_REACH, type Room, type Vec3 } from "../gen/horde.js";
 import type { Effects } from "./effects";
 import { Gait } from "./gait";
 import { LANTERNS, lighting } from "./light";
 import { gemModel, heroModel } from "./models";
 import { FIRE, type Rgb, SEAT_COLORS, WHITE } from "./palette";
 import { above, type Stage } from "./stage";
-
-// As in weapons.go and hero.go.
-const ORB_ORBIT = 2.8;
-const ORB_SPIN = 3;
-const REVIVE_REACH = 3;
 
 const SIZE = 1.3;
 

@@ -1,6 +1,5 @@
-import { EMBER, FLARE, HEART, track } from "../common";
-import type { Room } from "../gen/horde.js";
-import { ARENA_RADIUS } from "../move";
+import { track } from "../common";
+import { ARENA_RADIUS, PickupKind, type Room } from "../gen/horde.js";
 import type { Effects } from "./effects";
 import { createGround, hash } from "./ground";
 import { lighting } from "./light";
@@ -9,9 +8,9 @@ import { BLACK, type Rgb, RUNE } from "./palette";
 import { above, type Stage } from "./stage";
 
 const PICKUP_LOOKS: Record<number, { size: number; color: Rgb }> = {
-  [EMBER]: { size: 0.24, color: RUNE },
-  [HEART]: { size: 0.55, color: [1, 0.25, 0.45] },
-  [FLARE]: { size: 0.65, color: [1, 0.85, 0.3] },
+  [PickupKind.Ember]: { size: 0.24, color: RUNE },
+  [PickupKind.Heart]: { size: 0.55, color: [1, 0.25, 0.45] },
+  [PickupKind.Flare]: { size: 0.65, color: [1, 0.85, 0.3] },
 };
 
 function scatter(count: number, seed: number) {
@@ -46,10 +45,10 @@ export function createScenery(room: Room, stage: Stage) {
 }
 
 export function createPickups(room: Room, stage: Stage, effects: Effects) {
-  const pickups = track(room, "pickup", (entity) => PICKUP_LOOKS[entity.get("pickup")?.kind ?? EMBER]);
+  const pickups = track(room, "pickup", (entity) => PICKUP_LOOKS[entity.get("pickup")?.kind ?? PickupKind.Ember]);
   const batch = stage.models(gemModel, 3000);
   room.onEvent("collected", (kind, hero) => {
-    effects.burst(above(hero.position, 1), PICKUP_LOOKS[kind].color, kind === EMBER ? 2 : 30);
+    effects.burst(above(hero.position, 1), PICKUP_LOOKS[kind].color, kind === PickupKind.Ember ? 2 : 30);
   });
 
   return () => {
