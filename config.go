@@ -12,7 +12,9 @@ import (
 
 	"github.com/umpire/umpire/internal/admission"
 	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
+	"github.com/umpire/umpire/internal/rooms"
 )
 
 // Mount is the path at which ListenAndServe serves a Server, and where the SDK looks for one.
@@ -65,7 +67,12 @@ type Config struct {
 	// A path such as "./eu1/umpire" is resolved against the address that the client
 	// joined, and so keeps it on its page's origin and under any prefix.
 	PublicURL string
+
+	launch rooms.Launcher // nil, except in simulated time
 }
+
+// Internals is how package gametest has a server's rooms run in simulated time. A game cannot call it.
+func Internals(_ host.Door, c *Config, launch rooms.Launcher) { c.launch = launch }
 
 // A Directory is a list of rooms that servers share. Package cluster makes one.
 type Directory = directory.Shared
@@ -139,6 +146,9 @@ func (c Config) withDefaults() (Config, error) {
 	c.Log = cmp.Or(c.Log, slog.Default())
 	c.Inspect = cmp.Or(strings.TrimSpace(c.Inspect), strings.TrimSpace(os.Getenv("UMPIRE_INSPECT")))
 	c.InspectToken = cmp.Or(strings.TrimSpace(c.InspectToken), strings.TrimSpace(os.Getenv("UMPIRE_INSPECT_TOKEN")))
+	if c.launch != nil { // simulated time stands still while anything waits on a real socket
+		c.Inspect = ""
+	}
 	errs := []error{
 		limits.SetDuration("EmptyRoomTimeout", &c.EmptyRoomTimeout, 30*time.Second),
 		limits.SetDuration("DrainTimeout", &c.DrainTimeout, 25*time.Second),

@@ -97,7 +97,7 @@ func (s *Server) assemble(types rooms.Types) {
 		Ready: true, MaxRooms: s.limits.Rooms, Types: types.Builds(),
 	}, directory.Of(s.config.Directory), log)
 	s.rooms = rooms.New(rooms.Config{
-		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout,
+		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
 		Directory: s.directory, Inspector: s.inspector, Log: log,
 	})
 	s.listing = rooms.NewListing(types, s.directory)

@@ -61,15 +61,11 @@ type Conn struct {
 	home    string // as given to Dial
 	url     string // where redirects last led
 	options Options
-	build   build
 	started time.Time
 	socket  *socket
 	ended   error // why there is no socket
 	in, out atomic.Uint64
 }
-
-// A build is what a bot says that it was made for. Once it has joined, that is what it was welcomed with.
-type build struct{ name, fingerprint, version string }
 
 type socket struct {
 	*websocket.Conn
@@ -90,22 +86,14 @@ type arrival struct {
 // Dial joins a room at a server's URL, such as "http://localhost:8080/umpire",
 // and returns once the first full state is in. A refusal is an *Error.
 func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
-	c := &Conn{home: url, options: options, build: build{name: options.Type}, started: time.Now()}
+	c := &Conn{home: url, options: options, started: time.Now()}
 	c.dialing, c.early = true, map[string][]earlyEvent{}
 	defer func() { c.dialing = false }()
-	if options.BuiltFor != nil {
-		kind, err := games.Compile(*options.BuiltFor)
-		if err != nil {
-			return nil, fmt.Errorf("bot.Options.BuiltFor: %w", err)
-		}
-		c.build = build{kind.Name, kind.Fingerprint, kind.Version}
-	}
 	var giveUp <-chan time.Time
 	for {
 		c.url = c.home
-		err := c.connect(ctx, "")
+		err := c.connect(ctx, false)
 		if err == nil {
-			c.build = build{c.welcome.Type, c.welcome.Fingerprint, c.welcome.Version}
 			return c, nil
 		}
 		if !c.lostAway(err) {
@@ -130,10 +118,10 @@ func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
 func (c *Conn) Resume(ctx context.Context) error {
 	c.Drop()
 	seat := c.url
-	err := c.connect(ctx, c.welcome.Resume)
+	err := c.connect(ctx, true)
 	if err != nil && c.lostAway(err) { // another server may know what became of that one
 		c.url = c.home
-		err = c.connect(ctx, c.welcome.Resume)
+		err = c.connect(ctx, true)
 	}
 	if err != nil {
 		c.url = seat
@@ -147,12 +135,10 @@ func (c *Conn) lostAway(err error) bool {
 	return c.url != c.home && (!answered || answer.Code == "lost")
 }
 
-func (c *Conn) connect(ctx context.Context, resume string) error {
-	o := c.options
-	hello := wire.Hello{
-		Protocol: wire.Version, Type: c.build.name, Schema: c.build.fingerprint, Version: c.build.version,
-		Resume: resume, Room: o.Room, Invite: o.Invite, Create: o.Create,
-		Private: o.Private, Filter: o.Filter, Spectate: o.Spectate, Token: o.Token, Options: o.Options, Progress: c.progress(),
+func (c *Conn) connect(ctx context.Context, resuming bool) error {
+	hello, err := c.hello(c.options, resuming)
+	if err != nil {
+		return err
 	}
 	for range maxRedirects + 1 {
 		err := c.open(ctx, hello)

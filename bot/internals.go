@@ -26,6 +26,10 @@ func (c controls) Disconnect(err error)                           { c.disconnect
 func (c controls) CloseError(code int, reason string) error       { return c.closeError(code, reason) }
 func (c controls) SendInputs(choose func(*wire.Type) []byte)      { c.sendInputs(choose) }
 
+func (c controls) Hello(options any, resuming bool) (wire.Hello, error) {
+	return c.hello(options.(Options), resuming)
+}
+
 func (c controls) InputOf(id ecs.Entity) int {
 	if e := c.Entity(id); e != nil && e.prediction != nil {
 		return wire.Named(c.welcome.Schema.Inputs, e.prediction.input.Name)

@@ -12,6 +12,8 @@ func Internals(host.Door) interface {
 	Compile(Type) (*host.Type, error)
 	// Controls returns what drives a room from outside.
 	Controls(*Room) host.Room
+	// RoomOf is the reverse of Controls.
+	RoomOf(host.Room) *Room
 	// Describe returns an entry's name and types.
 	Describe(Entry) wire.Message
 	// Standing returns how far a player is in play.
@@ -24,5 +26,6 @@ type internals struct{}
 
 func (internals) Compile(t Type) (*host.Type, error) { return t.compile() }
 func (internals) Controls(r *Room) host.Room         { return controls{r} }
+func (internals) RoomOf(r host.Room) *Room           { return r.(controls).Room }
 func (internals) Describe(e Entry) wire.Message      { return e.declared().message }
 func (internals) Standing(p *Player) core.Standing   { return p.room.core.Standing(p.core) }

@@ -19,8 +19,8 @@ const maxTopicMessage = 64 << 10
 // Each subscriber gets a message at most once, and one room's messages in order.
 // Nothing is stored or sent again. A room misses what was published before it
 // subscribed, what arrives while 1,024 messages wait for its next tick, and what
-// other servers publish while the directory is out of reach. In gametest, a
-// room hears only itself.
+// other servers publish while the directory is out of reach. A room of
+// gametest.Open hears only itself, and those of gametest.Serve hear each other.
 type Topic[M any] struct {
 	name    string
 	channel string // the name and the type, so that servers whose types differ do not hear each other

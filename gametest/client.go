@@ -1,9 +1,7 @@
 package gametest
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"time"
 
@@ -11,14 +9,13 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/link"
-	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 // joinLimit is how long a join may take, in simulated time, on the worst of links.
 const joinLimit = 10 * time.Minute
 
-// A Client is a bot.Client on a simulated link to a test's room.
+// A Client is a bot.Client on a simulated link to a test's room or server.
 type Client struct {
 	*bot.Client
 	// Player is the server's side of the client, or nil if it was refused.
@@ -43,20 +40,31 @@ type Client struct {
 	// later updates are in the protocol's long form, which depends on no earlier one.
 	Tamper func(update []byte) []byte
 
-	room        *Room
+	stage       *stage
+	kind        *host.Type // of its room; on a server, nil until it has had one
+	connect     func()     // steps until it has a full state or is refused
+	visit       *visit     // nil unless it joined a server
 	controls    host.Client
 	hostile     *Hostile
 	heard       linkRecord // kept while the room has an oracle
 	join        host.Join
 	link        Link
 	model       *link.Model
-	pipe        *socket
+	address     string // on a server
+	pipe        *line
 	ending      *host.CloseError // why the seat ended, or nil
 	parting     *host.Parting    // its last sync, or nil
 	partingEnds time.Duration
 	clock       time.Duration
-	clockedAt   time.Duration // the room's time when clock was last moved on
-	drawnAt     time.Duration // the room's time at the page's last frame
+	clockedAt   time.Duration // the stage's time when clock was last moved on
+	drawnAt     time.Duration // the stage's time at the page's last frame
+}
+
+// A line is one connection, as its client sees it.
+type line struct {
+	*link.Pipe
+	written   updateReader // of what the bot writes
+	tampering tampering
 }
 
 // A JoinOption changes how a client joins.
@@ -65,7 +73,7 @@ type JoinOption func(*Client)
 // Over joins on a simulated network.
 func Over(l Link) JoinOption { return func(c *Client) { c.link = l } }
 
-// As joins as an account, with what an auth hook would have returned.
+// As joins as an account, with what an auth hook would have returned. On a server, Auth is not asked.
 func As(user string, claims map[string]any) JoinOption {
 	return func(c *Client) { c.join.User, c.join.Claims = user, claims }
 }
@@ -78,58 +86,28 @@ func WithOptions(options map[string]string) JoinOption {
 // Spectating joins as a spectator.
 func Spectating() JoinOption { return func(c *Client) { c.join.Spectator = true } }
 
+// From joins a server from an IP address. By default each client has one of its own.
+func From(address string) JoinOption { return func(c *Client) { c.address = address } }
+
 // Before runs f before the client connects, to add callbacks that see its first state.
 func Before(f func(*Client)) JoinOption { return f }
 
-// Join adds a client, and steps until it has its first full state or is
-// refused. The first is the one that the room was made for, and the rest come as if by invite.
-func (r *Room) Join(options ...JoinOption) *Client {
-	r.t.Helper()
-	key := fmt.Sprintf("guest-%d", len(r.clients)+1)
-	c := &Client{Client: &bot.Client{}, ClockRate: 1, room: r, join: host.Join{Key: key, User: key, Opener: len(r.clients) == 0}, clockedAt: r.now()}
+// newClient adds a client that has yet to connect. Its link's randomness follows the seed.
+func (s *stage) newClient(seed uint64, join host.Join, options []JoinOption) *Client {
+	c := &Client{Client: &bot.Client{}, ClockRate: 1, stage: s, join: join, clockedAt: s.now()}
 	c.controls = bot.Internals(host.Door{}, c.Client)
 	for _, option := range options {
 		option(c)
 	}
-	r.clients = append(r.clients, c)
-	c.model = link.NewModel(c.link.profile(), r.seed<<16+uint64(len(r.clients)), r.now())
-	c.connect()
-	if c.Joined() {
-		c.Player = r.Game.Player(c.Me().ID())
-	}
+	s.clients = append(s.clients, c)
+	c.model = link.NewModel(c.link.profile(), seed<<16+uint64(len(s.clients)), s.now())
 	return c
 }
 
-func (c *Client) connect() {
-	c.room.t.Helper()
-	c.pipe, c.Err = newSocket(c), nil
-	c.join.Conn, c.join.Watcher = c.pipe, c.pipe
-	if why := c.checkHello(); why != nil {
-		c.pipe.Refused(why)
-	} else {
-		c.room.runner.Submit(runner.Join{Join: c.join})
-	}
-	c.room.Until(joinLimit, func() bool {
-		if why := c.room.runner.Ending(); why != nil && !c.pipe.answered {
-			c.pipe.Refused(why)
-		}
-		return c.Joined() || c.Err != nil
-	})
-}
-
-// checkHello holds the client's options to what a server lets a hello have.
-func (c *Client) checkHello() *host.CloseError {
-	l := c.room.limits
-	if hello, _ := json.Marshal(wire.Hello{Options: c.join.Options}); len(hello) > l.MessageBytes { // plain data, which cannot fail
-		return host.Errorf(wire.CloseTooBig, "message over the limit of %d bytes", l.MessageBytes)
-	}
-	return l.CheckOptions(c.join.Options)
-}
-
 func (c *Client) frame() {
-	now := c.room.now()
+	now := c.stage.now()
 	c.clock, c.clockedAt = c.clock+c.scaled(now-c.clockedAt), now
-	if c.Err != nil && c.ending != nil && c.room.now() >= c.partingEnds { // no resume can answer its calls now
+	if c.Err != nil && c.ending != nil && c.stage.now() >= c.partingEnds { // no resume can answer its calls now
 		c.controls.Disconnect(&bot.Error{Code: wire.CloseName(c.ending.Code), Message: c.ending.Reason})
 	}
 	if c.Err != nil || c.Paused {
@@ -143,8 +121,11 @@ func (c *Client) frame() {
 		if c.OnReceive != nil {
 			c.OnReceive(msg)
 		}
+		if c.visit != nil && c.visit.follow(msg) {
+			return
+		}
 		if err := c.controls.Receive(msg, c.clock-c.scaled(now-arrived)); err != nil {
-			c.room.t.Fatalf("%s could not read the server's message: %v", c.join.Key, err)
+			c.stage.t.Fatalf("%s could not read the server's message: %v", c.join.Key, err)
 		}
 		if c.Err != nil { // a callback has left, or dropped the link
 			return
@@ -187,13 +168,13 @@ func (c *Client) end(code int, reason string) {
 func (c *Client) SendRaw(msg []byte) { c.pipe.ClientSend(c.pipe.tampering.forged(msg)) }
 
 // Stall holds up what is sent in either direction, from now until d has passed.
-func (c *Client) Stall(d time.Duration) { c.model.Hold(c.room.now() + d) }
+func (c *Client) Stall(d time.Duration) { c.model.Hold(c.stage.now() + d) }
 
 // Leave sends what waits, and gives up the seat. No callback runs afterwards.
 func (c *Client) Leave() {
 	c.controls.Leave()
 	if c.Err == nil { // by the next sync's time, the client has sent all that it did
-		c.controls.Update(c.clock+time.Duration(float64(c.room.Game.FramesPerSync())*c.room.Game.Delta()*float64(time.Second)), c.send)
+		c.controls.Update(c.clock+time.Duration(float64(c.kind.FramesPerSync)*(1/float64(c.kind.TickRate))*float64(time.Second)), c.send)
 	}
 	c.pipe.ClientClose(wire.CloseLeft)
 	c.end(wire.CloseLeft, "")
@@ -207,7 +188,7 @@ func (c *Client) Drop() {
 
 // Resume reconnects, and steps until the client has full state again or is refused.
 func (c *Client) Resume() {
-	c.room.t.Helper()
+	c.stage.t.Helper()
 	c.controls.Disconnect(&bot.Error{Code: "lost", Message: "the client reconnected"})
 	c.join.Resuming, c.join.Progress = true, c.controls.Progress()
 	c.connect()

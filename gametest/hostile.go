@@ -33,7 +33,7 @@ func OnlyAcks(op Op) []Op {
 // Send sends ops as one update, which Rewrite does not see. Called from
 // Rewrite, it goes ahead of the update that is being rewritten.
 func (h *Hostile) Send(ops ...Op) {
-	h.room.t.Helper()
+	h.stage.t.Helper()
 	switch {
 	case len(ops) == 0:
 	case h.holding:
@@ -41,7 +41,7 @@ func (h *Hostile) Send(ops ...Op) {
 	default:
 		var update []byte
 		for _, op := range ops {
-			long := op.toWire(h.room)
+			long := op.toWire(h.Client)
 			update = long.Append(update)
 		}
 		h.SendRaw(update)
@@ -53,7 +53,7 @@ func (h *Hostile) Hold() { h.holding = true }
 
 // Release sends what was held, in order, and ends the hold.
 func (h *Hostile) Release() {
-	h.room.t.Helper()
+	h.stage.t.Helper()
 	held := h.held
 	h.holding, h.held = false, nil
 	for _, ops := range held {

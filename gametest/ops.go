@@ -14,7 +14,7 @@ import (
 // An Op is one thing that a client tells the server: an [Ack], [Step], [Move],
 // [Input], [Write], [Call], [Destroy], [Ping] or [Resync].
 type Op interface {
-	toWire(*Room) wire.Op
+	toWire(*Client) wire.Op
 }
 
 // An Ack says which sync the client has, and how far behind that it draws. Shots are rewound by the last one.
@@ -70,13 +70,13 @@ type Ping struct{ Token uint64 }
 // A Resync asks for the full state.
 type Resync struct{}
 
-func (a Ack) toWire(*Room) wire.Op     { return wire.Op{Kind: wire.OpAck, Number: a.Tick, Time: a.Delay} }
-func (s Step) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpStep, Time: s.Time} }
-func (d Destroy) toWire(*Room) wire.Op { return wire.Op{Kind: wire.OpDestroy, Entity: d.Entity} }
-func (p Ping) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpPing, Number: p.Token} }
-func (Resync) toWire(*Room) wire.Op    { return wire.Op{Kind: wire.OpResync} }
+func (a Ack) toWire(*Client) wire.Op     { return wire.Op{Kind: wire.OpAck, Number: a.Tick, Time: a.Delay} }
+func (s Step) toWire(*Client) wire.Op    { return wire.Op{Kind: wire.OpStep, Time: s.Time} }
+func (d Destroy) toWire(*Client) wire.Op { return wire.Op{Kind: wire.OpDestroy, Entity: d.Entity} }
+func (p Ping) toWire(*Client) wire.Op    { return wire.Op{Kind: wire.OpPing, Number: p.Token} }
+func (Resync) toWire(*Client) wire.Op    { return wire.Op{Kind: wire.OpResync} }
 
-func (m Move) toWire(*Room) wire.Op {
+func (m Move) toWire(*Client) wire.Op {
 	op := wire.Op{Kind: wire.OpMove, Entity: m.Entity, Epoch: m.Epoch}
 	if m.Position != nil {
 		op.Has, op.Position = wire.HasPosition|wire.Width(*m.Position), *m.Position
@@ -96,34 +96,34 @@ func (m Move) toWire(*Room) wire.Op {
 	return op
 }
 
-func (i Input) toWire(r *Room) wire.Op {
-	return wire.Op{Kind: wire.OpInput, Entity: i.Entity, Epoch: i.Epoch, Number: i.Number, Data: r.encode(i.Value)}
+func (i Input) toWire(c *Client) wire.Op {
+	return wire.Op{Kind: wire.OpInput, Entity: i.Entity, Epoch: i.Epoch, Number: i.Number, Data: c.encode(i.Value)}
 }
 
-func (w Write) toWire(r *Room) wire.Op {
-	slot := r.kind.Schema.SlotNamed(w.Name)
+func (w Write) toWire(c *Client) wire.Op {
+	slot := c.kind.Schema.SlotNamed(w.Name)
 	if slot < 0 {
-		r.t.Fatalf("the Schema has no property %q to write", w.Name)
+		c.stage.t.Fatalf("the Schema has no property %q to write", w.Name)
 	}
-	return wire.Op{Kind: wire.OpWrite, Entity: w.Entity, Index: uint32(slot), Data: r.encode(w.Value)}
+	return wire.Op{Kind: wire.OpWrite, Entity: w.Entity, Index: uint32(slot), Data: c.encode(w.Value)}
 }
 
-func (c Call) toWire(r *Room) wire.Op {
-	rpc := wire.Named(r.kind.Schema.RPCs, c.Name)
+func (call Call) toWire(c *Client) wire.Op {
+	rpc := wire.Named(c.kind.Schema.RPCs, call.Name)
 	if rpc < 0 {
-		r.t.Fatalf("the Schema has no RPC %q to call", c.Name)
+		c.stage.t.Fatalf("the Schema has no RPC %q to call", call.Name)
 	}
-	return wire.Op{Kind: wire.OpCall, Entity: c.Entity, Index: uint32(rpc), Number: c.ID, Data: r.encode(c.Args)}
+	return wire.Op{Kind: wire.OpCall, Entity: call.Entity, Index: uint32(rpc), Number: call.ID, Data: c.encode(call.Args)}
 }
 
 // encode encodes a value as its own type, which need not be the one that the server expects.
-func (r *Room) encode(value any) []byte {
+func (c *Client) encode(value any) []byte {
 	if value == nil {
 		return nil
 	}
 	t, err := wire.TypeOf(reflect.TypeOf(value))
 	if err != nil {
-		r.t.Fatalf("no client could send %#v: %v", value, err)
+		c.stage.t.Fatalf("no client could send %#v: %v", value, err)
 	}
 	copied := reflect.New(t.GoType()).Elem()
 	copied.Set(reflect.ValueOf(value))
@@ -131,17 +131,17 @@ func (r *Room) encode(value any) []byte {
 }
 
 // decode decodes one of the bot's own values.
-func (r *Room) decode(t *wire.Type, encoded []byte) any {
+func (c *Client) decode(t *wire.Type, encoded []byte) any {
 	value := reflect.New(t.GoType())
 	if err := t.Decode(encoded, value.Interface(), nil); err != nil {
-		r.t.Fatalf("the client wrote a %v that it cannot read: %v", t.GoType(), err)
+		c.stage.t.Fatalf("the client wrote a %v that it cannot read: %v", t.GoType(), err)
 	}
 	return value.Elem().Interface()
 }
 
 // typed returns one of the bot's own ops as a test sees it.
 func (c *Client) typed(op wire.Op) Op {
-	r, schema := c.room, c.room.kind.Schema
+	schema := c.kind.Schema
 	switch op.Kind {
 	case wire.OpAck:
 		return Ack{op.Number, op.Time}
@@ -156,15 +156,15 @@ func (c *Client) typed(op wire.Op) Op {
 	case wire.OpInput:
 		input := Input{Entity: op.Entity, Epoch: op.Epoch, Number: op.Number}
 		if i := c.controls.InputOf(op.Entity); i >= 0 { // otherwise it has just lost the entity
-			input.Value = r.decode(schema.Inputs[i].Args, op.Data)
+			input.Value = c.decode(schema.Inputs[i].Args, op.Data)
 		}
 		return input
 	case wire.OpWrite:
 		slot := schema.Slots[op.Index]
-		return Write{op.Entity, slot.Name, r.decode(slot.Type, op.Data)}
+		return Write{op.Entity, slot.Name, c.decode(slot.Type, op.Data)}
 	case wire.OpCall:
 		rpc := schema.RPCs[op.Index]
-		return Call{op.Entity, rpc.Name, op.Number, r.decode(rpc.Args, op.Data)}
+		return Call{op.Entity, rpc.Name, op.Number, c.decode(rpc.Args, op.Data)}
 	case wire.OpDestroy:
 		return Destroy{op.Entity}
 	case wire.OpPing:

@@ -1,6 +1,8 @@
 // Package gametest steps a room tick by tick, with the server's own loop and
 // limits, and with clients that decode the real wire bytes over simulated links.
 // Time is simulated: ten minutes of play take a moment, and a seed always gives the same match.
+//
+// [Open] runs one room. [Serve] runs a whole server, for what spans rooms.
 package gametest
 
 import (
@@ -18,7 +20,6 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/runner"
-	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -45,17 +46,15 @@ type Room struct {
 	// Refusals lists all that the room has refused. A test may clear it.
 	Refusals []game.Refusal
 
-	t       TB
-	kind    *host.Type
-	limits  limits.Limits
-	runner  *runner.Room
-	seed    uint64
-	clock   runner.Clock
-	steps   uint64 // of simulated time, each as long as a tick
-	clients []*Client
-	work    slowWork
-	rules   game.Type // as the game gave it
-	oracle  *Oracle
+	stage
+	kind   *host.Type
+	limits limits.Limits
+	runner *runner.Room
+	seed   uint64
+	clock  runner.Clock
+	work   slowWork
+	rules  game.Type // as the game gave it
+	oracle *Oracle
 }
 
 // An Option changes how a room opens.
@@ -100,7 +99,8 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	for _, option := range options {
 		option(&chosen)
 	}
-	r := &Room{t: t, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
+	r := &Room{stage: stage{t: t}, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
+	r.step = r.Step
 	setup := kind.Setup
 	kind.Setup = func(room *game.Room) {
 		r.Game = room
@@ -119,6 +119,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		t.Fatalf("no client could open a room with that metadata: %v", err)
 	}
 
+	r.rate = r.kind.TickRate
 	ctx, cancel := context.WithCancel(context.Background())
 	r.runner = runner.New(runner.Config{
 		Type: r.kind,
@@ -146,9 +147,6 @@ type pipes struct{}
 func (pipes) Poll()  {}
 func (pipes) Flush() {}
 func (pipes) Close() {}
-
-// now is the links' clock. It runs on after the room has closed.
-func (r *Room) now() time.Duration { return (&seat.Config{TickRate: r.kind.TickRate}).Time(r.steps) }
 
 // Elapsed returns the simulated time since the room opened. It includes what a hitch made the room skip.
 func (r *Room) Elapsed() time.Duration { return r.now() }
@@ -185,12 +183,6 @@ func (r *Room) passTime() {
 	r.work.runDue(r.now())
 }
 
-func (r *Room) runClients() {
-	for _, c := range r.clients {
-		c.frame()
-	}
-}
-
 // Sync steps to the end of the next sync frame.
 func (r *Room) Sync() {
 	r.t.Helper()
@@ -200,34 +192,16 @@ func (r *Room) Sync() {
 	r.catchUp()
 }
 
-// catchUp lets each client with no Link see all that has arrived, so that a test that is not about time need not wait for it to be drawn.
-func (r *Room) catchUp() {
-	for _, c := range r.clients {
-		if c.link == (Link{}) && !c.Paused {
-			c.controls.TellAll()
-		}
-	}
-}
-
 // Run steps for a span of simulated time.
 func (r *Room) Run(d time.Duration) {
 	r.t.Helper()
-	for end := r.now() + d - time.Microsecond; r.now() < end; {
-		r.Step()
-	}
-	r.catchUp()
+	r.run(d)
 }
 
 // Until steps until done reports true, and fails the test if that takes longer than limit.
 func (r *Room) Until(limit time.Duration, done func() bool) {
 	r.t.Helper()
-	for end := r.now() + limit; !done(); r.Step() {
-		if r.now() >= end {
-			r.t.Fatalf("what the test waited for did not happen in %v of simulated time", limit)
-			return
-		}
-	}
-	r.catchUp()
+	r.until(limit, done)
 }
 
 // Drain tells the room, on its next tick, that the server is shutting down with some time left.

@@ -15,25 +15,24 @@ import (
 // A socket is the room's end of a client's link. It stands in for what the server
 // has there: the transport's limits on messages, and a watcher of the seat.
 type socket struct {
-	*link.Pipe
+	*line
+	room            *Room
 	client          *Client
-	written         updateReader // of what the bot writes
 	delivered       updateReader // of what reaches the room
-	tampering       tampering
 	messages, bytes *rate.Limiter
 	broken          int  // the close code of the limit that the client broke, or 0
 	answered        bool // the room has seated or refused the client
 }
 
-func newSocket(c *Client) *socket {
-	l := c.room.limits
+func newSocket(r *Room, c *Client) *socket {
+	l := r.limits
 	limiter := func(perSecond, atLeast int) *rate.Limiter {
 		burst := min(float64(perSecond)*l.Burst.Seconds(), 1<<30)
 		return rate.NewLimiter(rate.Limit(perSecond), max(int(burst), atLeast))
 	}
-	fresh := updateReader{reader: wire.NewOpReader(c.room.kind.TickRate)}
+	fresh := updateReader{reader: wire.NewOpReader(r.kind.TickRate)}
 	return &socket{
-		Pipe: link.NewPipe(c.model, c.room.now), client: c, written: fresh, delivered: fresh,
+		line: &line{Pipe: link.NewPipe(c.model, r.now), written: fresh}, room: r, client: c, delivered: fresh,
 		messages: limiter(l.MessagesPerSecond, 1), bytes: limiter(l.BytesPerSecond, l.MessageBytes),
 	}
 }
@@ -43,7 +42,7 @@ func (s *socket) Receive() ([]byte, bool) {
 	if !ok || s.broken != 0 {
 		return nil, false
 	}
-	l, now := s.client.room.limits, time.Unix(0, 0).Add(s.client.room.now())
+	l, now := s.room.limits, time.Unix(0, 0).Add(s.room.now())
 	switch {
 	case len(msg) > l.MessageBytes:
 		s.cut(wire.CloseTooBig, "message over the limit of %d bytes", l.MessageBytes)
@@ -53,7 +52,7 @@ func (s *socket) Receive() ([]byte, bool) {
 		s.cut(wire.CloseLimit, "over the limit of %d bytes a second", l.BytesPerSecond)
 	}
 	ops := s.delivered.read(msg) // all of them, since an oracle may start at any time
-	if o := s.client.room.oracle; o != nil && s.broken == 0 {
+	if o := s.room.oracle; o != nil && s.broken == 0 {
 		s.client.heard.update(o, ops)
 	}
 	return msg, s.broken == 0
@@ -76,7 +75,7 @@ func (s *socket) Refused(why *host.CloseError) {
 	c := s.client
 	if c.join.Resuming && c.ending != nil && c.ending.Explains() {
 		why = c.ending
-		if c.parting != nil && c.room.now() < c.partingEnds {
+		if c.parting != nil && s.room.now() < c.partingEnds {
 			c.parting.Send(s, c.join.Progress)
 		}
 	}
@@ -85,12 +84,12 @@ func (s *socket) Refused(why *host.CloseError) {
 
 func (s *socket) Seated(ecs.Entity) {
 	s.answered = true
-	s.client.heard.seated(s.client.room.now().Seconds() - s.client.room.Game.Delta())
+	s.client.heard.seated(s.room.now().Seconds() - s.room.Game.Delta())
 }
 
 func (s *socket) Parted(_ *host.CloseError, last *host.Parting) {
 	c := s.client
-	c.parting, c.partingEnds = last, c.room.now()+c.room.kind.ReconnectGrace
+	c.parting, c.partingEnds = last, s.room.now()+c.kind.ReconnectGrace
 }
 
 func (s *socket) Dropped()                  {}

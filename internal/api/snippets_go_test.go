@@ -16,7 +16,7 @@ import (
 // usualImports are the packages that a snippet need not import, beside Umpire's own.
 var usualImports = []string{
 	"context", "errors", "fmt", "log", "log/slog", "maps", "math", "math/rand/v2", "net/http", "os", "slices", "strings",
-	"testing", "time", "gonum.org/v1/gonum/num/quat", "gonum.org/v1/gonum/spatial/r3",
+	"testing", "testing/synctest", "time", "gonum.org/v1/gonum/num/quat", "gonum.org/v1/gonum/spatial/r3",
 }
 
 // usualGo is what every page starts with. docs/contributing.md lists it.

@@ -7,8 +7,8 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// A Door is the argument of game.Internals and bot.Internals. No other module
-// can name it, which marks them as unsupported.
+// A Door is the argument of the Internals of umpire, game and bot. No other
+// module can name it, which marks them as unsupported.
 type Door struct{ _ struct{} }
 
 // A Client is a bot.Client's controls, for whoever gives it a link and a clock.
@@ -30,6 +30,8 @@ type Client interface {
 	Disconnect(err error)
 	// Progress returns what the hello of a resume should say.
 	Progress() wire.Progress
+	// Hello returns the first message of a join or a resume. Options is a bot.Options.
+	Hello(options any, resuming bool) (wire.Hello, error)
 	// InputOf returns the index of the input that drives one of the client's entities, or -1.
 	InputOf(ecs.Entity) int
 	// SendInputs has a joined client send, in each step, what choose encodes for each of its

@@ -56,7 +56,8 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		gone: make(chan struct{}), finish: t.tasks.begin(), listing: Plan(kind, plan), seats: map[string]*seat{},
 	}
 	r.listing.Node = t.config.Directory.Node().ID
-	r.runner = runner.New(runner.Config{
+	var epoch time.Time
+	r.runner, epoch = t.config.Launch(runner.Config{
 		Type: kind,
 		Room: host.Config{
 			ID: plan.ID, Invite: plan.Invite, Metadata: maps.Clone(plan.Metadata), Private: plan.Private,
@@ -73,7 +74,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 			r.forget()
 		}()
 		r.log.Debug("room opened")
-		fault.Run(plan.ID, func() { r.runner.Run(t.epoch) })
+		fault.Run(plan.ID, func() { r.runner.Run(epoch) })
 	}()
 	return r
 }

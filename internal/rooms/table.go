@@ -39,12 +39,17 @@ type Config struct {
 	Directory    *directory.Member
 	Inspector    *inspector.Inspector // may be nil
 	Log          *slog.Logger
+	Launch       Launcher // may be nil
 }
+
+// A Launcher makes a room's runner, and says from when its ticks are counted.
+// The table calls it under its lock, and then runs the room.
+type Launcher func(runner.Config) (r *runner.Room, epoch time.Time)
 
 // A Table holds a server's rooms and seats. It is safe for concurrent use.
 type Table struct {
 	config     Config
-	epoch      time.Time       // every room counts its ticks from here
+	epoch      time.Time       // when the table was made
 	work       context.Context // of the game's slow work
 	cancelWork context.CancelFunc
 	tasks      tasks         // the rooms that the table has, and all rooms' slow work
@@ -66,9 +71,13 @@ type Table struct {
 
 // New returns a table with no rooms. It watches for stuck ones until it has drained.
 func New(config Config) *Table {
+	epoch := time.Now()
+	if config.Launch == nil { // every room counts its ticks from the same instant
+		config.Launch = func(c runner.Config) (*runner.Room, time.Time) { return runner.New(c), epoch }
+	}
 	l := config.Limits
 	t := &Table{
-		config: config, epoch: time.Now(), drained: make(chan struct{}), churn: map[string]*limits.Churn{},
+		config: config, epoch: epoch, drained: make(chan struct{}), churn: map[string]*limits.Churn{},
 		seats: l.Quota("players", l.PerAddress), opened: l.Quota("rooms", l.PerAddress), abandoned: l.Quota("abandoned rooms", l.AbandonedRooms),
 		rooms: map[string]*room{}, invites: map[string]*room{}, users: map[string][]*seat{},
 	}
