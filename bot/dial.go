@@ -247,6 +247,9 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 	if s.interval != interval {
 		s.interval, s.steps = interval, time.Tick(interval)
 	}
+	if u := &c.uplink; c.synced && !u.moving && u.update.Len() > 0 { // no move will carry it, and in a slow room the next step is far off
+		c.Client.flush(time.Since(c.started), c.send, true)
+	}
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)

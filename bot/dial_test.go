@@ -274,3 +274,22 @@ func TestAWrongChecksumIsCounted(t *testing.T) {
 	}
 	until(t, c, func() bool { return c.Desyncs() > 0 })
 }
+
+func TestAStillBotSendsACallWithoutWaitingForAStep(t *testing.T) {
+	c := dial(t, serve(t, umpire.Config{}), bot.Options{})
+	over, cancel := context.WithCancel(t.Context())
+	cancel()
+	var reply *bot.Reply[int32]
+	for i := range 5 {
+		_, before := c.Bytes()
+		reply = bot.Ask(c.Me(), ring, 1)
+		_ = c.Run(over) // it has no time to wait for anything
+		if _, after := c.Bytes(); after == before {
+			t.Errorf("call %d was held back", i)
+		}
+	}
+	until(t, c, func() bool { return reply.Done })
+	if got := bot.Get(c.Room(), rung); got != 5 {
+		t.Errorf("the bell rang %d times", got)
+	}
+}

@@ -24,6 +24,8 @@ const CATCH_UP = 0.5;
 const DORMANT = 0.25;
 /** Seconds without an update, after five of quick ones, that are a pause and no slow frame. */
 const AWAY = 0.36;
+/** Seconds between the updates of a page that acts without moving, unless a step is shorter. */
+const STILL_GAP = 1 / 60;
 
 /** Runs the game's fixed steps, keeps the client's timeline level with its clock, and decides when updates go. */
 export class Stepper {
@@ -48,6 +50,7 @@ export class Stepper {
   /** Set during a step: its ops, which follow its moves. */
   #deferred: Uint8Array[] | undefined;
   #flushQueued = false;
+  #stillFlushAt = -Infinity;
 
   constructor(now: () => number, tickRate: number, framesPerSync: number) {
     this.#now = now;
@@ -162,10 +165,13 @@ export class Stepper {
     return true;
   }
 
-  /** Sends what waits, unless moves will soon carry it or an update went within the last step. */
+  /** Sends what waits, unless moves will soon carry it or this has only just sent an update. An ack holds nothing back. */
   flushIfStill(): void {
     if (!this.uplink?.pending || (this.#moving && !this.dormant)) return;
-    if (this.#now() - this.uplink.flushedAt >= this.#dt) this.flush();
+    const now = this.#now();
+    if (now - this.#stillFlushAt < Math.min(this.#dt, STILL_GAP)) return;
+    this.#stillFlushAt = now;
+    this.flush();
   }
 
   flush(): void {

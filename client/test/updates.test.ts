@@ -40,3 +40,31 @@ it("sends the bytes that Go encodes", async () => {
   const golden = readFileSync(new URL("../testdata/updates.hex", import.meta.url), "utf8");
   expect(rig.line.updates.map((update) => Buffer.from(update).toString("hex"))).toEqual(golden.trim().split("\n"));
 });
+
+it("sends a still page's call at once in a room with a slow tick, also just after an ack", async () => {
+  const rig = new Rig();
+  const joining = rig.join();
+  await rig.line.accept(undefined, { tickRate: 4 });
+  const room = await joining;
+  await rig.wait(500);
+  rig.line.sync();
+  for (let turn = 0; turn < 3; turn++) {
+    room.me.send("jump");
+    await rig.wait(1);
+    expect(rig.line.ops("call")).toHaveLength(1);
+    await rig.wait(20);
+  }
+});
+
+it("gathers a still page's calls into an update for each 60th of a second", async () => {
+  const rig = new Rig();
+  const joining = rig.join();
+  await rig.line.accept(undefined, { tickRate: 4 });
+  const room = await joining;
+  rig.line.read();
+  for (let ms = 0; ms < 100; ms++) {
+    room.me.send("jump");
+    await rig.wait(1);
+  }
+  expect(rig.line.read()).toHaveLength(6);
+});
