@@ -13,6 +13,7 @@ import (
 	"github.com/umpire/umpire/internal/admission"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
 )
@@ -59,6 +60,8 @@ type Config struct {
 	// InspectToken is the bearer token that they need, and defaults to
 	// $UMPIRE_INSPECT_TOKEN. Only a loopback address can do without one.
 	InspectToken string
+	// Metrics serves /metrics at that address. Set it to metrics.New(). By default there are none.
+	Metrics Metrics
 
 	// Directory joins this server to others. By default it stands alone.
 	Directory Directory
@@ -76,6 +79,9 @@ func Internals(_ host.Door, c *Config, launch rooms.Launcher) { c.launch = launc
 
 // A Directory is a list of rooms that servers share. Package cluster makes one.
 type Directory = directory.Shared
+
+// Metrics serves a server's figures to Prometheus. Package metrics makes one.
+type Metrics = inspector.Exporter
 
 // Limits bound what clients can make a server do. The zero value of each is a
 // default well above what real games bring. docs/operating.md has their close codes.

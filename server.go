@@ -7,8 +7,8 @@
 //
 // The zero [Config] admits guests from the server's own pages, under the
 // default [Limits]. Config.Auth adds accounts, and package jwtauth has a
-// ready one. Config.Inspect adds metrics, a live inspector and profiles.
-// docs/operating.md covers the rest of running a server.
+// ready one. Config.Inspect adds a live inspector and profiles, and package
+// metrics serves Prometheus there. docs/operating.md covers the rest of running a server.
 package umpire
 
 import (
@@ -116,7 +116,7 @@ func (s *Server) start() {
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	if s.inspector != nil {
 		tasks.Go(func() {
-			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans, Addresses: s.addresses})
+			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans, Addresses: s.addresses}, s.config.Metrics)
 		})
 	}
 	s.stopTasks = func() {

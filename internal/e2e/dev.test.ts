@@ -160,7 +160,7 @@ test("dev shows errors, rebuilds, reloads, delays sockets and cleans up", { time
   await page.getByText("You: 0 / 777").waitFor();
   expect(await (await fetch(`${dev.url}/built.txt`)).text()).toContain("size: number");
   const inspector = /Inspector at (\S+)/.exec(dev.output())?.[1];
-  expect((await fetch(`${inspector}/metrics`)).status).toBe(200);
+  expect((await fetch(`${inspector}/api/server`)).status).toBe(200);
 
   const inspecting = await openPage(browser, inspector as string);
   const inspected = () => inspecting.locator("#room:visible:not(.stale) #room-name").textContent();

@@ -21,12 +21,13 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/servertest"
 	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/metrics"
 	"github.com/umpire/umpire/systems"
 )
 
 const inspectToken = "sixteen-letters-or-more"
 
-var inspecting = umpire.Config{Inspect: "127.0.0.1:0"}
+var inspecting = umpire.Config{Inspect: "127.0.0.1:0", Metrics: metrics.New()}
 
 // metric returns a series' value, or -1.
 func metric(r *servertest.Server, series string) float64 {
@@ -64,7 +65,7 @@ func TestNothingIsExposedUntilAskedFor(t *testing.T) {
 
 	t.Setenv("UMPIRE_INSPECT", " 0\n")
 	t.Setenv("UMPIRE_INSPECT_TOKEN", inspectToken+"\r\n")
-	s = servertest.Serve(t, umpire.Config{}, servertest.NewStage("duel", 2).Type)
+	s = servertest.Serve(t, umpire.Config{Metrics: metrics.New()}, servertest.NewStage("duel", 2).Type)
 	for url, want := range map[string]int{s.InspectorURL() + "/metrics": 200, s.URL + "/metrics": 404, s.URL + "/debug/pprof/heap": 404} {
 		if response, _ := servertest.Get(t, url, "Authorization", "Bearer "+inspectToken); response.StatusCode != want {
 			t.Errorf("%s gave %s", url, response.Status)
@@ -92,7 +93,7 @@ func TestWrongInspectorSettingsAreNamed(t *testing.T) {
 
 func TestWhoTheInspectorAnswers(t *testing.T) {
 	open := servertest.Serve(t, inspecting, servertest.NewStage("duel", 2).Type)
-	guarded := servertest.Serve(t, umpire.Config{Inspect: "127.0.0.1:0", InspectToken: inspectToken}, servertest.NewStage("duel", 2).Type)
+	guarded := servertest.Serve(t, umpire.Config{Inspect: "127.0.0.1:0", InspectToken: inspectToken, Metrics: metrics.New()}, servertest.NewStage("duel", 2).Type)
 	const bearer = "Bearer " + inspectToken
 	for _, c := range []struct {
 		server *servertest.Server
@@ -157,14 +158,14 @@ func TestMetricsFollowWhatHappens(t *testing.T) {
 	duel.In(doomed, func(*game.Room) { panic("a fault") })
 	for series, want := range map[string]float64{
 		`umpire_rooms{type="duel"}`: 1, `umpire_players{type="duel"}`: 1, `umpire_room_failures_total{type="duel"}`: 1, `umpire_ready`: 1,
-		`umpire_refusals_total{type="duel",rule="offside",excused="false"}`: 2, `umpire_closes_total{code="full"}`: 1,
-		`umpire_refusals_total{type="duel",rule="offside",excused="true"}`: 1, `umpire_closes_total{code="room-failed"}`: 1,
+		`umpire_refusals_total{excused="false",rule="offside",type="duel"}`: 2, `umpire_closes_total{code="full"}`: 1,
+		`umpire_refusals_total{excused="true",rule="offside",type="duel"}`: 1, `umpire_closes_total{code="room-failed"}`: 1,
 		`umpire_messages_total{direction="in"}`: 3,
 	} {
 		servertest.Eventually(t, fmt.Sprint(series, " is ", want), func() bool { return metric(s, series) == want })
 	}
 	for _, series := range []string{
-		`umpire_system_seconds_total{type="duel",system="say \"hi\"\\\n"}`, `umpire_system_seconds_total{type="duel",system="(send)"}`,
+		`umpire_system_seconds_total{system="say \"hi\"\\\n",type="duel"}`, `umpire_system_seconds_total{system="(send)",type="duel"}`,
 		`umpire_tick_seconds_sum{type="duel"}`, `umpire_tick_seconds_bucket{type="duel",le="0.25"}`, `umpire_bytes_total{direction="out"}`,
 	} {
 		servertest.Eventually(t, series+" is positive", func() bool { return metric(s, series) > 0 })
@@ -203,10 +204,11 @@ func TestInventedNamesAndFloodsStayBounded(t *testing.T) {
 		}
 	})
 	servertest.Eventually(t, "the rest are added up", func() bool {
-		return metric(s, `umpire_refusals_total{type="duel",rule="(other)",excused="false"}`) == 1001-64 &&
-			metric(s, `umpire_system_seconds_total{type="duel",system="(other)"}`) > 0
+		return metric(s, `umpire_refusals_total{excused="false",rule="(other)",type="duel"}`) == 1001-64 &&
+			metric(s, `umpire_system_seconds_total{system="(other)",type="duel"}`) > 0
 	})
-	if _, page := servertest.Get(t, s.InspectorURL()+"/metrics"); strings.Count(page, "\n") > 200 || len(page) > 30_000 || page != strings.ToValidUTF8(page, "") {
+	_, page := servertest.Get(t, s.InspectorURL()+"/metrics")
+	if strings.Count(page, "\numpire_") > 170 || len(page) > 30_000 || page != strings.ToValidUTF8(page, "") {
 		t.Errorf("the metrics are %s", page)
 	}
 	if kept := inspect(s, quiet.Room, "").Refusals; len(kept) != 51 || kept[50].Rule != "early" || kept[50].Count != 3 || kept[50].Claimed != "NaN" {

@@ -1,9 +1,8 @@
-// Package inspector is a server's second listener: Prometheus metrics, the
-// inspector page and its API, and profiles.
+// Package inspector is a server's second listener: the inspector page and its
+// API, profiles, and the figures that package metrics serves there.
 //
 // Every game links it, so it must cost nothing until it is used. That is why it
-// writes Prometheus's text format and serves runtime/pprof by itself: the usual
-// packages set themselves up as a program starts, and register on the default mux.
+// serves runtime/pprof by itself: net/http/pprof registers on the default mux.
 package inspector
 
 import (
@@ -97,10 +96,10 @@ func (in *Inspector) URL() string {
 }
 
 // Serve answers requests about a server until ctx ends, and closes the listener.
-func (in *Inspector) Serve(ctx context.Context, source Source, bans Bans) {
+func (in *Inspector) Serve(ctx context.Context, source Source, bans Bans, metrics Exporter) {
 	in.source, in.bans = source, bans
 	server := &http.Server{
-		Handler: in.routes(), ErrorLog: slog.NewLogLogger(in.log.Handler(), slog.LevelWarn),
+		Handler: in.routes(metrics), ErrorLog: slog.NewLogLogger(in.log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		WriteTimeout: longestProfile + time.Minute,
 	}
@@ -110,12 +109,12 @@ func (in *Inspector) Serve(ctx context.Context, source Source, bans Bans) {
 	}
 }
 
-func (in *Inspector) routes() http.Handler {
+func (in *Inspector) routes(metrics Exporter) http.Handler {
 	mux := http.NewServeMux()
 	page, _ := fs.Sub(web, "web")                // the name is valid
 	mux.Handle("GET /", http.FileServerFS(page)) // it holds no data, and asks for the token
 	for pattern, handler := range map[string]http.HandlerFunc{
-		"GET /metrics":              in.serveMetrics,
+		"GET /metrics":              in.metricsHandler(metrics),
 		"GET /api/server":           in.serveServer,
 		"GET /api/cluster":          in.serveCluster,
 		"GET /api/rooms/{id}":       in.serveRoom,

@@ -24,7 +24,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	defer measuring.Serve(ended, nil, nil) // which closes its listener
+	defer measuring.Serve(ended, nil, nil, inspector.Exporter{}) // which closes its listener
 	kind, _ := game.Internals(host.Door{}).Compile(game.Type{Name: "duel"})
 
 	for name, watcher := range map[string]*inspector.Inspector{"alone": nil, "measured": measuring} {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/internal/limits"
+	"github.com/umpire/umpire/metrics"
 )
 
 const (
@@ -38,7 +39,7 @@ func Serve() error {
 		os.Exit(0)
 	}()
 	s, err := umpire.NewServer(umpire.Config{
-		Inspect: proxiedHost + ":0", EmptyRoomTimeout: time.Second,
+		Inspect: proxiedHost + ":0", Metrics: metrics.New(), EmptyRoomTimeout: time.Second,
 		// Naming a limit for an address, even at its default, stops loopback from being spared.
 		Limits: umpire.Limits{Connections: defaults.Connections},
 		// The abuse is meant to draw warnings, so they are formatted and then dropped.
