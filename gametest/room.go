@@ -17,6 +17,7 @@ import (
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/runner"
@@ -127,7 +128,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 			ID: "test", Invite: "TEST", Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
 			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
 		},
-		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log),
+		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: exchange.New("test", nil),
 		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
 	})
 	t.Cleanup(func() {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/umpire/umpire/internal/exchange"
 )
 
 const (
@@ -27,6 +29,7 @@ type Member struct {
 	shared    Directory  // nil on a lone server
 	publisher *publisher // likewise
 	relay     *Relay
+	exchange  *exchange.Exchange
 
 	mu    sync.Mutex // keeps updates in order
 	node  Node
@@ -35,7 +38,7 @@ type Member struct {
 
 // NewMember returns a member that has not yet told the shared directory, which may be nil, of itself.
 func NewMember(node Node, shared Directory, log *slog.Logger) *Member {
-	m := &Member{node: node, shared: shared, relay: NewRelay(node.ID, shared, log)}
+	m := &Member{node: node, shared: shared, relay: NewRelay(node.ID, shared, log), exchange: exchange.New(node.ID, shared)}
 	if shared != nil {
 		m.publisher = newPublisher(shared, m.own.allBans, log)
 	}
@@ -53,6 +56,7 @@ func (m *Member) Start(onBan func(Ban)) (stop func()) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	unsubscribe := m.relay.subscribeToOthers(banTopic, m.hearBan)
+	stopAnswering := m.exchange.Start()
 	m.publisher.publish()
 	var tasks sync.WaitGroup
 	tasks.Go(func() { m.publisher.run(ctx) })
@@ -62,6 +66,7 @@ func (m *Member) Start(onBan func(Ban)) (stop func()) {
 		tasks.Go(func() { auditor.Audit(ctx, m.publisher.log) })
 	}
 	return sync.OnceFunc(func() {
+		stopAnswering()
 		cancel()
 		tasks.Wait()
 		unsubscribe()
@@ -77,6 +82,9 @@ func (m *Member) Node() Node {
 
 // Relay returns what carries the game's topics.
 func (m *Member) Relay() *Relay { return m.relay }
+
+// Exchange returns what carries questions to this server and to the others.
+func (m *Member) Exchange() *exchange.Exchange { return m.exchange }
 
 // Clustered reports whether there is a shared directory.
 func (m *Member) Clustered() bool { return m.shared != nil }

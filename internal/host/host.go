@@ -62,6 +62,8 @@ type Config struct {
 	Post func(f func())
 	// Go runs slow work off the room's goroutine, and posts the function that it returns.
 	Go func(work func() (then func()))
+	// Ask puts a question to the server's exchange, and has then called between two later steps.
+	Ask func(method string, question []byte, then func(answer []byte, err error))
 	// Panicked takes a panic that the room recovered, so that its other hooks
 	// could still run. The host must then close the room.
 	Panicked func(cause any)

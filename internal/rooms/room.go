@@ -63,7 +63,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 			ID: plan.ID, Invite: plan.Invite, Metadata: maps.Clone(plan.Metadata), Private: plan.Private,
 			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work,
 		},
-		Transport: &r.poller, Broker: t.config.Directory.Relay(), Inspector: t.config.Inspector,
+		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
 		Go: t.tasks.start, OnStatus: r.describe,
 	})
 	t.rooms[plan.ID], t.invites[plan.Invite] = r, r

@@ -46,6 +46,11 @@ type (
 		data   []byte
 		serial uint64
 	}
+	answer struct { // from the server, to a question
+		serial uint64
+		data   []byte
+		err    error
+	}
 	visit struct{ run func() } // changes the room only by calling take
 )
 
@@ -59,6 +64,7 @@ func (late) input()    {}
 func (posted) input()  {}
 func (result) input()  {}
 func (message) input() {}
+func (answer) input()  {}
 func (visit) input()   {}
 
 // take applies an input, on the room's goroutine.
@@ -90,6 +96,8 @@ func (r *Room) take(in Input) {
 		in.run()
 	case message:
 		r.deliver(in)
+	case answer:
+		r.questions.take(in)
 	case visit:
 		in.run()
 	}
@@ -153,8 +161,17 @@ func (r *Room) post(f func()) {
 	}
 }
 
-// startWork is game.Room.Go. Work past the bound still starts, since it may be a failing room's last save.
+// startWork is game.Room.Go.
 func (r *Room) startWork(slow func() (then func())) {
+	r.start(func() {
+		if then := slow(); then != nil {
+			r.Submit(result{then})
+		}
+	})
+}
+
+// start runs slow work. Work past the bound still starts, since it may be a failing room's last save.
+func (r *Room) start(work func()) {
 	if r.working.Load() >= maxPending && r.Stop(host.ErrRoomFailed) {
 		r.log.Error("the room failed: too much of its Go work is unfinished", "limit", maxPending)
 	}
@@ -162,8 +179,6 @@ func (r *Room) startWork(slow func() (then func())) {
 	r.config.Go(func() {
 		defer r.working.Add(-1)
 		defer r.failOnPanic()
-		if then := slow(); then != nil {
-			r.Submit(result{then})
-		}
+		work()
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
@@ -37,6 +38,7 @@ type Config struct {
 	Room      host.Config
 	Transport Transport
 	Broker    Broker
+	Exchange  *exchange.Exchange
 	Inspector *inspector.Inspector // may be nil
 
 	// Go starts the game's slow work.
@@ -62,6 +64,7 @@ type Room struct {
 	game       host.Room
 	probe      *inspector.Probe // nil while the inspector is off
 	topics     map[string]*topic
+	questions  questions
 	closed     bool
 	awake      int           // ticks that it steps even if paused
 	version    uint64        // of the last Status reported
@@ -71,7 +74,10 @@ type Room struct {
 
 // New returns a room that already takes inputs. They wait for its first tick.
 func New(config Config) *Room {
-	return &Room{config: config, log: config.Room.Log, done: make(chan struct{}), topics: map[string]*topic{}}
+	return &Room{
+		config: config, log: config.Room.Log, done: make(chan struct{}),
+		topics: map[string]*topic{}, questions: questions{waiting: map[uint64]func([]byte, error){}},
+	}
 }
 
 // Run opens the room, ticks it in real time until it ends, and closes it. Ticks
@@ -101,7 +107,7 @@ func (r *Room) TickAt(clock *Clock, now time.Duration) {
 // Open runs the game's Setup.
 func (r *Room) Open() {
 	config := r.config.Room
-	config.Post, config.Go, config.Panicked, config.Topics = r.post, r.startWork, r.panicked, topics{r}
+	config.Post, config.Go, config.Ask, config.Panicked, config.Topics = r.post, r.startWork, r.ask, r.panicked, topics{r}
 	r.probe = r.config.Inspector.Probe(r.config.Type.Name, &config)
 	r.game = r.config.Type.Open(config)
 	r.report(r.game.Status())
