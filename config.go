@@ -16,6 +16,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/storage"
 )
 
 // Mount is the path at which ListenAndServe serves a Server, and where the SDK looks for one.
@@ -71,7 +72,12 @@ type Config struct {
 	// joined, and so keeps it on its page's origin and under any prefix.
 	PublicURL string
 
-	launch rooms.Launcher // nil, except in simulated time
+	// Store is the database for saves, leaderboards and bans. Set it to
+	// store.At("data/game.db") for a SQLite file. By default nothing outlasts the process.
+	Store Store
+
+	storeAt string         // from ParseFlags
+	launch  rooms.Launcher // nil, except in simulated time
 }
 
 // Internals is how package gametest has a server's rooms run in simulated time. A game cannot call it.
@@ -79,6 +85,9 @@ func Internals(_ host.Door, c *Config, launch rooms.Launcher) { c.launch = launc
 
 // A Directory is a list of rooms that servers share. Package cluster makes one.
 type Directory = directory.Shared
+
+// A Store is a database that a server opens and closes. Package store makes one.
+type Store = storage.Source
 
 // Metrics serves a server's figures to Prometheus. Package metrics makes one.
 type Metrics = inspector.Exporter

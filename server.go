@@ -27,6 +27,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/net"
 )
 
@@ -54,6 +55,7 @@ type Server struct {
 	gate      *admission.Gate
 	inspector *inspector.Inspector // nil while it is off
 	own       ownRoutes
+	store     storage.Opened // its Store is nil if the game has none
 
 	stopTasks func() // ends what start began, and waits for it
 }
@@ -78,9 +80,14 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 	}
 
 	s := &Server{config: config, limits: checked, addresses: addresses, upgrader: upgrader}
+	s.store, err = openStore(config, compiled)
+	if err != nil {
+		return nil, err
+	}
 	if config.Inspect != "" {
 		s.inspector, err = inspector.Listen(onLocalhost(config.Inspect), config.InspectToken, compiled.Names(), config.Log)
 		if err != nil {
+			_ = s.closeStore() // nothing was written
 			return nil, fmt.Errorf("umpire: the inspector cannot listen on %q (Config.Inspect and InspectToken, or UMPIRE_INSPECT and UMPIRE_INSPECT_TOKEN): %w", config.Inspect, err)
 		}
 	}
@@ -164,8 +171,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	case <-socketsEnded:
 	case <-giveUp: // a stuck room holds them
 	}
-	s.stopTasks() // last, so that the rooms' last bans are published
-	return err
+	s.stopTasks() // after the rooms, so that their last bans are published
+	return errors.Join(err, s.closeStore())
 }
 
 // Close is [Server.Shutdown] with no time for matches to finish.

@@ -46,6 +46,8 @@ type Room struct {
 	Game *game.Room
 	// Refusals lists all that the room has refused. A test may clear it.
 	Refusals []game.Refusal
+	// Store is the room's database.
+	Store *Store
 
 	stage
 	kind   *host.Type
@@ -67,6 +69,7 @@ type settings struct {
 	metadata map[string]string
 	limits   umpire.Limits
 	workTime time.Duration
+	store    *Store
 }
 
 // WithSeed seeds the room's randomness and its links. The default is 1.
@@ -83,6 +86,9 @@ func WithMetadata(metadata map[string]string) Option {
 // WithLimits opens the room under the limits that the game gives its server.
 func WithLimits(l umpire.Limits) Option { return func(s *settings) { s.limits = l } }
 
+// WithStore gives the room a database. By default it has an empty one of its own.
+func WithStore(store *Store) Option { return func(s *settings) { s.store = store } }
+
 // WithSlowWork holds back what is given to game.Room.Go for a span of simulated
 // time, as a slow database would. What is still held when the test ends runs then.
 func WithSlowWork(d time.Duration) Option { return func(s *settings) { s.workTime = d } }
@@ -96,11 +102,11 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		t = standalone{}
 	}
 	t.Helper()
-	chosen := settings{seed: 1, log: slog.New(slog.DiscardHandler)}
+	chosen := settings{seed: 1, log: slog.New(slog.DiscardHandler), store: NewStore()}
 	for _, option := range options {
 		option(&chosen)
 	}
-	r := &Room{stage: stage{t: t}, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
+	r := &Room{Store: chosen.store, stage: stage{t: t}, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
 	r.step = r.Step
 	setup := kind.Setup
 	kind.Setup = func(room *game.Room) {

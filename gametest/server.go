@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/runner"
+	"github.com/umpire/umpire/internal/storage"
 )
 
 // A Server is a real umpire.Server under a test's control. Its rooms run only
@@ -25,6 +26,8 @@ type Server struct {
 	*umpire.Server
 	// Seed seeds the rooms that open here from now on, and the links of those who join here. It starts at 1.
 	Seed uint64
+	// Store is the server's database.
+	Store *Store
 
 	world    *world
 	url      string
@@ -37,6 +40,7 @@ type Server struct {
 // or in Auth fails the test.
 //
 // It ignores the config's Inspect, Directory and PublicURL, and by default logs nothing.
+// Unless the config's Store is from [NewStore], it gets an empty one of those instead.
 func Serve(t TB, config umpire.Config, types ...game.Type) *Server {
 	t.Helper()
 	config.Directory = nil
@@ -61,9 +65,12 @@ func serve(t TB, n int, config umpire.Config, types []game.Type) []*Server {
 	}
 	w := newWorld(t, compiled)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if storage.MemoryOf(config.Store) == nil {
+		config.Store = NewStore()
+	}
 	config.Auth = w.auth(config.Auth)
 	for i := range n {
-		s := &Server{Seed: 1, world: w, url: fmt.Sprintf("ws://server%d.test%s", i+1, umpire.Mount), listener: newListener()}
+		s := &Server{Seed: 1, Store: storeOf(config.Store), world: w, url: fmt.Sprintf("ws://server%d.test%s", i+1, umpire.Mount), listener: newListener()}
 		config.PublicURL = s.url
 		umpire.Internals(host.Door{}, &config, func(c runner.Config) (*runner.Room, time.Time) { return w.launch(s, c) })
 		s.Server, err = umpire.NewServer(config, types...)

@@ -143,6 +143,7 @@ type Type struct {
 	ReconnectGrace time.Duration
 	Schema         *wire.Schema
 	Constants      wire.Constants
+	NeedsStore     bool // it has saves or leaderboards
 	// Open makes a room and runs the game's Setup.
 	Open func(Config) Room
 }

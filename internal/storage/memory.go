@@ -1,0 +1,296 @@
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// ErrDown is how a [Memory] fails.
+var ErrDown = errors.New("the database is down")
+
+// Memory is a Store for tests, which can be made to fail. It forgets nothing, and outlasts Close.
+type Memory struct {
+	mu       sync.Mutex
+	down     bool
+	delay    time.Duration
+	unheard  int
+	fence    Fence
+	leases   map[Fence]*memoryLease
+	saves    map[Owner]map[string]Value
+	writers  map[string]int64
+	boards   map[Board]*memoryBoard
+	receipts map[[3]string]bool
+	bans     map[string]Ban
+}
+
+type memoryLease struct {
+	Claim
+	until time.Time
+}
+
+// NewMemory returns an empty store.
+func NewMemory() *Memory {
+	return &Memory{
+		leases: map[Fence]*memoryLease{}, saves: map[Owner]map[string]Value{}, writers: map[string]int64{},
+		boards: map[Board]*memoryBoard{}, receipts: map[[3]string]bool{}, bans: map[string]Ban{},
+	}
+}
+
+// SetDown makes every call fail with [ErrDown], or work again.
+func (m *Memory) SetDown(down bool) { m.locked(func() { m.down = down }) }
+
+// SetDelay makes every call wait before it runs.
+func (m *Memory) SetDelay(d time.Duration) { m.locked(func() { m.delay = d }) }
+
+// LoseAnswers makes the next n calls take effect, and then fail with [ErrDown].
+func (m *Memory) LoseAnswers(n int) { m.locked(func() { m.unheard = n }) }
+
+// Put sets a save, whoever holds it and even while the store is down.
+func (m *Memory) Put(owner Owner, name string, v Value) { m.locked(func() { m.put(owner, name, v) }) }
+
+// Get returns a save, even while the store is down.
+func (m *Memory) Get(owner Owner, name string) (v Value, ok bool) {
+	m.locked(func() { v, ok = m.read(owner)[name] })
+	return v, ok
+}
+
+// Leases counts those that have not been released or replaced.
+func (m *Memory) Leases() (n int) {
+	m.locked(func() { n = len(m.leases) })
+	return n
+}
+
+func (m *Memory) locked(f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f()
+}
+
+// call runs one of Store's methods, with the faults that are set.
+func (m *Memory) call(ctx context.Context, invalid error, run func() error) error {
+	if invalid != nil {
+		return invalid
+	}
+	var delay time.Duration
+	m.locked(func() { delay = m.delay })
+	if delay > 0 {
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case m.down:
+		return ErrDown
+	case m.unheard > 0:
+		m.unheard--
+		_ = run() // this is the answer that is lost
+		return ErrDown
+	}
+	return run()
+}
+
+func (m *Memory) put(owner Owner, name string, v Value) {
+	if len(v.Data) == 0 {
+		delete(m.saves[owner], name)
+		return
+	}
+	if m.saves[owner] == nil {
+		m.saves[owner] = map[string]Value{}
+	}
+	m.saves[owner][name] = Value{v.Version, bytes.Clone(v.Data)}
+}
+
+func (m *Memory) read(owner Owner) map[string]Value {
+	values := map[string]Value{}
+	for name, v := range m.saves[owner] {
+		values[name] = Value{v.Version, bytes.Clone(v.Data)}
+	}
+	return values
+}
+
+// endLeases ends those in the way, unless any of them has time left and does not yield.
+func (m *Memory) endLeases(inWay func(*memoryLease) bool, yields func(Fence, *memoryLease) bool) error {
+	var held []Held
+	for fence, l := range m.leases {
+		if left := time.Until(l.until); inWay(l) && left > 0 && !yields(fence, l) {
+			held = append(held, Held{l.Holder, fence, left})
+		}
+	}
+	if held != nil {
+		slices.SortFunc(held, func(a, b Held) int { return cmp.Compare(a.Fence, b.Fence) })
+		return &HeldError{held}
+	}
+	maps.DeleteFunc(m.leases, func(_ Fence, l *memoryLease) bool { return inWay(l) })
+	return nil
+}
+
+func (l *memoryLease) covers(owner Owner, names ...string) bool {
+	return l != nil && l.Owner == owner && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(l.Names, name) })
+}
+
+// Acquire implements Store.
+func (m *Memory) Acquire(ctx context.Context, c Claim) (lease Lease, err error) {
+	err = m.call(ctx, c.Check(), func() error {
+		inWay := func(l *memoryLease) bool { return l.covers(c.Owner, c.Names...) }
+		yields := func(f Fence, l *memoryLease) bool { return l.Holder == c.Holder || slices.Contains(c.Replace, f) }
+		if err := m.endLeases(inWay, yields); err != nil {
+			return err
+		}
+		m.fence++
+		c.Names = slices.Clone(c.Names)
+		m.leases[m.fence] = &memoryLease{c, time.Now().Add(c.TTL)}
+		lease = Lease{m.fence, m.read(c.Owner)}
+		maps.DeleteFunc(lease.Values, func(name string, _ Value) bool { return !slices.Contains(c.Names, name) })
+		return nil
+	})
+	if err != nil {
+		return Lease{}, err
+	}
+	return lease, nil
+}
+
+// Renew implements Store.
+func (m *Memory) Renew(ctx context.Context, fences []Fence, ttl time.Duration) (lost []Fence, err error) {
+	err = m.call(ctx, nil, func() error {
+		for _, fence := range fences {
+			if l := m.leases[fence]; l != nil {
+				l.until = time.Now().Add(ttl)
+			} else {
+				lost = append(lost, fence)
+			}
+		}
+		return nil
+	})
+	return lost, err
+}
+
+// Write implements Store.
+func (m *Memory) Write(ctx context.Context, b Batch) error {
+	return m.call(ctx, b.Check(), func() error {
+		if b.Writer != "" && b.Seq <= m.writers[b.Writer] {
+			return nil
+		}
+		var lost []Fence
+		for _, w := range b.Writes {
+			if !m.leases[w.Fence].covers(w.Owner, w.Name) {
+				lost = append(lost, w.Fence)
+			}
+		}
+		if lost != nil {
+			slices.Sort(lost)
+			return &LostError{slices.Compact(lost)}
+		}
+		m.writers[b.Writer] = b.Seq
+		for _, w := range b.Writes {
+			m.put(w.Owner, w.Name, w.Value)
+		}
+		for _, fence := range b.Release {
+			delete(m.leases, fence)
+		}
+		return nil
+	})
+}
+
+// Read implements Store.
+func (m *Memory) Read(ctx context.Context, owner Owner) (values map[string]Value, err error) {
+	err = m.call(ctx, CheckKeys(string(owner)), func() error {
+		values = m.read(owner)
+		return nil
+	})
+	return values, err
+}
+
+// Merge implements Store.
+func (m *Memory) Merge(ctx context.Context, from, to string, resolve Resolve) error {
+	return m.call(ctx, CheckKeys(string(Account(from)), string(Account(to))), func() error {
+		if from == to {
+			return nil
+		}
+		moving := m.read(Account(from))
+		names, before := slices.Collect(maps.Keys(moving)), maps.Clone(m.leases)
+		inWay := func(l *memoryLease) bool { return l.Owner == Account(from) || l.covers(Account(to), names...) }
+		if err := m.endLeases(inWay, func(Fence, *memoryLease) bool { return false }); err != nil {
+			return err
+		}
+		merged, err := resolve.Apply(moving, m.read(Account(to)))
+		if err != nil {
+			m.leases = before
+			return err
+		}
+		for name, v := range merged {
+			m.put(Account(to), name, v)
+		}
+		delete(m.saves, Account(from))
+		m.mergeScores(from, to)
+		return nil
+	})
+}
+
+// Export implements Store.
+func (m *Memory) Export(ctx context.Context, user string) (export Export, err error) {
+	err = m.call(ctx, CheckKeys(string(Account(user))), func() error {
+		export = Export{User: user, Saves: m.read(Account(user)), Scores: m.standings(user)}
+		if ban, ok := m.bans[BanSubject(user)]; ok && !ban.Over(time.Now()) {
+			export.Ban = &ban
+		}
+		return nil
+	})
+	return export, err
+}
+
+// Delete implements Store.
+func (m *Memory) Delete(ctx context.Context, user string) error {
+	return m.call(ctx, CheckKeys(string(Account(user))), func() error {
+		maps.DeleteFunc(m.leases, func(_ Fence, l *memoryLease) bool { return l.Owner == Account(user) })
+		maps.DeleteFunc(m.receipts, func(r [3]string, _ bool) bool { return r[0] == user })
+		delete(m.saves, Account(user))
+		for _, b := range m.boards {
+			delete(b.entries, user)
+		}
+		return nil
+	})
+}
+
+// PutBans implements Store.
+func (m *Memory) PutBans(ctx context.Context, bans []Ban) error {
+	return m.call(ctx, CheckBans(bans), func() error {
+		for _, ban := range bans {
+			ban.Reason, ban.Guest = Text(ban.Reason), Text(ban.Guest)
+			ban.Made, ban.Until = ban.Made.Truncate(time.Microsecond).UTC(), ban.Until.Truncate(time.Microsecond).UTC()
+			if last, ok := m.bans[ban.Subject]; !ok || ban.Made.After(last.Made) {
+				m.bans[ban.Subject] = ban
+			}
+		}
+		return nil
+	})
+}
+
+// Bans implements Store.
+func (m *Memory) Bans(ctx context.Context) (bans []Ban, err error) {
+	err = m.call(ctx, nil, func() error {
+		bans = slices.Collect(maps.Values(m.bans))
+		return nil
+	})
+	return bans, err
+}
+
+// Secret implements Store. It is the same in every Memory, so that a test repeats exactly.
+func (m *Memory) Secret() []byte {
+	secret := sha256.Sum256([]byte("memory"))
+	return secret[:]
+}
+
+// Close implements Store.
+func (m *Memory) Close() error { return nil }

@@ -1,0 +1,110 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+type memoryBoard struct {
+	keep    Keep
+	entries map[string]Entry // by user, without ranks
+}
+
+// Submit implements Store.
+func (m *Memory) Submit(ctx context.Context, scores []Score) error {
+	return m.call(ctx, CheckScores(scores), func() error {
+		for _, s := range scores {
+			receipt := [3]string{s.User, s.Board.Name, s.ID}
+			if m.receipts[receipt] {
+				continue
+			}
+			m.receipts[receipt] = true
+			if m.boards[s.Board] == nil {
+				m.boards[s.Board] = &memoryBoard{entries: map[string]Entry{}}
+			}
+			b, e := m.boards[s.Board], s.Entry()
+			if old, ok := b.entries[s.User]; ok {
+				e = s.Board.Combine(s.Keep, old, e)
+			}
+			b.keep, b.entries[s.User] = s.Keep, e
+		}
+		return nil
+	})
+}
+
+// Top implements Store.
+func (m *Memory) Top(ctx context.Context, board Board, n int) (entries []Entry, err error) {
+	err = m.call(ctx, CheckKeys(board.Name, board.Season), func() error {
+		all := m.ranked(board)
+		entries = append(entries, all[:min(n, len(all))]...)
+		return nil
+	})
+	return entries, err
+}
+
+// Around implements Store.
+func (m *Memory) Around(ctx context.Context, board Board, user string, n int) (entries []Entry, err error) {
+	err = m.call(ctx, CheckKeys(board.Name, board.Season, user), func() error {
+		entries = m.around(board, user, n)
+		return nil
+	})
+	return entries, err
+}
+
+func (m *Memory) around(board Board, user string, n int) []Entry {
+	all := m.ranked(board)
+	i := slices.IndexFunc(all, func(e Entry) bool { return e.User == user })
+	if i < 0 {
+		return nil
+	}
+	return all[max(i-n, 0):min(i+n+1, len(all))]
+}
+
+func (m *Memory) ranked(board Board) []Entry {
+	if m.boards[board] == nil {
+		return nil
+	}
+	all := slices.SortedFunc(maps.Values(m.boards[board].entries), func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(board.Key(a.Score), board.Key(b.Score)), a.At.Compare(b.At), cmp.Compare(a.User, b.User))
+	})
+	for i := range all {
+		all[i].Rank = i + 1
+		if i > 0 && all[i].Score == all[i-1].Score {
+			all[i].Rank = all[i-1].Rank
+		}
+	}
+	return all
+}
+
+func (m *Memory) standings(user string) []Standing {
+	standings := []Standing{}
+	for board := range m.boards {
+		for _, e := range m.around(board, user, 0) {
+			standings = append(standings, Standing{board, e})
+		}
+	}
+	slices.SortFunc(standings, func(a, b Standing) int { return a.Compare(b.Board) })
+	return standings
+}
+
+func (m *Memory) mergeScores(from, to string) {
+	for board, b := range m.boards {
+		e, ok := b.entries[from]
+		if !ok {
+			continue
+		}
+		if old, ok := b.entries[to]; ok {
+			e = board.Merge(b.keep, e, old)
+		}
+		e.User = to
+		b.entries[to] = e
+		delete(b.entries, from)
+	}
+	for receipt := range maps.Clone(m.receipts) {
+		if receipt[0] == from {
+			m.receipts[[3]string{to, receipt[1], receipt[2]}] = true
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package storage
+
+import (
+	"context"
+	"log/slog"
+)
+
+// Options are what a server tells the store that it opens.
+type Options struct {
+	Location  string // from a flag or the environment; if set, it replaces the game's own
+	Clustered bool
+	Log       *slog.Logger
+}
+
+// Opened is a store that a server has opened, and must close.
+type Opened struct {
+	Store
+	Where string // for people to read; it has no password
+	File  string // the absolute path, if the store is a file
+}
+
+// A Source is a store that a program can pass on but not call, so that the methods of Store
+// are no part of the public API. Each server that is given one opens it for itself.
+type Source interface {
+	open(context.Context, Options) (Opened, error)
+}
+
+// An Opener is a function as a Source.
+type Opener func(context.Context, Options) (Opened, error)
+
+func (o Opener) open(ctx context.Context, options Options) (Opened, error) { return o(ctx, options) }
+
+// Open opens the store behind a source.
+func Open(ctx context.Context, source Source, options Options) (Opened, error) {
+	return source.open(ctx, options)
+}
+
+// A Handle makes a Source of whatever embeds it.
+type Handle struct{ memory *Memory }
+
+// Share returns a source whose servers all use m.
+func Share(m *Memory) Handle { return Handle{m} }
+
+func (h Handle) open(context.Context, Options) (Opened, error) {
+	return Opened{Store: h.memory, Where: "memory"}, nil
+}
+
+// MemoryOf returns the store behind a source that is or embeds a Handle, or else nil.
+func MemoryOf(source Source) *Memory {
+	if h, ok := source.(interface{ held() *Memory }); ok {
+		return h.held()
+	}
+	return nil
+}
+
+func (h Handle) held() *Memory { return h.memory }
