@@ -9,6 +9,7 @@ command -v chromium-headless-shell >/dev/null || missing="$missing chromium-head
 command -v firefox-esr >/dev/null || missing="$missing firefox-esr"
 command -v nginx >/dev/null || missing="$missing nginx-light"
 command -v redis-server >/dev/null || missing="$missing redis-server"
+command -v pg_ctl >/dev/null || ls /usr/lib/postgresql/*/bin/pg_ctl >/dev/null 2>&1 || missing="$missing postgresql"
 [ -n "$missing" ] || exit 0
 
 if ! command -v apt-get >/dev/null; then
