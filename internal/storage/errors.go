@@ -3,6 +3,7 @@ package storage
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -19,18 +20,41 @@ type HeldError struct{ By []Held }
 
 // Held describes someone else's lease.
 type Held struct {
-	Holder string
-	Fence  Fence
-	Left   time.Duration // until it runs out, unless it is renewed
+	Holder  string
+	Fence   Fence
+	Left    time.Duration // until it runs out, unless it is renewed
+	Expired bool          // it has run out, and Left is not positive
 }
 
 func (e *HeldError) Error() string { return "the save is held by " + e.By[0].Holder }
+
+// NewHeld describes a lease with some time left, or none.
+func NewHeld(holder string, fence Fence, left time.Duration) Held {
+	return Held{Holder: holder, Fence: fence, Left: left, Expired: left <= 0}
+}
+
+// Against returns a [HeldError] for those of the leases in its way that the claim may not end.
+func (c Claim) Against(inWay []Held) error {
+	return heldUnless(inWay, func(h Held) bool {
+		return h.Holder == c.Holder || c.Takeover && h.Expired || slices.Contains(c.Replace, h.Fence)
+	})
+}
+
+// Live returns a [HeldError] for those of the leases that have time left.
+func Live(leases []Held) error { return heldUnless(leases, func(h Held) bool { return h.Expired }) }
+
+func heldUnless(leases []Held, yields func(Held) bool) error {
+	if stay := slices.DeleteFunc(slices.Clone(leases), yields); len(stay) > 0 {
+		return &HeldError{stay}
+	}
+	return nil
+}
 
 // A LostError names all of a batch's leases that have ended, in rising order.
 type LostError struct{ Fences []Fence }
 
 func (e *LostError) Error() string {
-	return fmt.Sprintf("%d of the saves have another holder now, or were deleted", len(e.Fences))
+	return fmt.Sprintf("%d of the saves have another holder now", len(e.Fences))
 }
 
 // CheckKeys returns an [ErrInvalid] unless each key is text that every database can index.

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,7 +24,7 @@ type Memory struct {
 	leases   map[Fence]*memoryLease
 	saves    map[Owner]map[string]Value
 	writers  map[string]int64
-	boards   map[Board]*memoryBoard
+	boards   map[Board]map[string]Entry // by user, without ranks
 	receipts map[[3]string]bool
 	bans     map[string]Ban
 }
@@ -33,13 +32,14 @@ type Memory struct {
 type memoryLease struct {
 	Claim
 	until time.Time
+	void  bool // its user was deleted
 }
 
 // NewMemory returns an empty store.
 func NewMemory() *Memory {
 	return &Memory{
 		leases: map[Fence]*memoryLease{}, saves: map[Owner]map[string]Value{}, writers: map[string]int64{},
-		boards: map[Board]*memoryBoard{}, receipts: map[[3]string]bool{}, bans: map[string]Ban{},
+		boards: map[Board]map[string]Entry{}, receipts: map[[3]string]bool{}, bans: map[string]Ban{},
 	}
 }
 
@@ -120,20 +120,20 @@ func (m *Memory) read(owner Owner) map[string]Value {
 	return values
 }
 
-// endLeases ends those in the way, unless any of them has time left and does not yield.
-func (m *Memory) endLeases(inWay func(*memoryLease) bool, yields func(Fence, *memoryLease) bool) error {
-	var held []Held
-	for fence, l := range m.leases {
-		if left := time.Until(l.until); inWay(l) && left > 0 && !yields(fence, l) {
-			held = append(held, Held{l.Holder, fence, left})
+// held lists the leases that are not void and that match.
+func (m *Memory) held(matches func(*memoryLease) bool) (held []Held) {
+	for _, fence := range slices.Sorted(maps.Keys(m.leases)) {
+		if l := m.leases[fence]; !l.void && matches(l) {
+			held = append(held, NewHeld(l.Holder, fence, time.Until(l.until)))
 		}
 	}
-	if held != nil {
-		slices.SortFunc(held, func(a, b Held) int { return cmp.Compare(a.Fence, b.Fence) })
-		return &HeldError{held}
+	return held
+}
+
+func (m *Memory) end(leases []Held) {
+	for _, l := range leases {
+		delete(m.leases, l.Fence)
 	}
-	maps.DeleteFunc(m.leases, func(_ Fence, l *memoryLease) bool { return inWay(l) })
-	return nil
 }
 
 func (l *memoryLease) covers(owner Owner, names ...string) bool {
@@ -143,14 +143,14 @@ func (l *memoryLease) covers(owner Owner, names ...string) bool {
 // Acquire implements Store.
 func (m *Memory) Acquire(ctx context.Context, c Claim) (lease Lease, err error) {
 	err = m.call(ctx, c.Check(), func() error {
-		inWay := func(l *memoryLease) bool { return l.covers(c.Owner, c.Names...) }
-		yields := func(f Fence, l *memoryLease) bool { return l.Holder == c.Holder || slices.Contains(c.Replace, f) }
-		if err := m.endLeases(inWay, yields); err != nil {
+		inWay := m.held(func(l *memoryLease) bool { return l.covers(c.Owner, c.Names...) })
+		if err := c.Against(inWay); err != nil {
 			return err
 		}
+		m.end(inWay)
 		m.fence++
 		c.Names = slices.Clone(c.Names)
-		m.leases[m.fence] = &memoryLease{c, time.Now().Add(c.TTL)}
+		m.leases[m.fence] = &memoryLease{Claim: c, until: time.Now().Add(c.TTL)}
 		lease = Lease{m.fence, m.read(c.Owner)}
 		maps.DeleteFunc(lease.Values, func(name string, _ Value) bool { return !slices.Contains(c.Names, name) })
 		return nil
@@ -165,7 +165,7 @@ func (m *Memory) Acquire(ctx context.Context, c Claim) (lease Lease, err error) 
 func (m *Memory) Renew(ctx context.Context, fences []Fence, ttl time.Duration) (lost []Fence, err error) {
 	err = m.call(ctx, nil, func() error {
 		for _, fence := range fences {
-			if l := m.leases[fence]; l != nil {
+			if l := m.leases[fence]; l != nil && !l.void {
 				l.until = time.Now().Add(ttl)
 			} else {
 				lost = append(lost, fence)
@@ -194,7 +194,9 @@ func (m *Memory) Write(ctx context.Context, b Batch) error {
 		}
 		m.writers[b.Writer] = b.Seq
 		for _, w := range b.Writes {
-			m.put(w.Owner, w.Name, w.Value)
+			if !m.leases[w.Fence].void {
+				m.put(w.Owner, w.Name, w.Value)
+			}
 		}
 		for _, fence := range b.Release {
 			delete(m.leases, fence)
@@ -212,30 +214,26 @@ func (m *Memory) Read(ctx context.Context, owner Owner) (values map[string]Value
 	return values, err
 }
 
-// Merge implements Store.
-func (m *Memory) Merge(ctx context.Context, from, to string, resolve Resolve) error {
-	return m.call(ctx, CheckKeys(string(Account(from)), string(Account(to))), func() error {
-		if from == to {
+// Adopt implements Store.
+func (m *Memory) Adopt(ctx context.Context, guest, account string) (moved bool, err error) {
+	err = m.call(ctx, CheckKeys(string(Account(guest)), string(Account(account))), func() error {
+		hasAny := func(user string) bool { return len(m.saves[Account(user)])+len(m.standings(user)) > 0 }
+		guests := m.held(func(l *memoryLease) bool { return l.Owner == Account(guest) })
+		accounts := m.held(func(l *memoryLease) bool { return l.Owner == Account(account) })
+		if hasAny(account) || Live(accounts) != nil {
 			return nil
 		}
-		moving := m.read(Account(from))
-		names, before := slices.Collect(maps.Keys(moving)), maps.Clone(m.leases)
-		inWay := func(l *memoryLease) bool { return l.Owner == Account(from) || l.covers(Account(to), names...) }
-		if err := m.endLeases(inWay, func(Fence, *memoryLease) bool { return false }); err != nil {
+		if err := Live(guests); err != nil || !hasAny(guest) {
 			return err
 		}
-		merged, err := resolve.Apply(moving, m.read(Account(to)))
-		if err != nil {
-			m.leases = before
-			return err
-		}
-		for name, v := range merged {
-			m.put(Account(to), name, v)
-		}
-		delete(m.saves, Account(from))
-		m.mergeScores(from, to)
+		m.end(append(guests, accounts...))
+		m.saves[Account(account)] = m.saves[Account(guest)]
+		delete(m.saves, Account(guest))
+		m.moveScores(guest, account)
+		moved = true
 		return nil
 	})
+	return moved && err == nil, err
 }
 
 // Export implements Store.
@@ -253,11 +251,13 @@ func (m *Memory) Export(ctx context.Context, user string) (export Export, err er
 // Delete implements Store.
 func (m *Memory) Delete(ctx context.Context, user string) error {
 	return m.call(ctx, CheckKeys(string(Account(user))), func() error {
-		maps.DeleteFunc(m.leases, func(_ Fence, l *memoryLease) bool { return l.Owner == Account(user) })
+		for _, l := range m.leases {
+			l.void = l.void || l.Owner == Account(user)
+		}
 		maps.DeleteFunc(m.receipts, func(r [3]string, _ bool) bool { return r[0] == user })
 		delete(m.saves, Account(user))
-		for _, b := range m.boards {
-			delete(b.entries, user)
+		for _, entries := range m.boards {
+			delete(entries, user)
 		}
 		return nil
 	})

@@ -7,11 +7,6 @@ import (
 	"slices"
 )
 
-type memoryBoard struct {
-	keep    Keep
-	entries map[string]Entry // by user, without ranks
-}
-
 // Submit implements Store.
 func (m *Memory) Submit(ctx context.Context, scores []Score) error {
 	return m.call(ctx, CheckScores(scores), func() error {
@@ -22,13 +17,13 @@ func (m *Memory) Submit(ctx context.Context, scores []Score) error {
 			}
 			m.receipts[receipt] = true
 			if m.boards[s.Board] == nil {
-				m.boards[s.Board] = &memoryBoard{entries: map[string]Entry{}}
+				m.boards[s.Board] = map[string]Entry{}
 			}
-			b, e := m.boards[s.Board], s.Entry()
-			if old, ok := b.entries[s.User]; ok {
+			e := s.Entry()
+			if old, ok := m.boards[s.Board][s.User]; ok {
 				e = s.Board.Combine(s.Keep, old, e)
 			}
-			b.keep, b.entries[s.User] = s.Keep, e
+			m.boards[s.Board][s.User] = e
 		}
 		return nil
 	})
@@ -63,10 +58,7 @@ func (m *Memory) around(board Board, user string, n int) []Entry {
 }
 
 func (m *Memory) ranked(board Board) []Entry {
-	if m.boards[board] == nil {
-		return nil
-	}
-	all := slices.SortedFunc(maps.Values(m.boards[board].entries), func(a, b Entry) int {
+	all := slices.SortedFunc(maps.Values(m.boards[board]), func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(board.Key(a.Score), board.Key(b.Score)), a.At.Compare(b.At), cmp.Compare(a.User, b.User))
 	})
 	for i := range all {
@@ -89,21 +81,17 @@ func (m *Memory) standings(user string) []Standing {
 	return standings
 }
 
-func (m *Memory) mergeScores(from, to string) {
-	for board, b := range m.boards {
-		e, ok := b.entries[from]
-		if !ok {
-			continue
+func (m *Memory) moveScores(from, to string) {
+	for _, entries := range m.boards {
+		if e, ok := entries[from]; ok {
+			e.User = to
+			entries[to] = e
+			delete(entries, from)
 		}
-		if old, ok := b.entries[to]; ok {
-			e = board.Merge(b.keep, e, old)
-		}
-		e.User = to
-		b.entries[to] = e
-		delete(b.entries, from)
 	}
 	for receipt := range maps.Clone(m.receipts) {
 		if receipt[0] == from {
+			delete(m.receipts, receipt)
 			m.receipts[[3]string{to, receipt[1], receipt[2]}] = true
 		}
 	}

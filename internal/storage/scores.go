@@ -12,7 +12,7 @@ const MaxScore = 1<<53 - 1
 // Keep says what a board makes of a user's scores.
 type Keep int
 
-// The values are stored, so they never change.
+// The ways to keep scores.
 const (
 	Best Keep = iota
 	Sum
@@ -94,12 +94,6 @@ func (b Board) Combine(keep Keep, old, added Entry) Entry {
 		e.Score, e.At = added.Score, added.At
 	}
 	return e
-}
-
-// Merge returns the entry of a user who is given another's. They keep their own name.
-func (b Board) Merge(keep Keep, from, to Entry) Entry {
-	from.Name = cmp.Or(to.Name, from.Name)
-	return b.Combine(keep, to, from)
 }
 
 // Compare orders boards by name and then by season.

@@ -6,9 +6,6 @@ package storage
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"maps"
-	"slices"
 	"time"
 )
 
@@ -34,13 +31,13 @@ type Store interface {
 	// Around returns a user's entry between up to n on each side, or nothing if they have none.
 	Around(ctx context.Context, board Board, user string, n int) ([]Entry, error)
 
-	// Merge gives all that one user has to another, as when a guest signs in. Where both have a save,
-	// resolve picks or makes the one to keep; if it is nil, to's stays. Scores combine as their board
-	// keeps them. It fails with a HeldError while from has a lease, or to has one on a save of from's.
-	Merge(ctx context.Context, from, to string, resolve Resolve) error
+	// Adopt gives all of a guest's saves and scores to an account that has no save, no score and no lease with time
+	// left, and reports whether it moved any. It then ends both users' leases, but fails with a HeldError if the guest's has time left.
+	Adopt(ctx context.Context, guest, account string) (moved bool, err error)
 	// Export returns all that is kept about a user.
 	Export(ctx context.Context, user string) (Export, error)
-	// Delete removes a user's saves and scores, and ends their leases so that no holder writes them back. A ban stays.
+	// Delete removes a user's saves and scores. A ban stays. Their leases become void: they are in nobody's way, and
+	// Renew reports them lost. Writes under one succeed and are discarded, so that the rest of a room's batch is stored.
 	Delete(ctx context.Context, user string) error
 
 	// PutBans keeps each ban, unless the record on its subject was made later.
@@ -77,7 +74,7 @@ type Value struct {
 // A Fence names one lease. Each is higher than all that the database gave out before it, and never 0.
 type Fence int64
 
-// A Claim asks for a lease. It fails with a [HeldError] if another holder has any of the saves and has time left.
+// A Claim asks for a lease. It fails with a [HeldError] if another holder has any of the saves.
 // Otherwise each lease that is in its way ends, whole.
 type Claim struct {
 	Owner Owner
@@ -86,6 +83,8 @@ type Claim struct {
 	Holder string
 	// TTL is how long the lease keeps others out, by the database's clock.
 	TTL time.Duration
+	// Takeover ends leases that have run out. After an outage their holders may be alive, with changes to write, so ask them first.
+	Takeover bool
 	// Replace lists leases to end although they have time left, as when their node denies holding them.
 	Replace []Fence
 }
@@ -116,28 +115,6 @@ type Write struct {
 	Name  string
 	Fence Fence
 	Value Value
-}
-
-// Resolve returns what to keep of a save that both users of a merge have. It runs within
-// the transaction, perhaps more than once, and must not use the store. Its error undoes the merge.
-type Resolve func(name string, from, to Value) (Value, error)
-
-// Apply returns the saves that a merge writes for the user who receives them. Resolve may be nil.
-func (resolve Resolve) Apply(from, to map[string]Value) (map[string]Value, error) {
-	merged := map[string]Value{}
-	for _, name := range slices.Sorted(maps.Keys(from)) {
-		theirs, both := to[name]
-		if !both {
-			merged[name] = from[name]
-		} else if resolve != nil {
-			kept, err := resolve(name, from[name], theirs)
-			if err = errors.Join(err, kept.Check()); err != nil {
-				return nil, err
-			}
-			merged[name] = kept
-		}
-	}
-	return merged, nil
 }
 
 // An Export is all that is kept about a user.
