@@ -1,5 +1,5 @@
 // Builds the bundles that are committed so that a game needs only Go.
-// With --check it writes nothing, and fails if one is stale.
+// With --check it writes nothing, and fails if one is stale. With --reorder it looks for a smaller order of the SDK.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,8 +13,6 @@ const sdk = {
   // Shrinking needs the source's names.
   minify: false,
   minifySyntax: true,
-  // The codec's tables compress best at the start.
-  inject: ["client/src/motion/index.ts"],
   tsconfigRaw: { compilerOptions: { useDefineForClassFields: true } },
 };
 
@@ -59,9 +57,10 @@ function settle(path, text) {
   }
 }
 
+const reorder = process.argv.includes("--reorder");
 for (const bundle of bundles) {
   for (const { path, text } of (await build({ ...shared, ...bundle })).outputFiles) {
-    const { code, fits } = bundle === sdk ? await shrink(text) : { code: text, fits: true };
+    const { code, fits } = bundle === sdk ? await shrink(text, reorder) : { code: text, fits: true };
     settle(path, code);
     if (!fits) process.exitCode = 1;
   }

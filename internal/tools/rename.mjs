@@ -23,6 +23,9 @@ export const internalProperties = new RegExp(`^(_.*|${internal.join("|")})$`);
 /** A game holds objects of these classes, and may copy, print or extend them, so their private members stay private. */
 const HELD = ["Copy", "Entity", "Level", "Mover", "Room", "Weapon"];
 
+/** Names that are public elsewhere, but that these classes use only for the fields of the motion codec's Axis. */
+const CODEC = { classes: ["Axis", "Decoder", "Track"], names: /^(acceleration|kind|mode|offset|size|velocity)$/ };
+
 /** In the order in which terser uses them for variables. */
 const LETTERS = [..."tieshrnoalcudfpmgybvkjqABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
@@ -40,17 +43,37 @@ function edit(text, edits) {
   return edits.reduce((edited, [{ start, end }, by]) => edited.slice(0, start) + by + edited.slice(end), text);
 }
 
-/** Makes private members ordinary ones that start with "_". */
+/** Makes private members, and the codec's fields, ordinary ones that start with "_". */
 function openClasses(text) {
   const classes = nodesOf(text).filter((node) => node.init?.type === "ClassExpression");
-  const missing = HELD.filter((name) => !classes.some(({ id }) => id.name === name));
+  const missing = [...HELD, ...CODEC.classes].filter((name) => !classes.some(({ id }) => id.name === name));
   if (missing.length) throw new Error(`the SDK has no class ${missing.join(" or ")}`);
   const edits = [];
   for (const { id, init } of classes.filter(({ id }) => !HELD.includes(id.name))) {
-    for (const node of walk(init))
-      if (node.type === "PrivateIdentifier") edits.push([node, `_${id.name}_${node.name}`]);
+    for (const node of walk(init)) {
+      // The space keeps the name apart from a keyword, as in "get#name".
+      if (node.type === "PrivateIdentifier") edits.push([node, ` _${id.name}_${node.name}`]);
+      const key = node.property ?? node.key;
+      if (CODEC.classes.includes(id.name) && key?.type === "Identifier" && !node.computed && CODEC.names.test(key.name))
+        edits.push([key, node.shorthand ? `_${key.name}:${key.name}` : `_${key.name}`]);
+    }
+  }
+  // The other classes all use the same private names.
+  for (const { init } of classes.filter(({ id }) => HELD.includes(id.name))) {
+    const uses = [...walk(init)].filter((node) => node.type === "PrivateIdentifier");
+    const names = [...new Set(uses.map(({ name }) => name))];
+    for (const node of uses) edits.push([node, `#p${names.indexOf(node.name)}`]);
   }
   return edit(text, edits);
+}
+
+/** Returns the module's own variables, the commonest first. */
+export function variables(text) {
+  const nodes = nodesOf(text);
+  const uses = new Map();
+  for (const { type, name } of nodes) if (type === "Identifier") uses.set(name, (uses.get(name) ?? 0) + 1);
+  const declared = nodes[0].body.flatMap((node) => node.declarations ?? []).map(({ id }) => id.name);
+  return declared.filter(Boolean).sort((a, b) => uses.get(b) - uses.get(a) || (a < b ? -1 : 1));
 }
 
 /** Returns the new name of each chosen property, the commonest first. Two share one only if no object can have both. */
@@ -82,7 +105,7 @@ function shortNames(nodes, chosen) {
   return short;
 }
 
-/** Takes a bundle whose names are as in the source, and returns it minified. */
+/** Takes a bundle whose names are as in the source, and returns it with short properties. */
 export async function rename(bundle) {
   const text = openClasses(bundle);
   const nodes = nodesOf(text);
@@ -97,7 +120,7 @@ export async function rename(bundle) {
   );
   return (
     await transform(lean, {
-      minify: true,
+      minifyWhitespace: true,
       format: "esm",
       target: "es2022",
       mangleProps: internalProperties,
