@@ -121,6 +121,7 @@ func (s *Server) start() {
 	leave := s.directory.Start(s.bans.Enforce)
 	var tasks sync.WaitGroup
 	tasks.Go(func() { s.bans.Recheck(ctx) })
+	tasks.Go(func() { s.gate.RecheckSeats(ctx) })
 	if s.inspector != nil {
 		tasks.Go(func() {
 			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans, Addresses: s.addresses}, s.config.Metrics)

@@ -48,6 +48,7 @@ type Options struct {
 	Private  bool              // with Create
 	Filter   map[string]string // metadata that the room must have, or that a new one starts with
 	Spectate bool
+	Rejoin   bool              // takes back a seat that the account has, or fails as "not-found"
 	Token    string            // for the server's auth hook
 	Options  map[string]string // for the game
 

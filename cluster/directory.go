@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -125,6 +126,22 @@ func (r *store) Nodes(ctx context.Context) ([]directory.Node, error) {
 		return nil, err
 	}
 	return decodeAll[directory.Node](texts)
+}
+
+// Presence returns the nodes that each user is on.
+func (r *store) Presence(ctx context.Context, users []string) (map[string][]string, error) {
+	escaped := make([]string, len(users))
+	for i, user := range users {
+		escaped[i] = url.QueryEscape(user)
+	}
+	_, lists, err := r.run(ctx, "presence", escaped)
+	nodes := map[string][]string{}
+	for i, list := range lists {
+		if list != "" {
+			nodes[users[i]] = strings.Fields(list)
+		}
+	}
+	return nodes, err
 }
 
 // Bans returns the records that are kept on the subjects.

@@ -21,6 +21,11 @@
 --   public:KIND     published rooms that are not private, fullest first
 --   open:ROLE:KIND  rooms that have a seat, fullest first; and one more index for each metadata entry
 --
+-- Two more hold something other than rooms.
+--
+--   users:NODE      the users who are on a node
+--   user:USER       the nodes that a user is on
+--
 -- A key's own expiry cannot remove what points to it, so leases and holds are
 -- scores, and every operation first sweeps those that have ended. They are on
 -- Redis's clock, in milliseconds.
@@ -127,7 +132,17 @@ local function keep(room)
   if room.planned and not next(room.holds) then remove(room) else save(room) end
 end
 
+local function attend(node, user, here)
+  local byNode, byUser = 'users:' .. node .. '  ' .. user, 'user:' .. user .. '  ' .. node
+  if here then call('ZADD', 'indexes', 0, byNode, 0, byUser) else call('ZREM', 'indexes', byNode, byUser) end
+end
+
+local function vacate(node)
+  for _, user in ipairs(indexed('users:' .. node)) do attend(node, user, false) end
+end
+
 local function forget(node)
+  vacate(node)
   for _, id in ipairs(indexed('node:' .. node)) do
     local room = record('rooms', id)
     if room then remove(room) end
@@ -174,6 +189,9 @@ function operations.publish()
   call('HSET', 'nodes', node.id, cjson.encode(node))
   call('ZADD', 'leases', now + given.lease, node.id)
   if not before then call('ZADD', 'loads', 0, node.id) end
+
+  if given.full then vacate(node.id) end
+  for user, here in pairs(given.users or {}) do attend(node.id, user, here) end
 
   local touched, closed = {}, set(given.closed)
   local function touch(id)
@@ -289,6 +307,19 @@ end
 function operations.nodes()
   local answer = { 'ok' }
   for i, text in ipairs(call('HVALS', 'nodes')) do answer[i + 1] = cjson.decode(text).data end
+  return answer
+end
+
+-- In a rolling deploy, a script that knows nothing of users may have forgotten their node.
+function operations.presence()
+  local answer = { 'ok' }
+  for i, user in ipairs(given) do
+    local live = {}
+    for _, node in ipairs(indexed('user:' .. user)) do
+      if call('HEXISTS', 'nodes', node) == 1 then table.insert(live, node) else vacate(node) end
+    end
+    answer[i + 1] = table.concat(live, ' ')
+  end
   return answer
 end
 

@@ -18,6 +18,7 @@ type update struct {
 	Rooms   []roomFacts      `json:"rooms,omitempty"`
 	Closed  []string         `json:"closed,omitempty"`
 	Settled []directory.Hold `json:"settled,omitempty"`
+	Users   map[string]bool  `json:"users,omitempty"` // by their escaped names
 	Bans    []banRecord      `json:"bans,omitempty"`
 }
 
@@ -86,6 +87,10 @@ func updateOf(u directory.Update, serial int) update {
 	}
 	for _, room := range u.Rooms {
 		made.Rooms = append(made.Rooms, factsOf(room))
+	}
+	made.Users = map[string]bool{}
+	for user, here := range u.Users {
+		made.Users[url.QueryEscape(user)] = here
 	}
 	for _, ban := range u.Bans {
 		made.Bans = append(made.Bans, banRecord{banKey(ban.Subject), ban.Made, ban.Until.IsZero(), time.Until(ban.KeptUntil()).Milliseconds(), encode(ban)})

@@ -46,6 +46,8 @@ type Type struct {
 
 	MaxPlayers    int // default 16; a room's own bots do not count
 	MaxSpectators int // default 0
+	// OneSeat allows each account one seat, and says which wins. By default it may have many.
+	OneSeat OneSeat
 
 	TickRate      int // ticks a second; default 60
 	FramesPerSync int // ticks between syncs; default 2
@@ -99,6 +101,7 @@ func (t Type) compile() (*host.Type, error) {
 	return &host.Type{
 		Name: t.Name, Version: t.Version, Fingerprint: contract.fingerprint,
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
+		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
@@ -115,6 +118,7 @@ func (t *Type) check(precision motion.Precision) error {
 	require(len(t.Version) <= 64 && utf8.ValidString(t.Version), "Version is %.80q: it must be text of at most 64 bytes", t.Version)
 	require(t.MaxPlayers > 0, "MaxPlayers is %d: it must be positive", t.MaxPlayers)
 	require(t.MaxSpectators >= 0, "MaxSpectators is %d: it must not be negative", t.MaxSpectators)
+	require(t.OneSeat <= GuestPerTab, "OneSeat is %d: it must be game.NewSeatWins, OldSeatWins or GuestPerTab", t.OneSeat)
 	require(t.TickRate >= 4 && t.TickRate <= 240, "TickRate is %d: it must be from 4 to 240", t.TickRate)
 	require(t.FramesPerSync > 0 && t.FramesPerSync*2 <= max(t.TickRate, 4),
 		"FramesPerSync is %d: it must be positive, and give at least two syncs a second", t.FramesPerSync)

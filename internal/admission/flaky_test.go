@@ -51,3 +51,10 @@ func (f *flaky) Bans(ctx context.Context, subjects []string) ([]directory.Ban, e
 	}
 	return nil, errAway
 }
+
+func (f *flaky) Presence(ctx context.Context, users []string) (map[string][]string, error) {
+	if store := f.store.Load(); store != nil {
+		return store.Presence(ctx, users)
+	}
+	return nil, errAway
+}

@@ -7,8 +7,10 @@
 //	join       its room type is settled, and is one that it was built for
 //	auth       the game's hook says who it is
 //	bans       it is not banned
+//	come_back  if its account has a seat that fits, it gets that and goes no further
 //	match      a room is found, and is passed over for the next if it refuses
 //	redirect   if that room is on another server, it is sent there with a ticket
+//	claim      if an account may have one seat, its old one ends, or it is refused
 //	seat       if it is here, it has the last word
 //
 // Any step may end the path with a *host.CloseError, which the client is told.
@@ -54,6 +56,7 @@ type Gate struct {
 	redirects  *limits.Quota
 	joins      *limits.JoinRate
 	tickets    usedTickets
+	claims     sync.Map // the users whose one seat a join here is settling
 	staleHint  rate.Sometimes
 	hookLog    logLimit // of Auth's failures
 	originLog  logLimit
@@ -75,6 +78,7 @@ func New(config Config) *Gate {
 		hookLog:   logLimit{lines: rate.NewLimiter(2, 20)}, originLog: logLimit{lines: rate.NewLimiter(rate.Every(10*time.Second), 10)},
 	}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
+	g.serveSeats()
 	return g
 }
 

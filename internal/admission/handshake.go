@@ -25,6 +25,7 @@ type caller struct {
 	hello     wire.Hello
 	namesRoom bool // its hello does, by an id or an invite
 	identity  Identity
+	guest     guest // if the identity names no account
 }
 
 // ServeHTTP takes a client from its upgrade to a seat, a redirect or a refusal.

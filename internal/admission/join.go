@@ -27,9 +27,18 @@ func (g *Gate) join(ctx context.Context, c *caller) error {
 		return g.joinWithTicket(ctx, c)
 	case c.foreign:
 		return g.refuseOrigin(c)
-	case !g.Directory.Clustered() && !g.Rooms.Ready():
-		return host.ErrShutdown
-	case c.namesRoom:
+	case g.Directory.Clustered() || g.Rooms.Ready():
+		return g.joinAsked(ctx, c)
+	}
+	// A lone server that drains only gives seats back. It spends no token on Auth unless it may have one to give.
+	if (c.hello.Rejoin || g.Rooms.AwaitsAnyone()) && g.joinAsked(ctx, c) == nil {
+		return nil
+	}
+	return host.ErrShutdown
+}
+
+func (g *Gate) joinAsked(ctx context.Context, c *caller) error {
+	if c.namesRoom {
 		return g.joinNamed(ctx, c)
 	}
 	return g.joinAny(ctx, c)
@@ -53,6 +62,9 @@ func (g *Gate) joinAny(ctx context.Context, c *caller) error {
 	if err := g.signIn(ctx, c, kind.Name, build, nil); err != nil {
 		return err
 	}
+	if done, err := g.comeBack(ctx, c, g.wish(c, kind.Name, build, "")); done {
+		return err
+	}
 	return g.match(ctx, c, &search{kind: kind, build: build})
 }
 
@@ -70,6 +82,9 @@ func (g *Gate) joinNamed(ctx context.Context, c *caller) error {
 		return err
 	}
 	if err := g.signIn(ctx, c, to.Room.Type, to.Room.Build, nil); err != nil {
+		return err
+	}
+	if done, err := g.comeBack(ctx, c, g.wish(c, to.Room.Type, to.Room.Build, to.Room.ID)); done {
 		return err
 	}
 	return g.send(c, route{to: to, hold: rand.Text()})
@@ -110,6 +125,11 @@ func (g *Gate) joinWithTicket(ctx context.Context, c *caller) error {
 	if err := g.signIn(ctx, c, kind.Name, kind.Build(), pass.Identity); err != nil {
 		g.Rooms.Release(pass.Room, pass.ID)
 		return err
+	}
+	if pass.Back {
+		if done, err := g.arriveBack(ctx, c, kind, pass.Room); done {
+			return err
+		}
 	}
 	way := routeOf(pass)
 	err = g.enter(c, way)

@@ -103,7 +103,7 @@ func (g *Gate) reserve(ctx context.Context, c *caller, s *search) (route, error)
 
 func refusedByGame(err error) bool {
 	why, ok := errors.AsType[*host.CloseError](err)
-	return ok && why.Code == wire.CloseRefused
+	return ok && why.Code == wire.CloseRefused && why != host.ErrPlaying
 }
 
 // anotherMayDo reports whether a refusal may have been about the room rather than the client.

@@ -18,6 +18,8 @@ type route struct {
 	hold    string // the directory's, if matchmaking made one; also the id of a ticket
 	matched bool   // matchmaking chose the room
 	opener  bool   // the room was planned for this client
+	back    bool   // the client's account has a seat there to take back
+	moving  string // the key of the seat that the client is moving from, if it is
 }
 
 // send seats the client if the room is here, and otherwise redirects it.
@@ -30,13 +32,19 @@ func (g *Gate) send(c *caller, way route) error {
 
 // enter asks a room on this server for a seat.
 func (g *Gate) enter(c *caller, way route) error {
+	release, err := g.claim(c, way)
+	if err != nil {
+		g.Rooms.Release(way.to.Room.ID, way.hold)
+		return err
+	}
+	defer release()
 	account, client := c.identity.User, c.client // the seat must not keep the caller's headers and token
-	user := account
-	if account == "" {
+	user := c.user()
+	if user == "" {
 		user = "guest-" + rooms.NewID()
 	}
 	return g.Rooms.Enter(g.ctx, rooms.Arrival{
-		Socket: c.socket, Client: client, Guest: account == "",
+		Socket: c.socket, Client: client, Guest: account == "", Lasting: c.user() != "", Filter: c.hello.Filter,
 		Join: host.Join{
 			User: user, Claims: c.identity.Claims, Options: c.hello.Options,
 			Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,

@@ -47,6 +47,8 @@ type Directory interface {
 	Fullest(ctx context.Context, roomType, build string, most int) ([]Room, error)
 	// Nodes lists the nodes that have a lease, in any order.
 	Nodes(ctx context.Context) ([]Node, error)
+	// Presence returns the ids of the nodes that each user is on, in any order. It leaves out those who are on none.
+	Presence(ctx context.Context, users []string) (map[string][]string, error)
 
 	// Bans returns the records that are kept on any of the subjects, in force or not, in any order.
 	Bans(ctx context.Context, subjects []string) ([]Ban, error)
@@ -102,7 +104,9 @@ type Update struct {
 	Rooms   []Room        // new or changed
 	Closed  []string      // ids of this node's rooms, published or planned
 	Settled []Hold        // holds that are now counted in Rooms, or were refused
-	Bans    []Ban         // each replaces its subject's record unless that was made later, and outlives the node
+	// Users says who has come to the node, or with false has left it. With Full it has everyone who is there.
+	Users map[string]bool
+	Bans  []Ban // each replaces its subject's record unless that was made later, and outlives the node
 }
 
 // A Hold names a seat that Reserve set aside.

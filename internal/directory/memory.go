@@ -22,6 +22,7 @@ type leased struct {
 	Node
 	until time.Time
 	rooms map[string]*entry
+	users map[string]bool
 }
 
 type entry struct {
@@ -60,6 +61,7 @@ func (m *Memory) Publish(_ context.Context, u Update) error {
 	}
 	n.Node, n.until = u.Node.clone(), now.Add(u.Lease)
 
+	n.updateUsers(u)
 	before := n.rooms
 	if u.Full {
 		n.rooms = maps.Clone(before)

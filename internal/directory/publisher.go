@@ -30,6 +30,8 @@ type publisher struct {
 	rooms   map[string]Room
 	changed map[string][]Hold // by room id, with the holds that the room has settled
 	bans    []Ban             // made since the last update
+	users   presence
+	next    chan struct{} // closed when the next update has been tried; nil unless someone waits for that
 	// full is set while the directory may have missed something. The next update
 	// then has every room and every ban, so a failed one need not be kept.
 	full   bool
@@ -102,6 +104,7 @@ func (p *publisher) settled() bool {
 func (p *publisher) publish() {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
+	defer p.beginUpdate()()
 	err := p.send(ctx)
 	if errors.Is(err, ErrUnknownNode) {
 		err = p.send(ctx)
@@ -129,7 +132,7 @@ func (p *publisher) send(ctx context.Context) error {
 func (p *publisher) collect() Update {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	u := Update{Node: p.node, Lease: sharedLease, Full: p.full, Bans: p.bans}
+	u := Update{Node: p.node, Lease: sharedLease, Full: p.full, Bans: p.bans, Users: p.users.collect(p.full)}
 	for id, holds := range p.changed {
 		if room, open := p.rooms[id]; open {
 			u.Rooms, u.Settled = append(u.Rooms, room), append(u.Settled, holds...)

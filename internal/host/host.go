@@ -138,6 +138,7 @@ type Type struct {
 	Fingerprint    string // of the Schema and the Constants
 	MaxPlayers     int
 	MaxSpectators  int
+	OneSeat        OneSeat
 	TickRate       int
 	FramesPerSync  int
 	ReconnectGrace time.Duration

@@ -24,7 +24,10 @@ type Arrival struct {
 	Socket *net.Socket
 	Client address.Client
 	Guest  bool
-	Join   host.Join // the table fills in its Conn, Watcher, Key, Resume and Pace
+	// Lasting says that the user may come again: an account, or a guest who stays.
+	Lasting bool
+	Filter  map[string]string // that the client asked for
+	Join    host.Join         // the table fills in its Conn, Watcher, Key, Resume and Pace
 
 	// Banned runs on the room's goroutine just before the join, and its error refuses it.
 	// The seat is listed by then, so any later ban finds it through KickUser.
@@ -42,6 +45,7 @@ type seat struct {
 	guest     bool
 	client    address.Client // that the player joined from
 	spectator bool
+	holder    holder
 	ban       func(reason string, duration time.Duration)
 
 	// Table.mu guards the rest.
@@ -128,6 +132,7 @@ func (t *Table) takeSeat(a Arrival, to directory.Placement, hold string) (s *sea
 	}
 	s = &seat{room: r, key: NewID(), user: a.Join.User, guest: a.Guest, client: a.Client, spectator: a.Join.Spectator, ban: a.Ban}
 	r.seats[s.key], t.users[s.user] = s, append(t.users[s.user], s)
+	s.holder = t.newHolder(a)
 	s.count(1)
 	s.setConnected(true)
 	return s, t.tokens.issue(s), nil
@@ -215,6 +220,7 @@ func (s *seat) end(why *host.CloseError) {
 	if len(t.users[s.user]) == 0 {
 		delete(t.users, s.user)
 	}
+	s.holder.leave()
 	t.tokens.retire(s, why)
 	t.seats.Give(s.client)
 	s.count(-1)

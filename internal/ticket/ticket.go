@@ -25,6 +25,7 @@ type Ticket struct {
 	Spectator bool   `json:",omitempty"`
 	Opener    bool   `json:",omitempty"` // the room was planned for this client
 	Matched   bool   `json:",omitempty"` // matchmaking chose the room
+	Back      bool   `json:",omitempty"` // the client's account has a seat in the room, and no other is held for it
 	Plan      *Plan  `json:",omitempty"`
 	Identity  []byte `json:",omitempty"` // sealed; without it, the room's server signs the client in
 }

@@ -28,6 +28,7 @@ type Hello struct {
 	Private  bool              `json:"private,omitempty"` // with Create
 	Filter   map[string]string `json:"filter,omitempty"`  // metadata to match, or to give a new room
 	Spectate bool              `json:"spectate,omitempty"`
+	Rejoin   bool              `json:"rejoin,omitempty"`  // take back a seat that the account has, and no other
 	Token    string            `json:"token,omitempty"`   // for the server's auth hook
 	Options  map[string]string `json:"options,omitempty"` // for the game
 	Progress                   // with Resume

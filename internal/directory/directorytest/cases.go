@@ -27,6 +27,7 @@ var cases = []struct {
 	{"holds lapse", lapsing},
 	{"a plan lasts until it is published, closed or unwanted", plans},
 	{"spectators have seats of their own", spectators},
+	{"users are present on nodes, and go with them", presence},
 	{"bans outlive nodes, and end", bans},
 	{"topics deliver in order to their subscribers", topics},
 }

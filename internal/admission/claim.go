@@ -1,0 +1,154 @@
+package admission
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/umpire/umpire/internal/exchange"
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// claimGap is the longest pause before a claim that met another is tried again.
+const claimGap = 100 * time.Millisecond
+
+// yieldSeat is rooms.Table.Yield. It answers whether the old seat is kept.
+const yieldSeat = exchange.Method[rooms.Newcomer, bool]("seats.yield")
+
+var (
+	errClaimed = &exchange.Error{Code: "claimed", Message: "another join of this user is under way"}
+	errOldSeat = host.Errorf(wire.CloseUnavailable, "your other seat has not ended yet; try again later")
+)
+
+func (g *Gate) serveSeats() {
+	x := g.Directory.Exchange()
+	lookForSeat.Serve(x, func(ctx context.Context, w rooms.Wish) (rooms.Finding, error) { return g.Rooms.Look(ctx, w), nil })
+	yieldSeat.Serve(x, func(ctx context.Context, n rooms.Newcomer) (kept bool, err error) {
+		if _, claimed := g.claims.Load(n.User); claimed {
+			return false, errClaimed
+		}
+		err = g.Rooms.Yield(ctx, n)
+		if errors.Is(err, host.ErrPlaying) {
+			return true, nil
+		}
+		return false, err
+	})
+}
+
+func (g *Gate) oneSeat(roomType string) bool {
+	kind := g.Types[roomType] // nil if only other servers have it
+	return kind != nil && kind.OneSeat != host.ManySeats
+}
+
+// claim makes way for a user's one seat, if the room's type allows only one. When it
+// succeeds the old seat has ended, and no other join of the user gets this far until release.
+func (g *Gate) claim(c *caller, way route) (release func(), err error) {
+	if c.user() == "" || !g.oneSeat(way.to.Room.Type) {
+		return func() {}, nil
+	}
+	if !way.opener && way.moving == "" {
+		if err := g.Rooms.Hopeless(way.to.Room.ID, c.user(), c.hello.Spectate); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(g.ctx, g.Limits.Handshake)
+	defer cancel()
+	for {
+		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving})
+		if err == nil || errors.Is(err, host.ErrPlaying) {
+			return release, err
+		}
+		select {
+		case <-time.After(rand.N(claimGap)):
+		case <-ctx.Done():
+			if g.ctx.Err() != nil {
+				return nil, host.ErrShutdown
+			}
+			return nil, errOldSeat
+		}
+	}
+}
+
+// tryClaim announces the claim before it looks for others. So of two at once, on any servers, at least
+// one meets the other, and it steps back for a random time. With the directory out of reach only this
+// server's seats count, and RecheckSeats settles the rest later.
+func (g *Gate) tryClaim(ctx context.Context, n rooms.Newcomer) (release func(), err error) {
+	if _, claimed := g.claims.LoadOrStore(n.User, nil); claimed {
+		return nil, errClaimed
+	}
+	leave := g.Directory.Attend(n.User)
+	release = func() {
+		leave()
+		g.claims.Delete(n.User)
+	}
+	nodes, _ := g.Directory.Elsewhere(ctx, n.User)
+	err = g.yieldElsewhere(ctx, nodes[n.User], n)
+	if err == nil {
+		err = g.Rooms.Yield(ctx, n)
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+func (g *Gate) yieldElsewhere(ctx context.Context, nodes []string, n rooms.Newcomer) error {
+	ctx, cancel := context.WithTimeout(ctx, askTime)
+	defer cancel()
+	for _, node := range nodes {
+		kept, err := yieldSeat.Ask(ctx, g.Directory.Exchange(), node, n)
+		if err != nil {
+			return err
+		}
+		if kept {
+			return host.ErrPlaying
+		}
+	}
+	return nil
+}
+
+// RecheckSeats ends the second seats that users got while servers could not reach each other, until ctx ends.
+// The server of the newer seat puts the question that its claim would have.
+func (g *Gate) RecheckSeats(ctx context.Context) {
+	if !g.Directory.Clustered() {
+		return
+	}
+	often := time.NewTicker(recheckEvery)
+	defer often.Stop()
+	for {
+		select {
+		case <-often.C:
+			g.recheckSeats(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (g *Gate) recheckSeats(ctx context.Context) {
+	seats := g.Rooms.SoleSeats()
+	if len(seats) == 0 {
+		return
+	}
+	users := make([]string, len(seats))
+	for i, seat := range seats {
+		users[i] = seat.User
+	}
+	nodes, _ := g.Directory.Elsewhere(ctx, users...)
+	var asking sync.WaitGroup
+	for _, seat := range seats {
+		if others := nodes[seat.User]; others != nil {
+			asking.Go(func() {
+				if errors.Is(g.yieldElsewhere(ctx, others, seat), host.ErrPlaying) {
+					_ = g.Rooms.EndSeat(ctx, seat.User, seat.Seat, host.ErrPlaying) // it fails only as the server stops
+				}
+			})
+		}
+	}
+	asking.Wait()
+}

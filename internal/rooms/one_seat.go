@@ -1,0 +1,137 @@
+package rooms
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/runner"
+)
+
+// A holder is what a seat keeps so that its user can find it, or give it up for another.
+type holder struct {
+	lasting bool
+	filter  map[string]string
+	since   time.Time
+	ended   chan struct{}
+	leave   func() // closes ended, and tells the directory
+}
+
+func (t *Table) newHolder(a Arrival) holder {
+	ended, leave := make(chan struct{}), func() {}
+	if a.Lasting {
+		leave = t.config.Directory.Attend(a.Join.User)
+	}
+	return holder{lasting: a.Lasting, filter: a.Filter, since: time.Now(), ended: ended, leave: func() {
+		leave()
+		close(ended)
+	}}
+}
+
+// A Newcomer is a user who wants their one seat, or has got one that other servers may not have known of.
+type Newcomer struct {
+	User   string
+	Moving string    // the key of the seat that they are moving from, which always yields
+	Seat   string    // the key of the seat that they have got, or ""
+	Since  time.Time // when they got it
+}
+
+// sole reports whether the seat is its user's one seat.
+func (s *seat) sole() bool { return s.holder.lasting && s.room.kind.OneSeat != host.ManySeats }
+
+// keeps reports whether the seat wins against a newer one. It needs Table.mu.
+func (s *seat) keeps() bool {
+	rule := s.room.kind.OneSeat
+	return rule == host.OldSeatWins || rule == host.GuestPerTab && s.guest && s.connected
+}
+
+// precedes orders two seats in the same way on every server, whatever their clocks say.
+func (s *seat) precedes(n Newcomer) bool {
+	return n.Seat == "" || cmp.Or(s.holder.since.Round(0).Compare(n.Since), cmp.Compare(s.key, n.Seat)) < 0
+}
+
+// Yield ends the user's one seat, if that is on this server, and waits until they have left its room.
+// It fails with host.ErrPlaying if the seat wins, or with ErrStuck if ctx ends first.
+func (t *Table) Yield(ctx context.Context, n Newcomer) error {
+	t.mu.Lock()
+	rivals := slices.DeleteFunc(slices.Clone(t.users[n.User]), func(s *seat) bool { return !s.sole() || !s.precedes(n) })
+	kept := slices.ContainsFunc(rivals, func(s *seat) bool { return s.key != n.Moving && s.keeps() })
+	t.mu.Unlock()
+	if kept {
+		return host.ErrPlaying
+	}
+	for _, s := range rivals {
+		why := host.ErrReplaced
+		if s.key == n.Moving {
+			why = host.ErrMoved
+		}
+		if err := s.evict(ctx, why); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EndSeat ends a user's seat that has a key, or with "" all of them, whatever the room's type says. It waits as Yield does.
+func (t *Table) EndSeat(ctx context.Context, user, key string, why *host.CloseError) error {
+	t.mu.Lock()
+	seats := slices.DeleteFunc(slices.Clone(t.users[user]), func(s *seat) bool { return key != "" && s.key != key })
+	t.mu.Unlock()
+	for _, s := range seats {
+		if err := s.evict(ctx, why); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *seat) evict(ctx context.Context, why *host.CloseError) error {
+	s.room.runner.Submit(runner.Kick{Key: s.key, Why: why})
+	select {
+	case <-s.holder.ended:
+		return nil
+	case <-ctx.Done():
+		return ErrStuck
+	}
+}
+
+// SoleSeats returns the seats that are each their user's one seat.
+func (t *Table) SoleSeats() (seats []Newcomer) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for user, held := range t.users {
+		for _, s := range held {
+			if s.sole() && s.socket != nil {
+				seats = append(seats, Newcomer{User: user, Seat: s.key, Since: s.holder.since})
+			}
+		}
+	}
+	return seats
+}
+
+// Hopeless returns why a room would refuse a new seat of a user even after their old one had
+// ended, so that they do not lose that for nothing. A nil promises no seat.
+func (t *Table) Hopeless(room, user string, spectator bool) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r := t.rooms[room]
+	if t.draining {
+		return host.ErrShutdown
+	}
+	if r == nil {
+		return nil
+	}
+	l := r.listing
+	freed := slices.ContainsFunc(t.users[user], func(s *seat) bool { return s.room == r && s.spectator == spectator })
+	switch {
+	case spectator && l.Spectators >= l.MaxSpectators && !freed:
+		return host.ErrNoViewing
+	case !spectator && l.Players >= l.MaxPlayers && !freed:
+		return host.ErrFull
+	case !spectator && l.Locked:
+		return host.ErrLocked
+	}
+	return nil
+}
