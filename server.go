@@ -27,6 +27,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/net"
 )
@@ -50,6 +51,7 @@ type Server struct {
 	upgrader  *net.Upgrader
 	directory *directory.Member
 	rooms     *rooms.Table
+	saves     *saves.Keeper // nil if the game has no store
 	listing   *rooms.Listing
 	bans      *admission.Bans
 	gate      *admission.Gate
@@ -103,9 +105,12 @@ func (s *Server) assemble(types rooms.Types) {
 		ID: rooms.NewID(), URL: s.config.PublicURL, Key: []byte(rand.Text()),
 		Ready: true, MaxRooms: s.limits.Rooms, Types: types.Builds(),
 	}, directory.Of(s.config.Directory), log)
+	if s.store.Store != nil {
+		s.saves = saves.New(saves.Config{Store: s.store.Store, Exchange: s.directory.Exchange(), Log: log})
+	}
 	s.rooms = rooms.New(rooms.Config{
 		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
-		Directory: s.directory, Inspector: s.inspector, Log: log,
+		Directory: s.directory, Saves: s.saves, Inspector: s.inspector, Log: log,
 	})
 	s.listing = rooms.NewListing(types, s.directory)
 	s.bans = &admission.Bans{Directory: s.directory, Rooms: s.rooms, GuestBan: s.limits.GuestBan, Log: log}
@@ -146,7 +151,7 @@ func (s *Server) InspectorURL() string {
 // closes each room when its last player leaves. Dropped players may still
 // resume. When ctx ends or Config.DrainTimeout passes, it closes the rest.
 //
-// Work that rooms began with Room.Go, such as a save in OnLeave, has until that
+// Work that rooms began with Room.Go, and saves that wait for the store, have until that
 // deadline, and at least 5 s after the last room closes. Shutdown returns when
 // everything has stopped, or with an error if it had to cancel or leave such
 // work. A second call can bring the end forward.
@@ -168,6 +173,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 	socketsEnded, giveUp := s.gate.Close(), time.After(stopGrace)
 	err := s.rooms.Close(ctx, stopGrace)
+	err = errors.Join(err, s.saves.Close(ctx, stopGrace))
 	select {
 	case <-socketsEnded:
 	case <-giveUp: // a stuck room holds them

@@ -92,7 +92,7 @@ func (c callbacks) resumeTime() time.Duration {
 }
 
 func (c callbacks) Joined(seated *core.Player, j host.Join) {
-	p := &Player{Applicant: applicant(j), room: c.Room, core: seated}
+	p := &Player{Applicant: applicant(j), room: c.Room, core: seated, saves: c.saves.seat(j)}
 	c.seated[seated.Entity], c.players = p, append(slices.Clip(c.players), p)
 	notify(&c.hooks.join, p)
 	c.settle() // an OnStart may lock the room before the next in line
@@ -124,6 +124,7 @@ func (c callbacks) StallChanged(p *core.Player) {
 func (c callbacks) Leaving(seated *core.Player) {
 	p := c.playerOf(seated)
 	p.left = true
+	c.saves.leave(p)
 	c.players = slices.DeleteFunc(slices.Clone(c.players), func(other *Player) bool { return other == p })
 	for hook := range c.hooks.leave.All() {
 		c.survive(func() { hook(p) }) // games save here, so one hook's fault must not skip the others

@@ -22,6 +22,7 @@ func (c controls) Drain(left time.Duration) {
 		c.warnOfDrain(p)
 	}
 	notify(&c.hooks.drain, left)
+	c.saves.entry.Urgent = true
 }
 
 // drained reports whether the room is draining and has nobody left to wait for.

@@ -44,6 +44,8 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r.dues = core.NewTable[map[meterKey]*dues](w)
 	r.Scope = r.On(r.core.Entity)
 
+	r.saves.open(r)
+
 	systems.Install(r.core, &r.systems)
 	r.systems.Add("scripts", systems.Gameplay, r.runScripts)
 	r.systems.Wrap(func(name string, run func()) {
@@ -99,6 +101,7 @@ func (c controls) Step() {
 		c.core.Ending = c.ending()
 	}
 	c.systems.Run()
+	c.saves.endTick()
 	if why := c.core.Ending; why != nil {
 		c.Close(why)
 	} else if c.drained() {
@@ -162,6 +165,7 @@ func (c controls) Close(why *host.CloseError) {
 	for _, s := range slices.Backward(c.scopes.Values()) { // the room's own comes last
 		s.end()
 	}
+	c.survive(c.saves.endTick)
 }
 
 // survive runs the game's code, and fails the room if it panics, without unwinding the caller.

@@ -16,6 +16,8 @@ func Internals(host.Door) interface {
 	RoomOf(host.Room) *Room
 	// Describe returns an entry's name and types.
 	Describe(Entry) wire.Message
+	// Save describes a save.
+	Save(AnySave) host.Save
 	// Standing returns how far a player is in play.
 	Standing(*Player) core.Standing
 } {
@@ -29,3 +31,4 @@ func (internals) Controls(r *Room) host.Room         { return controls{r} }
 func (internals) RoomOf(r host.Room) *Room           { return r.(controls).Room }
 func (internals) Describe(e Entry) wire.Message      { return e.declared().message }
 func (internals) Standing(p *Player) core.Standing   { return p.room.core.Standing(p.core) }
+func (internals) Save(s AnySave) host.Save           { return s.saved().Save }

@@ -19,6 +19,7 @@ type Player struct {
 	room      *Room
 	core      *core.Player
 	left      bool
+	saves     []saveSlot
 	suspicion suspicion
 	caller    caller
 
@@ -49,6 +50,9 @@ func (p *Player) Room() *Room { return p.room }
 
 // Connected is false while the player is dropped, and once they have left.
 func (p *Player) Connected() bool { return p.core.Status.Connected }
+
+// Left reports whether the player has gone for good. It is true from their OnLeave on.
+func (p *Player) Left() bool { return p.left }
 
 // Stalled reports whether the player cannot play: their link has been silent for
 // 0.75 s, or they are not Connected. An idle player is not stalled, nor is a hidden tab.

@@ -58,6 +58,8 @@ type Room struct {
 	spawnCounts map[ecs.Entity]*tally // the account.spawns that each is counted in
 	working     working
 
+	saves roomSaves
+
 	courier  *delivery.Courier
 	outgoing outgoing
 }
@@ -168,6 +170,6 @@ func (r *Room) Go(work func(context.Context) (then func())) {
 // Close ends the room after the next sync, and gives its players the reason.
 func (r *Room) Close(reason string) { r.closing = &reason }
 
-// Failed reports whether the room is closing after a panic. OnLeave and OnDetach
-// still run then, but the tick was cut short, so the state may be half changed.
+// Failed reports whether the room is closing after a fault, such as a panic. OnLeave and OnDetach still run then,
+// but the tick may have been cut short with the state half changed, so what they do to saves is not stored.
 func (r *Room) Failed() bool { return r.failed }

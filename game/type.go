@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -37,6 +38,9 @@ type Type struct {
 	Name string
 	// Schema is the whole wire contract. What it does not list stays on the server.
 	Schema Schema
+	// Saves lists the saves that the room uses. They are loaded before Setup and OnJoin, and need
+	// the server's Config.Store. With a save of each account, OneSeat is NewSeatWins by default.
+	Saves []AnySave
 	// Version names the game's own version, such as "1.4" or "dunes-2", in up to 64
 	// bytes. Change it when pages must reload although the Schema is the same, as
 	// for a new rule or map, and run `umpire gen`. Two versions never share a room.
@@ -87,7 +91,11 @@ func (t Type) compile() (*host.Type, error) {
 	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
 
 	contract, err := t.Schema.compile()
-	if err = errors.Join(t.check(precision), err); err != nil {
+	saves, savesErr := compileSaves(t.Saves)
+	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
+		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
+	}
+	if err = errors.Join(t.check(precision), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	settings := &core.Settings{
@@ -103,6 +111,7 @@ func (t Type) compile() (*host.Type, error) {
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants,
+		Saves: saves, NeedsStore: len(saves) > 0,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
 }

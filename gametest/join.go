@@ -31,7 +31,11 @@ func (r *Room) connect(c *Client) {
 	s := newSocket(r, c)
 	c.pipe, c.Err = s.line, nil
 	c.join.Conn, c.join.Watcher = s, s
-	if why := r.checkHello(c.join.Options); why != nil {
+	why := r.checkHello(c.join.Options)
+	if why == nil {
+		why = r.loadSaves(&c.join)
+	}
+	if why != nil {
 		s.Refused(why)
 	} else {
 		r.runner.Submit(runner.Join{Join: c.join})

@@ -21,6 +21,7 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/runner"
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -53,6 +54,8 @@ type Room struct {
 	kind   *host.Type
 	limits limits.Limits
 	runner *runner.Room
+	ledger *saves.Ledger // nil unless the type has saves
+	ctx    context.Context
 	seed   uint64
 	clock  runner.Clock
 	work   slowWork
@@ -128,22 +131,29 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 
 	r.rate = r.kind.TickRate
 	ctx, cancel := context.WithCancel(context.Background())
+	r.ctx = ctx
+	r.openLedger("", chosen.log)
 	r.runner = runner.New(runner.Config{
 		Type: r.kind,
 		Room: host.Config{
 			ID: "test", Invite: "TEST", Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
 			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
 		},
+		Ledger:    r.ledger.ForRunner(),
 		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: exchange.New("test", nil),
 		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
 	})
 	t.Cleanup(func() {
 		defer cancel()
 		r.runner.Close(host.Errorf(wire.CloseShutdown, "the test has ended"))
+		r.writeSaves()
 		r.work.runDue(math.MaxInt64)
 		r.oracle.failIfBroken()
 	})
 	r.runner.Open()
+	if r.Game == nil {
+		t.Fatalf("the room could not open: %v", r.runner.Ending())
+	}
 	r.clock = runner.NewClock(r.kind.TickRate, 0)
 	return r
 }
@@ -165,6 +175,7 @@ func (r *Room) Elapsed() time.Duration { return r.now() }
 // and Join end by showing the clients that have no Link all that has arrived, and Step does not.
 func (r *Room) Step() {
 	r.t.Helper()
+	defer r.writeSaves() // after a panic too
 	r.passTime()
 	// The links round a tick's time down to a nanosecond, and the room's clock rounds it up.
 	for now := r.now() + time.Nanosecond; r.clock.Due(now); {

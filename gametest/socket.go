@@ -73,6 +73,9 @@ func (s *socket) Closed() (code int, closed bool) {
 func (s *socket) Refused(why *host.CloseError) {
 	s.answered = true
 	c := s.client
+	if !c.join.Resuming {
+		s.room.ledger.Drop(c.join.Key)
+	}
 	if c.join.Resuming && c.ending != nil && c.ending.Explains() {
 		why = c.ending
 		if c.parting != nil && s.room.now() < c.partingEnds {

@@ -3,6 +3,7 @@ package gametest
 import (
 	"time"
 
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/storage"
 )
 
@@ -11,6 +12,7 @@ import (
 type Store struct {
 	shared
 	memory *storage.Memory
+	keeper *saves.Keeper // of the stepped rooms that use it
 }
 
 type shared = storage.Handle
@@ -18,7 +20,7 @@ type shared = storage.Handle
 // NewStore returns an empty database.
 func NewStore() *Store {
 	memory := storage.NewMemory()
-	return &Store{storage.Share(memory), memory}
+	return &Store{shared: storage.Share(memory), memory: memory}
 }
 
 func storeOf(source storage.Source) *Store {
@@ -26,11 +28,11 @@ func storeOf(source storage.Source) *Store {
 		return s
 	}
 	memory := storage.MemoryOf(source)
-	return &Store{storage.Share(memory), memory}
+	return &Store{shared: storage.Share(memory), memory: memory}
 }
 
 // SetDown takes the database down, or brings it back with all that it had.
 func (s *Store) SetDown(down bool) { s.memory.SetDown(down) }
 
-// SetDelay makes each of a server's calls to the database take that long.
+// SetDelay makes each of a server's calls to the database take that long. It is for [Serve], and would slow a room of [Open] in real time.
 func (s *Store) SetDelay(d time.Duration) { s.memory.SetDelay(d) }

@@ -53,6 +53,7 @@ func (collector) Describe(chan<- *prometheus.Desc) {}
 func (read collector) Collect(out chan<- prometheus.Metric) {
 	figures := read()
 	collectServer(out, figures)
+	collectSaves(out, figures.Saves)
 	for roomType, totals := range figures.Types {
 		collectSeats(out, roomType, figures.Rooms)
 		collectTotals(out, roomType, totals)

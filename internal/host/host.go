@@ -75,6 +75,10 @@ type Config struct {
 	Observer Observer
 
 	Topics Topics
+
+	// Ledger is nil unless the type has saves.
+	Ledger Ledger
+	Saves  RoomSaves
 }
 
 // Topics is one room's link to the others. Neither method blocks.
@@ -110,6 +114,8 @@ type Room interface {
 	Skip(d time.Duration)
 	// Late says that the next ticks will come sooner than usual, to catch up d.
 	Late(d time.Duration)
+	// Saved brings the news from the room's Ledger.
+	Saved(SaveNews)
 	// Notify sends a notice to every player.
 	Notify(wire.Notice)
 	// Drain says that the server will stop. The room tells the game and its players,
@@ -144,6 +150,7 @@ type Type struct {
 	ReconnectGrace time.Duration
 	Schema         *wire.Schema
 	Constants      wire.Constants
+	Saves          []Save
 	NeedsStore     bool // it has saves or leaderboards
 	// Open makes a room and runs the game's Setup.
 	Open func(Config) Room

@@ -26,6 +26,7 @@ type Join struct {
 	Opener    bool // the room was made for this client, so neither a lock nor privacy keeps them out of it while it is empty
 	Matched   bool // matchmaking chose the room, so a private one keeps them out
 	Pace      Pace
+	Saves     SaveData // the account's, under a lease; nil for one whose saves are not stored
 }
 
 // A Pace carries the cost of full syncs from a client's ended seats to its new one. The zero Pace carries none.

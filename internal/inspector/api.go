@@ -74,6 +74,7 @@ func (in *Inspector) serveServer(w http.ResponseWriter, _ *http.Request) {
 	reply(w, object{
 		"node": state.Node, "ready": state.Ready, "directoryUp": state.DirectoryUp, "seconds": state.Uptime.Seconds(),
 		"bytesIn": state.Traffic.BytesIn, "bytesOut": state.Traffic.BytesOut, "rooms": listRooms(state.Rooms),
+		"saves": state.Saves,
 	})
 }
 

@@ -49,6 +49,7 @@ type State struct {
 	Uptime      time.Duration
 	Rooms       []directory.Room
 	Traffic     transport.Traffic
+	Saves       *Saves // nil if the game has no store
 }
 
 // An Inspector keeps one server's figures, and serves them.

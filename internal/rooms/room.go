@@ -11,6 +11,7 @@ import (
 	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/net"
 )
@@ -24,6 +25,7 @@ type room struct {
 	opener address.Client
 	log    *slog.Logger
 	runner *runner.Room
+	ledger *saves.Ledger // nil unless the type has saves
 	poller net.Poller    // the room's goroutine owns it
 	gone   chan struct{} // closed when the table has forgotten the room
 	finish func()        // ends its task then, although a stuck room's goroutine runs on
@@ -56,6 +58,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		gone: make(chan struct{}), finish: t.tasks.begin(), listing: Plan(kind, plan), seats: map[string]*seat{},
 	}
 	r.listing.Node = t.config.Directory.Node().ID
+	r.ledger = t.config.Saves.Ledger(saves.Room{Type: kind, Log: r.log, LoadTime: t.config.Limits.Handshake})
 	var epoch time.Time
 	r.runner, epoch = t.config.Launch(runner.Config{
 		Type: kind,
@@ -64,7 +67,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work,
 		},
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
-		Go: t.tasks.start, OnStatus: r.describe,
+		Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),
 	})
 	t.rooms[plan.ID], t.invites[plan.Invite] = r, r
 	go func() {
@@ -169,6 +172,7 @@ func (r *room) forget() {
 		return
 	}
 	r.table.mu.log(r.log, slog.LevelDebug, "room closed", "why", why.Reason)
+	r.ledger.Close() // a stuck room cannot, and its last whole tick is there
 	delete(t.rooms, r.listing.ID)
 	delete(t.invites, r.listing.Invite)
 	for _, s := range r.seats {

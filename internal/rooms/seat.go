@@ -12,6 +12,7 @@ import (
 	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/net"
 )
@@ -71,8 +72,35 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 		Unpaid: func(bytes int) { churn.Charge(s.client, bytes, time.Now()) },
 	}
 
-	patience := t.config.Limits.Handshake
-	if !to.Planned { // or else its Setup may be loading a map
+	err = s.loadSaves(ctx, &a.Join)
+	if err == nil {
+		err = s.join(ctx, a, l, to.Planned)
+	}
+	if err != nil {
+		s.room.ledger.Drop(s.key)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		s.end(host.ErrNoSeat)
+	}
+	return err
+}
+
+func (s *seat) loadSaves(ctx context.Context, join *host.Join) error {
+	loaded, why := s.room.ledger.Load(ctx, s.user, s.key)
+	join.Saves = loaded
+	switch {
+	case why == nil:
+		return nil
+	case why == saves.ErrClosed || ctx.Err() != nil:
+		return s.room.whyAbsent(ctx)
+	}
+	return why
+}
+
+// join has the room take a client, or say why not.
+func (s *seat) join(ctx context.Context, a Arrival, l *link, planned bool) (err error) {
+	patience := s.room.table.config.Limits.Handshake
+	if !planned { // or else its Setup may be loading a map
 		patience /= 4 // which leaves time to try others
 	}
 	waiting, cancel := context.WithTimeout(ctx, max(patience, longestTickGap))
@@ -89,11 +117,6 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 	case err == nil:
 		err = l.await()
 	}
-	if err != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		s.end(host.ErrNoSeat)
-	}
 	return err
 }
 
@@ -101,6 +124,8 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 func (r *room) whyAbsent(ctx context.Context) error {
 	switch why := r.runner.Ending(); {
 	case why == host.ErrRoomFailed || why == host.ErrShutdown:
+		return why
+	case why != nil && why.Code == wire.CloseUnavailable: // its saves could not be loaded
 		return why
 	case why != nil:
 		return ErrNoRoom

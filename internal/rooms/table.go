@@ -17,6 +17,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/runner"
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/ticket"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -38,6 +39,7 @@ type Config struct {
 	EmptyTimeout time.Duration
 	Directory    *directory.Member
 	Inspector    *inspector.Inspector // may be nil
+	Saves        *saves.Keeper        // nil if the game has no store
 	Log          *slog.Logger
 	Launch       Launcher // may be nil
 }

@@ -32,7 +32,26 @@ func Compile(types []game.Type) (Types, error) {
 		}
 		compiled[checked.Name] = checked
 	}
-	return compiled, nil
+	return compiled, compiled.checkSaves()
+}
+
+// checkSaves makes sure that types which share a save's row agree on what it holds.
+func (t Types) checkSaves() error {
+	type row struct {
+		kind host.SaveKind
+		name string
+	}
+	seen := map[row]host.Save{}
+	for _, name := range t.Names() {
+		for _, save := range t[name].Saves {
+			other, shared := seen[row{save.Kind, save.Name}]
+			if shared && save.Kind != host.RoomSave && (other.Type != save.Type || other.Version != save.Version) {
+				return fmt.Errorf("umpire: two different saves have the name %q: declare it once, and list that in each type", save.Name)
+			}
+			seen[row{save.Kind, save.Name}] = save
+		}
+	}
+	return nil
 }
 
 // Names returns the types' names, in order.

@@ -31,6 +31,8 @@ type (
 	}
 	// A Drain says that the server will stop, with some time left.
 	Drain struct{ Left time.Duration }
+	// Saved is news from the room's ledger.
+	Saved struct{ host.SaveNews }
 )
 
 // The inputs that the runner makes.
@@ -57,6 +59,7 @@ type (
 func (Join) input()    {}
 func (Kick) input()    {}
 func (Drain) input()   {}
+func (Saved) input()   {}
 func (notice) input()  {}
 func (end) input()     {}
 func (skip) input()    {}
@@ -82,6 +85,8 @@ func (r *Room) take(in Input) {
 		r.game.Kick(in.Key, in.Why)
 	case Drain:
 		r.game.Drain(in.Left)
+	case Saved:
+		r.game.Saved(in.SaveNews)
 	case end:
 		r.game.Close(in.why)
 	case notice:

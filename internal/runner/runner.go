@@ -40,6 +40,7 @@ type Config struct {
 	Broker    Broker
 	Exchange  *exchange.Exchange
 	Inspector *inspector.Inspector // may be nil
+	Ledger    Ledger               // nil unless the type has saves
 
 	// Go starts the game's slow work.
 	Go func(work func())
@@ -108,6 +109,9 @@ func (r *Room) TickAt(clock *Clock, now time.Duration) {
 func (r *Room) Open() {
 	config := r.config.Room
 	config.Post, config.Go, config.Ask, config.Panicked, config.Topics = r.post, r.startWork, r.ask, r.panicked, topics{r}
+	if !r.loadSaves(&config) {
+		return
+	}
 	r.probe = r.config.Inspector.Probe(r.config.Type.Name, &config)
 	r.game = r.config.Type.Open(config)
 	r.report(r.game.Status())
@@ -174,6 +178,7 @@ func (r *Room) Close(why *host.CloseError) {
 	defer close(r.done)
 	defer r.config.Transport.Close()
 	defer r.leaveTopics()
+	defer r.closeLedger()
 
 	why = r.Ending()
 	if why == host.ErrRoomFailed {
@@ -206,6 +211,7 @@ func (r *Room) failOnPanic() {
 
 func (r *Room) panicked(cause any) {
 	fault.Log(r.log, "the room panicked", fmt.Sprint(cause))
+	r.closeLedger() // at once, since the room may have been stopped for another reason, and would then save what the panic cut short
 	r.Stop(host.ErrRoomFailed)
 	if r.config.OnPanic != nil {
 		r.config.OnPanic(cause)

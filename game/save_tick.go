@@ -1,0 +1,203 @@
+package game
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/savedata"
+)
+
+// maxDeparted is how many saves of players who have left a room goes on watching, for a change through a kept pointer.
+const maxDeparted = 128
+
+// roomSaves is a room's side of its saves. At the end of each tick it finds those that have changed, and
+// gives the ledger their JSON as one entry. So the ledger always has the last whole tick and nothing of a
+// later one, whether the room goes on, panics or hangs.
+type roomSaves struct {
+	room  *Room
+	types []*saveType // as the Type lists them; a player's slots and own have the same order
+	own   []saveSlot  // the room's, and its copies of the game's
+
+	held     []*saveSlot // that the game has a pointer to
+	departed []*saveSlot // likewise, of players who have left; oldest first
+	leaving  []*Player   // in this tick
+	entry    host.SaveEntry
+	commits  []commit                 // oldest first
+	updating []func(host.SaveOutcome) // likewise
+	dropLog  logShare
+}
+
+// A saveSlot is one save in a room.
+type saveSlot struct {
+	*saveType
+	key, user string // of the seat, or empty for the room's own
+	scratch   bool   // it is never stored
+	data      []byte // as of the last whole tick
+	value     any    // nil until the game first asks for it
+	sum       uint64 // the digest of value when data was made
+	watched   bool   // it is among held or departed
+	gone      bool   // the ledger has let it go
+	large     bool   // the log has said so
+}
+
+func (s *roomSaves) open(r *Room) {
+	s.room = r
+	for _, listed := range r.kind.Saves {
+		t := listed.saved()
+		s.types = append(s.types, t)
+		loaded := r.host.Saves.Own
+		if t.Kind == host.GameSave {
+			loaded = r.host.Saves.Game
+		}
+		s.own = append(s.own, newSaveSlot(t, loaded))
+	}
+}
+
+func newSaveSlot(t *saveType, loaded host.SaveData) saveSlot {
+	if loaded == nil {
+		return saveSlot{saveType: t, data: t.initial, scratch: true}
+	}
+	return saveSlot{saveType: t, data: loaded[t.Name]}
+}
+
+// seat returns a new player's slots.
+func (s *roomSaves) seat(j host.Join) []saveSlot {
+	slots := make([]saveSlot, len(s.types))
+	for i, t := range s.types {
+		slots[i] = newSaveSlot(t, j.Saves)
+		slots[i].key, slots[i].user = j.Key, j.User
+	}
+	return slots
+}
+
+// leave has a player's saves let go at the end of the tick.
+func (s *roomSaves) leave(p *Player) {
+	if len(p.saves) > 0 && !p.saves[0].scratch {
+		s.entry.Left = append(s.entry.Left, p.saves[0].key)
+		s.leaving = append(s.leaving, p)
+	}
+}
+
+func (s *roomSaves) indexOf(t *saveType) int {
+	i := slices.Index(s.types, t)
+	if i < 0 {
+		panic(fmt.Sprintf("umpire: the save %q is not listed in the Saves of the room type %q", t.Name, s.room.kind.Name))
+	}
+	return i
+}
+
+// lend returns a slot's value, and from then on watches it for changes.
+func (s *roomSaves) lend(slot *saveSlot) any {
+	switch {
+	case slot.watched:
+	case slot.gone:
+		s.departed = append(s.departed, slot)
+	case !slot.scratch:
+		s.held = append(s.held, slot)
+	case slot.Kind == host.RoomSave:
+		s.room.Log().Warn("the room has no name, so its save will not be stored", "save", slot.Name)
+	}
+	slot.watched = true
+	return slot.open()
+}
+
+func (slot *saveSlot) open() any {
+	if slot.value == nil {
+		slot.value = slot.mustDecode(slot.data)
+		slot.sum = slot.digest(slot.value)
+	}
+	return slot.value
+}
+
+// mustDecode takes JSON that this build made.
+func (t *saveType) mustDecode(data []byte) any {
+	value, err := t.decode(data)
+	if err != nil {
+		panic(fmt.Sprintf("umpire: the save %q cannot read its own JSON: %v", t.Name, err))
+	}
+	return value
+}
+
+// refresh brings a slot's JSON up to date, and reports whether that changed it.
+func (slot *saveSlot) refresh() bool {
+	sum := slot.digest(slot.value)
+	if sum == slot.sum {
+		return false
+	}
+	data, err := savedata.Encode(slot.value)
+	if err != nil {
+		panic(fmt.Sprintf("umpire: %s cannot be stored, so nothing of this tick is: %v", slot, err))
+	}
+	changed := !bytes.Equal(data, slot.data)
+	slot.data, slot.sum = data, sum
+	return changed
+}
+
+func (slot *saveSlot) String() string {
+	if slot.Kind == host.RoomSave {
+		return fmt.Sprintf("the room's save %q", slot.Name)
+	}
+	return fmt.Sprintf("the save %q of %q", slot.Name, slot.user)
+}
+
+// endTick records a whole tick. If it panics, nothing of the tick is recorded.
+func (s *roomSaves) endTick() {
+	if len(s.types) == 0 || s.room.failed {
+		return
+	}
+	for _, slot := range s.departed {
+		if slot.refresh() {
+			panic(fmt.Sprintf("umpire: %s was changed after they left, so nothing of this tick is stored: check Player.Left first, or change it in OnLeave", slot))
+		}
+	}
+	entry := &s.entry
+	for _, slot := range s.held {
+		if slot.refresh() {
+			entry.Changes = append(entry.Changes, host.SaveChange{Key: slot.key, Name: slot.Name, Data: slot.data})
+			s.warnIfLarge(slot)
+		}
+	}
+	if entry.Urgent || len(entry.Changes)+len(entry.Updates)+len(entry.Left) > 0 {
+		entry.Serial++
+		s.room.host.Ledger.Record(*entry)
+		*entry = host.SaveEntry{Serial: entry.Serial, Changes: entry.Changes[:0]}
+	}
+	s.letGo()
+}
+
+// letGo moves the saves of this tick's leavers from held to departed.
+func (s *roomSaves) letGo() {
+	for _, p := range s.leaving {
+		for i := range p.saves {
+			slot := &p.saves[i]
+			slot.gone = true
+			if slot.watched {
+				s.departed = append(s.departed, slot)
+			}
+		}
+	}
+	if s.leaving != nil {
+		s.held, s.leaving = slices.DeleteFunc(s.held, func(slot *saveSlot) bool { return slot.gone }), nil
+	}
+	surplus := max(len(s.departed)-maxDeparted, 0)
+	for _, slot := range s.departed[:surplus] {
+		slot.watched = false
+	}
+	s.departed = slices.Delete(s.departed, 0, surplus)
+}
+
+func (s *roomSaves) warnIfLarge(slot *saveSlot) {
+	if len(slot.data) > savedata.MaxBytes/2 && !slot.large {
+		slot.large = true
+		s.room.Log().Warn("a save is large, and past the limit it fails the room", "save", slot.Name, "user", slot.user, "bytes", len(slot.data), "limit", savedata.MaxBytes)
+	}
+}
+
+func (s *roomSaves) logDropped(name string, why error) {
+	r := s.room
+	if unlogged, ok := r.errorLog.take(r.Now(), &s.dropLog); ok {
+		r.Log().Error("an update of the game's save was dropped", "save", name, "error", why, "unlogged", unlogged)
+	}
+}

@@ -1,0 +1,188 @@
+package saves
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/savedata"
+	"github.com/umpire/umpire/internal/storage"
+	"github.com/umpire/umpire/internal/wire"
+)
+
+// Why a join is refused. Each leaves the save as it is.
+var (
+	errDown   = host.Errorf(wire.CloseUnavailable, "saved progress cannot be reached now; try again later")
+	errBehind = host.Errorf(wire.CloseUnavailable, "the server is behind with saving; try again later")
+	errInUse  = host.Errorf(wire.CloseUnavailable, "saved progress is still in use elsewhere; try again later")
+	errNewer  = host.Errorf(wire.CloseUnavailable, "saved progress is from a newer version of the game than this server's; try again later")
+	errBroken = host.Errorf(wire.CloseUnavailable, "saved progress could not be read; it has been left as it is")
+	// ErrClosed says that the room closed during the load.
+	ErrClosed = host.Errorf(wire.CloseRoomClosed, "the room has closed")
+)
+
+// A hold is one lease: on an account's saves for a seat, or on a named room's.
+type hold struct {
+	ledger *Ledger
+	holder string // the node and a name of its own, as the lease has them
+	key    string // of the seat, or ""
+	owner  storage.Owner
+	ended  chan struct{}
+
+	// These are set once, under Keeper.mu, when the room gets the saves.
+	fence storage.Fence
+	rows  map[string]row
+}
+
+// A row is what a write must add to a save's JSON.
+type row struct {
+	version int
+	unknown savedata.Unknown
+}
+
+func (r row) with(data []byte) storage.Value {
+	return storage.Value{Version: r.version, Data: r.unknown.Restore(data)}
+}
+
+// end needs Keeper.mu.
+func (h *hold) end() {
+	delete(h.ledger.keeper.holds, h.holder)
+	close(h.ended)
+}
+
+// load takes the lease on an owner's saves, and reads them.
+func (l *Ledger) load(ctx context.Context, kind host.SaveKind, owner storage.Owner, key string) (host.SaveData, *host.CloseError) {
+	k, saves := l.keeper, l.savesOf(kind)
+	if len(saves) == 0 {
+		return nil, nil
+	}
+	h := &hold{ledger: l, holder: k.Exchange.Node() + "/" + rand.Text(), key: key, owner: owner, ended: make(chan struct{})}
+	if why := k.begin(h); why != nil {
+		return nil, why
+	}
+	ctx, cancel := context.WithTimeout(ctx, l.room.LoadTime)
+	defer cancel()
+	lease, why := k.acquire(ctx, storage.Claim{Owner: owner, Names: namesOf(saves), Holder: h.holder, TTL: LeaseTime})
+	data, rows := host.SaveData{}, map[string]row{}
+	for _, save := range saves {
+		if why == nil {
+			data[save.Name], rows[save.Name], why = l.read(owner, save, lease.Values[save.Name])
+		}
+	}
+	if why == nil {
+		why = l.adopt(h, lease.Fence, rows)
+	}
+	if why != nil {
+		k.giveUp(h, lease.Fence)
+		return nil, why
+	}
+	return data, nil
+}
+
+// begin lists a hold before its lease can exist, so that the server never denies holding one that it is about to use.
+func (k *Keeper) begin(h *hold) *host.CloseError {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.backlog >= maxBacklog {
+		return errBehind
+	}
+	k.holds[h.holder] = h
+	return nil
+}
+
+// acquire takes a lease. It asks each holder in the way to let go, and takes over from one that has
+// neither renewed nor answered. That a lease has run out is not enough: after an outage of the database all have.
+func (k *Keeper) acquire(ctx context.Context, claim storage.Claim) (lease storage.Lease, why *host.CloseError) {
+	for {
+		err := k.callTwice(ctx, func(ctx context.Context) (err error) {
+			lease, err = k.Store.Acquire(ctx, claim)
+			return err
+		})
+		held, isHeld := errors.AsType[*storage.HeldError](err)
+		switch {
+		case err == nil:
+			return lease, nil
+		case errors.Is(err, storage.ErrInvalid):
+			k.Log.Error("saves cannot be kept under this name", "error", err)
+			return lease, errBroken
+		case !isHeld:
+			return lease, errDown
+		}
+		dead, alive := false, false
+		for _, other := range held.By {
+			switch reply := k.askToLetGo(ctx, other); {
+			case reply == kept:
+				return lease, host.ErrPlaying
+			case reply == free:
+				claim.Replace = append(claim.Replace, other.Fence)
+			case reply == silent && other.Expired:
+				dead = true
+			default:
+				alive = true
+			}
+		}
+		claim.Takeover = dead && !alive
+		if ctx.Err() != nil {
+			return lease, errInUse
+		}
+	}
+}
+
+// callTwice makes a call for somebody who is waiting. The second try is for a connection that died while it was idle.
+func (k *Keeper) callTwice(ctx context.Context, f func(context.Context) error) error {
+	err := k.call(ctx, callTime, f)
+	if err != nil && !isAnswer(err) {
+		err = k.call(ctx, callTime, f)
+	}
+	return err
+}
+
+// read returns this build's JSON of a stored value, or of the initial one if nothing is stored.
+func (l *Ledger) read(owner storage.Owner, save host.Save, stored storage.Value) ([]byte, row, *host.CloseError) {
+	data, r, err := readValue(save, stored)
+	if err == nil {
+		return data, r, nil
+	}
+	l.room.Log.Error("a save cannot be loaded, and is left as it is", "owner", owner, "error", err)
+	if stored.Version > save.Version {
+		return nil, r, errNewer
+	}
+	return nil, r, errBroken
+}
+
+func readValue(save host.Save, stored storage.Value) ([]byte, row, error) {
+	r := row{version: save.Version}
+	data, err := save.Load(stored.Version, stored.Data)
+	if err != nil {
+		return nil, r, fmt.Errorf("the save %q: %w", save.Name, err)
+	}
+	if stored.Version == save.Version { // an upgrade says for itself what is kept
+		r.unknown = savedata.FindUnknown(stored.Data, data)
+	}
+	return data, r, nil
+}
+
+func (l *Ledger) adopt(h *hold, fence storage.Fence, rows map[string]row) *host.CloseError {
+	l.keeper.mu.Lock()
+	defer l.keeper.mu.Unlock()
+	if l.closed {
+		return ErrClosed
+	}
+	h.fence, h.rows, l.holds[h.key] = fence, rows, h
+	return nil
+}
+
+// giveUp ends a hold that no room has used. A lease that is left behind stops nobody, since the server then denies holding it.
+func (k *Keeper) giveUp(h *hold, fence storage.Fence) {
+	if fence != 0 {
+		_ = k.call(k.ctx, time.Second, func(ctx context.Context) error {
+			return k.Store.Write(ctx, storage.Batch{Release: []storage.Fence{fence}})
+		})
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	h.end()
+}
