@@ -35,6 +35,7 @@ type Client struct {
 	Immediate bool
 
 	welcome  wire.Welcome
+	guestKey string
 	farewell wire.FarewellBody // until its close arrives
 	decoder  *replica.Decoder
 	synced   bool          // on this connection
@@ -199,6 +200,9 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
 		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, 0
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
+	}
+	if welcome.Guest != "" {
+		c.guestKey = welcome.Guest
 	}
 	if welcome.Final { // its close may be lost too
 		welcome.Resume = c.welcome.Resume

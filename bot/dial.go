@@ -49,7 +49,9 @@ type Options struct {
 	Filter   map[string]string // metadata that the room must have, or that a new one starts with
 	Spectate bool
 	Rejoin   bool              // takes back a seat that the account has, or fails as "not-found"
+	Fresh    bool              // takes back none, as when several bots share an account
 	Token    string            // for the server's auth hook
+	GuestKey string            // from an earlier Client.GuestKey, to be that guest again
 	Options  map[string]string // for the game
 
 	Header http.Header

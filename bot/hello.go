@@ -11,7 +11,10 @@ func (c *Client) hello(o Options, resuming bool) (wire.Hello, error) {
 	hello := wire.Hello{
 		Protocol: wire.Version, Type: o.Type, Room: o.Room, Invite: o.Invite, Create: o.Create,
 		Private: o.Private, Filter: o.Filter, Spectate: o.Spectate, Token: o.Token, Options: o.Options, Progress: c.progress(),
-		Rejoin: o.Rejoin,
+		Rejoin: o.Rejoin, Fresh: o.Fresh,
+	}
+	if !resuming {
+		hello.Guest, c.guestKey = o.GuestKey, o.GuestKey
 	}
 	switch {
 	case resuming: // it is built for what it was welcomed with
@@ -26,3 +29,6 @@ func (c *Client) hello(o Options, resuming bool) (wire.Hello, error) {
 	}
 	return hello, nil
 }
+
+// GuestKey returns the secret that makes a later join the same guest, as Options.GuestKey. Only a server with a store gives one.
+func (c *Client) GuestKey() string { return c.guestKey }

@@ -1,5 +1,6 @@
 import { address } from "./address.ts";
 import { type ErrorCode, malformed, UmpireError, wrap } from "./errors.ts";
+import { guestKey } from "./guest.ts";
 import { Listeners, Mailbox } from "./listeners.ts";
 import type { JoinOptions, Socket } from "./options.ts";
 import { onPage } from "./page.ts";
@@ -45,6 +46,8 @@ export class Connection {
   readonly home: string;
 
   readonly #options: JoinOptions;
+  /** `home`, with no query and no slash at its end. */
+  readonly #mount: string;
   readonly #now: () => number;
   readonly #ended = new AbortController();
   readonly #store: SeatStore | undefined;
@@ -53,6 +56,8 @@ export class Connection {
   #seat: Seat | undefined;
   /** Whether the seat is one that an earlier page left. */
   #inherited = false;
+  /** The guest's key that the last hello carried. */
+  #guest: string | undefined;
   #transport: Transport | undefined;
   #url = "";
   #welcomed = false;
@@ -65,6 +70,7 @@ export class Connection {
     const { signal } = this.#ended;
     this.#options = options;
     this.home = home;
+    this.#mount = home.replace(/\/*(\?.*)?$/, "");
     this.#now = options.now ?? (() => performance.now());
     this.joined = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
@@ -171,7 +177,7 @@ export class Connection {
   }
 
   #hello(token: string | undefined, ticket: string | undefined): Uint8Array<ArrayBuffer> {
-    const { room, invite, create, private: hidden, filter, spectate, options } = this.#options;
+    const { room, invite, create, private: hidden, filter, spectate, rejoin, resume, options } = this.#options;
     const session = this.#session;
     // Once the page has played, it is built for what it was welcomed with.
     const { type, schema, version } = session
@@ -179,9 +185,13 @@ export class Connection {
       : this.#options;
     // A seat has a tick if another page was the last to play in it.
     const tick = this.#seat?.tick;
+    // A resume goes wherever its token says, so it carries no other secret.
+    this.#guest = this.#seat ? undefined : guestKey(this.#mount, this.#options);
     const hello = {
       ...{ protocol: wire.VERSION, type, schema, version: version || undefined },
-      ...{ room, invite, create, private: hidden, filter, spectate, options, token, ticket },
+      ...{ room, invite, create, private: hidden, filter, spectate, rejoin, options, token, ticket },
+      guest: this.#guest,
+      fresh: resume === false || undefined,
       resume: this.#seat?.token,
       tick: tick ?? session?.applied,
       nextCall: tick === undefined ? session?.requests.nextCall : undefined,
@@ -202,6 +212,8 @@ export class Connection {
       const versions = `the server speaks protocol ${welcome.protocol} and this client ${wire.VERSION}`;
       throw new UmpireError("incompatible", `${versions}: reload the page, or update the SDK`);
     }
+    // Of two tabs that began with no key, the first to be given one keeps it.
+    if (guestKey(this.#mount, this.#options) === this.#guest) guestKey(this.#mount, this.#options, welcome.guest);
     this.#session?.resume(welcome);
     const host: Host = {
       now: () => this.#now() / 1000,
@@ -220,7 +232,7 @@ export class Connection {
   #redirect({ url, ticket }: wire.Redirect): void {
     this.#redirects++;
     if (this.#redirects > MAX_REDIRECTS) throw new UmpireError("redirected", "too many redirects");
-    this.#dial(address(url, this.home.replace(/\/*(\?.*)?$/, "")), ticket);
+    this.#dial(address(url, this.#mount), ticket);
   }
 
   #sync(r: Reader, kind: number): void {

@@ -96,6 +96,7 @@ export interface Welcome {
   player: [number, number];
   resume?: string;
   resumeMs: number;
+  guest?: string;
   resumed?: boolean;
   final?: boolean;
   tickRate: number;

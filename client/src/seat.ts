@@ -22,6 +22,8 @@ interface Saved extends Seat {
   room: string;
   invite: string | undefined;
   spectator: boolean;
+  /** Whether it was taken with no token. A player who has signed in since then needs another. */
+  guest: boolean;
   /** The options that found the room. Other ones ask for another room. */
   wish: string;
   /** The id or invite that the room was asked for by, as it was typed. */
@@ -71,8 +73,13 @@ export class SeatStore {
   }
 
   save(seat: Seat, { room, invite, player }: Welcome): void {
-    const { spectate, room: byId, invite: byInvite } = this.#options;
-    const found = { spectator: !!spectate, wish: this.#wish, name: byId || byInvite };
+    const { spectate, token, room: byId, invite: byInvite } = this.#options;
+    const found = {
+      spectator: !!spectate,
+      guest: this.#held?.guest ?? !token,
+      wish: this.#wish,
+      name: byId || byInvite,
+    };
     this.#hold({ ...found, ...seat, id: `${room} ${player}`, room, invite, tick: 0, holder: PAGE });
   }
 
@@ -88,9 +95,9 @@ export class SeatStore {
   }
 
   #asksFor(saved: Saved): boolean {
-    const { room, invite, create, spectate } = this.#options;
+    const { room, invite, create, spectate, token } = this.#options;
     const name = room || invite;
-    if (saved.spectator !== !!spectate) return false;
+    if (saved.spectator !== !!spectate || (saved.guest && token)) return false;
     // What the server once took for this room's name still is, whatever its rules.
     if (name)
       return (

@@ -29,6 +29,20 @@ async function tokenSent(storage: Map<string, string>, options = {}) {
 }
 
 describe("a page refresh", () => {
+  it("does not put a player who has signed in back in their seat as a guest", async () => {
+    for (const [before, after, sent] of [
+      [undefined, undefined, "first"],
+      [undefined, "ann", undefined],
+      ["ann", undefined, "first"],
+    ]) {
+      const storage = new Map<string, string>();
+      const unload = load(storage);
+      await new Rig().joined(undefined, { token: before });
+      unload();
+      expect(await tokenSent(storage, { token: after })).toBe(sent);
+    }
+  });
+
   it("takes the seat back, but a duplicated tab or another wish does not", async () => {
     const storage = new Map<string, string>();
     const unload = load(storage);

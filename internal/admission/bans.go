@@ -23,6 +23,27 @@ const userPrefix, addressPrefix = "user:", "address:"
 // lifted is the end of the record that an unban leaves.
 var lifted = time.Unix(0, 0)
 
+// A banTarget is what a client can be banned by.
+type banTarget struct {
+	user   string // an account, a guest who stays, or ""
+	guest  bool   // so their address counts too
+	client address.Client
+}
+
+func (c *caller) banTarget() banTarget {
+	return banTarget{user: c.user(), guest: c.identity.User == "", client: c.client}
+}
+
+func (t banTarget) subjects() (subjects []string) {
+	if t.user != "" {
+		subjects = append(subjects, userPrefix+t.user)
+	}
+	if t.guest {
+		subjects = append(subjects, subjectOf("", t.client))
+	}
+	return subjects
+}
+
 // Bans keeps banned players out, and ends their seats. It is safe for concurrent use.
 type Bans struct {
 	Directory *directory.Member
@@ -41,10 +62,10 @@ func (b *Bans) Ban(user, reason string, duration time.Duration) {
 	b.Directory.Ban(ban)
 }
 
-// isGuest also knows another server's guests, by the form of their ids.
+// isGuest reports whether a user is a guest for one seat. It knows another server's by the form of their ids.
 func (b *Bans) isGuest(user string) bool {
 	_, known := b.Rooms.GuestAddress(user)
-	return known || guestID.MatchString(user) && !b.Rooms.Seated(user)
+	return known && !lastingID.MatchString(user) || guestID.MatchString(user) && !b.Rooms.Seated(user)
 }
 
 // Unban lifts the ban on an account or a guest.
@@ -55,16 +76,17 @@ func (b *Bans) Unban(user string) {
 
 // banPlayer is a game's ban. It knows the address of a guest however long ago they
 // left. It never shortens one in force: a penalty for leaving must not free a cheat.
-func (b *Bans) banPlayer(user, account string, client address.Client, reason string, duration time.Duration) {
-	ban := newBan(subjectOf(account, client), reason, duration)
+func (b *Bans) banPlayer(user string, target banTarget, reason string, duration time.Duration) {
+	ban := newBan(subjectOf(target.user, target.client), reason, duration)
 	if b.wouldShorten(ban) {
 		return
 	}
 	b.logBan(user, reason, duration)
-	if account != "" {
+	if target.user != "" {
 		b.Directory.Ban(ban)
-	} else {
-		b.banAddress(client, user, ban, time.Now())
+	}
+	if target.guest {
+		b.banAddress(target.client, user, ban, time.Now())
 	}
 }
 
@@ -90,8 +112,8 @@ func newBan(subject, reason string, duration time.Duration) directory.Ban {
 	return ban
 }
 
-// banAddress turns a ban on a guest into one on their address, which is all that
-// lasts of them. Addresses are shared and change hands, so it is kept short.
+// banAddress turns a ban on a guest into one on their address, since they can
+// always be a new guest. Addresses are shared and change hands, so it is kept short.
 func (b *Bans) banAddress(client address.Client, guest string, ban directory.Ban, made time.Time) {
 	if client.Shared {
 		b.Log.Warn("a guest's address is a proxy's, so the ban ends only their seat; see Config.Proxies", "address", client.Addr)
@@ -124,8 +146,11 @@ func (b *Bans) Enforce(ban directory.Ban) {
 	}
 	now := time.Now()
 	why := banned(ban, now)
-	if client, guest := b.Rooms.GuestAddress(user); guest {
+	client, guest := b.Rooms.GuestAddress(user)
+	if guest {
 		b.banAddress(client, user, ban, time.UnixMicro(ban.Made))
+	}
+	if guest && !lastingID.MatchString(user) { // who is told of the ban on their address, since no other lasts
 		why = &host.CloseError{Code: wire.CloseBanned, Reason: ban.Reason} // if only their seat ends
 		if onAddress, known := b.Directory.KnownBan(subjectOf("", client)); known && !onAddress.Over(now) {
 			onAddress.Reason = ban.Reason // their own, though a neighbour's ban may be the longer
@@ -160,15 +185,17 @@ func (b *Bans) Recheck(ctx context.Context) {
 
 // check refuses a banned client. While a shared directory is out of reach, only
 // the bans that this server has heard of apply.
-func (b *Bans) check(ctx context.Context, account string, client address.Client) error {
-	b.Directory.FetchBans(ctx, []string{subjectOf(account, client)})
-	return b.checkKnown(account, client)
+func (b *Bans) check(ctx context.Context, target banTarget) error {
+	b.Directory.FetchBans(ctx, target.subjects())
+	return b.checkKnown(target)
 }
 
 // checkKnown is check without a question to the directory, so it never waits.
-func (b *Bans) checkKnown(account string, client address.Client) error {
-	if ban, known := b.Directory.KnownBan(subjectOf(account, client)); known && !ban.Over(time.Now()) {
-		return banned(ban, time.Now())
+func (b *Bans) checkKnown(target banTarget) error {
+	for _, subject := range target.subjects() {
+		if ban, known := b.Directory.KnownBan(subject); known && !ban.Over(time.Now()) {
+			return banned(ban, time.Now())
+		}
 	}
 	return nil
 }

@@ -59,6 +59,12 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 	defer cancel()
 	for {
 		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving})
+		if errors.Is(err, rooms.ErrOtherTab) { // which took its seat since comeBack looked
+			if err := g.nextTab(ctx, c); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		if err == nil || errors.Is(err, host.ErrPlaying) {
 			return release, err
 		}
@@ -144,7 +150,8 @@ func (g *Gate) recheckSeats(ctx context.Context) {
 	for _, seat := range seats {
 		if others := nodes[seat.User]; others != nil {
 			asking.Go(func() {
-				if errors.Is(g.yieldElsewhere(ctx, others, seat), host.ErrPlaying) {
+				err := g.yieldElsewhere(ctx, others, seat)
+				if errors.Is(err, host.ErrPlaying) || errors.Is(err, rooms.ErrOtherTab) {
 					_ = g.Rooms.EndSeat(ctx, seat.User, seat.Seat, host.ErrPlaying) // it fails only as the server stops
 				}
 			})

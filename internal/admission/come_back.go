@@ -24,7 +24,7 @@ func (g *Gate) wish(c *caller, roomType, build, room string) rooms.Wish {
 	h := &c.hello
 	return rooms.Wish{
 		User: c.user(), Type: roomType, Build: build, Room: room, Filter: h.Filter, Sole: g.oneSeat(roomType),
-		Spectator: h.Spectate, Create: (h.Create || h.Private) && !h.Rejoin, Rejoin: h.Rejoin,
+		Spectator: h.Spectate, Fresh: !h.Rejoin && (h.Fresh || !c.namesRoom && (h.Create || h.Private)), Rejoin: h.Rejoin,
 	}
 }
 
@@ -32,6 +32,13 @@ func (g *Gate) wish(c *caller, roomType, build, room string) rooms.Wish {
 // there. A full or locked room is no bar. Unless it reports done, the client needs a new seat.
 func (g *Gate) comeBack(ctx context.Context, c *caller, w rooms.Wish) (done bool, err error) {
 	found, complete := g.look(ctx, w)
+	for found.OtherTab {
+		if err := g.nextTab(ctx, c); err != nil {
+			return true, err
+		}
+		w.User = c.user()
+		found, complete = g.look(ctx, w)
+	}
 	if found.Room != "" && (!found.Shared || w.Rejoin) {
 		w.Room = found.Room
 		if _, here := g.Rooms.Find(w.Room, ""); here {

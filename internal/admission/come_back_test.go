@@ -12,6 +12,8 @@ import (
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/internal/servertest"
+	"github.com/umpire/umpire/internal/wire"
 )
 
 // An arena is two servers in simulated time, with what their rooms' hooks have seen.
@@ -20,6 +22,8 @@ type arena struct {
 	a, b   *gametest.Server
 	events []string
 }
+
+const guestBan = 10 * time.Second
 
 var toDuel = bot.Options{Type: "duel"}
 
@@ -38,7 +42,7 @@ func inArena(t *testing.T, rule game.OneSeat, test func(*arena)) {
 			r.OnResume(func(p *game.Player) { x.events = append(x.events, "resume "+p.User) })
 			r.OnLeave(func(p *game.Player) { x.events = append(x.events, "leave "+p.User) })
 		}}
-		servers := gametest.Cluster(t, 2, umpire.Config{}, duel, game.Type{Name: "hall"})
+		servers := gametest.Cluster(t, 2, umpire.Config{Limits: umpire.Limits{GuestBan: guestBan}}, duel, game.Type{Name: "hall"})
 		x.a, x.b = servers[0], servers[1]
 		test(x)
 	})
@@ -110,7 +114,7 @@ func TestOnlyAJoinThatFitsComesBack(t *testing.T) {
 		ann.Drop()
 		for _, way := range []bot.Options{
 			{Type: "hall"}, {Type: "duel", Create: true}, {Type: "duel", Filter: map[string]string{"map": "ice"}},
-			{Room: other.RoomID()}, {Room: ann.RoomID(), Spectate: true},
+			{Room: other.RoomID()}, {Room: ann.RoomID(), Fresh: true}, {Room: ann.RoomID(), Spectate: true},
 		} {
 			c := x.b.Join(way, as("ann"))
 			x.wantSame(c, ann, false)
@@ -157,14 +161,17 @@ func TestNobodyComesBackToASeatThatEnded(t *testing.T) {
 	})
 }
 
-func TestAGuestsIDIsNoWayToTheirSeat(t *testing.T) {
-	inArena(t, game.NewSeatWins, func(x *arena) {
-		guest := x.a.Join(toDuel)
-		guest.Drop()
-		x.wantSame(x.a.Join(toDuel, as(guest.Player.User)), guest, false)
-		guest.Resume()
-		x.seated(guest)
-	})
+func TestAnAccountNamedAsAPassingGuestDoesNotGetTheirSeat(t *testing.T) {
+	stage := servertest.NewStage("duel", 2)
+	stage.Type.OneSeat = game.NewSeatWins
+	s := servertest.Serve(t, umpire.Config{Auth: servertest.ByToken}, stage.Type)
+	guest, id := s.Join(wire.Hello{}).WantSeat(), ""
+	stage.As(guest, func(p *game.Player) { id = p.User })
+	guest.Drop()
+	if s.Join(wire.Hello{Token: id}).WantSeat().Resumed {
+		t.Error("the account got the guest's seat")
+	}
+	s.Join(wire.Hello{Resume: guest.Resume}).WantResumed(guest)
 }
 
 func TestAnAccountComesBackDuringADrain(t *testing.T) {

@@ -6,6 +6,7 @@
 //	resume     with a token, it gets its seat back and goes no further
 //	join       its room type is settled, and is one that it was built for
 //	auth       the game's hook says who it is
+//	guest      with no account, it is the guest that its key stands for
 //	bans       it is not banned
 //	come_back  if its account has a seat that fits, it gets that and goes no further
 //	match      a room is found, and is passed over for the next if it refuses
@@ -29,6 +30,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/net"
 )
 
@@ -41,6 +43,7 @@ type Config struct {
 	Addresses *address.Resolver
 	Rooms     *rooms.Table
 	Bans      *Bans
+	Store     storage.Store // nil if the game has none, and its guests last for one seat
 	Directory *directory.Member
 	Inspector *inspector.Inspector // may be nil
 	Log       *slog.Logger

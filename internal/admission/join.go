@@ -121,7 +121,7 @@ func (g *Gate) joinWithTicket(ctx context.Context, c *caller) error {
 	if err != nil {
 		return err
 	}
-	c.hello.Spectate = pass.Spectator
+	c.hello.Spectate, c.guest.tab = pass.Spectator, pass.Tab
 	if err := g.signIn(ctx, c, kind.Name, kind.Build(), pass.Identity); err != nil {
 		g.Rooms.Release(pass.Room, pass.ID)
 		return err
@@ -155,7 +155,10 @@ func (g *Gate) signIn(ctx context.Context, c *caller, roomType, build string, se
 	if err != nil {
 		return err
 	}
-	return g.Bans.check(ctx, c.identity.User, c.client)
+	if err := g.knowGuest(c); err != nil {
+		return err
+	}
+	return g.Bans.check(ctx, c.banTarget())
 }
 
 // fits refuses a room that the client did not ask for, or was not built for.

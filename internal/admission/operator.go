@@ -27,6 +27,8 @@ func (o Operator) Reach(target inspector.Target) (inspector.Reach, error) {
 		return inspector.Reach{}, fmt.Errorf("%s is this machine's or a proxy's, so a ban on it could keep out every guest", target.Address)
 	case target.Address.IsValid():
 		return inspector.Reach{Kind: inspector.Address, Address: address.Subscriber(target.Address), LongestSeconds: longest}, nil
+	case lastingID.MatchString(target.User):
+		return inspector.Reach{Kind: inspector.Lasting, Unknown: !here, LongestSeconds: longest}, nil
 	case !o.Bans.isGuest(target.User):
 		return inspector.Reach{Kind: inspector.Account, Unknown: !o.Bans.Rooms.Seated(target.User)}, nil
 	case !here && !o.Bans.Directory.Clustered():
@@ -61,7 +63,7 @@ func (o Operator) fetch(ctx context.Context, target inspector.Target) string {
 	return subject
 }
 
-// List returns the bans in force. A guest's id never comes back, so theirs shows only as the one on their address.
+// List returns the bans in force. The id of a guest for one seat never comes back, so theirs shows only as the one on their address.
 func (o Operator) List(ctx context.Context) (bans []inspector.Ban, complete bool) {
 	records, complete := o.Bans.Directory.BansInForce(ctx)
 	for _, record := range records {

@@ -36,7 +36,7 @@ func (g *Gate) ticketFor(c *caller, way route) string {
 	pass := ticket.Ticket{
 		ID: way.hold, Expires: time.Now().Add(ticket.Life), Origin: c.header.Get("Origin"),
 		Room: room.ID, Type: room.Type, Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,
-		Back: way.back,
+		Back: way.back, Tab: c.guest.tab,
 	}
 	if way.to.Planned {
 		pass.Plan = &ticket.Plan{Invite: room.Invite, Private: room.Private, Metadata: room.Metadata}

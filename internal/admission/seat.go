@@ -9,7 +9,7 @@ import (
 	"github.com/umpire/umpire/internal/rooms"
 )
 
-// guestID is the form of the ids that enter gives to guests.
+// guestID is the form of the ids that enter gives to guests who last for one seat.
 var guestID = regexp.MustCompile(`^guest-[a-z2-7]{12}$`)
 
 // A route is the way to a seat.
@@ -32,13 +32,17 @@ func (g *Gate) send(c *caller, way route) error {
 
 // enter asks a room on this server for a seat.
 func (g *Gate) enter(c *caller, way route) error {
-	release, err := g.claim(c, way)
+	err := g.adopt(c)
+	var release func()
+	if err == nil {
+		release, err = g.claim(c, way)
+	}
 	if err != nil {
 		g.Rooms.Release(way.to.Room.ID, way.hold)
 		return err
 	}
 	defer release()
-	account, client := c.identity.User, c.client // the seat must not keep the caller's headers and token
+	account, client, target := c.identity.User, c.client, c.banTarget() // the seat must not keep the caller's headers and token
 	user := c.user()
 	if user == "" {
 		user = "guest-" + rooms.NewID()
@@ -46,10 +50,10 @@ func (g *Gate) enter(c *caller, way route) error {
 	return g.Rooms.Enter(g.ctx, rooms.Arrival{
 		Socket: c.socket, Client: client, Guest: account == "", Lasting: c.user() != "", Filter: c.hello.Filter,
 		Join: host.Join{
-			User: user, Claims: c.identity.Claims, Options: c.hello.Options,
+			User: user, Claims: c.identity.Claims, Options: c.hello.Options, GuestKey: c.guest.newKey(),
 			Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,
 		},
-		Banned: func() error { return g.Bans.checkKnown(account, client) }, // since it signed in
-		Ban:    func(reason string, duration time.Duration) { g.Bans.banPlayer(user, account, client, reason, duration) },
+		Banned: func() error { return g.Bans.checkKnown(target) }, // since it signed in
+		Ban:    func(reason string, duration time.Duration) { g.Bans.banPlayer(user, target, reason, duration) },
 	}, way.to, way.hold)
 }

@@ -18,6 +18,7 @@ type Join struct {
 	Resuming  bool
 	Progress  wire.Progress // of a client that resumes
 	Resume    string        // the token that the welcome carries
+	GuestKey  string        // a new guest's secret, which the welcome carries too
 	User      string        // the account, or a guest's id
 	Claims    map[string]any
 	Options   map[string]string

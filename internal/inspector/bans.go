@@ -45,6 +45,7 @@ const (
 	Account Kind = "account" // its seats end, and it cannot join
 	Address Kind = "address" // new guests cannot join from it
 	Guest   Kind = "guest"   // their seat ends, and their address is banned
+	Lasting Kind = "lasting" // a guest who stays: as an account, and their address too if it is known
 	Seat    Kind = "seat"    // a guest's seat ends, and no more, since their address is a proxy's
 )
 
@@ -52,7 +53,7 @@ const (
 type Reach struct {
 	Kind           Kind       `json:"kind"`
 	Address        netip.Addr `json:"address,omitzero"`
-	LongestSeconds float64    `json:"longestSeconds"`   // or 0 for no limit
+	LongestSeconds float64    `json:"longestSeconds"`   // of the ban on an address, or 0 if there is none
 	Unknown        bool       `json:"unknown,omitzero"` // no seat on this server is the user's, so it may be mistyped
 }
 

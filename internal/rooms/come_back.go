@@ -27,7 +27,7 @@ type Wish struct {
 	Filter      map[string]string
 	Spectator   bool
 	Sole        bool // the type allows one seat
-	Create      bool // no seat will do
+	Fresh       bool // no seat will do
 	Rejoin      bool // nothing but a seat of theirs will do
 }
 
@@ -56,10 +56,10 @@ func (f Finding) Add(other Finding) Finding {
 // fits reports whether the wish could have led to the seat. It needs Table.mu.
 func (s *seat) fits(w Wish) bool {
 	l := &s.room.listing
-	if !s.holder.lasting || s.spectator != w.Spectator || l.Type != w.Type || l.Build != w.Build {
+	if w.Fresh || !s.holder.lasting || s.spectator != w.Spectator || l.Type != w.Type || l.Build != w.Build {
 		return false
 	}
-	if w.Room != "" || w.Create {
+	if w.Room != "" {
 		return w.Room == l.ID
 	}
 	for key, want := range w.Filter {

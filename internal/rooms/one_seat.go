@@ -6,9 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
 )
+
+// ErrOtherTab says that a guest's seat is in use, and that their next tab is to be another guest.
+var ErrOtherTab = &exchange.Error{Code: "other tab", Message: "the guest is playing in another tab"}
 
 // A holder is what a seat keeps so that its user can find it, or give it up for another.
 type holder struct {
@@ -32,10 +36,11 @@ func (t *Table) newHolder(a Arrival) holder {
 
 // A Newcomer is a user who wants their one seat, or has got one that other servers may not have known of.
 type Newcomer struct {
-	User   string
-	Moving string    // the key of the seat that they are moving from, which always yields
-	Seat   string    // the key of the seat that they have got, or ""
-	Since  time.Time // when they got it
+	User     string
+	Moving   string    // the key of the seat that they are moving from, which always yields
+	SignedIn bool      // they are a guest who now has an account, so their seat yields too
+	Seat     string    // the key of the seat that they have got, or ""
+	Since    time.Time // when they got it
 }
 
 // sole reports whether the seat is its user's one seat.
@@ -53,13 +58,17 @@ func (s *seat) precedes(n Newcomer) bool {
 }
 
 // Yield ends the user's one seat, if that is on this server, and waits until they have left its room.
-// It fails with host.ErrPlaying if the seat wins, or with ErrStuck if ctx ends first.
+// It fails with host.ErrPlaying or ErrOtherTab if the seat wins, or with ErrStuck if ctx ends first.
 func (t *Table) Yield(ctx context.Context, n Newcomer) error {
 	t.mu.Lock()
 	rivals := slices.DeleteFunc(slices.Clone(t.users[n.User]), func(s *seat) bool { return !s.sole() || !s.precedes(n) })
-	kept := slices.ContainsFunc(rivals, func(s *seat) bool { return s.key != n.Moving && s.keeps() })
+	kept := slices.IndexFunc(rivals, func(s *seat) bool { return s.key != n.Moving && !n.SignedIn && s.keeps() })
 	t.mu.Unlock()
-	if kept {
+	switch {
+	case kept < 0:
+	case rivals[kept].room.kind.OneSeat == host.GuestPerTab:
+		return ErrOtherTab
+	default:
 		return host.ErrPlaying
 	}
 	for _, s := range rivals {

@@ -26,6 +26,7 @@ type Ticket struct {
 	Opener    bool   `json:",omitempty"` // the room was planned for this client
 	Matched   bool   `json:",omitempty"` // matchmaking chose the room
 	Back      bool   `json:",omitempty"` // the client's account has a seat in the room, and no other is held for it
+	Tab       int    `json:",omitempty"` // which of the guests that the client's key stands for it is
 	Plan      *Plan  `json:",omitempty"`
 	Identity  []byte `json:",omitempty"` // sealed; without it, the room's server signs the client in
 }

@@ -29,7 +29,9 @@ type Hello struct {
 	Filter   map[string]string `json:"filter,omitempty"`  // metadata to match, or to give a new room
 	Spectate bool              `json:"spectate,omitempty"`
 	Rejoin   bool              `json:"rejoin,omitempty"`  // take back a seat that the account has, and no other
+	Fresh    bool              `json:"fresh,omitempty"`   // take back none
 	Token    string            `json:"token,omitempty"`   // for the server's auth hook
+	Guest    string            `json:"guest,omitempty"`   // the key from an earlier welcome; not with Resume
 	Options  map[string]string `json:"options,omitempty"` // for the game
 	Progress                   // with Resume
 }
@@ -68,6 +70,7 @@ type Welcome struct {
 	Player        [2]uint32   `json:"player"`
 	Resume        string      `json:"resume,omitempty"` // good for one use
 	ResumeMs      int64       `json:"resumeMs"`         // the longest that a seat is kept after its link fails
+	Guest         string      `json:"guest,omitempty"`  // a new guest's key, to keep and to send with later joins
 	Resumed       bool        `json:"resumed,omitempty"`
 	Final         bool        `json:"final,omitempty"` // the seat has ended, and only its last sync and the close follow
 	TickRate      int         `json:"tickRate"`

@@ -34,6 +34,13 @@ export interface JoinOptions {
     filter?: Record<string, string> | undefined;
     /** Watches without taking a player's seat. */
     spectate?: boolean | undefined;
+    /** Only takes back a seat that the player has, on this device or another. With none, the join fails as `not-found`. */
+    rejoin?: boolean | undefined;
+    /** Where a guest's key is kept, in a game that has saves. The default is `localStorage`. */
+    guestStorage?: {
+        getItem(name: string): string | null;
+        setItem(name: string, key: string): void;
+    } | undefined;
     /** For the server's auth hook. A function is asked for each try at joining, and not for a resume. */
     token?: string | (() => string | Promise<string>) | undefined;
     /** For the game's own code on the server. */
@@ -42,7 +49,7 @@ export interface JoinOptions {
     schema?: string | undefined;
     /** The game's own version that the client was built for. It goes with `schema`, and another one is refused. */
     version?: string | undefined;
-    /** Whether to take the seat back after a dropped link or a page refresh. The default is true. */
+    /** Whether to take the seat back after a dropped link, a page refresh or a closed tab. The default is true. */
     resume?: boolean | undefined;
     /** Gives the game everything as it arrives. By default what happens to an entity waits until it is drawn there. */
     immediate?: boolean | undefined;

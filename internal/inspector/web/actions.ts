@@ -86,6 +86,7 @@ function effectOf({ user }: Target, { kind, address, longestSeconds, unknown }: 
   return {
     account: `${unknown ? doubt : ""}This bans the account “${user}”, in place of any ban that it has. Its seats end, and it cannot join any room. Its address is not banned.`,
     guest: `${user} is ${unknown ? "not this server's guest. If they are another's," : "a guest, so"} their seat ends and their address is banned. ${onAddress}`,
+    lasting: `${user} is a guest who stays. Their seats end, and they cannot join any room. ${unknown ? "If they are on another server, their" : "Their"} address is banned too, unless it is a proxy's. ${onAddress}`,
     address: `This bans an address, and ends no seat. ${onAddress}`,
     seat: `${user} is a guest whose address, ${address}, is a proxy's. Only their seat ends, and they can join again at once. The proxy must pass on their address: see Config.Proxies.`,
   }[kind];
@@ -93,7 +94,7 @@ function effectOf({ user }: Target, { kind, address, longestSeconds, unknown }: 
 
 /** Offers the durations that a ban of this reach can have. */
 function offerDurations({ kind, longestSeconds }: Reach): void {
-  const limit = longestSeconds || Number.POSITIVE_INFINITY;
+  const limit = (kind !== "lasting" && longestSeconds) || Number.POSITIVE_INFINITY;
   const choices = Object.entries(DURATIONS).filter(([, seconds]) => seconds <= limit);
   if (choices.at(-1)?.[1] !== limit) choices.push([age(limit), limit]);
   duration.replaceChildren(...choices.map(([text, value]) => Object.assign(make("option", "", text), { value })));

@@ -108,7 +108,7 @@ export interface Target {
 
 /** What a ban would fall on. */
 export interface Reach {
-  kind: "account" | "address" | "guest" | "seat";
+  kind: "account" | "address" | "guest" | "lasting" | "seat";
   address?: string;
   longestSeconds: number;
   /** No seat on this server is the user's. */

@@ -94,6 +94,7 @@ export interface Welcome {
     player: [number, number];
     resume?: string;
     resumeMs: number;
+    guest?: string;
     resumed?: boolean;
     final?: boolean;
     tickRate: number;
