@@ -25,6 +25,15 @@ export interface Server extends Counted {
   ready: boolean;
   directoryUp: boolean;
   rooms: Listing[];
+  /** Null if the game has no store. */
+  saves: Saves | null;
+}
+
+export interface Saves {
+  up: boolean;
+  held: number;
+  waiting: number;
+  oldestSeconds: number;
 }
 
 export interface Cluster {

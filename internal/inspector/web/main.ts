@@ -1,4 +1,4 @@
-import { type Cluster, type Listing, request, type Server } from "./api.ts";
+import { type Cluster, type Listing, request, type Saves, type Server } from "./api.ts";
 import { refreshBans } from "./bans.ts";
 import { buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
 import { age, Recent, seats, suspicion, traffic, traits } from "./format.ts";
@@ -30,6 +30,15 @@ const chosenRoom = () => /^#room=(\w+)$/.exec(location.hash)?.[1] ?? "";
 const readiness = (ready: boolean): Cell => (ready ? ["ready", "good"] : ["draining", "warn"]);
 const playersIn = (rooms: Listing[]) => `${rooms.reduce((sum, room) => sum + room.players, 0)}`;
 
+/** Changes wait for 2 s as a matter of course, and are promised within 5 s. */
+function backlog({ up, held, waiting, oldestSeconds }: Saves): Record<string, Cell> {
+  const late = oldestSeconds >= 5;
+  return {
+    Store: up ? [`${held} held`, ""] : ["down", "bad"],
+    Unsaved: late ? [`${waiting} for ${age(oldestSeconds)}`, "warn"] : [`${waiting}`, ""],
+  };
+}
+
 async function refreshServer(): Promise<void> {
   const chosen = chosenRoom(); // before the list, so that the list is no older than the choice
   server = await request<Server>("server");
@@ -39,6 +48,7 @@ async function refreshServer(): Promise<void> {
     Rooms: `${server.rooms.length}`,
     Players: playersIn(server.rooms),
     ...traffic(server, recent.add(server)),
+    ...(server.saves && backlog(server.saves)),
   });
   if (chosen === chosenRoom()) keepToALiveRoom(server, chosen);
   showPlace();
