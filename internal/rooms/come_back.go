@@ -81,7 +81,7 @@ func (t *Table) Look(ctx context.Context, w Wish) (found Finding) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, s := range t.users[w.User] {
-		kept := w.Sole && s.sole() && s.keeps()
+		kept := w.Sole && s.sole() && s.keeps() && s.socket != nil // its room may yet refuse one that has no socket
 		one := Finding{Kept: kept, OtherTab: kept && s.room.kind.OneSeat == host.GuestPerTab}
 		if s.gives(w) {
 			one.Room, one.Since = s.room.listing.ID, s.holder.since
