@@ -29,6 +29,7 @@ import (
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/storage"
+	"github.com/umpire/umpire/internal/travel"
 	"github.com/umpire/umpire/net"
 )
 
@@ -55,6 +56,7 @@ type Server struct {
 	listing   *rooms.Listing
 	bans      *admission.Bans
 	gate      *admission.Gate
+	travel    *travel.Agent
 	inspector *inspector.Inspector // nil while it is off
 	own       ownRoutes
 	store     storage.Opened // its Store is nil if the game has none
@@ -112,6 +114,7 @@ func (s *Server) assemble(types rooms.Types) {
 		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
 		Directory: s.directory, Saves: s.saves, Inspector: s.inspector, Log: log,
 	})
+	s.travel = travel.New(types, s.rooms, s.directory)
 	s.listing = rooms.NewListing(types, s.directory)
 	s.bans = &admission.Bans{Directory: s.directory, Rooms: s.rooms, GuestBan: s.limits.GuestBan, Log: log}
 	s.gate = admission.New(admission.Config{
@@ -171,6 +174,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 
+	s.travel.Close()
 	socketsEnded, giveUp := s.gate.Close(), time.After(stopGrace)
 	err := s.rooms.Close(ctx, stopGrace)
 	err = errors.Join(err, s.saves.Close(ctx, stopGrace))

@@ -37,6 +37,7 @@ type Client struct {
 	welcome  wire.Welcome
 	guestKey string
 	farewell wire.FarewellBody // until its close arrives
+	offer    *wire.Move        // of a seat in another room, until whoever runs the client takes it
 	decoder  *replica.Decoder
 	synced   bool          // on this connection
 	wait     time.Duration // how much longer than usual the next sync may take
@@ -64,16 +65,21 @@ type Client struct {
 	early   map[string][]earlyEvent // by name, until its first listener
 
 	described map[any]described
-	on        struct {
-		step       []func(float64)
-		add        []func(*Entity)
-		change     []func(*Entity, string)
-		remove     []func(*Entity, bool)
-		correction []func(*Entity, Correction)
-		stall      []func(bool)
-		notice     []func(kind, message string)
-		event      map[string][]func(*Entity, []byte)
-	}
+	on        callbacks
+	onMove    []func()
+	moved     bool // and onMove is yet to hear of it
+}
+
+// callbacks are those that last as long as the client is in one room.
+type callbacks struct {
+	step       []func(float64)
+	add        []func(*Entity)
+	change     []func(*Entity, string)
+	remove     []func(*Entity, bool)
+	correction []func(*Entity, Correction)
+	stall      []func(bool)
+	notice     []func(kind, message string)
+	event      map[string][]func(*Entity, []byte)
 }
 
 // Joined reports whether the first full state has arrived.
@@ -137,6 +143,10 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		if err := json.Unmarshal(msg[1:], &notice); err != nil {
 			return fmt.Errorf("malformed notice: %w", err)
 		}
+		if notice.Move != nil {
+			c.offer = notice.Move
+			return nil
+		}
 		each(c, c.on.notice, func(f func(string, string)) { f(notice.Kind, notice.Message) })
 		return nil
 	case wire.KindFarewell:
@@ -174,6 +184,7 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		c.applySync(now)
 		c.unsynced.end(now)
 		c.setStalled(!c.Joined())
+		c.announceMove()
 		return nil
 	}
 	return fmt.Errorf("the server sent a message of unknown kind %d", msg[0])

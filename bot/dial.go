@@ -68,6 +68,9 @@ type Conn struct {
 	socket  *socket
 	ended   error // why there is no socket
 	in, out atomic.Uint64
+
+	offered  *wire.Move // the last seat that the server offered, or nil
+	crossing *crossing  // to that seat, or nil
 }
 
 type socket struct {
@@ -129,6 +132,9 @@ func (c *Conn) Resume(ctx context.Context) error {
 	if err != nil {
 		c.url = seat
 	}
+	if why, ok := errors.AsType[*Error](err); ok && why.Code == "moved" && c.offered != nil {
+		return c.catchUp(ctx)
+	}
 	return err
 }
 
@@ -155,23 +161,41 @@ func (c *Conn) connect(ctx context.Context, resuming bool) error {
 		if !errors.As(err, &redirect) {
 			return err
 		}
-		home, _ := url.Parse(c.home) // it has been dialled
-		home.Path = strings.TrimRight(home.Path, "/")
-		next, err := home.Parse(redirect.URL)
+		next, err := c.resolve(redirect.URL)
 		if err != nil {
 			return fmt.Errorf("malformed redirect: %w", err)
 		}
-		c.url, hello.Ticket = next.String(), redirect.Ticket
+		c.url, hello.Ticket = next, redirect.Ticket
 	}
 	return &Error{"unavailable", "too many redirects"}
+}
+
+// resolve returns the address of a server that another has named, relative to the first.
+func (c *Conn) resolve(named string) (string, error) {
+	home, _ := url.Parse(c.home) // it has been dialled
+	home.Path = strings.TrimRight(home.Path, "/")
+	next, err := home.Parse(named)
+	if err != nil {
+		return "", err
+	}
+	return next.String(), nil
 }
 
 type redirected struct{ wire.Redirect }
 
 func (*redirected) Error() string { return "redirected" }
 
-func (c *Conn) open(ctx context.Context, hello wire.Hello) error {
-	address := c.url
+func (c *Conn) open(ctx context.Context, hello wire.Hello) (err error) {
+	c.socket, err = c.dial(ctx, c.url, hello)
+	if err == nil {
+		c.socket.silent.end(time.Since(c.started))
+	}
+	return err
+}
+
+// dial opens a socket and sends the hello. Any goroutine may call it.
+func (c *Conn) dial(ctx context.Context, url string, hello wire.Hello) (*socket, error) {
+	address := url
 	if rest, ok := strings.CutPrefix(address, "http"); ok {
 		address = "ws" + rest
 	}
@@ -184,15 +208,14 @@ func (c *Conn) open(ctx context.Context, hello wire.Hello) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("connecting to %s: %w", c.url, err)
+		return nil, fmt.Errorf("connecting to %s: %w", url, err)
 	}
 	ws.SetReadLimit(maxServerMessage)
-	c.socket = &socket{Conn: ws, inbox: make(chan arrival, 64)}
-	c.socket.silent.end(time.Since(c.started))
-	go c.socket.read()
+	s := &socket{Conn: ws, inbox: make(chan arrival, 64)}
+	go s.read()
 	text, _ := json.Marshal(hello) // plain data, which cannot fail
-	c.send(text)
-	return nil
+	c.write(s, text)
+	return s, nil
 }
 
 func (s *socket) read() {
@@ -208,7 +231,7 @@ func (s *socket) read() {
 }
 
 // whyClosed says why a socket closed. Call it once its inbox has.
-func (c *Conn) whyClosed(s *socket) *Error {
+func (c *Client) whyClosed(s *socket) *Error {
 	closed, ok := errors.AsType[*websocket.CloseError](s.err)
 	if !ok {
 		closed = &websocket.CloseError{Code: wire.CloseLost, Text: s.err.Error()}
@@ -217,12 +240,15 @@ func (c *Conn) whyClosed(s *socket) *Error {
 }
 
 func (c *Conn) send(msg []byte) {
-	if c.socket == nil { // a callback has left
-		return
+	if c.socket != nil { // or else a callback has left
+		c.write(c.socket, msg)
 	}
+}
+
+func (c *Conn) write(s *socket, msg []byte) {
 	c.out.Add(uint64(len(msg)))
-	_ = c.socket.SetWriteDeadline(time.Now().Add(writeTimeout)) // gorilla only stores it
-	_ = c.socket.WriteMessage(websocket.BinaryMessage, msg)     // the reader reports a broken link, with the server's reason
+	_ = s.SetWriteDeadline(time.Now().Add(writeTimeout)) // gorilla only stores it
+	_ = s.WriteMessage(websocket.BinaryMessage, msg)     // the reader reports a broken link, with the server's reason
 }
 
 // Run plays until the context ends or the connection does, and returns why.
@@ -230,11 +256,17 @@ func (c *Conn) Run(ctx context.Context) error { return c.Until(ctx, func() bool 
 
 // Until plays until done reports true.
 func (c *Conn) Until(ctx context.Context, done func() bool) error {
-	for c.socket != nil {
-		if done() {
+	for c.socket != nil || c.crossing != nil {
+		var err error
+		switch {
+		case c.socket == nil:
+			err = c.finishCrossing(ctx)
+		case done():
 			return nil
+		default:
+			err = c.await(ctx, c.socket)
 		}
-		if err := c.await(ctx, c.socket); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -253,9 +285,14 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 	if u := &c.uplink; c.synced && !u.moving && u.update.Len() > 0 { // no move will carry it, and in a slow room the next step is far off
 		c.Client.flush(time.Since(c.started), c.send, true)
 	}
+	crossed, lingered := c.crossing.waits()
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
+	case err := <-crossed:
+		c.crossed(err)
+	case <-lingered:
+		c.changeLink()
 	case <-s.steps:
 		c.update(time.Since(c.started), c.send)
 		if s.silent.measure(time.Since(c.started), interval) > patience {
@@ -269,6 +306,9 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 			c.hangUp(c.blame(s, err))
 		}
 		c.reportParts(time.Since(c.started), c.send)
+		if offer := c.takeOffer(); offer != nil {
+			c.cross(*offer)
+		}
 	}
 	return nil
 }
@@ -314,12 +354,17 @@ func (c *Conn) Leave() {
 	c.left = true
 	if s := c.socket; s != nil {
 		c.flush()
-		deadline := time.Now().Add(time.Second)
-		_ = s.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(wire.CloseLeft, ""), deadline) // the socket closes either way
-		_ = s.NetConn().SetReadDeadline(deadline)
-		s.drain() // closing with unread data would reset the link, and could lose the close frame
+		s.sayGoodbye()
 	}
+	c.stopCrossing()
 	c.hangUp(&Error{"left", "the client left the room"})
+}
+
+func (s *socket) sayGoodbye() {
+	deadline := time.Now().Add(time.Second)
+	_ = s.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(wire.CloseLeft, ""), deadline) // the socket closes either way
+	_ = s.NetConn().SetReadDeadline(deadline)
+	s.drain() // closing with unread data would reset the link, and could lose the close frame
 }
 
 // flush sends what has been done so far. It runs no step, since one may be running.
@@ -338,7 +383,10 @@ func (c *Conn) flush() {
 }
 
 // Drop cuts the socket without a word, as a lost link does. The server keeps the seat for Resume.
-func (c *Conn) Drop() { c.hangUp(&Error{"lost", "the connection was dropped"}) }
+func (c *Conn) Drop() {
+	c.stopCrossing()
+	c.hangUp(&Error{"lost", "the connection was dropped"})
+}
 
 func (c *Conn) hangUp(why error) {
 	if s := c.socket; s != nil {

@@ -20,6 +20,8 @@ func (c controls) Receive(msg []byte, now time.Duration) error    { return c.han
 func (c controls) Update(now time.Duration, send func([]byte))    { c.update(now, send) }
 func (c controls) KeepAlive(now time.Duration, send func([]byte)) { c.keepAlive(now, send) }
 func (c controls) Progress() wire.Progress                        { return c.progress() }
+func (c controls) TakeOffer() *wire.Move                          { return c.takeOffer() }
+func (c controls) ChangeRoom()                                    { c.changeRoom() }
 func (c controls) TellAll()                                       { c.tellAll() }
 func (c controls) Leave()                                         { c.left = true }
 func (c controls) Disconnect(err error)                           { c.disconnect(err) }

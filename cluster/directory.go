@@ -22,11 +22,12 @@ var source string
 var script = redis.NewScript(source)
 
 // fixedKeys are the keys that any of the script's operations may use.
-var fixedKeys = []string{"nodes", "leases", "loads", "rooms", "listed", "indexes", "invites", "holds", "lapses"}
+var fixedKeys = []string{"nodes", "leases", "loads", "rooms", "listed", "indexes", "invites", "names", "holds", "lapses"}
 
 var answers = map[string]error{
 	"not found":    directory.ErrNotFound,
 	"no capacity":  directory.ErrNoCapacity,
+	"unsettled":    directory.ErrUnsettled,
 	"unknown node": directory.ErrUnknownNode,
 }
 
@@ -58,7 +59,10 @@ func (r *store) Publish(ctx context.Context, u directory.Update) error {
 	for _, ban := range u.Bans {
 		banKeys = append(banKeys, banKey(ban.Subject))
 	}
-	_, _, err := r.run(ctx, "publish", updateOf(u, serial), banKeys...)
+	_, taken, err := r.run(ctx, "publish", updateOf(u, serial), banKeys...)
+	if len(taken) > 0 {
+		return directory.NamesTaken(taken)
+	}
 	return err
 }
 

@@ -10,6 +10,7 @@
 --   listed       hash        room id -> what its node published
 --   indexes      sorted set  "INDEX RANK ROOM", all of one score, and so in the order of their text
 --   invites      hash        code -> room id
+--   names        hash        a room's type and name -> its id
 --   holds        hash        hold id -> the room that its request was given, for repeats
 --   lapses       sorted set  "ROOM HOLD", by when the hold lapses
 --   ban:SUBJECT  string      a ban
@@ -121,6 +122,8 @@ end
 local function remove(room)
   account(room, {}, 0)
   call('HDEL', 'rooms', room.id)
+  local name = room.facts and room.facts.name
+  if name and call('HGET', 'names', name) == room.id then call('HDEL', 'names', name) end
   if not room.planned then
     call('HDEL', 'listed', room.id)
     call('HDEL', 'invites', room.facts.invite)
@@ -177,6 +180,30 @@ local function placement(room)
   return { room.planned and 'planned' or 'published', node.data, room.facts.data }
 end
 
+-- In a rolling deploy, a script that knows nothing of names may have removed the room and left its name.
+local function named(name)
+  return record('rooms', call('HGET', 'names', name))
+end
+
+-- Gives rooms the names that are free, and answers with the ids of those whose names are not.
+local function grant(rooms)
+  local answer = { 'ok' }
+  for _, facts in ipairs(rooms) do
+    if facts.name and call('HEXISTS', 'rooms', facts.id) == 1 then
+      local holder = named(facts.name)
+      if not holder then call('HSET', 'names', facts.name, facts.id) end
+      if holder and holder.id ~= facts.id then table.insert(answer, facts.id) end
+    end
+  end
+  return answer
+end
+
+local function settled()
+  for _, text in ipairs(call('HVALS', 'nodes')) do
+    if now - (cjson.decode(text).since or now) >= given.settled then return true end
+  end
+end
+
 local operations = {}
 
 -- An update that timed out may still be waiting in a socket, and a Redis that
@@ -186,6 +213,7 @@ function operations.publish()
   local before = record('nodes', node.id)
   if before and node.serial <= before.serial then return { 'ok' } end
   if not given.full and not (before and node.serial == before.serial + 1) then return { 'unknown node' } end
+  node.since = before and before.since or now
   call('HSET', 'nodes', node.id, cjson.encode(node))
   call('ZADD', 'leases', now + given.lease, node.id)
   if not before then call('ZADD', 'loads', 0, node.id) end
@@ -236,7 +264,7 @@ function operations.publish()
       call('DEL', ban.key)
     end
   end
-  return { 'ok' }
+  return grant(given.rooms or {})
 end
 
 function operations.withdraw()
@@ -277,13 +305,21 @@ function operations.reserve()
   local room = record('rooms', call('HGET', 'holds', given.hold))
   if room and room.holds[given.hold] then return placement(room) end
 
-  room = not given.create and fullest()
+  local name = given.room.name
+  if name then
+    room = named(name)
+    if room then return placement(room) end
+    if not settled() then return { 'unsettled' } end
+  end
+
+  room = not given.create and not name and fullest()
   if not room then
     if given.role == 'spectator' and not given.create then return { 'not found' } end
     local node = idlest()
     if not node then return { 'no capacity' } end
     room = create(given.room.id, node)
     room.facts = given.room
+    if name then call('HSET', 'names', name, room.id) end
   end
   room.holds[given.hold] = given.role
   save(room)

@@ -36,6 +36,7 @@ type roomFacts struct {
 	Type       string         `json:"type"`
 	Kind       string         `json:"kind"`
 	Invite     string         `json:"invite"`
+	Name       string         `json:"name,omitempty"` // with its type
 	Public     bool           `json:"public"`
 	Players    int            `json:"players"`
 	Spectators int            `json:"spectators"`
@@ -59,6 +60,7 @@ type request struct {
 	Avoid   []string  `json:"avoid,omitempty"`
 	Hold    string    `json:"hold"`
 	HoldFor int64     `json:"holdFor"` // ms
+	Settled int64     `json:"settled"` // ms
 }
 
 type lookup struct {
@@ -103,6 +105,9 @@ func factsOf(room directory.Room) roomFacts {
 		ID: room.ID, Type: url.QueryEscape(room.Type), Kind: pair(room.Type, room.Build), Invite: room.Invite, Public: !room.Private,
 		Players: room.Players, Spectators: room.Spectators, Seats: map[string]int{}, Data: encode(room),
 	}
+	if room.Name != "" {
+		facts.Name = pair(room.Type, room.Name)
+	}
 	if !room.Private {
 		facts.Seats[spectator] = room.MaxSpectators
 		if !room.Locked {
@@ -120,7 +125,7 @@ func requestOf(r directory.Request) request {
 	if r.Spectator {
 		role = spectator
 	}
-	return request{factsOf(r.Room), r.Create, role, r.Avoid, r.Hold, max(r.HoldFor.Milliseconds(), 1)}
+	return request{factsOf(r.Room), r.Create, role, r.Avoid, r.Hold, max(r.HoldFor.Milliseconds(), 1), r.Settled.Milliseconds()}
 }
 
 // pair makes part of an index's name from two strings, such that no two pairs give the same one.

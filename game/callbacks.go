@@ -14,15 +14,19 @@ import (
 // callbacks is a room as the built-in systems reach it.
 type callbacks struct{ *Room }
 
-func applicant(j host.Join) Applicant {
-	return Applicant{User: j.User, Claims: j.Claims, Options: j.Options, Spectator: j.Spectator, Bot: j.Bot}
+func (c callbacks) Admit(j host.Join) *host.CloseError {
+	switch held := c.findExpected(j.Key); {
+	case held < 0:
+		if refusal := c.roomFor(j); refusal != nil {
+			return refusal
+		}
+	case c.expected[held].admitted:
+		return nil
+	}
+	return c.askOnAdmit(c.applicant(j))
 }
 
-func (c callbacks) Admit(j host.Join) *host.CloseError {
-	if refusal := c.roomFor(j); refusal != nil {
-		return refusal
-	}
-	a := applicant(j)
+func (c callbacks) askOnAdmit(a Applicant) *host.CloseError {
 	for admit := range c.hooks.admit.All() {
 		if err := admit(&a); err != nil {
 			return c.explainRefusal(err, a.User)
@@ -93,7 +97,8 @@ func (c callbacks) resumeTime() time.Duration {
 }
 
 func (c callbacks) Joined(seated *core.Player, j host.Join) {
-	p := &Player{Applicant: applicant(j), room: c.Room, core: seated, saves: c.saves.seat(j)}
+	p := &Player{Applicant: c.applicant(j), room: c.Room, core: seated, saves: c.saves.seat(j)}
+	c.stopExpecting(j.Key)
 	c.seated[seated.Entity], c.players = p, append(slices.Clip(c.players), p)
 	notify(&c.hooks.join, p)
 	c.settle() // an OnStart may lock the room before the next in line
@@ -109,6 +114,7 @@ func (c callbacks) Dropped(p *core.Player) {
 
 func (c callbacks) Resumed(p *core.Player) {
 	c.warnOfDrain(p) // they may have missed it
+	c.playerOf(p).offerMove()
 	c.countReturn(c.playerOf(p), &c.playerOf(p).caller.busyResumes)
 	c.core.ActFor(p, core.ActLink, func() { notify(&c.hooks.resume, c.playerOf(p)) })
 }
@@ -126,6 +132,7 @@ func (c callbacks) Leaving(seated *core.Player) {
 	p := c.playerOf(seated)
 	p.left = true
 	c.saves.leave(p)
+	p.abandonMove()
 	c.players = slices.DeleteFunc(slices.Clone(c.players), func(other *Player) bool { return other == p })
 	for hook := range c.hooks.leave.All() {
 		c.survive(func() { hook(p) }) // games save here, so one hook's fault must not skip the others

@@ -27,7 +27,7 @@ func (c controls) Drain(left time.Duration) {
 
 // drained reports whether the room is draining and has nobody left to wait for.
 func (r *Room) drained() bool {
-	return r.draining && !slices.ContainsFunc(r.players, func(p *Player) bool { return !p.Bot && !p.Spectator })
+	return r.draining && !r.awaited() && !slices.ContainsFunc(r.players, func(p *Player) bool { return !p.Bot && !p.Spectator })
 }
 
 func (r *Room) warnOfDrain(p *core.Player) {

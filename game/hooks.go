@@ -4,12 +4,14 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 )
 
 type hooks struct {
 	admit                     core.List[func(*Applicant) error]
 	join, drop, resume, leave core.List[func(*Player)]
 	stall, recover            core.List[func(*Player)]
+	noShow                    core.List[func(*Applicant)]
 	refusal                   core.List[*refusalHook]
 	drain                     core.List[func(time.Duration)]
 }
@@ -30,10 +32,14 @@ type Applicant struct {
 	Options   map[string]string
 	Spectator bool
 	Bot       bool // seated by the room itself
+	Reserved  bool // server code holds a seat for them, or has moved them here
+
+	data host.Values
 }
 
 // OnAdmit lets the game refuse a join. The client is shown an [Error]'s code and
-// message. Any other error refuses it too, and goes only to the log.
+// message. Any other error refuses it too, and goes only to the log. A client
+// whom matchmaking sent is then tried in other rooms, and at last in a new one, whose refusal is final.
 func (s *Scope) OnAdmit(f func(*Applicant) error) { listen(s, &s.room.hooks.admit, 0, f) }
 
 // OnJoin runs f for each player or spectator who joins, before their first sync.

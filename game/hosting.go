@@ -62,6 +62,10 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 		}
 		r.settle()
 	})
+	r.ready = true
+	if r.failure != nil {
+		controls{r}.Close(r.failure)
+	}
 	return controls{r}
 }
 
@@ -112,7 +116,7 @@ func (c controls) Step() {
 // ending returns why this tick's sync is the room's last, or nil.
 func (c controls) ending() *host.CloseError {
 	switch nextSync := c.core.Seat.Time(c.core.Tick + uint64(c.FramesPerSync())); {
-	case c.closing != nil:
+	case c.closing != nil && c.moves == 0:
 		return &host.CloseError{Code: wire.CloseRoomClosed, Reason: *c.closing}
 	case c.draining && nextSync > c.drainEnds:
 		return host.ErrShutdown

@@ -18,6 +18,8 @@ func Internals(host.Door) interface {
 	Describe(Entry) wire.Message
 	// Save describes a save.
 	Save(AnySave) host.Save
+	// Order has a server place an order, and returns what an author is given of the outcome.
+	Order(Destination, []Reservation, func(host.Order) (host.Booked, error)) (RoomInfo, error)
 	// Standing returns how far a player is in play.
 	Standing(*Player) core.Standing
 } {

@@ -20,6 +20,7 @@ type Player struct {
 	core      *core.Player
 	left      bool
 	saves     []saveSlot
+	move      *move // that is under way, or nil
 	suspicion suspicion
 	caller    caller
 
@@ -142,11 +143,13 @@ func (p *Player) Follow(e ecs.Entity) {
 // events on the room or on their player that SendTo addresses to them alone.
 func (p *Player) Kick(reason string) {
 	p.room.courier.Dismiss(&host.CloseError{Code: wire.CloseKicked, Reason: reason}, p.core)
+	p.abandonMove()
 }
 
 // Ban kicks the player, and keeps them off the server for a time, or with 0 for
 // ever. It also works on a player who has left.
 func (p *Player) Ban(reason string, duration time.Duration) {
 	p.room.courier.Dismiss(&host.CloseError{Code: wire.CloseBanned, Reason: reason}, p.core)
+	p.abandonMove()
 	p.core.Watcher.Ban(reason, duration)
 }

@@ -26,7 +26,9 @@ type Room struct {
 	host     host.Config
 	status   host.Status
 	closing  *string // the reason, once Close is called
+	ready    bool    // Setup has returned
 	failed   bool
+	failure  *host.CloseError // of Setup
 
 	draining  bool
 	drainEnds time.Duration // in the room's time
@@ -38,6 +40,8 @@ type Room struct {
 	scopes       *core.Table[Scope]
 	dues         *core.Table[map[meterKey]*dues]
 	players      []*Player
+	expected     []expected
+	moves        int                    // out of the room, and under way
 	seated       map[ecs.Entity]*Player // by their own entity, until that goes
 
 	starts       []scoped
@@ -167,7 +171,7 @@ func (r *Room) Go(work func(context.Context) (then func())) {
 	})
 }
 
-// Close ends the room after the next sync, and gives its players the reason.
+// Close ends the room after the next sync, and gives its players the reason. It waits for those who are moving to other rooms.
 func (r *Room) Close(reason string) { r.closing = &reason }
 
 // Failed reports whether the room is closing after a fault, such as a panic. OnLeave and OnDetach still run then,

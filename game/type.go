@@ -45,8 +45,11 @@ type Type struct {
 	// bytes. Change it when pages must reload although the Schema is the same, as
 	// for a new rule or map, and run `umpire gen`. Two versions never share a room.
 	Version string
-	// Setup runs once for each new room, before anyone joins.
+	// Setup runs once for each new room, before anyone joins. It may call [Room.Fail].
 	Setup func(*Room)
+	// ServerMade leaves making and choosing its rooms to server code. A client can neither create one nor be
+	// matched into one, and comes by a move, or by an id or invite, which [Room.SetLocked] limits to reserved seats.
+	ServerMade bool
 
 	MaxPlayers    int // default 16; a room's own bots do not count
 	MaxSpectators int // default 0
@@ -109,6 +112,7 @@ func (t Type) compile() (*host.Type, error) {
 	return &host.Type{
 		Name: t.Name, Version: t.Version, Fingerprint: contract.fingerprint,
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
+		ServerMade:     t.ServerMade,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants,
 		Saves: saves, NeedsStore: len(saves) > 0,

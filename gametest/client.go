@@ -18,7 +18,7 @@ const joinLimit = 10 * time.Minute
 // A Client is a bot.Client on a simulated link to a test's room or server.
 type Client struct {
 	*bot.Client
-	// Player is the server's side of the client, or nil if it was refused.
+	// Player is the server's side of the client, or nil if it was refused. On a server it changes with each move, which the client follows.
 	Player *game.Player
 	// Err is why the connection ended, or nil while it lasts.
 	Err *bot.Error
@@ -118,18 +118,12 @@ func (c *Client) frame() {
 		if !ok {
 			break
 		}
-		if c.OnReceive != nil {
-			c.OnReceive(msg)
-		}
-		if c.visit != nil && c.visit.follow(msg) {
+		if !c.receive(msg, arrived) {
 			return
 		}
-		if err := c.controls.Receive(msg, c.clock-c.scaled(now-arrived)); err != nil {
-			c.stage.t.Fatalf("%s could not read the server's message: %v", c.join.Key, err)
-		}
-		if c.Err != nil { // a callback has left, or dropped the link
-			return
-		}
+	}
+	if c.visit != nil && c.visit.tendCrossing() {
+		return
 	}
 	if code, reason, closed := c.pipe.ClientClosed(); closed {
 		c.end(code, reason)
@@ -141,6 +135,23 @@ func (c *Client) frame() {
 	}
 	c.drawnAt = now
 	c.controls.Update(c.clock, c.send)
+}
+
+// receive takes one of the server's messages, and reports whether the connection goes on.
+func (c *Client) receive(msg []byte, arrived time.Duration) bool {
+	if c.OnReceive != nil {
+		c.OnReceive(msg)
+	}
+	if c.visit != nil && c.visit.follow(msg) {
+		return false
+	}
+	if err := c.controls.Receive(msg, c.clock-c.scaled(c.stage.now()-arrived)); err != nil {
+		c.stage.t.Fatalf("%s could not read the server's message: %v", c.join.Key, err)
+	}
+	if c.Err == nil && c.visit != nil {
+		c.visit.takeOffer()
+	}
+	return c.Err == nil // or else a callback has left, or dropped the link
 }
 
 func (c *Client) send(update []byte) {
@@ -177,12 +188,14 @@ func (c *Client) Leave() {
 		c.controls.Update(c.clock+time.Duration(float64(c.kind.FramesPerSync)*(1/float64(c.kind.TickRate))*float64(time.Second)), c.send)
 	}
 	c.pipe.ClientClose(wire.CloseLeft)
+	c.visit.stopCrossing(wire.CloseLeft)
 	c.end(wire.CloseLeft, "")
 }
 
 // Drop loses the link, and all that was on it. The room keeps the seat for Resume.
 func (c *Client) Drop() {
 	c.pipe.Cut(wire.CloseLost)
+	c.visit.stopCrossing(wire.CloseLost)
 	c.end(wire.CloseLost, "")
 }
 

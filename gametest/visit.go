@@ -22,6 +22,9 @@ type visit struct {
 	home    *Server // that it joined
 	at      *Server // where redirects last led
 	hello   wire.Hello
+
+	offered  *wire.Move // the last seat that a server offered, or nil
+	crossing *crossing  // to that seat, or nil
 }
 
 // Join adds a client that asks for what a page can, and steps until it has its first
@@ -60,6 +63,9 @@ func (v *visit) connect() {
 	if c.Err != nil && c.Err.Code == "lost" && v.at != v.home { // another server may know what became of that one
 		v.try(v.home)
 	}
+	if c.Err != nil && c.Err.Code == "moved" && v.offered != nil {
+		v.catchUp()
+	}
 }
 
 func (v *visit) try(s *Server) {
@@ -78,15 +84,25 @@ func (v *visit) try(s *Server) {
 func (v *visit) dial(s *Server) {
 	c := v.client
 	v.at, c.Err = s, nil
-	c.pipe = &line{Pipe: link.NewPipe(c.model, c.stage.now)}
-	socket, err := s.listener.dial(s.url, v.address, v.options.Header)
+	var err error
+	c.pipe, err = v.open(s, v.hello)
 	if err != nil {
 		c.end(wire.CloseLost, err.Error())
-		return
 	}
-	s.world.bridges = append(s.world.bridges, newBridge(socket, c.pipe.Pipe, c.model))
-	text, _ := json.Marshal(v.hello) // plain data, which cannot fail
-	c.pipe.ClientSend(text)
+}
+
+// open makes a connection, and sends a hello on it. It returns a line even if it fails.
+func (v *visit) open(s *Server, hello wire.Hello) (*line, error) {
+	c := v.client
+	pipe := &line{Pipe: link.NewPipe(c.model, c.stage.now)}
+	socket, err := s.listener.dial(s.url, v.address, v.options.Header)
+	if err != nil {
+		return pipe, err
+	}
+	s.world.bridges = append(s.world.bridges, newBridge(socket, pipe.Pipe, c.model))
+	text, _ := json.Marshal(hello) // plain data, which cannot fail
+	pipe.ClientSend(text)
+	return pipe, nil
 }
 
 // follow sees each of the server's messages before the bot does, and reports whether it led to another connection.
@@ -106,7 +122,7 @@ func (v *visit) follow(msg []byte) (moved bool) {
 		v.decode(msg, &redirect)
 		c.pipe.Cut(wire.CloseLost)
 		v.hello.Ticket = redirect.Ticket
-		v.dial(w.servers[slices.IndexFunc(w.servers, func(s *Server) bool { return s.url == redirect.URL })])
+		v.dial(w.serverAt(redirect.URL))
 		return true
 	}
 	return false

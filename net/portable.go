@@ -19,7 +19,7 @@ const (
 // longAgo is a deadline that interrupts a blocked call.
 var longAgo = time.Unix(1, 0)
 
-// ReadFirst waits for the first message and returns a copy of it. Call it once,
+// ReadFirst waits for the first message and returns a copy of it. Call it only
 // before [Poller.Add]; later messages wait for Receive. If ctx ends first it
 // returns the cause and leaves the socket open, for the caller to close.
 func (s *Socket) ReadFirst(ctx context.Context) ([]byte, error) {

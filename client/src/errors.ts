@@ -19,6 +19,7 @@ const closeErrors = [
   "refused",
   "timeout",
   "redirected",
+  "moved",
 ] as const;
 
 /** What went wrong. A failed call or a refused join may also carry a code of the game's own. */

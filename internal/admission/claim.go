@@ -50,7 +50,7 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 	if c.user() == "" || !g.oneSeat(way.to.Room.Type) {
 		return func() {}, nil
 	}
-	if !way.opener && way.moving == "" {
+	if !way.opener && way.mover == nil {
 		if err := g.Rooms.Hopeless(way.to.Room.ID, c.user(), c.hello.Spectate); err != nil {
 			return nil, err
 		}
@@ -58,7 +58,10 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 	ctx, cancel := context.WithTimeout(g.ctx, g.Limits.Handshake)
 	defer cancel()
 	for {
-		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving})
+		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving()})
+		if errors.Is(err, rooms.ErrOtherTab) && way.mover != nil {
+			return nil, host.ErrPlaying
+		}
 		if errors.Is(err, rooms.ErrOtherTab) { // which took its seat since comeBack looked
 			if err := g.nextTab(ctx, c); err != nil {
 				return nil, err

@@ -4,6 +4,7 @@
 //	handshake  its address is within its limits, and its socket is upgraded
 //	hello      its first message is well formed, and of this protocol
 //	resume     with a token, it gets its seat back and goes no further
+//	move       with a move's ticket, it waits for its party and takes the seat that is held
 //	join       its room type is settled, and is one that it was built for
 //	auth       the game's hook says who it is
 //	guest      with no account, it is the guest that its key stands for

@@ -99,6 +99,9 @@ func (g *Gate) greet(c *caller) error {
 	if c.hello.Resume != "" {
 		return g.resume(ctx, c)
 	}
+	if c.hello.Move != "" {
+		return g.arrive(ctx, c)
+	}
 	return g.join(ctx, c)
 }
 

@@ -1,16 +1,12 @@
 package admission
 
 import (
-	"crypto/rand"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
-
-// People read invite codes aloud and type them, so the alphabet has no I, L, O or U.
-const inviteAlphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 // maxInvite is how many bytes a client may send as an invite, which may be a whole link.
 const maxInvite = 2 << 10
@@ -20,16 +16,6 @@ var (
 	notInACode   = regexp.MustCompile(`[^0-9A-Z]`)
 	inviteSlips  = strings.NewReplacer("O", "0", "I", "1", "L", "1")
 )
-
-// newInvite returns a code of 40 random bits.
-func newInvite() string {
-	code := make([]byte, 8)
-	rand.Read(code)
-	for i, b := range code {
-		code[i] = inviteAlphabet[int(b)%len(inviteAlphabet)]
-	}
-	return string(code)
-}
 
 // cleanInvite returns the code in what a player typed or pasted. Only letters
 // and digits count, in any case or width, and look-alike letters are forgiven.

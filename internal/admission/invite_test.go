@@ -1,6 +1,10 @@
 package admission
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/umpire/umpire/internal/rooms"
+)
 
 func TestInvitesAsPeopleTypeThem(t *testing.T) {
 	for _, typed := range []string{
@@ -12,7 +16,7 @@ func TestInvitesAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q became %q", typed, got)
 		}
 	}
-	if cleanInvite(inviteAlphabet) != inviteAlphabet {
+	if cleanInvite(rooms.InviteAlphabet) != rooms.InviteAlphabet {
 		t.Error("cleaning changes a code that the server can make")
 	}
 }

@@ -53,6 +53,9 @@ func (s *search) passOver(room string, why error) {
 
 // match joins the fullest room that suits the client, or a new one.
 func (g *Gate) match(ctx context.Context, c *caller, s *search) (err error) {
+	if s.kind.ServerMade {
+		return host.Errorf(wire.CloseNotFound, "the server makes rooms of the type %q and sends players to them: name one by its id or invite", s.kind.Name)
+	}
 	if c.hello.Spectate && s.kind.MaxSpectators <= 0 {
 		return host.Errorf(wire.CloseFull, "rooms of this type take no spectators")
 	}
@@ -83,7 +86,7 @@ func (g *Gate) match(ctx context.Context, c *caller, s *search) (err error) {
 func (g *Gate) reserve(ctx context.Context, c *caller, s *search) (route, error) {
 	hello := &c.hello
 	request := directory.Request{
-		Room: rooms.Plan(s.kind, directory.Room{ID: rooms.NewID(), Invite: newInvite(), Private: hello.Private, Metadata: hello.Filter}),
+		Room: rooms.Plan(s.kind, directory.Room{ID: rooms.NewID(), Invite: rooms.NewInvite(), Private: hello.Private, Metadata: hello.Filter}),
 		// A client that asks for privacy must never land in a public room.
 		Create:    hello.Create || hello.Private || s.create && !hello.Spectate,
 		Spectator: hello.Spectate, Avoid: s.avoid, Hold: rand.Text(), HoldFor: ticket.Life,

@@ -33,8 +33,12 @@ func (g *Gate) findSeat(ctx context.Context, c *caller) error {
 	if ok && token.Node != g.node.ID && g.Directory.Clustered() {
 		return g.resumeElsewhere(ctx, c, token)
 	}
+	return g.resumeHere(ctx, c, c.hello.Resume)
+}
+
+func (g *Gate) resumeHere(ctx context.Context, c *caller, token string) error {
 	return g.Rooms.Resume(ctx, rooms.Return{
-		Socket: c.socket, Client: c.client, Connected: c.connected, Token: c.hello.Resume, Progress: c.hello.Progress,
+		Socket: c.socket, Client: c.client, Connected: c.connected, Token: token, Progress: c.hello.Progress,
 		Fits: func(kind *host.Type) error { return g.fits(c, kind.Name, kind.Build()) },
 	})
 }

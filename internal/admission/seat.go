@@ -15,11 +15,19 @@ var guestID = regexp.MustCompile(`^guest-[a-z2-7]{12}$`)
 // A route is the way to a seat.
 type route struct {
 	to      directory.Placement
-	hold    string // the directory's, if matchmaking made one; also the id of a ticket
-	matched bool   // matchmaking chose the room
-	opener  bool   // the room was planned for this client
-	back    bool   // the client's account has a seat there to take back
-	moving  string // the key of the seat that the client is moving from, if it is
+	hold    string       // the directory's, if matchmaking made one; also the id of a ticket
+	matched bool         // matchmaking chose the room
+	opener  bool         // the room was planned for this client
+	back    bool         // the client's account has a seat there to take back
+	mover   *rooms.Mover // nil unless another room sent the client
+}
+
+// moving returns the key of the seat that the client is moving from, or "".
+func (way route) moving() string {
+	if way.mover == nil {
+		return ""
+	}
+	return way.mover.From.Key
 }
 
 // send seats the client if the room is here, and otherwise redirects it.
@@ -44,11 +52,13 @@ func (g *Gate) enter(c *caller, way route) error {
 	defer release()
 	account, client, target := c.identity.User, c.client, c.banTarget() // the seat must not keep the caller's headers and token
 	user := c.user()
-	if user == "" {
+	if way.mover != nil {
+		user = way.mover.User
+	} else if user == "" {
 		user = "guest-" + rooms.NewID()
 	}
 	return g.Rooms.Enter(g.ctx, rooms.Arrival{
-		Socket: c.socket, Client: client, Guest: account == "", Lasting: c.user() != "", Filter: c.hello.Filter,
+		Socket: c.socket, Client: client, Guest: account == "", Lasting: c.user() != "", Filter: c.hello.Filter, Mover: way.mover,
 		Join: host.Join{
 			User: user, Claims: c.identity.Claims, Options: c.hello.Options, GuestKey: c.guest.newKey(),
 			Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,

@@ -17,6 +17,7 @@ import (
 var (
 	ErrNotFound    = errors.New("directory: not found")
 	ErrNoCapacity  = errors.New("directory: no node can open another room")
+	ErrUnsettled   = errors.New("directory: it may not yet know every name")
 	ErrUnknownNode = errors.New("directory: the node must publish in full")
 )
 
@@ -24,7 +25,8 @@ var (
 type Directory interface {
 	// Publish applies a node's update atomically and renews its lease. Repeating
 	// an update is harmless. Unless the update is Full, it fails with
-	// ErrUnknownNode, and changes nothing, if the node has no lease.
+	// ErrUnknownNode, and changes nothing, if the node has no lease. A NamesTaken
+	// error says that the update was applied, but that other rooms have some of its rooms' names.
 	Publish(ctx context.Context, u Update) error
 	// Withdraw forgets a node and its rooms, as the end of its lease does.
 	Withdraw(ctx context.Context, node string) error
@@ -37,6 +39,9 @@ type Directory interface {
 	//
 	// Only Reserve sees a planned room. It ends when its node publishes or closes
 	// it, or with its last hold.
+	//
+	// If r.Room has a Name, Reserve returns the room of its type that has that name, whatever
+	// its build or state, and holds no seat. It plans one only if there is none.
 	Reserve(ctx context.Context, r Request) (Placement, error)
 	// Locate finds a published room by its id or its invite code, or fails with ErrNotFound.
 	Locate(ctx context.Context, id, invite string) (Placement, error)
@@ -86,7 +91,8 @@ type Room struct {
 	Type          string
 	Build         string // stands for its protocol, schema and version: see host.Build
 	Invite        string
-	Players       int // dropped players whose seats are kept count
+	Name          string // that server code gave it, or ""
+	Players       int    // dropped players whose seats are kept count, and so do reserved seats
 	MaxPlayers    int
 	Spectators    int
 	MaxSpectators int
@@ -122,6 +128,9 @@ type Request struct {
 	Avoid     []string
 	Hold      string        // unique to the request
 	HoldFor   time.Duration // how long the hold lasts if it is never settled
+	// Settled is how long some node must have had its lease for a room with a name to be planned. Until
+	// then the directory may have lost its data, and not yet heard from the node that has the name: ErrUnsettled.
+	Settled time.Duration
 }
 
 // Admits reports whether a room, with its holds counted as seats, suits the request.

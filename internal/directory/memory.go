@@ -20,6 +20,7 @@ type Memory struct {
 
 type leased struct {
 	Node
+	since time.Time
 	until time.Time
 	rooms map[string]*entry
 	users map[string]bool
@@ -28,6 +29,7 @@ type leased struct {
 type entry struct {
 	Room
 	planned bool
+	named   bool // it is the room that has its Name
 	holds   map[string]hold
 }
 
@@ -56,7 +58,7 @@ func (m *Memory) Publish(_ context.Context, u Update) error {
 		if !u.Full {
 			return ErrUnknownNode
 		}
-		n = &leased{rooms: map[string]*entry{}}
+		n = &leased{since: now, rooms: map[string]*entry{}}
 		m.nodes[u.Node.ID] = n
 	}
 	n.Node, n.until = u.Node.clone(), now.Add(u.Lease)
@@ -86,7 +88,7 @@ func (m *Memory) Publish(_ context.Context, u Update) error {
 	for _, ban := range u.Bans {
 		m.ban(ban, now)
 	}
-	return nil
+	return m.grantNames(n, u.Rooms, now)
 }
 
 // Withdraw implements [Directory].
@@ -101,6 +103,15 @@ func (m *Memory) Withdraw(_ context.Context, node string) error {
 func (m *Memory) Reserve(_ context.Context, r Request) (Placement, error) {
 	now := m.lock()
 	defer m.mu.Unlock()
+	if r.Room.Name != "" {
+		if e := m.named(r.Room, now); e != nil {
+			return m.placement(e), nil
+		}
+		if !m.settled(r.Settled, now) {
+			return Placement{}, ErrUnsettled
+		}
+		r.Create = true
+	}
 	var (
 		best           *entry
 		idlest         *leased
@@ -136,7 +147,7 @@ func (m *Memory) Reserve(_ context.Context, r Request) (Placement, error) {
 	case idlest == nil:
 		return Placement{}, ErrNoCapacity
 	default:
-		best = &entry{Room: r.Room.clone(), planned: true, holds: map[string]hold{}}
+		best = &entry{Room: r.Room.clone(), planned: true, named: r.Room.Name != "", holds: map[string]hold{}}
 		best.Node = idlest.ID
 		idlest.rooms[best.ID] = best
 	}

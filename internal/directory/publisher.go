@@ -21,6 +21,7 @@ const (
 type publisher struct {
 	directory Directory
 	allBans   func() []Ban
+	nameLost  func(room string)
 	log       *slog.Logger
 	woken     chan struct{}
 	down      atomic.Bool // the last update failed
@@ -40,7 +41,7 @@ type publisher struct {
 
 func newPublisher(d Directory, allBans func() []Ban, log *slog.Logger) *publisher {
 	return &publisher{
-		directory: d, allBans: allBans, log: log, woken: make(chan struct{}, 1),
+		directory: d, allBans: allBans, nameLost: func(string) {}, log: log, woken: make(chan struct{}, 1),
 		rooms: map[string]Room{}, changed: map[string][]Hold{}, full: true,
 	}
 }
@@ -120,6 +121,12 @@ func (p *publisher) publish() {
 
 func (p *publisher) send(ctx context.Context) error {
 	err := p.directory.Publish(ctx, p.collect())
+	if taken, ok := errors.AsType[NamesTaken](err); ok {
+		for _, id := range taken {
+			p.nameLost(id)
+		}
+		return nil
+	}
 	if err != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()

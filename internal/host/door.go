@@ -28,6 +28,10 @@ type Client interface {
 	CloseError(code int, reason string) error
 	// Disconnect says that the connection has gone. Calls that wait for an answer fail with err, if it is final.
 	Disconnect(err error)
+	// TakeOffer returns a seat in another room that the server has offered since the last call, or nil.
+	TakeOffer() *wire.Move
+	// ChangeRoom forgets the old room. The next message must be the new one's welcome.
+	ChangeRoom()
 	// Progress returns what the hello of a resume should say.
 	Progress() wire.Progress
 	// Hello returns the first message of a join or a resume. Options is a bot.Options.

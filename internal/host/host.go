@@ -51,6 +51,8 @@ var DefaultLimits = Limits{
 // functions on its own goroutine.
 type Config struct {
 	ID, Invite string
+	Name       string            // that server code gave it, or ""
+	Params     Values            // likewise
 	Seed       *uint64           // fixes Room.Rand, for tests; with nil its seed is 256 secret bits
 	Metadata   map[string]string // the creator's filter; the room owns the map
 	Private    bool
@@ -96,6 +98,7 @@ type Status struct {
 	Closed   *CloseError // why the room has closed, or nil
 	Locked   bool
 	Private  bool
+	KeepOpen bool              // while it is empty
 	Metadata map[string]string // the room's own map: copy it to keep it
 	Listed   []string          // the keys of Metadata that the game set; likewise the room's own
 }
@@ -107,6 +110,12 @@ type Room interface {
 	Join(Join)
 	// Kick ends the seat of a key, or refuses its join if that is still waiting.
 	Kick(key string, why *CloseError)
+	// Reserve has the room expect some players, until each joins with their key.
+	Reserve(Reserve)
+	// Unreserve says that the player of a key will not come.
+	Unreserve(key string)
+	// Send moves players to another room.
+	Send(Send)
 	// Step runs one tick.
 	Step()
 	// Skip says that the host lost d of real time and will not catch it up.
@@ -145,6 +154,7 @@ type Type struct {
 	MaxPlayers     int
 	MaxSpectators  int
 	OneSeat        OneSeat
+	ServerMade     bool
 	TickRate       int
 	FramesPerSync  int
 	ReconnectGrace time.Duration

@@ -28,6 +28,8 @@ type Join struct {
 	Matched   bool // matchmaking chose the room, so a private one keeps them out
 	Pace      Pace
 	Saves     SaveData // the account's, under a lease; nil for one whose saves are not stored
+	Data      Values   // from server code
+	From      *Origin  // the seat that the player is moving from, or nil
 }
 
 // A Pace carries the cost of full syncs from a client's ended seats to its new one. The zero Pace carries none.
@@ -89,6 +91,7 @@ type CloseError struct {
 	Code     int    // one of wire's close codes
 	Reason   string // may be longer than a close frame holds
 	GameCode string // of the game's own refusal of a join: a game.Error's code, or that of umpire.Deny
+	Cause    error  // that the room's Setup failed with; for server code, and never sent to a client
 }
 
 // The answers of a room that are about the room, and not about the client.

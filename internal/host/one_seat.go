@@ -17,5 +17,4 @@ const (
 var (
 	ErrPlaying  = &CloseError{Code: wire.CloseRefused, GameCode: "already-playing", Reason: "you are already playing in another tab or on another device"}
 	ErrReplaced = &CloseError{Code: wire.CloseReplaced, Reason: "this player joined on another connection"}
-	ErrMoved    = &CloseError{Code: wire.CloseReplaced, Reason: "this player moved to another room"}
 )

@@ -165,10 +165,15 @@ func (s *seat) takeOver(w Wish) (token string, taken bool) {
 	return t.tokens.issue(s), true
 }
 
-// AwaitsAnyone reports whether some seat is kept for a user who could come back with no token.
+// AwaitsAnyone reports whether some seat is kept for a user who could come back with no token, or is reserved.
 func (t *Table) AwaitsAnyone() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	for _, r := range t.rooms {
+		if len(r.reserved) > 0 {
+			return true
+		}
+	}
 	for _, seats := range t.users {
 		if slices.ContainsFunc(seats, func(s *seat) bool { return s.holder.lasting && !s.connected }) {
 			return true

@@ -45,14 +45,15 @@ func (l *link) Refused(why *host.CloseError) { l.outcome <- why }
 func (l *link) Seated(player ecs.Entity) {
 	s, r := l.seat, l.seat.room
 	r.poller.Add(l.socket)
-	l.outcome <- nil
 
 	r.table.mu.Lock()
 	defer r.table.mu.Unlock()
+	l.outcome <- nil // under the lock, so that whoever waits finds the reservation settled
 	if s.ending != nil {
 		return
 	}
 	s.player = player
+	s.settleReservation()
 	if s.socket == nil {
 		r.table.mu.log(r.log, slog.LevelInfo, "joined", "player", s.player.String(), "user", s.user, "address", l.client.Addr, "spectator", s.spectator)
 	} else {

@@ -126,6 +126,9 @@ func (t *Table) Hopeless(room, user string, spectator bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r := t.rooms[room]
+	if r != nil && r.reservedFor(user, spectator) != nil {
+		return nil
+	}
 	if t.draining {
 		return host.ErrShutdown
 	}

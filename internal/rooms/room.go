@@ -35,6 +35,8 @@ type room struct {
 	ready     bool           // Setup has run
 	settled   []string       // holds that the directory is yet to be told of
 	seats     map[string]*seat
+	reserved  []*reservation
+	keepOpen  bool
 	connected int // seats that have a link, or one on its way
 	idle      idleness
 	expiry    *time.Timer
@@ -52,18 +54,18 @@ const (
 )
 
 // open starts a room as planned. It needs t.mu, and the opener's quota taken.
-func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client) *room {
+func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client, params host.Values) *room {
 	r := &room{
 		table: t, kind: kind, opener: opener, log: t.config.Log.With("type", kind.Name, "room", plan.ID),
 		gone: make(chan struct{}), finish: t.tasks.begin(), listing: Plan(kind, plan), seats: map[string]*seat{},
 	}
 	r.listing.Node = t.config.Directory.Node().ID
-	r.ledger = t.config.Saves.Ledger(saves.Room{Type: kind, Log: r.log, LoadTime: t.config.Limits.Handshake})
+	r.ledger = t.config.Saves.Ledger(saves.Room{Type: kind, Name: plan.Name, Log: r.log, LoadTime: t.config.Limits.Handshake})
 	var epoch time.Time
 	r.runner, epoch = t.config.Launch(runner.Config{
 		Type: kind,
 		Room: host.Config{
-			ID: plan.ID, Invite: plan.Invite, Metadata: maps.Clone(plan.Metadata), Private: plan.Private,
+			ID: plan.ID, Invite: plan.Invite, Name: plan.Name, Params: params, Metadata: maps.Clone(plan.Metadata), Private: plan.Private,
 			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work,
 		},
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
@@ -91,6 +93,10 @@ func (r *room) describe(status host.Status) {
 	r.listing.Locked, r.listing.Private = status.Locked, status.Private
 	r.listing.Metadata, r.listing.Listed = metadata, listed
 	r.publish()
+	if r.keepOpen != status.KeepOpen {
+		r.keepOpen = status.KeepOpen
+		r.review()
+	}
 }
 
 // The other methods need Table.mu, but for expire.
@@ -98,13 +104,14 @@ func (r *room) describe(status host.Status) {
 func (r *room) forgotten() bool { return r.table.rooms[r.listing.ID] != r }
 
 // publish tells the directory of the room, but not before Setup, which may yet make it private.
+// A room with a name is published as private meanwhile, so that it keeps the name however long that takes.
 func (r *room) publish() {
-	if !r.ready || r.forgotten() {
+	if !r.ready && r.listing.Name == "" || r.forgotten() {
 		return
 	}
 	listing := r.listing
 	listing.Locked = listing.Locked || r.table.draining
-	listing.Private = listing.Private || r.progress.stuck
+	listing.Private = listing.Private || r.progress.stuck || !r.ready
 	r.table.config.Directory.Put(listing, r.settled)
 	r.settled = nil
 }
@@ -125,6 +132,8 @@ func (r *room) review() {
 		r.setIdle(paused)
 	}
 	switch {
+	case len(r.seats) == 0 && (r.keepOpen || len(r.reserved) > 0):
+		r.expires = time.Time{}
 	case len(r.seats) == 0:
 		r.expireIn(t.config.EmptyTimeout)
 	case r.idle == paused: // its seats' grace is counted in ticks, so it would never end
@@ -178,6 +187,7 @@ func (r *room) forget() {
 	for _, s := range r.seats {
 		s.end(why)
 	}
+	r.releaseAll(why)
 	if r.expiry != nil {
 		r.expiry.Stop()
 	}

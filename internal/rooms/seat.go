@@ -3,6 +3,7 @@ package rooms
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
@@ -28,6 +29,7 @@ type Arrival struct {
 	// Lasting says that the user may come again: an account, or a guest who stays.
 	Lasting bool
 	Filter  map[string]string // that the client asked for
+	Mover   *Mover            // nil unless it comes by a move
 	Join    host.Join         // the table fills in its Conn, Watcher, Key, Resume and Pace
 
 	// Banned runs on the room's goroutine just before the join, and its error refuses it.
@@ -47,6 +49,7 @@ type seat struct {
 	client    address.Client // that the player joined from
 	spectator bool
 	holder    holder
+	claims    map[string]any // for a move; the game has its own copy
 	ban       func(reason string, duration time.Duration)
 
 	// Table.mu guards the rest.
@@ -54,6 +57,7 @@ type seat struct {
 	socket    *net.Socket // the newest that the room has welcomed, or nil
 	connected bool
 	claim     claim
+	held      *reservation     // that counts in its place, until the room has welcomed it
 	ending    *host.CloseError // why the seat has ended, or nil
 }
 
@@ -66,6 +70,9 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 	}
 	l := newLink(s, a.Socket, a.Client)
 	a.Join.Conn, a.Join.Watcher, a.Join.Key, a.Join.Resume = a.Socket, l, s.key, token
+	if a.Mover != nil {
+		a.Join.Conn, a.Join.From = &resumedSocket{Socket: a.Socket, seat: s}, a.Mover.From
+	}
 	churn := t.churn[s.room.kind.Name]
 	a.Join.Pace = host.Pace{
 		Wait:   churn.Wait(s.client, time.Now()),
@@ -99,11 +106,7 @@ func (s *seat) loadSaves(ctx context.Context, join *host.Join) error {
 
 // join has the room take a client, or say why not.
 func (s *seat) join(ctx context.Context, a Arrival, l *link, planned bool) (err error) {
-	patience := s.room.table.config.Limits.Handshake
-	if !planned { // or else its Setup may be loading a map
-		patience /= 4 // which leaves time to try others
-	}
-	waiting, cancel := context.WithTimeout(ctx, max(patience, longestTickGap))
+	waiting, cancel := context.WithTimeout(ctx, s.room.table.patience(planned))
 	defer cancel()
 	visited := s.room.runner.Visit(waiting, func(v runner.Visitor) {
 		err = a.Banned()
@@ -120,10 +123,19 @@ func (s *seat) join(ctx context.Context, a Arrival, l *link, planned bool) (err 
 	return err
 }
 
+// patience returns how long a room may keep a visit waiting.
+func (t *Table) patience(planned bool) time.Duration {
+	patience := t.config.Limits.Handshake
+	if !planned { // or else its Setup may be loading a map
+		patience /= 4 // which leaves time to try others
+	}
+	return max(patience, longestTickGap)
+}
+
 // whyAbsent explains a visit that did not happen.
 func (r *room) whyAbsent(ctx context.Context) error {
 	switch why := r.runner.Ending(); {
-	case why == host.ErrRoomFailed || why == host.ErrShutdown:
+	case why == host.ErrRoomFailed || why == host.ErrShutdown || why != nil && why.Cause != nil:
 		return why
 	case why != nil && why.Code == wire.CloseUnavailable: // its saves could not be loaded
 		return why
@@ -144,38 +156,47 @@ func (t *Table) takeSeat(a Arrival, to directory.Placement, hold string) (s *sea
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	defer t.settle(to.Room.ID, hold)
-	if t.draining {
+	held := t.reservationOf(a, to.Room.ID)
+	if t.draining && held == nil {
 		return nil, "", host.ErrShutdown
 	}
 	if err := t.seats.Take(a.Client); err != nil {
 		return nil, "", err
 	}
-	r, err := t.roomFor(a, to)
+	r, err := t.roomFor(a, to, held)
 	if err != nil {
 		t.seats.Give(a.Client)
 		return nil, "", err
 	}
 	s = &seat{room: r, key: NewID(), user: a.Join.User, guest: a.Guest, client: a.Client, spectator: a.Join.Spectator, ban: a.Ban}
+	s.claims = maps.Clone(a.Join.Claims)
+	if held != nil {
+		s.key, s.held, held.taker = held.key, held, s
+	} else {
+		r.count(s.spectator, 1)
+	}
 	r.seats[s.key], t.users[s.user] = s, append(t.users[s.user], s)
 	s.holder = t.newHolder(a)
-	s.count(1)
 	s.setConnected(true)
-	return s, t.tokens.issue(s), nil
+	token = t.tokens.issue(s)
+	if a.Mover != nil {
+		t.tokens.lend(s, a.Mover.ticket)
+	}
+	return s, token, nil
 }
 
 // roomFor finds or opens the room, if it has a place. It needs t.mu. The room
 // checks its lock itself, on its goroutine, where that cannot change.
-func (t *Table) roomFor(a Arrival, to directory.Placement) (*room, error) {
+func (t *Table) roomFor(a Arrival, to directory.Placement, held *reservation) (*room, error) {
 	r := t.rooms[to.Room.ID]
 	if r == nil {
-		return t.openPlanned(to, a.Client)
+		return t.openPlanned(to, a.Client, nil)
 	}
-	r.noticeProgress()
+	if err := r.working(); err != nil {
+		return nil, err
+	}
 	switch l := &r.listing; {
-	case r.runner.Ending() != nil:
-		return nil, ErrNoRoom
-	case r.progress.stuck:
-		return nil, ErrStuck
+	case held != nil:
 	case a.Join.Spectator && l.Spectators >= l.MaxSpectators:
 		return nil, host.ErrNoViewing
 	case !a.Join.Spectator && l.Players >= l.MaxPlayers:
@@ -184,8 +205,20 @@ func (t *Table) roomFor(a Arrival, to directory.Placement) (*room, error) {
 	return r, nil
 }
 
+// working fails for a room that is ending or stuck. It needs Table.mu.
+func (r *room) working() error {
+	r.noticeProgress()
+	switch {
+	case r.runner.Ending() != nil:
+		return ErrNoRoom
+	case r.progress.stuck:
+		return ErrStuck
+	}
+	return nil
+}
+
 // openPlanned needs t.mu.
-func (t *Table) openPlanned(to directory.Placement, opener address.Client) (*room, error) {
+func (t *Table) openPlanned(to directory.Placement, opener address.Client, params host.Values) (*room, error) {
 	switch {
 	case !to.Planned || t.closed.Has(to.Room.ID):
 		return nil, ErrNoRoom
@@ -196,18 +229,19 @@ func (t *Table) openPlanned(to directory.Placement, opener address.Client) (*roo
 		return nil, err
 	}
 	t.makeSpace(opener)
-	return t.open(t.config.Types[to.Room.Type], to.Room, opener), nil
+	return t.open(t.config.Types[to.Room.Type], to.Room, opener, params), nil
+}
+
+// count needs Table.mu.
+func (r *room) count(spectator bool, change int) {
+	if spectator {
+		r.listing.Spectators += change
+	} else {
+		r.listing.Players += change
+	}
 }
 
 // The methods of a seat need Table.mu.
-
-func (s *seat) count(change int) {
-	if s.spectator {
-		s.room.listing.Spectators += change
-	} else {
-		s.room.listing.Players += change
-	}
-}
 
 func (s *seat) setConnected(connected bool) {
 	switch {
@@ -248,7 +282,11 @@ func (s *seat) end(why *host.CloseError) {
 	s.holder.leave()
 	t.tokens.retire(s, why)
 	t.seats.Give(s.client)
-	s.count(-1)
+	if s.held != nil {
+		s.returnReservation()
+	} else {
+		r.count(s.spectator, -1)
+	}
 	r.publish()
 	r.review()
 }

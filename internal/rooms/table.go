@@ -65,6 +65,8 @@ type Table struct {
 	rooms    map[string]*room
 	invites  map[string]*room
 	users    map[string][]*seat
+	moves    map[string]*move     // into its rooms, by id
+	movers   map[tokenHash]*Mover // by the tickets that are good
 	partings partings
 	tokens   tokens
 	guests   ring[string, address.Client] // where guests who have left came from, for a late ban
@@ -82,6 +84,7 @@ func New(config Config) *Table {
 		config: config, epoch: epoch, drained: make(chan struct{}), churn: map[string]*limits.Churn{},
 		seats: l.Quota("players", l.PerAddress), opened: l.Quota("rooms", l.PerAddress), abandoned: l.Quota("abandoned rooms", l.AbandonedRooms),
 		rooms: map[string]*room{}, invites: map[string]*room{}, users: map[string][]*seat{},
+		moves: map[string]*move{}, movers: map[tokenHash]*Mover{},
 	}
 	for name := range config.Types {
 		t.churn[name] = l.Churn()
@@ -93,6 +96,19 @@ func New(config Config) *Table {
 
 // NewID returns 60 random bits to name a node, a room, a seat or a guest.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// InviteAlphabet has no I, L, O or U, because people read invite codes aloud and type them.
+const InviteAlphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+
+// NewInvite returns a code of 40 random bits.
+func NewInvite() string {
+	code := make([]byte, 8)
+	rand.Read(code)
+	for i, b := range code {
+		code[i] = InviteAlphabet[int(b)%len(InviteAlphabet)]
+	}
+	return string(code)
+}
 
 // Find returns the room that has an id, or else an invite code.
 func (t *Table) Find(id, invite string) (listing directory.Room, found bool) {

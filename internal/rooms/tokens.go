@@ -106,6 +106,12 @@ func (t *tokens) exchange(token tokenHash, connected time.Time) (next string, er
 	return next, nil
 }
 
+// lend lets the ticket of a move take a new seat back, until its link speaks.
+func (t *tokens) lend(s *seat, ticket tokenHash) {
+	s.claim.unproven = ticket
+	t.seats[ticket] = s
+}
+
 // prove spends the token that a seat's newest link resumed with.
 func (t *tokens) prove(s *seat) { delete(t.seats, s.claim.unproven) }
 

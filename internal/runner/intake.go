@@ -29,6 +29,12 @@ type (
 		Key string
 		Why *host.CloseError
 	}
+	// A Reserve holds seats for players who are to come.
+	Reserve struct{ host.Reserve }
+	// An Unreserve gives up the seat that is held under a key.
+	Unreserve struct{ Key string }
+	// A Send moves players to another room.
+	Send struct{ host.Send }
 	// A Drain says that the server will stop, with some time left.
 	Drain struct{ Left time.Duration }
 	// Saved is news from the room's ledger.
@@ -56,19 +62,22 @@ type (
 	visit struct{ run func() } // changes the room only by calling take
 )
 
-func (Join) input()    {}
-func (Kick) input()    {}
-func (Drain) input()   {}
-func (Saved) input()   {}
-func (notice) input()  {}
-func (end) input()     {}
-func (skip) input()    {}
-func (late) input()    {}
-func (posted) input()  {}
-func (result) input()  {}
-func (message) input() {}
-func (answer) input()  {}
-func (visit) input()   {}
+func (Join) input()      {}
+func (Kick) input()      {}
+func (Reserve) input()   {}
+func (Unreserve) input() {}
+func (Send) input()      {}
+func (Drain) input()     {}
+func (Saved) input()     {}
+func (notice) input()    {}
+func (end) input()       {}
+func (skip) input()      {}
+func (late) input()      {}
+func (posted) input()    {}
+func (result) input()    {}
+func (message) input()   {}
+func (answer) input()    {}
+func (visit) input()     {}
 
 // take applies an input, on the room's goroutine.
 func (r *Room) take(in Input) {
@@ -83,6 +92,12 @@ func (r *Room) take(in Input) {
 		r.game.Join(in.Join)
 	case Kick:
 		r.game.Kick(in.Key, in.Why)
+	case Reserve:
+		r.game.Reserve(in.Reserve)
+	case Unreserve:
+		r.game.Unreserve(in.Key)
+	case Send:
+		r.game.Send(in.Send)
 	case Drain:
 		r.game.Drain(in.Left)
 	case Saved:

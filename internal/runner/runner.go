@@ -114,7 +114,12 @@ func (r *Room) Open() {
 	}
 	r.probe = r.config.Inspector.Probe(r.config.Type.Name, &config)
 	r.game = r.config.Type.Open(config)
-	r.report(r.game.Status())
+	status := r.game.Status()
+	if status.Closed != nil { // its Setup failed
+		r.Stop(status.Closed)
+		return
+	}
+	r.report(status)
 }
 
 // Tick is one turn of the room: it takes its inputs, polls its links, steps and

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/umpire/umpire/internal/grapheme"
 )
@@ -12,7 +13,7 @@ const Version = 2
 // Subprotocol is the WebSocket subprotocol.
 const Subprotocol = "umpire"
 
-// Hello is a client's first message, as JSON. The first of Resume, Ticket,
+// Hello is a client's first message, as JSON. The first of Resume, Move, Ticket,
 // Room, Invite and Create that is set decides the room; with none, the client
 // joins a room that matches Filter, or a new one. A room or invite that is sent empty names no room, and is refused.
 type Hello struct {
@@ -21,6 +22,7 @@ type Hello struct {
 	Schema   string            `json:"schema,omitempty"`  // the fingerprint that the client was built for
 	Version  string            `json:"version,omitempty"` // the game's own, likewise
 	Resume   string            `json:"resume,omitempty"`
+	Move     string            `json:"move,omitempty"` // the ticket of a Move
 	Ticket   string            `json:"ticket,omitempty"`
 	Room     string            `json:"room,omitempty"`
 	Invite   string            `json:"invite,omitempty"`
@@ -90,10 +92,25 @@ type Redirect struct {
 
 // Notice tells a client something about the server rather than the game.
 type Notice struct {
-	Kind       string `json:"kind"` // "drain", "overload" or "gap"
+	Kind       string `json:"kind"` // "drain", "overload", "gap" or "move"
 	Message    string `json:"message"`
 	DeadlineMs int64  `json:"deadlineMs,omitempty"` // from now
+	Move       *Move  `json:"move,omitempty"`
 }
+
+// A Move offers a client a seat in another room. It takes that on a second link, with the ticket in its hello.
+type Move struct {
+	Type   string `json:"type"`
+	Room   string `json:"room"`
+	URL    string `json:"url,omitempty"` // as in a Redirect; none on a lone server
+	Ticket string `json:"ticket"`
+}
+
+// Hello returns the first message of the second link.
+func (m Move) Hello() Hello { return Hello{Protocol: Version, Type: m.Type, Move: m.Ticket} }
+
+// MoveLinger is how long a client that has been welcomed on its second link waits for the close of its first, and then leaves.
+const MoveLinger = 2 * time.Second
 
 // FarewellBody says what a close frame has no room for. The close code that
 // follows it still decides what the client does next.
@@ -155,6 +172,7 @@ const (
 	CloseRefused      = 4016 // by the game
 	CloseTimeout      = 4017 // no hello in time
 	CloseRedirected   = 4018
+	CloseMoved        = 4019 // the player has a seat in another room
 )
 
 var closeNames = map[int]string{
@@ -165,7 +183,7 @@ var closeNames = map[int]string{
 	CloseKicked: "kicked", CloseBanned: "banned", CloseLimit: "limit", CloseTooSlow: "too-slow",
 	CloseRoomClosed: "room-closed", CloseRoomFailed: "room-failed", CloseShutdown: "shutdown",
 	CloseUnavailable: "unavailable", CloseReplaced: "replaced", CloseExpired: "expired", CloseRefused: "refused",
-	CloseTimeout: "timeout", CloseRedirected: "redirected",
+	CloseTimeout: "timeout", CloseRedirected: "redirected", CloseMoved: "moved",
 }
 
 // CloseName returns the error code that clients report for a close code.
