@@ -92,7 +92,7 @@ type saveType struct {
 	problem error // what is wrong with the declaration
 	initial []byte
 	decode  func([]byte) (any, error)
-	digest  func(any) uint64
+	layout  *savedata.Layout
 }
 
 func declareSave[T any](kind host.SaveKind, name string, options []SaveOption) saveType {
@@ -112,8 +112,7 @@ func declareSave[T any](kind host.SaveKind, name string, options []SaveOption) s
 		problem: checkSave(name, t, initial, upgrades),
 	}
 	if s.problem == nil {
-		digest := savedata.Digester[T]()
-		s.digest = func(value any) uint64 { return digest(value.(*T)) }
+		s.layout = savedata.LayoutOf(t)
 		s.initial, s.problem = s.Load(0, nil)
 	}
 	return s

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/host"
@@ -111,6 +112,39 @@ func TestAFailedRoomStoresItsLastWholeTick(t *testing.T) {
 				t.Errorf("ann has %d sticks and the pot %d coins, want 2 and 0", sticks, coins)
 			}
 		})
+	}
+}
+
+func TestAPanicInOnLeaveStoresNothingOfTheClosing(t *testing.T) {
+	store := gametest.NewStore()
+	t.Run("the room", func(t *testing.T) {
+		room := gametest.Open(t, market(func(r *game.Room) {
+			r.OnLeave(func(p *game.Player) {
+				purse.Of(p).Coins++
+				if p.User == "bob" {
+					panic("boom")
+				}
+			})
+		}), gametest.WithStore(store))
+		room.Join(gametest.As("ann", nil))
+		room.Join(gametest.As("bob", nil))
+		room.Game.Close("")
+		expectEqual(t, "the fault", faultOf(room), "boom")
+	})
+	wantCoins(t, store, map[string]int{"ann": 100, "bob": 100})
+}
+
+func TestABotsSaveIsNeverStored(t *testing.T) {
+	room := gametest.Open(t, market(func(r *game.Room) {
+		r.OnJoin(func(p *game.Player) { purse.Of(p).Coins++ })
+		r.Attach(r.Entity(), bot.Fill{Players: 2})
+	}))
+	room.Join(gametest.As("ann", nil))
+	room.Until(5*time.Second, func() bool { return len(room.Game.Players()) == 2 })
+	room.Step()
+	for _, p := range room.Game.Players() {
+		expectEqual(t, "the coins in the room", purse.Of(p).Coins, 101)
+		expectEqual(t, "whether they are stored", gametest.Saved(room.Store, purse, p.User).Coins == 101, !p.Bot)
 	}
 }
 

@@ -32,14 +32,14 @@ type roomSaves struct {
 // A saveSlot is one save in a room.
 type saveSlot struct {
 	*saveType
-	key, user string // of the seat, or empty for the room's own
-	scratch   bool   // it is never stored
-	data      []byte // as of the last whole tick
-	value     any    // nil until the game first asks for it
-	sum       uint64 // the digest of value when data was made
-	watched   bool   // it is among held or departed
-	gone      bool   // the ledger has let it go
-	large     bool   // the log has said so
+	key, user string            // of the seat, or empty for the room's own
+	scratch   bool              // it is never stored
+	data      []byte            // as of the last whole tick
+	value     any               // nil until the game first asks for it
+	tracker   *savedata.Tracker // of value
+	watched   bool              // it is among held or departed
+	gone      bool              // the ledger has let it go
+	large     bool              // the log has said so
 }
 
 func (s *roomSaves) open(r *Room) {
@@ -106,7 +106,7 @@ func (s *roomSaves) lend(slot *saveSlot) any {
 func (slot *saveSlot) open() any {
 	if slot.value == nil {
 		slot.value = slot.mustDecode(slot.data)
-		slot.sum = slot.digest(slot.value)
+		slot.tracker = slot.layout.Track(slot.value)
 	}
 	return slot.value
 }
@@ -122,16 +122,15 @@ func (t *saveType) mustDecode(data []byte) any {
 
 // refresh brings a slot's JSON up to date, and reports whether that changed it.
 func (slot *saveSlot) refresh() bool {
-	sum := slot.digest(slot.value)
-	if sum == slot.sum {
+	if !slot.tracker.Changed() {
 		return false
 	}
-	data, err := savedata.Encode(slot.value)
+	data, err := slot.tracker.Encode()
 	if err != nil {
 		panic(fmt.Sprintf("umpire: %s cannot be stored, so nothing of this tick is: %v", slot, err))
 	}
 	changed := !bytes.Equal(data, slot.data)
-	slot.data, slot.sum = data, sum
+	slot.data = data
 	return changed
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/servertest"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/metrics"
@@ -68,6 +69,27 @@ func TestReleasedNamesTypesAndLabels(t *testing.T) {
 	if len(buckets) != 20 || buckets[18][1] == "0" {
 		t.Errorf("the histogram has %v", buckets)
 	}
+}
+
+func TestTheBacklogOfSavesShowsAnOutage(t *testing.T) {
+	coins, store := game.NewSave[int]("coins"), gametest.NewStore()
+	shop := game.Type{Name: "shop", Saves: []game.AnySave{coins}, Setup: func(r *game.Room) {
+		r.OnJoin(func(p *game.Player) {
+			store.SetDown(true)
+			*coins.Of(p) = 125
+			r.Commit(nil)
+		})
+	}}
+	s := servertest.Serve(t, umpire.Config{Inspect: "127.0.0.1:0", Metrics: metrics.New(), Store: store}, shop)
+	s.Join(wire.Hello{})
+	await := func(samples ...string) {
+		for _, sample := range samples {
+			servertest.Eventually(t, sample, func() bool { return strings.Contains(scrape(s), "\n"+sample+"\n") })
+		}
+	}
+	await("umpire_store_up 0", "umpire_saves_held 1", "umpire_saves_waiting 1", "umpire_saves_waiting_bytes 3", "umpire_saves_writes_total 0")
+	store.SetDown(false)
+	await("umpire_store_up 1", "umpire_saves_waiting 0", "umpire_saves_oldest_seconds 0", "umpire_saves_writes_total 1", "umpire_saves_lost_total 0")
 }
 
 func TestAGameAddsItsOwnAndEachServerKeepsItsFigures(t *testing.T) {

@@ -63,7 +63,7 @@ func (c *checker) checkFields(t reflect.Type, path string, names map[string]stri
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case skipped(f):
-		case f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct:
+		case inlined(f):
 			c.checkFields(f.Type, at, names)
 		case !f.IsExported():
 			c.refuse(at, "is not exported, so it would be lost: export it, or tag it `json:\"-\"` to leave it out")
@@ -113,3 +113,9 @@ func marshalsItself(t reflect.Type) bool {
 }
 
 func skipped(f reflect.StructField) bool { return f.Tag.Get("json") == "-" || f.Name == "_" }
+
+// inlined reports whether JSON has an embedded struct's fields as the outer one's.
+func inlined(f reflect.StructField) bool {
+	name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+	return f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct
+}

@@ -13,17 +13,10 @@ import (
 // maxDepth is how many pointers, slices and maps may lie within each other. Only a value that contains itself has more.
 const maxDepth = 1000
 
-// A walk digests the value at p, which is of the type that it was made for.
+// A walk digests all that JSON would see of the value at p, which is of the type that it was made for.
 type walk func(p unsafe.Pointer, depth int) uint64
 
-// Digester returns a function whose result changes when a value's JSON may have, but for one chance in 2^64.
-// It allocates nothing and costs a small part of what encoding does, so a room can afford it in every tick.
-// T must have passed [Check]. The function panics if the value contains itself.
-func Digester[T any]() func(*T) uint64 {
-	digest := (&walks{seed: maphash.MakeSeed(), made: map[reflect.Type]*walk{}}).of(reflect.TypeFor[T]())
-	return func(value *T) uint64 { return (*digest)(unsafe.Pointer(value), 0) }
-}
-
+// walks makes the walks of one type and those within it.
 type walks struct {
 	seed maphash.Seed
 	made map[reflect.Type]*walk
@@ -116,6 +109,11 @@ func (w *walks) fields(t reflect.Type) walk {
 
 // entries adds up a map's entries, so that their order does not count.
 func (w *walks) entries(t reflect.Type) walk {
+	for _, common := range []func(reflect.Type, maphash.Seed) walk{entriesOf[string, int], entriesOf[string, int32], entriesOf[string, int64], entriesOf[string, bool], entriesOf[string, string], entriesOf[int, int]} {
+		if direct := common(t, w.seed); direct != nil {
+			return direct
+		}
+	}
 	type cursor struct {
 		reflect.MapIter
 		key, elem reflect.Value // pointers to where each entry is copied
@@ -136,6 +134,24 @@ func (w *walks) entries(t reflect.Type) walk {
 			sum += mix((*key)(kAt, depth), (*elem)(eAt, depth))
 		}
 		cursors.Put(c)
+		return sum
+	}
+}
+
+// entriesOf is entries without reflection, if t is a map[K]V, and otherwise returns nil.
+func entriesOf[K, V comparable](t reflect.Type, seed maphash.Seed) walk {
+	if !t.ConvertibleTo(reflect.TypeFor[map[K]V]()) {
+		return nil
+	}
+	return func(p unsafe.Pointer, _ int) uint64 {
+		m := *(*map[K]V)(p)
+		if m == nil {
+			return 0
+		}
+		sum := uint64(1)
+		for key, value := range m {
+			sum += mix(maphash.Comparable(seed, key), maphash.Comparable(seed, value))
+		}
 		return sum
 	}
 }

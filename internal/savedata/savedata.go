@@ -19,12 +19,17 @@ func Encode(pointer any) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(data) > MaxBytes:
-		return nil, fmt.Errorf("its JSON has %d bytes, and the limit is %d", len(data), MaxBytes)
 	case !utf8.Valid(data):
 		return nil, errors.New("a MarshalJSON method wrote something other than UTF-8")
 	}
-	return data, nil
+	return data, checkSize(data)
+}
+
+func checkSize(data []byte) error {
+	if len(data) > MaxBytes {
+		return fmt.Errorf("its JSON has at least %d bytes, and the limit is %d", len(data), MaxBytes)
+	}
+	return nil
 }
 
 // Decode returns a new value. Its map fields are never nil, so one that was added since can be written to at once.

@@ -145,9 +145,9 @@ func (k *Keeper) call(ctx context.Context, limit time.Duration, f func(context.C
 }
 
 // Close waits for the ledgers of rooms that have closed, until ctx has ended and a grace has passed.
-// Its error says what was left unwritten. A nil keeper has nothing to close.
+// Its error says what was left unwritten. A second call can bring the end forward. A nil keeper has nothing to close.
 func (k *Keeper) Close(ctx context.Context, grace time.Duration) error {
-	if k == nil {
+	if k == nil || k.ctx.Err() != nil {
 		return nil
 	}
 	graced, cancel := context.WithTimeout(context.Background(), grace)
@@ -157,6 +157,7 @@ func (k *Keeper) Close(ctx context.Context, grace time.Duration) error {
 			select {
 			case <-l.done:
 			case <-deadline.Done():
+			case <-k.ctx.Done():
 			}
 		}
 	}
