@@ -47,8 +47,8 @@ func (auth Auth) forGate() admission.Auth {
 
 // Ban removes a player from every room and keeps them out for the duration, or
 // with 0 for ever. User is an account, or a guest's id, whose address is then
-// banned too, for at most Limits.GuestBan. The reason reaches the client. Bans last only
-// as long as the process, or the Directory: keep permanent ones where Auth can check them.
+// banned too, for at most Limits.GuestBan. The reason reaches the client. With a Config.Store
+// bans outlast a restart. Without one they last as long as the process, or the Directory.
 func (s *Server) Ban(user, reason string, duration time.Duration) { s.bans.Ban(user, reason, duration) }
 
 // Unban lets an account or a guest back in.

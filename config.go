@@ -76,8 +76,8 @@ type Config struct {
 	// store.At("data/game.db") for a SQLite file. By default nothing outlasts the process.
 	Store Store
 
-	storeAt string         // from ParseFlags
-	launch  rooms.Launcher // nil, except in simulated time
+	data   dataFlags      // from ParseFlags
+	launch rooms.Launcher // nil, except in simulated time
 }
 
 // Internals is how package gametest has a server's rooms run in simulated time. A game cannot call it.

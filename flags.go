@@ -27,6 +27,10 @@ import (
 //	-drain         DRAIN_TIMEOUT  DrainTimeout, such as 90s or 5m
 //	-prefix        PATH_PREFIX    Prefix
 //	-public-url    PUBLIC_URL     PublicURL
+//	-store         DATABASE_URL   where Store is, if the game has one
+//
+// After the flags may come an operator's command, such as `data export USER` or
+// `data backup FILE`, which [NewServer] then runs instead of serving.
 //
 // It adds those flags to the set and parses args with it, so define the game's own first.
 // Its error names each flag or variable that is wrong.
@@ -43,12 +47,19 @@ func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) (addr string, er
 	for _, s := range settings {
 		flags.Func(s.flag, s.usage+" (default $"+s.variable+")", s.note)
 	}
+	c.data.define(flags)
 	flags.StringVar(&addr, "addr", "", "the `address` to listen on; \":8080\" lets other machines join (default $PORT, or localhost:8080)")
 	if err := flags.Parse(args); err != nil {
 		return "", err
 	}
-	if flags.NArg() > 0 { // the flags after it were not read
-		return "", fmt.Errorf("umpire: %q is not a flag: put quotes round a value that has spaces", flags.Arg(0))
+	rest, err := c.data.parse(flags.Args())
+	switch {
+	case err != nil:
+		return "", err
+	case len(rest) > 0 && (c.data.flagged || strings.ContainsAny(rest[0], "@=")): // it may be part of a password
+		return "", errors.New("umpire: an argument is not a flag: put quotes round a value that has spaces, and -store before a database's URL")
+	case len(rest) > 0: // the flags after it were not read
+		return "", fmt.Errorf("umpire: %q is not a flag: put quotes round a value that has spaces", rest[0])
 	}
 	addr = unquote(addr)
 	if addr == "" {

@@ -64,6 +64,9 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 	if url := s.InspectorURL(); url != "" {
 		fmt.Println("Inspector at " + url)
 	}
+	if where := s.StoreLocation(); where != "" {
+		fmt.Println("Data in " + where)
+	}
 	fmt.Println(banner(addr, listener.Addr().(*net.TCPAddr)))
 
 	patience, signalled := s.config.DrainTimeout, false

@@ -28,7 +28,6 @@ import (
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/saves"
-	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/internal/travel"
 	"github.com/umpire/umpire/net"
 )
@@ -59,7 +58,7 @@ type Server struct {
 	travel    *travel.Agent
 	inspector *inspector.Inspector // nil while it is off
 	own       ownRoutes
-	store     storage.Opened // its Store is nil if the game has none
+	store     database
 
 	stopTasks func() // ends what start began, and waits for it
 }
@@ -67,8 +66,12 @@ type Server struct {
 // NewServer returns a server for the room types. Its error names each wrong setting.
 //
 // When `umpire gen` runs the program, NewServer describes the types to it and exits.
+// It also exits after a `data` command that [Config.ParseFlags] has read.
 func NewServer(config Config, types ...game.Type) (*Server, error) {
 	config, configErr := config.withDefaults()
+	if err := config.runDataCommand(); err != nil {
+		return nil, err
+	}
 	checked, limitsErr := limits.New(limits.Settings(config.Limits))
 	addresses, proxiesErr := address.NewResolver(address.Config{Proxies: config.Proxies, Header: config.ProxyHeader, Hops: config.ProxyHops, Log: config.Log})
 	compiled, typesErr := rooms.Compile(types)
@@ -84,14 +87,13 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 	}
 
 	s := &Server{config: config, limits: checked, addresses: addresses, upgrader: upgrader}
-	s.store, err = openStore(config, compiled)
-	if err != nil {
+	if err := s.openStore(compiled); err != nil {
 		return nil, err
 	}
 	if config.Inspect != "" {
 		s.inspector, err = inspector.Listen(onLocalhost(config.Inspect), config.InspectToken, compiled.Names(), config.Log)
 		if err != nil {
-			_ = s.closeStore() // nothing was written
+			_ = s.store.close(context.Background(), time.Now()) // nothing was written
 			return nil, fmt.Errorf("umpire: the inspector cannot listen on %q (Config.Inspect and InspectToken, or UMPIRE_INSPECT and UMPIRE_INSPECT_TOKEN): %w", config.Inspect, err)
 		}
 	}
@@ -112,7 +114,7 @@ func (s *Server) assemble(types rooms.Types) {
 	}
 	s.rooms = rooms.New(rooms.Config{
 		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
-		Directory: s.directory, Saves: s.saves, Inspector: s.inspector, Log: log,
+		Directory: s.directory, Saves: s.saves, Scores: s.store.scores, Inspector: s.inspector, Log: log,
 	})
 	s.travel = travel.New(types, s.rooms, s.directory)
 	s.listing = rooms.NewListing(types, s.directory)
@@ -126,7 +128,8 @@ func (s *Server) assemble(types rooms.Types) {
 // start begins the work that lasts as long as the server.
 func (s *Server) start() {
 	ctx, cancel := context.WithCancel(context.Background())
-	leave := s.directory.Start(s.bans.Enforce)
+	s.store.start(s.directory)
+	leave := s.directory.Start(s.onBan)
 	var tasks sync.WaitGroup
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	tasks.Go(func() { s.gate.RecheckSeats(ctx) })
@@ -177,13 +180,14 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	s.travel.Close()
 	socketsEnded, giveUp := s.gate.Close(), time.After(stopGrace)
 	err := s.rooms.Close(ctx, stopGrace)
+	graceEnds := time.Now().Add(stopGrace)
 	err = errors.Join(err, s.saves.Close(ctx, stopGrace))
 	select {
 	case <-socketsEnded:
 	case <-giveUp: // a stuck room holds them
 	}
 	s.stopTasks() // after the rooms, so that their last bans are published
-	return errors.Join(err, s.closeStore())
+	return errors.Join(err, s.store.close(ctx, graceEnds))
 }
 
 // Close is [Server.Shutdown] with no time for matches to finish.

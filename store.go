@@ -2,9 +2,14 @@ package umpire
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/umpire/umpire/internal/admission"
+	"github.com/umpire/umpire/internal/boards"
+	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/storage"
 )
@@ -12,28 +17,115 @@ import (
 // storeTimeout bounds opening the store, which may wait for another server's migration.
 const storeTimeout = 2 * time.Minute
 
+const addAStore = `the server has no database: add Store: store.At("data/game.db") to its Config`
+
+var errNoStore = errors.New("umpire: " + addAStore)
+
+// A database is a server's store, with the queues of scores and bans that wait for it. It is zero if the game has none.
+type database struct {
+	storage.Opened
+	scores *boards.Keeper
+	bans   *admission.KeptBans
+
+	stopQueues []func(context.Context) error
+	patience   context.Context // for the queues; the first Shutdown to run out of time ends it
+	giveUp     context.CancelFunc
+}
+
 // openStore opens the game's store, if it has one.
-func openStore(config Config, types rooms.Types) (storage.Opened, error) {
-	if config.Store == nil {
+func (s *Server) openStore(types rooms.Types) error {
+	c := s.config
+	if c.Store == nil {
 		for _, name := range types.Names() {
 			if types[name].NeedsStore {
-				return storage.Opened{}, fmt.Errorf(`umpire: room type %q has saves or leaderboards, and the server has no database: add Store: store.At("data/game.db") to its Config`, name)
+				return fmt.Errorf("umpire: room type %q has saves or leaderboards, and %s", name, addAStore)
 			}
 		}
-		return storage.Opened{}, nil
+		if c.data.flagged {
+			return errors.New("umpire: -store was given, but " + addAStore)
+		}
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	opened, err := storage.Open(ctx, config.Store, storage.Options{Location: config.storeAt, Clustered: config.Directory != nil, Log: config.Log})
+	opened, err := storage.Open(ctx, c.Store, storage.Options{Location: c.data.location, Clustered: c.Directory != nil, Log: c.Log})
 	if err != nil {
-		return storage.Opened{}, fmt.Errorf("umpire: %w", err)
+		return fmt.Errorf("umpire: %w", err)
 	}
-	return opened, nil
+	bans, err := admission.LoadBans(ctx, opened, c.Log)
+	if err != nil {
+		return errors.Join(fmt.Errorf("umpire: the database at %s: %w", opened.Where, err), opened.Close())
+	}
+	s.store = database{Opened: opened, scores: boards.New(opened, c.Log), bans: bans}
+	s.store.patience, s.store.giveUp = context.WithCancel(context.Background())
+	return nil
 }
 
-func (s *Server) closeStore() error {
-	if s.store.Store == nil {
+// start begins to write scores and bans. It comes before the member's own start.
+func (d *database) start(member *directory.Member) {
+	if d.Store != nil {
+		d.scores.Serve(member.Exchange())
+		d.stopQueues = append(d.stopQueues, d.scores.Start(), d.bans.Start(member))
+	}
+}
+
+// close gives the scores and bans that wait until ctx ends, and at least until a time.
+func (d *database) close(ctx context.Context, least time.Time) (err error) {
+	if d.Store == nil {
 		return nil
 	}
-	return s.store.Close()
+	defer d.giveUp()
+	defer time.AfterFunc(time.Until(least), func() { context.AfterFunc(ctx, d.giveUp) }).Stop()
+	for _, stop := range d.stopQueues {
+		err = errors.Join(err, stop(d.patience))
+	}
+	return errors.Join(err, d.Close())
+}
+
+// flush stores the scores that wait, so that an operator's call covers them.
+func (d *database) flush(ctx context.Context) error {
+	if d.Store == nil {
+		return errNoStore
+	}
+	return d.scores.Flush(ctx)
+}
+
+func (s *Server) onBan(ban directory.Ban) {
+	if s.store.bans != nil {
+		s.store.bans.Keep(ban)
+	}
+	s.bans.Enforce(ban)
+}
+
+// StoreLocation says where the game's data is: a file's path, or a URL with no password. It is "" if there is no store.
+func (s *Server) StoreLocation() string { return s.store.Where }
+
+// ExportAccount returns all that the store has about an account or a guest, as JSON: their saves as
+// last written, their standings, and any ban.
+func (s *Server) ExportAccount(ctx context.Context, user string) (json.RawMessage, error) {
+	if err := s.store.flush(ctx); err != nil {
+		return nil, err
+	}
+	export, err := s.store.Export(ctx, user)
+	if err != nil {
+		return nil, err
+	}
+	return json.MarshalIndent(export, "", "  ")
+}
+
+// DeleteAccount removes an account's or a guest's saves and scores. A ban stays. If a seat on any
+// server holds their saves, it ends within seconds, and nothing that it had is written back.
+func (s *Server) DeleteAccount(ctx context.Context, user string) error {
+	if err := s.store.flush(ctx); err != nil {
+		return err
+	}
+	return s.store.Delete(ctx, user)
+}
+
+// Backup copies one moment of a SQLite store to a new file, while the game goes on. For Postgres, use pg_dump.
+func (s *Server) Backup(ctx context.Context, path string) error {
+	if err := s.store.flush(ctx); err != nil {
+		return err
+	}
+	return s.store.Backup(ctx, path)
 }

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
@@ -22,6 +23,10 @@ func Internals(host.Door) interface {
 	Order(Destination, []Reservation, func(host.Order) (host.Booked, error)) (RoomInfo, error)
 	// Standing returns how far a player is in play.
 	Standing(*Player) core.Standing
+	// Board returns what a leaderboard was declared as.
+	Board(*Leaderboard) boards.Spec
+	// Standings converts an answer about a leaderboard.
+	Standings([]boards.Entry, error) ([]Standing, error)
 } {
 	return internals{}
 }
@@ -34,3 +39,9 @@ func (internals) RoomOf(r host.Room) *Room           { return r.(controls).Room 
 func (internals) Describe(e Entry) wire.Message      { return e.declared().message }
 func (internals) Standing(p *Player) core.Standing   { return p.room.core.Standing(p.core) }
 func (internals) Save(s AnySave) host.Save           { return s.saved().Save }
+
+func (internals) Board(b *Leaderboard) boards.Spec { return b.spec }
+
+func (internals) Standings(entries []boards.Entry, err error) ([]Standing, error) {
+	return standings(entries, err)
+}

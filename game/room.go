@@ -30,6 +30,8 @@ type Room struct {
 	failed   bool
 	failure  *host.CloseError // of Setup
 
+	scores awaitedScores
+
 	draining  bool
 	drainEnds time.Duration // in the room's time
 	random    *rand.Rand

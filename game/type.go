@@ -45,6 +45,8 @@ type Type struct {
 	// bytes. Change it when pages must reload although the Schema is the same, as
 	// for a new rule or map, and run `umpire gen`. Two versions never share a room.
 	Version string
+	// Leaderboards lists those that its rooms use. The server then needs a store.
+	Leaderboards []*Leaderboard
 	// Setup runs once for each new room, before anyone joins. It may call [Room.Fail].
 	Setup func(*Room)
 	// ServerMade leaves making and choosing its rooms to server code. A client can neither create one nor be
@@ -98,7 +100,7 @@ func (t Type) compile() (*host.Type, error) {
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkLeaderboards(), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	settings := &core.Settings{
@@ -115,7 +117,7 @@ func (t Type) compile() (*host.Type, error) {
 		ServerMade:     t.ServerMade,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants,
-		Saves: saves, NeedsStore: len(saves) > 0,
+		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
@@ -55,6 +56,7 @@ type Room struct {
 	limits limits.Limits
 	runner *runner.Room
 	ledger *saves.Ledger // nil unless the type has saves
+	scores *boards.Keeper
 	ctx    context.Context
 	seed   uint64
 	clock  runner.Clock
@@ -133,20 +135,24 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	ctx, cancel := context.WithCancel(context.Background())
 	r.ctx = ctx
 	r.openLedger("", chosen.log)
+	questions := exchange.New("test", nil)
+	r.scores = boards.New(r.Store.memory, chosen.log)
+	r.scores.Serve(questions)
 	r.runner = runner.New(runner.Config{
 		Type: r.kind,
 		Room: host.Config{
 			ID: "test", Invite: "TEST", Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
-			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
+			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r}, Scores: r.scores,
 		},
 		Ledger:    r.ledger.ForRunner(),
-		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: exchange.New("test", nil),
+		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: questions,
 		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
 	})
 	t.Cleanup(func() {
 		defer cancel()
 		r.runner.Close(host.Errorf(wire.CloseShutdown, "the test has ended"))
 		r.writeSaves()
+		r.writeScores()
 		r.work.runDue(math.MaxInt64)
 		r.oracle.failIfBroken()
 	})
@@ -176,6 +182,7 @@ func (r *Room) Elapsed() time.Duration { return r.now() }
 func (r *Room) Step() {
 	r.t.Helper()
 	defer r.writeSaves() // after a panic too
+	defer r.writeScores()
 	r.passTime()
 	// The links round a tick's time down to a nanosecond, and the room's clock rounds it up.
 	for now := r.now() + time.Nanosecond; r.clock.Due(now); {

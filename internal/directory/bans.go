@@ -32,6 +32,13 @@ func (m *Member) Ban(ban Ban) {
 	}
 }
 
+// Recall gives a member that has yet to start the records of an earlier run. They are no news, and go out with its first update.
+func (m *Member) Recall(bans []Ban) {
+	for _, ban := range bans {
+		m.own.record(ban)
+	}
+}
+
 // KnownBan returns the newest record that this server has on a subject, in force or not.
 func (m *Member) KnownBan(subject string) (ban Ban, known bool) {
 	found, _ := m.own.Bans(context.Background(), []string{subject}) // memory cannot fail

@@ -31,6 +31,9 @@ func prepare(name string, file io.Reader, size int64) (content, error) {
 	if err != nil {
 		return content{}, err
 	}
+	if isDatabase(head) {
+		return content{}, errDatabase
+	}
 	c := content{mediaType: mime.TypeByExtension(path.Ext(name))}
 	if c.mediaType == "" {
 		c.mediaType = http.DetectContentType(head)

@@ -24,7 +24,7 @@ import (
 
 // Handler serves files by the request's path, and a folder by its index.html.
 // It lists no folder, and hides every name that starts with a dot but the
-// top-level folder .well-known.
+// top-level folder .well-known. It also hides a game's database.
 func Handler(files fs.FS) http.Handler {
 	return &folder{files: files, cache: newCache(maxZipped, maxEntries)}
 }
@@ -57,7 +57,9 @@ func (f *folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := clean[1:]
 	switch {
 	case f.isPublic(name):
-		if err := f.serveFile(w, r, name); err != nil {
+		if err := f.serveFile(w, r, name); errors.Is(err, errDatabase) {
+			http.NotFound(w, r)
+		} else if err != nil {
 			http.Error(w, "the file cannot be read", http.StatusInternalServerError)
 		}
 	case f.isPublic(name + "/index.html"):
@@ -91,7 +93,7 @@ func Under(prefix string, handler http.Handler) http.Handler {
 
 // isPublic reports whether name is a regular file that may be served.
 func (f *folder) isPublic(name string) bool {
-	if strings.Contains("/"+strings.TrimPrefix(name, ".well-known/"), "/.") {
+	if strings.Contains("/"+strings.TrimPrefix(name, ".well-known/"), "/.") || isOpenDatabase(f.files, name) {
 		return false
 	}
 	info, err := fs.Stat(f.files, name)

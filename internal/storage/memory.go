@@ -26,6 +26,7 @@ type Memory struct {
 	writers  map[string]int64
 	boards   map[Board]map[string]Entry // by user, without ranks
 	receipts map[[3]string]bool
+	heirs    map[string]Heir
 	bans     map[string]Ban
 }
 
@@ -39,7 +40,7 @@ type memoryLease struct {
 func NewMemory() *Memory {
 	return &Memory{
 		leases: map[Fence]*memoryLease{}, saves: map[Owner]map[string]Value{}, writers: map[string]int64{},
-		boards: map[Board]map[string]Entry{}, receipts: map[[3]string]bool{}, bans: map[string]Ban{},
+		boards: map[Board]map[string]Entry{}, receipts: map[[3]string]bool{}, heirs: map[string]Heir{}, bans: map[string]Ban{},
 	}
 }
 
@@ -230,6 +231,7 @@ func (m *Memory) Adopt(ctx context.Context, guest, account string) (moved bool, 
 		m.saves[Account(account)] = m.saves[Account(guest)]
 		delete(m.saves, Account(guest))
 		m.moveScores(guest, account)
+		m.heirs[guest] = Heir{account, time.Now()}
 		moved = true
 		return nil
 	})
@@ -251,9 +253,18 @@ func (m *Memory) Export(ctx context.Context, user string) (export Export, err er
 // Delete implements Store.
 func (m *Memory) Delete(ctx context.Context, user string) error {
 	return m.call(ctx, CheckKeys(string(Account(user))), func() error {
+		playing := false
 		for _, l := range m.leases {
-			l.void = l.void || l.Owner == Account(user)
+			if l.Owner == Account(user) {
+				l.void, playing = true, true
+			}
 		}
+		for guest, heir := range m.heirs {
+			if heir.User == user {
+				m.heirs[guest] = Heir{Until: heir.Until}
+			}
+		}
+		m.heirs[user] = NoHeir(playing)
 		maps.DeleteFunc(m.receipts, func(r [3]string, _ bool) bool { return r[0] == user })
 		delete(m.saves, Account(user))
 		for _, entries := range m.boards {

@@ -11,8 +11,9 @@ import (
 func (m *Memory) Submit(ctx context.Context, scores []Score) error {
 	return m.call(ctx, CheckScores(scores), func() error {
 		for _, s := range scores {
+			s.User = m.heirs[s.User].Of(s)
 			receipt := [3]string{s.User, s.Board.Name, s.ID}
-			if m.receipts[receipt] {
+			if s.User == "" || m.receipts[receipt] {
 				continue
 			}
 			m.receipts[receipt] = true

@@ -100,3 +100,26 @@ func (b Board) Combine(keep Keep, old, added Entry) Entry {
 func (b Board) Compare(other Board) int {
 	return cmp.Or(cmp.Compare(b.Name, other.Name), cmp.Compare(b.Season, other.Season), cmp.Compare(b.Key(1), other.Key(1)))
 }
+
+// An Heir gets the scores that a user made up to a time and that arrive later, as from a
+// server's queue, after the user has signed in or been deleted. The zero value gets none.
+type Heir struct {
+	User  string // or "" to drop them
+	Until time.Time
+}
+
+// NoHeir drops a deleted user's scores. If they are playing it also drops the next minute's, which their seat makes as it ends.
+func NoHeir(playing bool) Heir {
+	if playing {
+		return Heir{Until: time.Now().Add(time.Minute)}
+	}
+	return Heir{Until: time.Now()}
+}
+
+// Of returns whose the score is, or "" for nobody's.
+func (h Heir) Of(s Score) string {
+	if s.At.Before(h.Until) {
+		return h.User
+	}
+	return s.User
+}

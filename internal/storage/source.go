@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 )
 
@@ -9,6 +10,7 @@ import (
 type Options struct {
 	Location  string // from a flag or the environment; if set, it replaces the game's own
 	Clustered bool
+	Visiting  bool // for an operator's command: the database must exist, and is not migrated
 	Log       *slog.Logger
 }
 
@@ -16,7 +18,8 @@ type Options struct {
 type Opened struct {
 	Store
 	Where string // for people to read; it has no password
-	File  string // the absolute path, if the store is a file
+	// Backup copies the database to a new file, or says why it cannot.
+	Backup func(ctx context.Context, path string) error
 }
 
 // A Source is a store that a program can pass on but not call, so that the methods of Store
@@ -42,7 +45,8 @@ type Handle struct{ memory *Memory }
 func Share(m *Memory) Handle { return Handle{m} }
 
 func (h Handle) open(context.Context, Options) (Opened, error) {
-	return Opened{Store: h.memory, Where: "memory"}, nil
+	backup := func(context.Context, string) error { return errors.New("a database in memory has no backup") }
+	return Opened{Store: h.memory, Where: "memory", Backup: backup}, nil
 }
 
 // MemoryOf returns the store behind a source that is or embeds a Handle, or else nil.

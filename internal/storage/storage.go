@@ -24,7 +24,7 @@ type Store interface {
 	// Read returns all of an owner's saves by name, as last written. It needs no lease.
 	Read(ctx context.Context, owner Owner) (map[string]Value, error)
 
-	// Submit counts each score that it has not counted before.
+	// Submit counts each score that it has not counted before. See also [Heir].
 	Submit(ctx context.Context, scores []Score) error
 	// Top returns a board's first n entries.
 	Top(ctx context.Context, board Board, n int) ([]Entry, error)
