@@ -121,7 +121,7 @@ func (s *Server) assemble(types rooms.Types) {
 	s.bans = &admission.Bans{Directory: s.directory, Rooms: s.rooms, GuestBan: s.limits.GuestBan, Log: log}
 	s.gate = admission.New(admission.Config{
 		Auth: s.config.Auth.forGate(), Types: types, Limits: s.limits, Upgrader: s.upgrader, Addresses: s.addresses,
-		Rooms: s.rooms, Bans: s.bans, Store: s.store.Store, Directory: s.directory, Inspector: s.inspector, Log: log,
+		Rooms: s.rooms, Saves: s.saves, Bans: s.bans, Store: s.store.Store, Directory: s.directory, Inspector: s.inspector, Log: log,
 	})
 }
 

@@ -57,6 +57,9 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 	}
 	ctx, cancel := context.WithTimeout(g.ctx, g.Limits.Handshake)
 	defer cancel()
+	if why := g.Saves.Check(ctx, g.Types[way.to.Room.Type], c.user()); why != nil {
+		return nil, why
+	}
 	for {
 		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving()})
 		if errors.Is(err, rooms.ErrOtherTab) && way.mover != nil {

@@ -31,6 +31,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/net"
 )
@@ -43,6 +44,7 @@ type Config struct {
 	Upgrader  *net.Upgrader
 	Addresses *address.Resolver
 	Rooms     *rooms.Table
+	Saves     *saves.Keeper // nil if the game has no store
 	Bans      *Bans
 	Store     storage.Store // nil if the game has none, and its guests last for one seat
 	Directory *directory.Member

@@ -46,7 +46,7 @@ func (t *Table) watch() {
 // The methods here need Table.mu.
 
 func (r *room) look(snapshot func() fault.Goroutines) {
-	if r.noticeProgress() {
+	if r.noticeProgress() || r.runner.Loading() {
 		return
 	}
 	r.progress.missed++

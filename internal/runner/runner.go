@@ -58,6 +58,7 @@ type Room struct {
 	inbox   inbox
 	working atomic.Int32 // unfinished slow work
 	paused  atomic.Bool
+	loading atomic.Bool // its saves, before Setup
 	turns   atomic.Uint64
 	done    chan struct{}
 

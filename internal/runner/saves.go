@@ -20,6 +20,8 @@ func (r *Room) loadSaves(config *host.Config) bool {
 	if r.config.Ledger == nil {
 		return true
 	}
+	r.loading.Store(true)
+	defer r.loading.Store(false)
 	loaded, why := r.config.Ledger.Open(config.Context, r)
 	if why != nil {
 		r.Stop(why)
@@ -34,3 +36,6 @@ func (r *Room) closeLedger() {
 		r.config.Ledger.Close()
 	}
 }
+
+// Loading reports whether the room is waiting for its saves, which is bounded and no fault of the game's code.
+func (r *Room) Loading() bool { return r.loading.Load() }

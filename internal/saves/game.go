@@ -33,22 +33,18 @@ func (k *Keeper) endGameTurn() { <-k.gameTurn }
 // loadGame reads the whole game's saves for a room that is opening. If that is
 // overtaken by an update, the next poll puts it right.
 func (l *Ledger) loadGame(ctx context.Context) (data host.SaveData, why *host.CloseError) {
-	k, saves := l.keeper, l.savesOf(host.GameSave)
+	k, saves := l.keeper, savesOf(l.room.Type, host.GameSave)
 	if len(saves) == 0 {
 		return nil, nil
 	}
-	var values map[string]storage.Value
-	err := k.callTwice(ctx, func(ctx context.Context) (err error) {
-		values, err = k.Store.Read(ctx, storage.Game)
-		return err
-	})
-	if err != nil {
-		return nil, errDown
+	values, why := k.readAll(ctx, storage.Game)
+	if why != nil {
+		return nil, why
 	}
 	data, known := host.SaveData{}, map[string]storage.Value{}
 	for _, save := range saves {
 		known[save.Name] = values[save.Name]
-		data[save.Name], _, why = l.read(storage.Game, save, values[save.Name])
+		data[save.Name], _, why = read(l.room.Log, storage.Game, save, values[save.Name])
 		if why != nil {
 			return nil, why
 		}
@@ -90,7 +86,7 @@ func (k *Keeper) shareGame(values map[string]storage.Value) {
 		if behind == nil {
 			continue
 		}
-		data, _, why := behind[0].read(storage.Game, behind[0].gameSave(name), value) // a server's types agree on a save
+		data, _, why := read(k.Log, storage.Game, behind[0].gameSave(name), value) // a server's types agree on a save
 		if why != nil {
 			continue
 		}
@@ -103,7 +99,7 @@ func (k *Keeper) shareGame(values map[string]storage.Value) {
 }
 
 func (l *Ledger) gameSave(name string) host.Save {
-	saves := l.savesOf(host.GameSave)
+	saves := savesOf(l.room.Type, host.GameSave)
 	return saves[slices.IndexFunc(saves, func(s host.Save) bool { return s.Name == name })]
 }
 

@@ -186,9 +186,9 @@ func (l *Ledger) tell(news host.SaveNews) {
 	}
 }
 
-// savesOf returns the room type's saves of one kind.
-func (l *Ledger) savesOf(kind host.SaveKind) []host.Save {
-	return slices.DeleteFunc(slices.Clone(l.room.Type.Saves), func(s host.Save) bool { return s.Kind != kind })
+// savesOf returns a room type's saves of one kind.
+func savesOf(t *host.Type, kind host.SaveKind) []host.Save {
+	return slices.DeleteFunc(slices.Clone(t.Saves), func(s host.Save) bool { return s.Kind != kind })
 }
 
 func namesOf(saves []host.Save) (names []string) {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/umpire/umpire/internal/host"
@@ -55,7 +56,7 @@ func (h *hold) end() {
 
 // load takes the lease on an owner's saves, and reads them.
 func (l *Ledger) load(ctx context.Context, kind host.SaveKind, owner storage.Owner, key string) (host.SaveData, *host.CloseError) {
-	k, saves := l.keeper, l.savesOf(kind)
+	k, saves := l.keeper, savesOf(l.room.Type, kind)
 	if len(saves) == 0 {
 		return nil, nil
 	}
@@ -69,7 +70,7 @@ func (l *Ledger) load(ctx context.Context, kind host.SaveKind, owner storage.Own
 	data, rows := host.SaveData{}, map[string]row{}
 	for _, save := range saves {
 		if why == nil {
-			data[save.Name], rows[save.Name], why = l.read(owner, save, lease.Values[save.Name])
+			data[save.Name], rows[save.Name], why = read(l.room.Log, owner, save, lease.Values[save.Name])
 		}
 	}
 	if why == nil {
@@ -80,6 +81,49 @@ func (l *Ledger) load(ctx context.Context, kind host.SaveKind, owner storage.Own
 		return nil, why
 	}
 	return data, nil
+}
+
+// Check returns why a user's saves could not be loaded for a room of a type, so that
+// they do not give up a seat for nothing. A nil promises no load, and a nil keeper always gives it.
+func (k *Keeper) Check(ctx context.Context, kind *host.Type, user string) *host.CloseError {
+	saves, owner := savesOf(kind, host.AccountSave), storage.Account(user)
+	if k == nil || len(saves) == 0 {
+		return nil
+	}
+	k.mu.Lock()
+	behind := k.backlog >= maxBacklog
+	k.mu.Unlock()
+	if behind {
+		return errBehind
+	}
+	values, why := k.readAll(ctx, owner)
+	for _, save := range saves {
+		if why == nil {
+			_, _, why = read(k.Log, owner, save, values[save.Name])
+		}
+	}
+	return why
+}
+
+// readAll reads an owner's saves without a lease.
+func (k *Keeper) readAll(ctx context.Context, owner storage.Owner) (values map[string]storage.Value, why *host.CloseError) {
+	err := k.callTwice(ctx, func(ctx context.Context) (err error) {
+		values, err = k.Store.Read(ctx, owner)
+		return err
+	})
+	return values, k.refusal(err)
+}
+
+// refusal explains a failed call of the store to a client.
+func (k *Keeper) refusal(err error) *host.CloseError {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, storage.ErrInvalid):
+		k.Log.Error("saves cannot be kept under this name", "error", err)
+		return errBroken
+	}
+	return errDown
 }
 
 // begin lists a hold before its lease can exist, so that the server never denies holding one that it is about to use.
@@ -102,14 +146,8 @@ func (k *Keeper) acquire(ctx context.Context, claim storage.Claim) (lease storag
 			return err
 		})
 		held, isHeld := errors.AsType[*storage.HeldError](err)
-		switch {
-		case err == nil:
-			return lease, nil
-		case errors.Is(err, storage.ErrInvalid):
-			k.Log.Error("saves cannot be kept under this name", "error", err)
-			return lease, errBroken
-		case !isHeld:
-			return lease, errDown
+		if !isHeld {
+			return lease, k.refusal(err)
 		}
 		dead, alive := false, false
 		for _, other := range held.By {
@@ -141,12 +179,12 @@ func (k *Keeper) callTwice(ctx context.Context, f func(context.Context) error) e
 }
 
 // read returns this build's JSON of a stored value, or of the initial one if nothing is stored.
-func (l *Ledger) read(owner storage.Owner, save host.Save, stored storage.Value) ([]byte, row, *host.CloseError) {
+func read(log *slog.Logger, owner storage.Owner, save host.Save, stored storage.Value) ([]byte, row, *host.CloseError) {
 	data, r, err := readValue(save, stored)
 	if err == nil {
 		return data, r, nil
 	}
-	l.room.Log.Error("a save cannot be loaded, and is left as it is", "owner", owner, "error", err)
+	log.Error("a save cannot be loaded, and is left as it is", "owner", owner, "error", err)
 	if stored.Version > save.Version {
 		return nil, r, errNewer
 	}
