@@ -26,6 +26,7 @@ import (
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
+	"github.com/umpire/umpire/internal/queue"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/travel"
@@ -56,6 +57,7 @@ type Server struct {
 	bans      *admission.Bans
 	gate      *admission.Gate
 	travel    *travel.Agent
+	queue     *queue.Service
 	inspector *inspector.Inspector // nil while it is off
 	own       ownRoutes
 	store     database
@@ -117,6 +119,7 @@ func (s *Server) assemble(types rooms.Types) {
 		Directory: s.directory, Saves: s.saves, Scores: s.store.scores, Inspector: s.inspector, Log: log,
 	})
 	s.travel = travel.New(types, s.rooms, s.directory)
+	s.queue = queue.New(queue.Config{Exchange: s.directory.Exchange(), Directory: s.directory, Log: log})
 	s.listing = rooms.NewListing(types, s.directory)
 	s.bans = &admission.Bans{Directory: s.directory, Rooms: s.rooms, GuestBan: s.limits.GuestBan, Log: log}
 	s.gate = admission.New(admission.Config{
@@ -133,7 +136,9 @@ func (s *Server) start() {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	tasks.Go(func() { s.gate.RecheckSeats(ctx) })
+	tasks.Go(func() { s.queue.Run(ctx) })
 	if s.inspector != nil {
+		s.inspector.ShowQueues(s.queue.Figures)
 		tasks.Go(func() {
 			s.inspector.Serve(ctx, rooms.Inspected{Table: s.rooms, Upgrader: s.upgrader}, admission.Operator{Bans: s.bans, Addresses: s.addresses}, s.config.Metrics)
 		})

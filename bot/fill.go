@@ -21,6 +21,8 @@ type Fill struct {
 	Players int
 	// Setup gives each new bot its behaviour, through OnStep and the other callbacks.
 	Setup func(*Client)
+	// Wait, if set, holds back new bots for as long as it returns true, as while people are on their way.
+	Wait func() bool
 	// Yield chooses which bot gives way, as for keeping teams even. It is asked again for as long
 	// as its choice may not leave. By default it is the newest that may.
 	Yield func(bots []*game.Player) *game.Player
@@ -77,7 +79,7 @@ func (f *filler) update() {
 		f.retry = 0
 	}
 	switch {
-	case len(f.seated) < wanted && now >= f.retryAt && (decided || f.retry == 0):
+	case len(f.seated) < wanted && now >= f.retryAt && (decided || f.retry == 0) && (f.Wait == nil || !f.Wait()):
 		b := Seat(f.room, nil)
 		f.seated = append(f.seated, b)
 		if f.Setup != nil {

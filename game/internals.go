@@ -1,8 +1,11 @@
 package game
 
 import (
+	"encoding/json"
+
 	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -27,6 +30,10 @@ func Internals(host.Door) interface {
 	Board(*Leaderboard) boards.Spec
 	// Standings converts an answer about a leaderboard.
 	Standings([]boards.Entry, error) ([]Standing, error)
+	// MaxPlayers returns that of a room's type.
+	MaxPlayers(*Room) int
+	// Ask puts a question to a room's server, and has then called with the answer before a later tick.
+	Ask(r *Room, method string, question any, then func(answer []byte, err error))
 } {
 	return internals{}
 }
@@ -44,4 +51,10 @@ func (internals) Board(b *Leaderboard) boards.Spec { return b.spec }
 
 func (internals) Standings(entries []boards.Entry, err error) ([]Standing, error) {
 	return standings(entries, err)
+}
+
+func (internals) MaxPlayers(r *Room) int { return r.kind.MaxPlayers }
+
+func (internals) Ask(r *Room, method string, question any, then func([]byte, error)) {
+	ask(r, exchange.Method[any, json.RawMessage](method), question, func(answer json.RawMessage, err error) { then(answer, err) })
 }

@@ -61,7 +61,8 @@ type Inspector struct {
 	log      *slog.Logger
 	listener net.Listener
 	types    map[string]*totals // fixed by Listen
-	closes   counters           // by the code's name
+	queues   func() Queues
+	closes   counters // by the code's name
 }
 
 // Listen opens the listener for a server that has the room types. It refuses
@@ -118,6 +119,7 @@ func (in *Inspector) routes(metrics Exporter) http.Handler {
 		"GET /metrics":              in.metricsHandler(metrics),
 		"GET /api/server":           in.serveServer,
 		"GET /api/cluster":          in.serveCluster,
+		"GET /api/queues":           in.serveQueues,
 		"GET /api/rooms/{id}":       in.serveRoom,
 		"POST /api/rooms/{id}/kick": in.kick,
 		"GET /api/players":          in.searchPlayers,

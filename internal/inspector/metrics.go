@@ -24,6 +24,7 @@ type Figures struct {
 	State
 	Types  map[string]TypeFigures // by the room type's name
 	Closes map[string]uint64      // by the code's name
+	Queues Queues
 }
 
 // TypeFigures are the totals of one room type.
@@ -38,6 +39,7 @@ type TypeFigures struct {
 
 func (in *Inspector) figures() Figures {
 	all := Figures{State: in.source.State(), Types: map[string]TypeFigures{}, Closes: maps.Collect(in.closes.all())}
+	all.Queues = in.queues()
 	for name, t := range in.types {
 		all.Types[name] = t.figures()
 	}

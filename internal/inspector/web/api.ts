@@ -36,6 +36,21 @@ export interface Saves {
   oldestSeconds: number;
 }
 
+export interface Queue {
+  waiting: number;
+  longestSeconds: number;
+  freeSeats: number;
+  matched: number;
+  waitSeconds: number;
+  matches: number;
+}
+
+export interface Queues {
+  queues: Record<string, Queue> | null;
+  passes: number;
+  passSeconds: number;
+}
+
 export interface Cluster {
   nodes: { id: string; url: string; ready: boolean; maxRooms: number; types: Record<string, string> | null }[];
   rooms: Listing[];

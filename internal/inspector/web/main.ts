@@ -4,12 +4,14 @@ import { buttons, byId, type Cell, each, figures, make, table, write } from "./d
 import { age, Recent, seats, suspicion, traffic, traits } from "./format.ts";
 import { refreshPlayers } from "./players.ts";
 import { poll } from "./poll.ts";
+import { refreshQueues } from "./queues.ts";
 import { RoomView } from "./room.ts";
 
 /** What the page can show in place of a room, by the name in its address: the gap between refreshes in ms, and how. */
 const VIEWS = {
   search: [2000, refreshPlayers],
   bans: [5000, refreshBans],
+  queues: [1000, refreshQueues],
   cluster: [1000, refreshCluster],
 } as const;
 

@@ -1,0 +1,73 @@
+package matchmaking
+
+import (
+	"slices"
+	"time"
+
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/queue"
+)
+
+// A ticket is one search. Its room has the last word on it: whatever the servers offer, it moves once or not at all.
+type ticket struct {
+	id         string // a new one for each offer that may come
+	line       *line
+	players    []*game.Player
+	size       int // more than the players while they are coming back from a match
+	rating     float64
+	properties map[string]string
+	choices    []string
+	began      time.Duration // in the room's time
+
+	was      string // its id in a match that was called off
+	front    bool
+	moving   bool
+	failures int
+}
+
+func (t *ticket) waited() time.Duration { return t.line.room.Now() - t.began }
+
+func (t *ticket) state() SearchState {
+	switch {
+	case t.moving:
+		return Found
+	case len(t.players) < t.size || slices.ContainsFunc(t.players, (*game.Player).Stalled):
+		return Paused
+	}
+	return Searching
+}
+
+// update tells the server and the players of a change.
+func (t *ticket) update() {
+	t.line.changed = true
+	t.show()
+}
+
+func (t *ticket) show() {
+	in := t.line
+	progress := SearchProgress{
+		State: t.state(), Queue: in.rules.Name, Waited: int32(t.waited().Seconds()), Front: t.front,
+		Typical: int32(in.progress.Typical.Round(time.Second).Seconds()), Players: int32(max(in.progress.Players, t.size)),
+	}
+	if in.queue.Rating != nil {
+		progress.Spread = float32(in.rules.Reach(t.waited()))
+	}
+	for _, p := range t.players {
+		Progress.Set(p, progress)
+	}
+}
+
+// list returns the tickets that can be matched now.
+func (in *line) list() (tickets []queue.Ticket) {
+	for _, t := range in.tickets {
+		if t.state() != Searching {
+			continue
+		}
+		listed := queue.Ticket{ID: t.id, Rating: t.rating, Choices: t.choices, Waited: t.waited(), Front: t.front}
+		for _, p := range t.players {
+			listed.Users = append(listed.Users, p.User)
+		}
+		tickets = append(tickets, listed)
+	}
+	return tickets
+}
