@@ -1,0 +1,158 @@
+// Package queueing has bots on real sockets search for matches all at once, on three
+// nodes and Redis, and kills the node that makes the matches when a third of them play.
+package queueing
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/umpire/umpire/internal/loopback"
+)
+
+// The bounds of a run's players. Each takes a file descriptor in the benchmark's process.
+const MinPlayers, MaxPlayers = 30, 50_000
+
+const (
+	nodeCount   = 3
+	joinsAtOnce = 512
+	// searchTime is how long after the first search everyone must be playing.
+	searchTime = 3 * time.Minute
+	// idleTime is how long those who stay then sit, for a second match to show.
+	idleTime = 8 * time.Second
+)
+
+// A cluster is the nodes, and what they have reported.
+type cluster struct {
+	nodes  []*loopback.Process
+	killed atomic.Int32  // a node's number
+	dead   chan struct{} // closed when all its reports are in
+
+	mu         sync.Mutex
+	nodeOf     map[string]int // each room's
+	starts     []start
+	passes     []pass
+	matchmaker int // the number of the node that last ran a pass
+}
+
+// Run runs the benchmark. The program must call [Serve] when it is started again with the arguments and a node's number.
+func Run(ctx context.Context, players int, seed uint64, args ...string) (Result, error) {
+	redis, err := loopback.Redis(ctx)
+	if err != nil {
+		return Result{}, fmt.Errorf("starting Redis (Debian's package is redis-server): %w", err)
+	}
+	defer redis.Kill()
+	c := &cluster{nodeOf: map[string]int{}, dead: make(chan struct{})}
+	for number := 1; number <= nodeCount; number++ {
+		out, in := io.Pipe()
+		defer in.Close()
+		go c.read(number, out)
+		node, err := loopback.Node(ctx, redis.Addr, in, append(args, strconv.Itoa(number))...)
+		if err != nil {
+			return Result{}, err
+		}
+		defer node.Kill()
+		c.nodes = append(c.nodes, node)
+	}
+
+	groups := newGroups(seed, players)
+	c.play(ctx, groups, players)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	result := judge(groups, c.starts, c.passes, int(c.killed.Load()))
+	result.Seed = seed
+	if c.killed.Load() == 0 && !result.Failed() {
+		return result, errors.New("no node was killed, because none reported a pass")
+	}
+	return result, ctx.Err()
+}
+
+func (c *cluster) read(number int, out io.Reader) {
+	for lines := bufio.NewScanner(out); lines.Scan(); {
+		var r report
+		if json.Unmarshal(lines.Bytes(), &r) != nil {
+			fmt.Fprintf(os.Stderr, "node %d: %s\n", number, lines.Text())
+		}
+		c.mu.Lock()
+		if r.Opened != "" {
+			c.nodeOf[r.Opened] = number
+		}
+		if r.Start != nil {
+			c.starts = append(c.starts, *r.Start)
+		}
+		if r.Pass != nil {
+			c.passes, c.matchmaker = append(c.passes, *r.Pass), number
+		}
+		c.mu.Unlock()
+	}
+}
+
+func (c *cluster) urls() (alive []string) {
+	for i, node := range c.nodes {
+		if int32(i+1) != c.killed.Load() {
+			alive = append(alive, node.URL())
+		}
+	}
+	return alive
+}
+
+func (c *cluster) killMatchmaker() {
+	c.mu.Lock()
+	number := c.matchmaker
+	c.mu.Unlock()
+	if number > 0 {
+		c.killed.Store(int32(number))
+		c.nodes[number-1].Kill()
+		close(c.dead)
+	}
+}
+
+func (c *cluster) wasKilled(room string) bool {
+	killed := int(c.killed.Load())
+	if killed == 0 {
+		return false
+	}
+	<-c.dead
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.nodeOf[room] == killed
+}
+
+func (c *cluster) play(ctx context.Context, groups []*group, players int) {
+	ctx, cancel := context.WithCancel(ctx)
+	var playing atomic.Int64
+	kill := sync.OnceFunc(c.killMatchmaker)
+	all := &crowd{
+		urls: c.urls, killed: c.wasKilled,
+		joining: make(chan struct{}, joinsAtOnce), begin: make(chan struct{}),
+		playing: func(more int) {
+			if playing.Add(int64(more)) >= int64(players/3) {
+				kill()
+			}
+		},
+	}
+	all.seated.Add(len(groups))
+	all.settled.Add(len(groups))
+	var running sync.WaitGroup
+	for _, g := range groups {
+		running.Go(func() { all.play(ctx, g) })
+	}
+	all.seated.Wait()
+	close(all.begin)
+	defer time.AfterFunc(searchTime, cancel).Stop()
+	all.settled.Wait()
+	select {
+	case <-time.After(idleTime):
+	case <-ctx.Done():
+	}
+	cancel()
+	running.Wait()
+}
