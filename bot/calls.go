@@ -62,8 +62,8 @@ func (c *Client) repeatCalls() {
 
 // progress is what a resuming client tells the server.
 func (c *Client) progress() wire.Progress {
-	if c.applied == 0 {
+	if c.applied.Mark() == 0 {
 		return wire.Progress{}
 	}
-	return wire.Progress{Tick: c.applied, NextCall: c.calls.last + 1}
+	return wire.Progress{Tick: c.applied.Tick, Early: c.applied.Early, NextCall: c.calls.last + 1}
 }

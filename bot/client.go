@@ -55,7 +55,7 @@ type Client struct {
 	clock   drawClock
 	uplink  uplink
 	calls   calls
-	applied uint64 // the tick of the last sync that was read to its end
+	applied wire.Progress // the last sync that was read to its end
 	writes  uint64
 
 	driven []*Entity
@@ -177,10 +177,10 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		if err := c.decoder.Decode(msg); err != nil {
 			return fmt.Errorf("malformed sync: %w", err)
 		}
-		if !c.synced || c.decoder.Tick != c.applied+uint64(c.welcome.FramesPerSync) {
+		if !c.synced || c.decoder.Early == 0 && c.decoder.Tick != c.applied.Tick+uint64(c.welcome.FramesPerSync) {
 			c.clock.first = c.timeOf(c.decoder.Tick)
 		}
-		c.applied = c.decoder.Tick
+		c.applied = wire.Progress{Tick: c.decoder.Tick, Early: c.decoder.Early}
 		c.applySync(now)
 		c.unsynced.end(now)
 		c.setStalled(!c.Joined())
@@ -209,7 +209,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		welcome.Schema = c.welcome.Schema
 	} else {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
-		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, 0
+		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, wire.Progress{}
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
 	}
 	if welcome.Guest != "" {

@@ -277,12 +277,15 @@ func (c *Conn) Until(ctx context.Context, done func() bool) error {
 func (c *Conn) await(ctx context.Context, s *socket) error {
 	interval, patience := dormantAfter, joinSilence+c.wait
 	if c.Joined() {
-		interval, patience = c.timeOf(uint64(c.welcome.FramesPerSync)), maxSilence+c.wait
+		interval, patience = c.syncInterval(), maxSilence+c.wait
+		if c.slow() {
+			interval = time.Second / slowUpdates
+		}
 	}
 	if s.interval != interval {
 		s.interval, s.steps = interval, time.Tick(interval)
 	}
-	if u := &c.uplink; c.synced && !u.moving && u.update.Len() > 0 { // no move will carry it, and in a slow room the next step is far off
+	if c.synced && !c.carried() && c.uplink.update.Len() > 0 { // no move will carry it, and in a slow room the next step is far off
 		c.Client.flush(time.Since(c.started), c.send, true)
 	}
 	crossed, lingered := c.crossing.waits()

@@ -22,10 +22,20 @@ const (
 type drawClock struct {
 	jitter   jitter.Estimator
 	started  bool
+	rough    bool // it has only an early sync to go by, which left some time after its tick
 	offset   time.Duration
 	slewedAt time.Duration
 	drawing  time.Duration
 	first    time.Duration // of the syncs since any were skipped; nothing is drawn across those
+}
+
+// add takes a sync's transit time.
+func (d *drawClock) add(transit time.Duration, rough bool) {
+	if d.rough {
+		d.jitter, d.started = jitter.Estimator{}, false
+	}
+	d.rough = rough
+	d.jitter.Add(transit)
 }
 
 func (d *drawClock) advance(now, syncInterval time.Duration) {
@@ -71,6 +81,12 @@ func (e *Entity) record(tick uint64) {
 	if !e.held.HasTrack {
 		e.count = 0
 		return
+	}
+	if e.client.decoder.Early > 0 {
+		if !e.held.Restarted {
+			return
+		}
+		e.count = 0 // it is drawn there at once
 	}
 	if e.ring == nil {
 		e.ring = make([]sample, e.client.syncsKept())

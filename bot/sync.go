@@ -13,7 +13,10 @@ func (c *Client) applySync(now time.Duration) {
 	d := c.decoder
 	first := !c.synced
 	c.synced = true
-	c.clock.jitter.Add(now - c.timeOf(d.Tick))
+	if first || d.Early == 0 {
+		c.clock.add(now-c.timeOf(d.Tick), d.Early > 0)
+	}
+	older := len(c.agenda.waiting)
 	if c.uplink.dormant(now) { // no frame has moved the drawing on
 		c.clock.advance(now, c.syncInterval())
 	}
@@ -67,7 +70,10 @@ func (c *Client) applySync(now time.Duration) {
 		c.tellAll()
 		return
 	}
-	c.agenda.hurry(func(n *news) bool { return !c.waits(n) })
+	for i := older; d.Early > 0 && i < len(c.agenda.waiting); i++ { // it has no moment to be drawn at
+		c.agenda.waiting[i].urgent = true
+	}
+	c.agenda.hurry(func(n *news) bool { return n.urgent || !c.waits(n) })
 	c.tellDue()
 }
 

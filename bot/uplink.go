@@ -17,6 +17,8 @@ const (
 	awayAfter = 360 * time.Millisecond
 	// While a sync comes in parts, the client says so every reportEvery, and allows partWait more silence than usual.
 	reportEvery, partWait = time.Second, 10 * time.Second
+	// slowUpdates is about how many updates a second a client that moves sends to a slow room.
+	slowUpdates = 20
 	// updateOverhead is room in an update for the ack and steps around its ops.
 	updateOverhead = 80
 )
@@ -85,8 +87,21 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 	if u.update.Len() == 0 && u.acked != c.Tick() && (u.urgent || u.resync || now-u.flushedAt >= ackEvery) {
 		c.ack()
 	}
-	c.flush(now, send, !u.moving || u.unsentSteps >= c.welcome.FramesPerSync)
+	c.flush(now, send, !c.carried() || u.unsentSteps >= c.stepsPerUpdate())
 }
+
+func (c *Client) slow() bool { return wire.Slow(c.welcome.TickRate, c.welcome.FramesPerSync) }
+
+// stepsPerUpdate returns how many moves go together. A call waits behind them, so in a slow room they are few.
+func (c *Client) stepsPerUpdate() int {
+	if c.slow() {
+		return (c.welcome.TickRate + slowUpdates - 1) / slowUpdates
+	}
+	return c.welcome.FramesPerSync
+}
+
+// carried reports whether moves will soon carry what waits.
+func (c *Client) carried() bool { return c.uplink.moving && (c.uplink.unsentSteps > 0 || !c.slow()) }
 
 // keepAlive is what a page does between frames: it acknowledges the newest sync
 // if no update has gone for a while, and sends what no move will soon carry.
@@ -104,7 +119,7 @@ func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
 	if due && u.acked != c.Tick() {
 		c.ack()
 	}
-	c.flush(now, send, due || dormant || !u.moving)
+	c.flush(now, send, due || dormant || !c.carried())
 }
 
 // tend looks after the link, and reports whether there is a room to play in.

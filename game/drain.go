@@ -14,6 +14,9 @@ func (c controls) Drain(left time.Duration) {
 		return
 	}
 	c.draining, c.drainEnds = true, c.Now()+left
+	if c.core.Early.Begun { // that tick's time has yet to come
+		c.drainEnds -= c.core.Seat.Delta
+	}
 	if c.drained() {
 		c.Close(host.ErrShutdown)
 		return

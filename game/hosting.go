@@ -48,14 +48,8 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 
 	systems.Install(r.core, &r.systems)
 	r.systems.Add("scripts", systems.Gameplay, r.runScripts)
-	r.systems.Wrap(func(name string, run func()) {
-		if r.host.Time != nil {
-			r.host.Time(name, run)
-		} else {
-			run()
-		}
-		r.settle()
-	})
+	r.systems.Wrap(r.runSystem)
+	r.core.Early.Systems.Wrap(r.runSystem)
 	r.survive(func() { // so that what Setup began before a fault is closed too
 		if kind.Setup != nil {
 			kind.Setup(r)
@@ -67,6 +61,15 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 		controls{r}.Close(r.failure)
 	}
 	return controls{r}
+}
+
+func (r *Room) runSystem(name string, run func()) {
+	if r.host.Time != nil {
+		r.host.Time(name, run)
+	} else {
+		run()
+	}
+	r.settle()
 }
 
 func (c controls) Status() host.Status { return c.status }
@@ -100,7 +103,7 @@ func (c controls) Step() {
 		return
 	}
 	c.settle() // for what posted functions attached
-	c.core.Tick++
+	c.core.BeginTick()
 	if c.FramesUntilSync() == 0 {
 		c.core.Ending = c.ending()
 	}
@@ -111,6 +114,18 @@ func (c controls) Step() {
 	} else if c.drained() {
 		c.Close(host.ErrShutdown)
 	}
+}
+
+func (c controls) Stir() { c.core.BeginEarly() }
+
+func (c controls) Wake() {
+	if c.status.Closed != nil || !c.core.Listen() {
+		return
+	}
+	c.core.BeginEarly()
+	c.settle()
+	c.core.Early.Systems.Run()
+	c.saves.endTick()
 }
 
 // ending returns why this tick's sync is the room's last, or nil.

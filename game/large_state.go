@@ -15,7 +15,7 @@ const (
 
 // measured remembers the properties that were charged for in a sync, since each goes out only once.
 type measured struct {
-	sync    uint64 // its tick
+	after   wire.Mark // the sync before
 	values  map[valueKey]bool
 	scratch []byte
 }
@@ -34,8 +34,8 @@ func (p *Prop[T]) chargeSet(s *Scope, value *T) {
 	default:
 		return
 	}
-	if sync := r.Tick() + uint64(r.FramesUntilSync()); m.sync != sync {
-		m.sync = sync
+	if after := r.core.Early.Mark(); m.after != after {
+		m.after = after
 		clear(m.values)
 	}
 	key := valueKey{s.entity, p.message.Name}

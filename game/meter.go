@@ -52,6 +52,11 @@ func (m *meter) due(c *Call) time.Duration {
 	return due
 }
 
+// spare reports whether a call is on time, or leaves half of the burst.
+func (m *meter) spare(c *Call) bool {
+	return m.due(c)-c.call.Clock <= m.early/m.interval/2*m.interval
+}
+
 func (m *meter) object(c *Call, _ any) *objection {
 	wait := m.due(c) - m.early - c.call.Clock
 	if wait <= 0 {

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -66,6 +68,14 @@ func (h *handler) refuse(c *Call, o *objection) {
 		c.call.Player.SparedUntil = h.scope.room.Now() + time.Second
 	}
 	c.call.Player.FailWith(c.call.Number, cmp.Or(o.failure, core.Failure{Code: o.code, Message: message}))
+}
+
+func (h *handler) spare(p *core.Player, clock time.Duration) bool {
+	c := &Call{Player: h.scope.room.playerOf(p), call: &core.Call{Entry: &seat.Entry{Clock: clock}}, scope: h.scope}
+	return !slices.ContainsFunc(h.checksOf(c.Player), func(k check) bool {
+		m, metered := k.(*meter)
+		return metered && !m.spare(c)
+	})
 }
 
 func (h *handler) checksOf(p *Player) []check {
@@ -140,6 +150,7 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 	for _, rule := range rules {
 		rule.apply(h)
 	}
+	h.Spare = h.spare
 	h.Run = func(call *core.Call) {
 		if d.aimed && call.Player.Seat.MadeBefore(call.Number) {
 			call.Player.Fail(call.Number, "stale", d.message.Name+": the link broke before the call arrived")

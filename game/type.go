@@ -24,6 +24,7 @@ import (
 	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/wire"
 )
 
 // None turns off a duration setting whose zero value means its default.
@@ -60,6 +61,9 @@ type Type struct {
 
 	TickRate      int // ticks a second; default 60
 	FramesPerSync int // ticks between syncs; default 2
+	// WaitForTick keeps a slow room, which has fewer than ten syncs a second, from acting between its ticks. By
+	// default its handlers and hooks run at once and what they did is sent at once, before any system has seen it.
+	WaitForTick bool
 
 	// Grace is the longest stall of a link that costs a player nothing. Default
 	// 1 s. With None, updates apply as they arrive and only the sync-frame limit checks server time.
@@ -108,6 +112,7 @@ func (t Type) compile() (*host.Type, error) {
 			TickRate: t.TickRate, FramesPerSync: t.FramesPerSync, Delta: time.Second / time.Duration(t.TickRate),
 			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0),
 		},
+		Prompt:         wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
 		ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}
@@ -117,7 +122,7 @@ func (t Type) compile() (*host.Type, error) {
 		ServerMade:     t.ServerMade,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants,
-		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0,
+		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0, Prompt: settings.Prompt,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
 }

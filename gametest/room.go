@@ -112,7 +112,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		option(&chosen)
 	}
 	r := &Room{Store: chosen.store, stage: stage{t: t}, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
-	r.step = r.Step
+	r.step = r.frame
 	setup := kind.Setup
 	kind.Setup = func(room *game.Room) {
 		r.Game = room
@@ -131,7 +131,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		t.Fatalf("no client could open a room with that metadata: %v", err)
 	}
 
-	r.rate = r.kind.TickRate
+	r.rate = r.kind.TickRate * framesPerTick(r.kind)
 	ctx, cancel := context.WithCancel(context.Background())
 	r.ctx = ctx
 	r.openLedger("", chosen.log)
@@ -176,16 +176,29 @@ func (r *Room) Elapsed() time.Duration { return r.now() }
 
 // Step runs one tick of the room, and then one frame of each client.
 // After a Hitch, the room runs all the ticks that it catches up.
+// A slow room and its clients also act some 60 times a second on the way to that tick. Run, Until and Join can stop there.
 //
 // A client sees what happens to an entity when it draws that moment. Sync, Run, Until
 // and Join end by showing the clients that have no Link all that has arrived, and Step does not.
 func (r *Room) Step() {
 	r.t.Helper()
+	for turns := r.runner.Turns(); r.runner.Turns() == turns; {
+		r.frame()
+	}
+}
+
+// frame is Step, or in a slow room one of the frames that make it up.
+func (r *Room) frame() {
+	r.t.Helper()
 	defer r.writeSaves() // after a panic too
 	defer r.writeScores()
 	r.passTime()
 	// The links round a tick's time down to a nanosecond, and the room's clock rounds it up.
-	for now := r.now() + time.Nanosecond; r.clock.Due(now); {
+	now := r.now() + time.Nanosecond
+	if !r.clock.Due(now) {
+		r.runner.Wake()
+	}
+	for r.clock.Due(now) {
 		r.runner.TickAt(&r.clock, now)
 	}
 	r.runClients()

@@ -116,7 +116,7 @@ func (s *Server) Rooms(kind game.Type) (open []*game.Room) {
 // Elapsed returns the simulated time from the server's start to the last step.
 func (s *Server) Elapsed() time.Duration { return s.world.now() }
 
-// Step lets one tick of the fastest room type pass, and then runs one frame of each client.
+// Step lets one tick of the fastest room type pass, or if one is slow at most 1/60 s, and then runs one frame of each client.
 func (s *Server) Step() {
 	s.world.t.Helper()
 	s.world.step()

@@ -3,6 +3,8 @@ package gametest
 import (
 	"time"
 
+	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/seat"
 )
 
@@ -13,6 +15,14 @@ type stage struct {
 	steps   uint64 // so far
 	step    func() // adds to steps, and runs the rooms and then the clients
 	clients []*Client
+}
+
+// framesPerTick returns how many steps of a stage make a tick. A slow room wakes, and its clients draw, between its ticks.
+func framesPerTick(kind *host.Type) int {
+	if !kind.Prompt {
+		return 1
+	}
+	return (runner.WakeRate + kind.TickRate - 1) / kind.TickRate
 }
 
 // now is the links' clock. It runs on after a room has closed.

@@ -55,7 +55,7 @@ func inBubble() (inside bool) {
 func newWorld(t TB, types rooms.Types) *world {
 	w := &world{stage: stage{t: t}, start: time.Now(), byID: map[string]*hosted{}}
 	for _, kind := range types {
-		w.rate = max(w.rate, kind.TickRate)
+		w.rate = max(w.rate, kind.TickRate*framesPerTick(kind))
 	}
 	w.step = w.advance
 	t.Cleanup(w.close)

@@ -11,6 +11,10 @@ import (
 // A Poller drives the sockets of one room, from that room's goroutine alone.
 // The zero value is ready to use. A socket that has ended leaves by itself.
 type Poller struct {
+	// OnArrival, unless nil, is called when a socket has a message or has ended, so that a room need not poll often.
+	// It runs on any goroutine, and must not block or use the socket. Set it before Add.
+	OnArrival func()
+
 	sockets  []*Socket
 	fast     fastPath
 	lastPoll time.Time
@@ -31,7 +35,8 @@ func (p *Poller) Add(s *Socket) {
 		return
 	}
 	p.sockets = append(p.sockets, s)
-	if s.open() && !p.fast.adopt(s) {
+	s.onArrival = p.OnArrival
+	if s.open() && (p.OnArrival != nil || !p.fast.adopt(s)) {
 		s.startGoroutines()
 	}
 }

@@ -141,6 +141,8 @@ func (s *Socket) readLoop() {
 			s.mu.Unlock()
 			time.Sleep(discardPause)
 			s.mu.Lock()
+		} else if s.open() && !s.in.empty() {
+			s.announce()
 		}
 	}
 }

@@ -62,6 +62,7 @@ type Socket struct {
 	writeEnded bool // nothing more can be written
 	released   bool // the connection is closed
 	afterEnd   []func()
+	onArrival  func() // its Poller's
 }
 
 func newSocket(u *Upgrader) *Socket {
@@ -200,6 +201,7 @@ func (s *Socket) writeControl(opcode int, payload []byte) {
 // needs nothing more from the room.
 func (s *Socket) end(code int) {
 	s.code = code
+	s.announce()
 	if cap(s.out.buf) > maxParting {
 		s.out.dropWritten()
 	}
@@ -218,6 +220,13 @@ func (s *Socket) end(code int) {
 	s.startGoroutines()
 	s.canRead.Signal()
 	s.canWrite.Signal()
+}
+
+// announce tells a Poller that wants to know that there is something to receive, or that the socket has ended.
+func (s *Socket) announce() {
+	if s.onArrival != nil {
+		s.onArrival()
+	}
 }
 
 // loseLink notes that reading failed.

@@ -2,11 +2,13 @@ package systems
 
 import (
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/seat"
 )
 
 // joins seats players, and notices when they stall, drop or leave.
@@ -92,6 +94,10 @@ func (s *joins) join(i int) {
 		return
 	}
 	p := s.AddPlayer(j)
+	p.Seat.Timeline.Spare = func(call *seat.Entry, clock time.Duration) bool {
+		handler := s.Handler(call.Entity, call.Index)
+		return handler == nil || handler.Spare(p, clock)
+	}
 	s.connect(p, j)
 	s.Game.Joined(p, j)
 }
@@ -109,7 +115,7 @@ func (s *joins) resume(i int) {
 		return
 	}
 	s.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
-	s.Encoder.Rewind(p.Viewer, j.Progress.Tick)
+	s.Encoder.Rewind(p.Viewer, j.Progress.Mark())
 	if p.Seat.Rewind(j.Progress) {
 		p.Caller++
 	}

@@ -10,12 +10,7 @@ import (
 
 // newOwnerUpdates returns the system that reads what clients sent, and releases what is due on each timeline.
 func newOwnerUpdates(room *core.Room, referee *movement.Referee) func() {
-	window := func(call *seat.Entry) time.Duration {
-		if handler := room.Handler(call.Entity, call.Index); handler != nil {
-			return handler.Window
-		}
-		return 0
-	}
+	window := windowIn(room)
 	return func() {
 		referee.Prepare()
 		for _, p := range room.Players {
@@ -25,5 +20,26 @@ func newOwnerUpdates(room *core.Room, referee *movement.Referee) func() {
 			}
 			p.Seat.Release(window)
 		}
+	}
+}
+
+// newEarlyUpdates is newOwnerUpdates between two ticks, once the room has read what clients sent. No move is due then.
+func newEarlyUpdates(room *core.Room) func() {
+	window := windowIn(room)
+	return func() {
+		for _, p := range room.Players {
+			if p.Seat.Timeline.Acting() {
+				p.Seat.Release(window)
+			}
+		}
+	}
+}
+
+func windowIn(room *core.Room) seat.Window {
+	return func(call *seat.Entry) time.Duration {
+		if handler := room.Handler(call.Entity, call.Index); handler != nil {
+			return handler.Window
+		}
+		return 0
 	}
 }

@@ -1,6 +1,7 @@
 package systems
 
 import (
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
@@ -33,6 +34,18 @@ func newReplication(room *core.Room, referee *movement.Referee) *replication {
 }
 
 func (s *replication) run() {
+	switch {
+	case s.FramesUntilSync() == 0:
+		s.sync()
+	case s.Prompt && (s.Early.Stirred || slices.ContainsFunc(s.Players, answering)):
+		s.syncEarly()
+	}
+}
+
+func answering(p *core.Player) bool { return p.Seat.Answering() }
+
+func (s *replication) sync() {
+	s.Early.After, s.Early.Count = s.Tick, 0
 	s.surveyOwners()
 	for _, p := range s.Players {
 		if !p.Seat.Ended() && s.Ending == nil {
@@ -52,14 +65,7 @@ func (s *replication) run() {
 		}
 	}
 
-	s.Encoder.Begin()
-	s.surveyWorld()
-	for _, p := range s.Players {
-		if eye := s.Eye(p); eye != nil {
-			s.Encoder.LookFrom(p.Viewer, *eye)
-		}
-	}
-	s.Encoder.End()
+	s.describe()
 
 	checksum := s.Now() >= s.nextChecksum
 	if checksum {
@@ -73,6 +79,58 @@ func (s *replication) run() {
 			s.Encoder.Interrupt(p.Viewer)
 		}
 	}
+}
+
+// syncEarly sends what has changed to those whom it concerns. Checksums and last syncs wait for a regular one.
+func (s *replication) syncEarly() {
+	s.Settle()
+	s.Early.Count++ // ticks and wakes bound it
+	s.surveyOwners()
+	for _, p := range s.Players {
+		switch {
+		case p.Seat.Dismissed():
+		case p.Seat.Ended():
+			s.Encoder.Interrupt(p.Viewer)
+		default:
+			s.Tidy(p)
+			if p.Seat.NextEarly(s.Early.After, s.Early.Count) != seat.Changes {
+				s.Encoder.Interrupt(p.Viewer)
+			}
+			s.Encoder.SetTeam(p.Viewer, uint16(s.Team(p.Entity)))
+		}
+	}
+	s.referee.Send()
+	s.describe()
+
+	for _, p := range s.Players {
+		if p.Seat.Ended() || !p.Seat.InStep() {
+			s.Encoder.Interrupt(p.Viewer)
+			continue
+		}
+		s.message = s.Encoder.AppendHeader(s.message[:0], p.Viewer, s.Early.After)
+		empty := len(s.message)
+		s.message = s.Encoder.Append(s.message[:0], p.Viewer, s.Early.After, false)
+		// Even an empty one would tell a player when others act unseen.
+		if len(s.message) > empty || p.Seat.HasNews() {
+			s.message = p.Seat.Send(s.message)
+			s.noteSize(len(s.message))
+		}
+	}
+}
+
+// describe shows the encoder the world, and where each player looks from.
+func (s *replication) describe() {
+	s.Encoder.BeginEarly(s.Early.Count)
+	s.surveyWorld()
+	// With no grace period, only a sync frame's limit keeps an owner from darting out for a look.
+	unchecked := s.Early.Count > 0 && s.Seat.Grace == 0
+	for _, p := range s.Players {
+		if eye := s.Eye(p); eye != nil && !(unchecked && p.Viewer.Looking()) {
+			s.Encoder.LookFrom(p.Viewer, *eye)
+		}
+	}
+	s.Encoder.End()
+	s.NoteSync()
 }
 
 // part sends a dismissed player's last sync and closes their link. It leaves the sync with the host, in case the link has failed.

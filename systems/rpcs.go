@@ -25,6 +25,10 @@ func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
 }
 
 func (s *dispatch) run() {
+	if len(s.calls) > 0 && !s.Early.Begun { // they waited for a tick, but their answers need not wait for a sync
+		s.Stir()
+		defer s.Settle()
+	}
 	for i := range s.calls {
 		if call := &s.calls[i]; !call.Player.Seat.Ended() {
 			s.dispatch(call)

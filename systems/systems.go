@@ -18,21 +18,30 @@ const (
 	RPCs         = 500 // handlers run, unless a later write or destroy by the caller needed one run in Validation
 	Gameplay     = 600 // timers, scripts' updates and, by default, a game's systems
 	History      = 700 // on sync frames, transforms are recorded for lag compensation
-	Replication  = 800 // on sync frames, clients are told
+	Replication  = 800 // on sync frames, and early in a slow room, clients are told
 )
 
 // Install adds the built-in systems to a room. Package game calls it.
 func Install(room *core.Room, schedule *ecs.Schedule) {
 	referee := movement.NewReferee(room)
 	rpcs := &dispatch{Room: room, referee: referee}
+	joins, validation, replication := newJoins(room), newValidation(room, referee, rpcs), newReplication(room, referee)
 
-	schedule.Add("joins", Joins, newJoins(room).run)
+	schedule.Add("joins", Joins, joins.run)
 	schedule.Add("level", OwnerUpdates, room.RefreshLevel)
 	schedule.Add("owner updates", OwnerUpdates, newOwnerUpdates(room, referee))
-	schedule.Add("validation", Validation, newValidation(room, referee, rpcs).run)
+	schedule.Add("validation", Validation, validation.run)
 	schedule.Add("speed limit", SpeedLimit, newSpeedLimit(room, referee))
 	schedule.Add("rpcs", RPCs, rpcs.run)
 	schedule.Add("forces", History-1, newForces(referee))
 	schedule.Add("history", History, room.OnSync(newHistory(room)))
-	schedule.Add("replication", Replication, room.OnSync(newReplication(room, referee).run))
+	schedule.Add("replication", Replication, replication.run)
+
+	early := &room.Early.Systems
+	early.Add("joins", Joins, joins.run)
+	early.Add("level", OwnerUpdates, room.RefreshLevel)
+	early.Add("owner updates", OwnerUpdates, newEarlyUpdates(room))
+	early.Add("validation", Validation, validation.run)
+	early.Add("rpcs", RPCs, rpcs.run)
+	early.Add("replication", Replication, replication.syncEarly)
 }

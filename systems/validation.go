@@ -36,7 +36,9 @@ func (s *validation) run() {
 	}
 	clear(s.acting)
 	s.acting = s.acting[:0]
-	s.referee.Travel()
+	if !s.Early.Begun {
+		s.referee.Travel()
+	}
 	s.writes.RunRules()
 }
 

@@ -19,6 +19,7 @@ export class Clock {
   #count = 0;
   #offset = Infinity;
   #slewedAt = 0;
+  #rough = false;
 
   /** The interval is the time between syncs. */
   constructor(interval: number) {
@@ -30,7 +31,13 @@ export class Clock {
     this.#count = 0;
   }
 
-  add(transit: number): void {
+  /** A rough sample is of an early sync, which left some time after its tick. It serves until the next. */
+  add(transit: number, rough = false): void {
+    if (this.#rough) {
+      this.#count = 0;
+      this.#offset = Infinity;
+    }
+    this.#rough = rough;
     this.#samples[this.#count++ % WINDOW] = transit;
     if (this.#count > REFRESH && this.#count % REFRESH) return;
     const sorted = this.#samples.slice(0, this.#count).sort();

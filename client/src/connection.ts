@@ -183,8 +183,8 @@ export class Connection {
     const { type, schema, version } = session
       ? { ...session.welcome, schema: session.welcome.fingerprint }
       : this.#options;
-    // A seat has a tick if another page was the last to play in it.
-    const tick = this.#seat?.tick;
+    // A seat has progress if another page was the last to play in it.
+    const progress = this.#seat?.progress;
     // A resume goes wherever its token says, so it carries no other secret.
     this.#guest = this.#seat ? undefined : guestKey(this.#mount, this.#options);
     const hello = {
@@ -193,8 +193,8 @@ export class Connection {
       guest: this.#guest,
       fresh: resume === false || undefined,
       resume: this.#seat?.token,
-      tick: tick ?? session?.applied,
-      nextCall: tick === undefined ? session?.requests.nextCall : undefined,
+      ...(progress ?? session?.applied),
+      nextCall: progress ? undefined : session?.requests.nextCall,
     };
     return utf8(JSON.stringify(hello));
   }

@@ -17,6 +17,8 @@ export class Delta {
   reports: Report[] = [];
   /** Whether the sync had a checksum that the state does not match. */
   mismatch = false;
+  /** Whether it is an early sync, which is shown at once and advances no transform. */
+  early = false;
 
   /** Notes a slot that changes. */
   touch(copy: Copy, slot: number): void {

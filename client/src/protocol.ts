@@ -40,6 +40,7 @@ export const TAG_EVENT = 14;
 export const TAG_REPLY = 15;
 export const TAG_FAILURE = 16;
 export const TAG_PONG = 17;
+export const TAG_EARLY = 18;
 export const TAG_MOTION = 32;
 
 export const HAS_POSITION = 1;
@@ -106,6 +107,13 @@ export interface Welcome {
   fingerprint: string;
   version?: string;
   schema: { slots: Slot[]; rpcs?: Message[]; events?: Message[]; inputs?: Message[] };
+}
+
+/** The last sync that a client applied, as the hello of a resume gives it. */
+export interface Progress {
+  tick: number;
+  /** Its number, if it was an early one. */
+  early?: number | undefined;
 }
 
 export interface Redirect {

@@ -193,7 +193,7 @@ export class Replica {
     copy.enteredAt = this.#playhead.newest;
     if (r.byte()) {
       copy.track = new Track();
-      copy.samples ??= new Samples(this.#playhead);
+      if (this.#delta.early || !copy.samples) copy.samples = new Samples(this.#playhead);
       r.skip(copy.track.readState(r.data, r.offset) - r.offset);
     } else {
       copy.track = copy.samples = undefined;
@@ -224,6 +224,7 @@ export class Replica {
   #advance(full: boolean): void {
     const held = this.#held;
     const sync = this.#playhead.newest;
+    const { early } = this.#delta;
     for (const copy of this.#fresh) if (copy.enteredAt !== sync) malformed("bad entity");
     this.#delta.added = [...this.#fresh];
     this.#delta.removed = [];
@@ -234,7 +235,7 @@ export class Replica {
       if (copy.groupCount) held[kept++] = copy;
       else this.#delta.removed.push(copy);
       if (!track) continue;
-      if ((copy.groupCount || (copy.destroyed && !full)) && copy.enteredAt !== sync) track.advance();
+      if (!early && (copy.groupCount || (copy.destroyed && !full)) && copy.enteredAt !== sync) track.advance();
       const teleports = values[wire.SLOT_TELEPORTS] as number | undefined;
       copy.samples?.record(track, values[wire.SLOT_SCALE] as Vec3 | undefined, teleports ?? 0);
     }

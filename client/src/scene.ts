@@ -65,10 +65,11 @@ export class Scene {
 
   /**
    * Takes a sync: adds, changes, reports and then removals. Until those, an entity can be looked up.
-   * What happened to an entity that is drawn in the past waits for that moment, unless `atOnce` is set.
+   * What happened to an entity that is drawn in the past waits for that moment, unless `atOnce` is set or the sync is early.
    */
   report(delta: Delta, time: number, atOnce: boolean): void {
     const { waiting } = this.agenda;
+    const older = waiting.length;
     for (const copy of delta.added) {
       const entity = this.wrap(copy);
       copy.told = [...copy.values];
@@ -96,7 +97,8 @@ export class Scene {
       for (const copy of delta.removed)
         waiting.push({ copy, time, tell: () => stage(copy), late: copy.values[SLOT_PLAYER] });
     }
-    this.agenda.hurry(({ copy, late }) => atOnce || !(late || copy.track) || this.#isOurs(copy));
+    if (delta.early) for (const news of waiting.slice(older)) news.urgent = true;
+    this.agenda.hurry(({ copy, late, urgent }) => atOnce || urgent || !(late || copy.track) || this.#isOurs(copy));
     this.joined = true;
   }
 

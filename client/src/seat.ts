@@ -1,5 +1,5 @@
 import type { JoinOptions } from "./options.ts";
-import type { Welcome } from "./protocol.ts";
+import type { Progress, Welcome } from "./protocol.ts";
 import { withStorage } from "./storage.ts";
 
 /** How many seats a tab remembers of one server and room type. Those of rooms that it never returns to make way. */
@@ -13,7 +13,7 @@ export interface Seat {
   url: string;
   token: string;
   /** The last sync that an earlier page applied. */
-  tick?: number;
+  progress?: Progress;
 }
 
 interface Saved extends Seat {
@@ -80,12 +80,12 @@ export class SeatStore {
       wish: this.#wish,
       name: byId || byInvite,
     };
-    this.#hold({ ...found, ...seat, id: `${room} ${player}`, room, invite, tick: 0, holder: PAGE });
+    this.#hold({ ...found, ...seat, id: `${room} ${player}`, room, invite, progress: { tick: 0 }, holder: PAGE });
   }
 
   /** Leaves the seat for another page or another join. */
-  release(tick = this.#held?.tick): void {
-    if (this.#held) this.#write(Object.assign(this.#held, { holder: 0, tick }));
+  release(progress = this.#held?.progress): void {
+    if (this.#held) this.#write(Object.assign(this.#held, { holder: 0, progress }));
   }
 
   /** Forgets the seat, unless it was released. */

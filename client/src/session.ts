@@ -46,7 +46,7 @@ export class Session {
   /** How many checksums have not matched. */
   desyncs = 0;
   /** For the hello of a resume: the last sync that was applied to its end. */
-  applied = 0;
+  applied: wire.Progress = { tick: 0 };
 
   readonly #host: Host;
   readonly #clock: Clock;
@@ -112,15 +112,21 @@ export class Session {
     const { stepper, playhead, welcome } = this;
     const first = !stepper.uplink;
     if (first && !full) malformed("no full state");
-    this.#tick = full ? r.uint() : this.#tick + welcome.framesPerSync;
-    playhead.push(this.#tick / welcome.tickRate);
-    const transit = this.#host.now() - playhead.newestTime;
+    if (full) this.#tick = r.uint();
+    // An early sync amends the last regular one, and has no time of its own.
+    const early = r.data[r.offset] === wire.TAG_EARLY ? r.byte() && r.uint() : undefined;
+    if (!full && !early) this.#tick += welcome.framesPerSync;
+    const transit = this.#host.now() - this.#tick / welcome.tickRate;
     if (first) this.#clock.restart();
-    this.#clock.add(transit);
+    if (first || !early) {
+      playhead.push(this.#tick / welcome.tickRate);
+      this.#clock.add(transit, !!early);
+    }
 
     const delta = this.#unreported ?? new Delta();
     this.#unreported = delta;
     delta.reports = [];
+    delta.early = !!early;
     this.#replica.apply(r, full, delta);
     if (full) this.solids.replace(this.#replica.copies.values());
     else this.solids.apply(delta);
@@ -132,7 +138,7 @@ export class Session {
     this.controls.prune(delta);
     this.#replica.commit(delta);
     this.#unreported = undefined;
-    this.applied = this.#tick;
+    this.applied = { tick: this.#tick, early };
     if (first) this.requests.repeat();
     if (full) this.#resyncing = false;
     if (delta.mismatch) this.#resync();

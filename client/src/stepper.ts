@@ -26,6 +26,10 @@ const DORMANT = 0.25;
 const AWAY = 0.36;
 /** Seconds between the updates of a page that acts without moving, unless a step is shorter. */
 const STILL_GAP = 1 / 60;
+/** Seconds of those gaps that a page may save up in a slow room, where no sync soon comes to send what was held. */
+const STILL_BURST = 0.25;
+/** About how many updates a second a page that moves sends to a slow room. A call waits behind the moves of one. */
+const SLOW_UPDATES = 20;
 
 /** Runs the game's fixed steps, keeps the client's timeline level with its clock, and decides when updates go. */
 export class Stepper {
@@ -39,7 +43,9 @@ export class Stepper {
   readonly micros: number;
   readonly #now: () => number;
   readonly #dt: number;
-  readonly #framesPerSync: number;
+  /** Whether the room has fewer than ten syncs a second. */
+  readonly #slow: boolean;
+  readonly #stepsPerUpdate: number;
   /** The end of the timeline, in microseconds on the local clock. */
   #end = 0;
   #updatedAt = -Infinity;
@@ -56,7 +62,8 @@ export class Stepper {
     this.#now = now;
     this.#dt = 1 / tickRate;
     this.micros = Math.ceil(1e6 / tickRate);
-    this.#framesPerSync = framesPerSync;
+    this.#slow = 10 * framesPerSync > tickRate;
+    this.#stepsPerUpdate = this.#slow ? tickRate / SLOW_UPDATES : framesPerSync;
   }
 
   /** Whether the game has stopped calling update, as in a hidden tab, or never does. */
@@ -99,7 +106,7 @@ export class Stepper {
     this.#updatedAt = now / 1e6;
     while (now - this.#end >= this.micros) this.#step();
     this.blend = Math.max(0, now - this.#end) / this.micros;
-    if (this.#moving && this.#unsentSteps >= this.#framesPerSync) this.flush();
+    if (this.#moving && this.#unsentSteps >= this.#stepsPerUpdate) this.flush();
     else this.flushIfStill();
   }
 
@@ -167,10 +174,11 @@ export class Stepper {
 
   /** Sends what waits, unless moves will soon carry it or this has only just sent an update. An ack holds nothing back. */
   flushIfStill(): void {
-    if (!this.uplink?.pending || (this.#moving && !this.dormant)) return;
+    const carried = this.#moving && !this.dormant && (this.#unsentSteps || !this.#slow);
+    if (!this.uplink?.pending || carried) return;
     const now = this.#now();
     if (now - this.#stillFlushAt < Math.min(this.#dt, STILL_GAP)) return;
-    this.#stillFlushAt = now;
+    this.#stillFlushAt = this.#slow ? Math.max(this.#stillFlushAt + STILL_GAP, now - STILL_BURST) : now;
     this.flush();
   }
 

@@ -56,15 +56,18 @@ it("sends a still page's call at once in a room with a slow tick, also just afte
   }
 });
 
-it("gathers a still page's calls into an update for each 60th of a second", async () => {
+it.each([
+  [20, 6],
+  [4, 21], // A slow room's page has saved up 15.
+])("gathers a still page's calls into an update for each 60th of a second, at %i ticks", async (tickRate, updates) => {
   const rig = new Rig();
   const joining = rig.join();
-  await rig.line.accept(undefined, { tickRate: 4 });
+  await rig.line.accept(undefined, { tickRate });
   const room = await joining;
   rig.line.read();
   for (let ms = 0; ms < 100; ms++) {
     room.me.send("jump");
     await rig.wait(1);
   }
-  expect(rig.line.read()).toHaveLength(6);
+  expect(rig.line.read()).toHaveLength(updates);
 });

@@ -23,6 +23,8 @@ type Handlers struct {
 
 // An RPCHandler answers one RPC on one entity.
 type RPCHandler struct {
+	// Spare reports whether its meters would pass a player's call at a reading of their clock, with room to spare.
+	Spare func(p *Player, clock time.Duration) bool
 	Anyone     bool // not only the owner
 	Spectators bool
 	Window     time.Duration // for how long its rules remember a call

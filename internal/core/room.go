@@ -19,6 +19,7 @@ import (
 type Settings struct {
 	Seat           seat.Config
 	ReconnectGrace time.Duration
+	Prompt         bool // see host.Type
 	Replica        replica.Config
 	Slots          []Binding // by slot index; zero for the built-in slots
 }
@@ -45,6 +46,7 @@ type Room struct {
 	Entity  ecs.Entity // the room's own
 	Tick    uint64     // 0 until the first step
 	Encoder *replica.Encoder
+	Early   Early
 
 	Players   []*Player // in order of joining
 	Joins     []host.Join
@@ -126,7 +128,7 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 	return &Room{
 		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
-		Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
+		Early: newEarly(w), Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
 		Teleports: &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it
 		tenures:   NewTable[[]tenure](w), staying: NewTable[struct{}](w),
 

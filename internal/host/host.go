@@ -121,6 +121,10 @@ type Room interface {
 	Send(Send)
 	// Step runs one tick.
 	Step()
+	// Stir comes before an input that a Prompt room takes. The next Wake or Step then sends what came of it.
+	Stir()
+	// Wake has a Prompt room, between two steps, seat those who wait, run the calls that need not wait for a tick, and send an early sync.
+	Wake()
 	// Skip says that the host lost d of real time and will not catch it up.
 	// Clients' clocks ran on meanwhile, and they are not to blame.
 	Skip(d time.Duration)
@@ -160,6 +164,7 @@ type Type struct {
 	ServerMade     bool
 	TickRate       int
 	FramesPerSync  int
+	Prompt         bool // it is slow, and acts between its ticks
 	ReconnectGrace time.Duration
 	Schema         *wire.Schema
 	Constants      wire.Constants

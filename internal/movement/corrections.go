@@ -19,12 +19,12 @@ const (
 	minAmendment = 2 * grid
 )
 
-// send queues what a mover owes its owner. It runs on sync frames.
+// send queues what a mover owes its owner. It runs before each sync.
 func (m *mover) send() {
 	if m.ledger.overloaded() {
 		m.reset()
 	}
-	if !m.frozen {
+	if !m.frozen && m.room.Early.Count == 0 { // it counts periods
 		m.endGap()
 	}
 	if m.ledger.resetDue && m.push.unsent != 0 { // or a reset would be a way to put it off

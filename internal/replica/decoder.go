@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/umpire/umpire/ecs"
@@ -38,6 +39,7 @@ type Change struct {
 type Decoder struct {
 	Tick     uint64
 	Full     bool
+	Early    uint16  // its number, if it was an early sync, which leaves Tick as it was
 	Mismatch bool    // it carried a checksum that the state does not match
 	Copies   []*Copy // in order of arrival
 	Added    []*Copy
@@ -86,13 +88,16 @@ func (d *Decoder) decode(msg []byte) error {
 	r := &d.r
 	d.Added, d.Removed, d.Private = d.Added[:0], d.Removed[:0], d.Private[:0]
 	clear(d.removedByID)
-	d.Tick += d.framesPerSync
 	if d.Full = r.Byte() == wire.KindFullSync; d.Full {
 		d.Tick = r.Uint()
 		clear(d.groups)
 		for _, c := range d.Copies {
 			c.routes, c.entering, c.Destroyed = 0, false, c.Destroyed && !d.failed
 		}
+	}
+	d.readEarly()
+	if !d.Full && d.Early == 0 {
+		d.Tick += d.framesPerSync
 	}
 	checksum, checked := uint32(0), false
 	for r.More() {
@@ -117,6 +122,19 @@ func (d *Decoder) decode(msg []byte) error {
 	d.finish()
 	d.Mismatch = checked && checksum != d.checksum()
 	return nil
+}
+
+func (d *Decoder) readEarly() {
+	d.Early = 0
+	if rest := d.r.Rest(); len(rest) == 0 || wire.Tag(rest[0]) != wire.TagEarly {
+		return
+	}
+	d.r.Byte()
+	number := d.r.Uint()
+	if number == 0 || number > math.MaxUint16 {
+		d.r.Failf("an early sync has the number %d", number)
+	}
+	d.Early = uint16(number)
 }
 
 func (d *Decoder) readState(tag wire.Tag) {
@@ -225,7 +243,7 @@ func (d *Decoder) readMotion(members []*Copy, chunk []byte) {
 
 func (d *Decoder) readEnter(c *Copy) {
 	r := &d.r
-	c.entering, c.Restarted = true, !c.HasTrack || !c.known
+	c.entering, c.Restarted = true, !c.HasTrack || !c.known || d.Early > 0
 	if c.HasTrack = r.Byte() == 1; c.HasTrack {
 		c.Track = motion.Track{}
 		n, err := c.Track.ReadState(r.Rest())
@@ -310,7 +328,8 @@ func (d *Decoder) finish() {
 		case !c.known && c.entering:
 			d.Added = append(d.Added, c)
 		case c.known && !c.entering && (!gone || c.Destroyed && !d.Full):
-			if c.Restarted = false; c.HasTrack {
+			c.Restarted = false
+			if c.HasTrack && d.Early == 0 {
 				c.Track.Advance()
 			}
 		}

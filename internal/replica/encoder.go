@@ -39,6 +39,7 @@ type Encoder struct {
 
 	sync   uint32
 	visits uint64
+	early  uint16 // this sync's number, if it is an early one
 
 	records      []*Record // in order of arrival
 	byIndex      []*Record // by entity index
@@ -81,8 +82,13 @@ func NewEncoder(c Config) *Encoder {
 }
 
 // Begin starts a sync.
-func (e *Encoder) Begin() {
+func (e *Encoder) Begin() { e.BeginEarly(0) }
+
+// BeginEarly starts one of the early syncs that follow a regular one, which count from 1. No track advances
+// in it. Place only finds the cell of an entity that has one, unless its record says Teleported, and then it enters again.
+func (e *Encoder) BeginEarly(number uint16) {
 	e.sync++
+	e.early = number
 	e.motion.Begin()
 	e.spareRecords = append(e.spareRecords, e.gone...)
 	e.gone, e.touched, e.arena, e.anyChanges = e.gone[:0], e.touched[:0], e.arena[:0], false

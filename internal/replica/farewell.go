@@ -12,7 +12,7 @@ import (
 // maxFarewellView bounds, in bytes, the view that a farewell holds whole. Of a larger one it holds the essentials.
 const maxFarewellView = 128 << 10
 
-// hasAll stands for the tick of a client that got every sync that was sent.
+// hasAll stands for the mark of a client that got every sync that was sent.
 const hasAll = math.MaxUint64
 
 // A Farewell is the replicated part of a viewer's last sync. It shows one moment between two syncs, so that
@@ -31,7 +31,7 @@ type Farewell struct {
 	passed []byte // records of entities that are out of view
 	spans  []span // these divide up passed
 	ended  []byte
-	lostIn uint64
+	lostIn wire.Mark
 }
 
 // A listing is one group's members, and the enter records of those that need one.
@@ -40,9 +40,9 @@ type listing struct {
 	ids, entries []byte
 }
 
-// A span is one entity's records, which a client lacks unless it has the sync at a tick. No sync covered those with 0.
+// A span is one entity's records, which a client lacks unless it has the sync at a mark. No sync covered those with 0.
 type span struct {
-	sentAt uint64
+	sentAt wire.Mark
 	bytes  int
 	inView bool // but left out of a view that was too large
 }
@@ -166,16 +166,16 @@ func (f *Farewell) Shed() int {
 	return f.view.size() + len(f.passed) + len(f.ended)
 }
 
-// Append appends the full sync at a tick, for a client whose last was at another.
-func (f *Farewell) Append(dst []byte, tick, has uint64) []byte {
+// Append appends the full sync at a tick, for a client whose last was at a mark.
+func (f *Farewell) Append(dst []byte, tick uint64, has wire.Mark) []byte {
 	dst = f.view.append(wire.AppendUint(append(dst, wire.KindFullSync), tick))
 	return f.appendPassed(dst, has, true)
 }
 
-// Lost reports whether a client whose last sync was at a tick lacks an entity that was dropped with its events.
-func (f *Farewell) Lost(has uint64) bool { return f.lostIn > has }
+// Lost reports whether a client whose last sync was at a mark lacks an entity that was dropped with its events.
+func (f *Farewell) Lost(has wire.Mark) bool { return f.lostIn > has }
 
-func (f *Farewell) appendPassed(dst []byte, has uint64, leftOut bool) []byte {
+func (f *Farewell) appendPassed(dst []byte, has wire.Mark, leftOut bool) []byte {
 	records := f.passed
 	for _, s := range f.spans {
 		if (s.sentAt == 0 || s.sentAt > has) && (leftOut || !s.inView) {

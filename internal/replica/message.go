@@ -7,13 +7,9 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// Append appends the replicated part of a viewer's sync, after End.
+// Append appends the replicated part of a viewer's sync, after End. An early sync takes the tick of the last regular one.
 func (e *Encoder) Append(dst []byte, v *Viewer, tick uint64, checksum bool) []byte {
-	if v.streaming {
-		dst = append(dst, wire.KindSync)
-	} else {
-		dst = wire.AppendUint(append(dst, wire.KindFullSync), tick)
-	}
+	dst = e.AppendHeader(dst, v, tick)
 	arrivals := e.arrivals[:0]
 	resubscribed := false
 	for _, s := range v.subscriptions { // drops come first, since a new group may have the label of an old one
@@ -41,13 +37,26 @@ func (e *Encoder) Append(dst []byte, v *Viewer, tick uint64, checksum bool) []by
 	}
 	e.arrivals, v.restricted = arrivals, v.restricted[:0]
 
-	dst = v.appendEnded(e.appendSightings(dst, v, tick))
+	dst = v.appendEnded(e.appendSightings(dst, v, wire.MarkOf(tick, e.early)))
 	v.held, v.ended, v.streaming = nil, nil, true
 	if resubscribed {
 		e.commitSubscriptions(v)
 	}
 	if checksum {
 		dst = binary.LittleEndian.AppendUint32(append(dst, byte(wire.TagChecksum)), e.viewerChecksum(v))
+	}
+	return dst
+}
+
+// AppendHeader appends what Append would for a viewer to whom nothing has happened.
+func (e *Encoder) AppendHeader(dst []byte, v *Viewer, tick uint64) []byte {
+	if v.streaming {
+		dst = append(dst, wire.KindSync)
+	} else {
+		dst = wire.AppendUint(append(dst, wire.KindFullSync), tick)
+	}
+	if e.early > 0 {
+		dst = wire.AppendUint(append(dst, byte(wire.TagEarly)), uint64(e.early))
 	}
 	return dst
 }

@@ -149,7 +149,7 @@ func (e *Encoder) noteLastChanges(r *Record, p *Portrait) {
 		}
 	}
 	switch {
-	case p.Placed != r.hasTrack || p.Placed && e.precisionOf(p) != r.track.Precision():
+	case p.Placed != r.hasTrack || p.Placed && (e.early > 0 || e.precisionOf(p) != r.track.Precision()):
 		r.freshAt = e.sync
 	case p.Placed:
 		r.residual = e.motion.Observe(r.track, p.Position, p.Rotation, teleported)

@@ -108,9 +108,12 @@ func (e *Encoder) Place(r *Record, position r3.Vec, rotation quat.Number) {
 		precision, r.nextPrecision = cmp.Or(r.nextPrecision, precision), motion.Precision{}
 		continues, r.overridden = continues && r.track.Precision() == precision, precision != e.precision
 	}
-	if continues {
+	switch {
+	case continues && e.early == 0:
 		r.residual = e.motion.Observe(r.track, position, rotation, r.Teleported)
-	} else {
+	case continues && !r.Teleported:
+		r.residual = motion.Residual{}
+	default:
 		if r.track == nil {
 			r.track = new(motion.Track)
 		}

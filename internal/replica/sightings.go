@@ -19,18 +19,18 @@ const (
 type sighting struct {
 	*Portrait
 	reach    wire.Audience
-	hasEvent bool   // one that is kept until it is acknowledged
-	passing  bool   // only the next sync has a use for it, unless it replaces one that is not passing
-	after    uint32 // the sync that it followed
-	sentAt   uint64 // the tick of the sync that covered it, or 0
+	hasEvent bool      // one that is kept until it is acknowledged
+	passing  bool      // only the next sync has a use for it, unless it replaces one that is not passing
+	after    uint32    // the sync that it followed
+	sentAt   wire.Mark // the sync that covered it, or 0
 }
 
 // sightings are what a viewer has not acknowledged, oldest first. Those that were sent come first.
 type sightings struct {
 	list   []sighting
 	bytes  int
-	lost   bool   // one with an event was dropped before the viewer had it
-	lostIn uint64 // the newest sync that covered one which was dropped afterwards, or that told of a loss
+	lost   bool      // one with an event was dropped before the viewer had it
+	lostIn wire.Mark // the newest sync that covered one which was dropped afterwards, or that told of a loss
 }
 
 // A Need is why a viewer is shown a portrait.
@@ -71,25 +71,27 @@ func (s *sightings) recent(p *Portrait) *sighting {
 }
 
 // Acknowledge lets go of what the syncs up to a tick covered.
-func (e *Encoder) Acknowledge(v *Viewer, tick uint64) {
+func (e *Encoder) Acknowledge(v *Viewer, tick uint64) { e.acknowledge(v, wire.MarkOf(tick, 0)) }
+
+func (e *Encoder) acknowledge(v *Viewer, mark wire.Mark) {
 	s, read := &v.sightings, 0
-	for ; read < len(s.list) && s.list[read].sentAt != 0 && s.list[read].sentAt <= tick; read++ {
+	for ; read < len(s.list) && s.list[read].sentAt != 0 && s.list[read].sentAt <= mark; read++ {
 		e.forget(s, s.list[read])
 	}
 	s.list = slices.Delete(s.list, 0, read)
-	if s.lostIn <= tick {
+	if s.lostIn <= mark {
 		s.lostIn = 0
 	}
 }
 
-// Rewind says that no sync after a tick reached a viewer, so the next must cover what they did.
-func (e *Encoder) Rewind(v *Viewer, tick uint64) {
-	e.Acknowledge(v, tick)
+// Rewind says that no sync after a mark reached a viewer, so the next must cover what they did.
+func (e *Encoder) Rewind(v *Viewer, mark wire.Mark) {
+	e.acknowledge(v, mark)
 	s := &v.sightings
 	for i := range s.list {
 		s.list[i].sentAt = 0
 	}
-	s.lost = s.lost || s.lostIn > tick
+	s.lost = s.lost || s.lostIn > mark
 }
 
 // Trim holds what is kept for a viewer to its bound, before Begin. Portraits without events go first,
@@ -141,7 +143,7 @@ func (e *Encoder) keepNewest(s *sightings, from int) {
 }
 
 // appendSightings appends what a sync has to say of entities that are not in the view which it leaves.
-func (e *Encoder) appendSightings(dst []byte, v *Viewer, tick uint64) []byte {
+func (e *Encoder) appendSightings(dst []byte, v *Viewer, mark wire.Mark) []byte {
 	s := &v.sightings
 	first := len(s.list)
 	for first > 0 && s.list[first-1].sentAt == 0 {
@@ -153,7 +155,7 @@ func (e *Encoder) appendSightings(dst []byte, v *Viewer, tick uint64) []byte {
 	e.visits++
 	for i := first; i < len(s.list); i++ {
 		seen := &s.list[i]
-		seen.sentAt = tick
+		seen.sentAt = mark
 		missed := seen.passing && seen.after != e.sync-1
 		if !missed && seen.visit != e.visits {
 			seen.visit = e.visits
@@ -161,7 +163,7 @@ func (e *Encoder) appendSightings(dst []byte, v *Viewer, tick uint64) []byte {
 		}
 	}
 	if s.lost {
-		s.lost, s.lostIn = false, tick
+		s.lost, s.lostIn = false, mark
 	}
 	return dst
 }

@@ -67,6 +67,9 @@ func (e *Encoder) viewerOf(player ecs.Entity) *Viewer {
 // Player returns the entity of the viewer's player.
 func (v *Viewer) Player() ecs.Entity { return v.player }
 
+// Looking reports whether the viewer has had a place to look from.
+func (v *Viewer) Looking() bool { return v.looking }
+
 // Subscribe adds a named group to what a viewer sees.
 func (e *Encoder) Subscribe(v *Viewer, name string) { e.subscribe(v, e.group(groupKey{name: name})) }
 

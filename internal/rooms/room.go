@@ -71,6 +71,9 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
 		Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),
 	})
+	if kind.Prompt {
+		r.poller.OnArrival = r.runner.Nudge
+	}
 	t.rooms[plan.ID], t.invites[plan.Invite] = r, r
 	go func() {
 		defer func() {

@@ -10,7 +10,7 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// A room's play is a function of its seed, of how many steps it has run, and of three things:
+// A room's play is a function of its seed, of the steps and wakes that it has run, and of three things:
 //   - the inputs that pass through Room.take, its end among them;
 //   - what arrives on the links that take hands to it with each Join;
 //   - the answers of Room.publish, which alone reach it in the middle of a step.
@@ -83,8 +83,12 @@ func (visit) input()     {}
 func (r *Room) take(in Input) {
 	switch in.(type) {
 	case visit, skip, late, notice: // these run none of the game's code
+	case end: // and no step follows this
 	default:
 		r.awake = r.config.Type.FramesPerSync + 1
+		if r.config.Type.Prompt {
+			r.game.Stir()
+		}
 	}
 	switch in := in.(type) {
 	case Join:
@@ -123,7 +127,7 @@ func (r *Room) take(in Input) {
 	}
 }
 
-// takeInputs applies what has been submitted so far. What that submits waits for the next tick.
+// takeInputs applies what has been submitted so far. What that submits waits for the next turn.
 func (r *Room) takeInputs() {
 	batch := r.inbox.swap()
 	for _, in := range batch {
@@ -137,6 +141,7 @@ func (r *Room) Submit(in Input) {
 	if !r.inbox.put(in) && r.Stop(host.ErrRoomFailed) {
 		r.log.Error("the room failed: too many posted functions are waiting", "limit", maxPending)
 	}
+	r.Nudge()
 }
 
 // A Visitor is a room between two steps, for the length of a Visit.

@@ -61,6 +61,7 @@ type Room struct {
 	loading atomic.Bool // its saves, before Setup
 	turns   atomic.Uint64
 	done    chan struct{}
+	nudged  chan struct{} // nil unless the room is Prompt
 
 	// The room's goroutine owns the rest.
 	game       host.Room
@@ -76,8 +77,12 @@ type Room struct {
 
 // New returns a room that already takes inputs. They wait for its first tick.
 func New(config Config) *Room {
+	var nudged chan struct{}
+	if config.Type.Prompt {
+		nudged = make(chan struct{}, 1)
+	}
 	return &Room{
-		config: config, log: config.Room.Log, done: make(chan struct{}),
+		config: config, log: config.Room.Log, done: make(chan struct{}), nudged: nudged,
 		topics: map[string]*topic{}, questions: questions{waiting: map[uint64]func([]byte, error){}},
 	}
 }
@@ -88,7 +93,12 @@ func (r *Room) Run(epoch time.Time) {
 	defer r.Close(host.ErrRoomFailed) // the reason counts only if the game's code called runtime.Goexit
 	r.Open()
 	clock := NewClock(r.config.Type.TickRate, time.Since(epoch))
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
 	for r.Ending() == nil {
+		if r.config.Type.Prompt {
+			r.doze(&clock, epoch, alarm)
+		}
 		time.Sleep(clock.wait(time.Since(epoch)))
 		r.TickAt(&clock, time.Since(epoch))
 	}
@@ -128,6 +138,7 @@ func (r *Room) Open() {
 // code ends the room, and a room that is ending closes instead of stepping.
 func (r *Room) Tick() {
 	r.turns.Add(1)
+	r.Wake() // so that a call is answered alike whenever it comes
 	if r.Ending() == nil {
 		r.probe.Tick(r.tick)
 	}
@@ -143,8 +154,13 @@ func (r *Room) tick() {
 		return
 	}
 	r.awake = max(r.awake-1, 0)
+	r.play(r.game.Step)
+}
+
+// play runs the game between polling and flushing.
+func (r *Room) play(run func()) {
 	r.probe.Time("(receive)", r.config.Transport.Poll)
-	r.game.Step()
+	run()
 	if status := r.game.Status(); status.Closed != nil {
 		r.Stop(status.Closed)
 	} else if status.Version != r.version {

@@ -42,6 +42,7 @@ func (t topics) Subscribe(name string, deliver func([]byte)) (cancel func()) {
 			if !r.inbox.putMessage(name, data) {
 				return fmt.Errorf("%d messages are waiting for room %s", maxMessages, r.config.Room.ID)
 			}
+			r.Nudge()
 			return nil
 		})}
 		r.topics[name] = shared

@@ -44,6 +44,15 @@ func (c *credit) earn(dt time.Duration) {
 	c.earned, c.balance = c.earned+income, c.balance+income
 }
 
+// earnMore gives a tick that has been earned its share of the time that was skipped since, and returns that.
+func (c *credit) earnMore(dt time.Duration) time.Duration {
+	share := min(c.owed, replayRate*dt-(c.span-dt))
+	income := scaled(share, Drift)
+	c.owed, c.span, c.replaying = c.owed-share, c.span+share, max(c.replaying, dt)
+	c.earned, c.balance = c.earned+income, c.balance+income
+	return share
+}
+
 // ahead returns how far the room's time trails an honest client's.
 func (c *credit) ahead() time.Duration { return c.owed + c.late }
 

@@ -35,7 +35,10 @@ const (
 // A flow decides from acknowledgements whether a client is keeping up.
 type flow struct {
 	sent, acked uint64        // ticks
-	full        uint64        // the tick of the last full sync; 0 before the first
+	full        uint64        // the tick of the last full sync
+	begun       bool          // there has been one
+	whole       bool          // the last sync was
+	early       bool          // the last sync was an early one, so only a later tick's acknowledgement covers it
 	ackedAt     time.Duration // server time
 	patience    time.Duration
 	download    download
@@ -81,7 +84,7 @@ func slowly(bytes int) time.Duration { return time.Duration(bytes/slowLink) * ti
 
 // measure notes the size of the sync that next has just decided on, and how many parts went before its last message.
 func (f *flow) measure(bytes, parts int) {
-	if f.sent == f.full {
+	if f.whole {
 		f.fullBytes = bytes
 	} else {
 		f.patience = max(f.patience, slowly(bytes))
@@ -91,7 +94,15 @@ func (f *flow) measure(bytes, parts int) {
 		d.parts, d.room = d.parts+parts, d.room-bytes
 	case parts > 0:
 		*d = download{tick: f.sent, parts: parts, room: min(bytes, maxQueued)}
+		if f.early {
+			d.tick++
+		}
 	}
+}
+
+// restart notes a full sync.
+func (f *flow) restart(tick uint64) {
+	*f = flow{sent: tick, acked: f.acked, full: tick, begun: true, whole: true, patience: fullSyncPatience, roundTrip: f.roundTrip}
 }
 
 // progress takes the client's word that a part has arrived.
@@ -130,6 +141,7 @@ func (f *flow) reassure(now time.Duration, c *Config) bool {
 // next decides a sync frame's delivery, and whether it answers a resync. A full sync waits until it is affordable.
 func (f *flow) next(tick uint64, c *Config, affordable bool) (d Delivery, resynced bool) {
 	now := c.Time(tick)
+	f.whole, f.early = false, false
 	resynced = f.resync && affordable && now-c.Time(f.full) >= resyncEvery+slowly(f.fullBytes)
 	if f.acked >= f.full {
 		f.patience = max(f.patience-(now-c.Time(f.sent))/4, 0)
@@ -137,11 +149,11 @@ func (f *flow) next(tick uint64, c *Config, affordable bool) (d Delivery, resync
 	switch {
 	case f.paused && f.acked < f.sent:
 		return Nothing, false
-	case (f.paused || f.full == 0) && !affordable:
+	case (f.paused || !f.begun) && !affordable:
 		f.paused = true
 		return Nothing, false
-	case f.paused || f.full == 0 || resynced && f.acked >= f.full:
-		*f = flow{sent: tick, acked: f.acked, full: tick, patience: fullSyncPatience, roundTrip: f.roundTrip}
+	case f.paused || !f.begun || resynced && f.acked >= f.full:
+		f.restart(tick)
 		return Full, resynced
 	case now-c.Time(max(f.acked, f.full)) > maxUnacknowledged+f.patience && !f.downloading(now):
 		f.paused = true

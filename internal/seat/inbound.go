@@ -17,24 +17,33 @@ const repeatsWithin = time.Second
 // Pull puts what the client has sent on its timeline. It runs once a tick. A
 // malformed message ends the seat.
 func (s *Seat) Pull(tick uint64) {
-	s.Timeline.beginTick(s.config.Time(tick))
-	s.budget.advance(s.config.Delta)
-	heard := s.Timeline.queue.full() // so what the client sends is not being read
+	s.read(tick)
+	if s.heard {
+		s.stall.heard()
+	} else if s.flow.acked < s.flow.sent {
+		s.stall.unanswered(s.config.Delta, s.flow.loading(s.config.Time(tick)))
+	}
+	s.Timeline.early, s.heard = false, false
+}
+
+func (s *Seat) read(tick uint64) {
+	if s.Timeline.early {
+		s.Timeline.forgetDue()
+	} else {
+		s.Timeline.beginTick(s.config.Time(tick))
+		s.budget.advance(s.config.Delta)
+	}
+	s.heard = s.heard || s.Timeline.queue.full() // so what the client sends is not being read
 	for !s.Ended() && !s.Timeline.queue.full() {
 		if len(s.arriving.unread) == 0 && !s.receive() {
 			break
 		}
-		heard = true
+		s.heard = true
 		if err := s.arriving.read(tick); errors.Is(err, wire.ErrLimit) {
 			s.End(wire.CloseLimit, err.Error())
 		} else if err != nil {
 			s.End(wire.CloseProtocol, "malformed update: "+err.Error())
 		}
-	}
-	if heard {
-		s.stall.heard()
-	} else if s.flow.acked < s.flow.sent {
-		s.stall.unanswered(s.config.Delta, s.flow.loading(s.config.Time(tick)))
 	}
 }
 
@@ -85,8 +94,8 @@ func (a *arrival) read(tick uint64) error {
 			}
 			s.flow.acknowledge(op.Number, a.now, s.config)
 			s.Timeline.acknowledge(s.flow.acked)
-			s.replies.acknowledge(s.flow.acked)
-			s.mail.acknowledge(s.flow.acked)
+			s.replies.acknowledge(wire.MarkOf(s.flow.acked, 0))
+			s.mail.acknowledge(wire.MarkOf(s.flow.acked, 0))
 			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
 		case wire.OpPing:
 			if op.Number == 0 {

@@ -20,7 +20,7 @@ type backlog struct {
 
 // A batch is the records that one sync carried.
 type batch struct {
-	tick  uint64
+	mark  wire.Mark
 	bytes int
 }
 
@@ -32,31 +32,31 @@ func (b *backlog) add(record *wire.Private) []byte {
 	return b.data[start:]
 }
 
-// send returns the records that no sync has carried, which the one at a tick then does.
-func (b *backlog) send(tick uint64) []byte {
+// send returns the records that no sync has carried, which the one at a mark then does.
+func (b *backlog) send(mark wire.Mark) []byte {
 	records := b.data[len(b.data)-b.unsent:]
 	if b.unsent > 0 {
-		b.sent, b.unsent = append(b.sent, batch{tick, b.unsent}), 0
+		b.sent, b.unsent = append(b.sent, batch{mark, b.unsent}), 0
 	}
 	return records
 }
 
-// carried returns how many batches, and how many bytes, the syncs up to a tick carried.
-func (b *backlog) carried(tick uint64) (batches, bytes int) {
-	for ; batches < len(b.sent) && b.sent[batches].tick <= tick; batches++ {
+// carried returns how many batches, and how many bytes, the syncs up to a mark carried.
+func (b *backlog) carried(mark wire.Mark) (batches, bytes int) {
+	for ; batches < len(b.sent) && b.sent[batches].mark <= mark; batches++ {
 		bytes += b.sent[batches].bytes
 	}
 	return batches, bytes
 }
 
-// after returns the records that no sync up to a tick carried.
-func (b *backlog) after(tick uint64) []byte {
-	_, bytes := b.carried(tick)
+// after returns the records that no sync up to a mark carried.
+func (b *backlog) after(mark wire.Mark) []byte {
+	_, bytes := b.carried(mark)
 	return b.data[bytes:]
 }
 
-func (b *backlog) acknowledge(tick uint64) {
-	read, bytes := b.carried(tick)
+func (b *backlog) acknowledge(mark wire.Mark) {
+	read, bytes := b.carried(mark)
 	if read == 0 {
 		return
 	}
@@ -66,9 +66,9 @@ func (b *backlog) acknowledge(tick uint64) {
 	}
 }
 
-// rewind takes every sync after a tick to have been lost.
-func (b *backlog) rewind(tick uint64) {
-	b.acknowledge(tick)
+// rewind takes every sync after a mark to have been lost.
+func (b *backlog) rewind(mark wire.Mark) {
+	b.acknowledge(mark)
 	b.sent, b.unsent = b.sent[:0], len(b.data)
 }
 
@@ -81,8 +81,8 @@ type mail struct {
 	fresh     []byte  // those sent since the last sync frame, fleeting ones too
 	freshKept int     // how many of the last bytes of kept are also in fresh
 
-	lost   bool   // events were dropped that the client never had, and it has not been told
-	lostIn uint64 // the newest sync that carried events which were dropped afterwards, or that told of a loss
+	lost   bool      // events were dropped that the client never had, and it has not been told
+	lostIn wire.Mark // the newest sync that carried events which were dropped afterwards, or that told of a loss
 }
 
 func (m *mail) add(event *wire.Private, fleeting bool) {
@@ -94,16 +94,16 @@ func (m *mail) add(event *wire.Private, fleeting bool) {
 	m.fresh, m.freshKept = append(m.fresh, record...), m.freshKept+len(record)
 }
 
-// send appends all that is due to the sync at a tick, and reports whether some events before those were lost.
-func (m *mail) send(sync []byte, tick uint64) (longer []byte, gap bool) {
+// send appends all that is due to the sync at a mark, and reports whether some events before those were lost.
+func (m *mail) send(sync []byte, mark wire.Mark) (longer []byte, gap bool) {
 	if m.kept.unsent > m.freshKept {
 		m.trim()
 	}
-	due := m.kept.send(tick)
+	due := m.kept.send(mark)
 	sync = append(append(sync, due[:len(due)-m.freshKept]...), m.fresh...)
 	gap = m.lost
 	if gap {
-		m.lost, m.lostIn = false, tick
+		m.lost, m.lostIn = false, mark
 	}
 	m.endFrame()
 	return sync, gap
@@ -117,16 +117,16 @@ func (m *mail) endFrame() {
 	}
 }
 
-func (m *mail) acknowledge(tick uint64) {
-	m.kept.acknowledge(tick)
-	if m.lostIn <= tick {
+func (m *mail) acknowledge(mark wire.Mark) {
+	m.kept.acknowledge(mark)
+	if m.lostIn <= mark {
 		m.lostIn = 0
 	}
 }
 
-func (m *mail) rewind(tick uint64) {
-	m.kept.rewind(tick)
-	m.lost = m.lost || m.lostIn > tick
+func (m *mail) rewind(mark wire.Mark) {
+	m.kept.rewind(mark)
+	m.lost = m.lost || m.lostIn > mark
 }
 
 // trim drops the oldest events of earlier frames until they fit maxHeld, those on entities first. The newest always stays.
@@ -159,7 +159,7 @@ func (m *mail) drop(expendable func(on ecs.Entity) bool) {
 			}
 			*size, excess = *size-len(record), excess-len(record)
 			if i < len(b.sent) {
-				m.lostIn = max(m.lostIn, b.sent[i].tick)
+				m.lostIn = max(m.lostIn, b.sent[i].mark)
 			} else {
 				m.lost = true
 			}

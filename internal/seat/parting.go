@@ -20,12 +20,12 @@ var gapNotice = wire.JSON(wire.KindNotice, wire.Notice{Kind: "gap", Message: "So
 func (s *Seat) Dismissed() bool { return s.dismissed }
 
 // InStep reports whether the client's link has carried every sync since a full one, so that changes are enough.
-func (s *Seat) InStep() bool { return s.Streaming() && s.flow.full != 0 }
+func (s *Seat) InStep() bool { return s.Streaming() && s.flow.begun }
 
-// A Farewell is the replicated part of a last sync, for a client that has the sync at a tick.
+// A Farewell is the replicated part of a last sync, for a client that has the sync at a mark.
 type Farewell interface {
-	Append(dst []byte, tick, has uint64) []byte
-	Lost(has uint64) bool
+	Append(dst []byte, tick uint64, has wire.Mark) []byte
+	Lost(has wire.Mark) bool
 }
 
 // Part ends a dismissed seat, after its last sync frame at a tick. The client may not have got that sync, so given a welcome
@@ -41,7 +41,7 @@ func (s *Seat) Part(tick uint64, welcome []byte, state Farewell, bytes int) *hos
 	lost, lostIn := s.mail.lost, s.mail.lostIn
 	var replays atomic.Int64
 	return &host.Parting{Bytes: bytes, Send: func(conn host.Conn, has wire.Progress) (spent bool) {
-		if has.NextCall == 0 || has.Tick == 0 || has.Tick >= tick { // it holds no room to show it in, or has seen it
+		if has.NextCall == 0 || has.Mark() == 0 || has.Tick >= tick { // it holds no room to show it in, or has seen it
 			return false
 		}
 		replay := replays.Add(1)
@@ -49,10 +49,10 @@ func (s *Seat) Part(tick uint64, welcome []byte, state Farewell, bytes int) *hos
 			return true
 		}
 		conn.Send(welcome)
-		if lost || lostIn > has.Tick || state.Lost(has.Tick) {
+		if lost || lostIn > has.Mark() || state.Lost(has.Mark()) {
 			conn.Send(gapNotice)
 		}
-		conn.Send(slices.Concat(state.Append(nil, tick, has.Tick), events.after(has.Tick), replies.after(has.Tick)))
+		conn.Send(slices.Concat(state.Append(nil, tick, has.Mark()), events.after(has.Mark()), replies.after(has.Mark())))
 		return replay == maxReplays
 	}}
 }

@@ -15,7 +15,8 @@ type playback struct {
 	credit  credit
 	buffer  buffer
 	spacing spacing
-	due     int // how many of the queue's oldest entries this tick released
+	due     int           // how many of the queue's oldest entries this tick released
+	spent   time.Duration // by this tick, whose calls may play before it comes
 
 	cursor             time.Duration // client time played
 	step               uint64        // the newest step that began
@@ -30,7 +31,7 @@ type playback struct {
 func (p *playback) restart() {
 	p.spacing.restart()
 	*p = playback{
-		credit: p.credit, spacing: p.spacing, step: p.step,
+		credit: p.credit, spacing: p.spacing, spent: p.spent, step: p.step,
 		cursor: min(p.cursor-p.stepEnd, 0), stepStart: p.stepStart - p.stepEnd,
 	}
 }
@@ -46,14 +47,18 @@ type turn struct {
 	called   bool          // it has released a call
 }
 
-// release plays one tick, and makes what comes up Due.
+// release plays one tick, and makes what comes up Due. Before the tick has come it plays no move, nor anything behind one.
 func (t *Timeline) release(requests int, window Window) {
 	if t.queue.size == 0 && t.cursor >= t.stepEnd {
 		return
 	}
 	t.credit.forfeit(scaled(t.link.delayed.value, catchUpShare(t.config.Pace)))
+	if t.early {
+		t.play(&turn{time: t.credit.allowance(t.config.Delta, t.pace(), -t.spent), requests: requests}, window)
+		return
+	}
 	even, makeUp := t.buffer.wanted(t.playTime(), t.resumesAt(), t.credit.span, t.pace())
-	left := turn{time: t.credit.allowance(t.config.Delta, t.pace(), makeUp), moves: even + makeUp, requests: requests}
+	left := turn{time: t.credit.allowance(t.config.Delta, t.pace(), makeUp-t.spent), moves: even + makeUp, requests: requests}
 	t.play(&left, window)
 	t.buffer.unplayed = min(left.time, left.moves, t.config.Delta)
 }
@@ -98,6 +103,7 @@ func (t *Timeline) playStep(left *turn) {
 func (t *Timeline) spend(d time.Duration, left *turn) {
 	left.time -= d
 	t.credit.balance -= d
+	t.spent += d
 }
 
 // begin starts an entry if its turn has come. Idle time before it is skipped,
@@ -105,7 +111,7 @@ func (t *Timeline) spend(d time.Duration, left *turn) {
 func (t *Timeline) begin(e *Entry, left *turn, window Window) bool {
 	switch {
 	case e.moves():
-		if !t.stepReady(e, left) {
+		if t.early || !t.stepReady(e, left) {
 			return false
 		}
 		t.step, t.stepStart, t.stepEnd, t.newMode = e.Step, e.At, e.At+max(e.Delta, 0), false
@@ -167,6 +173,11 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 	passed := clamp(min(max(wait, idled), t.spacing.reachable(t.now-t.config.Delta, t.pace())-t.credit.clock()), 0, t.credit.balance)
 	wait, t.credit.balance = max(wait-passed, 0), t.credit.balance-passed
 	left.time = min(left.time, t.credit.allowance(t.config.Delta, t.pace(), 0)) // only moves make up for the last tick
+	// A slow room's long steps make a client's spacing rough, and a wait for it would last until the tick.
+	// Rules know nothing of the calls that this turn has released, so only its first can ask them.
+	if wait > 0 && t.early && !left.called && t.Spare != nil && t.Spare(e, t.credit.clock()) {
+		wait = 0
+	}
 
 	ready = wait <= left.time
 	t.spend(min(wait, left.time), left)

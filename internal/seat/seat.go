@@ -41,6 +41,8 @@ type Seat struct {
 	leaving   bool             // the client has left, and its timeline is still playing
 	flow      flow
 	stall     stall
+	heard     bool      // something has arrived in this tick
+	mark      wire.Mark // of the sync that Next has decided on
 	replies   replies
 	running   uint64 // the id of the call that is being dispatched
 	mail      mail
@@ -76,8 +78,8 @@ func (s *Seat) Belong(room, player ecs.Entity) { s.mail.room, s.mail.player = ro
 // Rewind takes a resuming client's word for what it has, so that its next sync brings the rest. It reports
 // whether the client is a new one, such as a refreshed page, which no answer to an earlier call may reach.
 func (s *Seat) Rewind(has wire.Progress) (anew bool) {
-	s.mail.rewind(has.Tick)
-	s.replies.rewind(has.Tick)
+	s.mail.rewind(has.Mark())
+	s.replies.rewind(has.Mark())
 	if has.NextCall == 0 {
 		s.budget.owed += len(s.replies.data) // the price of a fresh window
 		s.replies = replies{window: s.replies.window}
@@ -178,7 +180,13 @@ func (s *Seat) Free() {
 }
 
 // Skip notes real time that the room lost and the client's clock did not. Playback makes it up.
-func (s *Seat) Skip(d time.Duration) { s.Timeline.credit.skip(d) }
+func (s *Seat) Skip(d time.Duration) {
+	t := &s.Timeline
+	t.credit.skip(d)
+	if t.early {
+		t.link.replayed(t.credit.earnMore(s.config.Delta))
+	}
+}
 
 // Late notes that the room is behind real time, so that what the client sends comes early.
 func (s *Seat) Late(d time.Duration) {
@@ -240,6 +248,7 @@ func (s *Seat) Release(window Window) {
 // Next decides what the client gets at this sync frame, and reports whether
 // that answers a checksum which did not match. Unless it is Nothing, Send must follow.
 func (s *Seat) Next(tick uint64) (d Delivery, desynced bool) {
+	s.mark = wire.MarkOf(tick, 0)
 	if s.conn != nil {
 		d, desynced = s.next(tick)
 	}
@@ -255,7 +264,7 @@ func (s *Seat) next(tick uint64) (d Delivery, desynced bool) {
 	switch {
 	case d != Nothing:
 	case s.Ended() && wait == 0: // there is no time to catch up, so the last sync queues behind the others
-		s.flow.paused, s.flow.sent, s.flow.full = false, tick, tick
+		s.flow.restart(tick)
 		d = Full
 	case s.flow.acked < s.flow.sent:
 		if s.flow.stuck(s.config.Time(tick), s.config) { // as in a page that the browser has frozen, which may yet come back
@@ -289,14 +298,14 @@ func (s *Seat) Send(sync []byte) []byte {
 	}
 	// Replies follow events, so that a caller who awaits one has seen the call's effects.
 	state := len(sync) // a client can make the rest large in any room
-	sync, gap := s.mail.send(append(sync, s.records...), s.flow.sent)
-	sync = append(sync, s.replies.send(s.flow.sent)...)
+	sync, gap := s.mail.send(append(sync, s.records...), s.mark)
+	sync = append(sync, s.replies.send(s.mark)...)
 	s.records, s.synced = emptied(s.records), true
-	s.firstSync = cmp.Or(s.firstSync, s.config.Time(s.flow.sent))
+	s.firstSync = cmp.Or(s.firstSync, s.Timeline.now)
 	if gap {
 		s.Notify(gapNotice)
 	}
-	if s.flow.sent == s.flow.full {
+	if s.flow.whole {
 		s.budget.owed += len(sync)
 		s.budget.large = s.budget.large || state >= largeState
 	}

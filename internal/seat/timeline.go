@@ -26,11 +26,14 @@ type Timeline struct {
 	Held bool
 	// Hurried makes it skip the pauses between calls that no cooldown needs.
 	Hurried bool
+	// Spare reports whether a call's rules would pass it at a reading of the clock, with room to spare. It may be nil.
+	Spare func(call *Entry, clock time.Duration) bool
 	// Overflowed says that a move which arrived in this tick was not accepted.
 	Overflowed bool
 
 	config     *Config
 	now        time.Duration // server time
+	early      bool          // the tick at that time has begun for the timeline, and has yet to come
 	queue      queue
 	link       lateness
 	tolerance  tolerance
@@ -57,7 +60,7 @@ func newTimeline(c *Config) Timeline {
 // step that has begun plays to its end, so that reconnecting buys no time.
 func (t *Timeline) restart(now time.Duration) {
 	paid := t.paid + now - t.paidOn + SendSlack // the new timeline starts a little later still
-	*t = Timeline{Pace: t.Pace, config: t.config, now: now, link: t.link, steps: t.steps, playback: t.playback}
+	*t = Timeline{Pace: t.Pace, Spare: t.Spare, config: t.config, now: now, link: t.link, steps: t.steps, early: t.early, playback: t.playback}
 	t.paid, t.paidOn = paid, now
 	t.link.heardAt = now
 	t.playback.restart()
@@ -65,8 +68,8 @@ func (t *Timeline) restart(now time.Duration) {
 
 // beginTick forgets what the last tick released, and earns the new one's time.
 func (t *Timeline) beginTick(now time.Duration) {
-	t.queue.drop(t.due)
-	t.now, t.due, t.Overflowed = now, 0, false
+	t.forgetDue()
+	t.now, t.spent, t.Overflowed = now, 0, false
 	t.credit.earn(t.config.Delta)
 	t.link.replayed(t.credit.span - t.config.Delta)
 	if t.inOutage() {
@@ -76,6 +79,11 @@ func (t *Timeline) beginTick(now time.Duration) {
 	}
 	t.buffer.beginTick(now, t.config)
 	t.link.pass(t.config.Delta, t.Pace)
+}
+
+func (t *Timeline) forgetDue() {
+	t.queue.drop(t.due)
+	t.due = 0
 }
 
 // beginUpdate notes that an update has arrived.

@@ -95,6 +95,9 @@ func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transfo
 		if count := s.Teleports.Get(e); count != nil {
 			r.Teleported = set(s, r, wire.SlotTeleports, count)
 		}
+		if s.Early.Count > 0 && s.Early.Shifted(e) {
+			r.Teleported = true
+		}
 		if core.Scaled(t) {
 			set(s, r, wire.SlotScale, &t.Scale)
 		}

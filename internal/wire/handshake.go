@@ -41,6 +41,8 @@ type Hello struct {
 // Progress is how far a resuming client had got.
 type Progress struct {
 	Tick uint64 `json:"tick,omitempty"` // of the last sync that it applied in full
+	// Early is that sync's number, if it was an early one.
+	Early uint16 `json:"early,omitempty"`
 	// NextCall is the id that its next call will have. It is 0 from a client that holds nothing of the room, such as a refreshed page.
 	NextCall uint64 `json:"nextCall,omitempty"`
 }

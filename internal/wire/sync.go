@@ -33,6 +33,8 @@ const (
 	TagReply
 	TagFailure
 	TagPong
+	// TagEarly is the first record of an early sync, and of no other.
+	TagEarly
 
 	MotionBase = 32
 )

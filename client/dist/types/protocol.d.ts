@@ -35,6 +35,7 @@ export declare const TAG_EVENT = 14;
 export declare const TAG_REPLY = 15;
 export declare const TAG_FAILURE = 16;
 export declare const TAG_PONG = 17;
+export declare const TAG_EARLY = 18;
 export declare const TAG_MOTION = 32;
 export declare const HAS_POSITION = 1;
 export declare const HAS_ROTATION = 2;
@@ -108,6 +109,12 @@ export interface Welcome {
         events?: Message[];
         inputs?: Message[];
     };
+}
+/** The last sync that a client applied, as the hello of a resume gives it. */
+export interface Progress {
+    tick: number;
+    /** Its number, if it was an early one. */
+    early?: number | undefined;
 }
 export interface Redirect {
     url: string;
