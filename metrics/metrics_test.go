@@ -73,11 +73,13 @@ func TestReleasedNamesTypesAndLabels(t *testing.T) {
 
 func TestTheBacklogOfSavesShowsAnOutage(t *testing.T) {
 	coins, store := game.NewSave[int]("coins"), gametest.NewStore()
-	shop := game.Type{Name: "shop", Saves: []game.AnySave{coins}, Setup: func(r *game.Room) {
+	sales := game.NewLeaderboard("sales", game.Ranking{})
+	shop := game.Type{Name: "shop", Leaderboards: []*game.Leaderboard{sales}, Saves: []game.AnySave{coins}, Setup: func(r *game.Room) {
 		r.OnJoin(func(p *game.Player) {
 			store.SetDown(true)
 			*coins.Of(p) = 125
 			r.Commit(nil)
+			sales.Submit(r, game.Score{User: p.User}, nil)
 		})
 	}}
 	s := servertest.Serve(t, umpire.Config{Inspect: "127.0.0.1:0", Metrics: metrics.New(), Store: store}, shop)
@@ -88,7 +90,9 @@ func TestTheBacklogOfSavesShowsAnOutage(t *testing.T) {
 		}
 	}
 	await("umpire_store_up 0", "umpire_saves_held 1", "umpire_saves_waiting 1", "umpire_saves_waiting_bytes 3", "umpire_saves_writes_total 0")
+	await("umpire_scores_waiting 1")
 	store.SetDown(false)
+	await("umpire_scores_waiting 0", "umpire_scores_refused_total 0")
 	await("umpire_store_up 1", "umpire_saves_waiting 0", "umpire_saves_oldest_seconds 0", "umpire_saves_writes_total 1", "umpire_saves_lost_total 0")
 }
 

@@ -15,6 +15,9 @@ var (
 	savesOldest  = gauge("umpire_saves_oldest_seconds", "The age of the oldest change that is not yet stored.")
 	savesWrites  = counter("umpire_saves_writes_total", "Transactions that stored saves.")
 	savesLost    = counter("umpire_saves_lost_total", "Rooms whose last changes were dropped, because another server had taken over a save.")
+
+	scoresWaiting = gauge("umpire_scores_waiting", "Scores that are not yet stored.")
+	scoresRefused = counter("umpire_scores_refused_total", "Scores that were dropped, because their queue was full.")
 )
 
 func collectSaves(out chan<- prometheus.Metric, s *inspector.Saves) {
@@ -29,4 +32,6 @@ func collectSaves(out chan<- prometheus.Metric, s *inspector.Saves) {
 	out <- savesOldest(s.OldestSeconds)
 	out <- savesWrites(float64(s.Writes))
 	out <- savesLost(float64(s.Lost))
+	out <- scoresWaiting(float64(s.Scores))
+	out <- scoresRefused(float64(s.ScoresRefused))
 }

@@ -51,7 +51,7 @@ func buildImage(context shell) *image {
 	var m *image
 	for line := range strings.Lines(read(t, filepath.Join(context.dir, "Dockerfile"))) {
 		command, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		args := strings.Fields(rest)
+		args := strings.Fields(strings.Replace(rest, "--chown=nobody ", "", 1)) // like USER, it needs root
 		switch command {
 		case "", "#", "USER", "EXPOSE":
 		case "FROM":
@@ -88,14 +88,14 @@ func buildImage(context shell) *image {
 // ship does what a host does with a game's repository: it builds the image, runs it with some variables, and stops it.
 func ship(game shell) {
 	t := game.t
-	for _, litter := range []string{filepath.Base(game.dir), ".env", "node_modules/x"} {
+	for _, litter := range []string{filepath.Base(game.dir), ".env", "node_modules/x", "data/game.db", "data/game.db-wal"} {
 		write(t, filepath.Join(game.dir, litter), "")
 	}
 	git, clone := game.with("GIT_CONFIG_GLOBAL="+os.DevNull), shell{t, t.TempDir(), game.env}
 	git.run("git", "init")
 	git.run("git", "add", "-A")
 	git.run("git", "checkout-index", "-a", "--prefix="+clone.dir+"/")
-	if litter := git.run("git", "ls-files", filepath.Base(game.dir), ".env", "node_modules"); litter != "" {
+	if litter := git.run("git", "ls-files", filepath.Base(game.dir), ".env", "node_modules", "data"); litter != "" {
 		t.Errorf("git would commit %s", litter)
 	}
 

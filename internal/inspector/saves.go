@@ -10,4 +10,7 @@ type Saves struct {
 	Writes        int64   `json:"writes"` // transactions, since the server started
 	Errors        int64   `json:"errors"` // calls that the store did not answer
 	Lost          int64   `json:"lost"`   // rooms whose changes were dropped, as a lease was lost
+
+	Scores        int   `json:"scores"`        // that wait for their leaderboards
+	ScoresRefused int64 `json:"scoresRefused"` // as their queue was full
 }

@@ -34,6 +34,7 @@ export interface Saves {
   held: number;
   waiting: number;
   oldestSeconds: number;
+  scores: number;
 }
 
 export interface Queue {

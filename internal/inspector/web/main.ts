@@ -33,11 +33,12 @@ const readiness = (ready: boolean): Cell => (ready ? ["ready", "good"] : ["drain
 const playersIn = (rooms: Listing[]) => `${rooms.reduce((sum, room) => sum + room.players, 0)}`;
 
 /** Changes wait for 2 s as a matter of course, and are promised within 5 s. */
-function backlog({ up, held, waiting, oldestSeconds }: Saves): Record<string, Cell> {
+function backlog({ up, held, waiting, oldestSeconds, scores }: Saves): Record<string, Cell> {
   const late = oldestSeconds >= 5;
+  const unsaved = waiting + scores;
   return {
     Store: up ? [`${held} held`, ""] : ["down", "bad"],
-    Unsaved: late ? [`${waiting} for ${age(oldestSeconds)}`, "warn"] : [`${waiting}`, ""],
+    Unsaved: late ? [`${unsaved} for ${age(oldestSeconds)}`, "warn"] : [`${unsaved}`, ""],
   };
 }
 

@@ -49,7 +49,7 @@ func (db *DB) Adopt(ctx context.Context, guest, account string) (moved bool, err
 		return false, err
 	}
 	// Every sign-in asks, and few have anything to move, so look before taking the locks.
-	err = db.transact(ctx, db.reader, &db.snapshot, func(t *tx) (err error) {
+	err = db.transact(ctx, db.reader, &db.snapshot, nil, func(t *tx) (err error) {
 		moved, _, err = t.adoptable(guest, account)
 		return err
 	})

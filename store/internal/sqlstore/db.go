@@ -24,8 +24,8 @@ type dialect struct {
 	hasFormat         string // a query for whether the table of formats exists
 	numbered          bool   // parameters are $1, $2 and not ?
 	snapshot, writing sql.TxOptions
-	// lock keeps out, until the transaction ends, each other that names any of the keys.
-	lock func(t *tx, keys []string)
+	// start is a transaction's first step. Until it ends, it keeps out each other that names any of the same locks.
+	start func(t *tx, locks []string)
 	// passing reports whether an error undid its transaction, and trying again at once may work.
 	passing func(error) bool
 }
@@ -90,21 +90,18 @@ func (db *DB) Close() error {
 
 // write runs f in a transaction that holds the locks. F may run more than once.
 func (db *DB) write(ctx context.Context, locks []string, f func(*tx) error) error {
-	return db.transact(ctx, db.writer, &db.writing, func(t *tx) error {
-		db.lock(t, locks)
-		return f(t)
-	})
+	return db.transact(ctx, db.writer, &db.writing, locks, f)
 }
 
 // read runs f on one moment of the database. F may run more than once.
 func (db *DB) read(ctx context.Context, f func(*tx)) error {
-	return db.transact(ctx, db.reader, &db.snapshot, func(t *tx) error {
+	return db.transact(ctx, db.reader, &db.snapshot, nil, func(t *tx) error {
 		f(t)
 		return nil
 	})
 }
 
-func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, f func(*tx) error) error {
+func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, locks []string, f func(*tx) error) error {
 	return retry(ctx, retryPause, db.passing, func() error {
 		begun, err := db.begin(ctx, pool, options)
 		if err != nil {
@@ -112,6 +109,7 @@ func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions
 		}
 		defer func() { _ = begun.Rollback() }() // it does nothing after a commit
 		t := &tx{ctx: ctx, sql: begun, dialect: &db.dialect}
+		db.start(t, locks)
 		err = f(t)
 		switch {
 		case t.err != nil: // first, since f's answer may rest on rows that it never got

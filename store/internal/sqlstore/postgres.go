@@ -32,7 +32,7 @@ var postgres = dialect{
 	snapshot:   sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	// Each statement must see what the last holder of a lock committed, whatever the server's default.
 	writing: sql.TxOptions{Isolation: sql.LevelReadCommitted},
-	lock:    lockInPostgres,
+	start:   startInPostgres,
 	passing: func(err error) bool { return hasCode(err, deadlock, shutDown) },
 }
 
@@ -41,15 +41,19 @@ func hasCode(err error, codes ...string) bool {
 	return ok && slices.Contains(codes, failure.Code)
 }
 
-// lockInPostgres takes the locks in one order, so that no two transactions wait for each other. It also has
+// startInPostgres takes the locks in one order, so that no two transactions wait for each other. It also has
 // Postgres drop this connection if it falls silent, or a server that froze here would hold them for ever.
-func lockInPostgres(t *tx, keys []string) {
+//
+// Every statement has an index made for it. The planner is told to use that, since it would otherwise
+// keep the plan that suited an empty table until the next ANALYZE, however fast the table grows.
+func startInPostgres(t *tx, keys []string) {
 	ids := make([]int64, len(keys))
 	for i, key := range keys {
 		ids[i] = lockID(key)
 	}
 	slices.Sort(ids)
-	t.exec(`SELECT set_config('idle_in_transaction_session_timeout', '5s', true),
+	t.exec(`SELECT set_config('idle_in_transaction_session_timeout', '5s', true), set_config('jit', 'off', true),
+		set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('enable_sort', 'off', true),
 		(SELECT COUNT(pg_advisory_xact_lock(id)) FROM unnest(CAST(? AS BIGINT[])) AS id)`, slices.Compact(ids))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/umpire/umpire/internal/pgtest"
@@ -23,15 +24,20 @@ func TestPostgres(t *testing.T) {
 	t.Cleanup(func() { check(t, server.Close()) })
 	database, err := server.NewDatabase()
 	check(t, err)
-	admin, schemas := open(t, database), 0
+	admin := open(t, database)
+	var schemas atomic.Int32
 	empty := func(t *testing.T) string { // a schema is quicker to make than a database
-		schemas++
-		name := "game" + strconv.Itoa(schemas)
+		name := "schema" + strconv.Itoa(int(schemas.Add(1)))
 		_, err := admin.writer.Exec("CREATE SCHEMA " + name)
 		check(t, err)
 		return database + "?search_path=" + name
 	}
 
+	// This one mostly waits, so it runs beside the others.
+	var frozen sync.WaitGroup
+	frozen.Go(func() {
+		t.Run("a server that freezes in a transaction holds nobody up for ever", func(t *testing.T) { testFreezing(t, empty(t)) })
+	})
 	t.Run("contract", func(t *testing.T) {
 		storagetest.Run(t, func(t *testing.T) (a, b storage.Store) {
 			location := empty(t)
@@ -59,23 +65,7 @@ func TestPostgres(t *testing.T) {
 		wantError(t, admin.backup(t.Context(), newFile(t)), "pg_dump")
 	})
 
-	t.Run("a server that freezes in a transaction holds nobody up for ever", func(t *testing.T) {
-		location := empty(t)
-		frozen, other := open(t, location), open(t, location)
-		lease := hold(t, frozen, "ann", 1)
-		claim := bagOf("ann", "other")
-		claim.Replace = []storage.Fence{lease.Fence}
-		var takeover error
-		err := frozen.write(t.Context(), []string{string(claim.Owner)}, func(tx *tx) error {
-			tx.store([]storage.Write{setBag("ann", lease, 2)})
-			_, takeover = other.Acquire(t.Context(), claim)
-			return nil
-		})
-		if takeover != nil || err == nil || coins(t, other, "ann") != 1 {
-			t.Errorf("the takeover gave %v, and the frozen write %v", takeover, err)
-		}
-	})
-
+	frozen.Wait()
 	t.Run("a crash loses nothing that was stored, and a server waits for the start", func(t *testing.T) {
 		location := empty(t)
 		db := open(t, location)
@@ -99,4 +89,20 @@ func TestPostgres(t *testing.T) {
 			t.Errorf("after the retry ann has %d coins", got)
 		}
 	})
+}
+
+func testFreezing(t *testing.T, location string) {
+	frozen, other := open(t, location), open(t, location)
+	lease := hold(t, frozen, "ann", 1)
+	claim := bagOf("ann", "other")
+	claim.Replace = []storage.Fence{lease.Fence}
+	var takeover error
+	err := frozen.write(t.Context(), []string{string(claim.Owner)}, func(tx *tx) error {
+		tx.store([]storage.Write{setBag("ann", lease, 2)})
+		_, takeover = other.Acquire(t.Context(), claim)
+		return nil
+	})
+	if takeover != nil || err == nil || coins(t, other, "ann") != 1 {
+		t.Errorf("the takeover gave %v, and the frozen write %v", takeover, err)
+	}
 }

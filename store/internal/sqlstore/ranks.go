@@ -12,9 +12,9 @@ import (
 
 // A rank is one more than the number of keys below one's own, and counting them would read the whole
 // board. So umpire_counts is a tree: level 0 counts each key, and each level above counts the buckets
-// of 2^14 of the one below. A rank adds up part of one such bucket on each level, however many
+// of 2^11 of the one below. A rank adds up part of one such bucket on each level, however many
 // entries there are and however many of them tie. These two numbers are part of the format.
-const levels, levelBits = 4, 14
+const levels, levelBits = 5, 11
 
 // counts are changes to umpire_counts, by board, level and bucket.
 type counts map[[3]int64]int64
@@ -52,11 +52,16 @@ func (t *tx) board(key storage.Board) (b board, exists bool) {
 	return b, exists
 }
 
-// entries returns those that the rest of a statement picks, without their ranks.
+// of returns the entries of a statement's worth of users. Adding 0 keeps the planner from searching the board's order for them.
+func (b board) of(marks string, users ...any) []storage.Entry {
+	return b.entries(`board + 0 = ? AND account IN (`+marks+`)`, users...)
+}
+
+// entries returns those that the end of a statement picks, without their ranks. Its first parameter is the board.
 func (b board) entries(rest string, args ...any) (entries []storage.Entry) {
 	var e storage.Entry
 	var key, reached int64
-	q := b.t.query(`SELECT account, name, sort_key, reached FROM umpire_scores WHERE board = ? `+rest, append([]any{b.id}, args...)...)
+	q := b.t.query(`SELECT account, name, sort_key, reached FROM umpire_scores WHERE `+rest, append([]any{b.id}, args...)...)
 	for range q.each(&e.User, &e.Name, &key, &reached) {
 		e.Score, e.At = b.Key(key), time.UnixMicro(reached).UTC()
 		entries = append(entries, e)
@@ -97,13 +102,13 @@ func (b board) ranked(run []storage.Entry) []storage.Entry {
 }
 
 func (b board) around(user string, n int) []storage.Entry {
-	own := b.entries(`AND account = ?`, user)
+	own := b.of("?", user)
 	if own == nil || n <= 0 {
 		return b.ranked(own)
 	}
 	place := []any{b.Key(own[0].Score), own[0].At.UnixMicro(), user, n}
-	above := b.entries(`AND (sort_key, reached, account) < (?, ?, ?) ORDER BY sort_key DESC, reached DESC, account DESC LIMIT ?`, place...)
-	below := b.entries(`AND (sort_key, reached, account) > (?, ?, ?) ORDER BY sort_key, reached, account LIMIT ?`, place...)
+	above := b.entries(`board = ? AND (sort_key, reached, account) < (?, ?, ?) ORDER BY sort_key DESC, reached DESC, account DESC LIMIT ?`, place...)
+	below := b.entries(`board = ? AND (sort_key, reached, account) > (?, ?, ?) ORDER BY sort_key, reached, account LIMIT ?`, place...)
 	slices.Reverse(above)
 	return b.ranked(slices.Concat(above, own, below))
 }
@@ -111,7 +116,7 @@ func (b board) around(user string, n int) []storage.Entry {
 // Top implements storage.Store.
 func (db *DB) Top(ctx context.Context, key storage.Board, n int) ([]storage.Entry, error) {
 	return db.readBoard(ctx, key, func(b board) []storage.Entry {
-		return b.ranked(b.entries(`ORDER BY sort_key, reached, account LIMIT ?`, n))
+		return b.ranked(b.entries(`board = ? ORDER BY sort_key, reached, account LIMIT ?`, n))
 	})
 }
 

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -26,7 +27,7 @@ func (t *tx) leases(condition string, args ...any) (found []lease) {
 	var l lease
 	var names []byte
 	var left int64
-	q := t.query(`SELECT fence, owner, names, holder, expires - NOW, void FROM umpire_leases WHERE `+condition+` ORDER BY fence`, args...)
+	q := t.query(`SELECT fence, owner, names, holder, expires - NOW, void FROM umpire_leases WHERE `+condition, args...)
 	for range q.each(&l.Fence, &l.owner, &names, &l.Holder, &left, &l.void) {
 		l.Held, l.names = storage.NewHeld(l.Holder, l.Fence, time.Duration(left)*time.Microsecond), nil
 		t.err = json.Unmarshal(names, &l.names)
@@ -35,6 +36,7 @@ func (t *tx) leases(condition string, args ...any) (found []lease) {
 		}
 		found = append(found, l)
 	}
+	slices.SortFunc(found, func(a, b lease) int { return cmp.Compare(a.Fence, b.Fence) })
 	return found
 }
 

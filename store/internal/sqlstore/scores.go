@@ -85,7 +85,7 @@ func (t *tx) add(board storage.Board, scores []storage.Score) {
 	}
 	entries := map[string]storage.Entry{}
 	for marks, args := range lists("?", users) {
-		for _, e := range b.entries(`AND account IN (`+marks+`)`, args...) {
+		for _, e := range b.of(marks, args...) {
 			entries[e.User] = e
 		}
 	}

@@ -29,7 +29,7 @@ var sqlite = dialect{
 	now:       `CAST(unixepoch('subsec') * 1000000 AS INTEGER)`,
 	hasFormat: `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'umpire_format')`,
 	snapshot:  sql.TxOptions{ReadOnly: true},
-	lock:      func(*tx, []string) {}, // a writer has the whole file
+	start:     func(*tx, []string) {}, // a writer has the whole file
 	passing:   isBusy,
 }
 

@@ -155,9 +155,9 @@ func testPruning(t *testing.T, db *DB) {
 		}
 	}
 	check(t, db.prune(ctx, now.Add(-time.Minute)))
-	wantRows("1001 1 1 1 3 1 1 4")
+	wantRows("1001 1 1 1 3 1 1 5")
 	check(t, db.prune(ctx, now.Add(2*time.Hour)))
-	wantRows("0 0 0 0 2 1 1 4")
+	wantRows("0 0 0 0 2 1 1 5")
 }
 
 func TestPathsAsTheyAreTyped(t *testing.T) {

@@ -2,10 +2,12 @@
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o server.bin .
+RUN CGO_ENABLED=0 go build -trimpath -o server.bin . && mkdir -p empty.dir
 
 FROM alpine:3
 COPY --from=build /src/server.bin /game
+# If the game has a store in data/game.db, mount a volume here.
+COPY --from=build --chown=nobody /src/empty.dir /data
 USER nobody
 # A host may set another. `docker run IMAGE -h` lists the other settings.
 ENV PORT=8080
