@@ -115,11 +115,11 @@ func (f folder) serve(file string, args ...string) (url string, kill func()) {
 		f.t.Fatalf("the game said %q", lines.Text())
 	}
 	lines.Scan()
-	return strings.TrimPrefix(lines.Text(), "Serving at "), kill
+	return strings.TrimPrefix(lines.Text(), "Serving at ") + umpire.Mount, kill
 }
 
 // wantVisit joins, visits and stays.
-func wantVisit(t *testing.T, url string, options bot.Options, title, want string) *bot.Conn {
+func wantVisit(t *testing.T, url string, options bot.Options, title, want string) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
@@ -132,7 +132,6 @@ func wantVisit(t *testing.T, url string, options bot.Options, title, want string
 	if reply.Err != nil || reply.Value != want {
 		t.Errorf("the visit gave %q and %v, want %q", reply.Value, reply.Err, want)
 	}
-	return c
 }
 
 func TestAnOperatorsDay(t *testing.T) {
@@ -150,7 +149,7 @@ func TestAnOperatorsDay(t *testing.T) {
 	f.want(true, `{ "total": { "version": 1, "data": 1 } }`, "data", "read", "game")
 	f.want(true, "Copied", "data", "backup", "last night.db")
 	for _, name := range []string{"data/game.db", "data/game.db-wal", "data/game.db-shm", "last%20night.db"} {
-		if response, _ := servertest.Get(t, url+"/"+name); response.StatusCode != http.StatusNotFound {
+		if response, _ := servertest.Get(t, strings.TrimSuffix(url, umpire.Mount)+"/"+name); response.StatusCode != http.StatusNotFound {
 			t.Errorf("%s is answered with %s", name, response.Status)
 		}
 	}
