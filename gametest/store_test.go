@@ -20,8 +20,8 @@ var (
 	shoot    = game.NewRequest[string, struct{}]("shoot")
 	standing = game.NewRequest[int32, []game.Standing]("standing")
 
-	// Each player in the yard also scores as they leave.
-	yard = game.Type{Name: "yard", TickRate: 20, Schema: game.Schema{shoot, standing}, Saves: []game.AnySave{shots}, Leaderboards: []*game.Leaderboard{goals},
+	// Each player on the pitch also scores as they leave.
+	pitch = game.Type{Name: "pitch", TickRate: 20, Schema: game.Schema{shoot, standing}, Saves: []game.AnySave{shots}, Leaderboards: []*game.Leaderboard{goals},
 		Setup: func(r *game.Room) {
 			shoot.HandleLater(r, func(c *game.Call, name string, reply func(struct{}, error)) {
 				*shots.Of(c.Player)++
@@ -32,7 +32,7 @@ var (
 			})
 			r.OnLeave(func(p *game.Player) { goals.Submit(r, game.Score{User: p.User, Value: 100}, nil) })
 		}}
-	toYard = bot.Options{Type: "yard"}
+	toPitch = bot.Options{Type: "pitch"}
 )
 
 func wantGoals(t *testing.T, s *gametest.Server, board *game.Leaderboard, want string) {
@@ -48,12 +48,15 @@ func wantGoals(t *testing.T, s *gametest.Server, board *game.Leaderboard, want s
 }
 
 func TestAPageSeesStandingsAndNobodysAccount(t *testing.T) {
-	room := gametest.Open(t, yard)
+	room := gametest.Open(t, pitch)
 	ann, bob := room.Join(gametest.As("ann", nil)), room.Join(gametest.As("bob", nil))
-	goals.Submit(room.Game, game.Score{User: bot.Seat(room.Game, nil).Player().User, Value: 9}, nil)
+	bot.Seat(room.Game, nil)
+	room.Sync()
+	goals.Submit(room.Game, game.Score{User: room.Game.Players()[2].User, Value: 9}, nil)
 	bot.Ask(ann.Room(), shoot, "<b>Ann</b>")
 	bot.Ask(ann.Room(), shoot, "")
 	bot.Ask(bob.Room(), shoot, "007")
+	room.Sync()
 	for n, want := range map[int32]string{1 << 30: "[{1 <b>Ann</b> 2 false } {2 007 1 true }]", -1: "[{2 007 1 true }]"} {
 		reply := bot.Ask(bob.Room(), standing, n)
 		room.Until(time.Second, func() bool { return reply.Done })
@@ -81,16 +84,16 @@ func TestAScoreWaitsOutAnOutage(t *testing.T) {
 			t.Errorf("afterwards the scores are %+v and %+v, and the board %+v", first, second, read)
 		}
 	}
-	room := gametest.Open(t, yard)
+	room := gametest.Open(t, pitch)
 	test(t, room, room.Store, room.Join())
 	synctest.Test(t, func(t *testing.T) {
-		s := gametest.Serve(t, umpire.Config{}, yard)
-		test(t, s, s.Store, s.Join(toYard))
+		s := gametest.Serve(t, umpire.Config{}, pitch)
+		test(t, s, s.Store, s.Join(toPitch))
 	})
 }
 
 func TestALeaderboardMustBeListedAndNeedsAStore(t *testing.T) {
-	if _, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "a", Leaderboards: yard.Leaderboards}); err == nil || !strings.Contains(err.Error(), "store.At(") {
+	if _, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "a", Leaderboards: pitch.Leaderboards}); err == nil || !strings.Contains(err.Error(), "store.At(") {
 		t.Errorf("a server with no store gave %v", err)
 	}
 	defer func() {
@@ -103,7 +106,7 @@ func TestALeaderboardMustBeListedAndNeedsAStore(t *testing.T) {
 
 func TestASeasonTurnsAtMidnight(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := gametest.Serve(t, umpire.Config{}, yard)
+		s := gametest.Serve(t, umpire.Config{}, pitch)
 		submit := func(board *game.Leaderboard, user string) {
 			if err := s.Leaderboard(board).Submit(t.Context(), game.Score{User: user, Value: 1, ID: "the final"}); err != nil {
 				t.Fatal(err)
@@ -124,8 +127,8 @@ func TestASeasonTurnsAtMidnight(t *testing.T) {
 func TestBansAndTheLastScoresOutlastARestartDuringAnOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		config := umpire.Config{Store: gametest.NewStore()}
-		first := gametest.Serve(t, config, yard)
-		first.Join(toYard, gametest.As("ann", nil))
+		first := gametest.Serve(t, config, pitch)
+		first.Join(toPitch, gametest.As("ann", nil))
 		first.Ban("lifted", "", 0)
 		first.Ban("brief", "", time.Second)
 		first.Run(time.Second)
@@ -137,24 +140,24 @@ func TestBansAndTheLastScoresOutlastARestartDuringAnOutage(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		for _, second := range gametest.Cluster(t, 2, config, yard) {
+		for _, second := range gametest.Cluster(t, 2, config, pitch) {
 			wantGoals(t, second, goals, "ann 100")
-			if refusal, _ := errors.AsType[*bot.Error](second.Join(toYard, gametest.As("eve", nil)).Err); refusal == nil || refusal.Code != "banned" || !strings.Contains(refusal.Message, "cheating") {
+			if refusal, _ := errors.AsType[*bot.Error](second.Join(toPitch, gametest.As("eve", nil)).Err); refusal == nil || refusal.Code != "banned" || !strings.Contains(refusal.Message, "cheating") {
 				t.Errorf("eve got %v", refusal)
 			}
 		}
-		third := gametest.Serve(t, config, yard)
-		wantSeated(t, third.Join(toYard, gametest.As("lifted", nil)), third.Join(toYard, gametest.As("brief", nil)))
+		third := gametest.Serve(t, config, pitch)
+		wantSeated(t, third.Join(toPitch, gametest.As("lifted", nil)), third.Join(toPitch, gametest.As("brief", nil)))
 	})
 }
 
 func TestAnAccountIsDeletedWhileItPlaysOnAnotherServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		servers := gametest.Cluster(t, 2, umpire.Config{}, yard)
+		servers := gametest.Cluster(t, 2, umpire.Config{}, pitch)
 		s := servers[0]
-		ann, bob := s.Join(toYard, gametest.As("ann", nil)), s.Join(toYard, gametest.As("bob", nil))
+		ann, bob := s.Join(toPitch, gametest.As("ann", nil)), s.Join(toPitch, gametest.As("bob", nil))
 		operator := servers[1]
-		if len(operator.Rooms(yard)) > 0 {
+		if len(operator.Rooms(pitch)) > 0 {
 			operator = s
 		}
 		for range 2 {
