@@ -14,6 +14,7 @@ import (
 var (
 	sdk     = site.File("umpire.js", client.Bundle)
 	overlay = site.File("status.js", client.Status)
+	follow  = site.File("follow.js", client.Follow)
 )
 
 // ServeHTTP serves the WebSocket at whatever path the server is mounted on, and
@@ -21,6 +22,7 @@ var (
 //
 //	umpire.js     the browser SDK
 //	status.js     its status overlay
+//	follow.js     its module that follows moves
 //	rooms?type=T  the public rooms, as JSON
 //	healthz       200 while the process runs
 //	readyz        200 while it takes new players, and 503 once it drains
@@ -48,6 +50,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.unlessDraining(sdk).ServeHTTP(w, r)
 	case "status.js":
 		s.unlessDraining(overlay).ServeHTTP(w, r)
+	case "follow.js":
+		s.unlessDraining(follow).ServeHTTP(w, r)
 	case "rooms":
 		s.listing.ServeHTTP(w, r)
 	case "healthz":
@@ -59,7 +63,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		fmt.Fprintln(w, "ready")
 	default:
-		http.Error(w, "this path takes a WebSocket, and has umpire.js, status.js, rooms, healthz and readyz below it; "+
+		http.Error(w, "this path takes a WebSocket, and has umpire.js, status.js, follow.js, rooms, healthz and readyz below it; "+
 			"a proxy must pass on the Upgrade and Connection headers", http.StatusNotFound)
 	}
 }

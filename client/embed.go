@@ -14,6 +14,11 @@ var Bundle []byte
 //go:embed dist/status.js
 var Status []byte
 
+// Follow is the minified module that follows moves, which is served as follow.js. Callers must not modify it.
+//
+//go:embed dist/follow.js
+var Follow []byte
+
 // Files holds, under dist, the SDK's modules and their declarations, as `umpire gen` writes them.
 //
 //go:embed dist

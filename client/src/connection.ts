@@ -138,7 +138,8 @@ export class Connection {
 
   #connect(): void {
     this.#redirects = 0;
-    this.#dial(this.#seat?.url ?? this.home);
+    const offered = this.#options.move?.url;
+    this.#dial(this.#seat?.url ?? (offered ? address(offered, this.#mount) : this.home));
   }
 
   /** Gets the token first, since a server waits only so long for the hello. A resume needs none. */
@@ -191,6 +192,7 @@ export class Connection {
       ...{ protocol: wire.VERSION, type, schema, version: version || undefined },
       ...{ room, invite, create, private: hidden, filter, spectate, rejoin, options, token, ticket },
       guest: this.#guest,
+      move: this.#options.move?.ticket,
       fresh: resume === false || undefined,
       resume: this.#seat?.token,
       ...(progress ?? session?.applied),
@@ -200,11 +202,17 @@ export class Connection {
   }
 
   #receive(kind: number, r: Reader): void {
-    if (kind === wire.NOTICE) this.onNotice.post([r.json() as wire.Notice]);
+    if (kind === wire.NOTICE) this.#notice(r.json() as wire.Notice);
     else if (this.#welcomed && (kind === wire.SYNC || kind === wire.FULL_SYNC)) this.#sync(r, kind);
     else if (!this.#welcomed && kind === wire.WELCOME) this.#welcome(r.json() as wire.Welcome);
     else if (!this.#welcomed && kind === wire.REDIRECT) this.#redirect(r.json() as wire.Redirect);
     else malformed(`bad kind ${kind}`);
+  }
+
+  #notice(notice: wire.Notice & { move?: wire.Move }): void {
+    if (!notice.move) this.onNotice.post([notice]);
+    else if (this.#options.onOffer) this.#options.onOffer(notice.move);
+    else console.error("umpire: to be moved, join with follow");
   }
 
   #welcome(welcome: wire.Welcome): void {

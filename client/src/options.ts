@@ -1,3 +1,5 @@
+import type { Move } from "./protocol.ts";
+
 /** `Uint8Array<ArrayBuffer>`, in a way that TypeScript before 5.7 can read too. */
 type Bytes = ReturnType<typeof Uint8Array.of>;
 
@@ -53,4 +55,8 @@ export interface JoinOptions {
   socket?: ((url: string, protocol: string) => Socket) | undefined;
   /** Milliseconds, in place of `performance.now()`. */
   now?: (() => number) | undefined;
+  /** The offer of the seat to take. @internal */
+  move?: Move;
+  /** Is told of each seat that the server offers in another room. @internal */
+  onOffer?: (move: Move) => void;
 }

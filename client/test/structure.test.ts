@@ -39,7 +39,7 @@ it("keeps every declared name of a property in the bundle", () => {
   const declarations = sources("dist/types");
   declarations.delete("listeners.d.ts"); // Only its type Unsubscribe is exported.
   // These bundles rename nothing.
-  for (const name of declarations.keys()) if (/^(testing|status)/.test(name)) declarations.delete(name);
+  for (const name of declarations.keys()) if (/^(testing|status|follow)/.test(name)) declarations.delete(name);
   const members = [...declarations.values()].flatMap((text) =>
     [...text.matchAll(/^ +(?:readonly |get )?(\w+)\??[:(<]/gm)].map(([, name]) => name),
   );

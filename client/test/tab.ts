@@ -59,9 +59,13 @@ export class Tab {
     return this;
   }
 
-  join(options: JoinOptions = {}, status?: StatusOptions): Promise<Room> {
+  join(
+    options: JoinOptions = {},
+    status?: StatusOptions,
+    by = (asked: JoinOptions) => join(URL, asked),
+  ): Promise<Room> {
     const { socket } = this.rig;
-    return this.#withStatus((asked) => join(URL, asked), { socket, ...options }, status);
+    return this.#withStatus(by, { socket, ...options }, status);
   }
 
   async play(options?: JoinOptions, status?: StatusOptions, type = "test"): Promise<Room> {

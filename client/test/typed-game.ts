@@ -1,5 +1,6 @@
 // Compiled by types.test.ts, never run.
-import { join, type WalkInput, type WalkState, walk } from "umpire-client";
+import { type JoinOptions, join, type WalkInput, type WalkState, walk } from "umpire-client";
+import { follow } from "umpire-client/follow";
 import { explain, withStatus } from "umpire-client/status";
 import { firstDifference } from "umpire-client/testing";
 
@@ -56,3 +57,13 @@ const shown = await withStatus(
 shown.me.call("bank", { points: 3 }).catch(explain);
 // @ts-expect-error: the room keeps its schema
 shown.me.get("scroe");
+
+const play = follow({ lobby: join, hill: (options: JoinOptions) => join<Hill>(options) }, (next) => {
+  if (next.type === "lobby") next.me.set("anything", 1);
+  else next.me.get("score") satisfies number | undefined;
+  // @ts-expect-error: each room has its type's schema
+  if (next.type === "hill") next.me.get("scroe");
+  // @ts-expect-error: no such type
+  next.type === "match";
+});
+(await withStatus(play, { invite: "CODE" })).type satisfies "lobby" | "hill";

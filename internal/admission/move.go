@@ -28,7 +28,7 @@ func (g *Gate) arrive(ctx context.Context, c *caller) error {
 	return err
 }
 
-// vouchFor is signIn for a mover.
+// vouchFor is signIn for a mover. It refuses what it can while the whole party still has its old seats.
 func (g *Gate) vouchFor(ctx context.Context, c *caller, mover *rooms.Mover) error {
 	if err := g.fits(c, mover.Room.Type, mover.Room.Build); err != nil {
 		return err
@@ -40,7 +40,10 @@ func (g *Gate) vouchFor(ctx context.Context, c *caller, mover *rooms.Mover) erro
 	} else if mover.Lasting {
 		c.guest.id = mover.User
 	}
-	return g.Bans.check(ctx, c.banTarget())
+	if err := g.Bans.check(ctx, c.banTarget()); err != nil {
+		return err
+	}
+	return g.Rooms.Foresee(ctx, mover, c.client)
 }
 
 // awaitEnd returns nil when the context ends, or an error if the client goes first.

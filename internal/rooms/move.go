@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
@@ -85,6 +86,18 @@ func (t *Table) Mover(ticket string) *Mover {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.movers[hashOf(ticket)]
+}
+
+// Foresee returns why a mover's join would fail after it had cost them their old seat, if that can be known now.
+func (t *Table) Foresee(ctx context.Context, mover *Mover, client address.Client) error {
+	if err := t.seats.Take(client); err != nil {
+		return err
+	}
+	t.seats.Give(client)
+	if why := t.config.Saves.Check(ctx, mover.held.room.kind, mover.User); why != nil {
+		return why
+	}
+	return nil
 }
 
 // Gather waits until all of a mover's party are connected. Watch must return when its context

@@ -20,6 +20,7 @@ const sdk = {
 const bundles = [
   sdk,
   { entryPoints: ["client/src/status/index.ts"], outfile: "client/dist/status.js" },
+  { entryPoints: ["client/src/follow/index.ts"], outfile: "client/dist/follow.js" },
   { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
   {
     entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"],

@@ -12,6 +12,7 @@ export function declarations(root) {
     const files = new Map([
       ["index.d.ts", ""],
       ["status/index.d.ts", ""],
+      ["follow/index.d.ts", ""],
       ["testing.d.ts", ""],
     ]);
     for (const name of files.keys()) {

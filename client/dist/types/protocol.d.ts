@@ -133,6 +133,13 @@ export interface Notice {
     /** How long until a draining server closes the room. */
     deadlineMs?: number;
 }
+/** A seat in another room, which a notice offers. */
+export interface Move {
+    type: string;
+    room: string;
+    url?: string;
+    ticket: string;
+}
 /** How much longer than usual the next sync may take, because it is held back. */
 export interface Wait {
     ms: number;

@@ -1,4 +1,5 @@
 import type { UmpireError } from "../errors.ts";
+import { ONWARD, type Onward } from "../follow/onward.ts";
 import type { JoinOptions } from "../options.ts";
 import type { Notice } from "../protocol.ts";
 import type { Room } from "../room.ts";
@@ -11,14 +12,14 @@ import { describe, english, type Words } from "./words.ts";
 /** A drain may last an hour, and the warning covers part of the game. */
 const DRAIN_SHOWN_MS = 10_000;
 /** Endings after which the room is not there. */
-const NO_WAY_BACK = ["room-closed", "room-failed", "shutdown"];
+const NO_WAY_BACK = ["room-closed", "room-failed", "shutdown", "moved"];
 /** Endings of a page that was away. */
 const DROPPED = ["lost", "expired"];
 
 /** What the overlay uses of a room, whatever its schema. */
 export type Watched = Pick<
   Room,
-  "id" | "type" | "invite" | "url" | "status" | "stalled" | "onStatus" | "onStall" | "onNotice"
+  "id" | "type" | "invite" | "url" | "status" | "error" | "stalled" | "onStatus" | "onStall" | "onNotice"
 >;
 
 /** How the overlay differs from the usual one. */
@@ -187,17 +188,42 @@ export class Overlay {
       else if (returned && DROPPED.includes(code)) void this.#go(room, this.#wayBack(room), error);
       else this.#offer(room, error);
     };
-    room.onStatus((status, error) => {
-      if (this.#removed.signal.aborted) return;
-      if (status === "connected") returned = false;
-      if (status !== "closed") warn();
-      else if (ownCode(error) === "left") this.remove();
+    const close = (error: unknown) => {
+      if (ownCode(error) === "left") this.remove();
       else {
         // A lobby that ends during the match neither covers it nor reloads the page.
         this.#enter("ended");
         this.#inFront(() => ended(error as UmpireError));
       }
-    });
+    };
+    const onward = this.#watchMoves(room, close);
+    const onStatus = () => {
+      if (this.#removed.signal.aborted) return;
+      if (room.status === "connected") returned = false;
+      if (room.status !== "closed") warn();
+      else if (onward?.next) this.#warn("joining", this.#words.joining);
+      else close(room.error);
+    };
+    room.onStatus(onStatus);
+    if (room.status === "closed") onStatus();
+  }
+
+  /** Goes on to the room that a move leads to. If the old room closes and the move fails, `close` is told why. */
+  #watchMoves(room: Watched, close: (error: unknown) => void): Onward | undefined {
+    const onward = (room as { [ONWARD]?: Onward })[ONWARD];
+    if (!onward) return undefined;
+    const live = () => !this.#removed.signal.aborted;
+    const failed = (error: unknown) => {
+      if (room.status === "closed" && !onward.next) close(ownCode(room.error) === "moved" ? error : room.error);
+      else if (ownCode(error) === "incompatible") this.#inFront(() => this.#outdated());
+    };
+    onward.watcher = (next) =>
+      next.then(
+        (there) => live() && this.#watch(there),
+        (error) => live() && failed(error),
+      );
+    if (onward.next) onward.watcher(onward.next);
+    return onward;
   }
 
   #outdated(): void {

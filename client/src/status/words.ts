@@ -42,6 +42,7 @@ export const english = {
     "too-slow": "Your connection could not keep up with the game.",
     "room-closed": "The room has closed.",
     "room-failed": "The room had a fault and had to close.",
+    moved: "You have moved to another room.",
     left: "You left the room.",
 
     // Why a call was refused.

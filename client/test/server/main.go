@@ -1,4 +1,4 @@
-// Command server is the game that sdk.test.ts and status.test.ts in internal/e2e play.
+// Command server is the game that the SDK's tests in internal/e2e play.
 package main
 
 import (
@@ -61,5 +61,5 @@ func main() {
 	pair, brief := field, field
 	pair.Name, pair.MaxPlayers = "pair", 2
 	brief.Name, brief.ReconnectGrace = "brief", 100*time.Millisecond
-	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", files, umpire.Config{}, field, pair, brief))
+	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", files, umpire.Config{}, field, pair, brief, hall, duel))
 }

@@ -27,6 +27,8 @@ var cases = []struct {
 	{"holds lapse", lapsing},
 	{"a plan lasts until it is published, closed or unwanted", plans},
 	{"spectators have seats of their own", spectators},
+	{"one room of a type has a name", names},
+	{"a node that comes back is told which names it has lost", lostNames},
 	{"users are present on nodes, and go with them", presence},
 	{"bans outlive nodes, and end", bans},
 	{"topics deliver in order to their subscribers", topics},

@@ -35,6 +35,7 @@ export declare const english: {
         "too-slow": string;
         "room-closed": string;
         "room-failed": string;
+        moved: string;
         left: string;
         cooldown: string;
         "rate-limit": string;

@@ -47,6 +47,7 @@ func render(game *describe.Game) (map[string]string, error) {
 	files := map[string]string{
 		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
 		"sdk/status.d.ts":  "export * from \"./types/status/index.js\";\n",
+		"sdk/follow.d.ts":  "export * from \"./types/follow/index.js\";\n",
 		"sdk/testing.d.ts": "export * from \"./types/testing.js\";\n",
 	}
 	for name, text := range game.SDK {

@@ -36,6 +36,7 @@ export declare const TAG_EVENT = 14;
 export declare const TAG_REPLY = 15;
 export declare const TAG_FAILURE = 16;
 export declare const TAG_PONG = 17;
+export declare const TAG_EARLY = 18;
 export declare const TAG_MOTION = 32;
 export declare const HAS_POSITION = 1;
 export declare const HAS_ROTATION = 2;
@@ -110,6 +111,12 @@ export interface Welcome {
         inputs?: Message[];
     };
 }
+/** The last sync that a client applied, as the hello of a resume gives it. */
+export interface Progress {
+    tick: number;
+    /** Its number, if it was an early one. */
+    early?: number | undefined;
+}
 export interface Redirect {
     url: string;
     ticket?: string;
@@ -126,6 +133,13 @@ export interface Notice {
     message: string;
     /** How long until a draining server closes the room. */
     deadlineMs?: number;
+}
+/** A seat in another room, which a notice offers. */
+export interface Move {
+    type: string;
+    room: string;
+    url?: string;
+    ticket: string;
 }
 /** How much longer than usual the next sync may take, because it is held back. */
 export interface Wait {

@@ -2,7 +2,7 @@
 import type { Room } from "../room.js";
 import { type Words } from "./words.js";
 /** What the overlay uses of a room, whatever its schema. */
-export type Watched = Pick<Room, "id" | "type" | "invite" | "url" | "status" | "stalled" | "onStatus" | "onStall" | "onNotice">;
+export type Watched = Pick<Room, "id" | "type" | "invite" | "url" | "status" | "error" | "stalled" | "onStatus" | "onStall" | "onNotice">;
 /** How the overlay differs from the usual one. */
 export interface StatusOptions {
     /** Words in place of the English ones. An empty one hides that state or button. */

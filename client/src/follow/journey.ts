@@ -1,0 +1,186 @@
+import type { UmpireError } from "../errors.ts";
+import { guarded } from "../listeners.ts";
+import type { JoinOptions } from "../options.ts";
+import type { Move } from "../protocol.ts";
+import type { Room } from "../room.ts";
+import { ONWARD, type Onward } from "./onward.ts";
+import { Trail } from "./trail.ts";
+
+/** A server holds a move's seats for this long, so a second link that fails is tried again until then. */
+const MOVE_MS = 10_000;
+const RETRY_MS = 1000;
+/** How long the old room has to send its last sync and close, once the new one is joined. */
+const LINGER_MS = 2000;
+/** Why a player must not be taken to some other room in place of the one that refused. */
+const FINAL = ["kicked", "banned", "left"];
+
+/** @internal */
+export type Joins = Record<string, (options: JoinOptions) => Promise<Room>>;
+
+/** A room that has been joined, and the way out of it. */
+interface Stay {
+  room: Room;
+  /** That led there. */
+  move: Move | undefined;
+  /** One that came before the game had the room. */
+  early?: Move;
+  onOffer?: (move: Move) => void;
+}
+
+const codeOf = (error: unknown) => (error as UmpireError | undefined)?.code ?? "";
+
+/** One player's way through rooms. @internal */
+export class Journey {
+  readonly #joins: Joins;
+  readonly #enter: (room: Room) => void;
+  readonly #options: JoinOptions;
+  readonly #trail: Trail;
+
+  constructor(joins: Joins, enter: (room: Room) => void, options: JoinOptions) {
+    this.#joins = joins;
+    this.#enter = enter;
+    this.#options = options;
+    this.#trail = new Trail(Object.keys(joins), options);
+  }
+
+  /** Joins the room that the player has a seat in, or else the first. */
+  async begin(): Promise<Room> {
+    for (const move of this.#trail.moves) {
+      try {
+        return this.#settle(await this.#take(move, this.#options.signal));
+      } catch (error) {
+        if (codeOf(error) !== "left" && FINAL.includes(codeOf(error))) this.#trail.end();
+        if (FINAL.includes(codeOf(error))) throw error;
+      }
+    }
+    return this.#settle((await this.#rejoin()) ?? (await this.#start(this.#options)));
+  }
+
+  /** Looks for a seat that the player left in another tab or on another device. Starting anew might end it. */
+  async #rejoin(): Promise<Stay | undefined> {
+    const { room, invite, create, resume } = this.#options;
+    if ((room ?? invite) !== undefined || create || this.#options.private || resume === false) return undefined;
+    for (const type of Object.keys(this.#joins).slice(1)) {
+      try {
+        return await this.#join(type, { ...this.#options, filter: undefined, rejoin: true });
+      } catch (error) {
+        if ([...FINAL, "unreachable"].includes(codeOf(error))) throw error;
+      }
+    }
+    return undefined;
+  }
+
+  /** Joins a room of the first type. An id or an invite may be of any. */
+  async #start(options: JoinOptions): Promise<Stay> {
+    const types = Object.keys(this.#joins);
+    let failure: unknown;
+    for (const type of options.room || options.invite ? types : types.slice(0, 1)) {
+      try {
+        return await this.#join(type, options);
+      } catch (error) {
+        if (codeOf(error) !== "not-found") throw error;
+        failure ??= error;
+      }
+    }
+    throw failure;
+  }
+
+  /** Takes the seat of a move, or takes it back. The server knows who the player is. */
+  #take(move: Move, signal: AbortSignal | undefined): Promise<Stay> {
+    const { resume, immediate, socket, now, guestStorage } = this.#options;
+    return this.#join(move.type, { resume, immediate, socket, now, guestStorage, signal, room: move.room, move });
+  }
+
+  async #join(type: string, options: JoinOptions): Promise<Stay> {
+    const stay = { move: options.move } as Stay;
+    const onOffer = (move: Move) => {
+      if (stay.onOffer) stay.onOffer(move);
+      else stay.early = move;
+    };
+    stay.room = await this.#joins[type]({ ...options, type, onOffer });
+    return stay;
+  }
+
+  /** Gives a room to the game, and follows the moves out of it. */
+  #settle(stay: Stay): Room {
+    const { room } = stay;
+    const onward: Onward = {};
+    let ticket: string | undefined;
+    Object.defineProperty(room, ONWARD, { value: onward });
+    this.#trail.arrive(room, stay.move);
+    room.onStatus((status, error) => {
+      const goesOn = onward.next && codeOf(error) !== "left";
+      if (status === "closed" && !goesOn) this.#trail.end();
+    });
+    stay.onOffer = (move) => {
+      if (move.ticket === ticket) return; // It comes again after each resume.
+      if (!Object.hasOwn(this.#joins, move.type)) {
+        console.error(`umpire: cannot follow a move to a room of the type "${move.type}": give follow a join for it`);
+        return;
+      }
+      ticket = move.ticket;
+      this.#trail.offer(move);
+      const next = this.#cross(room, move).then((there) => this.#settle(there));
+      next.catch((error) => {
+        if (onward.next !== next) return;
+        onward.next = ticket = undefined;
+        if (room.status === "closed") this.#trail.end();
+        else this.#trail.offer(undefined);
+        if (codeOf(error) !== "left") console.error(error);
+      });
+      onward.next = next;
+      onward.watcher?.(next);
+    };
+    if (stay.early) stay.onOffer(stay.early);
+    guarded(this.#enter, room);
+    return room;
+  }
+
+  /** Joins the next room while the game plays on in the old one, and resolves once that has closed. */
+  async #cross(old: Room, move: Move): Promise<Stay> {
+    const left = new AbortController();
+    const unsubscribe = old.onStatus((_, error) => codeOf(error) === "left" && left.abort());
+    try {
+      const stay = await this.#persist(move, left.signal);
+      await closing(old, LINGER_MS);
+      if (left.signal.aborted) {
+        stay.room.leave();
+        throw old.error;
+      }
+      unsubscribe();
+      old.leave();
+      return stay;
+    } catch (error) {
+      if (codeOf(old.error) !== "moved" || FINAL.includes(codeOf(error))) throw error;
+      console.error(error); // The old seat has made way for a new one that then failed.
+      return this.#start({ ...this.#options, signal: undefined });
+    } finally {
+      unsubscribe();
+    }
+  }
+
+  async #persist(move: Move, signal: AbortSignal): Promise<Stay> {
+    const now = this.#options.now ?? (() => performance.now());
+    for (const giveUp = now() + MOVE_MS; ; ) {
+      try {
+        return await this.#take(move, signal);
+      } catch (error) {
+        if (!["unreachable", "lost"].includes(codeOf(error)) || now() > giveUp) throw error;
+        await new Promise((retry) => setTimeout(retry, RETRY_MS));
+      }
+    }
+  }
+}
+
+/** Resolves when a room has closed, or after a time. */
+function closing(room: Room, ms: number): Promise<void> | undefined {
+  if (room.status === "closed") return undefined;
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    room.onStatus((status) => {
+      if (status !== "closed") return;
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
