@@ -108,7 +108,7 @@ func (c *Conn) stopCrossing() {
 	c.crossing = nil
 	x.cancel()
 	if x.due == nil {
-		<-x.outcome
+		<-x.outcome //nolint:errcheck // only its end matters
 	}
 	if s := x.socket; s != nil {
 		if c.left {

@@ -22,6 +22,8 @@ func Internals(host.Door) interface {
 	Describe(Entry) wire.Message
 	// Save describes a save.
 	Save(AnySave) host.Save
+	// Values encodes parameters.
+	Values([]Value) (host.Values, error)
 	// Order has a server place an order, and returns what an author is given of the outcome.
 	Order(Destination, []Reservation, func(host.Order) (host.Booked, error)) (RoomInfo, error)
 	// Standing returns how far a player is in play.

@@ -65,3 +65,5 @@ func encodeValues(values []Value) (host.Values, error) {
 	}
 	return encoded, nil
 }
+
+func (internals) Values(values []Value) (host.Values, error) { return encodeValues(values) }

@@ -83,6 +83,17 @@ func WithOptions(options map[string]string) JoinOption {
 	return func(c *Client) { c.join.Options = maps.Clone(options) }
 }
 
+// WithData joins a room of [Open] with what a move or a reservation would have brought.
+func WithData(data ...game.Value) JoinOption {
+	return func(c *Client) {
+		var err error
+		c.join.Data, err = games.Values(data)
+		if err != nil {
+			c.stage.t.Fatalf("gametest.WithData: %v", err)
+		}
+	}
+}
+
 // Spectating joins as a spectator.
 func Spectating() JoinOption { return func(c *Client) { c.join.Spectator = true } }
 

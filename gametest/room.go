@@ -71,6 +71,8 @@ type Option func(*settings)
 type settings struct {
 	seed     uint64
 	log      *slog.Logger
+	name     string
+	params   []game.Value
 	metadata map[string]string
 	limits   umpire.Limits
 	workTime time.Duration
@@ -87,6 +89,12 @@ func WithLog(log *slog.Logger) Option { return func(s *settings) { s.log = log }
 func WithMetadata(metadata map[string]string) Option {
 	return func(s *settings) { s.metadata = metadata }
 }
+
+// WithName opens the room as if server code had asked for it by a name.
+func WithName(name string) Option { return func(s *settings) { s.name = name } }
+
+// WithParams opens the room as if server code had made it with parameters.
+func WithParams(params ...game.Value) Option { return func(s *settings) { s.params = params } }
 
 // WithLimits opens the room under the limits that the game gives its server.
 func WithLimits(l umpire.Limits) Option { return func(s *settings) { s.limits = l } }
@@ -124,7 +132,8 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	var kindErr, limitsErr error
 	r.kind, kindErr = games.Compile(kind)
 	r.limits, limitsErr = limits.New(limits.Settings(chosen.limits))
-	if err := errors.Join(kindErr, limitsErr); err != nil {
+	params, paramsErr := games.Values(chosen.params)
+	if err := errors.Join(kindErr, limitsErr, paramsErr); err != nil {
 		t.Fatalf("%v", err)
 	}
 	if err := limits.CheckFilter(chosen.metadata); err != nil {
@@ -134,14 +143,14 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	r.rate = r.kind.TickRate * framesPerTick(r.kind)
 	ctx, cancel := context.WithCancel(context.Background())
 	r.ctx = ctx
-	r.openLedger("", chosen.log)
+	r.openLedger(chosen.name, chosen.log)
 	questions := exchange.New("test", nil)
 	r.scores = boards.New(r.Store.memory, chosen.log)
 	r.scores.Serve(questions)
 	r.runner = runner.New(runner.Config{
 		Type: r.kind,
 		Room: host.Config{
-			ID: "test", Invite: "TEST", Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
+			ID: "test", Invite: "TEST", Name: chosen.name, Params: params, Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
 			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r}, Scores: r.scores,
 		},
 		Ledger:    r.ledger.ForRunner(),

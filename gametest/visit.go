@@ -38,6 +38,9 @@ func (s *Server) Join(asked bot.Options, options ...JoinOption) *Client {
 	own := netip.AddrFrom4([4]byte{198, 18 + byte(n>>16), byte(n >> 8), byte(n)}) // a range that is kept for tests
 	c := w.newClient(s.Seed, join, slices.Concat([]JoinOption{From(own.String())}, options))
 
+	if c.join.Data != nil {
+		w.t.Fatalf("no client can bring data to a server: use its Reserve, or a move, in place of gametest.WithData")
+	}
 	address, err := netip.ParseAddr(c.address)
 	if err != nil {
 		w.t.Fatalf("gametest.From: %v", err)

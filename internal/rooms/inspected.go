@@ -32,9 +32,22 @@ func (i Inspected) State() inspector.State {
 	defer t.mu.Unlock()
 	state.Ready = !t.draining
 	for _, r := range t.rooms {
-		state.Rooms = append(state.Rooms, r.listing)
+		state.Rooms = append(state.Rooms, r.seated())
 	}
 	return state
+}
+
+// seated returns the room's listing without the seats that are only reserved. It needs Table.mu.
+func (r *room) seated() directory.Room {
+	l := r.listing
+	for _, held := range r.reserved {
+		if held.Spectator {
+			l.Spectators--
+		} else {
+			l.Players--
+		}
+	}
+	return l
 }
 
 // Cluster implements inspector.Source.

@@ -30,7 +30,6 @@ type move struct {
 	table    *Table
 	id       string
 	movers   []*Mover
-	deadline *time.Timer
 	gathered bool
 	open     int // movers whose outcome is not known
 	failure  error
@@ -73,11 +72,6 @@ func (t *Table) newMove(seats []*reservation) (m *move, tickets []string) {
 		t.movers[mover.ticket] = mover
 	}
 	t.moves[m.id] = m
-	m.deadline = time.AfterFunc(host.MoveTime, func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		m.fail(errNoShow)
-	})
 	return m, tickets
 }
 
@@ -178,12 +172,19 @@ func (t *Table) AwaitMove(ctx context.Context, id string) (arrived []bool, failu
 
 // The methods of a move need Table.mu.
 
+func (m *move) startClock() {
+	time.AfterFunc(host.MoveTime, func() {
+		m.table.mu.Lock()
+		defer m.table.mu.Unlock()
+		m.fail(errNoShow)
+	})
+}
+
 func (m *move) gatherIfWhole() {
 	if slices.ContainsFunc(m.movers, func(other *Mover) bool { return other.waiting == nil }) {
 		return
 	}
 	m.gathered = true
-	m.deadline.Stop()
 	for _, mover := range m.movers {
 		mover.waiting.finish(nil)
 	}
@@ -193,7 +194,6 @@ func (m *move) fail(why error) {
 	if m.gathered {
 		return
 	}
-	m.deadline.Stop()
 	for _, mover := range m.movers {
 		mover.waiting.finish(errCalledOff) // the cause may be another player's business
 		m.conclude(mover, why)

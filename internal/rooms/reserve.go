@@ -30,7 +30,7 @@ type reservation struct {
 	host.Booking
 	room  *room
 	key   string      // of the seat to come
-	lapse *time.Timer // nil once a move has it
+	lapse *time.Timer // nil until the room has agreed to it, and for a move
 	taker *seat       // that is joining now, or nil
 	over  bool        // it has lapsed, and goes unless its taker is seated
 	move  *move
@@ -62,6 +62,7 @@ func (t *Table) Book(ctx context.Context, q Request) (host.Booked, error) {
 		b.undo(r, err)
 		return host.Booked{}, err
 	}
+	b.startClocks()
 	return b.Booked, nil
 }
 
@@ -106,6 +107,24 @@ func (t *Table) beginBooking(q Request) (r *room, b booking, err error) {
 
 // The rest need Table.mu.
 
+// startClocks comes after the room's answer, so that a slow Setup takes none of the players' time.
+func (b *booking) startClocks() {
+	if b.move != nil {
+		b.move.startClock()
+		return
+	}
+	for _, held := range b.seats {
+		t := held.room.table
+		held.lapse = time.AfterFunc(held.For, func() {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			if held.move == nil {
+				held.release()
+			}
+		})
+	}
+}
+
 func (b *booking) undo(r *room, why error) {
 	if b.move != nil {
 		b.move.fail(why)
@@ -113,7 +132,7 @@ func (b *booking) undo(r *room, why error) {
 	for _, held := range b.seats {
 		held.release()
 	}
-	if b.Created && len(r.seats)+len(r.reserved) == 0 { // nobody has been told of it
+	if b.Created && b.Name == "" && len(r.seats)+len(r.reserved) == 0 { // nobody else is waiting for it
 		r.runner.Stop(errEmpty)
 	}
 }
@@ -155,7 +174,7 @@ func fits(l directory.Room, seats []host.Booking) bool {
 // reservedFor returns the seat that is held in a user's name, and that no move or client has taken up, or nil.
 func (r *room) reservedFor(user string, spectator bool) *reservation {
 	for _, held := range r.reserved {
-		if held.User == user && held.Spectator == spectator && held.move == nil && held.taker == nil {
+		if held.User == user && held.Spectator == spectator && held.lapse != nil && held.taker == nil {
 			return held
 		}
 	}
@@ -199,15 +218,6 @@ func (r *room) newReservation(b host.Booking) *reservation {
 	held := &reservation{Booking: b, room: r, key: NewID()}
 	r.reserved = append(r.reserved, held)
 	r.count(b.Spectator, 1)
-	if b.From == nil {
-		held.lapse = time.AfterFunc(b.For, func() {
-			r.table.mu.Lock()
-			defer r.table.mu.Unlock()
-			if held.move == nil {
-				held.release()
-			}
-		})
-	}
 	return held
 }
 

@@ -132,6 +132,32 @@ func (r *rig) wantStill(c *gametest.Client) {
 	}
 }
 
+func TestAMoveFailsIfItsRoomOrServerEnds(t *testing.T) {
+	on(t, 2, func(r *rig, start func()) {
+		start()
+		ann, bob := r.join("ann"), r.join("bob")
+		bob.Paused = true
+		o := r.begin(newMatch, ann, bob)
+		r.run(time.Second)
+		r.matches()[0].Close("called off")
+		r.finish(o, "room-closed")
+		bob.Paused = false
+		r.run(time.Second)
+
+		bob.Paused = true
+		o = r.begin(newMatch, ann, bob)
+		r.run(time.Second)
+		for _, s := range r.servers {
+			if len(s.Rooms(r.match)) > 0 {
+				r.wantCode(s.Close(), "")
+			}
+		}
+		bob.Paused = false
+		r.finish(o, "unavailable")
+		r.wantIn("lobby", ann, bob)
+	})
+}
+
 func TestAMoveSurvivesALostLink(t *testing.T) {
 	each(t, func(r *rig, start func()) {
 		start()

@@ -152,20 +152,25 @@ func play(ctx context.Context, conn *bot.Conn, speed float64, t *tally) {
 		s       sample
 		in, out = conn.Bytes() // the first full state is part of joining
 		desyncs int
-		ping    = conn.Ping()
+		ping    *bot.Reply[time.Duration]
 		since   = time.Now()
 	)
-	wander(&conn.Client, speed)
-	conn.OnCorrection(func(_ *bot.Entity, c bot.Correction) {
-		if !c.Reset {
-			s.corrections++
-		}
-	})
-	conn.OnNotice(func(kind, _ string) {
-		if kind == "overload" {
-			s.overloads++
-		}
-	})
+	enter := func() {
+		ping = conn.Ping()
+		wander(&conn.Client, speed)
+		conn.OnCorrection(func(_ *bot.Entity, c bot.Correction) {
+			if !c.Reset {
+				s.corrections++
+			}
+		})
+		conn.OnNotice(func(kind, _ string) {
+			if kind == "overload" {
+				s.overloads++
+			}
+		})
+	}
+	enter()
+	conn.OnMove(enter)
 	for ctx.Err() == nil {
 		spell, cancel := context.WithTimeout(ctx, pingEvery/2+rand.N(pingEvery))
 		err := conn.Run(spell)
