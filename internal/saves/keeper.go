@@ -29,6 +29,8 @@ const (
 	// maxBacklog is how many bytes may wait before the server loads no more saves. Later changes
 	// to a save replace those that wait, so from then on the backlog is bounded by the saves that are held.
 	maxBacklog = 64 << 20
+	// maxLoads is how many joins use the database at once. It leaves connections for writes, which a rush of joins would otherwise starve.
+	maxLoads = 6
 )
 
 // Config is what a keeper needs of its server.
@@ -46,6 +48,7 @@ type Keeper struct {
 	ctx      context.Context // ends when the keeper gives up
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
+	loads    chan struct{} // has a token for each join that is using the database
 	gameTurn chan struct{} // has a token while the whole game's saves are being read or updated
 
 	mu      sync.Mutex       // guards the rest, and the fields of ledgers and holds that say so
@@ -60,7 +63,7 @@ type Keeper struct {
 
 // New returns a keeper that is at work until [Keeper.Close].
 func New(config Config) *Keeper {
-	k := &Keeper{Config: config, holds: map[string]*hold{}, gameTurn: make(chan struct{}, 1)}
+	k := &Keeper{Config: config, holds: map[string]*hold{}, loads: make(chan struct{}, maxLoads), gameTurn: make(chan struct{}, 1)}
 	k.ctx, k.cancel = context.WithCancel(context.Background())
 	letGo.Serve(k.Exchange, k.letGo)
 	if !k.Stepped {

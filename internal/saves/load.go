@@ -107,7 +107,7 @@ func (k *Keeper) Check(ctx context.Context, kind *host.Type, user string) *host.
 
 // readAll reads an owner's saves without a lease.
 func (k *Keeper) readAll(ctx context.Context, owner storage.Owner) (values map[string]storage.Value, why *host.CloseError) {
-	err := k.callTwice(ctx, func(ctx context.Context) (err error) {
+	err := k.callForJoin(ctx, func(ctx context.Context) (err error) {
 		values, err = k.Store.Read(ctx, owner)
 		return err
 	})
@@ -141,7 +141,7 @@ func (k *Keeper) begin(h *hold) *host.CloseError {
 // neither renewed nor answered. That a lease has run out is not enough: after an outage of the database all have.
 func (k *Keeper) acquire(ctx context.Context, claim storage.Claim) (lease storage.Lease, why *host.CloseError) {
 	for {
-		err := k.callTwice(ctx, func(ctx context.Context) (err error) {
+		err := k.callForJoin(ctx, func(ctx context.Context) (err error) {
 			lease, err = k.Store.Acquire(ctx, claim)
 			return err
 		})
@@ -169,11 +169,20 @@ func (k *Keeper) acquire(ctx context.Context, claim storage.Claim) (lease storag
 	}
 }
 
-// callTwice makes a call for somebody who is waiting. The second try is for a connection that died while it was idle.
-func (k *Keeper) callTwice(ctx context.Context, f func(context.Context) error) error {
-	err := k.call(ctx, callTime, f)
-	if err != nil && !isAnswer(err) {
-		err = k.call(ctx, callTime, f)
+// callForJoin makes a call for somebody who is waiting, within callTime. A second try is for a connection that died while it was idle.
+func (k *Keeper) callForJoin(ctx context.Context, f func(context.Context) error) error {
+	deadline := time.Now().Add(callTime)
+	select {
+	case k.loads <- struct{}{}:
+		defer func() { <-k.loads }()
+	case <-time.After(callTime / 2):
+		return context.DeadlineExceeded
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	err := k.call(ctx, time.Until(deadline), f)
+	if err != nil && !isAnswer(err) && time.Until(deadline) > callTime/2 {
+		err = k.call(ctx, time.Until(deadline), f)
 	}
 	return err
 }

@@ -257,6 +257,18 @@ func TestAnOutageLongerThanALeaseLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAJoinIsRefusedInTimeWhenTheDatabaseHangs(t *testing.T) {
+	cluster(t, func(r rig) {
+		r.Store.SetDelay(time.Hour)
+		began := time.Now()
+		r.wantEnded(try(r.Server, market, "ann"), "unavailable", "cannot be reached")
+		if waited := time.Since(began); waited > 5*time.Second {
+			r.Errorf("that took %v", waited)
+		}
+		r.Store.SetDelay(0)
+	})
+}
+
 func TestAJoinOutwaitsADeadHolderAndNeverALiveOne(t *testing.T) {
 	cluster(t, func(r rig) {
 		r.steal("ann")
