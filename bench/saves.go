@@ -28,7 +28,7 @@ func runSaves(args []string) error {
 	}
 	flags, o := flag.NewFlagSet("saves", flag.ExitOnError), market.Options{Log: os.Stderr}
 	flaws := slices.Sorted(maps.Keys(market.Flaws))
-	flags.Uint64Var(&o.Seed, "seed", 1, "chooses the order of the faults, their victims and the trades")
+	flags.Uint64Var(&o.Seed, "seed", 1, "chooses the order of the faults and the trades")
 	flags.IntVar(&o.Players, "players", 1000, "how many bots trade")
 	flags.IntVar(&o.Rounds, "rounds", 1, "how often each fault happens")
 	flags.DurationVar(&o.Calm, "calm", 5*time.Second, "how long all trade before each fault")

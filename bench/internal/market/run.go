@@ -58,6 +58,8 @@ func (r *Result) Err() error {
 		return errors.New("coins or commits were lost or duplicated")
 	case r.Trades == 0 || r.Commits == 0:
 		return errors.New("nothing was traded and committed, so nothing was checked")
+	case len(r.Faults) > 0 && r.FencedRooms == 0:
+		return errors.New("the frozen node woke with nothing stale to write, so the leases were not checked")
 	}
 	return nil
 }
@@ -112,9 +114,12 @@ func disturb(ctx context.Context, o Options, c *crowd) (done []string, err error
 			if err := c.settle(ctx, o); err != nil {
 				return nil, fmt.Errorf("after %q: %w", done, err)
 			}
-			victim := random.IntN(nodes)
-			fmt.Fprintf(o.Log, "%s (node %d), with %d seated\n", faults[i].name, victim+1, c.seated.Load())
-			if err := faults[i].run(c.site, ctx, c.site.nodes[victim]); err != nil {
+			victim, held, err := c.site.busiest(ctx)
+			if err == nil {
+				fmt.Fprintf(o.Log, "%s: %d are seated, and the busiest node holds %v saves\n", faults[i].name, c.seated.Load(), held)
+				err = faults[i].run(c.site, ctx, victim)
+			}
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", faults[i].name, err)
 			}
 			done = append(done, faults[i].name)

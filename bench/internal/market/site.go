@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"net/http"
@@ -89,30 +88,47 @@ func (s *site) url(i int) string {
 
 // retire adds the metrics of a node that is about to stop to the totals.
 func (s *site) retire(ctx context.Context, n *node) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+n.inspector+"/metrics", nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
 	n.away.Store(true)
-	return s.addMetrics(response.Body)
+	samples, err := n.scrape(ctx)
+	for name, value := range samples {
+		s.totals[name] += value
+	}
+	return err
 }
 
-func (s *site) addMetrics(page io.Reader) error {
-	lines := bufio.NewScanner(page)
+// busiest returns the node that holds the most saves, since one that was just restarted has none to lose.
+func (s *site) busiest(ctx context.Context) (busiest *node, held float64, err error) {
+	for _, n := range s.nodes {
+		samples, err := n.scrape(ctx)
+		if err != nil {
+			return nil, 0, err
+		}
+		if samples["umpire_saves_held"] >= held {
+			busiest, held = n, samples["umpire_saves_held"]
+		}
+	}
+	return busiest, held, nil
+}
+
+// scrape returns a node's metrics, by name and labels.
+func (n *node) scrape(ctx context.Context) (map[string]float64, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+n.inspector+"/metrics", nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := (&http.Client{Timeout: 30 * time.Second}).Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	samples, lines := map[string]float64{}, bufio.NewScanner(response.Body)
 	for lines.Scan() {
 		name, text, _ := strings.Cut(lines.Text(), " ")
 		if value, err := strconv.ParseFloat(text, 64); err == nil {
-			s.totals[name] += value
+			samples[name] = value
 		}
 	}
-	return lines.Err()
+	return samples, lines.Err()
 }
 
 // tickTime returns the upper bound, in milliseconds, of the histogram's bucket in which a share of all ticks is reached.

@@ -65,8 +65,13 @@ func (t *trader) run(ctx context.Context) {
 			continue
 		}
 		t.seated.Add(1)
-		t.trade(ctx, conn)
+		whole := t.trade(ctx, conn)
 		t.seated.Add(-1)
+		if !whole && ctx.Err() == nil && t.random.IntN(3) == 0 { // so that a frozen room wakes with some of its leases, and not others
+			conn.Drop()
+			sleep(ctx, freezeTime)
+			continue
+		}
 		switch way := t.random.IntN(3); {
 		case way == 0 || ctx.Err() != nil:
 			conn.Leave()
@@ -99,8 +104,9 @@ func (t *trader) join(ctx context.Context) *bot.Conn {
 	return conn
 }
 
-// trade plays one stay. It ends just after a trade, so that the trader goes while that is still being written.
-func (t *trader) trade(ctx context.Context, conn *bot.Conn) {
+// trade plays one stay, and reports whether the link lasted. A stay ends
+// just after a trade, so that the trader goes while that is still being written.
+func (t *trader) trade(ctx context.Context, conn *bot.Conn) (whole bool) {
 	asked := map[string]*bot.Reply[bool]{}
 	defer func() {
 		t.mu.Lock()
@@ -117,7 +123,7 @@ func (t *trader) trade(ctx context.Context, conn *bot.Conn) {
 	}
 	for range shortestStay + t.random.IntN(longestStay-shortestStay) {
 		if !play(t.about(tradeGap)) {
-			return
+			return false
 		}
 		t.trades++
 		o := offer{ID: fmt.Sprint(t.user, "/", t.trades), Coins: uint8(1 + t.random.IntN(20)), To: uint16(t.random.Uint32())}
@@ -127,7 +133,7 @@ func (t *trader) trade(ctx context.Context, conn *bot.Conn) {
 			bot.Send(conn.Room(), trade, o)
 		}
 	}
-	play(t.about(50 * time.Millisecond))
+	return play(t.about(50 * time.Millisecond))
 }
 
 // about returns a time between none and twice the mean.
