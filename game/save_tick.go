@@ -66,6 +66,9 @@ func newSaveSlot(t *saveType, loaded host.SaveData) saveSlot {
 func (s *roomSaves) seat(j host.Join) []saveSlot {
 	slots := make([]saveSlot, len(s.types))
 	for i, t := range s.types {
+		if t.Kind == host.AccountSave && j.Saves == nil && !j.Bot {
+			panic("umpire: a player was seated without their saves")
+		}
 		slots[i] = newSaveSlot(t, j.Saves)
 		slots[i].key, slots[i].user = j.Key, j.User
 	}

@@ -14,7 +14,8 @@ const (
 	// pollGap is how often a server reads the whole game's saves, once for all its rooms.
 	pollGap = 2 * time.Second
 	// updateTime is how long a batch keeps other servers from the whole game's saves. It is all that a dead one delays them.
-	updateTime = time.Second
+	// It doubles for a batch that was overtaken, so that over a slow database two servers do not overtake each other for ever.
+	updateTime, maxDoublings = time.Second, 4
 )
 
 // takeGameTurn keeps this server's rooms from contending for the lease on the whole
@@ -106,7 +107,7 @@ func (l *Ledger) gameSave(name string) host.Save {
 // applyUpdates leases the whole game's saves for one batch, and returns those that its updates change.
 func (l *Ledger) applyUpdates(b *batch) (changed map[string]storage.Value, err error) {
 	k := l.keeper
-	claim := storage.Claim{Owner: storage.Game, Holder: k.Exchange.Node() + "/game", TTL: updateTime, Takeover: true}
+	claim := storage.Claim{Owner: storage.Game, Holder: k.Exchange.Node() + "/game", TTL: updateTime << min(b.overtaken, maxDoublings), Takeover: true}
 	for _, u := range b.updates {
 		if !slices.Contains(claim.Names, u.Name) {
 			claim.Names = append(claim.Names, u.Name)

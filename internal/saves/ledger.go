@@ -51,9 +51,10 @@ type batch struct {
 	urgent  bool
 
 	// The ledger's writer owns the rest.
-	prepared *storage.Batch // as it was last sent
-	outcomes []host.SaveOutcome
-	gameAt   storage.Fence // the lease on the whole game's saves, if there are updates
+	prepared  *storage.Batch // as it was last sent
+	outcomes  []host.SaveOutcome
+	gameAt    storage.Fence // the lease on the whole game's saves, if there are updates
+	overtaken int           // how often that lease was lost
 }
 
 // A slot is one save of a hold.

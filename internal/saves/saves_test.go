@@ -350,6 +350,20 @@ func TestEveryRoomsUpdatesCountEvenAsItCloses(t *testing.T) {
 	})
 }
 
+func TestTwoServersBothUpdateOverASlowDatabase(t *testing.T) {
+	cluster(t, func(r rig) {
+		for i := range 2 {
+			r.open(r.Server, temple, fmt.Sprint("user", i))
+		}
+		r.Store.SetDelay(1500 * time.Millisecond)
+		for _, s := range []*gametest.Server{r.Server, r.other} {
+			fund.Update(s.Rooms(temple)[0], func(f *wallet) error { f.Coins++; return nil }, nil)
+			r.Run(1200 * time.Millisecond) // so that each claim finds the other's lease just run out
+		}
+		r.Until(30*time.Second, func() bool { return gametest.Saved(r.Store, fund, "").Coins == 2 })
+	})
+}
+
 func TestAnUpdateThatOutlastsItsLeaseIsMadeAgain(t *testing.T) {
 	cluster(t, func(r rig) {
 		runs := 0

@@ -107,6 +107,7 @@ func (l *Ledger) write() error {
 		l.stored(b)
 	case refused && slices.Equal(lost.Fences, []storage.Fence{b.gameAt}): // the updates must be made anew
 		b.prepared = nil
+		b.overtaken++
 		return err
 	case refused || errors.Is(err, storage.ErrInvalid):
 		l.abandon(b, err)
