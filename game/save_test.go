@@ -211,6 +211,18 @@ func TestASaveFollowsItsAccountToAnotherRoom(t *testing.T) {
 	}
 }
 
+func TestARoomsSaveIsThereInSetupAndOnlyANamedOnesIsStored(t *testing.T) {
+	opened, store := game.NewRoomSave[int]("opened"), gametest.NewStore()
+	hall := game.Type{Name: "hall", Saves: []game.AnySave{opened}, Setup: func(r *game.Room) {
+		*opened.Of(r)++
+		r.Close("")
+	}}
+	for _, name := range []string{"oak", "oak", ""} {
+		gametest.Open(t, hall, gametest.WithStore(store), gametest.WithName(name)).Sync()
+	}
+	expectList(t, "what is stored", []int{gametest.Saved(store, opened, "hall/oak"), gametest.Saved(store, opened, "hall/")}, 2, 0)
+}
+
 func TestOldSavesAreUpgradedInOrder(t *testing.T) {
 	type v1 struct{ Gold int }
 	type v2 struct{ Silver int }
