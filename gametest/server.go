@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire"
@@ -26,7 +27,7 @@ type Server struct {
 	*umpire.Server
 	// Seed seeds the rooms that open here from now on, and the links of those who join here. It starts at 1.
 	Seed uint64
-	// Store is the server's database.
+	// Store is the server's database, or nil if its config has none and its types need none.
 	Store *Store
 
 	world    *world
@@ -40,7 +41,7 @@ type Server struct {
 // or in Auth fails the test.
 //
 // It ignores the config's Inspect, Directory and PublicURL, and by default logs nothing.
-// Unless the config's Store is from [NewStore], it gets an empty one of those instead.
+// A game that has or needs a store gets an empty one from [NewStore], unless its config has one of those.
 func Serve(t TB, config umpire.Config, types ...game.Type) *Server {
 	t.Helper()
 	config.Directory = nil
@@ -65,7 +66,8 @@ func serve(t TB, n int, config umpire.Config, types []game.Type) []*Server {
 	}
 	w := newWorld(t, compiled)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	if storage.MemoryOf(config.Store) == nil {
+	needed := slices.ContainsFunc(compiled.Names(), func(name string) bool { return compiled[name].NeedsStore })
+	if (needed || config.Store != nil) && storage.MemoryOf(config.Store) == nil {
 		config.Store = NewStore()
 	}
 	config.Auth = w.auth(config.Auth)

@@ -24,7 +24,7 @@ func NewStore() *Store {
 }
 
 func storeOf(source storage.Source) *Store {
-	if s, ok := source.(*Store); ok {
+	if s, ok := source.(*Store); ok || source == nil {
 		return s
 	}
 	memory := storage.MemoryOf(source)

@@ -42,7 +42,7 @@ func inArena(t *testing.T, rule game.OneSeat, test func(*arena)) {
 			r.OnResume(func(p *game.Player) { x.events = append(x.events, "resume "+p.User) })
 			r.OnLeave(func(p *game.Player) { x.events = append(x.events, "leave "+p.User) })
 		}}
-		servers := gametest.Cluster(t, 2, umpire.Config{Limits: umpire.Limits{GuestBan: guestBan}}, duel, game.Type{Name: "hall"})
+		servers := gametest.Cluster(t, 2, umpire.Config{Store: gametest.NewStore(), Limits: umpire.Limits{GuestBan: guestBan}}, duel, game.Type{Name: "hall"})
 		x.a, x.b = servers[0], servers[1]
 		test(x)
 	})

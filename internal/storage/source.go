@@ -10,7 +10,7 @@ import (
 type Options struct {
 	Location  string // from a flag or the environment; if set, it replaces the game's own
 	Clustered bool
-	Visiting  bool // for an operator's command: the database must exist, and is not migrated
+	Visiting  bool // for an operator's command: the database must exist, is not migrated, and gives no secret
 	Log       *slog.Logger
 }
 

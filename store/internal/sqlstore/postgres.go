@@ -75,7 +75,7 @@ func openPostgres(ctx context.Context, at location, options storage.Options) (*D
 	if errors.Is(err, errOlder) && !options.Visiting {
 		err = db.migrateInTurn(ctx)
 	}
-	if err == nil {
+	if err == nil && !options.Visiting {
 		err = db.loadSecret(ctx)
 	}
 	if err != nil {

@@ -24,6 +24,9 @@ import (
 
 const sqliteReaders = 4
 
+// errNoLog is the error of a file that has yet to be prepared, such as a backup that was just restored.
+var errNoLog = errors.New("it has no write-ahead log")
+
 var sqlite = dialect{
 	name:      "sqlite",
 	now:       `CAST(unixepoch('subsec') * 1000000 AS INTEGER)`,
@@ -60,14 +63,16 @@ func openSQLite(ctx context.Context, at location, options storage.Options) (*DB,
 	defer cancel()
 	var db *DB
 	// Servers that start at once are in each other's way, so each pauses for a time of its own.
-	again := func(err error) bool { return isBusy(err) || errors.Is(err, errOlder) && !options.Visiting }
+	again := func(err error) bool {
+		return isBusy(err) || errors.Is(err, errNoLog) || errors.Is(err, errOlder) && !options.Visiting
+	}
 	err = retry(ctx, retryPause+rand.N(5*retryPause), again, func() (err error) {
 		if !options.Visiting {
 			if err := prepareAlone(ctx, at.path); err != nil && !isBusy(err) {
 				return err
 			}
 		}
-		db, err = openShared(ctx, at.path)
+		db, err = openShared(ctx, at.path, options.Visiting)
 		return err
 	})
 	switch {
@@ -149,7 +154,7 @@ func prepareAlone(ctx context.Context, path string) error {
 	return err
 }
 
-func openShared(ctx context.Context, path string) (*DB, error) {
+func openShared(ctx context.Context, path string, visiting bool) (*DB, error) {
 	db := &DB{
 		dialect: sqlite,
 		// A commit reaches the disk before it returns, and what is deleted is overwritten.
@@ -158,14 +163,21 @@ func openShared(ctx context.Context, path string) (*DB, error) {
 	}
 	var err error
 	db.pinned, err = db.reader.Conn(ctx)
+	var mode string
 	if err == nil { // once it has read, a connection to a file with a log holds a shared lock until it closes
 		_, err = db.pinned.ExecContext(ctx, sqlite.hasFormat)
 	}
 	if err == nil {
-		err = db.checkFormat(ctx)
+		err = db.pinned.QueryRowContext(ctx, `PRAGMA journal_mode`).Scan(&mode)
 	}
 	if err == nil {
-		err = db.loadSecret(ctx)
+		err = db.checkFormat(ctx)
+	}
+	if err == nil && !visiting {
+		err = errNoLog
+		if mode == "wal" {
+			err = db.loadSecret(ctx)
+		}
 	}
 	if err != nil {
 		_ = db.Close() // nothing was written
