@@ -16,6 +16,7 @@ import (
 	"github.com/umpire/umpire/cluster"
 	"github.com/umpire/umpire/example_game/paint"
 	"github.com/umpire/umpire/metrics"
+	"github.com/umpire/umpire/store"
 )
 
 //go:embed web/index.html web/*.css web/game.bundle.js web/gen/paint.js web/gen/sdk/*.js
@@ -28,7 +29,7 @@ func main() {
 	flag.DurationVar(&settings.Round, "round", settings.Round, "the length of a round")
 	// The environment is read afterwards, because -h would print a default's password.
 	redisURL := flag.String("redis", "", "the `URL` of a Redis to share with other servers (default $REDIS_URL)")
-	config := umpire.Config{Metrics: metrics.New()}
+	config := umpire.Config{Store: store.At("data/paint.db"), Metrics: metrics.New()}
 	addr, err := config.ParseFlags(flag.CommandLine, os.Args[1:])
 	if err != nil {
 		log.Fatal(err)

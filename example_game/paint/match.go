@@ -67,12 +67,18 @@ func (a *arena) startRound() {
 func (a *arena) finishRound() {
 	a.enter(Results, resultsTime, a.countDown)
 	m := a.match()
-	switch m.Turf = a.turf.shares(); {
+	m.Turf = a.turf.shares()
+	var winner components.Team
+	switch {
 	case m.Turf[0] > m.Turf[1]:
-		m.Wins[0]++
+		winner = orange
 	case m.Turf[1] > m.Turf[0]:
-		m.Wins[1]++
+		winner = blue
 	}
+	if winner != 0 {
+		m.Wins[winner-1]++
+	}
+	a.countRound(winner)
 }
 
 // drain cuts a round short if it must, so that players see its results before the server stops.

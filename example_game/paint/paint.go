@@ -6,7 +6,11 @@
 package paint
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/bot"
@@ -31,7 +35,9 @@ const maxPlayers = 8
 func New(settings Settings) game.Type {
 	return game.Type{
 		Name: "paint", Schema: schema, MaxPlayers: maxPlayers,
-		Setup: func(r *game.Room) { setup(r, settings) },
+		Saves: []game.AnySave{career}, Leaderboards: []*game.Leaderboard{mostPainted},
+		OneSeat: game.GuestPerTab, // so that one browser's tabs can play each other
+		Setup:   func(r *game.Room) { setup(r, settings) },
 	}
 }
 
@@ -49,12 +55,13 @@ type arena struct {
 func setup(r *game.Room, settings Settings) {
 	a := &arena{Room: r, settings: settings, turf: newTurf(r), lives: map[ecs.Entity]*life{}}
 	buildArena(r)
-	r.SetMetadata("name", pick(r, places))
+	r.SetMetadata("name", pick(r.Rand(), places))
 	r.Attach(r.Entity(),
 		a.teams,
 		bot.Fill{Players: min(settings.Fill, maxPlayers), Yield: a.teams.Yield, Setup: func(c *bot.Client) { newBrain(c, r.Rand()) }},
 		game.ScriptFunc(a.runMatch),
 		game.ScriptFunc(a.offerBarrel),
+		game.ScriptFunc(a.keepCareers),
 		game.ScriptFunc(chat),
 		game.ScriptFunc(reportVerdicts),
 	)
@@ -63,24 +70,30 @@ func setup(r *game.Room, settings Settings) {
 
 func (a *arena) welcome(p *game.Player) {
 	ecs.Set(a.World(), p.Entity(), Record{})
-	name.Set(p, a.freshName(p))
+	name.Set(p, cmp.Or(career.Of(p).Name, a.freshName(p)))
 	a.Give(p.Entity(), p, components.MayWrite) // the Writable properties: their name, and watchHitboxes
 	a.Attach(p.Entity(), scripts.Text{Prop: name, Max: maxName})
+	a.On(p.Entity()).AfterWrite(func(keys []string) {
+		if slices.Contains(keys, "name") {
+			career.Of(p).Name = name.Get(p)
+		}
+	})
 	a.spawn(p)
 }
 
 func (a *arena) record(p *game.Player) *Record { return ecs.Get[Record](a.World(), p.Entity()) }
 
-// freshName returns a name that nobody in the room has.
+// freshName returns a name that nobody in the room has. It is drawn by the player's id, so it is nearly always the same.
 func (a *arena) freshName(p *game.Player) string {
 	taken := map[string]bool{}
 	for _, other := range a.Players() {
 		taken[name.Get(other)] = true
 	}
+	own := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(p.User))))
 	for {
-		fresh := fmt.Sprint(pick(a.Room, moods), " ", pick(a.Room, animals))
+		fresh := fmt.Sprint(pick(own, moods), " ", pick(own, animals))
 		if p.Bot {
-			fresh = pick(a.Room, pigments) + " bot"
+			fresh = pick(a.Rand(), pigments) + " bot"
 		}
 		if !taken[fresh] {
 			return fresh
@@ -88,7 +101,7 @@ func (a *arena) freshName(p *game.Player) string {
 	}
 }
 
-func pick(r *game.Room, words []string) string { return words[r.Rand().IntN(len(words))] }
+func pick(r *rand.Rand, words []string) string { return words[r.IntN(len(words))] }
 
 // Each list has more words than a room has players, so freshName always ends.
 var (

@@ -20,6 +20,7 @@ var (
 	hitNews = game.NewEvent[Hit]("hit")
 	verdict = game.NewEvent[Verdict]("verdict", game.Fleeting)
 	rewound = game.NewEvent[Rewound]("rewound", game.Fleeting)
+	leaders = game.NewRequest[struct{}, Leaders]("leaders")
 
 	// On each player.
 	name          = game.NewProp[string]("name", game.Writable)
@@ -34,7 +35,7 @@ var (
 	ink     = game.NewProp[float32]("ink", game.OwnerOnly)
 	fire    = game.NewTrigger("fire")
 
-	schema = game.Schema{match, say, said, hitNews, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire, shared, phases}
+	schema = game.Schema{match, say, said, hitNews, leaders, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire, shared, phases}
 )
 
 // What `umpire gen` builds into the page.
@@ -73,6 +74,20 @@ type Record struct {
 	Splats, Splatted uint16
 	Cells            uint32 // painted
 	RespawnAt        float64
+}
+
+// A Career is what a visitor has done in all their rounds. It is saved.
+type Career struct {
+	Name         string // empty until they choose one
+	Rounds, Wins int
+	Splats       int
+	Cells        int // painted
+}
+
+// Leaders are those who have painted the most cells, and the career of the player who asked.
+type Leaders struct {
+	Standings []game.Standing
+	Career    Career
 }
 
 // A Tile is the paint on 8 by 8 cells of the floor, one bit for each, row by row.

@@ -12,6 +12,7 @@ import { setUpSound } from "./sound.ts";
 import { setUpChat } from "./ui/chat.ts";
 import { element } from "./ui/dom.ts";
 import { Hud } from "./ui/hud.ts";
+import { setUpLeaders } from "./ui/leaders.ts";
 import { Panel } from "./ui/panel.ts";
 import { roomInAddress, setUpRooms } from "./ui/rooms.ts";
 import { watchStatus } from "./ui/status.ts";
@@ -31,6 +32,7 @@ async function play(): Promise<void> {
   const panel = new Panel(room, cheats, link);
   setUpChat(room);
   setUpRooms(room);
+  setUpLeaders(room);
   setUpSound(room, player);
   watchStatus(room);
 

@@ -27,18 +27,19 @@ var lifted = time.Unix(0, 0)
 type banTarget struct {
 	user   string // an account, a guest who stays, or ""
 	guest  bool   // so their address counts too
+	moving bool   // but not against one who is playing already
 	client address.Client
 }
 
 func (c *caller) banTarget() banTarget {
-	return banTarget{user: c.user(), guest: c.identity.User == "", client: c.client}
+	return banTarget{user: c.user(), guest: c.identity.User == "", moving: c.hello.Move != "", client: c.client}
 }
 
 func (t banTarget) subjects() (subjects []string) {
 	if t.user != "" {
 		subjects = append(subjects, userPrefix+t.user)
 	}
-	if t.guest {
+	if t.guest && !t.moving {
 		subjects = append(subjects, subjectOf("", t.client))
 	}
 	return subjects

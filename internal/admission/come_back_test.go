@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,7 +21,14 @@ import (
 type arena struct {
 	*testing.T
 	a, b   *gametest.Server
+	mu     sync.Mutex // among the rooms; the test reads while they stand still
 	events []string
+}
+
+func (x *arena) note(event string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.events = append(x.events, event)
 }
 
 const guestBan = 10 * time.Second
@@ -34,13 +42,13 @@ func inArena(t *testing.T, rule game.OneSeat, test func(*arena)) {
 		x := &arena{T: t}
 		duel := game.Type{Name: "duel", MaxPlayers: 2, MaxSpectators: 1, OneSeat: rule, Setup: func(r *game.Room) {
 			r.OnJoin(func(p *game.Player) {
-				x.events = append(x.events, "join "+p.User)
+				x.note("join " + p.User)
 				if len(r.Players()) == 2 {
 					r.SetLocked(true)
 				}
 			})
-			r.OnResume(func(p *game.Player) { x.events = append(x.events, "resume "+p.User) })
-			r.OnLeave(func(p *game.Player) { x.events = append(x.events, "leave "+p.User) })
+			r.OnResume(func(p *game.Player) { x.note("resume " + p.User) })
+			r.OnLeave(func(p *game.Player) { x.note("leave " + p.User) })
 		}}
 		servers := gametest.Cluster(t, 2, umpire.Config{Store: gametest.NewStore(), Limits: umpire.Limits{GuestBan: guestBan}}, duel, game.Type{Name: "hall"})
 		x.a, x.b = servers[0], servers[1]
@@ -163,7 +171,7 @@ func TestNobodyComesBackToASeatThatEnded(t *testing.T) {
 
 func TestAnAccountNamedAsAPassingGuestDoesNotGetTheirSeat(t *testing.T) {
 	stage := servertest.NewStage("duel", 2)
-	stage.Type.OneSeat = game.NewSeatWins
+	stage.OneSeat = game.NewSeatWins
 	s := servertest.Serve(t, umpire.Config{Auth: servertest.ByToken}, stage.Type)
 	guest, id := s.Join(wire.Hello{}).WantSeat(), ""
 	stage.As(guest, func(p *game.Player) { id = p.User })

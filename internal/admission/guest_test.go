@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
@@ -122,4 +123,22 @@ func TestABanOnAGuestWhoStaysOutlastsTheOneOnTheirAddress(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestANeighboursBanDoesNotStopAGuestsMove(t *testing.T) {
+	inArena(t, game.NewSeatWins, func(x *arena) {
+		school := gametest.From("203.0.113.1")
+		cheat, honest := x.a.Join(toDuel, school), x.a.Join(toDuel, school)
+		cheat.Player.Ban("cheating", 0)
+		x.wantEnded(cheat, "banned")
+		before := honest.Player
+		before.Move(game.Destination{Type: "duel"}, func(err error) {
+			if err != nil {
+				t.Error(err)
+			}
+		})
+		x.a.Until(time.Second, func() bool { return honest.Player != before && honest.Joined() })
+		honest.Drop() // and they can come back to where they were sent
+		x.wantSame(x.b.Join(withKey(honest), gametest.From("203.0.113.2")), honest, true)
+	})
 }

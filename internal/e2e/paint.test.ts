@@ -1,4 +1,7 @@
 // The example game, played in Chromium against its own server.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { explanationOf, titleOf } from "../../example_game/web/ui/verdicts.ts";
@@ -113,6 +116,48 @@ test("a refresh resumes the same player, and keys are released when the window l
   await ready(page);
   expect(await ask(page, ({ room }) => [room.resumed, room.me.id, room.players.size])).toEqual([true, id, 1]);
   expect(await page.inputValue("#name")).toBe(name);
+});
+
+test("a browser's tabs play each other, and a closed one comes back as the same player", async () => {
+  const first = await alone();
+  const invite = await first.inputValue("#invite");
+  const tab = async () => {
+    const page = await first.context().newPage();
+    await page.goto(invite);
+    await ready(page);
+    return page;
+  };
+  const second = await tab();
+  const id = await idOf(second);
+  expect(id).not.toBe(await idOf(first));
+  await second.close();
+  expect(await idOf(await tab())).toBe(id);
+  expect(await ask(first, ({ room }) => [room.status, room.players.size])).toEqual(["connected", 2]);
+});
+
+test("a visitor's name and record outlast the server, and are on the leaderboard as text", async () => {
+  const data = await mkdtemp(join(tmpdir(), "paint-"));
+  const file = join(data, "paint.db");
+  const flags = ["-fill", "0", "-warmup", "0s", "-round", "1h", "-store", file, "-drain", "1ms"];
+  let own = await startServer("./example_game", ["-addr", "127.0.0.1:0", ...flags]);
+  onTestFinished(() => own.stop().then(() => rm(data, { recursive: true })));
+  await poll(async () => own.output()).toContain(file);
+  const page = await open(browser, own.url);
+  await page.fill("#name", "<i>Ann</i>");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector('[data-phase="round"]');
+  await page.mouse.move(450, 200);
+  await page.mouse.down();
+  await poll(() => ask(page, ({ room }) => room.me.get("record")?.cells)).toBeGreaterThan(8);
+  await page.goto("about:blank");
+
+  await own.stop("SIGTERM");
+  own = await startServer("./example_game", ["-addr", new URL(own.url).host, ...flags]);
+  await page.goto(own.url);
+  await ready(page);
+  expect(await page.inputValue("#name")).toBe("<i>Ann</i>");
+  await page.click("#show-leaders");
+  expect(await page.textContent("#leader-list .mine")).toMatch(/^1<i>Ann<\/i>[1-9]\d* m²$/);
 });
 
 test("the list leads to public rooms, and a dead invite says so", async () => {

@@ -42,16 +42,17 @@ export interface Server {
   /** All that it has written to stdout and stderr. */
   output(): string;
   signal(signal: NodeJS.Signals): void;
-  stop(): Promise<void>;
+  /** Kills it, or sends the signal, and waits until it has exited. */
+  stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
-/** Builds a Go package, such as "./example_game", runs it and waits for its "Serving at" line. */
+/** Builds a Go package, such as "./example_game", runs it in a new folder and waits for its "Serving at" line. */
 export async function startServer(pkg: string, args: string[], env: Record<string, string> = {}): Promise<Server> {
   const directory = await mkdtemp(join(tmpdir(), "umpire-e2e-"));
   const binary = join(directory, "server");
   await promisify(execFile)("go", ["build", "-o", binary, pkg], { cwd: root });
 
-  const child = spawn(binary, args, { env: { ...process.env, ...env } });
+  const child = spawn(binary, args, { cwd: directory, env: { ...process.env, ...env } });
   const exited = once(child, "close").finally(() => rm(directory, { recursive: true }));
   let output = "";
   const url = await new Promise<string>((resolve, reject) => {
@@ -68,8 +69,8 @@ export async function startServer(pkg: string, args: string[], env: Record<strin
     url,
     output: () => output,
     signal: (signal) => child.kill(signal),
-    async stop() {
-      child.kill("SIGKILL");
+    async stop(signal) {
+      child.kill(typeof signal === "string" ? signal : "SIGKILL"); // As a hook, it is given the test's context.
       await exited;
     },
   };

@@ -4,7 +4,9 @@ import type * as sdk from "./sdk/umpire.js";
 export * from "./sdk/umpire.js";
 
 export type Aim = { direction: sdk.Vec3; shot: number };
+export type Career = { name: string; rounds: number; wins: number; splats: number; cells: number };
 export type Impact = { shot: number; from: sdk.Vec3; to: sdk.Vec3; entity: number; hitscan: boolean; projectile: number };
+export type Leaders = { standings: Standing[]; career: Career };
 export type Match = { phase: Phase; round: number; endsAt: number; turf: number[]; wins: number[] };
 export type PaintHit = { by: number; victim: number; at: sdk.Vec3; splatted: boolean };
 export type PaintRecord = { splats: number; splatted: number; cells: number; respawnAt: number };
@@ -13,6 +15,7 @@ export type Phase = (typeof Phase)[keyof typeof Phase];
 export type Rewound = { feet: sdk.Vec3[]; seconds: number };
 export type Said = { player: number; text: string };
 export type Say = { text: string };
+export type Standing = { rank: number; name: string; score: number; me: boolean };
 export type Tile = { index: number; orange: bigint; blue: bigint };
 export type Verdict = { rule: string; claimed: number; allowed: number; excused: boolean; count: number };
 export type WeaponState = { cooldown: number; speed: number; gravity: number; range: number; muzzle: number; rounds: number };
@@ -54,6 +57,7 @@ export interface Schema {
   };
   rpcs: {
     say: { args: Say };
+    leaders: { args: Record<string, never>; reply: Leaders };
     fire: { args: Aim; reply: sdk.Vec3 };
   };
   events: {

@@ -3,7 +3,7 @@ import * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
 
-const bound = { type: "paint", schema: "766333313cbb731d", version: "" };
+const bound = { type: "paint", schema: "fa56a0c81bac9270", version: "" };
 
 export function join(first, second) {
   const isAddress = first === undefined || typeof first === "string" || first instanceof URL;

@@ -1,7 +1,7 @@
 import { MAX_LINE, MAX_NAME, type Room } from "../gen/paint.js";
 import { explain } from "../gen/sdk/status.js";
 import { nameOf } from "../rules.ts";
-import { addLine, element, make, nameTag, stored } from "./dom.ts";
+import { addLine, element, make, nameTag } from "./dom.ts";
 import { limit } from "./limit.ts";
 
 /** Shows a line from the page itself among the chat. */
@@ -43,15 +43,11 @@ export function setUpChat(room: Room): void {
 function setUpName(room: Room): void {
   const field = element<HTMLInputElement>("name");
   limit(field, MAX_NAME);
-  const saved = stored("name");
   const show = () => {
     if (document.activeElement !== field) field.value = nameOf(room, room.me.id);
   };
   // The new name shows at once. If the server cleans or refuses it, onChange brings the outcome.
-  field.addEventListener(
-    "change",
-    () => field.value.trim() && room.me.set("name", field.value) && saved.set(field.value),
-  );
+  field.addEventListener("change", () => field.value.trim() && room.me.set("name", field.value));
   field.addEventListener("keydown", ({ key, isComposing }) => {
     if (isComposing) return;
     if (key === "Escape") field.value = nameOf(room, room.me.id);
@@ -60,8 +56,5 @@ function setUpName(room: Room): void {
   field.onfocus = () => field.select();
   field.onblur = show;
   room.onChange("name", show);
-
-  const remembered = saved.get();
-  if (remembered && !room.resumed) room.me.set("name", remembered);
   show();
 }

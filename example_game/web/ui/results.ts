@@ -7,7 +7,9 @@ const CELLS_PER_SQUARE_METRE = CELLS_PER_METRE ** 2;
 
 export const percent = (tenths: number) => `${(tenths / 10).toFixed(1)}%`;
 
-const painted = (player: Entity) => Math.round((player.get("record")?.cells ?? 0) / CELLS_PER_SQUARE_METRE);
+export const squareMetres = (cells: number) => Math.round(cells / CELLS_PER_SQUARE_METRE);
+
+const painted = (player: Entity) => squareMetres(player.get("record")?.cells ?? 0);
 
 /** Fills in the card that ends a round. */
 export function showResults(room: Room, { turf: [orange, blue], wins }: Match): void {
