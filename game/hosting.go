@@ -131,7 +131,7 @@ func (c controls) Wake() {
 // ending returns why this tick's sync is the room's last, or nil.
 func (c controls) ending() *host.CloseError {
 	switch nextSync := c.core.Seat.Time(c.core.Tick + uint64(c.FramesPerSync())); {
-	case c.closing != nil && c.moves == 0:
+	case c.closing != nil && c.moving == 0:
 		return &host.CloseError{Code: wire.CloseRoomClosed, Reason: *c.closing}
 	case c.draining && nextSync > c.drainEnds:
 		return host.ErrShutdown

@@ -39,4 +39,4 @@ func (r *Room) Fail(err error) {
 }
 
 // awaited reports whether players are on their way into the room or out of it.
-func (r *Room) awaited() bool { return r.moves > 0 || len(r.expected) > 0 }
+func (r *Room) awaited() bool { return r.moving > 0 || len(r.expected) > 0 }

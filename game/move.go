@@ -12,6 +12,7 @@ import (
 var (
 	errMoving     = &Error{Code: "busy", Message: "a player is already on their way to another room"}
 	errMoverLeft  = &Error{Code: "left", Message: "a player has left"}
+	errClosing    = &Error{Code: "room-closed", Message: "the room is closing"}
 	errNotOurs    = errors.New("a room can move only its own players")
 	errMovedTwice = errors.New("a player is listed twice in one move")
 )
@@ -100,7 +101,7 @@ func (r *Room) beginMove(players []*Player, order host.Order, failed error, then
 		seat := &order.Seats[i]
 		seat.User, seat.Options, seat.From = p.User, p.Options, &host.Origin{Key: p.core.Key}
 	}
-	r.moves++
+	r.moving += len(m.players)
 	r.book(order, failed, func(booked host.Booked, err error) {
 		if err != nil || len(m.players) == 0 {
 			r.endMove(m, err, then)
@@ -132,6 +133,9 @@ func (r *Room) beginMove(players []*Player, order host.Order, failed error, then
 func (p *Player) leaving() bool { return p.core.Seat.Ended() }
 
 func (r *Room) checkMovers(players []*Player) error {
+	if r.closing != nil && r.Tick() > r.closingAt { // or else one move after another would keep it open
+		return errClosing
+	}
 	for i, p := range players {
 		switch {
 		case p.room != r:
@@ -170,7 +174,7 @@ func (r *Room) cancelMove(m *move) {
 }
 
 func (r *Room) endMove(m *move, err error, then func(error)) {
-	r.moves--
+	r.moving -= len(m.players)
 	for _, p := range m.players {
 		p.move = nil
 	}

@@ -20,15 +20,16 @@ import (
 type Room struct {
 	*Scope
 
-	core     *core.Room
-	kind     *Type
-	contract *contract
-	host     host.Config
-	status   host.Status
-	closing  *string // the reason, once Close is called
-	ready    bool    // Setup has returned
-	failed   bool
-	failure  *host.CloseError // of Setup
+	core      *core.Room
+	kind      *Type
+	contract  *contract
+	host      host.Config
+	status    host.Status
+	closing   *string // the reason, once Close is called
+	closingAt uint64  // and the tick of that
+	ready     bool    // Setup has returned
+	failed    bool
+	failure   *host.CloseError // of Setup
 
 	scores awaitedScores
 
@@ -43,7 +44,7 @@ type Room struct {
 	dues         *core.Table[map[meterKey]*dues]
 	players      []*Player
 	expected     []expected
-	moves        int                    // out of the room, and under way
+	moving       int                    // players whose moves are under way
 	seated       map[ecs.Entity]*Player // by their own entity, until that goes
 
 	starts       []scoped
@@ -173,8 +174,14 @@ func (r *Room) Go(work func(context.Context) (then func())) {
 	})
 }
 
-// Close ends the room after the next sync, and gives its players the reason. It waits for those who are moving to other rooms.
-func (r *Room) Close(reason string) { r.closing = &reason }
+// Close ends the room after the next sync, and gives its players the reason. It first
+// waits for the moves that began by this tick.
+func (r *Room) Close(reason string) {
+	if r.closing == nil {
+		r.closingAt = r.Tick()
+	}
+	r.closing = &reason
+}
 
 // Failed reports whether the room is closing after a fault, such as a panic. OnLeave and OnDetach still run then,
 // but the tick may have been cut short with the state half changed, so what they do to saves is not stored.

@@ -236,6 +236,23 @@ func TestARoomThatClosesWaitsForItsMoves(t *testing.T) {
 	})
 }
 
+func TestMovesCannotKeepAClosedRoomOpen(t *testing.T) {
+	on(t, 1, func(r *rig, start func()) {
+		start()
+		ann, bob := r.join("ann"), r.join("bob")
+		ann.Paused = true
+		ann.Player.Room().Close("over")
+		first := r.begin(newMatch, ann)
+		r.run(time.Second)
+		r.move(newMatch, "room-closed", bob)
+		var retry func(error)
+		retry = func(error) { bob.Player.Move(newMatch, retry) }
+		retry(nil)
+		r.finish(first, "timeout")
+		r.wantRefused(bob, "room-closed")
+	})
+}
+
 func TestPlayersMoveOffADrainingServer(t *testing.T) {
 	on(t, 2, func(r *rig, start func()) {
 		start()

@@ -2,6 +2,7 @@ package travel_test
 
 import (
 	"errors"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -34,6 +35,8 @@ type rig struct {
 	servers      []*gametest.Server
 	*gametest.Server
 	onMatch func(*game.Room)
+
+	hooks   sync.Mutex // rooms write the rest, and the test reads it between steps
 	noShows []string
 	left    map[string]bool // whether each player who left a lobby was Moving
 }
@@ -48,13 +51,21 @@ func on(t *testing.T, nodes int, test func(r *rig, start func())) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, left: map[string]bool{}}
 		r.lobby = game.Type{Name: "lobby", TickRate: 20, MaxSpectators: 1, Schema: game.Schema{news}, Setup: func(room *game.Room) {
-			room.OnLeave(func(p *game.Player) { r.left[p.User] = p.Moving() })
+			room.OnLeave(func(p *game.Player) {
+				r.hooks.Lock()
+				defer r.hooks.Unlock()
+				r.left[p.User] = p.Moving()
+			})
 		}}
 		r.match = game.Type{Name: "match", TickRate: 20, MaxPlayers: 3, MaxSpectators: 1, Schema: game.Schema{title, news}, Setup: func(room *game.Room) {
 			if given, ok := setup.Of(room); ok {
 				title.Set(room, given.Map)
 			}
-			room.OnNoShow(func(a *game.Applicant) { r.noShows = append(r.noShows, a.User) })
+			room.OnNoShow(func(a *game.Applicant) {
+				r.hooks.Lock()
+				defer r.hooks.Unlock()
+				r.noShows = append(r.noShows, a.User)
+			})
 			if r.onMatch != nil {
 				r.onMatch(room)
 			}

@@ -66,9 +66,11 @@ func TestATicketIsOnePlayersOneSeat(t *testing.T) {
 	if err := servertest.Await(t, "the outcome", outcomes); err != nil {
 		t.Error(err)
 	}
-	first.WantPlaying()
+	first.Speak()
 	s.Try(offer.Hello()).WantClosed(wire.CloseExpired, "")
-	first.WantPlaying()
+	if !first.Speak() {
+		t.Error("a ticket that was used again took the seat")
+	}
 }
 
 func TestAPageOfAnotherBuildFailsItsMoveAtOnce(t *testing.T) {
