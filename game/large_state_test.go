@@ -2,6 +2,7 @@ package game_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
@@ -29,5 +30,25 @@ func TestALargeValueIsChargedToWhoeverKeepsChangingIt(t *testing.T) {
 		if busy != refused || received > 15<<20 { // a mebibyte a second, and the burst
 			t.Errorf("with %d bytes, refused: %t, and the other player got %d", size, busy, received)
 		}
+	}
+}
+
+func TestALargeValueIsChargedForEachEarlySync(t *testing.T) {
+	board, scribble := game.NewProp[[]byte]("board"), game.NewRPC[struct{}]("scribble")
+	room := gametest.Open(t, game.Type{Name: "slow", TickRate: 4, Schema: game.Schema{board, scribble}})
+	owner, other := room.Join(), room.Join()
+	value, received := make([]byte, 400<<10), 0
+	scribble.Handle(room.Game, func(*game.Call, struct{}) error {
+		value[0]++
+		board.Set(room.Game, value)
+		return nil
+	})
+	other.OnReceive = func(msg []byte) { received += len(msg) }
+	for range 10 * 60 {
+		bot.Send(owner.Room(), scribble, struct{}{})
+		room.Run(time.Second / 60)
+	}
+	if received < 5<<20 || received > 15<<20 {
+		t.Errorf("the other player got %d bytes in 10 s, want a mebibyte a second and the burst", received)
 	}
 }

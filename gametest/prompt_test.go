@@ -374,3 +374,31 @@ func TestResumingAmongEarlySyncsLosesAndRepeatsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoGraceAnEarlySyncShowsNothingToAnOwnerWhoDartsOut(t *testing.T) {
+	b := newBoard(60, 30)
+	b.Grace, b.Interest = game.None, game.Interest{Radius: 4}
+	room := gametest.Open(t, b.Type)
+	c := room.Join()
+	body := c.Player.Spawn(components.MayMove, ecs.With(components.At(0, 0, 0)), ecs.With(components.SpeedLimit{Max: 8}))
+	secret := room.Game.Spawn(ecs.With(components.At(60, 0, 0)))
+	room.Run(time.Second)
+	room.Sync()
+	c.OnAdd(func(e *bot.Entity) {
+		if e.ID() == secret {
+			t.Error("the client saw what is 60 m away")
+		}
+	})
+	control := c.Entity(body).Control()
+	c.OnStep(func(dt float64) { control.Position.X += 8 * dt })
+	c.ClockRate = 25
+	farthest := 0.0
+	for range 25 {
+		bot.Send(c.Room(), peekCard, struct{}{})
+		room.Step()
+		farthest = max(farthest, ecs.Get[components.Transform](room.Game.World(), body).Position.X)
+	}
+	if farthest < 60 {
+		t.Errorf("it darted only %.1f m", farthest)
+	}
+}

@@ -130,3 +130,29 @@ func BenchmarkIdle(b *testing.B) {
 		})
 	}
 }
+
+func TestOnArrivalTellsOfAMessageAndOfTheEndWithNoPoll(t *testing.T) {
+	eachPath(t, Config{}, func(r *rig) {
+		arrivals := make(chan struct{}, 8)
+		r.OnArrival = func() { arrivals <- struct{}{} }
+		await := func(what string) {
+			select {
+			case <-arrivals:
+			case <-time.After(patience):
+				r.Fatalf("nothing told of %s", what)
+			}
+		}
+		client, s := r.connect()
+		r.Add(s)
+		r.must(client.WriteMessage(websocket.BinaryMessage, []byte("e4")))
+		await("the message")
+		if msg, _ := s.Receive(); string(msg) != "e4" {
+			r.Errorf("received %q", msg)
+		}
+		r.must(client.Close())
+		await("the end")
+		if code, _ := s.Closed(); code != websocket.CloseAbnormalClosure {
+			r.Errorf("the close code is %d", code)
+		}
+	})
+}

@@ -123,9 +123,9 @@ func (s *replication) describe() {
 	s.Encoder.BeginEarly(s.Early.Count)
 	s.surveyWorld()
 	// With no grace period, only a sync frame's limit keeps an owner from darting out for a look.
-	unchecked := s.Early.Count > 0 && s.Seat.Grace == 0
+	checked := s.Early.Count == 0 || s.Seat.Grace > 0
 	for _, p := range s.Players {
-		if eye := s.Eye(p); eye != nil && !(unchecked && p.Viewer.Looking()) {
+		if eye := s.Eye(p); eye != nil && (checked || !p.Viewer.Looking()) {
 			s.Encoder.LookFrom(p.Viewer, *eye)
 		}
 	}

@@ -23,12 +23,12 @@ type Handlers struct {
 
 // An RPCHandler answers one RPC on one entity.
 type RPCHandler struct {
-	// Spare reports whether its meters would pass a player's call at a reading of their clock, with room to spare.
-	Spare func(p *Player, clock time.Duration) bool
 	Anyone     bool // not only the owner
 	Spectators bool
 	Window     time.Duration // for how long its rules remember a call
 	Run        func(*Call)
+	// Spare reports whether its meters would pass a player's call at a reading of their clock, with room to spare.
+	Spare func(p *Player, clock time.Duration) bool
 }
 
 // A Call is an RPC whose turn has come. It is valid during the tick.

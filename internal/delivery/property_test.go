@@ -84,7 +84,7 @@ func TestEveryPlayerGetsWhatTheyCouldSeeOnceAndInOrder(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			kind := game.Type{
 				Name: "delivery", Schema: schema, MaxPlayers: 64, Interest: game.Interest{Radius: sight},
-				FramesPerSync: 1 + int(seed%3), ReconnectGrace: time.Minute,
+				FramesPerSync: []int{1, 2, 3, 7}[seed%4], ReconnectGrace: time.Minute, // 7 is a slow room
 			}
 			m := &match{Room: gametest.Open(t, kind, gametest.WithSeed(seed)), t: t, random: rand.New(rand.NewPCG(seed, 0)), met: met}
 			m.play()
