@@ -36,12 +36,22 @@ func Example() {
 	defer server.Close()
 	go play("ws"+strings.TrimPrefix(server.URL, "http"), "hello", "jump")
 
-	// The room's goroutine.
-	var poller net.Poller
+	// The room's goroutine. It ticks slowly, and between ticks it wakes for messages.
+	arrived, ticks := make(chan struct{}, 1), time.Tick(time.Second/4)
+	poller := net.Poller{OnArrival: func() {
+		select {
+		case arrived <- struct{}{}:
+		default:
+		}
+	}}
 	defer poller.Close()
 	socket := <-joins
 	poller.Add(socket)
-	for range time.Tick(time.Second / 60) {
+	for {
+		select {
+		case <-ticks:
+		case <-arrived:
+		}
 		poller.Poll()
 		for msg, ok := socket.Receive(); ok; msg, ok = socket.Receive() {
 			fmt.Printf("%s\n", msg)
