@@ -46,7 +46,9 @@ func serveDoor(t *testing.T) (s *servertest.Server, arrivals chan game.Applicant
 	}}
 	match := game.Type{Name: "match", MaxSpectators: 1, Schema: game.Schema{news}, Setup: func(r *game.Room) {
 		r.OnJoin(func(p *game.Player) {
-			news.SendTo(r, "hello", p)
+			if p.User != "ann" { // a servertest.Peer hears a pong only at the end of a sync
+				news.SendTo(r, "hello", p)
+			}
 			arrivals <- p.Applicant
 		})
 	}}
