@@ -62,13 +62,7 @@ func (m *Memory) ranked(board Board) []Entry {
 	all := slices.SortedFunc(maps.Values(m.boards[board]), func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(board.Key(a.Score), board.Key(b.Score)), a.At.Compare(b.At), cmp.Compare(a.User, b.User))
 	})
-	for i := range all {
-		all[i].Rank = i + 1
-		if i > 0 && all[i].Score == all[i-1].Score {
-			all[i].Rank = all[i-1].Rank
-		}
-	}
-	return all
+	return RankFromTop(all)
 }
 
 func (m *Memory) standings(user string) []Standing {

@@ -47,6 +47,17 @@ type Entry struct {
 	At    time.Time `json:"at"` // when the score was reached
 }
 
+// RankFromTop fills in the ranks of a board's first entries.
+func RankFromTop(entries []Entry) []Entry {
+	for i := range entries {
+		entries[i].Rank = i + 1
+		if i > 0 && entries[i].Score == entries[i-1].Score {
+			entries[i].Rank = entries[i-1].Rank
+		}
+	}
+	return entries
+}
+
 // A Standing is an entry with its board.
 type Standing struct {
 	Board

@@ -116,7 +116,7 @@ func (b board) around(user string, n int) []storage.Entry {
 // Top implements storage.Store.
 func (db *DB) Top(ctx context.Context, key storage.Board, n int) ([]storage.Entry, error) {
 	return db.readBoard(ctx, key, func(b board) []storage.Entry {
-		return b.ranked(b.entries(`board = ? ORDER BY sort_key, reached, account LIMIT ?`, n))
+		return storage.RankFromTop(b.entries(`board = ? ORDER BY sort_key, reached, account LIMIT ?`, n))
 	})
 }
 
