@@ -173,7 +173,7 @@ func checkSave(name string, t reflect.Type, initial SaveOption, upgrades []SaveO
 func compileSaves(listed []AnySave) (saves []host.Save, err error) {
 	for i, entry := range listed {
 		if entry == nil || reflect.ValueOf(entry).IsNil() {
-			return nil, fmt.Errorf("Saves[%d] is nil", i)
+			return nil, fmt.Errorf("its Saves[%d] is nil", i)
 		}
 		s := entry.saved()
 		if s.problem != nil {
