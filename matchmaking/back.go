@@ -140,9 +140,11 @@ func (m *Match) sendPartyBack(party []*game.Player) (started bool) {
 func (m *Match) homecoming(p *game.Player, here int) homecoming {
 	s := m.seats[p]
 	back := homecoming{Leader: s.Leader}
-	if m.phase == calledOff && here == s.Search.Size {
+	switch {
+	case m.phase != calledOff && !s.tooLate:
+	case here == s.Search.Size:
 		back.Again = &s.Search
-	} else if m.phase == calledOff {
+	default:
 		back.Why = errMissed
 	}
 	return back

@@ -211,7 +211,10 @@ func (l *Lobby) welcome(p *game.Player) {
 		return
 	}
 	t, err := l.newTicket(Search{Queue: back.Again.Queue, Properties: back.Again.Properties})
-	if err != nil { // the game has changed meanwhile
+	if err == nil {
+		err = l.checkPlayers(t.line, []*game.Player{p})
+	}
+	if err != nil || back.Again.Size > t.line.rules.TeamSize { // this room's queue is not as it was
 		Progress.Set(p, SearchProgress{State: Idle, Code: errBroken.Code, Message: errBroken.Message})
 		return
 	}

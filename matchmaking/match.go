@@ -163,6 +163,7 @@ func (m *Match) people() []*game.Player {
 
 func (m *Match) join(p *game.Player) {
 	if s, ours := seatParam.Of(p); ours {
+		s.tooLate = m.phase == finished
 		m.seats[p] = s
 		p.SetTeam(components.Team(s.Team + 1))
 	} else if !p.Spectator {

@@ -204,3 +204,29 @@ func TestAPartyWhoseHomeIsOutOfReachGoesBackToANewRoomTogether(t *testing.T) {
 		}
 	})
 }
+
+func TestALatecomerWhoFindsTheMatchOverGoesBackToTheFront(t *testing.T) {
+	play(t, 1, matchmaking.Queue{Backfill: true, BotsAfter: 2 * second}, func(w *world) {
+		ann := w.search("ann")
+		m, room := w.meet(4*second, ann), ann.Player.Room()
+		bob := w.search("bob")
+		w.Until(second, func() bool { return len(room.Expected()) > 0 })
+		m.Close("over")
+		w.Until(2*second, func() bool { return progress(bob).Front && progress(bob).State == matchmaking.Searching })
+		w.expect(0, matchmaking.Idle, "", ann)
+	})
+}
+
+func TestADrainCallsOffAMatchThatHasNotStarted(t *testing.T) {
+	play(t, 3, matchmaking.Queue{}, func(w *world) {
+		ann, bob := w.search("ann"), w.form("bob")[0]
+		w.freezeWhenFound(bob)
+		w.find(bob, "")
+		w.Until(2*second, func() bool { return ann.RoomType() == "match" })
+		draining := w.serverOf(ann)
+		go func() { _ = draining.Shutdown(w.t.Context()) }()
+		w.expect(2*second, matchmaking.Searching, "", ann)
+		bob.Paused = false
+		w.meet(5*second, ann, bob)
+	})
+}

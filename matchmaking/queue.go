@@ -110,6 +110,8 @@ type seat struct {
 	Team   int // from 0
 	Home   home
 	Leader bool
+
+	tooLate bool // they came to fill a seat, and found the match over
 }
 
 // A search is what it takes to put a ticket back in its queue.

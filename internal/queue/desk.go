@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,6 +72,9 @@ func (d *desk) post(ctx context.Context, post Post) (News, error) {
 	build, known := d.builds[post.Rules.Room]
 	if !known {
 		return News{}, fmt.Errorf("its Room is %q, and the server has no such room type", post.Rules.Room)
+	}
+	if !post.Rules.fit(post.Tickets) { // they would stop the matchmaker, which has every other room's too
+		return News{}, errors.New("a ticket does not fit its rules")
 	}
 	rules, _ := json.Marshal(post.Rules) // it came as JSON
 

@@ -372,3 +372,13 @@ func TestARushIsMatchedAsFastAsItsMatchesStart(t *testing.T) {
 		}
 	})
 }
+
+func TestADeskRefusesATicketThatDoesNotFitItsRules(t *testing.T) {
+	inCluster(t, "1", func(c *cluster) {
+		for _, ticket := range []Ticket{{}, {Users: []string{"ann", "bob"}}, {Users: []string{"ann"}, Choices: []string{"x"}}, {Free: []int{1}}} {
+			if _, err := PostTickets.Ask(c.ctx, c.nodes[0].exchange, "a", Post{Serial: 1, Rules: duel, Tickets: []Ticket{ticket}}); err == nil {
+				t.Errorf("it took %+v", ticket)
+			}
+		}
+	})
+}

@@ -97,6 +97,16 @@ func (r Rules) Choose(asked map[string]string) ([]string, error) {
 	return choices, nil
 }
 
+// fit reports whether the rules are sound, and the tickets have the shape that they give.
+func (r Rules) fit(tickets []Ticket) bool {
+	return r.Check() == nil && !slices.ContainsFunc(tickets, func(t Ticket) bool {
+		if t.Free != nil {
+			return len(t.Choices) != len(r.Properties) || len(t.Free) != r.Teams
+		}
+		return len(t.Choices) != len(r.Properties) || len(t.Users) == 0 || len(t.Users) > r.TeamSize
+	})
+}
+
 // Reach returns how far apart the ratings may be in the match of a ticket that has waited so long.
 func (r Rules) Reach(waited time.Duration) float64 {
 	reach := r.Spread + r.Widen*waited.Seconds()

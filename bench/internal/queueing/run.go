@@ -19,7 +19,10 @@ import (
 )
 
 // The bounds of a run's players. Each takes a file descriptor in the benchmark's process.
-const MinPlayers, MaxPlayers = 30, 50_000
+const (
+	MinPlayers = 30
+	MaxPlayers = 50_000
+)
 
 const (
 	nodeCount   = 3
