@@ -65,6 +65,7 @@ type contract struct {
 	*wire.Schema
 	constants   wire.Constants
 	fingerprint string
+	plugins     []string // the SDK's entry points that a page needs
 	bindings    []core.Binding
 	indexes     map[*declaration]int
 }

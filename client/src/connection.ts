@@ -228,6 +228,7 @@ export class Connection {
       send: (update) => this.#transport?.send(update),
       unsent: () => this.#transport?.unsent ?? 0,
       immediate: this.#options.immediate,
+      plugins: this.#options.plugins,
     };
     this.#session ??= new Session(host, welcome);
     this.#welcomed = true;

@@ -55,6 +55,8 @@ export interface JoinOptions {
   socket?: ((url: string, protocol: string) => Socket) | undefined;
   /** Milliseconds, in place of `performance.now()`. */
   now?: (() => number) | undefined;
+  /** The SDK's other entry points that the room needs, by name. The client that `umpire gen` writes sets it. */
+  plugins?: Record<string, (session: never) => void> | undefined;
   /** The offer of the seat to take. @internal */
   move?: Move;
   /** Is told of each seat that the server offers in another room. @internal */

@@ -106,6 +106,7 @@ export interface Welcome {
   limits: Limits;
   fingerprint: string;
   version?: string;
+  plugins?: string[];
   schema: { slots: Slot[]; rpcs?: Message[]; events?: Message[]; inputs?: Message[] };
 }
 

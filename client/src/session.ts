@@ -25,6 +25,8 @@ const STALLED = 1;
 export interface Host extends Outlet {
   /** Whether the game wants everything as it arrives. */
   immediate?: boolean | undefined;
+  /** By name. Each that the welcome asks for is given the session, before its first sync. */
+  plugins?: Record<string, (session: never) => void> | undefined;
 }
 
 /**
@@ -32,8 +34,10 @@ export interface Host extends Outlet {
  * It passes each sync through its parts in order. None of them knows the session.
  */
 export class Session {
+  readonly host: Host;
   readonly contract: Contract;
   readonly playhead: Playhead;
+  readonly replica: Replica;
   readonly stepper: Stepper;
   readonly solids: Solids;
   readonly controls: Controls;
@@ -48,9 +52,7 @@ export class Session {
   /** For the hello of a resume: the last sync that was applied to its end. */
   applied: wire.Progress = { tick: 0 };
 
-  readonly #host: Host;
   readonly #clock: Clock;
-  readonly #replica: Replica;
   /** The tick of the last sync applied. */
   #tick = 0;
   /**
@@ -67,25 +69,30 @@ export class Session {
     if (!(tickRate >= 1 && tickRate <= 1e4 && framesPerSync >= 1)) malformed("bad tick rate");
     const player = entityId(...welcome.player);
     const room = entityId(...welcome.roomEntity);
-    this.#host = host;
+    this.host = host;
     this.welcome = welcome;
     this.contract = new Contract(welcome);
     this.#clock = new Clock(interval);
     this.playhead = new Playhead(interval);
     this.stepper = new Stepper(() => host.now(), tickRate, framesPerSync);
-    this.#replica = new Replica(this.contract.slots, this.playhead, this.stepper);
+    this.replica = new Replica(this.contract.slots, this.playhead, this.stepper);
     this.solids = new Solids(this.contract.slots.all);
     this.controls = new Controls(player);
     this.predictions = new Predictions(player, this.contract, this.solids.level);
     this.requests = new Requests(this.contract, this.stepper);
     this.scene = new Scene(this.contract, this.requests, new Agenda(this.playhead, !host.immediate), [player, room]);
-    this.me = this.scene.wrap(this.#replica.reserve(player));
-    this.self = this.scene.wrap(this.#replica.reserve(room));
+    this.me = this.scene.wrap(this.replica.reserve(player));
+    this.self = this.scene.wrap(this.replica.reserve(room));
+    for (const name of welcome.plugins ?? []) {
+      const plugin = host.plugins?.[name];
+      if (plugin) plugin(this as never);
+      else console.error(`umpire: this room needs ${name}.js: join with the client that umpire gen writes`);
+    }
   }
 
   /** An estimate of the server's clock, in seconds, which never goes back. */
   get serverTime(): number {
-    const estimate = this.#host.now() - this.#clock.fastest + (this.stepper.uplink?.rtt ?? 0) / 2;
+    const estimate = this.host.now() - this.#clock.fastest + (this.stepper.uplink?.rtt ?? 0) / 2;
     // A server that stalled has lost that time for good, so a large step back is real.
     if (estimate > this.#serverTime || estimate < this.#serverTime - STALLED) this.#serverTime = estimate;
     return this.#serverTime;
@@ -116,7 +123,7 @@ export class Session {
     // An early sync amends the last regular one, and has no time of its own.
     const early = r.data[r.offset] === wire.TAG_EARLY ? r.byte() && r.uint() : undefined;
     if (!full && !early) this.#tick += welcome.framesPerSync;
-    const transit = this.#host.now() - this.#tick / welcome.tickRate;
+    const transit = this.host.now() - this.#tick / welcome.tickRate;
     if (first) this.#clock.restart();
     if (first || !early) {
       playhead.push(this.#tick / welcome.tickRate);
@@ -127,8 +134,8 @@ export class Session {
     this.#unreported = delta;
     delta.reports = [];
     delta.early = !!early;
-    this.#replica.apply(r, full, delta);
-    if (full) this.solids.replace(this.#replica.copies.values());
+    this.replica.apply(r, full, delta);
+    if (full) this.solids.replace(this.replica.copies.values());
     else this.solids.apply(delta);
     if (first) this.#restart(delta);
     // Callbacks see positions at the time last drawn, if the game is drawing and it is still held.
@@ -136,14 +143,14 @@ export class Session {
     this.predictions.prune(first);
     while (r.more) this.#applyPrivate(r, delta);
     this.controls.prune(delta);
-    this.#replica.commit(delta);
+    this.replica.commit(delta);
     this.#unreported = undefined;
     this.applied = { tick: this.#tick, early };
     if (first) this.requests.repeat();
     if (full) this.#resyncing = false;
     if (delta.mismatch) this.#resync();
 
-    this.scene.report(delta, playhead.newestTime, this.#host.immediate || stepper.dormant);
+    this.scene.report(delta, playhead.newestTime, this.host.immediate || stepper.dormant);
     stepper.flushIfStill();
     stepper.uplink?.keepAlive(full || transit - this.#clock.fastest > STALLED);
   }
@@ -162,13 +169,13 @@ export class Session {
   }
 
   #draw(): void {
-    this.playhead.seek(this.#clock.drawTime(this.#host.now()));
+    this.playhead.seek(this.#clock.drawTime(this.host.now()));
   }
 
   /** Starts the client's half of a connection afresh. */
   #restart(delta: Delta): void {
     const view = () => ({ tick: this.#tick, behind: Math.round(this.playhead.behind * 1e6) });
-    this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, this.#host));
+    this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, this.host));
     this.requests.restart(delta);
     this.controls.restart();
   }
@@ -182,7 +189,7 @@ export class Session {
 
   /** Applies one of the records that are for this player alone. */
   #applyPrivate(r: Reader, delta: Delta): void {
-    const { copies } = this.#replica;
+    const { copies } = this.replica;
     const tag = r.uint();
     switch (tag) {
       case wire.TAG_RESET:

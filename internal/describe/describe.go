@@ -24,6 +24,7 @@ type Type struct {
 	Version     string         `json:"version,omitempty"`
 	Schema      *wire.Schema   `json:"schema"`
 	Constants   wire.Constants `json:"constants"`
+	Plugins     []string       `json:"plugins,omitempty"` // the SDK's entry points that a page needs
 	// GoNames has the named types, by the paths that Walk gives. They are kept
 	// apart from the Schema, so that renaming one changes nothing on the wire.
 	GoNames map[string]GoName `json:"goNames"`

@@ -156,8 +156,9 @@ type Inspected interface {
 // A Type is a checked game.Type, with its defaults filled in.
 type Type struct {
 	Name           string
-	Version        string // the game's own
-	Fingerprint    string // of the Schema and the Constants
+	Version        string   // the game's own
+	Plugins        []string // the SDK's entry points that a page needs
+	Fingerprint    string   // of the Schema and the Constants
 	MaxPlayers     int
 	MaxSpectators  int
 	OneSeat        OneSeat

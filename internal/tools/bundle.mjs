@@ -5,6 +5,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { declarations } from "./declarations.mjs";
+import { plugins } from "./plugins.mjs";
+import { renameAsCore } from "./rename.mjs";
 import { shrink } from "./shrink.mjs";
 
 const sdk = {
@@ -14,6 +16,12 @@ const sdk = {
   minify: false,
   minifySyntax: true,
   tsconfigRaw: { compilerOptions: { useDefineForClassFields: true } },
+};
+
+/** A plugin gets from the core what it imports from index.ts, and has its own copy of anything else. */
+const coreApart = {
+  name: "core",
+  setup: (build) => build.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: "./umpire.js", external: true })),
 };
 
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
@@ -59,12 +67,19 @@ function settle(path, text) {
 }
 
 const reorder = process.argv.includes("--reorder");
+let properties;
 for (const bundle of bundles) {
   for (const { path, text } of (await build({ ...shared, ...bundle })).outputFiles) {
-    const { code, fits } = bundle === sdk ? await shrink(text, reorder) : { code: text, fits: true };
-    settle(path, code);
-    if (!fits) process.exitCode = 1;
+    const made = bundle === sdk ? await shrink(text, reorder) : { code: text, fits: true };
+    properties ??= made.properties;
+    settle(path, made.code);
+    if (!made.fits) process.exitCode = 1;
   }
+}
+for (const name of plugins) {
+  const entry = { entryPoints: [`client/src/${name}/index.ts`], outfile: `client/dist/${name}.js` };
+  const [{ path, text }] = (await build({ ...shared, ...entry, minify: false, plugins: [coreApart] })).outputFiles;
+  settle(path, await renameAsCore(text, properties));
 }
 
 const types = join(shared.absWorkingDir, "client/dist/types");

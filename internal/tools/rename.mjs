@@ -12,7 +12,7 @@ const internal = `abandon ack act added advance afterStep agenda all applied app
   isJolt joined keepAlive landing largest last late leash listeners live long mask micros mismatch models mood more
   moveFormat movers moving negative newest newestTime number oldest on onWrite op opened ownership patience
   pending pin places playhead poll pong post prediction predictions prune quarter quat quiet raw read readState
-  reclaim reconcile record release removed report reports requests reserve residual restart rpc samples save scene
+  reclaim reconcile record release removed replica report reports requests reserve residual restart rpc samples save scene
   seek session show shown sinceJolt skip slide slot solids sought standing step stepper stop switched sync syncAt
   take target tell time told touch touched track uint unsent uplink urgent usedAt value vec waiting watch welcome
   wide wrap write writes`.split(/\s+/);
@@ -105,7 +105,7 @@ function shortNames(nodes, chosen) {
   return short;
 }
 
-/** Takes a bundle whose names are as in the source, and returns it with short properties. */
+/** Takes a bundle whose names are as in the source, and returns it with short properties, and their new names. */
 export async function rename(bundle) {
   const text = openClasses(bundle);
   const nodes = nodesOf(text);
@@ -118,13 +118,35 @@ export async function rename(bundle) {
     text,
     bare.map((node) => [node, ""]),
   );
-  return (
-    await transform(lean, {
-      minifyWhitespace: true,
-      format: "esm",
-      target: "es2022",
-      mangleProps: internalProperties,
-      mangleCache,
-    })
-  ).code;
+  const { code } = await transform(lean, {
+    minifyWhitespace: true,
+    format: "esm",
+    target: "es2022",
+    mangleProps: internalProperties,
+    mangleCache,
+  });
+  return { code, properties: mangleCache };
+}
+
+/** Gives a plugin's bundle the short properties that the core has, so that it can use the core's objects. */
+export async function renameAsCore(bundle, properties) {
+  const mangleCache = Object.fromEntries(Object.entries(properties).filter(([name]) => !name.startsWith("_")));
+  for (const node of nodesOf(bundle)) {
+    const members = node.type === "ClassBody" ? node.body : node.type === "ObjectExpression" ? node.properties : [];
+    const names = new Set(
+      members.filter(({ key, computed }) => key?.type === "Identifier" && !computed).map(({ key }) => key.name),
+    );
+    const owners = new Map();
+    for (const name of names) {
+      const short = Object.hasOwn(mangleCache, name) ? mangleCache[name] : name;
+      if (owners.has(short)) {
+        throw new Error(
+          `the core shortens "${owners.get(short)}" and "${name}" alike, and a plugin's object has both: rename one`,
+        );
+      }
+      owners.set(short, name);
+    }
+  }
+  const mangleProps = new RegExp(`^(${Object.keys(mangleCache).join("|")})$`);
+  return (await transform(bundle, { minify: true, format: "esm", target: "es2022", mangleProps, mangleCache })).code;
 }

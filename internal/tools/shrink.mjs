@@ -33,24 +33,24 @@ const compress = {
 /** Shortens names, and moves nothing. */
 async function shorten(text) {
   const mangle = { nth_identifier: { get: nthName } };
-  const renamed = await rename(text);
+  const { code: renamed, properties } = await rename(text);
   // The module's variables leave the first names to the locals, so that every function spells those alike.
   const names = Array.from({ length: 1000 }, (_, n) => nthName(LOCALS + n)).filter((name) => !KEYWORDS.includes(name));
   const props = Object.fromEntries(variables(renamed).map((name, n) => [`$${name}`, names[n]]));
   const tidy = { defaults: false, arrows: true, booleans: true };
-  return terse(renamed, { compress: tidy, mangle, nameCache: { vars: { props } } });
+  return { code: await terse(renamed, { compress: tidy, mangle, nameCache: { vars: { props } } }), properties };
 }
 
-/** Returns esbuild's output made smaller, and whether that is within the limit. With reorder, it improves order.txt. */
+/** Returns esbuild's output made smaller, its properties' new names, and whether it fits. With reorder, it improves order.txt. */
 export async function shrink(text, reorder) {
   const compressed = await terse(text, { compress, mangle: false });
   const arranged = () => arrange(compressed, readFileSync(ORDER, "utf8"));
-  if (reorder) writeFileSync(ORDER, search(arranged(), await shorten(arranged()), TRIES));
-  const code = await shorten(arranged());
+  if (reorder) writeFileSync(ORDER, search(arranged(), (await shorten(arranged())).code, TRIES));
+  const { code, properties } = await shorten(arranged());
   const size = gzipSync(code).length;
   if (size >= LIMIT) {
     console.error(`the SDK is ${size} bytes gzipped, and must stay under ${LIMIT}`);
     console.error(`"node internal/tools/bundle.mjs --reorder" may make it smaller`);
   }
-  return { code, fits: size < LIMIT };
+  return { code, properties, fits: size < LIMIT };
 }

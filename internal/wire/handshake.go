@@ -83,6 +83,7 @@ type Welcome struct {
 	Limits        ValueLimits `json:"limits"`
 	Fingerprint   string      `json:"fingerprint"`
 	Version       string      `json:"version,omitempty"` // the game's own
+	Plugins       []string    `json:"plugins,omitempty"` // the SDK's entry points that a page needs
 	Schema        *Schema     `json:"schema"`
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-const module = `import * as sdk from "./sdk/umpire.js";
+const module = `%simport * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
 
-const bound = { type: %s, schema: %s, version: %s };
+const bound = { type: %s, schema: %s, version: %s%s };
 
 export function join(first, second) {
   const isAddress = first === undefined || typeof first === "string" || first instanceof URL;
@@ -59,10 +59,20 @@ func render(game *describe.Game) (map[string]string, error) {
 			return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 		}
 		values, declared := n.constants(t.Constants)
-		files[t.Name+".js"] = fmt.Sprintf(module, quote(t.Name), quote(t.Fingerprint), quote(t.Version), paragraph(values))
+		imports, option := plugins(t.Plugins)
+		files[t.Name+".js"] = fmt.Sprintf(module, imports, quote(t.Name), quote(t.Fingerprint), quote(t.Version), option, paragraph(values))
 		files[t.Name+".d.ts"] = fmt.Sprintf(declaration, quote(t.Name), n.members(t.Schema), paragraph(n.aliases())+paragraph(declared))
 	}
 	return files, nil
+}
+
+// plugins returns the lines that import a type's plugins, and the option that passes them to a join.
+func plugins(names []string) (imports, option string) {
+	for _, name := range names {
+		imports += fmt.Sprintf("import { %s } from %s;\n", name, quote("./sdk/"+name+".js"))
+		option = ", plugins: { " + strings.Join(names, ", ") + " }"
+	}
+	return imports, option
 }
 
 // paragraph sets lines apart from what is before them.

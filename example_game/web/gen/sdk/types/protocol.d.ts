@@ -104,6 +104,7 @@ export interface Welcome {
     limits: Limits;
     fingerprint: string;
     version?: string;
+    plugins?: string[];
     schema: {
         slots: Slot[];
         rpcs?: Message[];
