@@ -118,7 +118,7 @@ func (l *Level) Overlap(c Collider, visit func(ID) bool) {
 	ids := idBuffers.Get().(*[]ID)
 	defer idBuffers.Put(ids)
 	*ids = (*ids)[:0]
-	l.overlapping(c, func(id ID, _ separation) { *ids = append(*ids, id) })
+	l.Near(c, -touching, func(n Neighbour) { *ids = append(*ids, n.ID) })
 	slices.Sort(*ids)
 	for _, id := range *ids {
 		if !visit(id) {
@@ -132,26 +132,38 @@ func (l *Level) Overlap(c Collider, visit func(ID) bool) {
 func (l *Level) Penetration(c Collider) (out r3.Vec, overlaps bool) {
 	var deepest ID
 	var gap float64
-	l.overlapping(c, func(id ID, s separation) {
-		if s.gap < gap || s.gap == gap && id < deepest {
-			deepest, gap, out = id, s.gap, scale(s.normal, -s.gap)
+	l.Near(c, -touching, func(n Neighbour) {
+		if n.Gap < gap || n.Gap == gap && n.ID < deepest {
+			deepest, gap, out = n.ID, n.Gap, scale(n.Normal, -n.Gap)
 		}
 	})
 	return out, deepest != 0
 }
 
-func (l *Level) overlapping(c Collider, visit func(ID, separation)) {
+// Neighbour is a collider that [Level.Near] has found.
+type Neighbour struct {
+	ID     ID
+	Gap    float64 // between the two surfaces; negative where they overlap
+	Point  r3.Vec  // the nearest on the neighbour
+	Normal r3.Vec  // out of the neighbour, with length 1
+}
+
+// Near calls visit with each collider whose gap to c is less than the given one. The order depends on how the level
+// was built, so sort by ID where it matters. Visit must not change the level.
+func (l *Level) Near(c Collider, gap float64, visit func(Neighbour)) {
 	root, b := l.tree(), newBody(c)
 	if root == nil || !b.valid {
 		return
 	}
-	area := boundsOf(&b)
+	grown := b
+	grown.radius += max(gap, 0)
+	area := boundsOf(&grown)
 	root.each(&area, func(other *solid) {
 		if !other.valid {
 			return
 		}
-		if s := separate(&b, &other.body, r3.Sub(b.centre, other.centre)); s.gap < -touching {
-			visit(other.id, s)
+		if s := separate(&b, &other.body, r3.Sub(b.centre, other.centre)); s.gap < gap {
+			visit(Neighbour{ID: other.id, Gap: s.gap, Point: r3.Add(other.centre, s.point), Normal: s.normal})
 		}
 	})
 }

@@ -17,7 +17,12 @@ type separation struct {
 // of them, so every pair of cores comes down to lines against a box.
 func separate(a, b *body, offset r3.Vec) separation {
 	between, point := r3.Vec{X: math.Inf(1)}, r3.Vec{}
-	if a.isLine() || !b.isLine() {
+	if a.half == (r3.Vec{}) {
+		// A sphere is the commonest, and needs no search along an edge.
+		p := b.toLocal(offset)
+		v := outside(p, b.half)
+		between, point = b.toWorld(v), b.toWorld(r3.Sub(p, v))
+	} else if a.isLine() || !b.isLine() {
 		between, point = nearestEdge(a, b, offset)
 	}
 	if !a.isLine() {
