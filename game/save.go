@@ -1,7 +1,6 @@
 package game
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -19,7 +18,7 @@ func (s *RoomSave[T]) saved() *saveType { return &s.kind }
 func (s *GameSave[T]) saved() *saveType { return &s.kind }
 
 // A Save is a value that is kept for each account, across rooms, visits and restarts.
-// T is stored as JSON, of at most 256 KiB. docs/saves.md has the guide.
+// T is stored as JSON, and one that grows past 256 KiB ends its seat. docs/saves.md has the guide.
 type Save[T any] struct{ kind saveType }
 
 // NewSave declares a save of each account. A Type that uses it must list it in Saves.
@@ -97,7 +96,7 @@ type saveType struct {
 
 func declareSave[T any](kind host.SaveKind, name string, options []SaveOption) saveType {
 	t := reflect.TypeFor[T]()
-	initial := SaveOption{to: t, convert: func([]byte) ([]byte, error) { return json.Marshal(new(T)) }}
+	initial := SaveOption{to: t, convert: func([]byte) ([]byte, error) { return savedata.Encode(new(T)) }}
 	var upgrades []SaveOption
 	for _, option := range options {
 		if option.from == nil {
@@ -139,7 +138,7 @@ func loader[T any](initial SaveOption, upgrades []SaveOption) func(int, []byte) 
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(value) // with no limit, so that a new field never locks the owner of a large save out
+		return savedata.Encode(value)
 	}
 }
 

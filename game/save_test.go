@@ -81,7 +81,6 @@ func TestAFailedRoomStoresItsLastWholeTick(t *testing.T) {
 	faults := map[string]func(r *game.Room, ann *wallet){
 		"boom":                   func(*game.Room, *wallet) { panic("boom") },
 		"unsupported value: NaN": func(_ *game.Room, ann *wallet) { ann.Luck = math.NaN() },
-		"the limit is 262144":    func(_ *game.Room, ann *wallet) { ann.Note = strings.Repeat("a", 256<<10) },
 	}
 	for want, fault := range faults {
 		t.Run(want, func(t *testing.T) {
@@ -113,6 +112,34 @@ func TestAFailedRoomStoresItsLastWholeTick(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFullSaveEndsOnlyItsOwnSeat(t *testing.T) {
+	room := gametest.Open(t, market(nil))
+	ann, bob := room.Join(gametest.As("ann", nil)), room.Join(gametest.As("bob", nil))
+	fill := func(size int) {
+		purse.Of(ann.Player).Note = strings.Repeat("<", size)
+		purse.Of(ann.Player).Coins++
+		purse.Of(bob.Player).Coins--
+		room.Run(200 * time.Millisecond)
+	}
+	wantEnd := func(want string) {
+		t.Helper()
+		if got := fmt.Sprint(ann.Err); !strings.Contains(got, want) || bob.Err != nil {
+			t.Fatalf("ann has %s, want %s; bob has %v", got, want, bob.Err)
+		}
+	}
+	fill(250 << 10)
+	wantEnd("<nil>")
+	fill(300 << 10)
+	wantEnd("progress is full")
+	ann = room.Join(gametest.As("ann", nil))
+	fill(290 << 10)
+	wantEnd("<nil>")
+	fill(600 << 10)
+	wantCoins(t, room.Store, map[string]int{"ann": 104, "bob": 96})
+	ann = room.Join(gametest.As("ann", nil))
+	wantEnd("too large to load")
 }
 
 func TestAPanicInOnLeaveStoresNothingOfTheClosing(t *testing.T) {

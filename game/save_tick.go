@@ -7,10 +7,13 @@ import (
 
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/savedata"
+	"github.com/umpire/umpire/internal/wire"
 )
 
 // maxDeparted is how many saves of players who have left a room goes on watching, for a change through a kept pointer.
 const maxDeparted = 128
+
+var errSaveFull = host.Errorf(wire.CloseLimit, "your saved progress is full; all of it has been kept")
 
 // roomSaves is a room's side of its saves. At the end of each tick it finds those that have changed, and
 // gives the ledger their JSON as one entry. So the ledger always has the last whole tick and nothing of a
@@ -156,9 +159,10 @@ func (s *roomSaves) endTick() {
 	}
 	entry := &s.entry
 	for _, slot := range s.held {
+		before := len(slot.data)
 		if slot.refresh() {
 			entry.Changes = append(entry.Changes, host.SaveChange{Key: slot.key, Name: slot.Name, Data: slot.data})
-			s.warnIfLarge(slot)
+			s.checkSize(slot, before)
 		}
 	}
 	if entry.Urgent || len(entry.Changes)+len(entry.Updates)+len(entry.Left) > 0 {
@@ -190,10 +194,22 @@ func (s *roomSaves) letGo() {
 	s.departed = slices.Delete(s.departed, 0, surplus)
 }
 
-func (s *roomSaves) warnIfLarge(slot *saveSlot) {
-	if len(slot.data) > savedata.MaxBytes/2 && !slot.large {
+// checkSize acts on a save that has grown. One that has not is left alone, so that its owner can empty it.
+func (s *roomSaves) checkSize(slot *saveSlot, before int) {
+	size := len(slot.data)
+	if size <= max(before, savedata.FullBytes/2) {
+		return
+	}
+	if !slot.large {
 		slot.large = true
-		s.room.Log().Warn("a save is large, and past the limit it fails the room", "save", slot.Name, "user", slot.user, "bytes", len(slot.data), "limit", savedata.MaxBytes)
+		s.room.Log().Warn("a save is large: bound what can be added to it", "save", slot.Name, "user", slot.user, "bytes", size)
+	}
+	switch {
+	case slot.Kind == host.AccountSave && size > savedata.FullBytes:
+		s.room.Log().Error("a save is full, so its seat ends", "save", slot.Name, "user", slot.user, "bytes", size, "limit", savedata.FullBytes)
+		controls{s.room}.Kick(slot.key, errSaveFull)
+	case size > savedata.SharedBytes:
+		panic(fmt.Sprintf("umpire: %s has %d bytes, and the limit is %d, so nothing of this tick is stored", slot, size, savedata.SharedBytes))
 	}
 }
 

@@ -8,18 +8,26 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
+	"time"
 )
 
 // Check returns an error that names each part of a type that JSON would lose or change.
 func Check(t reflect.Type) error {
-	c := checker{seen: map[reflect.Type]bool{}}
-	c.check(t, cmp.Or(t.Name(), "T"))
+	c := checker{seen: map[place]bool{}}
+	c.check(t, cmp.Or(t.Name(), "T"), true)
 	return errors.Join(c.problems...)
 }
 
+// A place is a type, and whether JSON can take its address there. It cannot for what lies directly in a map.
+type place struct {
+	reflect.Type
+	addressable bool
+}
+
 type checker struct {
-	seen     map[reflect.Type]bool
+	seen     map[place]bool
 	problems []error
 }
 
@@ -27,27 +35,30 @@ func (c *checker) refuse(path, format string, args ...any) {
 	c.problems = append(c.problems, fmt.Errorf("%s %s", path, fmt.Sprintf(format, args...)))
 }
 
-func (c *checker) check(t reflect.Type, path string) {
-	if c.seen[t] {
+func (c *checker) check(t reflect.Type, path string, addressable bool) {
+	if c.seen[place{t, addressable}] {
 		return
 	}
-	c.seen[t] = true
+	c.seen[place{t, addressable}] = true
 	if marshalsItself(t) {
+		if !addressable && needsAddress(t) {
+			c.refuse(path, "is in a map, where JSON cannot call the Marshal method of *%v: use a pointer", t)
+		}
 		c.checkMarshaler(t, path)
 		return
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		c.check(t.Elem(), path)
+		c.check(t.Elem(), path, true)
 	case reflect.Slice, reflect.Array:
-		c.check(t.Elem(), path+"[]")
+		c.check(t.Elem(), path+"[]", addressable || t.Kind() == reflect.Slice)
 	case reflect.Map:
 		if !validKey(t.Key()) {
 			c.refuse(path, "has keys of type %v: use strings or integers", t.Key())
 		}
-		c.check(t.Elem(), path+"[]")
+		c.check(t.Elem(), path+"[]", false)
 	case reflect.Struct:
-		c.checkFields(t, path, map[string]string{})
+		c.checkFields(t, path, addressable, map[string]string{})
 	case reflect.Interface:
 		c.refuse(path, "is an interface, and would come back as another type: use a concrete one")
 	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
@@ -57,14 +68,14 @@ func (c *checker) check(t reflect.Type, path string) {
 }
 
 // checkFields adds to names, which gives the path of each JSON name in the object so far.
-func (c *checker) checkFields(t reflect.Type, path string, names map[string]string) {
+func (c *checker) checkFields(t reflect.Type, path string, addressable bool, names map[string]string) {
 	for f := range t.Fields() {
 		at := path + "." + f.Name
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case skipped(f):
 		case inlined(f):
-			c.checkFields(f.Type, at, names)
+			c.checkFields(f.Type, at, addressable, names)
 		case !f.IsExported():
 			c.refuse(at, "is not exported, so it would be lost: export it, or tag it `json:\"-\"` to leave it out")
 		case f.Anonymous && name == "" && f.Type.Kind() == reflect.Pointer:
@@ -75,7 +86,7 @@ func (c *checker) checkFields(t reflect.Type, path string, names map[string]stri
 				c.refuse(at, "has the JSON name %q, as %s does, so one would be lost", name, other)
 			}
 			names[name] = at
-			c.check(f.Type, at)
+			c.check(f.Type, at, addressable)
 		}
 	}
 }
@@ -110,6 +121,42 @@ func has[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(re
 
 func marshalsItself(t reflect.Type) bool {
 	return has[json.Marshaler](t) || has[encoding.TextMarshaler](t)
+}
+
+func unmarshalsItself(t reflect.Type) bool {
+	return has[json.Unmarshaler](t) || has[encoding.TextUnmarshaler](t)
+}
+
+// needsAddress reports whether the method that marshals a type has a pointer for its receiver.
+func needsAddress(t reflect.Type) bool {
+	if has[json.Marshaler](t) {
+		return !t.Implements(reflect.TypeFor[json.Marshaler]())
+	}
+	return !t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
+
+// mayRefuse reports whether decoding a type runs a method, which need not accept what was encoded.
+func mayRefuse(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] || t == reflect.TypeFor[time.Time]() { // a time that it would refuse cannot be encoded
+		return false
+	}
+	seen[t] = true
+	switch kind := t.Kind(); {
+	case unmarshalsItself(t):
+		return true
+	case kind == reflect.Map:
+		return mayRefuse(t.Key(), seen) || mayRefuse(t.Elem(), seen)
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array:
+		return mayRefuse(t.Elem(), seen)
+	case kind == reflect.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return !skipped(f) && mayRefuse(f.Type, seen) })
+	}
+	return false
+}
+
+func jsonName(f reflect.StructField) string {
+	name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+	return cmp.Or(name, f.Name)
 }
 
 func skipped(f reflect.StructField) bool { return f.Tag.Get("json") == "-" || f.Name == "_" }

@@ -2,6 +2,7 @@ package savedata
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/big"
 	"net/netip"
@@ -115,6 +116,7 @@ type oneWay int
 func (oneWay) MarshalText() ([]byte, error) { return []byte("one"), nil }
 
 func TestCheckNamesWhatJSONWouldLose(t *testing.T) {
+	type mine struct{ Gold [2]big.Int }
 	type stamped struct {
 		time.Time
 		Coins int
@@ -125,7 +127,12 @@ func TestCheckNamesWhatJSONWouldLose(t *testing.T) {
 		"T.Done is a chan":              struct{ Done chan int }{},
 		"T has keys of type float64":    map[float64]int{},
 		"T.How can be marshalled":       struct{ How oneWay }{},
-		"stamped embeds time.Time":      stamped{},
+		"T.Gold[] is in a map":          struct{ Gold map[string]big.Int }{},
+		"T.Mines[].Gold[] is in a map": struct {
+			Own   mine
+			Mines map[int]mine
+		}{},
+		"stamped embeds time.Time": stamped{},
 		`T.Rank has the JSON name "Rank"`: struct {
 			base
 			Rank int
@@ -137,34 +144,88 @@ func TestCheckNamesWhatJSONWouldLose(t *testing.T) {
 	}
 }
 
-func TestUnknownFieldsStayWithTheirObjects(t *testing.T) {
+// A skin can write a name that it cannot read, and reads an old name as a new one.
+type skin struct{ Name string }
+
+func (s skin) MarshalText() ([]byte, error) { return []byte(s.Name), nil }
+
+func (s *skin) UnmarshalText(text []byte) error {
+	s.Name = strings.ReplaceAll(string(text), "sword", "blade")
+	if s.Name == "odd" {
+		return errors.New("no such skin")
+	}
+	return nil
+}
+
+func TestWhatCannotBeReadBackIsNotEncoded(t *testing.T) {
+	type save struct {
+		Worn  []skin
+		Owned map[skin]int
+		Gold  map[string][]big.Int
+	}
+	if err := Check(reflect.TypeFor[save]()); err != nil {
+		t.Fatal(err)
+	}
+	for _, value := range []*save{{Worn: []skin{{"odd"}}}, {Owned: map[skin]int{{"odd"}: 1}}} {
+		_, whole := Encode(value)
+		_, tracked := LayoutOf(reflect.TypeFor[save]()).Track(value).Encode()
+		if got := fmt.Sprint(whole, tracked); strings.Count(got, "read back: no such skin") != 2 {
+			t.Errorf("%v gave %s", value, got)
+		}
+	}
+}
+
+func TestNoMapIsNilAfterDecoding(t *testing.T) {
+	type tagged struct{ Tags map[string]int }
+	type save struct {
+		List  []tagged
+		Pair  [1]tagged
+		Pet   *tagged
+		Named map[string]tagged
+		Maps  map[string]map[int]int
+	}
+	value, _ := Decode[save]([]byte(`{"List":[{}],"Pet":{},"Named":{"<":{}},"Maps":{"a":null}}`))
+	const want = `{"List":[{"Tags":{}}],"Pair":[{"Tags":{}}],"Pet":{"Tags":{}},"Named":{"<":{"Tags":{}}},"Maps":{"a":{}}}`
+	if got, _ := Encode(value); string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUnknownFieldsAreKeptOrRefusedAndNeverGuessedAt(t *testing.T) {
 	type save struct {
 		Coins int             `json:",omitempty"`
+		Stats base            `json:",omitzero"`
 		Bag   []item          `json:",omitempty"`
 		Pets  map[string]item `json:",omitempty"`
+		Held  *item           `json:",omitempty"`
+		Skins map[skin]int    `json:",omitempty"`
 	}
-	const bag = `{"Bag":[{"ID":"a","Level":1,"Glow":1},{"ID":"b","Level":1,"Glow":2}]}`
-	const pets = `{"Pets":{"cat":{"ID":"c","Level":1,"Fur":1},"dog":{"ID":"d","Level":1,"Fur":2}}}`
 	for _, c := range []struct {
 		stored string
 		change func(*save)
 		want   string
 	}{
 		{`{"Coins":1,"Gems":[2]}`, func(s *save) { s.Coins = 0 }, `{"Gems":[2]}`},
-		{`{"coins":1,"Gems":2}`, func(s *save) { s.Coins++ }, `{"Coins":2,"Gems":2}`},
 		{`{"coins":0,"Gems":2}`, func(s *save) { s.Coins++ }, `{"Coins":1,"Gems":2}`},
-		{bag, func(s *save) { s.Bag = s.Bag[1:] }, `{"Bag":[{"ID":"b","Level":1,"Glow":2}]}`},
-		{bag, func(s *save) { s.Bag = []item{{ID: "new"}, {ID: "a", Level: 2}} }, `{"Bag":[{"ID":"new","Level":0},{"ID":"a","Level":2,"Glow":1}]}`},
-		{bag, func(s *save) { s.Bag[1] = s.Bag[0] }, `{"Bag":[{"ID":"a","Level":1,"Glow":1},{"ID":"a","Level":1}]}`},
-		{pets, func(s *save) { delete(s.Pets, "cat") }, `{"Pets":{"dog":{"ID":"d","Level":1,"Fur":2}}}`},
+		{`{"stats":{"Rank":1,"Luck":3}}`, func(s *save) { s.Stats.Rank = 0 }, `{"Stats":{"Luck":3}}`},
+		{`{"Skins":{"sword":1},"Gems":2}`, func(s *save) { clear(s.Skins) }, `{"Gems":2}`},
+		{`{"Bag":[{"ID":"a","Glow":0}]}`, func(s *save) { s.Bag[0].Level++ }, `{"Bag":[{"ID":"a","Level":1}]}`},
+		{`{"Bag":[{"ID":"a"},{"Inside":[{"Glow":1}]}]}`, nil, "Bag[].Inside[].Glow"},
+		{`{"Pets":{"cat":{"Fur":"long"}}}`, nil, "Pets[].Fur"},
+		{`{"Held":{"Glow":1}}`, nil, "Held.Glow"},
 	} {
-		value, _ := Decode[save]([]byte(c.stored))
-		known, _ := Encode(value)
-		unknown := FindUnknown([]byte(c.stored), known)
-		c.change(value)
-		now, _ := Encode(value)
-		if got := string(unknown.Restore(now)); got != c.want {
-			t.Errorf("%s became %s, want %s", c.stored, got, c.want)
+		var got string
+		unknown, err := FindUnknown(reflect.TypeFor[save](), []byte(c.stored))
+		if stray, ok := errors.AsType[*StrayError](err); ok {
+			got = stray.Path
+		} else if c.change != nil {
+			value, _ := Decode[save]([]byte(c.stored))
+			c.change(value)
+			now, _ := Encode(value)
+			got = string(unknown.Restore(now))
+		}
+		if got != c.want {
+			t.Errorf("%s gave %s, want %s", c.stored, got, c.want)
 		}
 	}
 }

@@ -19,13 +19,18 @@ type part struct {
 	offset uintptr
 	digest *walk
 	as     reflect.Type // of a field, a struct with that field alone, so that its tag has the usual effect
+	reread bool         // its JSON is decoded before it is trusted
+}
+
+func newPart(offset uintptr, digest *walk, as reflect.Type) part {
+	return part{offset, digest, as, mayRefuse(as, map[reflect.Type]bool{})}
 }
 
 // LayoutOf takes a type that has passed [Check].
 func LayoutOf(t reflect.Type) *Layout {
 	w := &walks{seed: maphash.MakeSeed(), made: map[reflect.Type]*walk{}}
-	if t.Kind() != reflect.Struct || marshalsItself(t) {
-		return &Layout{parts: []part{{digest: w.of(t), as: t}}}
+	if t.Kind() != reflect.Struct || marshalsItself(t) || unmarshalsItself(t) {
+		return &Layout{parts: []part{newPart(0, w.of(t), t)}}
 	}
 	l := &Layout{object: true}
 	l.addFields(w, t, 0)
@@ -40,7 +45,7 @@ func (l *Layout) addFields(w *walks, t reflect.Type, offset uintptr) {
 			l.addFields(w, f.Type, offset+f.Offset)
 		default:
 			alone := reflect.StructOf([]reflect.StructField{{Name: f.Name, Type: f.Type, Tag: f.Tag}})
-			l.parts = append(l.parts, part{offset + f.Offset, w.of(f.Type), alone})
+			l.parts = append(l.parts, newPart(offset+f.Offset, w.of(f.Type), alone))
 		}
 	}
 }
@@ -76,7 +81,7 @@ func (t *Tracker) Encode() (data []byte, err error) {
 	size := len("{}")
 	for i, p := range t.layout.parts {
 		if t.encoded[i] == nil {
-			t.encoded[i], err = Encode(reflect.NewAt(p.as, unsafe.Add(t.value, p.offset)).Interface())
+			t.encoded[i], err = encode(reflect.NewAt(p.as, unsafe.Add(t.value, p.offset)).Interface(), p.reread)
 			if err != nil {
 				return nil, err
 			}
@@ -92,6 +97,5 @@ func (t *Tracker) Encode() (data []byte, err error) {
 			data = append(append(data, member...), ',')
 		}
 	}
-	data = append(bytes.TrimSuffix(data, []byte(",")), '}')
-	return data, checkSize(data)
+	return append(bytes.TrimSuffix(data, []byte(",")), '}'), nil
 }

@@ -3,6 +3,9 @@ package savedata
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -10,153 +13,112 @@ import (
 // Unknown keeps the fields of a stored save that its Go type does not have. In a rolling deploy or
 // after a rollback, they are those that a newer build added. The zero Unknown has none.
 type Unknown struct {
-	stored []byte
-	known  []byte // what the Go type made of it
+	members map[string]json.RawMessage
+	within  map[string]Unknown // by the name of a field that is a struct
 }
 
-// FindUnknown compares a stored save with the same after decoding and encoding.
-func FindUnknown(stored, known []byte) Unknown {
-	if !hasMore(stored, known) {
-		return Unknown{}
-	}
-	return Unknown{stored, known}
+// A StrayError names an unknown field within a list, a map or a pointer. Such an element may be moved, copied
+// or traded, and nothing tells which of a later encoding's it has become, so the field could be neither kept nor dropped.
+type StrayError struct{ Path string }
+
+func (e *StrayError) Error() string {
+	return fmt.Sprintf("it has %s, which this build's type does not: a newer build added that, or else add an Upgrade to drop it", e.Path)
 }
 
-// Restore puts the unknown fields into a later encoding of the save. Each stays with its object, and goes if that does.
-func (u Unknown) Restore(now []byte) []byte {
-	if u.stored == nil {
-		return now
+// FindUnknown takes JSON that decodes as the type. A field whose value is zero needs no keeping.
+func FindUnknown(t reflect.Type, stored []byte) (Unknown, error) {
+	strict := json.NewDecoder(bytes.NewReader(stored))
+	strict.DisallowUnknownFields()
+	if strict.Decode(reflect.New(t).Interface()) == nil {
+		return Unknown{}, nil
 	}
-	return restore(u.stored, u.known, now)
+	return findUnknown(t, stored, "", false)
 }
 
-func hasMore(stored, known []byte) bool {
-	if bytes.Equal(stored, known) {
-		return false
+func findUnknown(t reflect.Type, data []byte, path string, inElement bool) (Unknown, error) {
+	var elements []json.RawMessage
+	switch kind := t.Kind(); {
+	case unmarshalsItself(t): // what it leaves out or renames is its own affair
+	case kind == reflect.Struct:
+		return findInStruct(t, data, path, inElement)
+	case kind == reflect.Pointer:
+		return findUnknown(t.Elem(), data, path, true)
+	case kind == reflect.Map:
+		elements = slices.Collect(maps.Values(membersOf(data)))
+	case kind == reflect.Slice || kind == reflect.Array:
+		_ = json.Unmarshal(data, &elements) // bytes are a string, and have none
 	}
-	s, k := split(stored), split(known)
-	if s.open == 0 || s.open != k.open {
-		return false
-	}
-	for i, value := range s.values {
-		if counterpart := k.counterpart(s, i); counterpart == nil || hasMore(value, counterpart) {
-			return true
+	for _, element := range elements {
+		if _, err := findUnknown(t.Elem(), element, path+"[]", true); err != nil {
+			return Unknown{}, err
 		}
 	}
-	return false
+	return Unknown{}, nil
 }
 
-func restore(stored, known, now []byte) []byte {
-	if bytes.Equal(stored, known) {
-		return now
-	}
-	s, k, n := split(stored), split(known), split(now)
-	switch {
-	case s.open == 0 || s.open != k.open || s.open != n.open:
-		return now
-	case s.open == '[':
-		for i, was := range origins(k.values, n.values) {
-			if was >= 0 && was < len(s.values) {
-				n.values[i] = restore(s.values[was], k.values[was], n.values[i])
-			}
-		}
-		return n.join()
-	}
-	for i, name := range s.names {
-		was := k.counterpart(s, i)
-		at, present := n.index[name]
+func findInStruct(t reflect.Type, data []byte, path string, inElement bool) (Unknown, error) {
+	u := Unknown{members: map[string]json.RawMessage{}, within: map[string]Unknown{}}
+	for name, value := range membersOf(data) {
+		f, known := fieldNamed(t, name)
 		switch {
-		case was != nil && present:
-			n.values[at] = restore(s.values[i], was, n.values[at])
-		case was == nil && n.counterpart(s, i) == nil:
-			n.names, n.values = append(n.names, name), append(n.values, s.values[i])
-		}
-	}
-	return n.join()
-}
-
-// origins returns where each element of a list was before, or -1. An element is the first unclaimed
-// one that is equal to it, or else the first that has the same first field, which is most often its id.
-func origins(before, now [][]byte) []int {
-	from, claimed := slices.Repeat([]int{-1}, len(now)), make([]bool, len(before))
-	for _, identity := range []func([]byte) []byte{func(whole []byte) []byte { return whole }, firstMember} {
-		free := map[string][]int{}
-		for i, value := range before {
-			if !claimed[i] {
-				id := string(identity(value))
-				free[id] = append(free[id], i)
+		case known:
+			inner, err := findUnknown(f.Type, value, path+"."+name, inElement)
+			if err != nil {
+				return u, err
 			}
-		}
-		for i, value := range now {
-			if id := string(identity(value)); from[i] < 0 && len(free[id]) > 0 {
-				from[i], free[id] = free[id][0], free[id][1:]
-				claimed[from[i]] = true
+			if !inner.empty() {
+				u.within[jsonName(f)] = inner
 			}
+		case isZero(value):
+		case inElement:
+			return u, &StrayError{strings.TrimPrefix(path+"."+name, ".")}
+		default:
+			u.members[name] = value
 		}
 	}
-	return from
+	return u, nil
 }
 
-func firstMember(value []byte) []byte {
-	if members := split(value).values; len(members) > 0 {
-		return members[0]
-	}
-	return value
-}
-
-// A container is one level of a JSON object or array.
-type container struct {
-	open   json.Delim // 0 for any other value
-	names  []string   // of an object's members
-	index  map[string]int
-	values [][]byte
-}
-
-// split takes valid JSON.
-func split(data []byte) container {
-	d := json.NewDecoder(bytes.NewReader(data))
-	first, _ := d.Token()
-	open, _ := first.(json.Delim)
-	c := container{open: open, index: map[string]int{}}
-	for open != 0 && d.More() {
-		if open == '{' {
-			token, _ := d.Token()
-			name, _ := token.(string)
-			c.index[name], c.names = len(c.names), append(c.names, name)
+// fieldNamed finds the field that a member is decoded into. An exact name comes before one in another case.
+func fieldNamed(t reflect.Type, name string) (found reflect.StructField, ok bool) {
+	for f := range t.Fields() {
+		matches := !skipped(f)
+		if matches && inlined(f) {
+			f, matches = fieldNamed(f.Type, name)
 		}
-		var value json.RawMessage
-		if d.Decode(&value) != nil {
-			return container{}
-		}
-		c.values = append(c.values, value)
-	}
-	return c
-}
-
-// counterpart returns what stands where another container's member does, or nil. As in decoding, a name's case need not match.
-func (c container) counterpart(other container, i int) []byte {
-	at := i
-	if c.open == '{' {
-		exact, found := c.index[other.names[i]]
-		at = exact
-		if !found {
-			at = slices.IndexFunc(c.names, func(name string) bool { return strings.EqualFold(name, other.names[i]) })
+		if matches && (jsonName(f) == name || !ok && strings.EqualFold(jsonName(f), name)) {
+			found, ok = f, true
 		}
 	}
-	if at < 0 || at >= len(c.values) {
-		return nil
-	}
-	return c.values[at]
+	return found, ok
 }
 
-func (c container) join() []byte {
-	if c.open == '[' {
-		return slices.Concat([]byte("["), bytes.Join(c.values, []byte(",")), []byte("]"))
+// membersOf returns an empty map for anything but an object.
+func membersOf(data []byte) map[string]json.RawMessage {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(data, &members) != nil || members == nil {
+		return map[string]json.RawMessage{}
 	}
-	members := make([][]byte, len(c.values))
-	for i, value := range c.values {
-		name, _ := json.Marshal(c.names[i]) // a string, which cannot fail
-		members[i] = slices.Concat(name, []byte(":"), value)
+	return members
+}
+
+// isZero leaves out objects and lists that have members, since a map's keys and a list's length are data too.
+func isZero(value []byte) bool {
+	return slices.Contains([]string{`null`, `0`, `""`, `false`, `[]`, `{}`}, string(value))
+}
+
+func (u Unknown) empty() bool { return len(u.members)+len(u.within) == 0 }
+
+// Restore puts the unknown fields into a later encoding of the save.
+func (u Unknown) Restore(now []byte) []byte {
+	if u.empty() {
+		return now
 	}
-	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}"))
+	members := membersOf(now)
+	maps.Copy(members, u.members)
+	for name, inner := range u.within {
+		members[name] = inner.Restore(members[name])
+	}
+	data, _ := encode(&members, false) // each member is valid JSON, so it cannot fail
+	return data
 }

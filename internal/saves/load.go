@@ -16,11 +16,12 @@ import (
 
 // Why a join is refused. Each leaves the save as it is.
 var (
-	errDown   = host.Errorf(wire.CloseUnavailable, "saved progress cannot be reached now; try again later")
-	errBehind = host.Errorf(wire.CloseUnavailable, "the server is behind with saving; try again later")
-	errInUse  = host.Errorf(wire.CloseUnavailable, "saved progress is still in use elsewhere; try again later")
-	errNewer  = host.Errorf(wire.CloseUnavailable, "saved progress is from a newer version of the game than this server's; try again later")
-	errBroken = host.Errorf(wire.CloseUnavailable, "saved progress could not be read; it has been left as it is")
+	errDown     = host.Errorf(wire.CloseUnavailable, "saved progress cannot be reached now; try again later")
+	errBehind   = host.Errorf(wire.CloseUnavailable, "the server is behind with saving; try again later")
+	errInUse    = host.Errorf(wire.CloseUnavailable, "saved progress is still in use elsewhere; try again later")
+	errNewer    = host.Errorf(wire.CloseUnavailable, "saved progress is from a newer version of the game than this server's; try again later")
+	errBroken   = host.Errorf(wire.CloseUnavailable, "saved progress could not be read; it has been left as it is")
+	errTooLarge = host.Errorf(wire.CloseLimit, "saved progress is too large to load; it has been left as it is")
 	// ErrClosed says that the room closed during the load.
 	ErrClosed = host.Errorf(wire.CloseRoomClosed, "the room has closed")
 )
@@ -194,20 +195,26 @@ func read(log *slog.Logger, owner storage.Owner, save host.Save, stored storage.
 		return data, r, nil
 	}
 	log.Error("a save cannot be loaded, and is left as it is", "owner", owner, "error", err)
-	if stored.Version > save.Version {
+	if _, stray := errors.AsType[*savedata.StrayError](err); stray || stored.Version > save.Version {
 		return nil, r, errNewer
+	}
+	if errors.Is(err, errTooLarge) {
+		return nil, r, errTooLarge
 	}
 	return nil, r, errBroken
 }
 
 func readValue(save host.Save, stored storage.Value) ([]byte, row, error) {
 	r := row{version: save.Version}
+	if save.Kind == host.AccountSave && len(stored.Data) > savedata.LoadBytes {
+		return nil, r, fmt.Errorf("the save %q has %d bytes: %w", save.Name, len(stored.Data), errTooLarge)
+	}
 	data, err := save.Load(stored.Version, stored.Data)
+	if err == nil && stored.Version == save.Version { // an upgrade says for itself what is kept
+		r.unknown, err = savedata.FindUnknown(save.Type, stored.Data)
+	}
 	if err != nil {
 		return nil, r, fmt.Errorf("the save %q: %w", save.Name, err)
-	}
-	if stored.Version == save.Version { // an upgrade says for itself what is kept
-		r.unknown = savedata.FindUnknown(stored.Data, data)
 	}
 	return data, r, nil
 }
