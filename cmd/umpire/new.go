@@ -43,7 +43,7 @@ The game requires the version of Umpire that this command was built from.`,
 			return makeGame(cmd, options)
 		},
 	}
-	cmd.Flags().StringVarP(&options.Template, "template", "t", templates.Default, "the `game` to start from: "+strings.Join(templates.Names(), " or "))
+	cmd.Flags().StringVarP(&options.Template, "template", "t", templates.Default, "the `game` to start from: "+strings.Join(templates.Names(), ", "))
 	cmd.Flags().StringVar(&options.Module, "module", "", "the Go module's `path` (default example/ and the directory's name)")
 	cmd.Flags().StringVar(&local, "local", "", "use the checkout of Umpire at this `path`")
 	complete(cmd, "template", cobra.FixedCompletions(templates.Names(), cobra.ShellCompDirectiveNoFileComp))

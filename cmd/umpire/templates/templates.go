@@ -7,6 +7,7 @@
 //   - imports of the template's own packages get the new module's path;
 //   - __NAME__ becomes the game's name, of lower-case letters, digits and hyphens;
 //   - a file's .tmpl suffix is dropped, for files that must not take effect here;
+//   - a template with a package.json also gets the files in _vite, which build its page and its image;
 //   - go.mod and go.sum are added, and `umpire gen` writes web/gen.
 //
 // So a template must compile before its front end is built. If its package.json
@@ -29,13 +30,21 @@ const Default = "starter"
 //go:embed all:*
 var Files embed.FS
 
-// Names lists the templates.
+// Names lists the templates, which are the directories with a main.go.
 func Names() (names []string) {
 	entries, _ := fs.ReadDir(Files, ".") // embedded, so it cannot fail
 	for _, entry := range entries {
-		if entry.IsDir() {
+		if _, err := fs.Stat(Files, entry.Name()+"/main.go"); err == nil {
 			names = append(names, entry.Name())
 		}
 	}
 	return names
+}
+
+// Dirs returns the directories of Files that make up a template.
+func Dirs(name string) []string {
+	if _, err := fs.Stat(Files, name+"/package.json"); err != nil {
+		return []string{name}
+	}
+	return []string{"_vite", name}
 }

@@ -76,14 +76,20 @@ func (o Options) files() (map[string]string, error) {
 	}
 	files := map[string]string{"go.mod": goMod}
 	fill := strings.NewReplacer(templates.ImportPath+"/"+template, path, "__NAME__", name)
-	return files, fs.WalkDir(templates.Files, template, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	for _, root := range templates.Dirs(template) {
+		err := fs.WalkDir(templates.Files, root, func(file string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			contents, err := templates.Files.ReadFile(file)
+			files[strings.TrimSuffix(strings.TrimPrefix(file, root+"/"), ".tmpl")] = fill.Replace(string(contents))
 			return err
+		})
+		if err != nil {
+			return nil, err
 		}
-		contents, err := templates.Files.ReadFile(file)
-		files[strings.TrimSuffix(strings.TrimPrefix(file, template+"/"), ".tmpl")] = fill.Replace(string(contents))
-		return err
-	})
+	}
+	return files, nil
 }
 
 var unfit = regexp.MustCompile(`[^a-z0-9]+`)

@@ -37,8 +37,8 @@ func TestEveryTemplateIsWholeAndFilledIn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if files["main.go"] == "" || files["README.md"] == "" || !strings.HasSuffix(files["go.mod"], frameworkPath+" v1.2.3\n") {
-			t.Errorf("%s lacks main.go, README.md or the framework's version", template)
+		if files["main.go"] == "" || files["README.md"] == "" || files["Dockerfile"] == "" || !strings.HasSuffix(files["go.mod"], frameworkPath+" v1.2.3\n") {
+			t.Errorf("%s lacks main.go, README.md, a Dockerfile or the framework's version", template)
 		}
 		if title, _, _ := strings.Cut(files["README.md"], "\n"); title != "# `game`" {
 			t.Errorf("%s's README is titled %q", template, title)
