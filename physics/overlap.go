@@ -5,9 +5,13 @@ import "gonum.org/v1/gonum/spatial/r3"
 // A step makes no overlaps, but a game does: it spawns two bodies on one spot, or moves a solid into one.
 // They are undone by moving bodies without giving them speed, so that nothing is shot across the level.
 
-const partingSpeed = 6 // m/s at which bodies that overlap are moved apart
+const (
+	partingSpeed  = 8 // m/s at which two bodies that overlap are moved apart
+	partingPasses = 4 // in a step, so that room is made along a row
+)
 
-func (w *world) partBodies() {
+// partBodies makes one pass over the pairs, and reports whether any overlapped.
+func (w *world) partBodies() (found bool) {
 	for i := range w.movers {
 		for j := i + 1; j < len(w.movers); j++ {
 			a, b := &w.movers[i], &w.movers[j]
@@ -19,13 +23,15 @@ func (w *world) partBodies() {
 			if gap >= -deepest {
 				continue
 			}
+			found = true
 			// What a wall keeps one from giving way, the other gives.
-			need := min(-gap, float64(partingSpeed*w.dt))
+			need := min(-gap, float64(partingSpeed/partingPasses*w.dt))
 			need -= w.shift(a, normal, float64(need*a.yield)/(a.yield+b.yield))
 			need -= w.shift(b, scale(normal, -1), need)
 			w.shift(a, normal, need)
 		}
 	}
+	return found
 }
 
 // leaveLevel moves m out of the solids that it is in.

@@ -18,7 +18,10 @@ const (
 
 	graze      = 1e-6 // metres that a body may sink in unnoticed, so that rounding does not stop a slide
 	lookAround = 1.0  // metres of travel up to which the solids near a body show that its way is clear
-	maxImpacts = 24   // of one body in one step; at the next it is halted
+
+	// A light ball between two heavy bodies can rattle without end, so a body's impacts in one step are bounded.
+	maxBounces = 12 // after these it no longer bounces, which ends a rattle and keeps the momentum
+	maxImpacts = 32 // after these it is halted
 )
 
 // A world is the working memory of one step.
@@ -60,7 +63,11 @@ func (w *world) add(item int, b *Body, k *Kind) {
 }
 
 func (w *world) step() {
-	w.partBodies()
+	for range partingPasses {
+		if !w.partBodies() {
+			break
+		}
+	}
 	for i := range w.movers {
 		if m := &w.movers[i]; m.island == 0 {
 			w.resolve(0, m, nil)
@@ -120,6 +127,11 @@ func (w *world) resolve(now float64, a, b *mover) {
 	for i := 0; i < len(w.island); i++ { // it grows meanwhile
 		w.touchLevel(w.island[i], now)
 		w.touchBodies(w.island[i], now)
+	}
+	for i := range w.solver.contacts {
+		if c := &w.solver.contacts[i]; c.a.impacts > maxBounces || c.b != nil && c.b.impacts > maxBounces {
+			c.bounce = 0
+		}
 	}
 	w.solver.solve(w.island, now, w.dt)
 	for i := range w.solver.contacts {
