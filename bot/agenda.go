@@ -75,7 +75,7 @@ func (a *agenda) next(drawn time.Duration) []news {
 // waits reports whether news is of an entity that is drawn in the past.
 func (c *Client) waits(n *news) bool {
 	e, me := n.entity, entityID(c.welcome.Player)
-	if e.ID() == me || e.ID() == entityID(c.welcome.RoomEntity) || e.Mine() || e.owned() {
+	if e.ID() == me || e.ID() == entityID(c.welcome.RoomEntity) || e.Mine() || e.owned() || e.member.predicted {
 		return false
 	}
 	// A player goes with what they own, so that an entity's owner can be looked up for as long as it is drawn.

@@ -61,6 +61,8 @@ type Client struct {
 	driven []*Entity
 	models map[string]func() model // by the input's name
 
+	sets sets
+
 	dialing bool                    // so the game has had no chance to listen
 	early   map[string][]earlyEvent // by name, until its first listener
 
@@ -181,6 +183,9 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 			c.clock.first = c.timeOf(c.decoder.Tick)
 		}
 		c.applied = wire.Progress{Tick: c.decoder.Tick, Early: c.decoder.Early}
+		if err := c.receiveSets(); err != nil {
+			return err
+		}
 		c.applySync(now)
 		c.unsynced.end(now)
 		c.setStalled(!c.Joined())
@@ -232,6 +237,7 @@ func (c *Client) disconnect(err error) {
 		e.control, e.writes = nil, nil
 	}
 	c.uplink.controlled = nil
+	c.sets.restart()
 	c.endPredictions(func(*Entity) bool { return true })
 	c.calls.fail(err, !passing(err) || c.welcome.ResumeMs == 0)
 	if playing {

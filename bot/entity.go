@@ -19,6 +19,7 @@ type Entity struct {
 	samples
 
 	prediction *prediction
+	member     membership
 }
 
 type write struct {
@@ -110,7 +111,7 @@ func (e *Entity) Drawn() components.Transform {
 	if e.control != nil {
 		return e.control.Transform
 	}
-	return e.prediction.draw(e.interpolated())
+	return e.member.draw(e.prediction.draw(e.interpolated()))
 }
 
 // Control returns the client's own state of the entity, or nil if it may not move it.

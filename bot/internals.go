@@ -36,5 +36,8 @@ func (c controls) InputOf(id ecs.Entity) int {
 	if e := c.Entity(id); e != nil && e.prediction != nil {
 		return wire.Named(c.welcome.Schema.Inputs, e.prediction.input.Name)
 	}
+	if held := c.decoder.Copy(id); held != nil && c.wrap(held).member.set != nil {
+		return int(c.wrap(held).member.set.index())
+	}
 	return -1
 }

@@ -27,7 +27,7 @@ func (c *Client) takeOffer() *wire.Move {
 func (c *Client) changeRoom() {
 	c.disconnect(&Error{"moved", host.ErrMoved.Reason})
 	c.on, c.models, c.decoder, c.farewell = callbacks{}, nil, nil, wire.FarewellBody{}
-	c.calls, c.moved = calls{}, true
+	c.calls, c.sets, c.moved = calls{}, sets{}, true
 	c.dialing, c.early = true, map[string][]earlyEvent{}
 }
 

@@ -92,6 +92,7 @@ func (c *Client) applyPrivate(record *wire.Private) {
 				c.note(news{kind: decided, entity: e, number: record.Number})
 			}
 		}
+	case wire.TagSet: // receiveSets has had it
 	case wire.TagEvent:
 		c.noteEvent(record)
 	case wire.TagReply, wire.TagPong:

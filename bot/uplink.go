@@ -78,6 +78,9 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 	u.updated, u.updatedAt, u.dormantAt = true, now, 0
 	c.clock.advance(now, c.syncInterval())
 	c.tellDue()
+	for _, set := range c.sets.players {
+		set.advance(now)
+	}
 	length := wire.TickStep(c.welcome.TickRate)
 	due := c.skip(now, max(uint64(catchUp/length), 1))
 	for ; u.steps < due; u.steps++ {
@@ -181,10 +184,11 @@ func (c *Client) step(length time.Duration) {
 			u.moves = append(u.moves, move)
 		}
 	}
-	u.moving = len(u.moves) > 0
+	u.moving = len(u.moves) > 0 || len(c.sets.inputs) > 0
 	if u.moving {
 		c.open(u.update.Size(u.moves))
 		u.update.Step(u.moves)
+		c.sendStamped()
 	} else {
 		u.idle += length
 	}
@@ -206,6 +210,7 @@ func (c *Client) act(op wire.Op) {
 		if u.dormantAt > 0 {
 			c.skip(u.dormantAt, 0)
 		}
+		c.sendStamped()
 		c.open(len(op.Data))
 		if op.Kind == wire.OpCall { // a packed ack would round the moment that it is rewound to
 			u.update.Long(&wire.Op{Kind: wire.OpAck, Number: u.acked, Time: c.drawingDelay()})

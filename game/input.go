@@ -70,6 +70,8 @@ func (in *Input[I, S]) Drive(t Target, state S, validators ...func(*I) validate.
 		return
 	case s.Transform() == nil:
 		panic(fmt.Sprintf("umpire: %q can only drive an entity that has a Transform", in.message.Name))
+	case room.core.Member(s.entity) != nil:
+		panic(fmt.Sprintf("umpire: %v is in a set, so %q cannot drive it: detach the script that put it there first", s.entity, in.message.Name))
 	case room.core.Drivers.Simulation(s.entity) != nil:
 		panic(fmt.Sprintf("umpire: %v is already driven by an input: detach the script that drives it first", s.entity))
 	}

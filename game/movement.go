@@ -23,7 +23,7 @@ const maxPush = 1e4
 // For owner-sent movement the server carries the entity, along walls and
 // slowing at the body's acceleration, so an owner cannot ignore it. Under
 // gravity the vertical part is instead added to the owner's Control.Velocity.
-// For an [Input] it is added to the state's Velocity.
+// For an [Input], and for any member of a [Set], it is added to the state's Velocity.
 func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
 	if !geom.Within(velocity, maxPush) {
 		panic(fmt.Sprintf("umpire: Push got the velocity %v: keep it finite, and within %v m/s", velocity, maxPush))
@@ -31,7 +31,9 @@ func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
 	if o := r.host.Observer; o != nil {
 		o.Pushed(e, velocity)
 	}
-	if _, may := r.core.Owner(e); !r.core.Drivers.Push(e, velocity) && may&components.MayMove != 0 {
+	if member := r.core.Member(e); member != nil {
+		member.Push(velocity)
+	} else if _, may := r.core.Owner(e); !r.core.Drivers.Push(e, velocity) && may&components.MayMove != 0 {
 		motion := r.core.Motions.Ensure(e)
 		motion.Push = r3.Add(motion.Push, velocity)
 	}

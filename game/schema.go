@@ -20,7 +20,7 @@ import (
 // struct with a lower-case name count as the outer struct's own.
 type Schema []Entry
 
-// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event] or [Input], or else [Constants] or an [Enum].
+// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event], [Input] or [Set], or else [Constants] or an [Enum].
 type Entry interface {
 	declared() *declaration
 }

@@ -110,7 +110,7 @@ func (t Type) compile() (*host.Type, error) {
 	settings := &core.Settings{
 		Seat: seat.Config{
 			TickRate: t.TickRate, FramesPerSync: t.FramesPerSync, Delta: time.Second / time.Duration(t.TickRate),
-			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0),
+			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0), Sets: contract.HasSets(),
 		},
 		Prompt:         wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
 		ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,

@@ -38,7 +38,8 @@ type Move struct {
 	Mode     *string // claimed from this move on
 }
 
-// An Input is one step's input for a driven entity.
+// An Input is one step's input for a driven entity. For a member of a set its Epoch is 0, its Number
+// is the server's tick that it is for, and it needs no Step.
 type Input struct {
 	Entity ecs.Entity
 	Epoch  uint32

@@ -46,6 +46,9 @@ func answering(p *core.Player) bool { return p.Seat.Answering() }
 
 func (s *replication) sync() {
 	s.Early.After, s.Early.Count = s.Tick, 0
+	for _, set := range s.Sets {
+		set.Round()
+	}
 	s.surveyOwners()
 	for _, p := range s.Players {
 		if !p.Seat.Ended() && s.Ending == nil {
@@ -66,6 +69,9 @@ func (s *replication) sync() {
 	}
 
 	s.describe()
+	for _, set := range s.Sets {
+		set.Send()
+	}
 
 	checksum := s.Now() >= s.nextChecksum
 	if checksum {

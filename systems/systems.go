@@ -13,7 +13,7 @@ import (
 const (
 	Joins        = 100 // players join, drop, resume and leave
 	OwnerUpdates = 200 // each player's timeline releases what is due
-	Validation   = 300 // validators run, and what passes is committed
+	Validation   = 300 // validators run, what passes is committed, and sets step
 	SpeedLimit   = 400 // on sync frames, owners' movement is clamped in server time
 	RPCs         = 500 // handlers run, unless a later write or destroy by the caller needed one run in Validation
 	Gameplay     = 600 // timers, scripts' updates and, by default, a game's systems
@@ -31,6 +31,10 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	schedule.Add("level", OwnerUpdates, room.RefreshLevel)
 	schedule.Add("owner updates", OwnerUpdates, newOwnerUpdates(room, referee))
 	schedule.Add("validation", Validation, validation.run)
+	if room.Seat.Sets {
+		schedule.Add("sets", Validation, newSets(room))
+		schedule.Add("members", History-1, newMembers(room))
+	}
 	schedule.Add("speed limit", SpeedLimit, newSpeedLimit(room, referee))
 	schedule.Add("rpcs", RPCs, rpcs.run)
 	schedule.Add("forces", History-1, newForces(referee))

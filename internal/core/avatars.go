@@ -177,7 +177,7 @@ func (r *Room) rank(p *Player, e ecs.Entity) int {
 		return 0
 	}
 	h := &p.Holding
-	steered := may&components.MayMove != 0 || r.Drivers.Drives(e)
+	steered := may&components.MayMove != 0 || r.Driven(e)
 	if e == h.chosen.entity && h.chosen.rank >= rankNew {
 		if steered {
 			return rankSteeredCurrent

@@ -56,6 +56,8 @@ type Room struct {
 	Gifts     *Table[ecs.Entity] // the player who got each entity through another's call
 	History   *History
 	Drivers   Drivers
+	Sets      []Set // in the order that the game first used them
+	Members   *Table[Member]
 
 	// Leaver is the player who left last, as others knew them. Their own entity outlasts them by a moment.
 	Leaver struct {
@@ -130,7 +132,7 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
 		Early: newEarly(w), Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
 		Teleports: &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it
-		tenures:   NewTable[[]tenure](w), staying: NewTable[struct{}](w),
+		tenures:   NewTable[[]tenure](w), staying: NewTable[struct{}](w), Members: NewTable[Member](w),
 
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
 		unfollowed: ecs.NewMap[components.NoFollow](w), groups: ecs.NewMap[components.Groups](w), inert: ecs.NewMap[Inert](w),

@@ -22,7 +22,7 @@ func (r *Room) Standing(p *Player) Standing {
 	r.avatars.owned.Each(func(e ecs.Entity, owner *components.Owner) {
 		switch {
 		case owner.Player != p.Entity || r.Transform(e) == nil || !r.followable(e):
-		case (owner.May&components.MayMove != 0 || r.Drivers.Drives(e)) && !r.Frozen(e):
+		case (owner.May&components.MayMove != 0 || r.Driven(e)) && !r.Frozen(e):
 			standing = Steering
 		default:
 			standing = max(standing, Held)

@@ -105,7 +105,7 @@ func (p *Predictor[I, S]) rewind(now time.Duration) {
 	p.predicting = slices.ContainsFunc(p.members, func(m *member[I, S]) bool { return m.Mine })
 	p.base, p.tick = p.frame.Tick, p.frame.Tick
 	if !p.predicting {
-		p.tick = target - 1 // inputs up to it may have been sent
+		p.tick = target // inputs up to it may have been sent
 		return
 	}
 	if began {

@@ -33,8 +33,8 @@ func (s *Seat) read(tick uint64) {
 		s.Timeline.beginTick(s.config.Time(tick))
 		s.budget.advance(s.config.Delta)
 	}
-	s.heard = s.heard || s.Timeline.queue.full() // so what the client sends is not being read
-	for !s.Ended() && !s.Timeline.queue.full() {
+	s.heard = s.heard || s.full() // so what the client sends is not being read
+	for !s.Ended() && !s.full() {
 		if len(s.arriving.unread) == 0 && !s.receive() {
 			break
 		}
@@ -46,6 +46,8 @@ func (s *Seat) read(tick uint64) {
 		}
 	}
 }
+
+func (s *Seat) full() bool { return s.Timeline.queue.full() || s.stamps.full() }
 
 func (s *Seat) receive() (ok bool) {
 	if s.conn != nil {
@@ -76,7 +78,7 @@ func (a *arrival) read(tick uint64) error {
 	s, r := a.Seat, wire.NewReader(a.unread)
 	a.tick, a.now, a.unread = tick, s.config.Time(tick), nil
 	for r.More() {
-		if s.Timeline.queue.full() {
+		if s.full() {
 			if a.unread = r.Rest(); !a.copied {
 				a.unread, a.copied = slices.Clone(a.unread), true
 			}
@@ -109,6 +111,10 @@ func (a *arrival) read(tick uint64) error {
 			a.endStep()
 			a.step = op.Time
 		case wire.OpMove, wire.OpInput:
+			if op.Kind == wire.OpInput && op.Epoch == 0 && s.config.Sets {
+				s.stamps.add(*op)
+				break
+			}
 			a.move()
 		default:
 			a.act()
@@ -154,6 +160,7 @@ func (a *arrival) act() {
 	a.Timeline.act(e)
 	if e.Kind == wire.OpCall {
 		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)
+		e.notBefore = a.stamps.due(a.tick, a.config)
 	}
 	a.push()
 }

@@ -118,7 +118,7 @@ func (t *Timeline) begin(e *Entry, left *turn, window Window) bool {
 		t.tolerance.queued -= t.stepEnd - t.stepStart
 		t.waited, t.began = t.waited+t.now-e.Arrived, t.began+1
 	case e.Kind == wire.OpCall:
-		if e.Number != 0 && left.requests == 0 || !t.awaitTurn(e, left) {
+		if t.now < e.notBefore || e.Number != 0 && left.requests == 0 || !t.awaitTurn(e, left) {
 			return false
 		}
 		if e.Number != 0 {

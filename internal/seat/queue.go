@@ -38,6 +38,7 @@ type Entry struct {
 
 	// A call: the most that Clock could have been on its arrival, and the latest that it waits for.
 	earned, deadline time.Duration
+	notBefore        time.Duration // a call: the server time of the tick that its client was playing in a set
 }
 
 func (e *Entry) moves() bool { return e.Kind == wire.OpMove || e.Kind == wire.OpInput }

@@ -20,6 +20,7 @@ type Config struct {
 	Grace         time.Duration // 0 plays updates as they arrive
 	// MaxRewind is how old the moment that a call was aimed at may be when it arrives.
 	MaxRewind time.Duration
+	Sets      bool // the room's type has sets
 }
 
 // Time returns the server time of a tick.
@@ -52,6 +53,7 @@ type Seat struct {
 
 	ops          wire.OpReader
 	arriving     arrival
+	stamps       stamps
 	view         view
 	drawing      time.Duration // the server time that the last ack claimed to draw
 	drawingFresh bool
@@ -176,7 +178,7 @@ func (s *Seat) Free() {
 	s.unpaid = nil
 	s.Timeline.queue, s.Timeline.due = queue{}, 0
 	s.ops, s.arriving, s.records = wire.OpReader{}, arrival{}, nil
-	s.mail, s.replies.backlog = mail{}, backlog{}
+	s.mail, s.replies.backlog, s.stamps = mail{}, backlog{}, stamps{}
 }
 
 // Skip notes real time that the room lost and the client's clock did not. Playback makes it up.

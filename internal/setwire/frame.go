@@ -35,6 +35,9 @@ type Frame struct {
 	Effects []Effect
 }
 
+// Whole reports whether an encoded frame depends on no earlier one.
+func Whole(frame []byte) bool { return len(frame) > 0 && frame[0]&isWhole != 0 }
+
 // A Role is what a roster says of a member.
 type Role struct {
 	Entity               ecs.Entity
@@ -89,7 +92,9 @@ func (s *Stream) setRoster() {
 	next := s.spare[:0]
 	for _, role := range s.roles {
 		en := entry{Role: role}
-		same := func(old entry) bool { return old.Entity == role.Entity && old.Life == role.Life && old.Driven == role.Driven }
+		same := func(old entry) bool {
+			return old.Entity == role.Entity && old.Life == role.Life && old.Driven == role.Driven
+		}
 		if i := slices.IndexFunc(s.entries, same); i >= 0 {
 			en.channels, s.entries[i].channels = s.entries[i].channels, nil
 		}

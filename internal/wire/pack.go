@@ -109,10 +109,15 @@ func (p *Packer) Step(samples []Sample) {
 	p.item(itemStep)
 	p.cursor = 0
 	p.steps++
+	p.Add(samples)
+	p.grid.advance(p.step)
+}
+
+// Add adds samples with no step, which only inputs for sets can do without.
+func (p *Packer) Add(samples []Sample) {
 	for i := range samples {
 		p.sample(&samples[i])
 	}
-	p.grid.advance(p.step)
 }
 
 func (p *Packer) sample(s *Sample) {

@@ -39,6 +39,7 @@ type Message struct {
 	Name  string `json:"name"`
 	Args  *Type  `json:"args"`
 	Reply *Type  `json:"reply,omitempty"` // an RPC's result, or the state that an input steps
+	Set   bool   `json:"set,omitempty"`   // the input is a set's
 }
 
 // A Schema is a room type's whole contract. The wire names its entries by index.
@@ -93,6 +94,11 @@ func (s *Schema) SlotNamed(name string) int {
 // Named returns the index of a message, or -1.
 func Named(messages []Message, name string) int {
 	return slices.IndexFunc(messages, func(m Message) bool { return m.Name == name })
+}
+
+// HasSets reports whether any input is a set's.
+func (s *Schema) HasSets() bool {
+	return slices.ContainsFunc(s.Inputs, func(m Message) bool { return m.Set })
 }
 
 // Fingerprint tells schemas apart.

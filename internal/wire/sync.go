@@ -35,6 +35,7 @@ const (
 	TagPong
 	// TagEarly is the first record of an early sync, and of no other.
 	TagEarly
+	TagSet
 
 	MotionBase = 32
 )
@@ -56,7 +57,7 @@ type Private struct {
 	Has    uint8      // Correction
 	Entity ecs.Entity // Reset, Correction, Prediction, Event
 	Epoch  uint32     // Reset, Prediction
-	Index  uint32     // Event: the event. Prediction: the input.
+	Index  uint32     // Event: the event. Prediction, Set: the input.
 	// Number is a Prediction's last input, Written's count, a Reply's or
 	// Failure's call, or a Pong's token.
 	Number    uint64
@@ -66,7 +67,7 @@ type Private struct {
 	Velocity  r3.Vec // a Correction's is a difference
 	Code      string // Failure
 	ForPlayer bool   // Failure: the game wrote the message for the player
-	Data      []byte // Prediction: the state. Event, Reply: the value. Failure: the message.
+	Data      []byte // Prediction: the state. Set: the frame. Event, Reply: the value. Failure: the message.
 }
 
 // Append encodes the record.
@@ -93,6 +94,8 @@ func (p *Private) Append(dst []byte) []byte {
 	case TagPrediction:
 		dst = AppendUint(AppendUint(AppendEntity(dst, p.Entity), p.Epoch), p.Index)
 		dst = AppendBytes(AppendUint(dst, p.Number), p.Data)
+	case TagSet:
+		dst = AppendBytes(AppendUint(dst, p.Index), p.Data)
 	case TagEvent:
 		dst = AppendBytes(AppendUint(AppendEntity(dst, p.Entity), p.Index), p.Data)
 	case TagReply:
@@ -132,6 +135,8 @@ func (p *Private) Read(tag Tag, r *Reader) {
 		}
 	case TagPrediction:
 		p.Entity, p.Epoch, p.Index, p.Number, p.Data = r.Entity(), r.Uint32(), r.Uint32(), r.Uint(), r.Bytes()
+	case TagSet:
+		p.Index, p.Data = r.Uint32(), r.Bytes()
 	case TagEvent:
 		p.Entity, p.Index, p.Data = r.Entity(), r.Uint32(), r.Bytes()
 	case TagReply:

@@ -55,7 +55,7 @@ type Op struct {
 	Kind   OpKind
 	Has    uint8      // Move
 	Entity ecs.Entity // Move, Input, Write, Call, Destroy
-	Epoch  uint32     // Move, Input
+	Epoch  uint32     // Move, Input. An input for a set has none, and its Number is the tick that it is for.
 	Index  uint32     // Write: the slot. Call: the RPC.
 	// Number is an Ack's tick, a Move's progress, an Input's number, a Ping's
 	// token, or a Call's id, where 0 asks for no reply.
