@@ -1,0 +1,62 @@
+package ball
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/gametest"
+)
+
+func TestThePredictedBallKeepsToItsFigures(t *testing.T) {
+	for name, most := range map[string]struct{ pops, error float64 }{"broadband": {1, 0.5}, "wifi": {2, 1}, "mobile": {15, 3.5}} {
+		link, err := gametest.LoadLink(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := Measure(t, Options{Link: link, Seed: 1, Length: time.Minute})
+		if got.OwnTouches < 20 || got.SoloTouches < 20 || got.BallSpeedP50 < 3 {
+			t.Errorf("%s: there was too little play to judge: %+v", name, got)
+		}
+		if got.OwnTouchDelayMs > 17 || got.PopsPerMinute > most.pops || got.ErrorP95M > most.error || got.DownBytesPerS > 3000 {
+			t.Errorf("%s: %+v", name, got)
+		}
+		if name == "broadband" && (got.SoloCorrections > 0 || got.SoloErrorMaxM > 0.05 || got.FalsePopsPerMinute > 0) {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestTheMeasuresShowABallThatIsNotPredicted(t *testing.T) {
+	got := Measure(t, Options{Link: gametest.Mobile(), Seed: 1, Length: time.Minute, Unpredicted: true})
+	if got.OwnTouchDelayMs < 150 || got.FalsePopsPerMinute < 2 || got.AheadMs > -75 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestTheEyeTimesAnAnswer(t *testing.T) {
+	for _, late := range []int{0, 1, 7, 1000} {
+		var e eye
+		for frame := range 100 { // the kart is in contact from frame 10 on
+			e.see(r3.Vec{X: 0.4 * float64(max(frame-9-late, 0))}, r3.Vec{X: 0.1*float64(frame) - 0.95 - touchReach})
+		}
+		if want := float64(min(late, longestWait)); !slices.Equal(e.delays, []float64{want}) || e.unanswered != late/1000 || e.pops > 0 {
+			t.Errorf("%d frames late: the delays are %v, with %d unanswered and %d pops", late, e.delays, e.unanswered, e.pops)
+		}
+	}
+}
+
+func TestTheEyeCountsAJumpButNotAKickOff(t *testing.T) {
+	var e eye
+	for i, x := range []float64{0, 1, 2, 3.6, 4.6, 5.6, 0, 0, 0} {
+		if i == 6 {
+			e.cut()
+		}
+		e.see(r3.Vec{X: x}, r3.Vec{Y: 100})
+	}
+	if e.pops != 2 { // the jump, and the frame that does not go on as fast
+		t.Errorf("it counts %d pops", e.pops)
+	}
+}
