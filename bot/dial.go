@@ -69,8 +69,9 @@ type Conn struct {
 	ended   error // why there is no socket
 	in, out atomic.Uint64
 
-	offered  *wire.Move // the last seat that the server offered, or nil
-	crossing *crossing  // to that seat, or nil
+	offered  *wire.Move  // the last seat that the server offered, or nil
+	crossing *secondLink // to that seat, or nil
+	stranded error       // why that link failed, or nil
 }
 
 type socket struct {
@@ -230,13 +231,13 @@ func (s *socket) read() {
 	}
 }
 
-// whyClosed says why a socket closed. Call it once its inbox has.
-func (c *Client) whyClosed(s *socket) *Error {
+// ending says why a socket closed. Call it once its inbox has.
+func (s *socket) ending() (code int, reason string) {
 	closed, ok := errors.AsType[*websocket.CloseError](s.err)
 	if !ok {
-		closed = &websocket.CloseError{Code: wire.CloseLost, Text: s.err.Error()}
+		return wire.CloseLost, s.err.Error()
 	}
-	return c.closeError(closed.Code, closed.Text)
+	return closed.Code, closed.Text
 }
 
 func (c *Conn) send(msg []byte) {
@@ -270,7 +271,7 @@ func (c *Conn) Until(ctx context.Context, done func() bool) error {
 			return err
 		}
 	}
-	return c.ended
+	return c.whyEnded()
 }
 
 // await handles the next step or message. It fails only when ctx ends.
@@ -292,8 +293,8 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case err := <-crossed:
-		c.crossed(err)
+	case <-crossed:
+		c.crossed()
 	case <-lingered:
 		c.changeLink()
 	case <-s.steps:
@@ -304,7 +305,7 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 	case msg, open := <-s.inbox:
 		s.silent.end(time.Since(c.started))
 		if !open {
-			c.hangUp(c.whyClosed(s))
+			c.hangUp(c.closeError(s.ending()))
 		} else if err := c.receive(msg); err != nil {
 			c.hangUp(c.blame(s, err))
 		}
@@ -329,7 +330,7 @@ func (c *Conn) blame(s *socket, err error) error {
 		if open {
 			break
 		}
-		if why := c.whyClosed(s); why.Code == "lost" {
+		if why := c.closeError(s.ending()); why.Code == "lost" {
 			return why
 		}
 	case <-time.After(cutWait):

@@ -2,8 +2,10 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/umpire/umpire/internal/crossing"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -39,15 +41,16 @@ func (c *Client) announceMove() {
 	}
 }
 
-// A crossing is a Conn's second link, to a seat that it was offered.
-type crossing struct {
-	offer   wire.Move
-	url     string
-	cancel  context.CancelFunc
-	outcome chan error // gets one value, after which the rest is the Conn's
-	socket  *socket    // nil unless it was welcomed
-	welcome arrival
-	due     <-chan time.Time // when to stop waiting for the old room's close; nil until the outcome is in
+// A secondLink is a Conn's way to a seat that it was offered.
+type secondLink struct {
+	offer  wire.Move // that it began with
+	cancel context.CancelFunc
+	done   chan struct{} // closed when it has a welcome or has failed, after which the rest is the Conn's
+
+	*crossing.Crossing
+	url    string
+	socket *socket          // nil unless it was welcomed
+	due    <-chan time.Time // when to stop waiting for the old room's close; nil until the Conn has seen done
 }
 
 // cross starts on the way to an offered seat, while the Conn plays on.
@@ -56,47 +59,44 @@ func (c *Conn) cross(offer wire.Move) {
 		return
 	}
 	c.stopCrossing()
-	address, err := c.resolve(offer.URL)
-	if err != nil {
-		return // the move fails, and the room is told so
-	}
 	ctx, cancel := context.WithCancel(context.Background())
-	x := &crossing{offer: offer, url: address, cancel: cancel, outcome: make(chan error, 1)}
-	c.crossing, c.offered = x, &offer
+	x := &secondLink{offer: offer, cancel: cancel, done: make(chan struct{}), Crossing: crossing.New(offer, time.Since(c.started))}
+	c.crossing, c.offered, c.stranded = x, &offer, nil
 	go func() {
-		for giveUp := time.Now().Add(host.MoveTime); ; {
-			err := x.try(ctx, c)
-			if err == nil || !passing(err) || time.Now().After(giveUp) {
-				x.outcome <- err
-				return
-			}
+		defer close(x.done)
+		for x.try(ctx, c) {
 			select {
-			case <-time.After(rejoinGap):
+			case <-time.After(x.Due - time.Since(c.started)):
 			case <-ctx.Done():
-				x.outcome <- ctx.Err()
 				return
 			}
 		}
 	}()
 }
 
-// try uses only what never changes in the Conn.
-func (x *crossing) try(ctx context.Context, c *Conn) error {
-	s, err := c.dial(ctx, x.url, x.offer.Hello())
-	if err != nil {
-		return err
+// try opens one link, and reports whether another is due. It uses only what never changes in the Conn.
+func (x *secondLink) try(ctx context.Context, c *Conn) (again bool) {
+	var s *socket
+	var err error
+	x.url, err = c.resolve(x.Offer.URL)
+	if err == nil {
+		s, err = c.dial(ctx, x.url, x.Offer.Hello())
 	}
-	ctx, cancel := context.WithTimeout(ctx, joinSilence)
+	if err != nil {
+		return x.Lose(wire.CloseLost, err.Error(), time.Since(c.started))
+	}
+	ctx, cancel := context.WithTimeout(ctx, crossing.Patience)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
 	for msg := range s.inbox {
-		if len(msg.data) > 0 && msg.data[0] == wire.KindWelcome {
-			x.socket, x.welcome = s, msg
-			return nil
+		if x.Hear(msg.data, msg.at.Sub(c.started)) {
+			x.socket = s
+			return false
 		}
 	}
 	_ = s.Close()
-	return new(Client).whyClosed(s)
+	code, reason := s.ending()
+	return x.Lose(code, reason, time.Since(c.started))
 }
 
 // stopCrossing gives up the second link, if there is one.
@@ -107,9 +107,7 @@ func (c *Conn) stopCrossing() {
 	}
 	c.crossing = nil
 	x.cancel()
-	if x.due == nil {
-		<-x.outcome //nolint:errcheck // only its end matters
-	}
+	<-x.done
 	if s := x.socket; s != nil {
 		if c.left {
 			s.sayGoodbye()
@@ -119,31 +117,43 @@ func (c *Conn) stopCrossing() {
 	}
 }
 
-// waits returns what a crossing waits for. Both are nil if there is none.
-func (x *crossing) waits() (outcome <-chan error, due <-chan time.Time) {
-	if x == nil {
+// waits returns what a second link waits for: first the one, then the other. Both are nil if there is none.
+func (x *secondLink) waits() (done <-chan struct{}, due <-chan time.Time) {
+	switch {
+	case x == nil:
 		return nil, nil
+	case x.due == nil:
+		return x.done, nil
 	}
-	return x.outcome, x.due
+	return nil, x.due
 }
 
 // crossed takes the second link's outcome. After a welcome the old room ends its seat, with a last sync that is worth the wait.
-func (c *Conn) crossed(err error) {
-	c.crossing.due = time.After(wire.MoveLinger)
-	if err != nil {
-		c.stopCrossing()
+func (c *Conn) crossed() {
+	x := c.crossing
+	if x.socket != nil {
+		x.due = time.After(x.Due - time.Since(c.started))
+		return
 	}
+	c.stopCrossing()
+	c.stranded = &Error{x.Code, x.Reason}
+}
+
+// whyEnded returns why there is no link. If a move ended the old seat and gave no other, that is why the move failed.
+func (c *Conn) whyEnded() error {
+	if why, ok := errors.AsType[*Error](c.ended); ok && why.Code == "moved" && c.stranded != nil {
+		return c.stranded
+	}
+	return c.ended
 }
 
 // finishCrossing waits for a second link when the first has gone, and goes on there if it can.
 func (c *Conn) finishCrossing(ctx context.Context) error {
-	if c.crossing.due == nil {
-		select {
-		case err := <-c.crossing.outcome:
-			c.crossed(err)
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	select {
+	case <-c.crossing.done:
+		c.crossed()
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 	if c.crossing != nil {
 		c.changeLink()
@@ -162,7 +172,7 @@ func (c *Conn) changeLink() {
 	c.changeRoom()
 	c.socket, c.url = x.socket, x.url
 	c.socket.silent.end(time.Since(c.started))
-	if err := c.receive(x.welcome); err != nil {
+	if err := c.receive(arrival{x.Welcome, c.started.Add(x.Due - wire.MoveLinger)}); err != nil {
 		c.hangUp(err)
 	}
 }

@@ -16,8 +16,8 @@ type expected struct {
 }
 
 // Expected returns those for whom seats are held, and who have yet to join, oldest first.
-// Each will be in an OnJoin or an OnNoShow, unless the room closes. The seats that a room
-// was made for are listed from its first tick, and not yet in Setup.
+// Each will be in an OnJoin or an OnNoShow, unless the room closes or they have a seat in it
+// already. The seats that a room was made for are listed from its first tick, and not yet in Setup.
 func (r *Room) Expected() []*Applicant {
 	list := make([]*Applicant, len(r.expected))
 	for i, e := range r.expected {
@@ -28,6 +28,7 @@ func (r *Room) Expected() []*Applicant {
 
 // OnNoShow runs f when a seat that was held is given up: its time ran out, or the
 // move that it was for has failed. Room.Expected no longer lists it.
+// It does not run for a [Reservation] whose user is in the room.
 func (s *Scope) OnNoShow(f func(*Applicant)) { listen(s, &s.room.hooks.noShow, 0, f) }
 
 func (r *Room) findExpected(key string) int {
@@ -93,7 +94,17 @@ func (r *Room) stopExpecting(key string) *Applicant {
 }
 
 func (c controls) Unreserve(key string) {
-	if a := c.stopExpecting(key); a != nil {
+	held := c.findExpected(key)
+	if held < 0 {
+		return
+	}
+	ofMove := c.expected[held].admitted // which was for one more seat, whatever the user has here
+	a := c.stopExpecting(key)
+	if ofMove || !c.hasSeatFor(a) {
 		notify(&c.hooks.noShow, a)
 	}
+}
+
+func (r *Room) hasSeatFor(a *Applicant) bool {
+	return slices.ContainsFunc(r.players, func(p *Player) bool { return p.User == a.User && p.Spectator == a.Spectator && !p.leaving() })
 }

@@ -60,6 +60,9 @@ func (p *Player) Moving() bool {
 // reserved for them. They play on here until all of them have connected there, which
 // they have 10 s to do. Otherwise all stay. Bots are passed over.
 //
+// With saves, a player leaves here just before they are seated there. If that then fails,
+// they are sent back, and join as a new Player with no data. [Room.Expected] lists them meanwhile.
+//
 // Then runs before a later tick, with nil once all have arrived, or with an error as for
 // [Room.Reserve]. With nil, a failure is logged. [Room.Close] waits for it.
 func (r *Room) Move(to Destination, party []Traveller, then func(error)) {

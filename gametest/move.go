@@ -2,36 +2,51 @@ package gametest
 
 import (
 	"slices"
-	"time"
 
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/internal/crossing"
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// A crossing is a client's second link, to a seat that it was offered.
-type crossing struct {
-	offer   wire.Move
-	to      *Server
-	pipe    *line
-	welcome []byte        // nil until it has come
-	due     time.Duration // when to stop waiting for the old room's close, once it has
+// A secondLink is a client's way to a seat that it was offered.
+type secondLink struct {
+	*crossing.Crossing
+	to   *Server
+	pipe *line // nil between two tries
 }
 
 // takeOffer opens a second link if the client has just been offered a seat.
 func (v *visit) takeOffer() {
-	if offer := v.client.controls.TakeOffer(); offer != nil && (v.crossing == nil || v.crossing.offer != *offer) {
+	if offer := v.client.controls.TakeOffer(); offer != nil && (v.crossing == nil || *v.offered != *offer) {
 		v.cross(*offer)
 	}
 }
 
 func (v *visit) cross(offer wire.Move) {
 	v.stopCrossing(wire.CloseLost)
-	to := v.at
-	if offer.URL != "" {
-		to = v.home.world.serverAt(offer.URL)
+	v.offered, v.stranded = &offer, nil
+	v.crossing = &secondLink{Crossing: crossing.New(offer, v.client.stage.now())}
+	v.dialSecond()
+}
+
+func (v *visit) dialSecond() {
+	x := v.crossing
+	x.to = v.at
+	if x.Offer.URL != "" {
+		x.to = v.home.world.serverAt(x.Offer.URL)
 	}
-	v.offered = &offer
-	if pipe, err := v.open(to, offer.Hello()); err == nil {
-		v.crossing = &crossing{offer: offer, to: to, pipe: pipe}
+	var err error
+	x.pipe, err = v.open(x.to, x.Offer.Hello())
+	if err != nil {
+		v.loseSecond(wire.CloseLost, err.Error())
+	}
+}
+
+func (v *visit) loseSecond(code int, reason string) {
+	x := v.crossing
+	x.pipe = nil
+	if !x.Lose(code, reason, v.client.stage.now()) {
+		v.crossing, v.stranded = nil, &bot.Error{Code: x.Code, Message: x.Reason}
 	}
 }
 
@@ -44,55 +59,68 @@ func (v *visit) stopCrossing(code int) {
 	if v == nil || v.crossing == nil {
 		return
 	}
-	if code == wire.CloseLeft {
-		v.crossing.pipe.ClientClose(code)
-	} else {
-		v.crossing.pipe.Cut(code)
+	switch pipe := v.crossing.pipe; {
+	case pipe == nil:
+	case code == wire.CloseLeft:
+		pipe.ClientClose(code)
+	default:
+		pipe.Cut(code)
 	}
 	v.crossing = nil
 }
 
-// tendCrossing reads the second link, and changes over once it has a welcome and the
-// first has closed. It reports whether the client has only the second link to wait for.
-func (v *visit) tendCrossing() (between bool) {
-	c, x := v.client, v.crossing
-	if x == nil {
-		return false
+// readSecond takes what has come on the second link, up to its welcome, or opens the next if that is due.
+func (v *visit) readSecond() {
+	x, now := v.crossing, v.client.stage.now()
+	if x.pipe == nil {
+		if now >= x.Due {
+			v.dialSecond()
+		}
+		return
 	}
-	for x.welcome == nil {
+	for x.Welcome == nil {
 		msg, _, ok := x.pipe.ClientReceive()
 		if !ok {
 			break
 		}
-		if msg[0] == wire.KindWelcome {
-			x.welcome, x.due = slices.Clone(msg), c.stage.now()+wire.MoveLinger
-		}
+		x.Hear(msg, now)
 	}
-	_, _, refused := x.pipe.ClientClosed()
-	_, _, ended := c.pipe.ClientClosed()
+	if code, reason, closed := x.pipe.ClientClosed(); closed && x.Welcome == nil {
+		v.loseSecond(code, reason)
+	}
+}
+
+// tendCrossing reads the second link, and changes over once it has a welcome and the first has closed.
+// It reports whether the first link's end, if it has come, is no longer what the client goes by.
+func (v *visit) tendCrossing() (between bool) {
+	if v.crossing != nil {
+		v.readSecond()
+	}
+	c, x := v.client, v.crossing
+	code, _, ended := c.pipe.ClientClosed()
 	switch {
-	case x.welcome == nil && refused:
-		v.crossing = nil
+	case x == nil && ended && code == wire.CloseMoved && v.stranded != nil: // the move ended the old seat, and gave no other
+		c.Err = v.stranded
+		c.controls.Disconnect(c.Err)
+		return true
+	case x == nil:
 		return false
-	case x.welcome == nil:
+	case x.Welcome == nil:
 		return ended
-	case !ended && c.stage.now() < x.due:
+	case !ended && c.stage.now() < x.Due:
 		return false
 	}
 	c.pipe.ClientClose(wire.CloseLeft)
 	c.controls.ChangeRoom()
 	v.crossing, v.at, c.pipe, c.Err = nil, x.to, x.pipe, nil
-	c.receive(x.welcome, c.stage.now())
+	c.receive(x.Welcome, c.stage.now())
 	return true
 }
 
 // catchUp takes the seat that a move led to while the link was down.
 func (v *visit) catchUp() {
-	c, why := v.client, v.client.Err
+	c := v.client
 	c.Err = nil
 	v.cross(*v.offered)
 	v.at.Until(joinLimit, func() bool { return c.Joined() || c.Err != nil })
-	if c.Err != nil {
-		c.Err = why
-	}
 }

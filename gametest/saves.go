@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/savedata"
 	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/storage"
@@ -65,10 +66,18 @@ func (r *Room) openLedger(name string, log *slog.Logger) {
 	if r.Store.keeper == nil {
 		r.Store.keeper = saves.New(saves.Config{Store: r.Store.memory, Exchange: exchange.New("test", nil), Log: log, Stepped: true})
 	}
-	r.ledger = r.Store.keeper.Ledger(saves.Room{Type: r.kind, Name: name, Log: log, LoadTime: time.Second, Step: func() {
-		r.Sync()
-		r.Step()
-	}})
+	r.ledger = r.Store.keeper.Ledger(saves.Room{Type: r.kind, Name: name, Log: log, LoadTime: time.Second, Yield: r.yield})
+}
+
+// yield is saves.Room.Yield. Each client of a stepped room counts as an account.
+func (r *Room) yield(key string) (kept bool) {
+	kept = r.kind.OneSeat.Keeps(false, true)
+	if !kept {
+		r.runner.Submit(runner.Kick{Key: key, Why: host.ErrReplaced})
+	}
+	r.Sync()
+	r.Step()
+	return kept
 }
 
 // writeSaves stores what the last tick changed, if the database is up.

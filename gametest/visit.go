@@ -23,8 +23,9 @@ type visit struct {
 	at      *Server // where redirects last led
 	hello   wire.Hello
 
-	offered  *wire.Move // the last seat that a server offered, or nil
-	crossing *crossing  // to that seat, or nil
+	offered  *wire.Move  // the last seat that a server offered, or nil
+	crossing *secondLink // to that seat, or nil
+	stranded *bot.Error  // why that link failed, or nil
 }
 
 // Join adds a client that asks for what a page can, and steps until it has its first

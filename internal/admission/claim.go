@@ -27,6 +27,7 @@ var (
 func (g *Gate) serveSeats() {
 	x := g.Directory.Exchange()
 	lookForSeat.Serve(x, func(ctx context.Context, w rooms.Wish) (rooms.Finding, error) { return g.Rooms.Look(ctx, w), nil })
+	takeBack.Serve(x, g.Rooms.TakeBack)
 	yieldSeat.Serve(x, func(ctx context.Context, n rooms.Newcomer) (kept bool, err error) {
 		if _, claimed := g.claims.Load(n.User); claimed {
 			return false, errClaimed
@@ -50,15 +51,10 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 	if c.user() == "" || !g.oneSeat(way.to.Room.Type) {
 		return func() {}, nil
 	}
-	if !way.opener && way.mover == nil {
-		if err := g.Rooms.Hopeless(way.to.Room.ID, c.user(), c.hello.Spectate); err != nil {
-			return nil, err
-		}
-	}
 	ctx, cancel := context.WithTimeout(g.ctx, g.Limits.Handshake)
 	defer cancel()
-	if why := g.Saves.Check(ctx, g.Types[way.to.Room.Type], c.user()); why != nil {
-		return nil, why
+	if err := g.foresee(ctx, c, way); err != nil {
+		return nil, err
 	}
 	for {
 		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving()})
@@ -83,6 +79,22 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 			return nil, errOldSeat
 		}
 	}
+}
+
+// foresee returns why a join would fail after it had cost the user their old seat, if that can be known now.
+func (g *Gate) foresee(ctx context.Context, c *caller, way route) error {
+	if way.mover != nil { // vouchFor has
+		return nil
+	}
+	if !way.opener {
+		if err := g.Rooms.Hopeless(way.to.Room.ID, c.user(), c.hello.Spectate); err != nil {
+			return err
+		}
+	}
+	if why := g.Saves.Check(ctx, g.Types[way.to.Room.Type], c.user()); why != nil {
+		return why
+	}
+	return nil
 }
 
 // tryClaim announces the claim before it looks for others. So of two at once, on any servers, at least

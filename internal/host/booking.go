@@ -5,11 +5,16 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/exchange"
+	"github.com/umpire/umpire/internal/ticket"
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// MoveTime is how long the players of a move have to reach their new room.
-const MoveTime = 10 * time.Second
+const (
+	// MoveTime is how long the players of a move have to reach their new room.
+	MoveTime = 10 * time.Second
+	// HandOverTime is how much longer each then waits for their saves, while the database is out of reach.
+	HandOverTime = 15 * time.Second
+)
 
 // ErrMoved ends the seat of a player who has taken one in another room.
 var ErrMoved = &CloseError{Code: wire.CloseMoved, Reason: "you have moved to another room"}
@@ -49,9 +54,11 @@ type Booking struct {
 	// The rest is for a move. The room gives the seat's key and its options, and its server adds what it knows.
 	From    *Origin
 	Options map[string]string
-	Claims  map[string]any
+	Claims  ticket.Claims
 	Guest   bool
 	Lasting bool // an account, or a guest who stays
+	Sole    bool // the old seat is the user's one seat
+	Back    bool // it leads back to the room that a failed move began in
 }
 
 // An Order asks for a room, and for seats in it. Either all of them are for a move, or none is.

@@ -13,6 +13,11 @@ const (
 	GuestPerTab
 )
 
+// Keeps reports whether an old seat in a room with this rule wins against a newer one.
+func (rule OneSeat) Keeps(guest, connected bool) bool {
+	return rule == OldSeatWins || rule == GuestPerTab && guest && connected
+}
+
 // What a player is told when two seats of theirs meet.
 var (
 	ErrPlaying  = &CloseError{Code: wire.CloseRefused, GameCode: "already-playing", Reason: "you are already playing in another tab or on another device"}

@@ -51,6 +51,16 @@ func (q *Quota) Take(c address.Client) error {
 	return nil
 }
 
+// Exceed is Take past the limit, for a thing that replaces one which is about to be given back.
+func (q *Quota) Exceed(c address.Client) {
+	if q.limits.spares(c) {
+		return
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.used[address.Subscriber(c.Addr)]++
+}
+
 // Held returns how many are counted for a client's address.
 func (q *Quota) Held(c address.Client) int {
 	q.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/umpire/umpire/internal/address"
+	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/wire"
@@ -33,6 +34,7 @@ func (t *Table) Vouch(order host.Order) (opener address.Client, err error) {
 		}
 		b.From.Node, b.From.Room = s.room.listing.Node, order.Room
 		b.User, b.Guest, b.Lasting, b.Claims = s.user, s.guest, s.holder.lasting, maps.Clone(s.claims)
+		b.Sole = s.sole()
 		if payer == nil {
 			payer = s
 		}
@@ -44,6 +46,20 @@ func (t *Table) Vouch(order host.Order) (opener address.Client, err error) {
 		return opener, errMoverLeft
 	}
 	return address.Client{Shared: true}, nil
+}
+
+// TakeBack holds a seat for a player in the room that they left, for a move that then failed. Its
+// size and OnAdmit apply, and its lock does not. It fails unless the move is what ended their seat.
+func (t *Table) TakeBack(ctx context.Context, b host.Booking) (host.Booked, error) {
+	t.mu.Lock()
+	spectator, moved := t.moved.get(b.From.Key)
+	t.mu.Unlock()
+	if !moved {
+		return host.Booked{}, errMoverLeft
+	}
+	b.Spectator, b.Data, b.Back = spectator, nil, true
+	order := host.Order{To: host.Destination{ID: b.From.Room, IgnoreLock: true}, Seats: []host.Booking{b}}
+	return t.Book(ctx, Request{Order: order, Room: directory.Room{ID: b.From.Room}})
 }
 
 // Origins returns the newest seat here of each of the users that has one.

@@ -58,6 +58,7 @@ func (l *link) Seated(player ecs.Entity) {
 		r.table.mu.log(r.log, slog.LevelInfo, "joined", "player", s.player.String(), "user", s.user, "address", l.client.Addr, "spectator", s.spectator)
 	} else {
 		r.table.mu.log(r.log, slog.LevelInfo, "resumed", "player", s.player.String(), "user", s.user, "address", l.client.Addr)
+		r.unreserve(s.user, s.spectator) // they have come
 	}
 	s.socket = l.socket
 	s.setConnected(true)

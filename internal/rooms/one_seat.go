@@ -47,10 +47,7 @@ type Newcomer struct {
 func (s *seat) sole() bool { return s.holder.lasting && s.room.kind.OneSeat != host.ManySeats }
 
 // keeps reports whether the seat wins against a newer one. It needs Table.mu.
-func (s *seat) keeps() bool {
-	rule := s.room.kind.OneSeat
-	return rule == host.OldSeatWins || rule == host.GuestPerTab && s.guest && s.connected
-}
+func (s *seat) keeps() bool { return s.room.kind.OneSeat.Keeps(s.guest, s.connected) }
 
 // precedes orders two seats in the same way on every server, whatever their clocks say.
 func (s *seat) precedes(n Newcomer) bool {
@@ -81,6 +78,20 @@ func (t *Table) Yield(ctx context.Context, n Newcomer) error {
 		}
 	}
 	return nil
+}
+
+// yield is saves.Room.Yield, for a seat that the newcomer's claim did not reach.
+func (r *room) yield(key string) (kept bool) {
+	r.table.mu.Lock()
+	defer r.table.mu.Unlock()
+	s := r.seats[key]
+	if s == nil {
+		return false
+	}
+	if !s.keeps() {
+		r.runner.Submit(runner.Kick{Key: key, Why: host.ErrReplaced})
+	}
+	return s.keeps()
 }
 
 // EndSeat ends a user's seat that has a key, or with "" all of them, whatever the room's type says. It waits as Yield does.

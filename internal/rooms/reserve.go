@@ -105,6 +105,17 @@ func (t *Table) beginBooking(q Request) (r *room, b booking, err error) {
 	return r, b, nil
 }
 
+// Unreserve gives up the seats that are held in a room for some users, unless a move or a client has taken them up.
+func (t *Table) Unreserve(room string, seats []host.Booking) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if r := t.rooms[room]; r != nil {
+		for _, b := range seats {
+			r.unreserve(b.User, b.Spectator)
+		}
+	}
+}
+
 // The rest need Table.mu.
 
 // startClocks comes after the room's answer, so that a slow Setup takes none of the players' time.
@@ -181,6 +192,12 @@ func (r *room) reservedFor(user string, spectator bool) *reservation {
 	return nil
 }
 
+func (r *room) unreserve(user string, spectator bool) {
+	if held := r.reservedFor(user, spectator); held != nil {
+		held.release()
+	}
+}
+
 func (r *room) lacksSeatFor(b host.Booking) bool {
 	return b.From == nil || r.reservedFor(b.User, b.Spectator) == nil
 }
@@ -191,7 +208,10 @@ func (r *room) hold(seats []host.Booking) ([]*reservation, error) {
 	var more []host.Booking
 	for i, b := range seats {
 		held := r.reservedFor(b.User, b.Spectator)
+		twice := b.Lasting && slices.ContainsFunc(seats[:i], func(other host.Booking) bool { return other.User == b.User })
 		switch {
+		case twice && r.kind.OneSeat != host.ManySeats:
+			return nil, host.ErrPlaying
 		case held != nil && b.From == nil:
 			return nil, errReserved
 		case held != nil && !slices.Contains(holds, held):

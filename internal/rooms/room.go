@@ -60,7 +60,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		gone: make(chan struct{}), finish: t.tasks.begin(), listing: Plan(kind, plan), seats: map[string]*seat{},
 	}
 	r.listing.Node = t.config.Directory.Node().ID
-	r.ledger = t.config.Saves.Ledger(saves.Room{Type: kind, Name: plan.Name, Log: r.log, LoadTime: t.config.Limits.Handshake})
+	r.ledger = t.config.Saves.Ledger(saves.Room{Type: kind, Name: plan.Name, Log: r.log, LoadTime: t.config.Limits.Handshake, Yield: r.yield})
 	var epoch time.Time
 	r.runner, epoch = t.config.Launch(runner.Config{
 		Type: kind,

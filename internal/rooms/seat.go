@@ -79,7 +79,7 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 		Unpaid: func(bytes int) { churn.Charge(s.client, bytes, time.Now()) },
 	}
 
-	err = s.loadSaves(ctx, &a.Join)
+	err = s.loadSaves(ctx, &a)
 	if err == nil {
 		err = s.join(ctx, a, l, to.Planned)
 	}
@@ -92,9 +92,19 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 	return err
 }
 
-func (s *seat) loadSaves(ctx context.Context, join *host.Join) error {
-	loaded, why := s.room.ledger.Load(ctx, s.user, s.key)
-	join.Saves = loaded
+func (s *seat) loadSaves(ctx context.Context, a *Arrival) error {
+	load := func(ctx context.Context) (why *host.CloseError) {
+		a.Join.Saves, why = s.room.ledger.Load(ctx, s.user, s.key)
+		return why
+	}
+	var why *host.CloseError
+	if a.Mover == nil {
+		why = load(ctx)
+	} else { // their old seat may have ended, so a refusal would leave them with no room
+		limited, cancel := context.WithDeadline(ctx, a.Mover.held.move.gathered.Add(host.HandOverTime))
+		defer cancel()
+		why = a.Mover.insist(limited, func() *host.CloseError { return load(limited) })
+	}
 	switch {
 	case why == nil:
 		return nil
@@ -160,7 +170,9 @@ func (t *Table) takeSeat(a Arrival, to directory.Placement, hold string) (s *sea
 	if t.draining && held == nil {
 		return nil, "", host.ErrShutdown
 	}
-	if err := t.seats.Take(a.Client); err != nil {
+	if a.Mover != nil {
+		a.Mover.place = nil // it is the seat's now
+	} else if err := t.seats.Take(a.Client); err != nil {
 		return nil, "", err
 	}
 	r, err := t.roomFor(a, to, held)
@@ -268,6 +280,9 @@ func (s *seat) end(why *host.CloseError) {
 		if s.guest {
 			t.guests.add(s.user, s.client)
 		}
+	}
+	if why.Code == wire.CloseMoved && why.Explains() { // a client's own close has no reason
+		t.moved.add(s.key, s.spectator)
 	}
 	if s.connected {
 		r.connected--

@@ -30,7 +30,7 @@ var (
 	ErrStuck   = host.Errorf(wire.CloseUnavailable, "the room is not answering; try again later")
 )
 
-// remembered is how many ended seats' tokens, and how many guests who have left, a table keeps.
+// remembered is how many ended seats' tokens and keys, and how many guests who have left, a table keeps.
 const remembered = 1 << 14
 
 // Config is what a table needs of its server.
@@ -68,10 +68,11 @@ type Table struct {
 	invites  map[string]*room
 	users    map[string][]*seat
 	moves    map[string]*move     // into its rooms, by id
-	movers   map[tokenHash]*Mover // by the tickets that are good
+	movers   map[tokenHash]*Mover // by their tickets
 	partings partings
 	tokens   tokens
 	guests   ring[string, address.Client] // where guests who have left came from, for a late ban
+	moved    ring[string, bool]           // the keys of seats that a move has ended, and whether each was a spectator's
 	closed   ticket.Recent                // ids of rooms, so that a late ticket does not open one again
 }
 

@@ -21,8 +21,12 @@ const (
 
 var errTaken = host.Errorf(wire.CloseReplaced, "this account's saved progress was taken over elsewhere, or deleted")
 
+// Passing reports whether a load that failed for a reason may succeed in a moment.
+func Passing(why *host.CloseError) bool { return why == errDown || why == errBehind || why == errInUse }
+
 // letGo asks a node to end a holder's seat and write its saves. Most often the seat
 // has ended already, since an account has one, and only the write is awaited.
+// A room that has yet to take the join ends nothing, so whoever wants the save keeps asking.
 var letGo = exchange.Method[string, reply]("saves.letGo")
 
 // A reply is what came of asking a holder to let go.
@@ -59,13 +63,7 @@ func (k *Keeper) letGo(ctx context.Context, holder string) (reply, error) {
 		return free, nil
 	}
 	l := h.ledger
-	wins := l.room.Type.OneSeat == host.OldSeatWins
-	if h.key != "" && !wins { // a room keeps its own saves until it closes
-		h.evict(host.ErrReplaced)
-	}
-	if l.room.Step != nil {
-		l.room.Step()
-	}
+	wins := h.key != "" && l.room.Yield(h.key) // a room keeps its own saves until it closes
 	select {
 	case <-h.ended:
 		return free, nil
@@ -75,14 +73,13 @@ func (k *Keeper) letGo(ctx context.Context, holder string) (reply, error) {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if h.key != "" && wins && l.holds[h.key] == h {
+	if wins && l.holds[h.key] == h {
 		return kept, nil
 	}
 	return busy, nil
 }
 
-// evict has the room end the hold's seat, or close if the hold is its own. A room
-// that has yet to take the join ignores that, so whoever wants the save keeps asking.
+// evict has the room end the hold's seat, or close if the hold is its own.
 func (h *hold) evict(why *host.CloseError) {
 	l := h.ledger
 	l.keeper.mu.Lock()

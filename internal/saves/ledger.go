@@ -18,8 +18,8 @@ type Room struct {
 	Name     string
 	Log      *slog.Logger
 	LoadTime time.Duration // the longest that a load may take
-	// Step is for a stepped keeper. It runs the room until it has ended the seat that it was just told to.
-	Step func()
+	// Yield has the room end the seat of a key, whose saves another seat wants, unless this one wins.
+	Yield func(key string) (kept bool)
 }
 
 // A Ledger is one room's leases, and its changes that are not yet stored. It is safe for concurrent use.

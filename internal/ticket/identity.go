@@ -1,12 +1,10 @@
 package ticket
 
 import (
-	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
-	"encoding/gob"
-	"reflect"
+	"encoding/json"
 )
 
 // maxIdentity bounds an encoded identity, in bytes, so that a hello can carry it.
@@ -18,31 +16,28 @@ type Identity struct {
 	Claims map[string]any
 }
 
-func init() { // what JSON nests in claims; gob knows the basic types and their slices
-	gob.Register(map[string]any{})
-	gob.Register([]any{})
+// sealed is an Identity as it travels.
+type sealed struct {
+	User   []byte // which need not be UTF-8
+	Claims Claims
 }
 
 // Seal encrypts the identity for the key's node, since clients must not read
-// claims. It returns nil unless the identity would arrive exactly as it is,
-// down to each claim's Go type.
+// claims. It returns nil if the identity is too large, or its [Claims] cannot travel.
 func (id Identity) Seal(key []byte) []byte {
-	var plain bytes.Buffer
-	if gob.NewEncoder(&plain).Encode(id) != nil || plain.Len() > maxIdentity {
+	plain, err := json.Marshal(sealed{[]byte(id.User), id.Claims})
+	if err != nil || len(plain) > maxIdentity {
 		return nil
 	}
-	sealed := sealer(key).Seal(nil, nil, plain.Bytes(), nil)
-	if back, ok := Unseal(key, sealed); !ok || !reflect.DeepEqual(back, id) {
-		return nil
-	}
-	return sealed
+	return sealer(key).Seal(nil, nil, plain, nil)
 }
 
 // Unseal reads what Seal made, and reports whether it could.
-func Unseal(key, sealed []byte) (id Identity, ok bool) {
-	plain, err := sealer(key).Open(nil, nil, sealed, nil)
-	ok = err == nil && gob.NewDecoder(bytes.NewReader(plain)).Decode(&id) == nil
-	return id, ok
+func Unseal(key, data []byte) (id Identity, ok bool) {
+	var s sealed
+	plain, err := sealer(key).Open(nil, nil, data, nil)
+	ok = err == nil && json.Unmarshal(plain, &s) == nil
+	return Identity{string(s.User), s.Claims}, ok
 }
 
 func sealer(key []byte) cipher.AEAD {

@@ -10,6 +10,7 @@ import (
 func TestAnIdentityArrivesExactlyOrNotAtAll(t *testing.T) {
 	for _, claims := range []map[string]any{
 		nil, {},
+		{"level": 3, "phone": nil, "json": map[string]any{"avatar": nil, "providers": []any{}}},
 		{"level": 3, "score": 1.5, "roles": []string{"admin"}, "json": map[string]any{"list": []any{"a", true, 2.0}}},
 	} {
 		want := Identity{"ann", claims}

@@ -162,7 +162,7 @@ func (a *Agent) locate(ctx context.Context, id string) (directory.Placement, err
 
 func (a *Agent) askToBook(ctx context.Context, node string, q request) (answer reply) {
 	var err error
-	if node == a.exchange.Node() { // not as JSON, so that claims keep their Go types
+	if node == a.exchange.Node() { // where claims need no encoding
 		answer, err = a.bookHere(ctx, q)
 	} else {
 		answer, err = ask(ctx, a, bookHere, node, q)

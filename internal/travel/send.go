@@ -18,6 +18,8 @@ const findTime = 2 * time.Second
 const (
 	findHere exchange.Method[[]string, map[string]host.Origin] = "rooms.findHere"
 	sendHere exchange.Method[host.Order, struct{}]             = "rooms.sendHere"
+	// releaseHere gives up the seats that an order reserved in the room with its ID.
+	releaseHere exchange.Method[host.Order, struct{}] = "rooms.releaseHere"
 )
 
 // Move sends the users of an order to its room, from wherever they are. Their seats are
@@ -53,6 +55,9 @@ func (a *Agent) Move(ctx context.Context, order host.Order) (host.Booked, error)
 	}
 	for range parties {
 		err = cmp.Or(err, <-outcomes)
+	}
+	if err != nil { // if it is not heard, the seats lapse
+		_, _ = ask(ctx, a, releaseHere, booked.Node, host.Order{To: host.Destination{ID: booked.ID}, Seats: order.Seats})
 	}
 	return booked, err
 }
@@ -97,6 +102,11 @@ func (a *Agent) find(ctx context.Context, seats []host.Booking) (map[string]host
 
 func (a *Agent) findHere(_ context.Context, users []string) (map[string]host.Origin, error) {
 	return a.table.Origins(users), nil
+}
+
+func (a *Agent) releaseHere(_ context.Context, order host.Order) (struct{}, error) {
+	a.table.Unreserve(order.To.ID, order.Seats)
+	return struct{}{}, nil
 }
 
 func (a *Agent) sendHere(ctx context.Context, order host.Order) (struct{}, error) {

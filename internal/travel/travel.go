@@ -7,6 +7,9 @@
 //  3. Each client opens a second link. Once all have, the new room seats them.
 //  4. The old room ends the seats of those who arrived.
 //
+// Where a user has one seat, as with saves, the old seat ends within step 3. If the new one
+// then fails, the client is offered a move back.
+//
 // A ticket is a random secret. Who its player is, and their data, never leave the servers.
 package travel
 
@@ -51,6 +54,7 @@ func New(types rooms.Types, table *rooms.Table, member *directory.Member) *Agent
 	bookHere.Serve(a.exchange, a.bookHere)
 	findHere.Serve(a.exchange, a.findHere)
 	sendHere.Serve(a.exchange, a.sendHere)
+	releaseHere.Serve(a.exchange, a.releaseHere)
 	return a
 }
 
