@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -20,7 +21,8 @@ import (
 // struct with a lower-case name count as the outer struct's own.
 type Schema []Entry
 
-// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event], [Input] or [Set], or else [Constants] or an [Enum].
+// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event], [Input] or [Set], or else
+// [Constants], an [Enum] or what [NewStep] returns.
 type Entry interface {
 	declared() *declaration
 }
@@ -33,6 +35,7 @@ const (
 	rpcs
 	events
 	inputs
+	unsent // a step that only the page runs
 )
 
 type declaration struct {
@@ -40,7 +43,8 @@ type declaration struct {
 	section section
 	slot    wire.Slot
 	binding core.Binding
-	aimed   bool // a call that is meant for the moment it was made at, and must not run after a break
+	page    *host.Step // if its step is compiled for the page
+	aimed   bool       // a call that is meant for the moment it was made at, and must not run after a break
 }
 
 func (d *declaration) declared() *declaration { return d }
@@ -65,6 +69,7 @@ type contract struct {
 	*wire.Schema
 	constants   wire.Constants
 	fingerprint string
+	steps       []host.Step
 	plugins     []string // the SDK's entry points that a page needs
 	bindings    []core.Binding
 	indexes     map[*declaration]int
@@ -88,6 +93,12 @@ func (s Schema) compile() (*contract, error) {
 		if d.message.Args == nil {
 			return nil, fmt.Errorf("the Schema has a %T that was not made by its constructor", entry)
 		}
+		if err := c.addStep(d); err != nil {
+			return nil, err
+		}
+		if d.section == unsent {
+			continue
+		}
 		taken := false
 		if list := lists[d.section]; list != nil {
 			taken, c.indexes[d] = wire.Named(*list, d.message.Name) >= 0, len(*list)
@@ -101,6 +112,7 @@ func (s Schema) compile() (*contract, error) {
 		}
 	}
 	c.fingerprint = c.constants.Fingerprint(c.Schema)
+	c.bindSteps()
 	return c, nil
 }
 

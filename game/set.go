@@ -30,6 +30,8 @@ type Set[I, S any] struct {
 // NewSet declares a set, with the function that advances all of its members by a tick. I and S have a fixed size:
 // no strings or slices. The zero I must mean that nothing is pressed, and its floats are best at rest at 0, since
 // clients let another player's decay. Clients round each float32 in an I to the nearest 1/4096.
+//
+// `umpire gen` compiles the function for the page, so it must be an exported one of a package that does not import this one.
 func NewSet[I, S any](name string, run func(*step.Tick[I, S])) *Set[I, S] {
 	rules, err := setwire.NewRules(run)
 	if err != nil {
@@ -37,6 +39,7 @@ func NewSet[I, S any](name string, run func(*step.Tick[I, S])) *Set[I, S] {
 	}
 	set := &Set[I, S]{declare[I](inputs, name), rules}
 	set.message.Reply, set.message.Set = wire.MustTypeFor[S]("the state of "+name), true
+	set.compileForPage(run, true)
 	return set
 }
 

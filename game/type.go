@@ -121,7 +121,7 @@ func (t Type) compile() (*host.Type, error) {
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
 		ServerMade:     t.ServerMade,
 		OneSeat:        host.OneSeat(t.OneSeat),
-		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants, Plugins: contract.plugins,
+		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants, Plugins: contract.plugins, Steps: contract.steps,
 		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0, Prompt: settings.Prompt,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil

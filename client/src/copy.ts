@@ -25,6 +25,8 @@ export class Copy {
   samples: Samples | undefined = undefined;
   /** Set while this client moves it. */
   control: Control | undefined = undefined;
+  /** Set while it is in a set, whether or not this client predicts that. */
+  member: Driver | undefined = undefined;
   /** How many of this client's groups it is in. */
   groupCount = 0;
   /** The last sync that carried its whole state. */

@@ -52,9 +52,9 @@ export class Entity<S extends Schema = AnySchema> {
     return this.copy.control;
   }
 
-  /** Its state as predicted now, set while it takes this client's inputs. Do not modify it. */
+  /** Its state as predicted now, set while it takes this client's inputs or is a member of a set. Do not modify it. */
   get predicted(): Readonly<State<S["inputs"][Name<S["inputs"]>]>> | undefined {
-    return this.copy.driver?.predicted as Entity<S>["predicted"];
+    return (this.copy.driver ?? this.copy.member)?.predicted as Entity<S>["predicted"];
   }
 
   /** Whether it has a place in the world. One that has none is drawn at the origin. */

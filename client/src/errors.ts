@@ -24,7 +24,7 @@ const closeErrors = [
 
 /** What went wrong. A failed call or a refused join may also carry a code of the game's own. */
 export type ErrorCode =
-  (typeof closeErrors)[number] | "left" | "lost" | "closed" | "unreachable" | "invalid" | (string & {});
+  (typeof closeErrors)[number] | "left" | "lost" | "closed" | "unreachable" | "invalid" | "steps" | (string & {});
 
 /** Every failure that the SDK reports. The code is for programs, the message for people. */
 export class UmpireError extends Error {

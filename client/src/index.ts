@@ -2,6 +2,7 @@ export { type CharacterConfig, type CharacterInput, type CharacterState, stepCha
 export { box, type Collider, capsule, type Hit, Level, type Shape, sphere } from "./collision/index.ts";
 export type { Status } from "./connection.ts";
 export type { Control, Correction } from "./control.ts";
+export type { Effect } from "./effect.ts";
 export type { Entity } from "./entity.ts";
 export { type ErrorCode, UmpireError } from "./errors.ts";
 export type { Transform } from "./interpolation.ts";

@@ -168,11 +168,12 @@ export class Packer {
     this.#item(STEP);
     this.#cursor = 0;
     this.#steps++;
-    for (const sample of samples) this.#sample(sample);
+    for (const sample of samples) this.sample(sample);
     this.grid.advance(this.#step);
   }
 
-  #sample(sample: Sample): void {
+  /** Adds a move or an input. Only an input for a set may come outside a step. */
+  sample(sample: Sample): void {
     const { op, format, values, number } = sample;
     const index = format.length > MAX_CHANNELS ? -1 : this.#laneFor(sample.entity);
     if (index < 0) {

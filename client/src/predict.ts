@@ -25,7 +25,8 @@ interface Body {
 
 /** How a game plays one of the schema's inputs. @internal */
 export interface Model {
-  step: Step<Body, unknown>;
+  /** One that is compiled from Go is unloaded while its module is not running. */
+  step: Step<Body, unknown> & { unloaded?: boolean };
   choose(entity: number, state: Body): unknown;
 }
 
@@ -113,7 +114,8 @@ class Predictor implements Driver {
   }
 
   get #model(): Model | undefined {
-    return this.#predictions.models.get(this.#input.name);
+    const model = this.#predictions.models.get(this.#input.name);
+    return model?.step.unloaded ? undefined : model;
   }
 
   get predicted(): Body {

@@ -41,6 +41,7 @@ export const TAG_REPLY = 15;
 export const TAG_FAILURE = 16;
 export const TAG_PONG = 17;
 export const TAG_EARLY = 18;
+export const TAG_SET = 19;
 export const TAG_MOTION = 32;
 
 export const HAS_POSITION = 1;

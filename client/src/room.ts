@@ -1,6 +1,7 @@
 import type { Level } from "./collision/level.ts";
 import type { Connection, Status } from "./connection.ts";
 import type { Control, Correction } from "./control.ts";
+import type { Effect } from "./effect.ts";
 import type { Entity } from "./entity.ts";
 import type { UmpireError } from "./errors.ts";
 import { guarded, type Unsubscribe } from "./listeners.ts";
@@ -142,6 +143,7 @@ export class Room<S extends Schema = AnySchema> {
   /**
    * Plays every entity of this player's that an input drives, now or later. In each step, after `onStep`, `choose`
    * gives the input and `step` predicts what the server will do with it. The entity is drawn where it is predicted.
+   * For a set, `step` is the generated client's, and `choose` is asked for each of the set's ticks, before `onStep`.
    */
   predict<K extends Name<S["inputs"]>>(
     name: K,
@@ -197,6 +199,11 @@ export class Room<S extends Schema = AnySchema> {
   /** Fires when the server corrects or pushes an entity that this client moves or predicts. The SDK applies it. */
   onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe {
     return this.session.scene.on.correction.add(this.#untilLeft(callback) as never);
+  }
+
+  /** Fires once for each effect of a set: when it is first predicted, or else when the server tells of it. */
+  onEffect(callback: (effect: Effect) => void): Unsubscribe {
+    return this.session.scene.on.effect.add(this.#untilLeft(callback));
   }
 
   /** Fires when the status changes, with the cause unless it is "connected". */

@@ -3,6 +3,7 @@ import type { Contract } from "./contract.ts";
 import type { Control, Correction } from "./control.ts";
 import { type Copy, ownershipIn } from "./copy.ts";
 import type { Delta, Report } from "./delta.ts";
+import type { Effect } from "./effect.ts";
 import { Entity } from "./entity.ts";
 import { guarded, Listeners, Mailbox, type Unsubscribe } from "./listeners.ts";
 import { SLOT_PLAYER } from "./protocol.ts";
@@ -17,6 +18,7 @@ export class Scene {
     change: new Listeners<[entity: Entity, name: string, value: unknown, previous: unknown]>(),
     remove: new Listeners<[Entity, "destroyed" | "hidden"]>(),
     control: new Listeners<[Entity, Control | undefined]>(),
+    effect: new Listeners<[Effect]>(),
     correction: new Listeners<[Entity, Correction]>(),
   };
   readonly agenda: Agenda;
@@ -102,11 +104,15 @@ export class Scene {
     this.joined = true;
   }
 
-  /** Whether it is the room, this player, or something that they own or owned until this sync. */
-  #isOurs({ id, told, values }: Copy): boolean {
+  /** Whether it is the room, this player, or something that they predict, own, or owned until this sync. */
+  #isOurs({ id, told, values, driver }: Copy): boolean {
     const [player, room] = this.#ours;
     return (
-      id === player || id === room || ownershipIn(told)?.player === player || ownershipIn(values)?.player === player
+      !!driver ||
+      id === player ||
+      id === room ||
+      ownershipIn(told)?.player === player ||
+      ownershipIn(values)?.player === player
     );
   }
 

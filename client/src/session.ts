@@ -7,6 +7,7 @@ import { Delta } from "./delta.ts";
 import type { Entity } from "./entity.ts";
 import { malformed, UmpireError } from "./errors.ts";
 import { Playhead } from "./interpolation.ts";
+import { Listeners } from "./listeners.ts";
 import { Predictions } from "./predict.ts";
 import * as wire from "./protocol.ts";
 import { entityId, type Reader } from "./reader.ts";
@@ -47,14 +48,18 @@ export class Session {
   readonly me: Entity;
   readonly self: Entity;
   welcome: wire.Welcome;
+  /** The tick of the last sync applied. */
+  tick = 0;
+  /** Runs at the start of each update. */
+  readonly onFrame = new Listeners<[]>();
+  /** Takes each frame of a set, with the set's index among the inputs. */
+  onSet: ((index: number, frame: Uint8Array) => void) | undefined;
   /** How many checksums have not matched. */
   desyncs = 0;
   /** For the hello of a resume: the last sync that was applied to its end. */
   applied: wire.Progress = { tick: 0 };
 
   readonly #clock: Clock;
-  /** The tick of the last sync applied. */
-  #tick = 0;
   /**
    * Set while a sync is applied, and left set if that proves malformed. The game has then been told none of it,
    * and the next connection's full sync goes on with the same delta, so that no change goes unreported.
@@ -119,14 +124,14 @@ export class Session {
     const { stepper, playhead, welcome } = this;
     const first = !stepper.uplink;
     if (first && !full) malformed("no full state");
-    if (full) this.#tick = r.uint();
+    if (full) this.tick = r.uint();
     // An early sync amends the last regular one, and has no time of its own.
     const early = r.data[r.offset] === wire.TAG_EARLY ? r.byte() && r.uint() : undefined;
-    if (!full && !early) this.#tick += welcome.framesPerSync;
-    const transit = this.host.now() - this.#tick / welcome.tickRate;
+    if (!full && !early) this.tick += welcome.framesPerSync;
+    const transit = this.host.now() - this.tick / welcome.tickRate;
     if (first) this.#clock.restart();
     if (first || !early) {
-      playhead.push(this.#tick / welcome.tickRate);
+      playhead.push(this.tick / welcome.tickRate);
       this.#clock.add(transit, !!early);
     }
 
@@ -145,7 +150,7 @@ export class Session {
     this.controls.prune(delta);
     this.replica.commit(delta);
     this.#unreported = undefined;
-    this.applied = { tick: this.#tick, early };
+    this.applied = { tick: this.tick, early };
     if (first) this.requests.repeat();
     if (full) this.#resyncing = false;
     if (delta.mismatch) this.#resync();
@@ -157,6 +162,7 @@ export class Session {
 
   /** Runs the steps that are due, and then moves what is drawn: a shot is aimed at the last frame. */
   update(): void {
+    this.onFrame.emit();
     this.stepper.update();
     if (this.#unreported) return; // A malformed sync has no samples to draw.
     this.#draw();
@@ -174,7 +180,7 @@ export class Session {
 
   /** Starts the client's half of a connection afresh. */
   #restart(delta: Delta): void {
-    const view = () => ({ tick: this.#tick, behind: Math.round(this.playhead.behind * 1e6) });
+    const view = () => ({ tick: this.tick, behind: Math.round(this.playhead.behind * 1e6) });
     this.stepper.restart(new Uplink(this.welcome.maxMessage, this.stepper.micros, view, this.host));
     this.requests.restart(delta);
     this.controls.restart();
@@ -201,6 +207,12 @@ export class Session {
       case wire.TAG_PREDICTION:
         this.predictions.apply(copies.get(r.entity()), r, delta);
         break;
+      case wire.TAG_SET: {
+        const index = r.uint();
+        const frame = r.bytes();
+        this.onSet?.(index, frame);
+        break;
+      }
       case wire.TAG_EVENT:
         this.#event(copies.get(r.entity()), r, delta);
         break;

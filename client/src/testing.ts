@@ -1,5 +1,5 @@
 // For a game's tests, as "umpire-client/testing". It is not in the bundle that players load.
-import { type Collider, Level } from "./collision/index.ts";
+import { type Collider, Level } from "./index.ts";
 import type { Step } from "./predict.ts";
 import type { ValueType } from "./protocol.ts";
 import { Reader } from "./reader.ts";
@@ -48,7 +48,9 @@ export function firstDifference<State, Input>(
     const input = decode(bytes(sent), run.input.args);
     const after = readParts(new Reader(bytes(changes)), run.input.reply, before);
     const state = structuredClone(before) as State;
-    step(level, state, structuredClone(input) as Input, run.dt);
+    const ran: unknown = step(level, state, structuredClone(input) as Input, run.dt);
+    if (ran === false && "unloaded" in step)
+      throw new Error(`step ${index} did not run: await stepsReady, or look for its panic`);
     const found = compare(after, state, [], tolerance);
     if (found) return { step: index, ...found, before, input };
     before = after;

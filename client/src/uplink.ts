@@ -36,9 +36,9 @@ export class Uplink {
   rtt = 0;
   /** When the last update went. */
   flushedAt = -Infinity;
+  readonly packer: Packer;
   readonly #view: () => View;
   readonly #outlet: Outlet;
-  readonly #update: Packer;
   #ackedTick = -1;
   #idle = 0; // microseconds
   /** When the link last held little, or gave a quick pong. */
@@ -54,7 +54,7 @@ export class Uplink {
 
   constructor(maxMessage: number, stepMicros: number, view: () => View, outlet: Outlet) {
     this.room = maxMessage - OVERHEAD;
-    this.#update = new Packer(stepMicros);
+    this.packer = new Packer(stepMicros);
     this.#view = view;
     this.#outlet = outlet;
     this.#clearAt = outlet.now();
@@ -62,7 +62,7 @@ export class Uplink {
 
   /** Whether ops are waiting to go. */
   get pending(): boolean {
-    return this.#update.length > 0;
+    return this.packer.length > 0;
   }
 
   /** Whether the link takes less than it is given, so that more would only wait, and hold up the acks behind it. */
@@ -74,7 +74,7 @@ export class Uplink {
 
   /** The fewest binary places for the next moves' positions and rotations. */
   get places(): number[] {
-    return this.#update.grid.places;
+    return this.packer.grid.places;
   }
 
   /** Saves up time in which nothing moved. */
@@ -84,8 +84,8 @@ export class Uplink {
 
   /** Adds a step and the moves that cover it, which take at most `size` bytes. */
   step(moves: Sample[], size: number): void {
-    this.#open(size);
-    this.#update.step(moves);
+    this.makeRoom(size);
+    this.packer.step(moves);
   }
 
   /** Throws if an op cannot fit in any update. */
@@ -97,25 +97,25 @@ export class Uplink {
 
   /** Adds an op at the present end of the timeline. */
   act(op: Uint8Array): void {
-    this.#open(op.length);
-    const update = this.#update.long();
+    this.makeRoom(op.length);
+    const update = this.packer.long();
     // A packed ack would round the moment that a call is rewound to.
     if (op[0] === OP_CALL) update.byte(OP_ACK).uint(this.#ackedTick).int(this.#view().behind);
     update.raw(op);
   }
 
   /** Makes room for ops, and writes the ack and idle time that must come before them. */
-  #open(size: number): void {
-    if (this.pending && this.#update.length + size > this.room) this.flush();
+  makeRoom(size: number): void {
+    if (this.pending && this.packer.length + size > this.room) this.flush();
     if (!this.pending || this.#ackedTick !== this.#view().tick) this.#ack();
-    if (this.#idle) this.#update.idle(this.#idle);
+    if (this.#idle) this.packer.idle(this.#idle);
     this.#idle = 0;
   }
 
   #ack(): void {
     const { tick, behind } = this.#view();
     this.#ackedTick = tick;
-    this.#update.ack(tick, behind);
+    this.packer.ack(tick, behind);
   }
 
   /** Acknowledges the last sync if no update has gone for a while, or at once if urgent. */
@@ -129,11 +129,11 @@ export class Uplink {
   flush(): void {
     if (!this.pending) return;
     const now = this.#outlet.now();
-    this.#unconfirmed += this.#update.length;
+    this.#unconfirmed += this.packer.length;
     const pingEvery = this.#unconfirmed > MAX_HELD ? 0 : PING_EVERY;
     if (now - this.#pingedAt >= (this.#awaitingPong ? PINGS_KEPT * PING_EVERY : pingEvery)) {
       if (this.#ackedTick !== this.#view().tick) this.#ack();
-      this.#update
+      this.packer
         .long()
         .byte(OP_PING)
         .uint(++this.#ping);
@@ -142,7 +142,7 @@ export class Uplink {
       this.#awaitingPong = true;
     }
     this.flushedAt = now;
-    this.#outlet.send(this.#update.long().take());
+    this.#outlet.send(this.packer.long().take());
   }
 
   /** A pong waits on the server for the next sync, so the shortest recent trip is the truest. */

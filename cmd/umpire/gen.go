@@ -15,7 +15,8 @@ func genCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen [DIR] [-- GAME ARGUMENTS]",
 		Short: "Write a game's TypeScript types and the matching SDK",
-		Long: `Write a typed module for each of the game's room types, and the SDK that the game was built with.
+		Long: `Write a typed module for each of the game's room types, the SDK that the game was built with,
+and the steps that the page runs, as WebAssembly.
 
 It builds the main package in DIR and runs it until it makes its server. It needs no Node,
 and changes no file that it did not generate.`,
@@ -27,11 +28,7 @@ and changes no file that it did not generate.`,
 				return err
 			}
 			if check {
-				game, err := gen.Load(cmd.Context(), dir, rest)
-				if err != nil {
-					return err
-				}
-				return gen.Check(outDirectory(dir, out), game)
+				return gen.Check(cmd.Context(), dir, outDirectory(dir, out), rest)
 			}
 			modules, err := gen.Run(cmd.Context(), dir, outDirectory(dir, out), rest)
 			if err != nil {

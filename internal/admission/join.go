@@ -10,12 +10,14 @@ import (
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/stepcode"
 	"github.com/umpire/umpire/internal/ticket"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 var (
 	errOtherVersion = host.Errorf(wire.CloseIncompatible, "this page was built for another version of the game; reload it")
+	errOtherSteps   = host.Errorf(wire.CloseIncompatible, "this page's steps are not the server's code; reload it, or run `umpire gen` and build again")
 	errNoDirectory  = host.Errorf(wire.CloseUnavailable, "rooms on other servers cannot be reached now; try again later")
 )
 
@@ -57,7 +59,7 @@ func (g *Gate) joinAny(ctx context.Context, c *caller) error {
 	}
 	build := g.buildOf(c, kind.Name)
 	if build != kind.Build() && !g.runsElsewhere(ctx, kind.Name, build) {
-		return errOtherVersion
+		return g.otherBuild(c, kind.Name)
 	}
 	if err := g.signIn(ctx, c, kind.Name, build, nil); err != nil {
 		return err
@@ -167,9 +169,17 @@ func (g *Gate) fits(c *caller, roomType, build string) error {
 	case c.hello.Type != "" && c.hello.Type != roomType:
 		return host.Errorf(wire.CloseNotFound, "that room's type is %q, not %q", roomType, c.hello.Type)
 	case g.buildOf(c, roomType) != build:
-		return errOtherVersion
+		return g.otherBuild(c, roomType)
 	}
 	return nil
+}
+
+// otherBuild returns the refusal of a client that was built for something else.
+func (g *Gate) otherBuild(c *caller, roomType string) error {
+	if kind := g.Types[roomType]; kind != nil && stepcode.OnlyCodeDiffers(c.hello.Schema, kind.Fingerprint) {
+		return errOtherSteps
+	}
+	return errOtherVersion
 }
 
 // buildOf returns what a client was built for. One that names no schema is taken

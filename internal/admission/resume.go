@@ -22,7 +22,7 @@ func (g *Gate) resume(ctx context.Context, c *caller) error {
 	}
 	kind, unknown := g.Types.Named(c.hello.Type)
 	if unknown == nil && g.buildOf(c, kind.Name) != kind.Build() {
-		return errOtherVersion
+		return g.otherBuild(c, kind.Name)
 	}
 	return err
 }

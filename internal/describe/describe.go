@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -25,6 +26,7 @@ type Type struct {
 	Schema      *wire.Schema   `json:"schema"`
 	Constants   wire.Constants `json:"constants"`
 	Plugins     []string       `json:"plugins,omitempty"` // the SDK's entry points that a page needs
+	Steps       []host.Step    `json:"steps,omitempty"`
 	// GoNames has the named types, by the paths that Walk gives. They are kept
 	// apart from the Schema, so that renaming one changes nothing on the wire.
 	GoNames map[string]GoName `json:"goNames"`
@@ -64,6 +66,10 @@ func (t *Type) Walk(visit func(path string, node *wire.Type)) {
 	messages("rpcs/", t.Schema.RPCs)
 	messages("events/", t.Schema.Events)
 	messages("inputs/", t.Schema.Inputs)
+	for _, s := range t.Steps {
+		walk("steps/"+s.Name+"/input", s.Input)
+		walk("steps/"+s.Name+"/state", s.State)
+	}
 	for _, c := range t.Constants.Values {
 		walk("constants/"+c.Name, c.Type)
 	}

@@ -158,7 +158,7 @@ type Type struct {
 	Name           string
 	Version        string   // the game's own
 	Plugins        []string // the SDK's entry points that a page needs
-	Fingerprint    string   // of the Schema and the Constants
+	Fingerprint    string   // of the Schema, the Constants and the code of the Steps
 	MaxPlayers     int
 	MaxSpectators  int
 	OneSeat        OneSeat
@@ -169,6 +169,7 @@ type Type struct {
 	ReconnectGrace time.Duration
 	Schema         *wire.Schema
 	Constants      wire.Constants
+	Steps          []Step
 	Saves          []Save
 	NeedsStore     bool // it has saves or leaderboards
 	// Open makes a room and runs the game's Setup.

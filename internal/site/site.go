@@ -3,7 +3,7 @@
 //
 // A browser must check each file on each visit, so that a page never outlives
 // its server's schema. No date is sent or compared, since a rollback brings
-// back an older one.
+// back an older one. Only a steps' module is kept unchecked, since its hash is in its name.
 package site
 
 import (
@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -124,9 +125,15 @@ func (f *folder) serveFile(w http.ResponseWriter, r *http.Request, name string) 
 	return nil
 }
 
+// stepsModule matches the name that `umpire gen` gives one, and what a bundler makes of that.
+var stepsModule = regexp.MustCompile(`(^|/)steps-[0-9a-f]{16}([-.][\w-]+)?\.wasm$`)
+
 func serve(w http.ResponseWriter, r *http.Request, c content, body io.ReadSeeker) {
 	header := w.Header()
 	header.Set("Cache-Control", "no-cache")
+	if stepsModule.MatchString(r.URL.Path) {
+		header.Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
 	header.Set("Content-Type", c.mediaType)
 	header.Set("ETag", c.tag)
 	header.Add("Vary", "Accept-Encoding")

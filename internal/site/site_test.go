@@ -225,3 +225,20 @@ func TestAHugeFileIsNotCompressedIntoMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAStepsModuleIsCachedUnchecked(t *testing.T) {
+	kept := []string{"gen/sdk/steps-0123456789abcdef.wasm", "assets/steps-0123456789abcdef-B_x-9aZq.wasm"}
+	checked := []string{"steps.wasm", "steps-0123456789abcdef.js", "my-steps-0123456789abcdef.wasm"}
+	h := Handler(holding(append(kept, checked...)...))
+	for _, name := range kept {
+		r := get(t, h, "/"+name, "Accept-Encoding", "gzip")
+		if !r.zipped || r.Header().Get("Content-Type") != "application/wasm" || !strings.Contains(r.Header().Get("Cache-Control"), "immutable") {
+			t.Errorf("%s has %v", name, r.Header())
+		}
+	}
+	for _, name := range append(checked, "steps-ffffffffffffffff.wasm") { // which the next deploy may bring
+		if got := get(t, h, "/"+name).Header().Get("Cache-Control"); got != "no-cache" {
+			t.Errorf("%s is cached as %q", name, got)
+		}
+	}
+}

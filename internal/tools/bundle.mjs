@@ -21,7 +21,7 @@ const sdk = {
 /** A plugin gets from the core what it imports from index.ts, and has its own copy of anything else. */
 const coreApart = {
   name: "core",
-  setup: (build) => build.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({ path: "./umpire.js", external: true })),
+  setup: (build) => build.onResolve({ filter: /^\.\.?\/index\.ts$/ }, () => ({ path: "./umpire.js", external: true })),
 };
 
 // Each row holds esbuild's options for one bundle. Biome skips dist/ and *.bundle.js.
@@ -29,7 +29,8 @@ const bundles = [
   sdk,
   { entryPoints: ["client/src/status/index.ts"], outfile: "client/dist/status.js" },
   { entryPoints: ["client/src/follow/index.ts"], outfile: "client/dist/follow.js" },
-  { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js" },
+  // A compiled step takes only the core's Level.
+  { entryPoints: ["client/src/testing.ts"], outfile: "client/dist/testing.js", plugins: [coreApart] },
   {
     entryPoints: ["cmd/umpire/internal/dev/web/overlay.ts"],
     outfile: "cmd/umpire/internal/dev/web/overlay.bundle.js",

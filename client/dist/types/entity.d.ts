@@ -20,7 +20,7 @@ export declare class Entity<S extends Schema = AnySchema> {
     get frozen(): boolean;
     /** Set while this client moves it. */
     get control(): Control | undefined;
-    /** Its state as predicted now, set while it takes this client's inputs. Do not modify it. */
+    /** Its state as predicted now, set while it takes this client's inputs or is a member of a set. Do not modify it. */
     get predicted(): Readonly<State<S["inputs"][Name<S["inputs"]>]>> | undefined;
     /** Whether it has a place in the world. One that has none is drawn at the origin. */
     get hasTransform(): boolean;

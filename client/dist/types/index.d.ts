@@ -2,6 +2,7 @@ export { type CharacterConfig, type CharacterInput, type CharacterState, stepCha
 export { box, type Collider, capsule, type Hit, Level, type Shape, sphere } from "./collision/index.js";
 export type { Status } from "./connection.js";
 export type { Control, Correction } from "./control.js";
+export type { Effect } from "./effect.js";
 export type { Entity } from "./entity.js";
 export { type ErrorCode, UmpireError } from "./errors.js";
 export type { Transform } from "./interpolation.js";

@@ -36,6 +36,7 @@ export declare const TAG_REPLY = 15;
 export declare const TAG_FAILURE = 16;
 export declare const TAG_PONG = 17;
 export declare const TAG_EARLY = 18;
+export declare const TAG_SET = 19;
 export declare const TAG_MOTION = 32;
 export declare const HAS_POSITION = 1;
 export declare const HAS_ROTATION = 2;

@@ -1,6 +1,7 @@
 import type { Level } from "./collision/level.js";
 import type { Status } from "./connection.js";
 import type { Control, Correction } from "./control.js";
+import type { Effect } from "./effect.js";
 import type { Entity } from "./entity.js";
 import type { UmpireError } from "./errors.js";
 import { type Unsubscribe } from "./listeners.js";
@@ -63,6 +64,7 @@ export declare class Room<S extends Schema = AnySchema> {
     /**
      * Plays every entity of this player's that an input drives, now or later. In each step, after `onStep`, `choose`
      * gives the input and `step` predicts what the server will do with it. The entity is drawn where it is predicted.
+     * For a set, `step` is the generated client's, and `choose` is asked for each of the set's ticks, before `onStep`.
      */
     predict<K extends Name<S["inputs"]>>(name: K, step: Step<State<S["inputs"][K]>, Input<S["inputs"][K]>>, choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Input<S["inputs"][K]>): void;
     /** Fires for each entity that comes into view, and at once for those already there. */
@@ -80,6 +82,8 @@ export declare class Room<S extends Schema = AnySchema> {
     onControl(callback: (entity: Entity<S>, control: Control | undefined) => void): Unsubscribe;
     /** Fires when the server corrects or pushes an entity that this client moves or predicts. The SDK applies it. */
     onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
+    /** Fires once for each effect of a set: when it is first predicted, or else when the server tells of it. */
+    onEffect(callback: (effect: Effect) => void): Unsubscribe;
     /** Fires when the status changes, with the cause unless it is "connected". */
     onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
     /** Fires when `stalled` changes. In a silence the status stays "connected" until the link is given up. */

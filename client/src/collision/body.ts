@@ -1,5 +1,5 @@
 // This folder mirrors Go's collision package operation for operation. Change both, or the shared vectors fail.
-import { addScaled, cross, dot, scale, type Vec3, vec3 } from "../math.ts";
+import { addScaled, cross, dot, type Quat, scale, type Vec3, vec3 } from "../math.ts";
 import type { Collider } from "./shape.ts";
 
 /** Metres of overlap that still count as contact, and half the thinnest solid's thickness. */
@@ -8,6 +8,7 @@ export const touching = 1e-6;
 /** A collider made ready for queries. */
 export interface Body {
   centre: Vec3;
+  rotation: Quat;
   axes: Vec3[];
   half: Vec3;
   radius: number;
@@ -33,7 +34,14 @@ export function newBody(collider: Collider, least = touching): Body | undefined 
     turn > 1e-100
       ? unrotated.map((axis) => addScaled(axis, cross(q, addScaled(cross(q, axis), axis, q.w)), 2 / (turn + q.w * q.w)))
       : unrotated;
-  const body = { centre: { ...position }, axes, half: { ...half }, radius, extent: half };
+  const body = {
+    centre: { ...position },
+    rotation: { ...scale(q, 1), w: q.w },
+    axes,
+    half: { ...half },
+    radius,
+    extent: half,
+  };
   body.extent = vec3(...unrotated.map((axis) => reach(body, axis) + (radius + 1e-3)));
   return body;
 }

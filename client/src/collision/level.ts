@@ -22,22 +22,28 @@ const slack = 1e-9;
  * It has no index: a query checks the bounds of every collider.
  */
 export class Level {
-  #bodies = new Map<number, Body | undefined>();
+  /** By id, in order. A collider that moves gets a new body. @internal */
+  readonly bodies = new Map<number, Body | undefined>();
+  /** Rises with each change. @internal */
+  revision = 0;
   #lastId = 0;
 
   /** Puts a copy of a collider into the level and returns its id. Ids count up from 1. */
   add(collider: Collider): number {
-    this.#bodies.set(++this.#lastId, newBody(collider));
+    this.revision++;
+    this.bodies.set(++this.#lastId, newBody(collider));
     return this.#lastId;
   }
 
   /** Replaces a collider and keeps its id. Does nothing if the id is not in the level. */
   move(id: number, collider: Collider): void {
-    if (this.#bodies.has(id)) this.#bodies.set(id, newBody(collider));
+    this.revision++;
+    if (this.bodies.has(id)) this.bodies.set(id, newBody(collider));
   }
 
   remove(id: number): void {
-    this.#bodies.delete(id);
+    this.revision++;
+    this.bodies.delete(id);
   }
 
   /** The first hit on the line between two points. A ray that starts inside a collider hits it at once. */
@@ -65,7 +71,7 @@ export class Level {
     const a = newBody(collider);
     const still = vec3();
     const found: [number, Separation][] = [];
-    this.#bodies.forEach((b, id) => {
+    this.bodies.forEach((b, id) => {
       const s = a && b && near(a, b, still) && separate(a, b, sub(a.centre, b.centre));
       if (s && s.gap < -touching) found.push([id, s]);
     });
@@ -78,7 +84,7 @@ export class Level {
     const share = Math.min(1e10 / largest(asked), 1);
     const motion = scale(asked, share);
     let first: Hit | undefined;
-    this.#bodies.forEach((b, id) => {
+    this.bodies.forEach((b, id) => {
       const hit = b && near(a, b, motion) && contact(a, b, motion, isRay);
       if (hit && (!first || hit.fraction * share < first.fraction)) {
         first = { ...hit, id, fraction: hit.fraction * share };

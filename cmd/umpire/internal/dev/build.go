@@ -82,14 +82,7 @@ func (b *builder) build(ctx context.Context) (binary string, err error) {
 }
 
 func (b *builder) generate(ctx context.Context, binary string) (changed bool, err error) {
-	if err := gen.Build(ctx, b.dir, binary); err != nil {
-		return false, err
-	}
-	game, err := gen.Describe(ctx, b.dir, binary, b.args)
-	if err != nil {
-		return false, err
-	}
-	changed, err = gen.Write(b.out, game)
+	changed, err = gen.Update(ctx, b.dir, b.out, binary, b.args)
 	b.generated = err == nil
 	return changed, err
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/go-sourcemap/sourcemap"
+
+	"github.com/umpire/umpire/internal/stepcode"
 )
 
 // maxPageFrames bounds the work that one message causes.
@@ -37,6 +39,9 @@ type origin struct {
 // ofPage explains a page's error. Served returns what the game serves at a path, or nil.
 // Anybody who can play can send an error, so only the sources of what is served are ever shown.
 func (s sources) ofPage(e pageError, served func(path string) []byte) problem {
+	if p, ok := s.ofStep(e.Message); ok {
+		return p
+	}
 	origins := map[string]origin{}
 	var stack []frame
 	for _, call := range e.Stack[:min(len(e.Stack), maxPageFrames)] {
@@ -48,6 +53,27 @@ func (s sources) ofPage(e pageError, served func(path string) []byte) problem {
 		stack = append(stack, s.pageFrame(call, from))
 	}
 	return s.explain("the page has an error", e.Message, stack)
+}
+
+// ofStep explains a panic in the steps' module, if the message is one.
+func (s sources) ofStep(message string) (problem, bool) {
+	var panicked crash
+	panicked.read([]byte(message + "\n"))
+	report := panicked.report()
+	if report.Stack == nil {
+		return problem{}, false
+	}
+	stack := s.framesOf(report.Stack[:min(len(report.Stack), maxPageFrames)])
+	for i, f := range stack {
+		stack[i].own = f.own && s.isInModule(f.name)
+	}
+	return s.explain("a step has panicked in the page", report.Cause, stack), true
+}
+
+// isInModule reports whether one of the author's files is compiled for the page.
+func (s sources) isInModule(name string) bool {
+	_, err := os.Stat(filepath.Join(s.root, path.Dir(name), stepcode.SourceFile))
+	return err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
 }
 
 func (s sources) pageFrame(call pageCall, from origin) frame {

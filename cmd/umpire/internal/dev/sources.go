@@ -109,8 +109,11 @@ func (s sources) ofFailure(title string, err error) problem {
 
 // ofFault explains a panic, a crash or a stuck room.
 func (s sources) ofFault(report fault.Report) problem {
-	var stack []frame
-	for _, call := range report.Stack {
+	return s.explain(report.What, report.Cause, s.framesOf(report.Stack))
+}
+
+func (s sources) framesOf(calls []fault.Frame) (stack []frame) {
+	for _, call := range calls {
 		file := call.File
 		if name, trimmed := strings.CutPrefix(file, s.module+"/"); trimmed {
 			file = filepath.Join(s.root, name)
@@ -120,5 +123,5 @@ func (s sources) ofFault(report fault.Report) problem {
 		f.own = f.own && (!strings.HasPrefix(call.Function, framework) || strings.HasPrefix(call.Function, s.module))
 		stack = append(stack, f)
 	}
-	return s.explain(report.What, report.Cause, stack)
+	return stack
 }

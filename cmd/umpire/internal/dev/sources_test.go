@@ -70,3 +70,19 @@ func TestAPageIsShownOnlyTheSourcesOfWhatIsServed(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageIsShownOnlyTheGoThatItsModuleHas(t *testing.T) {
+	s := gameWith(t, map[string]string{
+		"go.mod": "module example/gems\n", "main.go": "code", "rules/umpire_sources.go": "", "rules/step.go": "code",
+		"rules/step_test.go": "code", "rules/.env": "code", "server/keys.go": "code",
+	})
+	for file, shown := range map[string]bool{
+		"rules/step.go": true, "main.go": false, "rules/step_test.go": false, "rules/.env": false, "rules/../server/keys.go": false,
+	} {
+		message := "UmpireError: a step has panicked:\npanic: oh\n\ngoroutine 1 [running]:\nexample/gems/rules.Step(0x1)\n\texample/gems/" + file + ":1 +0x2"
+		got := s.ofPage(pageError{Message: message}, nil)
+		if got.Message != "panic: oh" || (got.Place == file+":1") != shown || (got.Excerpt != "") != shown {
+			t.Errorf("%s: got %+v", file, got)
+		}
+	}
+}

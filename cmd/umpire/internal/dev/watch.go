@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/umpire/umpire/internal/stepcode"
 )
 
 var (
@@ -67,7 +69,7 @@ func (w *watcher) changes() (changed []string) {
 			return fs.SkipDir
 		case entry.IsDir() && (skippedDirectory.MatchString(entry.Name()) || filepath.Join(w.root, name) == w.skip):
 			return fs.SkipDir
-		case !entry.IsDir() && !skippedFile.MatchString(entry.Name()):
+		case !entry.IsDir() && !skippedFile.MatchString(entry.Name()) && entry.Name() != stepcode.SourceFile:
 			visit(name)
 		}
 		return nil

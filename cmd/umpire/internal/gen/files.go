@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/umpire/umpire/internal/describe"
 )
 
 // header starts each generated file. A file without it is the author's, and is never touched.
@@ -22,9 +21,26 @@ type difference struct {
 	have, want string // empty for no file
 }
 
-// Write makes out hold the game's client, and reports whether that changed anything.
-func Write(out string, game *describe.Game) (changed bool, err error) {
-	differences, err := compare(out, game)
+// uncompiled stands for a module's contents, which take seconds to make.
+const uncompiled = "a module"
+
+// write makes out hold the client, and reports whether that changed anything.
+func (c client) write(ctx context.Context, out string) (changed bool, err error) {
+	differences, err := c.compare(out)
+	if err != nil {
+		return false, err
+	}
+	if i := slices.IndexFunc(differences, func(d difference) bool { return d.want == uncompiled }); i >= 0 {
+		module, err := c.program.compile(ctx)
+		if err != nil {
+			return false, err
+		}
+		differences[i].want = string(module)
+	}
+	return len(differences) > 0, apply(differences)
+}
+
+func apply(differences []difference) (err error) {
 	for _, d := range differences {
 		if d.want == "" {
 			err = errors.Join(err, os.Remove(d.path))
@@ -32,13 +48,14 @@ func Write(out string, game *describe.Game) (changed bool, err error) {
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(d.path), 0o777), os.WriteFile(d.path, []byte(d.want), 0o666))
 		}
 	}
-	return len(differences) > 0, err
+	return err
 }
 
-// Check fails if Write would change anything, and names each file that it would.
-func Check(out string, game *describe.Game) error {
-	differences, err := compare(out, game)
-	if len(differences) == 0 {
+func (c client) check(out string) error {
+	sources, sourcesErr := c.compareSources()
+	differences, err := c.compare(out)
+	differences = append(sources, differences...)
+	if err := errors.Join(sourcesErr, err); err != nil || len(differences) == 0 {
 		return err
 	}
 	var list strings.Builder
@@ -56,8 +73,8 @@ func Check(out string, game *describe.Game) error {
 
 // compare returns the files to remove from out, and then those to write. The
 // order matters where names that differ only in case are one file.
-func compare(out string, game *describe.Game) ([]difference, error) {
-	files, err := render(game)
+func (c client) compare(out string) ([]difference, error) {
+	files, err := c.render()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +82,7 @@ func compare(out string, game *describe.Game) ([]difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	var differences []difference
+	differences := c.compareModules(out)
 	for _, name := range slices.Sorted(maps.Keys(old)) {
 		if _, wanted := files[name]; !wanted {
 			differences = append(differences, difference{path: filepath.Join(out, name), have: old[name]})
@@ -77,11 +94,57 @@ func compare(out string, game *describe.Game) ([]difference, error) {
 		}
 		path, want := filepath.Join(out, name), header+files[name]
 		if _, err := os.Lstat(path); err == nil && old[name] == "" {
-			return nil, fmt.Errorf("%s does not start as a generated file does. If it is one that was emptied or damaged, as by a merge, "+
-				"delete it and run `umpire gen`. If it is your own, move it or choose another --out", path)
+			return nil, errNotGenerated(path)
 		}
 		if normalize(want) != old[name] {
 			differences = append(differences, difference{path, old[name], want})
+		}
+	}
+	return differences, nil
+}
+
+func errNotGenerated(path string) error {
+	return fmt.Errorf("%s does not start as a generated file does. If it is one that was emptied or damaged, as by a merge, "+
+		"delete it and run `umpire gen`. If it is your own, move it or choose another --out", path)
+}
+
+// compareModules returns the modules to remove from out, and the one to compile unless it is there.
+func (c client) compareModules(out string) (differences []difference) {
+	var wanted string
+	if c.program != nil {
+		wanted = "sdk/" + c.program.fileName()
+		path := filepath.Join(out, wanted)
+		if have, _ := os.ReadFile(path); !c.program.isIn(have) { // so also if there is none
+			differences = append(differences, difference{path, string(have), uncompiled})
+		}
+	}
+	names, _ := fs.Glob(os.DirFS(out), "sdk/*.wasm") // the pattern is valid
+	for _, name := range names {
+		if name != wanted && moduleName.MatchString(name) {
+			differences = append(differences, difference{path: filepath.Join(out, name), have: uncompiled})
+		}
+	}
+	return differences
+}
+
+// compareSources returns the files to write in the packages that the steps link.
+func (c client) compareSources() (differences []difference, err error) {
+	if c.program == nil {
+		return nil, nil
+	}
+	files := c.program.sourceFiles()
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		contents, err := os.ReadFile(path)
+		have, want := normalize(string(contents)), header+files[path]
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			differences = append(differences, difference{path: path, want: want})
+		case err != nil:
+			return nil, err
+		case !strings.HasPrefix(have, header):
+			return nil, errNotGenerated(path)
+		case have != want:
+			differences = append(differences, difference{path, have, want})
 		}
 	}
 	return differences, nil
@@ -102,7 +165,7 @@ func generatedIn(out string) (map[string]string, error) {
 			return err
 		case entry.IsDir() && name != "." && !strings.HasPrefix(name+"/", "sdk/"):
 			return fs.SkipDir
-		case !entry.Type().IsRegular():
+		case !entry.Type().IsRegular() || moduleName.MatchString(name):
 			return nil
 		}
 		contents, err := fs.ReadFile(dir, name)

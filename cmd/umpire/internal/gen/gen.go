@@ -1,4 +1,5 @@
-// Package gen writes a game's typed client: a module for each room type, and the SDK that the game was built with.
+// Package gen writes a game's typed client: a module for each room type, the SDK that the game was
+// built with, and its steps as WebAssembly.
 package gen
 
 import (
@@ -8,10 +9,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/child"
 	"github.com/umpire/umpire/internal/describe"
+	"github.com/umpire/umpire/internal/stepcode"
 )
 
 // DefaultOut is where the client goes, from the game's directory.
@@ -20,32 +23,87 @@ const DefaultOut = "web/gen"
 // patience is how long a game may take to reach umpire.NewServer.
 const patience = 20 * time.Second
 
+// A client is all that is generated for a game.
+type client struct {
+	*describe.Game
+	program *program // nil if the game has no steps for the page
+}
+
 // Run builds the game in dir and writes its client to out. It returns the paths of the room types' modules.
-func Run(ctx context.Context, dir, out string, args []string) ([]string, error) {
-	game, err := Load(ctx, dir, args)
-	if err != nil {
-		return nil, err
-	}
-	var modules []string
-	for _, t := range game.Types {
-		modules = append(modules, filepath.Join(out, t.Name+".js"))
-	}
-	_, err = Write(out, game)
+func Run(ctx context.Context, dir, out string, args []string) (modules []string, err error) {
+	err = withBinary(func(binary string) error {
+		c, _, err := generate(ctx, dir, out, binary, args)
+		if err != nil {
+			return err
+		}
+		for _, t := range c.Types {
+			modules = append(modules, filepath.Join(out, t.Name+".js"))
+		}
+		return nil
+	})
 	return modules, err
 }
 
-// Load builds the game in dir, elsewhere, and has it describe itself.
-func Load(ctx context.Context, dir string, args []string) (*describe.Game, error) {
+// Update is Run that leaves the game in binary, as it was before out was written. It reports whether out changed.
+func Update(ctx context.Context, dir, out, binary string, args []string) (changed bool, err error) {
+	_, changed, err = generate(ctx, dir, out, binary, args)
+	return changed, err
+}
+
+// Check fails if Run would change anything, and names each file that it would.
+func Check(ctx context.Context, dir, out string, args []string) error {
+	return withBinary(func(binary string) error {
+		c, err := load(ctx, dir, binary, args)
+		if err != nil {
+			return err
+		}
+		return c.check(out)
+	})
+}
+
+func generate(ctx context.Context, dir, out, binary string, args []string) (c client, changed bool, err error) {
+	c, err = load(ctx, dir, binary, args)
+	if err != nil {
+		return c, false, err
+	}
+	sources, err := c.compareSources()
+	if err != nil {
+		return c, false, err
+	}
+	// The fingerprints come from the server, which must first embed the sources of its steps.
+	if len(sources) > 0 {
+		if err := apply(sources); err != nil {
+			return c, false, err
+		}
+		c, err = load(ctx, dir, binary, args)
+		if err != nil {
+			return c, false, err
+		}
+	}
+	changed, err = c.write(ctx, out)
+	return c, changed, err
+}
+
+func withBinary(use func(binary string) error) error {
 	scratch, err := os.MkdirTemp("", "umpire-gen-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(scratch)
-	binary := filepath.Join(scratch, "game.exe")
+	return use(filepath.Join(scratch, "game.exe"))
+}
+
+// load builds the game in dir, and has it describe itself.
+func load(ctx context.Context, dir, binary string, args []string) (c client, err error) {
 	if err := Build(ctx, dir, binary); err != nil {
-		return nil, err
+		return c, err
 	}
-	return Describe(ctx, dir, binary, args)
+	c.Game, err = Describe(ctx, dir, binary, args)
+	if err != nil {
+		return c, err
+	}
+	c.program, err = programOf(ctx, dir, c.Game)
+	return c, err
 }
 
 // Build compiles the main package in dir.
@@ -54,7 +112,11 @@ func Build(ctx context.Context, dir, binary string) error {
 		return fmt.Errorf("%s is not a directory: name the one that has the game's main package", dir)
 	}
 	// Unlike the default mode, exe refuses a package that is not a program.
-	return child.Run(child.Command(ctx, dir, "go", "build", "-buildmode=exe", "-buildvcs=false", "-o", binary, "."))
+	err := child.Run(child.Command(ctx, dir, "go", "build", "-buildmode=exe", "-buildvcs=false", "-o", binary, "."))
+	if err != nil && strings.Contains(err.Error(), stepcode.SourceFile) {
+		return fmt.Errorf("%w\nIf %s no longer fits its package, delete it: `umpire gen` writes it again", err, stepcode.SourceFile)
+	}
+	return err
 }
 
 // Describe runs a game's binary as far as umpire.NewServer, and returns what that reports.

@@ -19,7 +19,7 @@ func TestWriteTouchesOnlyItsOwnFiles(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "web/gen")
 	write := func(name string, wantChange bool) {
 		t.Helper()
-		if changed, err := Write(out, gameOf(name)); err != nil || changed != wantChange {
+		if changed, err := (client{Game: gameOf(name)}).write(t.Context(), out); err != nil || changed != wantChange {
 			t.Fatalf("writing %s: changed %v, error %v", name, changed, err)
 		}
 	}
@@ -42,7 +42,7 @@ func TestWriteTouchesOnlyItsOwnFiles(t *testing.T) {
 	if read("hill.js")+read("sdk/types/hill.d.ts") != "" || read("dale.js") == "" {
 		t.Error("the renamed type's files were not replaced")
 	}
-	if _, err := Write(out, gameOf("mine")); err == nil || !strings.Contains(err.Error(), "If it is your own, move it") {
+	if _, err := (client{Game: gameOf("mine")}).write(t.Context(), out); err == nil || !strings.Contains(err.Error(), "If it is your own, move it") {
 		t.Errorf("writing over the author's file: %v", err)
 	}
 	if read("mine.js") != "mine" || read("dale.js") == "" {
@@ -51,7 +51,7 @@ func TestWriteTouchesOnlyItsOwnFiles(t *testing.T) {
 
 	for _, damaged := range []string{"", "<<<<<<< HEAD\n" + read("dale.js")} {
 		put("dale.js", damaged)
-		_, err := Write(out, gameOf("dale"))
+		_, err := (client{Game: gameOf("dale")}).write(t.Context(), out)
 		if err == nil || !strings.Contains(err.Error(), "dale.js") || !strings.Contains(err.Error(), "delete it") {
 			t.Errorf("writing over %.12q: %v", damaged, err)
 		}
@@ -67,7 +67,7 @@ func TestCheckNamesWhatDiffersAndWritesNothing(t *testing.T) {
 	check := func(game *describe.Game, faults ...string) {
 		t.Helper()
 		var listed []string
-		if err := Check(out, game); err != nil {
+		if err := (client{Game: game}).check(out); err != nil {
 			listed = strings.Split(err.Error(), "\n  "+out+string(filepath.Separator))
 		}
 		for _, fault := range faults {
@@ -83,7 +83,7 @@ func TestCheckNamesWhatDiffersAndWritesNothing(t *testing.T) {
 	if _, err := os.Stat(out); err == nil {
 		t.Fatal("a check made the directory")
 	}
-	if _, err := Write(out, gameOf("hill")); err != nil {
+	if _, err := (client{Game: gameOf("hill")}).write(t.Context(), out); err != nil {
 		t.Fatal(err)
 	}
 	newer := gameOf("hill")
@@ -112,7 +112,7 @@ func TestAConstantCannotTakeANameThatTheModuleNeeds(t *testing.T) {
 		game := gameOf("hill")
 		game.SDK["types/index.d.ts"] = `export { type Shot, Weapon } from "./weapon.js";`
 		game.Types[0].Constants.Values = []wire.Constant{{Name: name, Type: &wire.Type{Kind: wire.Int}, Literal: "1"}}
-		if changed, err := Write(t.TempDir(), game); changed || err == nil || !strings.Contains(err.Error(), "needs the name "+name) {
+		if changed, err := (client{Game: game}).write(t.Context(), t.TempDir()); changed || err == nil || !strings.Contains(err.Error(), "needs the name "+name) {
 			t.Errorf("%s: changed %v, error %v", name, changed, err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/umpire/umpire/internal/describe"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -21,6 +21,12 @@ export function join(first, second) {
   return isAddress ? sdk.join(first, { ...second, ...bound }) : sdk.join({ ...first, ...bound });
 }
 %s`
+
+// loader is shared by the room types' modules, so that a page starts the steps once. Bundlers find the file by this form of URL.
+const loader = `import { StepModule } from "./steps.js";
+
+export const module = new StepModule(new URL(%s, import.meta.url), %s);
+`
 
 const declaration = `import type * as sdk from "./sdk/umpire.js";
 
@@ -43,7 +49,8 @@ export function join(url: string | URL | undefined, options?: JoinOptions): Prom
 `
 
 // render returns a game's client, by path.
-func render(game *describe.Game) (map[string]string, error) {
+func (c client) render() (map[string]string, error) {
+	game := c.Game
 	files := map[string]string{
 		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
 		"sdk/status.d.ts":  "export * from \"./types/status/index.js\";\n",
@@ -53,6 +60,9 @@ func render(game *describe.Game) (map[string]string, error) {
 	for name, text := range game.SDK {
 		files["sdk/"+name] = text
 	}
+	if c.program != nil {
+		files["sdk/module.js"] = fmt.Sprintf(loader, quote("./"+c.program.fileName()), quote(c.program.hash))
+	}
 	for _, t := range game.Types {
 		n, err := nameTypes(&t, game.SDK["types/index.d.ts"])
 		if err != nil {
@@ -60,6 +70,11 @@ func render(game *describe.Game) (map[string]string, error) {
 		}
 		values, declared := n.constants(t.Constants)
 		imports, option := plugins(t.Plugins)
+		if t.Steps != nil {
+			bound, types := n.steps(t.Steps, c.program)
+			imports += "import { module } from \"./sdk/module.js\";\n"
+			values, declared = append(values, bound...), append(declared, types...)
+		}
 		files[t.Name+".js"] = fmt.Sprintf(module, imports, quote(t.Name), quote(t.Fingerprint), quote(t.Version), option, paragraph(values))
 		files[t.Name+".d.ts"] = fmt.Sprintf(declaration, quote(t.Name), n.members(t.Schema), paragraph(n.aliases())+paragraph(declared))
 	}
@@ -68,11 +83,34 @@ func render(game *describe.Game) (map[string]string, error) {
 
 // plugins returns the lines that import a type's plugins, and the option that passes them to a join.
 func plugins(names []string) (imports, option string) {
+	var pairs []string
 	for _, name := range names {
-		imports += fmt.Sprintf("import { %s } from %s;\n", name, quote("./sdk/"+name+".js"))
-		option = ", plugins: { " + strings.Join(names, ", ") + " }"
+		value := "(session) => module.plugin(session, steps)"
+		if name != "steps" {
+			value = name
+			imports += fmt.Sprintf("import { %s } from %s;\n", name, quote("./sdk/"+name+".js"))
+		}
+		pairs = append(pairs, name+": "+value)
+		option = ", plugins: { " + strings.Join(pairs, ", ") + " }"
 	}
 	return imports, option
+}
+
+// steps returns the lines that bind a type's steps to the module, and those that declare them.
+func (n *names) steps(all []host.Step, p *program) (values, declared []string) {
+	values = []string{"export const steps = {"}
+	declared = []string{"/** The game's steps, compiled from Go. */", "export const steps: {"}
+	for _, s := range all {
+		kind, value := "GoStep", fmt.Sprintf("module.bindStep(%s, %d, %s, %s)", quote(s.Name), p.index(s), s.State, s.Input)
+		if s.Set {
+			kind, value = "SetStep", fmt.Sprintf("module.bindSet(%s, %d)", quote(s.Name), p.index(s))
+		}
+		values = append(values, "  "+member(s.Name, value)+",")
+		typ := fmt.Sprintf(`import("./sdk/types/steps/index.js").%s<%s, %s>`, kind, n.typeOf(s.State), n.typeOf(s.Input))
+		declared = append(declared, "  readonly "+member(s.Name, typ)+";")
+	}
+	return append(values, "};", "export const stepsReady = module.ready;"),
+		append(declared, "};", "/** Resolves once the steps can run. It rejects only if they never will. */", "export const stepsReady: Promise<void>;")
 }
 
 // paragraph sets lines apart from what is before them.

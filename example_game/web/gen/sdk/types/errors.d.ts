@@ -2,7 +2,7 @@
 /** The errors that close codes from 4000 stand for, in order. */
 declare const closeErrors: readonly ["protocol", "incompatible", "unauthorized", "not-found", "full", "locked", "kicked", "banned", "limit", "too-slow", "room-closed", "room-failed", "shutdown", "unavailable", "replaced", "expired", "refused", "timeout", "redirected", "moved"];
 /** What went wrong. A failed call or a refused join may also carry a code of the game's own. */
-export type ErrorCode = (typeof closeErrors)[number] | "left" | "lost" | "closed" | "unreachable" | "invalid" | (string & {});
+export type ErrorCode = (typeof closeErrors)[number] | "left" | "lost" | "closed" | "unreachable" | "invalid" | "steps" | (string & {});
 /** Every failure that the SDK reports. The code is for programs, the message for people. */
 export declare class UmpireError extends Error {
     readonly name = "UmpireError";

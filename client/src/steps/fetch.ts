@@ -1,0 +1,53 @@
+import { report, stepsError } from "./report.ts";
+
+declare const process: { getBuiltinModule(name: string): { readFileSync(url: URL): BufferSource } };
+
+/** Milliseconds before the second try. Each later wait is twice as long, up to the longest. */
+const FIRST_WAIT = 500;
+const LONGEST_WAIT = 15_000;
+
+/** Fetches and compiles a module, and tries again until it comes. It rejects only if the browser will not run it. */
+export async function fetchModule(url: URL): Promise<WebAssembly.Module> {
+  checkAllowed();
+  if (url.protocol === "file:") return compileFile(url);
+  for (let tries = 0; ; tries++) {
+    try {
+      // A cache may hold what a proxy sent in its place.
+      return await compileResponse(await fetch(url, { cache: tries ? "reload" : "default" }));
+    } catch (cause) {
+      if (!tries) report(stepsError(`cannot load the game's steps from ${url}, and will try again: ${cause}`, cause));
+    }
+    await new Promise((resolve) => setTimeout(resolve, Math.min(FIRST_WAIT * 2 ** tries, LONGEST_WAIT)));
+  }
+}
+
+/** Compiles an empty module, to tell a browser that forbids all from one that was sent a bad one. */
+function checkAllowed(): void {
+  try {
+    new WebAssembly.Module(Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0));
+  } catch (cause) {
+    const fix = "If the page has a Content-Security-Policy, add 'wasm-unsafe-eval' to its script-src";
+    throw stepsError(`the game's steps are WebAssembly, which this page may not run. ${fix}. ${cause}`, cause);
+  }
+}
+
+async function compileResponse(response: Response): Promise<WebAssembly.Module> {
+  const type = response.headers.get("Content-Type");
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  if (type?.startsWith("text/html")) throw new Error("the server answered with a page");
+  // Streaming compiles during the download, and lets the browser cache the result. It demands this very type.
+  if (type === "application/wasm") return WebAssembly.compileStreaming(response);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** Node fetches no files. Reaching its module this way gives a bundler no import to complain of. */
+async function compileFile(url: URL): Promise<WebAssembly.Module> {
+  try {
+    return await WebAssembly.compile(process.getBuiltinModule("node:fs").readFileSync(url));
+  } catch (cause) {
+    throw stepsError(
+      `cannot load the game's steps from ${url}: run \`umpire gen\`, and serve a page over HTTP. ${cause}`,
+      cause,
+    );
+  }
+}

@@ -1,0 +1,129 @@
+// Package stephost is the inside of a steps' module. It answers the SDK's requests, which are bytes, so
+// all but its exports also runs natively. client/src/steps is the other end, and is always of the same build.
+//
+// A request is an operation and its arguments, which are values as on the wire. Levels and predictors are
+// named by handles that the SDK chooses.
+package stephost
+
+import (
+	"io"
+	"os"
+
+	"github.com/umpire/umpire/collision"
+)
+
+// The operations, with their arguments and what they answer.
+const (
+	opHash    = iota // nothing; the module's hash
+	opPlace          // level, and to the end: id, whether it is there, and if so its collider
+	opStep           // function, level, dt, state, input; true and the state, or false after a panic
+	opOpen           // predictor, function, tick rate, frames per sync
+	opReceive        // predictor, tick, frame; an error's text, or nothing
+	opAdvance        // predictor, level, now, drawn; see predictorOf.advance
+	opClose          // level or predictor
+)
+
+// A Function is a step. It has one of its two fields.
+type Function struct {
+	step func(h *Host, level *collision.Level, dt float64, r *reader) []byte
+	open func(h *Host, tickRate, framesPerSync int) predictor
+}
+
+// A Host holds a module's functions, and the levels and predictors of all the rooms of a page.
+type Host struct {
+	Functions []Function
+	// Choose asks the page for a member's input, and returns how many bytes of it the page has filled.
+	// The page may make other requests meanwhile.
+	Choose func(member, input []byte) int
+	// Log takes the report of each panic.
+	Log io.Writer
+
+	hash       string
+	levels     map[uint64]*level
+	predictors map[uint64]predictor
+	panics     map[site]bool
+	reply      []byte // reused, so a reply is begun only once no other request can come
+}
+
+// A level mirrors one of the page's.
+type level struct {
+	collision.Level
+	ids map[uint64]collision.ID // by the page's
+}
+
+// New returns a host with no functions.
+func New(hash string) *Host {
+	return &Host{hash: hash, Log: os.Stderr, levels: map[uint64]*level{}, predictors: map[uint64]predictor{}, panics: map[site]bool{}}
+}
+
+// Answer carries out a request. The reply is valid until the next.
+func (h *Host) Answer(request []byte) []byte {
+	r := &reader{request}
+	switch r.uint() {
+	case opHash:
+		return []byte(h.hash)
+	case opPlace:
+		h.level(r.uint()).place(r)
+	case opStep:
+		f, level := h.Functions[r.uint()], h.level(r.uint())
+		return f.step(h, &level.Level, r.float64(), r)
+	case opOpen:
+		handle, f := r.uint(), h.Functions[r.uint()]
+		h.predictors[handle] = f.open(h, int(r.uint()), int(r.uint()))
+	case opReceive:
+		p, tick := h.predictors[r.uint()], r.uint()
+		if err := p.Receive(tick, r.rest); err != nil {
+			return []byte(err.Error())
+		}
+	case opAdvance:
+		p, level := h.predictors[r.uint()], h.level(r.uint())
+		return p.advance(&level.Level, r.float64(), r.float64())
+	case opClose:
+		handle := r.uint()
+		delete(h.levels, handle)
+		delete(h.predictors, handle)
+	}
+	return nil
+}
+
+func (h *Host) level(handle uint64) *level {
+	if h.levels[handle] == nil {
+		h.levels[handle] = &level{ids: map[uint64]collision.ID{}}
+	}
+	return h.levels[handle]
+}
+
+// place applies changes. New colliders come in the page's order, which is what settles a tie.
+func (l *level) place(r *reader) {
+	for len(r.rest) > 0 {
+		key, present := r.uint(), r.uint() != 0
+		id := l.ids[key]
+		if !present {
+			l.Remove(id)
+			delete(l.ids, key)
+			continue
+		}
+		var c collision.Collider
+		read(r, &c)
+		if id == 0 {
+			l.ids[key] = l.Add(c)
+		} else {
+			l.Move(id, c)
+		}
+	}
+}
+
+// Step returns the function for the step of an input or a controller.
+func Step[I, S any](run func(*collision.Level, *S, I, float64)) Function {
+	return Function{step: func(h *Host, level *collision.Level, dt float64, r *reader) []byte {
+		var state S
+		var input I
+		read(r, &state)
+		read(r, &input)
+		if !h.guard(func() { run(level, &state, input, dt) }) {
+			return []byte{0}
+		}
+		h.reply = write(append(h.reply[:0], 1), &state)
+		return h.reply
+	}}
+}

@@ -1,0 +1,40 @@
+// Package module is for the code that `umpire gen` writes. A game has no need to import it.
+//
+// gen compiles a main package that calls [Serve] to WebAssembly, and leaves a call of [Source] in each of the
+// game's packages that the steps link.
+package module
+
+import (
+	"io/fs"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/internal/stepcode"
+	"github.com/umpire/umpire/internal/stephost"
+	"github.com/umpire/umpire/step"
+)
+
+// A Function is a step that a module holds.
+type Function struct{ inner stephost.Function }
+
+// Step is the step of an input or of a controller.
+func Step[I, S any](run func(*collision.Level, *S, I, float64)) Function {
+	return Function{stephost.Step(run)}
+}
+
+// Set is the step of a set.
+func Set[I, S any](run func(*step.Tick[I, S])) Function { return Function{stephost.Set(run)} }
+
+// Serve makes the program answer the SDK, which names the functions by their order. The hash names the module.
+func Serve(hash string, functions ...Function) {
+	host := stephost.New(hash)
+	for _, f := range functions {
+		host.Functions = append(host.Functions, f.inner)
+	}
+	stephost.Export(host)
+}
+
+// Source tells the server what a package was built from, so that it can refuse a page whose steps are other ones.
+// The links are the game's packages that it imports, and the other modules that it depends on.
+func Source(importPath string, files fs.FS, links ...string) {
+	stepcode.Sources.Add(importPath, files, links)
+}
