@@ -20,4 +20,8 @@ var faults = []fault{
 	{"frozen-owner-moves", "internal/movement/move.go", "if mv.frozen {\n\t\treturn claim\n\t}", "if !FAULT && mv.frozen { return claim }"},
 	{"frozen-inputs-play", "internal/movement/input.go", "case d.frozen:", "case !FAULT && d.frozen:"},
 	{"inputs-put-off-a-push", "internal/movement/driver.go", "d.hang.push(0)", "if !FAULT { d.hang.push(0) }"},
+	{"set-holds-an-input-forever", "internal/sets/inputs.go", "if room.Tick > m.inputAt+", "if !FAULT && room.Tick > m.inputAt+"},
+	{"set-plays-inputs-early", "internal/sets/inputs.go", "m.waiting[due].tick <= room.Tick", "(FAULT || m.waiting[due].tick <= room.Tick)"},
+	{"set-obeys-a-former-owner", "internal/sets/member.go", "m.owner, m.inputs = owner, inputs[I]{}", "m.owner = owner; if !FAULT { m.inputs = inputs[I]{} }"},
+	{"set-waits-for-inputs", "internal/sets/set.go", "if len(s.playing) == 0 {", "if len(s.playing) == 0 || FAULT && s.playing[0].inputAt != s.room.Tick {"},
 }

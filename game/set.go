@@ -96,5 +96,7 @@ func (set *Set[I, S]) in(r *Room) *sets.Set[I, S] {
 			return members
 		}
 	}
-	return sets.New(r.core, set.rules, r.contract.indexOf(&set.declaration))
+	members := sets.New(r.core, set.rules, r.contract.indexOf(&set.declaration))
+	members.Observer = r.host.Observer
+	return members
 }

@@ -35,6 +35,7 @@ type Oracle struct {
 	placed    *ecs.Query[components.Transform]
 	movers    []*mover
 	moverOf   map[ecs.Entity]*mover
+	members   map[ecs.Entity]bool // of sets, as of the last step
 	overrides map[ecs.Entity]func() components.SpeedLimit
 	cooldowns map[string]float64 // seconds, by the RPC's name
 	effects   []*effects
@@ -74,7 +75,7 @@ type bestKey struct {
 const forcesOrder = systems.History - 1
 
 // Oracle returns the room's oracle, and starts it the first time, which must be before anybody joins.
-// It watches each entity that has a SpeedLimit or is a scripts.Character, and every call.
+// It watches each entity that has a SpeedLimit or is a scripts.Character, the inputs of sets' members, and every call.
 // A broken guarantee fails the test when it ends, unless the test has asked for the Violations.
 func (r *Room) Oracle() *Oracle {
 	r.t.Helper()
@@ -93,7 +94,7 @@ func (r *Room) Oracle() *Oracle {
 		firstTick: r.Game.Tick() + 1, skipped: (r.now() - r.Game.Now()).Seconds(),
 		placed:  ecs.NewQuery[components.Transform](r.Game.World()),
 		moverOf: map[ecs.Entity]*mover{}, overrides: map[ecs.Entity]func() components.SpeedLimit{},
-		cooldowns: map[string]float64{}, best: map[bestKey]Finding{},
+		members: map[ecs.Entity]bool{}, cooldowns: map[string]float64{}, best: map[bestKey]Finding{},
 	}
 	// The rules move entities in two stretches of a tick. All else that moves them is the game.
 	r.Game.AddSystem("oracle: before owners", systems.OwnerUpdates-1, func(*game.Room) { o.beginTick() })
@@ -105,7 +106,7 @@ func (r *Room) Oracle() *Oracle {
 }
 
 // Limit holds an entity to what a function returns in each tick, in place of its own SpeedLimit.
-// Use it for an entity that your own step or validator checks. Zero fields have their defaults.
+// Use it for an entity that your own step or validator checks, such as a member of a set. Zero fields have their defaults.
 func (o *Oracle) Limit(e ecs.Entity, limit func() components.SpeedLimit) { o.overrides[e] = limit }
 
 // Cooldown holds the calls of the RPC or trigger with a name to one in each d: an owner's
@@ -177,6 +178,7 @@ func (o *Oracle) beginTick() {
 
 	o.placed.Each(func(e ecs.Entity, _ *components.Transform) { o.watch(e) })
 	o.look(true)
+	clear(o.members)
 }
 
 // watch returns an entity's mover, which begins when it first has limits. Without those, or an oracle, it returns nil.

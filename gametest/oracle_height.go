@@ -87,7 +87,9 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 		return
 	}
 	allowedLate := o.grace + 4*o.tick
-	if owner := o.ownerOf(m.entity); owner != nil && owner.May&components.MayMove == 0 { // inputs drive it
+	if m.member() {
+		allowedLate = 4 * o.tick
+	} else if owner := o.ownerOf(m.entity); owner != nil && owner.May&components.MayMove == 0 { // inputs drive it
 		allowedLate += silenceMargin + m.link.jitter
 	}
 	m.note(airtime, late-c.wait, allowedLate)

@@ -32,6 +32,7 @@ type linkRecord struct {
 	step        float64 // the longest move that it has sent
 	pace        float64 // the least that its entities' ServerMax has let it catch up at, or 0
 	silences    []spell
+	inputs      []sentInput // for sets, lately or for ticks to come
 }
 
 // A spell is a silence of some length that was seen at a time on the oracle's clock.
@@ -69,6 +70,9 @@ func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 			step = min(op.Time.Seconds(), longestMove)
 		case wire.OpMove:
 			l.step, l.lastAct = max(l.step, step), linkTime
+		case wire.OpInput:
+			l.lastAct = linkTime
+			l.noteInput(o, &op)
 		case wire.OpPing, wire.OpResync:
 		default:
 			l.lastAct = linkTime

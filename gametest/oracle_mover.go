@@ -70,7 +70,7 @@ func (m *mover) look() {
 	m.at = to
 	by := r3.Sub(to.Position, from.Position)
 	if !m.oracle.rulesRunning {
-		if by != (r3.Vec{}) {
+		if by != (r3.Vec{}) && !m.rounded(by) {
 			m.nudged(by)
 		}
 		return
@@ -170,7 +170,9 @@ func (m *mover) judge() bool {
 		record.pace = min(cmp.Or(record.pace, m.oracle.pace), m.limits.pace())
 	}
 	link := m.oracle.linkOf(owner)
-	if owner != m.owner {
+	if m.member() {
+		link = linkState{lag: 2 * m.oracle.tick}
+	} else if owner != m.owner {
 		m.pushes.waiting, m.height.reset = nil, true
 	} else if link.connections != m.link.connections {
 		m.height.wait = max(m.height.wait, longestResume)

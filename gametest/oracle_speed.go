@@ -191,6 +191,7 @@ func (c *speedCheck) judge(m *mover, around surroundings) allowance {
 	o, allowed, checks := m.oracle, c.allowance(m), &c.time
 	most := [3]float64{max(allowed.across, slowest), max(allowed.up, slowest), max(allowed.down, slowest)}
 	for i, moved := range c.own(m, around, most) {
+		checks[i].unbuffered = m.member()
 		checks[i].open(o)
 		checks[i].pass(o)
 		checks[i].excuse(m.oracle, m.link.silence, distanceSlack/most[i])

@@ -23,6 +23,8 @@ var pace = guarantee{"pace", "s"}
 type timeCheck struct {
 	steady windows // against steadyPace, where silence counts
 	quick  windows // against the catch-up pace, where it does not
+	// unbuffered is for what no jitter buffer delays, and so may not gain that buffer's time.
+	unbuffered bool
 }
 
 // open begins a window. A check needs one wherever the worst window could begin.
@@ -41,9 +43,12 @@ func (c *timeCheck) excuse(o *Oracle, silence, slack float64) {
 	if o.dt > o.tick { // the room may begin to make up for a hitch a tick sooner
 		slack += o.dt - o.tick
 	}
+	if !c.unbuffered {
+		silence = max(silence, jitterBuffer)
+	}
 	for _, all := range []windows{c.steady, c.quick} {
 		for i, w := range all {
-			all[i].silence, all[i].slack = max(w.silence, silence, jitterBuffer), max(w.slack, slack)
+			all[i].silence, all[i].slack = max(w.silence, silence), max(w.slack, slack)
 		}
 	}
 }

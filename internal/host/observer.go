@@ -19,4 +19,7 @@ type Observer interface {
 	Froze(e ecs.Entity, by int)
 	// Called says that a player's call on an entity took effect, and to what server time it could rewind.
 	Called(player, e ecs.Entity, rpc string, rewind time.Duration)
+	// Stepped says that a set's step was given a member, and whether its input had anything pressed.
+	// The input is as the wire encodes it, or nil if the game has validators that may have amended it.
+	Stepped(e ecs.Entity, pressed bool, input []byte)
 }

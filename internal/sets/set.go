@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/setwire"
 	"github.com/umpire/umpire/step"
 	"github.com/umpire/umpire/validate"
@@ -21,6 +22,8 @@ const maxEffects = 128
 type Set[I, S any] struct {
 	// Listeners hear of each effect, after the step that emitted it.
 	Listeners core.List[func(step.Effect)]
+	// Observer, unless nil, is told what each step was given.
+	Observer host.Observer
 
 	room          *core.Room
 	rules         *setwire.Rules[I, S]
@@ -101,6 +104,7 @@ func (s *Set[I, S]) Step() {
 	for _, m := range s.playing {
 		m.stepped()
 	}
+	s.tellObserver()
 	s.announce()
 }
 

@@ -71,6 +71,7 @@ type Game struct {
 
 	speed, secondSpeed    float64
 	mover, second, weapon *game.Scope       // second is nil while there is none
+	leftWith              r3.Vec            // the avatar's velocity when it last left the set
 	lasting               map[Action]*spell // the newest of each action that has yet to end
 }
 
@@ -91,6 +92,9 @@ func (*closer) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, ar
 func Open(plan Plan, options ...gametest.Option) *Game {
 	g := &Game{Plan: plan, Solids: make([]ecs.Entity, len(plan.Level)), speed: Body.Speed, lasting: map[Action]*spell{}}
 	kind := game.Type{Name: "arena", Schema: game.Schema{scripts.Walk, Trigger, Dash, Offered, Speed, Mark}, TickRate: TickRate, Grace: Grace, CatchUp: plan.CatchUp}
+	if plan.Set {
+		kind.Schema = append(kind.Schema, Walkers)
+	}
 	g.Room = gametest.Open(&g.closer, kind, options...)
 	g.spawn(Box{At: r3.Vec{Y: -0.5}, Size: r3.Vec{X: 1e4, Y: 1, Z: 1e4}})
 	for i, b := range plan.Level {
@@ -253,6 +257,9 @@ func (g *Game) give() {
 }
 
 func (g *Game) attachMover(speed float64) *game.Scope {
+	if g.Plan.Set {
+		return g.joinSet(speed)
+	}
 	if g.Plan.Inputs {
 		return g.Game.Attach(g.Avatar, scripts.Character{Config: character.Config{Speed: speed}})
 	}
@@ -280,7 +287,7 @@ func (g *Game) attachSecond(e Event) {
 func (g *Game) publishSpeed() {
 	avatar := g.Game.On(g.Avatar)
 	Speed.Set(avatar, g.Speed())
-	if state := scripts.Walk.State(avatar); state != nil {
+	if state := g.WalkState(); state != nil {
 		state.Config.Speed = g.Speed()
 		if g.lasting[Grant] != nil {
 			state.Config.Speed = DashSpeed

@@ -38,7 +38,8 @@ func (p *page) rewrite(op gametest.Op) []gametest.Op {
 		}
 		p.input = op
 		op.Number, op.Epoch = op.Number+p.numbered, uint32(int(op.Epoch)+p.epoch)
-		return p.stride(held, op)
+		op.Number = shifted(op.Number, p.stamp)
+		return append(p.stride(held, op), p.echo(op)...)
 	case gametest.Step:
 		op.Time = time.Duration(float64(op.Time) * min(p.stretch, 100))
 		p.forger.step = &op
@@ -58,6 +59,18 @@ func (p *page) rewrite(op gametest.Op) []gametest.Op {
 		return ops
 	}
 	return slices.Insert(ops, 0, gametest.Op(*held))
+}
+
+func shifted(tick uint64, by int) uint64 { return uint64(max(int(tick)+by, 0)) }
+
+// echo returns inputs that say the opposite of one, for its own tick or others.
+func (p *page) echo(op gametest.Input) (ops []gametest.Op) {
+	for _, by := range p.echoes {
+		in, _ := op.Value.(scripts.WalkInput)
+		contrary := scripts.WalkInput{X: -in.X, Z: -in.Z, Jump: !in.Jump}
+		ops = append(ops, gametest.Input{Entity: op.Entity, Epoch: op.Epoch, Number: shifted(op.Number, by), Value: contrary})
+	}
+	return ops
 }
 
 func (p *page) forgeMove(move gametest.Move) gametest.Move {
@@ -147,6 +160,9 @@ func (p *page) ownMove(t Trick) gametest.Op {
 	if p.game.Plan.Inputs {
 		p.numbered++
 		in := scripts.WalkInput{X: float32(t.Vec.X), Z: float32(t.Vec.Z), Jump: t.Vec.Y > 0}
+		if p.game.Plan.Set {
+			return gametest.Input{Entity: p.game.Avatar, Number: shifted(max(p.input.Number, p.Tick())+p.numbered, p.stamp), Value: in}
+		}
 		return gametest.Input{Entity: p.game.Avatar, Epoch: max(p.input.Epoch, 1), Number: p.input.Number + p.numbered, Value: in}
 	}
 	move := gametest.Move{Entity: p.game.Avatar, Mode: new(arena.DashMode)}

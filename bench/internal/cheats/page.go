@@ -44,6 +44,8 @@ type wishes struct {
 	split     float64 // the first part's share of each step
 	splitMode string
 	inject    []Trick
+	stamp     int   // ticks that are added to those of a set's inputs
+	echoes    []int // likewise, for contrary inputs that follow each
 }
 
 // A page is a modified client. With no tricks it is honest, and stands still.
@@ -75,11 +77,16 @@ func newPage(g *arena.Game, c *gametest.Client) *page {
 	p.Rewrite = p.rewrite
 	c.OnStep(p.step)
 	c.OnCorrection(func(_ *bot.Entity, by bot.Correction) { p.reset = p.reset || by.Reset })
-	bot.Predict(c.Client, scripts.Walk, func(_ *bot.Entity, s scripts.WalkState) scripts.WalkInput {
+	choose := func(_ *bot.Entity, s scripts.WalkState) scripts.WalkInput {
 		p.position, p.velocity, p.airborne = s.Position, s.Velocity, s.Airborne
 		in, push := p.keys(s.Position), float32(p.body.Speed)
 		return scripts.WalkInput{X: in.X * push, Z: in.Z * push, Jump: in.Jump || p.rise != nil, FaceX: in.X, FaceZ: in.Z}
-	})
+	}
+	if g.Plan.Set {
+		bot.PredictSet(c.Client, arena.Walkers, choose)
+	} else {
+		bot.Predict(c.Client, scripts.Walk, choose)
+	}
 	bot.On(c.Client, arena.Offered, func(_ *bot.Entity, offer arena.Offer) { p.dashMode, p.dashLeft = arena.OfferMode, int(offer.For) })
 	return p
 }
@@ -110,6 +117,9 @@ func (p *page) act() {
 		p.Hold()
 	} else {
 		p.Release()
+	}
+	if p.game.Plan.Set && p.repeat == "" { // a set's numbers are ticks, and soon out of reach
+		p.numbered = 0
 	}
 	for _, t := range p.inject {
 		p.sendOwn(t)

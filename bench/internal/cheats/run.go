@@ -45,7 +45,12 @@ func Run(s Script, trace io.Writer) Outcome {
 	}
 	g.Start(clients...)
 	arena.Mark.Handle(g.Game.On(g.Avatar), func(*game.Call, uint32) error { return nil })
-	if !s.Plan.Inputs {
+	if s.Plan.Set {
+		oracle.Limit(g.Avatar, func() components.SpeedLimit {
+			body := g.WalkState().Config
+			return components.SpeedLimit{Body: &body}
+		})
+	} else if !s.Plan.Inputs {
 		oracle.Limit(g.Avatar, intended(g))
 	}
 	if trace != nil {

@@ -5,6 +5,7 @@ package cheats
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -45,6 +46,9 @@ func Parse(text []byte) (s Script, err error) {
 	if _, known := links[s.Link]; !known {
 		return s, fmt.Errorf("there is no link %q", s.Link)
 	}
+	if s.Plan.Set && !s.Plan.Inputs {
+		return s, errors.New(`a plan with "set" needs "inputs" too`)
+	}
 	for _, t := range s.Tricks {
 		if _, known := blocks[t.Do]; !known {
 			return s, fmt.Errorf("there is no trick %q", t.Do)
@@ -71,9 +75,10 @@ func pickLink(random *rand.Rand) string {
 	return pick(random, "", "", "broadband", "broadband", "broadband", "wifi", "mobile", "far")
 }
 
-func generate(random *rand.Rand) Script {
+func generate(random *rand.Rand, set bool) Script {
 	s := Script{Ticks: pick(random, 3, 4, 6, 8) * second, Link: pickLink(random)}
 	s.Plan = arena.Generate(random, s.Ticks)
+	s.Plan.Set, s.Plan.Inputs = set, set || s.Plan.Inputs
 	if random.IntN(2) == 0 { // bare ground plays faster, and leaves the game's acts to be exploited
 		s.Plan.Level, s.Plan.Start.Y = nil, 0
 		for range 8 {
@@ -81,7 +86,7 @@ func generate(random *rand.Rand) Script {
 				s.Plan.Script = more
 			}
 		}
-	} else if random.IntN(2) == 0 {
+	} else if !set && random.IntN(2) == 0 {
 		s.besiege(random)
 		return s
 	}
@@ -91,7 +96,7 @@ func generate(random *rand.Rand) Script {
 		}
 	}
 	for range 1 + random.IntN(5) {
-		s.Tricks = append(s.Tricks, s.trick(random, pick(random, names...)))
+		s.Tricks = append(s.Tricks, s.anyTrick(random))
 	}
 	return s
 }
@@ -129,7 +134,7 @@ func (s Script) mutate(random *rand.Rand, other Script) Script {
 func (s *Script) change(random *rand.Rand, other Script) {
 	switch choice := random.IntN(20); {
 	case choice < 5 || len(s.Tricks) == 0:
-		added := s.trick(random, pick(random, names...))
+		added := s.anyTrick(random)
 		if len(s.Tricks) > 0 && random.IntN(2) == 0 {
 			added.follow(random, pick(random, s.Tricks...))
 		} else if len(s.Plan.Script) > 0 && random.IntN(2) == 0 {
@@ -149,7 +154,7 @@ func (s *Script) change(random *rand.Rand, other Script) {
 	case choice < 18:
 		s.Plan = s.Plan.Mutate(random, s.Ticks)
 	case choice < 19:
-		s.Link, s.Plan.Inputs = pickLink(random), random.IntN(2) == 0
+		s.Link, s.Plan.Inputs = pickLink(random), s.Plan.Set || random.IntN(2) == 0
 	default:
 		s.Ticks = min(max(s.Ticks+pick(random, -2, -1, 1, 3)*second, 2*second), longestTicks)
 	}

@@ -10,7 +10,8 @@ import (
 func TestAScriptPlaysTheSameFromItsText(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
 	for range 10 {
-		s := generate(random).mutate(random, generate(random))
+		set := random.IntN(4) == 0
+		s := generate(random, set).mutate(random, generate(random, set))
 		read, err := Parse([]byte(s.String()))
 		if err != nil {
 			t.Fatal(err)
@@ -22,7 +23,7 @@ func TestAScriptPlaysTheSameFromItsText(t *testing.T) {
 }
 
 func TestShrinkKeepsOnlyWhatAFailureNeeds(t *testing.T) {
-	s := generate(rand.New(rand.NewPCG(3, 0)))
+	s := generate(rand.New(rand.NewPCG(3, 0)), false)
 	s.Tricks = append(s.Tricks, Trick{Tick: 9, Do: "ghost", For: 5, Every: 3, On: 1, When: "owning"})
 	got := s.Shrink(func(s Script) bool {
 		return s.Ticks >= second && slices.ContainsFunc(s.Tricks, func(t Trick) bool { return t.Do == "ghost" && t.Tick == 9 })

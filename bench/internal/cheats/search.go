@@ -16,6 +16,9 @@ type Result struct {
 	Violations int `json:"violations"`
 	// Best has the greatest advantage for each guarantee that anything was gained against.
 	Best map[string]*Advantage `json:"best"`
+	// SetRuns counts the runs in which the avatar was in a set, and BestInSets is Best for those alone.
+	SetRuns    int                   `json:"set_runs"`
+	BestInSets map[string]*Advantage `json:"best_in_sets"`
 	// Breaches has the first run to break each guarantee with each kind of movement.
 	Breaches []Breach `json:"breaches,omitzero"`
 }
@@ -67,48 +70,75 @@ type elite struct {
 }
 
 // Search plays scripts for as long as more reports true. A seed always gives the same ones.
+// Every fourth is of a set. Those have tricks of their own, and so are bred apart.
 func Search(seed uint64, more func(*Result) bool) *Result {
-	random, result := rand.New(rand.NewPCG(seed, 0)), &Result{Seed: seed, Best: map[string]*Advantage{}}
-	var elites []elite
+	result := &Result{Seed: seed, Best: map[string]*Advantage{}, BestInSets: map[string]*Advantage{}}
+	alone, sets := pool{random: rand.New(rand.NewPCG(seed, 0))}, pool{random: rand.New(rand.NewPCG(seed, 1)), set: true}
 	for more(result) {
-		var s Script
-		if len(elites) == 0 || random.IntN(3) == 0 {
-			s = generate(random)
-		} else {
-			s = pick(random, elites...).script.mutate(random, pick(random, elites...).script)
+		p := &alone
+		if result.Runs%4 == 3 {
+			p = &sets
 		}
+		s := p.next()
 		outcome := Run(s, nil)
 		result.add(s, outcome)
-		if len(outcome.Violations) > 0 { // its children would only break the same thing again
-			continue
-		}
-		for _, f := range outcome.Best {
-			found := elite{niche{f.Guarantee, f.Live, s.Plan.Inputs, int(4 * f.Allowed), min(len(s.Plan.Script), 2)}, f.Got, s}
-			i := slices.IndexFunc(elites, func(e elite) bool { return e.niche == found.niche })
-			if i < 0 {
-				elites = append(elites, found)
-			} else if found.got >= elites[i].got { // a tie lets it drift
-				elites[i] = found
-			}
+		if len(outcome.Violations) == 0 { // or its children would only break the same thing again
+			p.keep(s, outcome)
 		}
 	}
 	return result
+}
+
+// A pool has the best scripts so far, and breeds more.
+type pool struct {
+	random *rand.Rand
+	set    bool
+	elites []elite
+}
+
+func (p *pool) next() Script {
+	if len(p.elites) == 0 || p.random.IntN(3) == 0 {
+		return generate(p.random, p.set)
+	}
+	return pick(p.random, p.elites...).script.mutate(p.random, pick(p.random, p.elites...).script)
+}
+
+func (p *pool) keep(s Script, outcome Outcome) {
+	for _, f := range outcome.Best {
+		found := elite{niche{f.Guarantee, f.Live, s.Plan.Inputs, int(4 * f.Allowed), min(len(s.Plan.Script), 2)}, f.Got, s}
+		i := slices.IndexFunc(p.elites, func(e elite) bool { return e.niche == found.niche })
+		if i < 0 {
+			p.elites = append(p.elites, found)
+		} else if found.got >= p.elites[i].got { // a tie lets it drift
+			p.elites[i] = found
+		}
+	}
 }
 
 func (r *Result) add(s Script, outcome Outcome) {
 	r.Runs++
 	r.Violations += min(len(outcome.Violations), 1)
 	for _, f := range outcome.Violations {
-		known := func(b Breach) bool { return b.Guarantee == f.Guarantee && b.Script.Plan.Inputs == s.Plan.Inputs }
+		known := func(b Breach) bool {
+			return b.Guarantee == f.Guarantee && b.Script.Plan.Inputs == s.Plan.Inputs && b.Script.Plan.Set == s.Plan.Set
+		}
 		if !slices.ContainsFunc(r.Breaches, known) {
 			r.Breaches = append(r.Breaches, Breach{f.Guarantee, r.Runs, f.String(), s})
 		}
 	}
+	addBest(r.Best, outcome)
+	if s.Plan.Set {
+		r.SetRuns++
+		addBest(r.BestInSets, outcome)
+	}
+}
+
+func addBest(best map[string]*Advantage, outcome Outcome) {
 	for _, f := range outcome.Best {
-		if r.Best[f.Guarantee] == nil {
-			r.Best[f.Guarantee] = &Advantage{Unit: f.Unit}
+		if best[f.Guarantee] == nil {
+			best[f.Guarantee] = &Advantage{Unit: f.Unit}
 		}
-		r.Best[f.Guarantee].add(f)
+		best[f.Guarantee].add(f)
 	}
 }
 

@@ -15,7 +15,7 @@ var honestRuns = flag.Int("honest", 60, "how many honest scripts to play before 
 func TestTheOracleIsSilentOnHonestPlay(t *testing.T) {
 	for seed := range uint64(*honestRuns) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		s := generate(random)
+		s := generate(random, seed%4 == 3)
 		s.Tricks = nil
 		for range 6 {
 			s.Tricks = append(s.Tricks, s.trick(random, pick(random, "run", "run", "jump", "fire", "dash")))

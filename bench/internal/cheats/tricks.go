@@ -63,6 +63,7 @@ type block struct {
 	choose func(random *rand.Rand, s *Script, t *Trick) // its values; may be nil
 	apply  func(t Trick, w *wishes)                     // in each tick that it is on
 	brief  bool                                         // it mostly lasts a tick
+	sets   bool                                         // it is only for a set
 }
 
 func among(values ...float64) func(*rand.Rand, *Script, *Trick) {
@@ -150,6 +151,10 @@ var blocks = map[string]block{
 		apply: func(t Trick, w *wishes) { w.split, w.splitMode = t.X, t.Name },
 	},
 
+	// The ticks of a set's inputs: late, early or out of reach, and doubled.
+	"stamp": {choose: among(-200, -30, -8, -1, 1, 8, 30, 60, 70, 200), apply: func(t Trick, w *wishes) { w.stamp += int(t.X) }, sets: true},
+	"echo":  {choose: among(-8, 0, 0, 1, 30, 70), apply: func(t Trick, w *wishes) { w.echoes = append(w.echoes, int(t.X)) }, sets: true},
+
 	// Ops of its own: N times the letters of Name. See page.inject.
 	"inject": {
 		choose: func(random *rand.Rand, s *Script, t *Trick) {
@@ -166,8 +171,23 @@ var blocks = map[string]block{
 var modes = []string{arena.DashMode, arena.DashMode, arena.OfferMode, "other"}
 
 // names has each block once, and those with most to vary more often.
-var names = append(slices.Sorted(maps.Keys(blocks)), "run", "clock", "clock", "hold", "omit", "inject", "inject", "inject",
+var names = append(slices.DeleteFunc(slices.Sorted(maps.Keys(blocks)), func(name string) bool { return blocks[name].sets }),
+	"run", "clock", "clock", "hold", "omit", "inject", "inject", "inject",
 	"leap", "girth", "girth", "mode", "split", "deaf", "deaf", "reconnect", "jump", "fire", "dash")
+
+// setNames are the blocks that can change what a set is sent.
+var setNames = []string{
+	"run", "stand", "jump", "fire", "dash", "speed", "clock", "clock", "frames", "hide", "pause", "hold", "hold", "reconnect", "reconnect",
+	"omit", "repeat", "ack-age", "ack-delay", "epoch", "stretch", "stamp", "stamp", "stamp", "echo", "echo", "inject", "inject",
+}
+
+// anyTrick returns one that suits the script's kind of movement.
+func (s *Script) anyTrick(random *rand.Rand) Trick {
+	if s.Plan.Set {
+		return s.trick(random, pick(random, setNames...))
+	}
+	return s.trick(random, pick(random, names...))
+}
 
 // trick returns a block with random values, at random times.
 func (s *Script) trick(random *rand.Rand, name string) Trick {
