@@ -9,7 +9,7 @@ export PATH := $(PATH):/usr/sbin
 
 # The packages with long simulations on one goroutine. The race detector would slow them tenfold and could find
 # nothing, so they run without it. A test in internal/api fails if one of them becomes concurrent.
-STEPPED := bench bench/internal/cheats bench/internal/honest internal/fairness character cmd/umpire/templates/horde example_game/paint internal/motion scripts
+STEPPED := bench bench/internal/ball cmd/umpire/templates/kart/rules bench/internal/cheats bench/internal/honest internal/fairness character cmd/umpire/templates/horde example_game/paint internal/motion scripts
 # The same goes for these tests of game, whose other tests keep the detector.
 STEPPED_IN_GAME := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes
 # Its test floods a server to its limits. Slowed tenfold, the server would fall behind and drop the honest bots.
