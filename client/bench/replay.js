@@ -1,102 +1,89 @@
 // Times a replay of eight karts and a ball in Chromium, through the generated client: node client/bench/replay.js
-import { execFileSync, spawn } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// With --unpaced it does not wait for frames, and is only a check.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
-/** Eight players chase the ball, on links so slow that each sync has about 30 ticks to replay. */
-async function play() {
-  const [KARTS, DELAY_MS, WARM_UP_MS, MEASURE_MS, TICKS_PER_SYNC, SYNC] = [8, 230, 4000, 15_000, 2, 4];
+/** Gives the SDK what a bot received and pressed, at the same times. It should then draw what the bot drew. */
+async function play({ recording, paced }) {
+  const WARM_UP = 300; // frames
+  const frames = JSON.parse(recording);
   const begun = performance.now();
   const { join, steps, stepsReady } = await import("./pitch.js");
   await stepsReady;
   const loadMs = performance.now() - begun;
-  const errors = [];
-  addEventListener("error", (event) => errors.push(event.message));
 
-  async function enter() {
-    const player = { syncs: 0, ticks: 0, replayed: 0, effects: 0 };
-    function socket(url, protocol) {
-      const real = new WebSocket(url, protocol);
-      const slow = Object.assign(new EventTarget(), {
-        send: (data) => setTimeout(() => real.send(data), DELAY_MS),
-        close() {},
-      });
-      const deliver = (data) => {
-        if (new Uint8Array(data)[0] === SYNC) player.syncs++;
-        slow.dispatchEvent(new MessageEvent("message", { data }));
-      };
-      real.binaryType = "arraybuffer";
-      real.onopen = () => slow.dispatchEvent(new Event("open"));
-      real.onmessage = ({ data }) => setTimeout(deliver, DELAY_MS, data);
-      return slow;
-    }
-    const room = await join({ socket, resume: false });
-    room.onEffect(() => player.effects++);
-    room.predict("play", steps.play, (kart) => {
-      // The first tick that it predicts is the one after its last sync.
-      if (!player.ticks++) player.syncs = player.replayed = 0;
-      const ball = [...room.entities.values()].find((entity) => entity.predicted?.ball) ?? kart;
-      const bearing = Math.atan2(ball.position.x - kart.position.x, ball.position.z - kart.position.z);
-      const turn = bearing - 2 * Math.atan2(kart.rotation.y, kart.rotation.w);
-      return { throttle: 1, steer: -2 * Math.atan2(Math.sin(turn), Math.cos(turn)), boost: false, jump: false };
-    });
-    return Object.assign(player, { room });
-  }
-  const players = [await enter()];
-  players.push(...(await Promise.all(Array.from({ length: KARTS - 1 }, enter))));
+  const socket = Object.assign(new EventTarget(), { send() {}, close() {} });
+  const deliver = (text) => {
+    const data = Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer;
+    socket.dispatchEvent(new MessageEvent("message", { data }));
+  };
+  let now = frames[0].ms;
+  const joining = join({ socket: () => socket, now: () => now, resume: false });
+  frames[0].messages.splice(0, 2).forEach(deliver);
+  const room = await joining;
+  const inputs = frames.flatMap((frame) => frame.inputs ?? []);
+  let [pressed, effects, difference] = [0, 0, 0];
+  room.predict("play", steps.play, () => {
+    const { Throttle, Steer, Boost, Jump } = inputs[pressed++];
+    return { throttle: Throttle, steer: Steer, boost: Boost, jump: Jump };
+  });
+  room.onEffect(() => effects++);
 
   const [replays, lengths, others] = [[], [], []];
-  const start = performance.now();
-  while (performance.now() - start < WARM_UP_MS + MEASURE_MS) {
-    await new Promise(requestAnimationFrame);
-    for (const player of players) {
-      const before = performance.now();
-      player.room.update();
-      const took = performance.now() - before;
-      const replayed = player.replayed !== player.syncs;
-      player.replayed = player.syncs;
-      if (before - start < WARM_UP_MS) continue;
-      (replayed ? replays : others).push(took);
-      if (replayed) lengths.push(player.ticks - TICKS_PER_SYNC * player.syncs);
-    }
+  for (const [index, frame] of frames.entries()) {
+    if (paced) await new Promise(requestAnimationFrame);
+    now = frame.ms;
+    const before = performance.now();
+    frame.messages?.forEach(deliver);
+    room.update();
+    const took = performance.now() - before;
+    const { x, y, z } = [...room.entities.values()].find((entity) => entity.predicted?.ball).position;
+    difference = Math.max(difference, Math.hypot(x - frame.ball.X, y - frame.ball.Y, z - frame.ball.Z));
+    if (index < WARM_UP) continue;
+    (frame.messages ? replays : others).push(took);
+    if (frame.messages) lengths.push(Math.ceil(frame.ticks));
   }
   const at = (figures, share) => +figures.sort((a, b) => a - b)[Math.floor(share * figures.length)].toFixed(2);
+  const botEffects = frames.reduce((sum, frame) => sum + frame.effects, 0);
   return {
-    members: [...players[0].room.entities.values()].filter((entity) => entity.predicted).length,
-    replays: replays.length,
+    members: [...room.entities.values()].filter((entity) => entity.predicted).length,
     ticks_median: at(lengths, 0.5),
+    replay_fastest_ms: at(replays, 0),
     replay_median_ms: at(replays, 0.5),
     replay_p95_ms: at(replays, 0.95),
     other_frame_median_ms: at(others, 0.5),
     load_ms: Math.round(loadMs),
-    verified: !errors.length && players.every(({ room, effects }) => room.status === "connected" && effects > 0),
+    difference_from_bot_m: difference,
+    verified: room.status === "connected" && difference < 1e-3 && effects === botEffects && pressed === inputs.length,
   };
 }
 
-const cwd = new URL("../..", import.meta.url);
 const site = mkdtempSync(join(tmpdir(), "umpire-replay-"));
-let server;
+const go = (...args) =>
+  execFileSync("go", args, { cwd: new URL("../..", import.meta.url), encoding: "utf8", maxBuffer: 1 << 28 });
 let browser;
 try {
-  execFileSync("go", ["run", "./cmd/umpire", "gen", "client/bench/replay", "--out", site], { cwd });
-  execFileSync("go", ["build", "-o", join(site, "server.exe"), "./client/bench/replay"], { cwd });
-  writeFileSync(join(site, "index.html"), "<!doctype html>");
-  server = spawn(join(site, "server.exe"), { cwd: site, stdio: ["ignore", "pipe", "ignore"] });
-  const url = await new Promise((resolve, reject) => {
-    server.stdout.once("data", (banner) => resolve(/http\S+/.exec(banner)[0]));
-    server.once("exit", () => reject(new Error("the server exited")));
-  });
+  go("run", "./cmd/umpire", "gen", "client/bench/replay", "--out", site);
+  const recording = go("run", "./client/bench/replay");
   browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
   const page = await browser.newPage();
-  await page.goto(url);
+  // No request leaves the browser. These headers give the page a fine clock.
+  const headers = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
+  await page.route("**", (route) => {
+    const { pathname } = new URL(route.request().url());
+    if (pathname === "/") return route.fulfill({ headers, contentType: "text/html", body: "" });
+    return /\.(js|wasm)$/.test(pathname) ? route.fulfill({ path: join(site, pathname) }) : route.abort();
+  });
+  await page.goto("http://localhost/");
   const module = readdirSync(join(site, "sdk")).find((name) => name.endsWith(".wasm"));
   const gzipped = gzipSync(readFileSync(join(site, "sdk", module))).length;
-  console.log(JSON.stringify({ ...(await page.evaluate(play)), module_gzipped_bytes: gzipped }));
+  const result = await page.evaluate(play, { recording, paced: !process.argv.includes("--unpaced") });
+  console.log(JSON.stringify({ ...result, module_gzipped_bytes: gzipped }));
 } finally {
   await browser?.close();
-  server?.kill("SIGKILL");
   rmSync(site, { recursive: true });
 }

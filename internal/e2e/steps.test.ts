@@ -3,7 +3,7 @@ import { cp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { BUILD_PATIENCE, checkout, newProject, type Project, run, serve } from "./command.ts";
 import { launch, PATIENCE } from "./support.ts";
 
@@ -229,4 +229,11 @@ test("a server whose step was edited refuses the page, until dev compiles it aga
     game.edit("game.go", "MaxSpectators: 1", "MaxSpectators: 2"),
   ]);
   expect((await stat(await modulePath())).mtimeMs).toBe(mtimeMs);
+});
+
+test("a page draws a set as a bot does, from the same messages and inputs", slow, async () => {
+  vi.stubEnv("CHROMIUM", process.env.CHROMIUM ?? "/usr/bin/chromium-headless-shell");
+  const result = JSON.parse(await run(checkout, "node", "client/bench/replay.js", "--unpaced"));
+  expect(result).toMatchObject({ members: 9, verified: true });
+  expect(result.module_gzipped_bytes).toBeLessThan(1e6);
 });

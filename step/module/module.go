@@ -5,10 +5,7 @@
 package module
 
 import (
-	"io/fs"
-
 	"github.com/umpire/umpire/collision"
-	"github.com/umpire/umpire/internal/stepcode"
 	"github.com/umpire/umpire/internal/stephost"
 	"github.com/umpire/umpire/step"
 )
@@ -31,10 +28,4 @@ func Serve(hash string, functions ...Function) {
 		host.Functions = append(host.Functions, f.inner)
 	}
 	stephost.Export(host)
-}
-
-// Source tells the server what a package was built from, so that it can refuse a page whose steps are other ones.
-// The links are the game's packages that it imports, and the other modules that it depends on.
-func Source(importPath string, files fs.FS, links ...string) {
-	stepcode.Sources.Add(importPath, files, links)
 }

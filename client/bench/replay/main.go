@@ -1,16 +1,31 @@
-// Command replay serves the kart game's pitch, with a kart for each player, for replay.js to play in Chromium.
+// Command replay has eight bots chase the kart game's ball. It prints what one of them receives, presses and draws
+// in each frame, as JSON, for replay.js to play to the SDK in Chromium.
 package main
 
 import (
-	"context"
+	"encoding/json"
 	"log"
 	"os"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/cmd/umpire/templates/kart/rules"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/step"
+)
+
+const (
+	karts  = 8
+	length = 20 * time.Second
+	// delay is the recorded bot's, each way. With it a sync is followed by a replay of 30 ticks.
+	delay = 210 * time.Millisecond
 )
 
 var play = game.NewSet("play", rules.Step)
@@ -34,15 +49,74 @@ func setup(r *game.Room) {
 		r.Spawn(ecs.With(at), ecs.With(components.Solid{Shape: c.Shape}))
 	}
 	r.Attach(r.Spawn(ecs.With(components.At(0, 0, 0))), member(rules.CentreSpot()))
-	karts := 0
+	seats := 0
 	r.OnJoin(func(p *game.Player) {
-		r.Attach(p.Spawn(0, ecs.With(components.At(0, 0, 0))), member(rules.KickOff(karts%2, karts/2)))
-		karts++
+		r.Attach(p.Spawn(0, ecs.With(components.At(0, 0, 0))), member(rules.KickOff(seats%2, seats/2)))
+		seats++
 	})
 }
 
-// It serves the files of its working directory.
+// A frame is one of the recorded bot's.
+type frame struct {
+	Ms       float64       `json:"ms"`
+	Messages [][]byte      `json:"messages"`
+	Inputs   []rules.Input `json:"inputs"`
+	Effects  int           `json:"effects"`
+	Ball     r3.Vec        `json:"ball"`  // as drawn
+	Ticks    float64       `json:"ticks"` // from the last sync to what is drawn
+}
+
+func ballOf(c *bot.Client) *bot.Entity {
+	for _, e := range c.Entities() {
+		if state, _ := bot.Member(e, play); state.Ball {
+			return e
+		}
+	}
+	return nil
+}
+
+func chase(c *bot.Client, kart rules.State, team int) rules.Input {
+	if ball := ballOf(c); ball != nil {
+		return rules.Chase(kart, ball.Drawn().Position, team)
+	}
+	return rules.Input{}
+}
+
+func record(pitch game.Type) (frames []frame) {
+	room := gametest.Open(nil, pitch, gametest.WithSeed(1))
+	for seat := range karts - 1 {
+		c := room.Join()
+		bot.PredictSet(c.Client, play, func(_ *bot.Entity, kart rules.State) rules.Input { return chase(c.Client, kart, seat%2) })
+	}
+	var f frame
+	c := room.Join(gametest.Over(gametest.Link{Delay: delay}), gametest.Before(func(c *gametest.Client) {
+		c.Hidden = true // so that its first frame is recorded
+		c.OnReceive = func(msg []byte) { f.Messages = append(f.Messages, slices.Clone(msg)) }
+		bot.PredictSet(c.Client, play, func(_ *bot.Entity, kart rules.State) rules.Input {
+			f.Inputs = append(f.Inputs, chase(c.Client, kart, 1))
+			return f.Inputs[len(f.Inputs)-1]
+		})
+	}))
+	c.OnEffect(func(step.Effect) { f.Effects++ })
+	c.Hidden = false
+	for room.Elapsed() < length {
+		room.Step()
+		f.Ms = room.Elapsed().Seconds() * 1000
+		if ball := ballOf(c.Client); ball != nil {
+			f.Ball, f.Ticks = ball.Drawn().Position, ball.DrawnTick()-float64(c.Tick())
+		}
+		frames, f = append(frames, f), frame{}
+	}
+	return frames
+}
+
 func main() {
 	pitch := game.Type{Name: "pitch", Schema: game.Schema{play}, Setup: setup}
-	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", os.DirFS("."), umpire.Config{}, pitch))
+	// This is where `umpire gen` learns of the type.
+	if _, err := umpire.NewServer(umpire.Config{}, pitch); err != nil {
+		log.Fatal(err)
+	}
+	if err := json.NewEncoder(os.Stdout).Encode(record(pitch)); err != nil {
+		log.Fatal(err)
+	}
 }
