@@ -85,13 +85,16 @@ type freezeCheck struct {
 	gone   float64 // metres
 	adrift bool    // it was pushed, and has no Body to say how soon it stops
 	landed bool    // so that any rise is a jump
+	aboard bool    // a moving solid had it in the last tick, and may have in this one until the game moved it
 }
 
 func (c *freezeCheck) judge(m *mover, around surroundings, allowed allowance) {
 	pushed := slices.ContainsFunc(allowed.boosts, func(b *boost) bool { return b.added })
 	c.adrift = c.count > 0 && (c.adrift || pushed && !m.limits.hasBody)
-	if c.count == 0 || pushed || c.adrift || around.overChange || around.slowed && !around.resting {
-		*c = freezeCheck{count: c.count, adrift: c.adrift}
+	carried := around.overChange || c.aboard && m.walls.placed == m.oracle.now
+	c.aboard = around.overChange
+	if c.count == 0 || pushed || c.adrift || carried || around.slowed && !around.resting {
+		*c = freezeCheck{count: c.count, adrift: c.adrift, aboard: c.aboard}
 		return
 	}
 	c.gone += m.travel[across]

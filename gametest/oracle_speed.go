@@ -112,6 +112,17 @@ func (c *speedCheck) push(m *mover, velocity r3.Vec) {
 	c.add(m, b)
 }
 
+// lower lets a body brake from a limit that has just ended. A push in the same tick was on top of that limit.
+func (c *speedCheck) lower(m *mover, from float64) {
+	for _, b := range c.boosts {
+		if b.added && b.speed > 0 && b.counted == always {
+			b.speed += from - m.limits.across
+			b.ends += from / m.limits.body.Acceleration
+		}
+	}
+	c.add(m, boost{speed: from})
+}
+
 // metres returns how far beyond the limits a boost can take a body: across, up and down.
 func (b *boost) metres(l promise, s speeds) travel {
 	from := b.from(s)
@@ -134,7 +145,7 @@ func (c *speedCheck) allowance(m *mover) allowance {
 		c.history[n-1].until = now
 	} else {
 		if n > 0 && m.limits.hasBody && c.history[n-1].across > present.across {
-			c.add(m, boost{speed: c.history[n-1].across})
+			c.lower(m, c.history[n-1].across)
 		}
 		c.history = append(c.history, pastSpeeds{present, now})
 	}
