@@ -25,13 +25,13 @@ var unrotated = [3]r3.Vec{{X: 1}, {Y: 1}, {Z: 1}}
 func newBody(c Collider) body {
 	b := body{centre: c.Position, axes: unrotated, half: c.Shape.Half, radius: c.Shape.Radius}
 	v, w := r3.Vec{X: c.Rotation.Imag, Y: c.Rotation.Jmag, Z: c.Rotation.Kmag}, c.Rotation.Real
-	thinnest := min(b.half.X, b.half.Y, b.half.Z)
-	b.valid = min(thinnest, b.radius) >= 0 &&
-		max(largest(b.centre), largest(b.half), b.radius, largest(v), math.Abs(w)) <= worldLimit
+	// Comparisons refuse a NaN too. In WebAssembly, min and max are calls.
+	b.valid = b.half.X >= 0 && b.half.Y >= 0 && b.half.Z >= 0 && b.radius >= 0 &&
+		inWorld(b.centre) && inWorld(b.half) && inWorld(v) && inWorld(r3.Vec{X: b.radius, Y: w})
 	if !b.valid {
 		return body{}
 	}
-	if thinnest+b.radius < touching {
+	if b.half.X+b.radius < touching || b.half.Y+b.radius < touching || b.half.Z+b.radius < touching {
 		b.radius = touching // a sheet needs an inside, or nothing could tell its two faces apart
 	}
 	if turn := dot(v, v); turn > 1e-100 {
@@ -41,6 +41,10 @@ func newBody(c Collider) body {
 		}
 	}
 	return b
+}
+
+func inWorld(v r3.Vec) bool {
+	return math.Abs(v.X) <= worldLimit && math.Abs(v.Y) <= worldLimit && math.Abs(v.Z) <= worldLimit
 }
 
 func (b *body) toLocal(v r3.Vec) r3.Vec {

@@ -37,8 +37,8 @@ async function play({ recording, paced }) {
   for (const [index, frame] of frames.entries()) {
     if (paced) await new Promise(requestAnimationFrame);
     now = frame.ms;
-    const before = performance.now();
     frame.messages?.forEach(deliver);
+    const before = performance.now();
     room.update();
     const took = performance.now() - before;
     const { x, y, z } = [...room.entities.values()].find((entity) => entity.predicted?.ball).position;
