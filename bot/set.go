@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/predictor"
@@ -154,13 +155,18 @@ func (s *typedSet[I, S]) press(m *predictor.Member[S], tick uint64) (input I) {
 		input = s.choose(e, m.State)
 	}
 	encoded := wire.Encode(nil, args, &input)
-	format := args.RoundInput(nil, encoded)
-	c.sets.inputs = append(c.sets.inputs, wire.Sample{Op: wire.Op{Kind: wire.OpInput, Entity: m.Entity, Number: tick, Data: encoded}, Format: format})
+	c.stamp(m.Entity, tick, args, encoded)
 	var decoded I
 	if args.Decode(encoded, &decoded, &c.welcome.Limits) != nil {
 		return *new(I)
 	}
 	return decoded
+}
+
+// stamp rounds an encoded input in place, and queues it for a tick.
+func (c *Client) stamp(e ecs.Entity, tick uint64, args *wire.Type, input []byte) {
+	op := wire.Op{Kind: wire.OpInput, Entity: e, Number: tick, Data: input}
+	c.sets.inputs = append(c.sets.inputs, wire.Sample{Op: op, Format: args.RoundInput(nil, input)})
 }
 
 // draw puts the prediction in a transform.

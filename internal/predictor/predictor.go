@@ -159,10 +159,9 @@ func (p *Predictor[I, S]) step() {
 	}
 	p.rules.Step(t)
 
-	finite := !slices.ContainsFunc(p.members, func(m *member[I, S]) bool { return !p.rules.States.Finite(&m.State) })
 	for _, m := range p.members {
-		if !finite {
-			m.State, t.Effects = m.undo, t.Effects[:0]
+		if !p.rules.States.Finite(&m.State) {
+			m.State = m.undo
 		}
 		if p.tick%p.framesPerSync == 0 {
 			p.rules.States.Round(&m.State)

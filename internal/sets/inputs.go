@@ -26,17 +26,17 @@ type stamped[I any] struct {
 // Offer implements core.Member.
 func (m *member[I, S]) Offer(p *core.Player, op *wire.Op) {
 	s, room := m.set, m.set.room
-	refuse := func(rule, detail string, excused bool) {
-		room.Game.Refused(core.Refusal{Player: p, Entity: m.entity, Rule: rule, Detail: detail, Excused: excused})
+	refuse := func(rule, detail string) {
+		room.Game.Refused(core.Refusal{Player: p, Entity: m.entity, Rule: rule, Detail: detail})
 	}
 	switch {
 	case !m.observe():
 		return
 	case op.Number > room.Tick+s.horizon:
-		refuse("clock", "an input is for a tick that is further ahead than any client runs", false)
+		refuse("clock", "an input is for a tick that is further ahead than any client runs")
 		return
 	case op.Number <= m.newest:
-		refuse("input-order", "an input's tick must be above the last one's", false)
+		refuse("input-order", "an input's tick must be above the last one's")
 		return
 	}
 	m.newest = op.Number

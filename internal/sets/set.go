@@ -127,33 +127,31 @@ func (s *Set[I, S]) try(heeded func(member int) bool) bool {
 }
 
 // recover redoes a step that overflowed without the inputs that are to blame, so that one player's cannot stop the set.
+// A member that overflows whatever is pressed stays as it was.
 func (s *Set[I, S]) recover() {
-	nobody := func(int) bool { return false }
-	if !s.try(nobody) {
-		s.undo()
+	if s.try(func(int) bool { return false }) {
+		s.dropOverflowingInputs()
+	}
+	if s.try(everyone) {
 		return
 	}
-	var blamed []core.Refusal
-	for i, m := range s.playing {
-		if m.owner != nil && !s.try(func(member int) bool { return member <= i }) {
-			m.input = *new(I)
-			blamed = append(blamed, core.Refusal{Player: m.owner, Entity: m.entity, Rule: "not-finite", Detail: "the input led to a state that is not finite"})
+	for _, m := range s.playing {
+		if !s.rules.States.Finite(&m.state) {
+			m.state = m.before
 		}
 	}
-	s.try(everyone)
-	for _, refusal := range blamed {
-		s.room.Game.Refused(refusal)
+	if !s.warned {
+		s.warned = true
+		s.room.Log.Warn("a set's step gave a member a state that is not finite with nothing pressed: check for a division by zero", "set", s.name())
 	}
 }
 
-func (s *Set[I, S]) undo() {
-	for _, m := range s.playing {
-		m.state = m.before
-	}
-	s.tick.Effects = s.tick.Effects[:0]
-	if !s.warned {
-		s.warned = true
-		s.room.Log.Warn("a set's step gave a state that is not finite with nothing pressed, and was undone: check for a division by zero", "set", s.name())
+func (s *Set[I, S]) dropOverflowingInputs() {
+	for i, m := range s.playing {
+		if m.owner != nil && !s.try(func(member int) bool { return member <= i }) {
+			m.input = *new(I)
+			s.room.Game.Refused(core.Refusal{Player: m.owner, Entity: m.entity, Rule: "not-finite", Detail: "the input led to a state that is not finite"})
+		}
 	}
 }
 

@@ -38,6 +38,17 @@ type Frame struct {
 // Whole reports whether an encoded frame depends on no earlier one.
 func Whole(frame []byte) bool { return len(frame) > 0 && frame[0]&isWhole != 0 }
 
+// Roster returns the members that an encoded frame lists, which takes no knowledge of their types. It reports false if it lists none anew.
+func Roster(frame []byte) ([]Role, bool) {
+	var s Stream
+	r := reader{bytes: frame}
+	head := r.read(8)
+	if head&hasRoster != 0 {
+		s.readRoster(&r)
+	}
+	return s.roles, head&(isWhole|hasRoster) != 0 && !r.failed
+}
+
 // A Role is what a roster says of a member.
 type Role struct {
 	Entity               ecs.Entity
