@@ -38,7 +38,7 @@ type Member[I, S any] struct {
 }
 
 // An Effect is something that a step wants shown or heard, such as a bounce. Each client is told of it
-// once, however often it replays the tick. Those with the same Name, A and B, a few ticks apart, count as one.
+// once, however often it replays the tick. One that a replay has moved by a few ticks is known by its Name, A and B.
 type Effect struct {
 	Name     string     // up to 32 bytes
 	A, B     ecs.Entity // the members that it concerns; either may be zero

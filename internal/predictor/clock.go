@@ -61,10 +61,10 @@ func newClock(tickRate int, horizon uint64) clock {
 
 func (c *clock) offset() float64 { return c.at - c.now.Seconds()*c.rate }
 
-// start sets the clock at a tick that the server has reached.
+// start sets the clock a little ahead of a tick that the server has reached.
 func (c *clock) start(now time.Duration, tick float64) {
-	c.now, c.at = now, tick
-	c.needed, c.goal = window{}, c.offset()+firstLead*c.rate
+	c.now, c.at = now, tick+firstLead*c.rate
+	c.needed, c.goal = window{}, c.offset()
 }
 
 // reach moves the clock on to a tick that the server has overtaken it with. That time is not counted again.

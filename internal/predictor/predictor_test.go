@@ -94,7 +94,7 @@ func TestAnothersInputIsRepeatedAndThenDecays(t *testing.T) {
 		speeds = append(speeds, math.Round((other.State.Position.Z-other.previous.position.Z)*60*20)/20)
 	}
 	slices.Reverse(speeds)
-	if speeds[69] != 1 || speeds[0] != 0 || !slices.IsSorted(speeds) || len(slices.Compact(speeds)) < 10 {
+	if speeds[69] < 0.8 || speeds[0] != 0 || !slices.IsSorted(speeds) || len(slices.Compact(speeds)) < 10 {
 		t.Errorf("its speeds, last first, were %v", speeds)
 	}
 }

@@ -254,6 +254,7 @@ func TestAShotAtAMemberIsJudgedWhereItWasDrawn(t *testing.T) {
 
 func TestHoldingCallsForAFutureTickMakesNoVolley(t *testing.T) {
 	r := openRink(t, func(k *game.Type) { k.Schema = append(k.Schema, shoot) })
+	r.Oracle().Cooldown("shoot", 100*time.Millisecond)
 	s, send := r.forger()
 	var ran []uint64
 	shoot.Handle(s.Player, func(*game.Call, r3.Vec) error { ran = append(ran, r.Game.Tick()); return nil }, game.Cooldown(100*time.Millisecond))
@@ -266,12 +267,7 @@ func TestHoldingCallsForAFutureTickMakesNoVolley(t *testing.T) {
 		}
 		r.Step()
 	}
-	for i := 3; i < len(ran); i++ {
-		if ran[i]-ran[i-3] < 16 {
-			t.Fatalf("four calls ran in the ticks %v", ran[i-3:i+1])
-		}
-	}
-	if len(ran) < 50 {
-		t.Errorf("only %d ran", len(ran))
+	if broken := r.Oracle().Violations(); len(broken) > 0 || len(ran) < 50 {
+		t.Errorf("calls ran in the ticks %v, and broke %v", ran, broken)
 	}
 }

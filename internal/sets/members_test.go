@@ -1,6 +1,7 @@
 package sets_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"strings"
@@ -127,28 +128,27 @@ func TestMembersJoinAndLeave(t *testing.T) {
 }
 
 func TestAMemberThatAPlayerMayNotSeeIsNotSent(t *testing.T) {
-	r := openRink(t)
-	viewer, striker := r.skate(steady, 20), r.skate(steady, 0)
-	for _, hidden := range []*game.Scope{r.puck, striker.disc} {
-		ecs.Set(r.Game.World(), hidden.Entity(), components.Groups{"secret"})
+	var received [2][]byte // with the hidden striker at rest, and at play
+	for i := range received {
+		r := openRink(t)
+		viewer, striker := r.skate(steady, 20), r.skate(steady, 0)
+		for _, hidden := range []*game.Scope{r.puck, striker.disc} {
+			ecs.Set(r.Game.World(), hidden.Entity(), components.Groups{"secret"})
+		}
+		viewer.OnReceive = func(msg []byte) { received[i] = append(received[i], msg...) }
+		r.Run(time.Second)
+		striker.stick.X = float32(i)
+		r.Run(5 * time.Second)
+		if _, ok := bot.Member(striker.Entity(striker.disc.Entity()), play); !ok || len(r.touches) < i {
+			t.Errorf("an owner lost their own member, or it made only %v", r.touches)
+		}
+		viewer.OnReceive, striker.stick = nil, Stick{}
+		viewer.Player.Subscribe("secret")
+		r.agree(viewer, r.puck, striker.disc)
 	}
-	r.Run(time.Second)
-	bytesIn := func(d time.Duration) (n int) {
-		viewer.OnReceive = func(msg []byte) { n += len(msg) }
-		r.Run(d)
-		return n
+	if !bytes.Equal(received[0], received[1]) {
+		t.Error("unseen play changed what the viewer was sent")
 	}
-	calm := bytesIn(4 * time.Second)
-	striker.stick.X = 1
-	if busy := bytesIn(4 * time.Second); busy > calm+8 || len(viewer.effects) > 0 || len(r.touches) == 0 {
-		t.Errorf("unseen play took the viewer from %d to %d bytes, with the effects %v", calm, busy, viewer.effects)
-	}
-	if _, ok := bot.Member(striker.Entity(striker.disc.Entity()), play); !ok {
-		t.Error("an owner lost their own member")
-	}
-	viewer.Player.Subscribe("secret")
-	striker.stick = Stick{}
-	r.agree(viewer, r.puck, striker.disc)
 }
 
 func TestWhatIsSpawnedForASpectatorTouchesNothing(t *testing.T) {

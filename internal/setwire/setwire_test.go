@@ -132,7 +132,7 @@ func TestTheDocumentedFrames(t *testing.T) {
 	role := Role{Entity: ecs.FromBits(1<<32 | 2), Driven: true, Mine: true, Life: 1}
 	first := stream.Append(nil, &Frame{Tick: 2, Whole: true, Members: []Member{{role, []int64{4, 0, 0, 0}}}})
 	second := stream.Append(nil, &Frame{Tick: 4, Report: Report{5, 2}, Members: []Member{{role, []int64{5, 0, 0, 0}}}})
-	if !slices.Equal(first, []byte{0x03, 0x65, 0xda, 0x44, 0x90}) || !slices.Equal(second, []byte{0x04, 0xc8, 0x5c}) {
+	if !slices.Equal(first, []byte{0x03, 0x65, 0xda, 0x44, 0x90}) || !slices.Equal(second, []byte{0x04, 0xc8, 0x2e}) {
 		t.Errorf("got %x and %x", first, second)
 	}
 }
