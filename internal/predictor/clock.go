@@ -17,7 +17,7 @@ const (
 )
 
 // The lead covers a share of the reports, which leaves out the few that stalls make. On top come a part of that jitter and a margin in seconds.
-var covered, jitterMargin, margin = 0.9, 0.5, 0.03
+const covered, jitterMargin, margin = 0.9, 0.5, 0.03
 
 // A clock says which of the server's ticks the client plays. It runs far enough ahead that inputs
 // arrive before their ticks, changes its pace gently to get there, and never runs backwards.

@@ -171,7 +171,7 @@ func (p *Predictor[I, S]) step() {
 
 // Another's last input is trusted for trustFor. Its floats then shrink, until at forgetAt it is the zero input.
 // A wrong guess that they did nothing is put right by a shorter way than a wrong guess that they went on.
-var trustFor, forgetAt = 0.1, 0.7 // seconds
+const trustFor, forgetAt = 0.1, 0.7 // seconds
 
 // guess sets what a member most likely presses in the present tick. The input starts as zero.
 func (p *Predictor[I, S]) guess(m *member[I, S], input *I) {

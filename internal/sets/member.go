@@ -53,8 +53,9 @@ func newMember[I, S any](s *Set[I, S], e ecs.Entity, state S, driven bool, valid
 }
 
 func (m *member[I, S]) beginLife() {
-	m.set.lives++
-	m.life = m.set.lives
+	lives := m.set.lives.Ensure(m.entity)
+	*lives++
+	m.life = *lives
 }
 
 // Driven implements core.Member.

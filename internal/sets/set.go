@@ -30,8 +30,8 @@ type Set[I, S any] struct {
 	index         int    // among the schema's inputs
 	horizon, hold uint64 // in ticks
 
-	members []*member[I, S] // in order of joining; those that have left stay until the next step
-	lives   uint32          // counts joins and teleports
+	members []*member[I, S]     // in order of joining; those that have left stay until the next step
+	lives   *core.Table[uint32] // each entity's joins and teleports; one count for all would tell of hidden ones
 	tick    step.Tick[I, S]
 	playing []*member[I, S] // those in the tick
 	warned  bool            // of a step that is not finite
@@ -45,7 +45,7 @@ type Set[I, S any] struct {
 // New adds an empty set to a room.
 func New[I, S any](room *core.Room, rules *setwire.Rules[I, S], index int) *Set[I, S] {
 	s := &Set[I, S]{
-		room: room, rules: rules, index: index, viewers: core.NewTable[viewer](room.World),
+		room: room, rules: rules, index: index, viewers: core.NewTable[viewer](room.World), lives: core.NewTable[uint32](room.World),
 		horizon: setwire.Horizon(room.Seat.TickRate, room.Seat.FramesPerSync), hold: setwire.Hold(room.Seat.TickRate),
 	}
 	room.Sets = append(room.Sets, s)
