@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/step"
@@ -203,4 +205,20 @@ func TestAGameThatAsksLateStillPredicts(t *testing.T) {
 	if state, ok := bot.Member(c.Entity(r.puck.Entity()), play); !ok || distance(state.Position, r.puck.Transform().Position) > 0.01 {
 		t.Errorf("it has %+v, %v", state, ok)
 	}
+}
+
+func TestARoomsOwnBotPlaysWithTheShortestLead(t *testing.T) {
+	r := openRink(t)
+	var disc *game.Scope
+	r.Game.OnJoin(func(p *game.Player) {
+		disc = r.Game.On(p.Spawn(0, ecs.With(components.At(0, 0, 0))))
+		play.Drive(disc, Disc{})
+	})
+	b := bot.Seat(r.Game, nil)
+	bot.PredictSet(&b.Client, play, func(*bot.Entity, Disc) Stick { return Stick{X: 1} })
+	r.Run(5 * time.Second)
+	if lead := b.Entity(disc.Entity()).DrawnTick() - float64(r.Game.Tick()); lead > 5 || len(r.touches) == 0 {
+		t.Errorf("it runs %v ticks ahead, and made %d touches", lead, len(r.touches))
+	}
+	r.blameless()
 }
