@@ -15,6 +15,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      # A template's packages are no API, so a pitch's three sizes may share a line.
+      - { path: cmd/umpire/templates, text: should have its own declaration }
 
 formatters:
   enable: [gofmt]

@@ -27,7 +27,7 @@ func newCommand() *cobra.Command {
 		Long: `Make a small, complete game in DIR, with a test and a README. It never overwrites a file.
 
 The game requires the version of Umpire that this command was built from.`,
-		Example:           "  umpire new mygame\n  umpire new mygame --template horde\n  umpire new mygame --local ~/src/umpire",
+		Example:           "  umpire new mygame\n  umpire new mygame --template kart\n  umpire new mygame --local ~/src/umpire",
 		Args:              oneArgument("a directory"),
 		ValidArgsFunction: completeDirectory,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { BUILD_PATIENCE, newProject, type Project, run, serve } from "./command.ts";
 import { centre, fingersOn, layoutFaults, PHONE } from "./layout.ts";
 import { openLink, underPrefix } from "./proxy.ts";
-import { launch, openPage, outwait, PATIENCE } from "./support.ts";
+import { DRAW_NOTHING, launch, openPage, outwait, PATIENCE } from "./support.ts";
 
 vi.setConfig({ testTimeout: BUILD_PATIENCE, hookTimeout: 2 * BUILD_PATIENCE });
 const patiently = { timeout: 2 * PATIENCE }; // WebGL is drawn in software
@@ -34,11 +34,6 @@ const COUNT_INSTANCES = `{
     mostInstances = Math.max(mostInstances, args[3]);
     draw.apply(this, args);
   };
-}`;
-
-/** Leaves the canvas blank. Drawing in software takes most of the time of a test that has no need of it. */
-const DRAW_NOTHING = `for (const name of ["clear", "drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"]) {
-  WebGL2RenderingContext.prototype[name] = () => {};
 }`;
 
 const start = async () => (await serve(game.dir, "./horde", "-addr", "localhost:0")).url;

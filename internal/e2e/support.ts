@@ -80,3 +80,8 @@ export async function startServer(pkg: string, args: string[], env: Record<strin
 export async function outwait(page: Page): Promise<void> {
   while (!(await page.getByRole("alertdialog").isVisible())) await page.clock.fastForward(10_000);
 }
+
+/** Leaves a WebGL canvas blank. Drawing in software takes most of the time of a test that has no need of it. */
+export const DRAW_NOTHING = `for (const name of ["clear", "drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"]) {
+  WebGL2RenderingContext.prototype[name] = () => {};
+}`;

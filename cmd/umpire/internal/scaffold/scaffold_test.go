@@ -70,3 +70,20 @@ func TestNothingIsWrittenIfAnyFileExists(t *testing.T) {
 		}
 	}
 }
+
+func TestKartIsUnder400LinesOfGo(t *testing.T) {
+	files, err := Options{Dir: "game", Template: "kart"}.files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := map[string]int{} // by directory, with comments and blank lines
+	for name, text := range files {
+		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			lines[filepath.Dir(name)] += strings.Count(text, "\n")
+		}
+	}
+	t.Log(lines)
+	if len(lines) != 2 || lines["."]+lines["rules"] >= 400 {
+		t.Errorf("the server and its rules have %v lines, and the docs promise under 400 in all", lines)
+	}
+}
