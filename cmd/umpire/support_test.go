@@ -90,7 +90,11 @@ func (s shell) start(name string, args ...string) served {
 		cancel()
 		_ = cmd.Wait() // it is killed
 	}
-	banner, _ := bufio.NewReader(stdout).ReadString('\n')
+	lines := bufio.NewReader(stdout)
+	banner, _ := lines.ReadString('\n')
+	if strings.HasPrefix(banner, "Data in ") { // a game with a store says that first
+		banner, _ = lines.ReadString('\n')
+	}
 	url, ok := strings.CutPrefix(strings.TrimSpace(banner), "Serving at ")
 	if !ok {
 		stop()
