@@ -11,7 +11,7 @@ func (c *Client) hello(o Options, resuming bool) (wire.Hello, error) {
 	hello := wire.Hello{
 		Protocol: wire.Version, Type: o.Type, Room: o.Room, Invite: o.Invite, Create: o.Create,
 		Private: o.Private, Filter: o.Filter, Spectate: o.Spectate, Token: o.Token, Options: o.Options, Progress: c.progress(),
-		Rejoin: o.Rejoin, Fresh: o.Fresh,
+		Rejoin: wire.Rejoin{Only: o.Rejoin}, Fresh: o.Fresh,
 	}
 	if !resuming {
 		hello.Guest, c.guestKey = o.GuestKey, o.GuestKey

@@ -43,9 +43,10 @@ type handle = directory.Handle
 
 // A store is the directory's calls, on one Redis.
 type store struct {
-	client   *redis.Client
-	listener *listener
-	auditGap time.Duration // between two checks of Redis's settings
+	client    *redis.Client
+	listener  *listener
+	questions *listener     // for the exchange, which must not wait behind a busy topic
+	auditGap  time.Duration // between two checks of Redis's settings
 
 	mu      sync.Mutex
 	serials map[string]int // of each node's last update
@@ -84,13 +85,14 @@ func Open(ctx context.Context, url string) (*Redis, error) {
 	if err := r.eval(ctx, "sweep", struct{}{}).Err(); refused(err) {
 		return nil, errors.Join(r.explain(err), r.client.Close())
 	}
-	r.listener = listen(r.client)
+	r.listener, r.questions = listen(r.client), listen(r.client)
 	return &Redis{directory.Share(r), r}, nil
 }
 
 // Close ends the connections to Redis. Stop the server first, so that it can leave the directory.
 func (r *Redis) Close() error {
 	r.store.listener.close()
+	r.store.questions.close()
 	return r.store.client.Close()
 }
 

@@ -10,6 +10,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -228,4 +229,19 @@ func TestANodeCannotCloseAnothersRoom(t *testing.T) {
 	if to, err := store.Locate(t.Context(), "match", ""); err != nil || to.Node.ID != "a" {
 		t.Errorf("the room is on %q: %v", to.Node.ID, err)
 	}
+}
+
+func TestQuestionsDoNotWaitBehindATopic(t *testing.T) {
+	t.Parallel()
+	shared := open(t, startRedis(t).Addr)
+	var behind, asked atomic.Bool
+	caughtUp := make(chan struct{})
+	defer shared.Subscribe("chat", func([]byte) {
+		behind.Store(true)
+		<-caughtUp
+	})()
+	defer shared.Subscribe("node:a", func([]byte) { asked.Store(true) })()
+	defer close(caughtUp)
+	eventually(t, "the chat falls behind", func() bool { return shared.Send(t.Context(), "chat", nil) == nil && behind.Load() })
+	eventually(t, "a question arrives", func() bool { return shared.Send(t.Context(), "node:a", nil) == nil && asked.Load() })
 }

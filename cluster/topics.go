@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/exchange"
 )
 
 const (
@@ -27,6 +28,12 @@ return redis.call('PUBLISH', ARGV[2], ARGV[3])`)
 
 // Send passes a message to the topic's subscribers, at most once each.
 func (r *store) Send(ctx context.Context, topic string, message []byte) error {
+	if exchange.Uses(topic) { // so that neither a game's topics nor other questions hold it up
+		if err := r.client.Publish(ctx, r.questions.channel(topic), message).Err(); err != nil {
+			return r.explain(err)
+		}
+		return nil
+	}
 	select {
 	case r.sending <- struct{}{}:
 		defer func() { <-r.sending }()
@@ -45,6 +52,9 @@ func (r *store) Send(ctx context.Context, topic string, message []byte) error {
 // keeps nothing for a subscriber, so those sent while it reconnects are lost.
 func (r *store) Subscribe(topic string, deliver func(message []byte)) (cancel func()) {
 	l := r.listener
+	if exchange.Uses(topic) {
+		l = r.questions
+	}
 	channel := l.channel(topic)
 	cancelHere := l.hub.Subscribe(channel, deliver)
 	l.count(channel, 1)

@@ -9,7 +9,7 @@ import { screen, Tab } from "./tab.ts";
 
 const AWAY = "ws://b.test/umpire";
 const offer = { type: "match", room: "m1", url: AWAY, ticket: "t1" };
-const [NOT_FOUND, KICKED, EXPIRED, MOVED] = [4003, 4006, 4015, 4019];
+const [NOT_FOUND, KICKED, UNAVAILABLE, EXPIRED, MOVED] = [4003, 4006, 4013, 4015, 4019];
 
 /** A page that follows moves under the status overlay. */
 class Page {
@@ -36,9 +36,7 @@ class Page {
     return this;
   }
 
-  /** Answers the look for a match to go back to, and then lets the page into a lobby. */
-  async start(): Promise<Line> {
-    await this.tab.end(NOT_FOUND);
+  start(): Promise<Line> {
     return this.accept({ type: "lobby" });
   }
 
@@ -52,6 +50,15 @@ class Page {
   async offer(line: Line, move = offer): Promise<void> {
     line.json(wire.NOTICE, { kind: "move", message: "", move });
     await this.tab.rig.wait(1);
+  }
+
+  /** Refuses the newest join, with an offer of another seat. */
+  async refuse(move = offer, code = MOVED): Promise<Line> {
+    const { line } = this;
+    await line.open();
+    line.json(wire.NOTICE, { kind: "move", message: "", move });
+    await this.close(line, code);
+    return line;
   }
 
   async close(line: Line, code: number): Promise<void> {
@@ -89,7 +96,7 @@ describe("a move", () => {
     await page.offer(lobby);
     await page.offer(lobby);
     const match = await page.accept();
-    expect([page.tab.rig.lines.length, match.url, page.types]).toEqual([3, AWAY, ["lobby"]]);
+    expect([page.tab.rig.lines.length, match.url, page.types]).toEqual([2, AWAY, ["lobby"]]);
     expect(match.hello).toMatchObject({ type: "match", move: "t1" });
     expect(match.hello).not.toHaveProperty("token");
 
@@ -126,7 +133,7 @@ describe("a move", () => {
     await page.tab.rig.wait(1000);
     await page.tab.end(EXPIRED);
     lobby.sync();
-    expect(page.tab.rig.lines.slice(2).map(({ hello }) => hello?.move)).toEqual(["t1", "t1"]);
+    expect(page.tab.rig.lines.slice(1).map(({ hello }) => hello?.move)).toEqual(["t1", "t1"]);
     expect([page.types, page.entered[0].status, screen.text]).toEqual([["lobby"], "connected", ""]);
     await page.close(lobby, KICKED);
     expect(screen.text).toBe(english.errors.kicked);
@@ -148,6 +155,26 @@ describe("a move", () => {
     await page.tab.end(4013);
     await page.accept({ type: "lobby" });
     expect([page.types, screen.text]).toEqual([["lobby", "lobby"], ""]);
+  });
+
+  it("goes back to the old room if the new one's refusal offers that", async () => {
+    const [page, lobby] = await inLobby();
+    await page.offer(lobby);
+    await page.close(lobby, MOVED);
+    await page.refuse({ ...offer, type: "lobby", ticket: "t2" }, UNAVAILABLE);
+    expect((await page.start()).hello).toMatchObject({ type: "lobby", move: "t2" });
+    expect([page.types, screen.text]).toEqual([["lobby", "lobby"], ""]);
+  });
+
+  it("stops trying for a seat once the room offers another", async () => {
+    const [page, lobby] = await inLobby();
+    await page.offer(lobby);
+    await page.tab.end(1006);
+    await page.offer(lobby, { ...offer, ticket: "t2" });
+    await page.accept();
+    await page.close(lobby, MOVED);
+    await page.tab.rig.wait(2000);
+    expect([page.tab.rig.lines.length, page.types]).toEqual([3, ["lobby", "match"]]);
   });
 
   it("reloads a page that was built for another version of the next room", async () => {
@@ -190,8 +217,25 @@ describe("a page that is reloaded", () => {
   });
 });
 
-it("finds the match that a player left on another device", async () => {
-  const page = await new Page(new Tab()).load({ token: "secret" });
-  expect((await page.accept()).hello).toMatchObject({ type: "match", rejoin: true, token: "secret" });
-  expect(page.types).toEqual(["match"]);
+describe("a player who may have left a match elsewhere", () => {
+  it.each([{}, { invite: "PARTY" }])("asks once, and takes the seat that is offered (%o)", async (options) => {
+    const page = await new Page(new Tab()).load({ token: "secret", ...options });
+    expect((await page.refuse()).hello).toMatchObject({ type: "lobby", rejoin: ["match"], ...options });
+    expect((await page.accept()).hello).toMatchObject({ type: "match", move: "t1" });
+    expect([page.types, page.tab.rig.lines.length]).toEqual([["match"], 2]);
+  });
+
+  it("starts afresh if that seat has gone meanwhile", async () => {
+    const page = await new Page(new Tab()).load();
+    await page.refuse();
+    await page.tab.end(NOT_FOUND);
+    expect((await page.start()).hello).not.toHaveProperty("rejoin");
+  });
+
+  it("does not risk the seat if its server cannot say", async () => {
+    const page = await new Page(new Tab()).load();
+    await page.refuse();
+    await page.tab.end(UNAVAILABLE);
+    expect([page.tab.rig.lines.length, screen.text]).toEqual([2, english.errors.unavailable]);
+  });
 });

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"sync"
 	"time"
 
 	"github.com/umpire/umpire/internal/exchange"
@@ -33,6 +32,9 @@ func (g *Gate) serveSeats() {
 			return false, errClaimed
 		}
 		err = g.Rooms.Yield(ctx, n)
+		if err == nil && n.Seat != "" && g.Rooms.HasSoleSeat(n.User) { // the newer of the two is here
+			g.doubt.Store(true)
+		}
 		if errors.Is(err, host.ErrPlaying) {
 			return true, nil
 		}
@@ -105,11 +107,15 @@ func (g *Gate) tryClaim(ctx context.Context, n rooms.Newcomer) (release func(), 
 		return nil, errClaimed
 	}
 	leave := g.Directory.Attend(n.User)
+	lapses := g.Directory.Lapses()
+	nodes, known := g.Directory.Elsewhere(ctx, n.User)
 	release = func() {
 		leave()
 		g.claims.Delete(n.User)
+		if !known || g.Directory.Lapses() != lapses {
+			g.doubt.Store(true)
+		}
 	}
-	nodes, _ := g.Directory.Elsewhere(ctx, n.User)
 	err = g.yieldElsewhere(ctx, nodes[n.User], n)
 	if err == nil {
 		err = g.Rooms.Yield(ctx, n)
@@ -134,46 +140,4 @@ func (g *Gate) yieldElsewhere(ctx context.Context, nodes []string, n rooms.Newco
 		}
 	}
 	return nil
-}
-
-// RecheckSeats ends the second seats that users got while servers could not reach each other, until ctx ends.
-// The server of the newer seat puts the question that its claim would have.
-func (g *Gate) RecheckSeats(ctx context.Context) {
-	if !g.Directory.Clustered() {
-		return
-	}
-	often := time.NewTicker(recheckEvery)
-	defer often.Stop()
-	for {
-		select {
-		case <-often.C:
-			g.recheckSeats(ctx)
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func (g *Gate) recheckSeats(ctx context.Context) {
-	seats := g.Rooms.SoleSeats()
-	if len(seats) == 0 {
-		return
-	}
-	users := make([]string, len(seats))
-	for i, seat := range seats {
-		users[i] = seat.User
-	}
-	nodes, _ := g.Directory.Elsewhere(ctx, users...)
-	var asking sync.WaitGroup
-	for _, seat := range seats {
-		if others := nodes[seat.User]; others != nil {
-			asking.Go(func() {
-				err := g.yieldElsewhere(ctx, others, seat)
-				if errors.Is(err, host.ErrPlaying) || errors.Is(err, rooms.ErrOtherTab) {
-					_ = g.Rooms.EndSeat(ctx, seat.User, seat.Seat, host.ErrPlaying) // it fails only as the server stops
-				}
-			})
-		}
-	}
-	asking.Wait()
 }

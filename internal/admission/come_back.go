@@ -24,21 +24,18 @@ func (g *Gate) wish(c *caller, roomType, build, room string) rooms.Wish {
 	h := &c.hello
 	return rooms.Wish{
 		User: c.user(), Type: roomType, Build: build, Room: room, Filter: h.Filter, Sole: g.oneSeat(roomType),
-		Spectator: h.Spectate, Fresh: !h.Rejoin && (h.Fresh || !c.namesRoom && (h.Create || h.Private)), Rejoin: h.Rejoin,
+		Spectator: h.Spectate, Fresh: !h.Rejoin.Only && (h.Fresh || !c.namesRoom && (h.Create || h.Private)), Rejoin: h.Rejoin.Only,
 	}
 }
 
 // comeBack gives a client the seat that its account has, on any server, if the join could have led
 // there. A full or locked room is no bar. Unless it reports done, the client needs a new seat.
 func (g *Gate) comeBack(ctx context.Context, c *caller, w rooms.Wish) (done bool, err error) {
-	found, complete := g.look(ctx, w)
-	for found.OtherTab {
-		if err := g.nextTab(ctx, c); err != nil {
-			return true, err
-		}
-		w.User = c.user()
-		found, complete = g.look(ctx, w)
+	found, complete, err := g.lookAsTab(ctx, c, w)
+	if err != nil {
+		return true, err
 	}
+	w.User = c.user()
 	if found.Room != "" && (!found.Shared || w.Rejoin) {
 		w.Room = found.Room
 		if _, here := g.Rooms.Find(w.Room, ""); here {
@@ -66,12 +63,29 @@ func (g *Gate) arriveBack(ctx context.Context, c *caller, kind *host.Type, room 
 	switch {
 	case g.Rooms.ComeBack(ctx, g.wish(c, kind.Name, kind.Build(), room), c.socket, c.client) == nil:
 		return true, nil
-	case c.hello.Rejoin:
+	case c.hello.Rejoin.Only:
 		return true, errNothingToRejoin
 	case c.namesRoom:
 		return false, nil
 	}
 	return true, g.match(ctx, c, &search{kind: kind, build: kind.Build(), redirected: true})
+}
+
+// lookAsTab is look, and makes a guest the first one that their key stands for who is not playing in another tab.
+func (g *Gate) lookAsTab(ctx context.Context, c *caller, w rooms.Wish) (found rooms.Finding, complete bool, err error) {
+	if c.guest.issued { // nobody has been this guest
+		return found, true, nil
+	}
+	for {
+		w.User = c.user()
+		found, complete = g.look(ctx, w)
+		if !found.OtherTab {
+			return found, complete, nil
+		}
+		if err := g.nextTab(ctx, c); err != nil {
+			return found, complete, err
+		}
+	}
 }
 
 // look asks each server that the user is on, and reports whether all of them could be heard.

@@ -12,7 +12,8 @@ import (
 // to the store's other users, so its server misses their news.
 type flaky struct {
 	directory.Memory
-	store atomic.Pointer[directory.Memory]
+	store   atomic.Pointer[directory.Memory]
+	lookups atomic.Int32 // of users
 }
 
 var errAway = errors.New("connection refused")
@@ -53,6 +54,7 @@ func (f *flaky) Bans(ctx context.Context, subjects []string) ([]directory.Ban, e
 }
 
 func (f *flaky) Presence(ctx context.Context, users []string) (map[string][]string, error) {
+	f.lookups.Add(1)
 	if store := f.store.Load(); store != nil {
 		return store.Presence(ctx, users)
 	}

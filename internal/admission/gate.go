@@ -9,6 +9,7 @@
 //	auth       the game's hook says who it is
 //	guest      with no account, it is the guest that its key stands for
 //	bans       it is not banned
+//	rejoin     if its account has a seat of another type that it lists, it is offered that and goes no further
 //	come_back  if its account has a seat that fits, it gets that and goes no further
 //	match      a room is found, and is passed over for the next if it refuses
 //	redirect   if that room is on another server, it is sent there with a ticket
@@ -22,6 +23,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -62,7 +64,8 @@ type Gate struct {
 	redirects  *limits.Quota
 	joins      *limits.JoinRate
 	tickets    usedTickets
-	claims     sync.Map // the users whose one seat a join here is settling
+	claims     sync.Map    // the users whose one seat a join here is settling
+	doubt      atomic.Bool // some user may have their one seat both here and on another server
 	staleHint  rate.Sometimes
 	hookLog    logLimit // of Auth's failures
 	originLog  logLimit

@@ -100,7 +100,7 @@ func (g *Gate) greet(c *caller) error {
 		return g.resume(ctx, c)
 	}
 	if c.hello.Move != "" {
-		return g.arrive(ctx, c)
+		return g.takeOffer(ctx, c)
 	}
 	return g.join(ctx, c)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
@@ -57,6 +58,9 @@ func parseHello(message []byte, l limits.Limits) (wire.Hello, error) {
 	}
 	if err := l.CheckOptions(hello.Options); err != nil {
 		return hello, err
+	}
+	if own := slices.Index(hello.Rejoin.Types, hello.Type); own >= 0 {
+		hello.Rejoin = wire.Rejoin{Only: true, Types: slices.Delete(hello.Rejoin.Types, own, own+1)}
 	}
 	return hello, nil
 }

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -33,7 +34,7 @@ func (g *Gate) join(ctx context.Context, c *caller) error {
 		return g.joinAsked(ctx, c)
 	}
 	// A lone server that drains only gives seats back. It spends no token on Auth unless it may have one to give.
-	if (c.hello.Rejoin || g.Rooms.AwaitsAnyone()) && g.joinAsked(ctx, c) == nil {
+	if (c.hello.Rejoin.Only || g.Rooms.AwaitsAnyone()) && g.joinAsked(ctx, c) == nil {
 		return nil
 	}
 	return host.ErrShutdown
@@ -64,6 +65,9 @@ func (g *Gate) joinAny(ctx context.Context, c *caller) error {
 	if err := g.signIn(ctx, c, kind.Name, build, nil); err != nil {
 		return err
 	}
+	if err := g.offerSeat(ctx, c, ""); err != nil {
+		return err
+	}
 	if done, err := g.comeBack(ctx, c, g.wish(c, kind.Name, build, "")); done {
 		return err
 	}
@@ -80,10 +84,16 @@ func (g *Gate) runsElsewhere(ctx context.Context, roomType, build string) bool {
 // joinNamed joins the one room that an id or an invite code names.
 func (g *Gate) joinNamed(ctx context.Context, c *caller) error {
 	to, err := g.locate(ctx, c.hello)
+	if errors.Is(err, rooms.ErrNoRoom) {
+		return cmp.Or(g.offerSeatInstead(ctx, c), err)
+	}
 	if err != nil {
 		return err
 	}
 	if err := g.signIn(ctx, c, to.Room.Type, to.Room.Build, nil); err != nil {
+		return err
+	}
+	if err := g.offerSeat(ctx, c, to.Room.ID); err != nil {
 		return err
 	}
 	if done, err := g.comeBack(ctx, c, g.wish(c, to.Room.Type, to.Room.Build, to.Room.ID)); done {

@@ -52,6 +52,14 @@ func (m *Member) Elsewhere(ctx context.Context, users ...string) (nodes map[stri
 	return nodes, true
 }
 
+// Lapses counts the times that this server was out of touch, so that others may have missed its users.
+func (m *Member) Lapses() uint64 {
+	if !m.Clustered() {
+		return 0
+	}
+	return m.publisher.lapses.Load()
+}
+
 // presence is the users on one server. The zero value has none.
 type presence struct {
 	counts  map[string]int  // of unfinished calls of Attend

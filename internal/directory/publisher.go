@@ -24,7 +24,9 @@ type publisher struct {
 	nameLost  func(room string)
 	log       *slog.Logger
 	woken     chan struct{}
-	down      atomic.Bool // the last update failed
+	down      atomic.Bool   // the last update failed
+	lapses    atomic.Uint64 // times that other servers may have missed this one
+	sent      time.Time     // when the last update began; publish owns it
 
 	mu      sync.Mutex // guards the rest
 	node    Node
@@ -120,7 +122,12 @@ func (p *publisher) publish() {
 }
 
 func (p *publisher) send(ctx context.Context) error {
+	last := p.sent
+	p.sent = time.Now()
 	err := p.directory.Publish(ctx, p.collect())
+	if err != nil || time.Since(last) > sharedLease { // as after a freeze
+		p.lapses.Add(1)
+	}
 	if taken, ok := errors.AsType[NamesTaken](err); ok {
 		for _, id := range taken {
 			p.nameLost(id)

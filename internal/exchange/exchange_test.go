@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -73,6 +74,34 @@ func TestErrorsAreTheSameHereAndOnAnotherServer(t *testing.T) {
 		}
 		if _, err := double.Ask(t.Context(), a, "dead", 2); !errors.Is(err, exchange.ErrNoAnswer) {
 			t.Errorf("a dead server failed with %v", err)
+		}
+	})
+}
+
+// A scale counts the bytes that pass.
+type scale struct {
+	directory.Hub
+	bytes atomic.Int64
+}
+
+func (s *scale) Send(ctx context.Context, topic string, message []byte) error {
+	s.bytes.Add(int64(len(message)))
+	return s.Hub.Send(ctx, topic, message)
+}
+
+func TestALongWaitDoesNotRepeatTheWholeQuestion(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const measure exchange.Method[string, int] = "measure"
+		bus, text := new(scale), strings.Repeat("x", 100_000)
+		a, b := exchange.New("a", bus), exchange.New("b", bus)
+		t.Cleanup(a.Start())
+		t.Cleanup(b.Start())
+		measure.Serve(b, func(_ context.Context, text string) (int, error) {
+			time.Sleep(20 * time.Second)
+			return len(text), nil
+		})
+		if got, err := measure.Ask(t.Context(), a, "b", text); got != len(text) || bus.bytes.Load() > 210_000 {
+			t.Errorf("the answer %d, %v took %d bytes", got, err, bus.bytes.Load())
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"strings"
 	"sync"
 	"time"
 )
@@ -30,6 +31,8 @@ type message struct {
 	Wait   time.Duration   `json:",omitempty"` // how much longer the asker will
 	Body   json.RawMessage `json:",omitempty"`
 	Error  *Error          `json:",omitempty"`
+	// Heard says, in place of an answer, that the method is running. The question is then repeated with no body.
+	Heard bool `json:",omitempty"`
 }
 
 func (x *Exchange) send(ctx context.Context, node string, m message) {
@@ -37,7 +40,12 @@ func (x *Exchange) send(ctx context.Context, node string, m message) {
 	_ = x.bus.Send(ctx, topic(node), data) // a loss is made good by asking again
 }
 
-func topic(node string) string { return "node:" + node }
+const topicPrefix = "node:"
+
+func topic(node string) string { return topicPrefix + node }
+
+// Uses reports whether a topic is the exchange's. Its messages need no order, and players are waiting for them.
+func Uses(topic string) bool { return strings.HasPrefix(topic, topicPrefix) }
 
 // askOther repeats a question until it is answered, since the bus may lose either.
 func (x *Exchange) askOther(ctx context.Context, node, method string, question []byte) ([]byte, error) {
@@ -47,18 +55,25 @@ func (x *Exchange) askOther(ctx context.Context, node, method string, question [
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	deadline, _ := ctx.Deadline()
-	id, answered := rand.Text(), make(chan message, 1)
+	id, answered := rand.Text(), make(chan message, 2)
 	x.waiting.Store(id, answered)
 	defer x.waiting.Delete(id)
+	asking, resend := message{ID: id, From: x.node, Method: method, Body: question}, time.After(0)
 	for {
-		x.send(ctx, node, message{ID: id, From: x.node, Method: method, Wait: time.Until(deadline), Body: question})
 		select {
+		case <-resend:
+			asking.Wait = time.Until(deadline)
+			x.send(ctx, node, asking)
+			resend = time.After(resendGap)
 		case m := <-answered:
-			if m.Error != nil {
+			switch {
+			case m.Heard:
+				asking.Body, asking.Heard = nil, true
+			case m.Error != nil:
 				return nil, m.Error
+			default:
+				return m.Body, nil
 			}
-			return m.Body, nil
-		case <-time.After(resendGap):
 		case <-ctx.Done():
 			return nil, ErrNoAnswer
 		}
@@ -97,20 +112,25 @@ func (l *listener) hear(ctx context.Context, data []byte) {
 		return
 	}
 	if m.Method == "" {
-		if answered, ok := l.exchange.waiting.LoadAndDelete(m.ID); ok {
-			answered.(chan message) <- m
+		if answered, ok := l.exchange.waiting.Load(m.ID); ok {
+			select {
+			case answered.(chan message) <- m:
+			default: // the asker will ask again
+			}
 		}
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch answer, seen := l.answers[m.ID]; {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, !seen && m.Heard:
 	case !seen:
 		l.answers[m.ID] = nil
 		l.running.Go(func() { l.serve(ctx, m) })
 	case answer != nil:
 		l.running.Go(func() { l.exchange.send(ctx, m.From, *answer) })
+	case !m.Heard:
+		l.running.Go(func() { l.exchange.send(ctx, m.From, message{ID: m.ID, Heard: true}) })
 	}
 }
 

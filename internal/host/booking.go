@@ -56,9 +56,10 @@ type Booking struct {
 	Options map[string]string
 	Claims  ticket.Claims
 	Guest   bool
-	Lasting bool // an account, or a guest who stays
-	Sole    bool // the old seat is the user's one seat
-	Back    bool // it leads back to the room that a failed move began in
+	Lasting bool     // an account, or a guest who stays
+	Via     []string // the last rooms that they have been in, ending with the old seat's
+	Sole    bool     // the old seat is the user's one seat
+	Back    bool     // it leads back to the room that a failed move began in
 }
 
 // An Order asks for a room, and for seats in it. Either all of them are for a move, or none is.

@@ -90,7 +90,7 @@ func (Unwatched) Ban(string, time.Duration) {}
 type CloseError struct {
 	Code     int    // one of wire's close codes
 	Reason   string // may be longer than a close frame holds
-	GameCode string // of the game's own refusal of a join: a game.Error's code, or that of umpire.Deny
+	GameCode string // of the game's own refusal of a join: a game.Error's code, or that of umpire.Deny or Plain
 	Cause    error  // that the room's Setup failed with; for server code, and never sent to a client
 }
 
@@ -108,6 +108,11 @@ var (
 // Errorf returns a CloseError with a formatted reason.
 func Errorf(code int, format string, args ...any) *CloseError {
 	return &CloseError{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Plain returns a CloseError whose reason is for the player, where the usual words for its code would mislead them.
+func Plain(code int, reason string) *CloseError {
+	return &CloseError{Code: code, Reason: reason, GameCode: wire.CloseName(code)}
 }
 
 // Explains reports whether the server ended a seat for a cause that its player should

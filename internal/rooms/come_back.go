@@ -29,6 +29,10 @@ type Wish struct {
 	Sole        bool // the type allows one seat
 	Fresh       bool // no seat will do
 	Rejoin      bool // nothing but a seat of theirs will do
+
+	// Among takes the place of Type, Build, Room and Filter: a seat of any of these types will do.
+	Among []string
+	From  string // with Among, a room that they must have been moved from, or ""
 }
 
 // A Finding is what a server has for a Wish.
@@ -56,10 +60,14 @@ func (f Finding) Add(other Finding) Finding {
 // fits reports whether the wish could have led to the seat. It needs Table.mu.
 func (s *seat) fits(w Wish) bool {
 	l := &s.room.listing
-	if w.Fresh || !s.holder.lasting || s.spectator != w.Spectator || l.Type != w.Type || l.Build != w.Build {
+	switch {
+	case w.Fresh || !s.holder.lasting || s.spectator != w.Spectator:
 		return false
-	}
-	if w.Room != "" {
+	case w.Among != nil:
+		return slices.Contains(w.Among, l.Type) && (w.From == "" || w.From != l.ID && slices.Contains(s.holder.via, w.From))
+	case l.Type != w.Type || l.Build != w.Build:
+		return false
+	case w.Room != "":
 		return w.Room == l.ID
 	}
 	for key, want := range w.Filter {

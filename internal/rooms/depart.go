@@ -3,6 +3,7 @@ package rooms
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
@@ -10,6 +11,9 @@ import (
 	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/wire"
 )
+
+// maxVia is how many of the rooms that a player came through their seat remembers.
+const maxVia = 8
 
 var errNameLost = host.Errorf(wire.CloseRoomClosed, "the room has opened again on another server")
 
@@ -34,7 +38,7 @@ func (t *Table) Vouch(order host.Order) (opener address.Client, err error) {
 		}
 		b.From.Node, b.From.Room = s.room.listing.Node, order.Room
 		b.User, b.Guest, b.Lasting, b.Claims = s.user, s.guest, s.holder.lasting, maps.Clone(s.claims)
-		b.Sole = s.sole()
+		b.Sole, b.Via = s.sole(), withRoom(s.holder.via, order.Room)
 		if payer == nil {
 			payer = s
 		}
@@ -46,6 +50,12 @@ func (t *Table) Vouch(order host.Order) (opener address.Client, err error) {
 		return opener, errMoverLeft
 	}
 	return address.Client{Shared: true}, nil
+}
+
+// withRoom returns a copy of a player's last rooms, which ends with one more.
+func withRoom(via []string, room string) []string {
+	via = append(slices.DeleteFunc(slices.Clone(via), func(id string) bool { return id == room }), room)
+	return via[max(len(via)-maxVia, 0):]
 }
 
 // TakeBack holds a seat for a player in the room that they left, for a move that then failed. Its

@@ -27,7 +27,7 @@ var ErrGathered = host.Errorf(wire.CloseExpired, "the ticket has been used")
 var (
 	errNoMove    = host.Errorf(wire.CloseExpired, "the move is over")
 	errNoShow    = host.Errorf(wire.CloseTimeout, "a player did not reach the room in time")
-	errSlowStore = host.Errorf(wire.CloseUnavailable, "saved progress cannot be reached now; try again later")
+	errSlowStore = host.Plain(wire.CloseUnavailable, "Your saved progress cannot be reached now. Try again later.")
 	errMoverLeft = host.Errorf(wire.CloseLeft, "a player has left")
 	errCalledOff = host.Errorf(wire.CloseExpired, "the move was called off")
 	errOvertaken = host.Errorf(wire.CloseReplaced, "the ticket was used on another connection")

@@ -18,6 +18,7 @@ var ErrOtherTab = &exchange.Error{Code: "other tab", Message: "the guest is play
 type holder struct {
 	lasting bool
 	filter  map[string]string
+	via     []string // the last rooms that the user was moved through, oldest first
 	since   time.Time
 	ended   chan struct{}
 	leave   func() // closes ended, and tells the directory
@@ -28,7 +29,11 @@ func (t *Table) newHolder(a Arrival) holder {
 	if a.Lasting {
 		leave = t.config.Directory.Attend(a.Join.User)
 	}
-	return holder{lasting: a.Lasting, filter: a.Filter, since: time.Now(), ended: ended, leave: func() {
+	var via []string
+	if a.Mover != nil {
+		via = a.Mover.Via
+	}
+	return holder{lasting: a.Lasting, filter: a.Filter, via: via, since: time.Now(), ended: ended, leave: func() {
 		leave()
 		close(ended)
 	}}
@@ -115,6 +120,13 @@ func (s *seat) evict(ctx context.Context, why *host.CloseError) error {
 	case <-ctx.Done():
 		return ErrStuck
 	}
+}
+
+// HasSoleSeat reports whether a user's one seat is on this server.
+func (t *Table) HasSoleSeat(user string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.users[user], (*seat).sole)
 }
 
 // SoleSeats returns the seats that are each their user's one seat.

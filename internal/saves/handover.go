@@ -19,7 +19,7 @@ const (
 	silenceTime = renewGap + 250*time.Millisecond
 )
 
-var errTaken = host.Errorf(wire.CloseReplaced, "this account's saved progress was taken over elsewhere, or deleted")
+var errTaken = host.Plain(wire.CloseReplaced, "Your saved progress was taken over elsewhere, or deleted.")
 
 // Passing reports whether a load that failed for a reason may succeed in a moment.
 func Passing(why *host.CloseError) bool { return why == errDown || why == errBehind || why == errInUse }

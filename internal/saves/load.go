@@ -16,12 +16,12 @@ import (
 
 // Why a join is refused. Each leaves the save as it is.
 var (
-	errDown     = host.Errorf(wire.CloseUnavailable, "saved progress cannot be reached now; try again later")
-	errBehind   = host.Errorf(wire.CloseUnavailable, "the server is behind with saving; try again later")
-	errInUse    = host.Errorf(wire.CloseUnavailable, "saved progress is still in use elsewhere; try again later")
-	errNewer    = host.Errorf(wire.CloseUnavailable, "saved progress is from a newer version of the game than this server's; try again later")
-	errBroken   = host.Errorf(wire.CloseUnavailable, "saved progress could not be read; it has been left as it is")
-	errTooLarge = host.Errorf(wire.CloseLimit, "saved progress is too large to load; it has been left as it is")
+	errDown     = host.Plain(wire.CloseUnavailable, "Your saved progress cannot be reached now. Try again later.")
+	errBehind   = host.Plain(wire.CloseUnavailable, "The server is behind with saving. Try again later.")
+	errInUse    = host.Plain(wire.CloseUnavailable, "Your saved progress is still in use elsewhere. Try again later.")
+	errNewer    = host.Plain(wire.CloseUnavailable, "Your saved progress is from a newer version of the game. Try again later.")
+	errBroken   = host.Plain(wire.CloseUnavailable, "Your saved progress could not be read. It has been left as it is.")
+	errTooLarge = host.Plain(wire.CloseLimit, "Your saved progress is too large to load. It has been left as it is.")
 	// ErrClosed says that the room closed during the load.
 	ErrClosed = host.Errorf(wire.CloseRoomClosed, "the room has closed")
 )

@@ -30,12 +30,35 @@ type Hello struct {
 	Private  bool              `json:"private,omitempty"` // with Create
 	Filter   map[string]string `json:"filter,omitempty"`  // metadata to match, or to give a new room
 	Spectate bool              `json:"spectate,omitempty"`
-	Rejoin   bool              `json:"rejoin,omitempty"`  // take back a seat that the account has, and no other
+	Rejoin   Rejoin            `json:"rejoin,omitzero"`
 	Fresh    bool              `json:"fresh,omitempty"`   // take back none
 	Token    string            `json:"token,omitempty"`   // for the server's auth hook
 	Guest    string            `json:"guest,omitempty"`   // the key from an earlier welcome; not with Resume
 	Options  map[string]string `json:"options,omitempty"` // for the game
 	Progress                   // with Resume
+}
+
+// Rejoin asks for a seat that the account has. In JSON it is true for Only, or else the list, in which
+// the hello's own type stands for Only.
+type Rejoin struct {
+	Only  bool     // take back one of the hello's type, and no new one
+	Types []string // offer one of these types instead, if there is any
+}
+
+// MarshalJSON implements json.Marshaler.
+func (r Rejoin) MarshalJSON() ([]byte, error) {
+	if r.Only {
+		return json.Marshal(true)
+	}
+	return json.Marshal(r.Types)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (r *Rejoin) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' {
+		return json.Unmarshal(data, &r.Types)
+	}
+	return json.Unmarshal(data, &r.Only)
 }
 
 // Progress is how far a resuming client had got.

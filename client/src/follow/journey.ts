@@ -6,11 +6,13 @@ import type { Room } from "../room.ts";
 import { ONWARD, type Onward } from "./onward.ts";
 import { Trail } from "./trail.ts";
 
-/** A server holds a move's seats for this long, so a second link that fails is tried again until then. */
-const MOVE_MS = 10_000;
+/** A server waits 10 s for a move's players and 15 s for their saves, so a second link that is lost is tried for this long. */
+const MOVE_MS = 30_000;
 const RETRY_MS = 1000;
 /** How long the old room has to send its last sync and close, once the new one is joined. */
 const LINGER_MS = 2000;
+/** Why a seat that the player was said to have is none for this page. */
+const NO_SEAT = ["not-found", "incompatible"];
 /** Why a player must not be taken to some other room in place of the one that refused. */
 const FINAL = ["kicked", "banned", "left"];
 
@@ -25,6 +27,15 @@ interface Stay {
   /** One that came before the game had the room. */
   early?: Move;
   onOffer?: (move: Move) => void;
+}
+
+/** Says that a server refused a join, and offered another seat. */
+class Offered {
+  readonly move: Move;
+
+  constructor(move: Move) {
+    this.move = move;
+  }
 }
 
 const codeOf = (error: unknown) => (error as UmpireError | undefined)?.code ?? "";
@@ -53,30 +64,35 @@ export class Journey {
         if (FINAL.includes(codeOf(error))) throw error;
       }
     }
-    return this.#settle((await this.#rejoin()) ?? (await this.#start(this.#options)));
+    return this.#settle(await this.#restart(this.#options));
   }
 
-  /** Looks for a seat that the player left in another tab or on another device. Starting anew might end it. */
-  async #rejoin(): Promise<Stay | undefined> {
-    const { room, invite, create, resume } = this.#options;
-    if ((room ?? invite) !== undefined || create || this.#options.private || resume === false) return undefined;
-    for (const type of Object.keys(this.#joins).slice(1)) {
-      try {
-        return await this.#join(type, { ...this.#options, filter: undefined, rejoin: true });
-      } catch (error) {
-        if ([...FINAL, "unreachable"].includes(codeOf(error))) throw error;
-      }
+  /** Starts, unless the player has a seat from another tab or device, which starting might end. */
+  async #restart(options: JoinOptions): Promise<Stay> {
+    const { create, resume, token, signal } = options;
+    const fresh = create || options.private || resume === false;
+    try {
+      return await this.#start(options, fresh ? [] : Object.keys(this.#joins).slice(1));
+    } catch (error) {
+      if (!(error instanceof Offered)) throw error;
+      // The token is needed again only if the ticket could not carry the player's claims.
+      return this.#take(error.move, signal, token).catch((refusal) => {
+        if (!NO_SEAT.includes(codeOf(refusal))) throw refusal;
+        return this.#start(options, []);
+      });
     }
-    return undefined;
   }
 
-  /** Joins a room of the first type. An id or an invite may be of any. */
-  async #start(options: JoinOptions): Promise<Stay> {
+  /** Joins a room of the first type, or is offered a seat of a later one. An id or an invite may be of any. */
+  async #start(options: JoinOptions, later: string[]): Promise<Stay> {
     const types = Object.keys(this.#joins);
     let failure: unknown;
     for (const type of options.room || options.invite ? types : types.slice(0, 1)) {
+      // The core passes the list on as it is. With the join's own type in it, no new seat is taken.
+      const listed = later.filter((other) => other !== type).concat(options.rejoin ? type : []);
+      const rejoin = listed.length ? (listed as never) : undefined;
       try {
-        return await this.#join(type, options);
+        return await this.#join(type, { ...options, rejoin });
       } catch (error) {
         if (codeOf(error) !== "not-found") throw error;
         failure ??= error;
@@ -85,10 +101,17 @@ export class Journey {
     throw failure;
   }
 
-  /** Takes the seat of a move, or takes it back. The server knows who the player is. */
-  #take(move: Move, signal: AbortSignal | undefined): Promise<Stay> {
+  /** Takes the seat of a move, or takes it back, or else the one that its refusal offers. The server knows who the player is. */
+  async #take(move: Move, signal: AbortSignal | undefined, token?: JoinOptions["token"]): Promise<Stay> {
     const { resume, immediate, socket, now, guestStorage } = this.#options;
-    return this.#join(move.type, { resume, immediate, socket, now, guestStorage, signal, room: move.room, move });
+    const options = { resume, immediate, socket, now, guestStorage, signal, token };
+    try {
+      return await this.#join(move.type, { ...options, room: move.room, move });
+    } catch (error) {
+      if (!(error instanceof Offered)) throw error;
+      this.#trail.offer(error.move);
+      return this.#take(error.move, signal);
+    }
   }
 
   async #join(type: string, options: JoinOptions): Promise<Stay> {
@@ -97,7 +120,13 @@ export class Journey {
       if (stay.onOffer) stay.onOffer(move);
       else stay.early = move;
     };
-    stay.room = await this.#joins[type]({ ...options, type, onOffer });
+    try {
+      stay.room = await this.#joins[type]({ ...options, type, onOffer });
+    } catch (error) {
+      const { early } = stay;
+      const followed = early && Object.hasOwn(this.#joins, early.type) && !FINAL.includes(codeOf(error));
+      throw followed ? new Offered(early) : error;
+    }
     return stay;
   }
 
@@ -106,6 +135,7 @@ export class Journey {
     const { room } = stay;
     const onward: Onward = {};
     let ticket: string | undefined;
+    let overtaken = new AbortController();
     Object.defineProperty(room, ONWARD, { value: onward });
     this.#trail.arrive(room, stay.move);
     room.onStatus((status, error) => {
@@ -120,7 +150,9 @@ export class Journey {
       }
       ticket = move.ticket;
       this.#trail.offer(move);
-      const next = this.#cross(room, move).then((there) => this.#settle(there));
+      overtaken.abort(); // A room offers another move only once the last is over.
+      overtaken = new AbortController();
+      const next = this.#cross(room, move, overtaken).then((there) => this.#settle(there));
       next.catch((error) => {
         if (onward.next !== next) return;
         onward.next = ticket = undefined;
@@ -137,8 +169,7 @@ export class Journey {
   }
 
   /** Joins the next room while the game plays on in the old one, and resolves once that has closed. */
-  async #cross(old: Room, move: Move): Promise<Stay> {
-    const left = new AbortController();
+  async #cross(old: Room, move: Move, left: AbortController): Promise<Stay> {
     const unsubscribe = old.onStatus((_, error) => codeOf(error) === "left" && left.abort());
     try {
       const stay = await this.#persist(move, left.signal);
@@ -151,9 +182,9 @@ export class Journey {
       old.leave();
       return stay;
     } catch (error) {
-      if (codeOf(old.error) !== "moved" || FINAL.includes(codeOf(error))) throw error;
+      if (codeOf(old.error) !== "moved" || left.signal.aborted || FINAL.includes(codeOf(error))) throw error;
       console.error(error); // The old seat has made way for a new one that then failed.
-      return this.#start({ ...this.#options, signal: undefined });
+      return this.#restart({ ...this.#options, signal: undefined });
     } finally {
       unsubscribe();
     }

@@ -7,7 +7,7 @@ export const english = {
   drain: "The server will restart soon.",
 
   // Around a deploy.
-  restarting: "The server is restarting. The game will go on when it is back.",
+  restarting: "The server is restarting. You can play again when it is back.",
   updating: "The game has been updated. Reloading…",
   incompatible: "This page is out of date, and reloading did not help. Try again in a few minutes.",
   restarted: "The server has restarted, and your room has gone.",
