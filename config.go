@@ -153,6 +153,12 @@ type Limits struct {
 	// GuestBan is the longest that a guest's ban lasts. It keeps out every new
 	// guest at that address, so it is kept short. Default 1 hour.
 	GuestBan time.Duration
+
+	// GuestsPerDay bounds the new guests from one address who join types that have saves or leaderboards, since each may
+	// add rows. One who has any is never refused. Loopback is free of it as of PerAddress. Default 2,048.
+	GuestsPerDay int
+	// GuestIdle is how long after their last play a guest's saves, scores and ban are removed. Default 365 days.
+	GuestIdle time.Duration
 }
 
 // withDefaults checks the settings that are not Limits or about proxies, and

@@ -113,10 +113,11 @@ func (s *Server) assemble(types rooms.Types) {
 	}, directory.Of(s.config.Directory), log)
 	if s.store.Store != nil {
 		s.saves = saves.New(saves.Config{Store: s.store.Store, Exchange: s.directory.Exchange(), Log: log})
+		s.saves.Boards.Serve(s.directory.Exchange())
 	}
 	s.rooms = rooms.New(rooms.Config{
 		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
-		Directory: s.directory, Saves: s.saves, Scores: s.store.scores, Inspector: s.inspector, Log: log,
+		Directory: s.directory, Saves: s.saves, Inspector: s.inspector, Log: log,
 	})
 	s.travel = travel.New(types, s.rooms, s.directory)
 	s.queue = queue.New(queue.Config{Exchange: s.directory.Exchange(), Directory: s.directory, Log: log})
@@ -124,7 +125,7 @@ func (s *Server) assemble(types rooms.Types) {
 	s.bans = &admission.Bans{Directory: s.directory, Rooms: s.rooms, GuestBan: s.limits.GuestBan, Log: log}
 	s.gate = admission.New(admission.Config{
 		Auth: s.config.Auth.forGate(), Types: types, Limits: s.limits, Upgrader: s.upgrader, Addresses: s.addresses,
-		Rooms: s.rooms, Saves: s.saves, Bans: s.bans, Store: s.store.Store, Directory: s.directory, Inspector: s.inspector, Log: log,
+		Rooms: s.rooms, Saves: s.saves, Bans: s.bans, Directory: s.directory, Inspector: s.inspector, Log: log,
 	})
 }
 

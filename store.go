@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/admission"
-	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/storage"
@@ -21,15 +20,14 @@ const addAStore = `the server has no database: add Store: store.At("data/game.db
 
 var errNoStore = errors.New("umpire: " + addAStore)
 
-// A database is a server's store, with the queues of scores and bans that wait for it. It is zero if the game has none.
+// A database is a server's store, with the queue of bans that wait for it. It is zero if the game has none.
 type database struct {
 	storage.Opened
-	scores *boards.Keeper
-	bans   *admission.KeptBans
+	bans *admission.KeptBans
 
-	stopQueues []func(context.Context) error
-	patience   context.Context // for the queues; the first Shutdown to run out of time ends it
-	giveUp     context.CancelFunc
+	stopBans func(context.Context) error // nil until it has started
+	patience context.Context             // for the bans; the first Shutdown to run out of time ends it
+	giveUp   context.CancelFunc
 }
 
 // openStore opens the game's store, if it has one.
@@ -48,7 +46,7 @@ func (s *Server) openStore(types rooms.Types) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	opened, err := storage.Open(ctx, c.Store, storage.Options{Location: c.data.location, Clustered: c.Directory != nil, Log: c.Log})
+	opened, err := storage.Open(ctx, c.Store, storage.Options{Location: c.data.location, Clustered: c.Directory != nil, GuestIdle: s.limits.GuestIdle, Log: c.Log})
 	if err != nil {
 		return fmt.Errorf("umpire: %w", err)
 	}
@@ -56,38 +54,37 @@ func (s *Server) openStore(types rooms.Types) error {
 	if err != nil {
 		return errors.Join(fmt.Errorf("umpire: the database at %s: %w", opened.Where, err), opened.Close())
 	}
-	s.store = database{Opened: opened, scores: boards.New(opened, c.Log), bans: bans}
+	s.store = database{Opened: opened, bans: bans}
 	s.store.patience, s.store.giveUp = context.WithCancel(context.Background())
 	return nil
 }
 
-// start begins to write scores and bans. It comes before the member's own start.
+// start begins to write bans. It comes before the member's own start.
 func (d *database) start(member *directory.Member) {
 	if d.Store != nil {
-		d.scores.Serve(member.Exchange())
-		d.stopQueues = append(d.stopQueues, d.scores.Start(), d.bans.Start(member))
+		d.stopBans = d.bans.Start(member)
 	}
 }
 
-// close gives the scores and bans that wait until ctx ends, and at least until a time.
+// close gives the bans that wait until ctx ends, and at least until a time.
 func (d *database) close(ctx context.Context, least time.Time) (err error) {
 	if d.Store == nil {
 		return nil
 	}
 	defer d.giveUp()
 	defer time.AfterFunc(time.Until(least), func() { context.AfterFunc(ctx, d.giveUp) }).Stop()
-	for _, stop := range d.stopQueues {
-		err = errors.Join(err, stop(d.patience))
+	if d.stopBans != nil {
+		err = d.stopBans(d.patience)
 	}
 	return errors.Join(err, d.Close())
 }
 
-// flush stores the scores that wait, so that an operator's call covers them.
-func (d *database) flush(ctx context.Context) error {
-	if d.Store == nil {
+// awaitScores waits for those on their way to the store, so that a call from outside any room covers them.
+func (s *Server) awaitScores(ctx context.Context) error {
+	if s.saves == nil {
 		return errNoStore
 	}
-	return d.scores.Flush(ctx)
+	return s.saves.AwaitScores(ctx)
 }
 
 func (s *Server) onBan(ban directory.Ban) {
@@ -103,7 +100,7 @@ func (s *Server) StoreLocation() string { return s.store.Where }
 // ExportAccount returns all that the store has about an account or a guest, as JSON: their saves as
 // last written, their standings, and any ban.
 func (s *Server) ExportAccount(ctx context.Context, user string) (json.RawMessage, error) {
-	if err := s.store.flush(ctx); err != nil {
+	if err := s.awaitScores(ctx); err != nil {
 		return nil, err
 	}
 	export, err := s.store.Export(ctx, user)
@@ -116,15 +113,16 @@ func (s *Server) ExportAccount(ctx context.Context, user string) (json.RawMessag
 // DeleteAccount removes an account's or a guest's saves and scores. A ban stays. If a seat on any
 // server holds their saves, it ends within seconds, and nothing that it had is written back.
 func (s *Server) DeleteAccount(ctx context.Context, user string) error {
-	if err := s.store.flush(ctx); err != nil {
+	if err := s.awaitScores(ctx); err != nil {
 		return err
 	}
+	defer s.saves.Boards.Forget()
 	return s.store.Delete(ctx, user)
 }
 
 // Backup copies one moment of a SQLite store to a new file, while the game goes on. For Postgres, use pg_dump.
 func (s *Server) Backup(ctx context.Context, path string) error {
-	if err := s.store.flush(ctx); err != nil {
+	if err := s.awaitScores(ctx); err != nil {
 		return err
 	}
 	return s.store.Backup(ctx, path)

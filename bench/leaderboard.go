@@ -93,10 +93,10 @@ func fillBoard(ctx context.Context, source umpire.Store, rows int, random *rand.
 		var batch []storage.Score
 		for len(batch) < 10_000 && len(scores) < rows {
 			user, value := strconv.Itoa(len(scores)), random.IntN([]int{10, 100_000, 1 << 28}[len(scores)%3])
-			batch = append(batch, storage.Score{Board: storage.Board{Name: "points"}, User: user, Name: "Player " + user, ID: "1", Value: int64(value), At: time.Now()})
+			batch = append(batch, storage.Score{Board: storage.Board{Name: "points"}, User: user, Name: "Player " + user, Value: int64(value), At: time.Now()})
 			scores = append(scores, value)
 		}
-		if err := db.Submit(ctx, batch); err != nil {
+		if err := db.Write(ctx, storage.Batch{Scores: batch}); err != nil {
 			return nil, err
 		}
 	}

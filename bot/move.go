@@ -43,9 +43,10 @@ func (c *Client) announceMove() {
 
 // A secondLink is a Conn's way to a seat that it was offered.
 type secondLink struct {
-	offer  wire.Move // that it began with
-	cancel context.CancelFunc
-	done   chan struct{} // closed when it has a welcome or has failed, after which the rest is the Conn's
+	offer    wire.Move // that it began with
+	guestKey string
+	cancel   context.CancelFunc
+	done     chan struct{} // closed when it has a welcome or has failed, after which the rest is the Conn's
 
 	*crossing.Crossing
 	url    string
@@ -60,7 +61,7 @@ func (c *Conn) cross(offer wire.Move) {
 	}
 	c.stopCrossing()
 	ctx, cancel := context.WithCancel(context.Background())
-	x := &secondLink{offer: offer, cancel: cancel, done: make(chan struct{}), Crossing: crossing.New(offer, time.Since(c.started))}
+	x := &secondLink{offer: offer, guestKey: c.guestKey, cancel: cancel, done: make(chan struct{}), Crossing: crossing.New(offer, time.Since(c.started))}
 	c.crossing, c.offered, c.stranded = x, &offer, nil
 	go func() {
 		defer close(x.done)
@@ -76,11 +77,13 @@ func (c *Conn) cross(offer wire.Move) {
 
 // try opens one link, and reports whether another is due. It uses only what never changes in the Conn.
 func (x *secondLink) try(ctx context.Context, c *Conn) (again bool) {
+	hello := x.Offer.Hello()
+	hello.Guest = x.guestKey // for an account whose sign-in no room with saves has settled yet
 	var s *socket
 	var err error
 	x.url, err = c.resolve(x.Offer.URL)
 	if err == nil {
-		s, err = c.dial(ctx, x.url, x.Offer.Hello())
+		s, err = c.dial(ctx, x.url, hello)
 	}
 	if err != nil {
 		return x.Lose(wire.CloseLost, err.Error(), time.Since(c.started))

@@ -59,7 +59,9 @@ func (r *Room) OpenRoom(to Destination, then func(RoomInfo, error)) { r.Reserve(
 // A room that a player's call makes counts against their address's limits.
 func (r *Room) Reserve(to Destination, seats []Reservation, then func(RoomInfo, error)) {
 	order, err := newOrder(to, seats)
+	done := r.keepCallersSaves()
 	r.book(order, err, func(booked host.Booked, err error) {
+		done()
 		if then != nil {
 			then(infoOf(booked), err)
 		} else if err != nil {

@@ -26,6 +26,9 @@ func notify[T any](list *core.List[func(T)], value T) {
 type Applicant struct {
 	// User is the account that the server's auth hook found, or a guest's id.
 	User string
+	// FormerUsers has the User of each guest who became this account by signing in. Nobody has those ids again,
+	// so what the game filed under one is this account's. It is set in types that list Saves or Leaderboards.
+	FormerUsers []string
 	// Claims is whatever else the auth hook returned.
 	Claims map[string]any
 	// Options is what the client sent with its join. It is unchecked.

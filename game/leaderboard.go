@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/storage"
@@ -48,8 +47,8 @@ type Score struct {
 	Name string
 	// Value is within ±2^53. Give a time in milliseconds.
 	Value int
-	// ID names the result, as a match's id does. For a week the board ignores another from that
-	// user with the same ID, so the game may submit it again. The server's own retries need none.
+	// ID names the result, as a match's id does. For a week, or that user's next 1,000 IDs, the board
+	// ignores another of theirs with the same ID, so the game may submit it again. The server's own retries need none.
 	ID string
 }
 
@@ -107,21 +106,28 @@ func (b *Leaderboard) Previous() *Leaderboard {
 	return &previous
 }
 
-// Submit counts a score, once. The score waits in the server's queue for as long as the database is
-// down, and outlives the room. One for a room's own bot, whose User starts with "bot:", is ignored.
+// Submit counts a score, once, in the same transaction as this tick's changes to saves. It waits
+// with them for as long as the database is down. One for a room's own bot, whose User starts with "bot:", is ignored.
 //
-// Then may be nil. It gets nil when the score is stored, or an error if it never will be, as when the queue is full.
+// Then, unless nil, is as for [Room.Commit], or gets the reason why no database could take the score.
 func (b *Leaderboard) Submit(r *Room, score Score, then func(error)) {
 	b.mustBeListed(r)
-	ticket, err := r.host.Scores.Add(b.spec, boards.Score(score))
-	if then == nil {
+	s, submission := &r.saves, boards.Submission{Spec: b.spec, Score: boards.Score(score)}
+	if err := submission.Check(); err != nil {
+		s.logDropped("a score was refused", b.spec.Name, err)
+		if then != nil {
+			finish := r.chargeWork()
+			r.Post(func() { finish(func() { then(err) }) })
+		}
 		return
 	}
-	finish := r.chargeWork()
-	r.scores.await(r, ticket, func() { finish(func() { then(boardError(err)) }) })
+	if !submission.Ignored() {
+		s.entry.Scores, s.scored = append(s.entry.Scores, submission), s.entry.Serial+1
+	}
+	r.Commit(then)
 }
 
-// Top reads the first n standings, and at most 1,000. They include all that this server has submitted.
+// Top reads the first n standings, and at most 1,000. They include all that this room has submitted, and may be a second behind other servers.
 func (b *Leaderboard) Top(r *Room, n int, then func([]Standing, error)) {
 	b.read(r, boards.Query{N: n}, then)
 }
@@ -134,7 +140,33 @@ func (b *Leaderboard) Around(r *Room, user string, n int, then func([]Standing, 
 func (b *Leaderboard) read(r *Room, q boards.Query, then func([]Standing, error)) {
 	b.mustBeListed(r)
 	q.Spec = b.spec
-	ask(r, boards.Read, q, func(entries []boards.Entry, err error) { then(standings(entries, err)) })
+	send := func() {
+		done := r.keepCallersSaves()
+		ask(r, boards.Read, q, func(entries []boards.Entry, err error) {
+			done()
+			then(standings(entries, err))
+		})
+	}
+	if r.saves.scored <= r.saves.stored {
+		send()
+		return
+	}
+	answered := false
+	giveUp := func() {
+		answered = true
+		then(standings(nil, boards.ErrUnavailable))
+	}
+	timeout := r.After(boards.Timeout, giveUp)
+	r.Commit(func(err error) {
+		timeout.Stop()
+		switch {
+		case answered:
+		case err != nil:
+			giveUp()
+		default:
+			send()
+		}
+	})
 }
 
 func standings(entries []boards.Entry, err error) ([]Standing, error) {
@@ -170,42 +202,4 @@ func (t *Type) checkLeaderboards() error {
 		declared[b.spec.Name] = b.root
 	}
 	return nil
-}
-
-// awaitPause is how often a room asks after its scores while the database is down.
-const awaitPause = time.Second
-
-// awaitedScores are a room's submissions whose callbacks have yet to run, oldest first. One question at a time is out for them all.
-type awaitedScores []awaitedScore
-
-type awaitedScore struct {
-	ticket boards.Ticket // 0 if it was never queued
-	done   func()
-}
-
-func (a *awaitedScores) await(r *Room, ticket boards.Ticket, done func()) {
-	*a = append(*a, awaitedScore{ticket, done})
-	if len(*a) == 1 {
-		a.ask(r)
-	}
-}
-
-func (a *awaitedScores) ask(r *Room) {
-	ask(r, boards.Await, (*a)[0].ticket, func(stored boards.Ticket, _ error) { // with an error, none is known to be stored
-		var due []awaitedScore
-		*a = slices.DeleteFunc(*a, func(s awaitedScore) bool {
-			if s.ticket <= stored {
-				due = append(due, s)
-			}
-			return s.ticket <= stored
-		})
-		if len(due) == 0 {
-			r.After(awaitPause, func() { a.ask(r) })
-		} else if len(*a) > 0 {
-			a.ask(r)
-		}
-		for _, s := range due {
-			s.done()
-		}
-	})
 }

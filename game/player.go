@@ -20,6 +20,7 @@ type Player struct {
 	core      *core.Player
 	left      bool
 	saves     []saveSlot
+	awaited   int   // callbacks that their acts began, and that their saves stay for
 	move      *move // that is under way, or nil
 	suspicion suspicion
 	caller    caller

@@ -31,8 +31,6 @@ type Room struct {
 	failed    bool
 	failure   *host.CloseError // of Setup
 
-	scores awaitedScores
-
 	draining  bool
 	drainEnds time.Duration // in the room's time
 	random    *rand.Rand
@@ -167,10 +165,13 @@ func (r *Room) Post(f func()) { r.host.Post(f) }
 // The context outlives the room, so that a save from OnLeave can finish. It ends
 // at the deadline of the server's Shutdown, which waits for the work.
 func (r *Room) Go(work func(context.Context) (then func())) {
-	finish := r.chargeWork()
+	finish, done := r.chargeWork(), r.keepCallersSaves()
 	r.host.Go(func() func() {
 		then := work(r.host.Context)
-		return func() { finish(then) }
+		return func() {
+			done()
+			finish(then)
+		}
 	})
 }
 

@@ -29,8 +29,8 @@ func NewSave[T any](name string, options ...SaveOption) *Save[T] {
 // Of returns a player's save, which was loaded before OnJoin. Change it in place, or keep the
 // pointer. All that one tick changes in a room's saves is stored together, within 5 s.
 //
-// Once the tick of a player's OnLeave has ended, another room may hold their save. It can still
-// be read, but a change fails the room, since half of a trade would be lost: see [Player.Left].
+// A leaver's save stays for the callbacks that are on their way, and then another room may hold it. It can
+// still be read, but a change fails the room, since half of a trade would be lost: see [Player.Left].
 // A room's own bots get the initial value, which is never stored.
 func (s *Save[T]) Of(p *Player) *T {
 	return p.room.saves.lend(&p.saves[p.room.saves.indexOf(&s.kind)]).(*T)

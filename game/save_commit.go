@@ -10,29 +10,31 @@ import (
 // maxCommits bounds one room's commits that are waiting for the store.
 const maxCommits = 1 << 14
 
-// The errors of [Room.Commit] and [GameSave.Update].
+// The errors of [Room.Commit], [GameSave.Update] and [Leaderboard.Submit].
 var (
 	// ErrSavesLost says that the changes will never be stored. This server fell silent for
 	// so long that another took over one of the room's saves, and the room is closing.
 	ErrSavesLost = errors.New("another server has taken over one of the room's saves")
-	// ErrSavesBehind says that too much is waiting for the store. An update is dropped.
-	// The changes before a commit still wait, and may yet be stored.
-	ErrSavesBehind = errors.New("too many of the room's commits or updates are waiting for the store")
+	// ErrSavesBehind says that too many callbacks are waiting for the store to add this one. The changes still wait, and may yet be stored.
+	ErrSavesBehind = errors.New("too many of the room's commits are waiting for the store")
+	// ErrNotUpdated says that an update's function never ran, so nothing was changed. It comes wrapped with the reason.
+	ErrNotUpdated = errors.New("the game's save was not updated")
 )
 
 // A commit waits for an entry to be stored.
 type commit struct {
 	serial uint64
+	wait   wait
 	answer func(error)
 }
 
-// Commit stores the room's saves as they are at the end of this tick, without the usual delay.
+// Commit stores the room's saves and scores as they are at the end of this tick, without the usual delay.
 // Then gets nil once they are durable, which is the time to confirm a purchase. While the database is
 // down, it waits. If the room closes first, the saves are still stored and then does not run. It may be nil.
 func (r *Room) Commit(then func(error)) {
 	s := &r.saves
-	if len(s.types) == 0 {
-		panic("umpire: Commit needs a Type that lists Saves")
+	if r.host.Ledger == nil {
+		panic("umpire: Commit needs a Type that lists Saves or Leaderboards")
 	}
 	s.entry.Urgent = true
 	if then == nil {
@@ -44,7 +46,7 @@ func (r *Room) Commit(then func(error)) {
 		r.Post(func() { answer(ErrSavesBehind) })
 		return
 	}
-	s.commits = append(s.commits, commit{s.entry.Serial + 1, answer})
+	s.commits = append(s.commits, commit{s.entry.Serial + 1, s.newWait(), answer})
 }
 
 func (c controls) Saved(news host.SaveNews) {
@@ -52,16 +54,11 @@ func (c controls) Saved(news host.SaveNews) {
 	if c.status.Closed != nil {
 		return
 	}
-	for i, t := range s.types {
-		if data := news.Game[t.Name]; t.Kind == host.GameSave && data != nil {
-			s.own[i] = saveSlot{saveType: t, data: data}
-		}
+	s.setGame(news.Game)
+	if news.Lent != nil {
+		s.runUpdates(news.Lent)
 	}
-	for _, outcome := range news.Updated {
-		answer := s.updating[0]
-		s.updating[0], s.updating = nil, s.updating[1:]
-		answer(outcome)
-	}
+	s.stored = max(s.stored, news.Stored)
 	for len(s.commits) > 0 && s.commits[0].serial <= news.Stored {
 		answer := s.commits[0].answer
 		s.commits[0], s.commits = commit{}, s.commits[1:]
@@ -70,8 +67,8 @@ func (c controls) Saved(news host.SaveNews) {
 	if !news.Lost {
 		return
 	}
-	for _, answer := range slices.Clone(s.updating) {
-		answer(host.SaveOutcome{Err: ErrSavesLost})
+	for _, u := range slices.Clone(s.updates) {
+		s.refuse(u, ErrSavesLost)
 	}
 	for _, waiting := range slices.Clone(s.commits) {
 		waiting.answer(ErrSavesLost)

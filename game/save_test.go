@@ -1,17 +1,20 @@
 package game_test
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"math"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/storage"
 )
 
 type wallet struct {
@@ -97,7 +100,7 @@ func TestAFailedRoomStoresItsLastWholeTick(t *testing.T) {
 			room.Game.After(0, func() {
 				bob.Coins += 50
 				ann.Items["stick"]++
-				pot.Update(room.Game, func(t *treasury) error { t.Coins++; return nil }, nil)
+				pot.Update(room.Game, func(t *treasury) { t.Coins++ }, nil)
 				fault(room.Game, ann)
 				ann.Coins -= 50
 			})
@@ -274,38 +277,70 @@ func TestOldSavesAreUpgradedInOrder(t *testing.T) {
 	}
 }
 
-func TestAnUpdateThatFailsIsDroppedAlone(t *testing.T) {
-	room := gametest.Open(t, market(nil))
-	var outcomes []string
-	for _, coins := range []int{5, -9, 0, -2} {
-		pot.Update(room.Game, func(t *treasury) error {
-			t.Coins += coins * coins / coins
-			if t.Coins < 0 {
-				return errors.New("too few")
+func TestRoomsThatShareAStoreUpdateInTurn(t *testing.T) {
+	first := gametest.Open(t, market(nil))
+	second := gametest.Open(t, market(nil), gametest.WithStore(first.Store))
+	var heard []int
+	for _, room := range []*gametest.Room{first, second} {
+		pot.Update(room.Game, func(t *treasury) { t.Coins += 5 }, func(err error) {
+			if err == nil {
+				heard = append(heard, pot.Get(room.Game).Coins)
 			}
-			return nil
-		}, func(now treasury, err error) { outcomes = append(outcomes, fmt.Sprint(now.Coins, err)) })
+		})
+		room.Step()
 	}
-	room.Run(100 * time.Millisecond)
-	want := "5 <nil>|0 too few|0 the game's code panicked: runtime error: integer divide by zero|3 <nil>"
-	if got := strings.Join(outcomes, "|"); got != want || pot.Get(room.Game).Coins != 3 {
-		t.Errorf("the updates gave %q, and the room's copy is %v", got, pot.Get(room.Game))
+	first.Step()
+	second.Step()
+	expectList(t, "what the rooms saw once it was stored", heard, 5, 10)
+}
+
+func TestAnUpdateThatFailsStoresNothingOfItself(t *testing.T) {
+	for want, fault := range map[string]func(*wallet){
+		"boom":                 func(*wallet) { panic("boom") },
+		"the limit is 4194304": func(w *wallet) { w.Note = strings.Repeat("a", 4<<20) },
+	} {
+		chest, board := game.NewGameSave[wallet]("chest"), game.NewLeaderboard("gifts", game.Ranking{})
+		room := gametest.Open(t, game.Type{Name: "market", Saves: []game.AnySave{purse, chest}, Leaderboards: []*game.Leaderboard{board}})
+		ann := room.Join(gametest.As("ann", nil)).Player
+		chest.Update(room.Game, func(w *wallet) {
+			purse.Of(ann).Coins -= 10
+			w.Coins += 10
+			board.Submit(room.Game, game.Score{User: "ann", Value: 10}, nil)
+			fault(w)
+		}, nil)
+		if got := faultOf(room); !strings.Contains(got, want) {
+			t.Errorf("the room's fault is %q, want %q", got, want)
+		}
+		memory := storage.MemoryOf(room.Store)
+		if known, _ := memory.Lookup(t.Context(), "ann"); known.Progress || gametest.Saved(room.Store, chest, "").Coins != 0 || memory.Leases() != 0 {
+			t.Errorf("something was stored, or %d leases are left", memory.Leases())
+		}
 	}
 }
 
-func TestUpdatesThatWaitAreBounded(t *testing.T) {
-	room := gametest.Open(t, market(nil))
-	room.Store.SetDown(true)
-	outcomes := map[error]int{}
-	for range 1030 {
-		pot.Update(room.Game, func(t *treasury) error { t.Coins++; return nil }, func(_ treasury, err error) { outcomes[err]++ })
-	}
-	room.Sync()
-	room.Store.SetDown(false)
-	room.Run(100 * time.Millisecond)
-	if stored := gametest.Saved(room.Store, pot, "").Coins; stored != 1024 || outcomes[nil] != 1024 || outcomes[game.ErrSavesBehind] != 6 {
-		t.Errorf("%d were stored, and the outcomes are %v", stored, outcomes)
-	}
+func TestALeaversSaveWaitsForTheWorkOfTheirCall(t *testing.T) {
+	claim := game.NewRPC[struct{}]("claim")
+	kind := market(func(r *game.Room) {
+		claim.Handle(r, func(c *game.Call, _ struct{}) error {
+			p := c.Player
+			r.Go(func(context.Context) func() {
+				time.Sleep(time.Second)
+				return func() { purse.Of(p).Coins += 5 }
+			})
+			return nil
+		})
+	})
+	kind.Schema = game.Schema{claim}
+	synctest.Test(t, func(t *testing.T) {
+		s, to := gametest.Serve(t, umpire.Config{}, kind), bot.Options{Type: "market"}
+		ann, bob := s.Join(to, gametest.As("ann", nil)), s.Join(to, gametest.As("bob", nil))
+		bot.Send(ann.Room(), claim, struct{}{})
+		s.Run(200 * time.Millisecond)
+		ann.Leave()
+		if got := purse.Of(s.Join(to, gametest.As("ann", nil)).Player).Coins; got != 105 || bob.Err != nil {
+			t.Errorf("ann came back with %d coins, want 105; bob has %v", got, bob.Err)
+		}
+	})
 }
 
 func TestAWrongSaveFailsAtStartUp(t *testing.T) {

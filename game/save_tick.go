@@ -10,9 +10,6 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// maxDeparted is how many saves of players who have left a room goes on watching, for a change through a kept pointer.
-const maxDeparted = 128
-
 var errSaveFull = host.Errorf(wire.CloseLimit, "your saved progress is full; all of it has been kept")
 
 // roomSaves is a room's side of its saves. At the end of each tick it finds those that have changed, and
@@ -23,13 +20,16 @@ type roomSaves struct {
 	types []*saveType // as the Type lists them; a player's slots and own have the same order
 	own   []saveSlot  // the room's, and its copies of the game's
 
-	held     []*saveSlot // that the game has a pointer to
-	departed []*saveSlot // likewise, of players who have left; oldest first
-	leaving  []*Player   // in this tick
-	entry    host.SaveEntry
-	commits  []commit                 // oldest first
-	updating []func(host.SaveOutcome) // likewise
-	dropLog  logShare
+	held           []*saveSlot // that the game has a pointer to
+	departed       []*saveSlot // likewise, of players who have left; oldest first
+	leavers        []leaver
+	entry          host.SaveEntry
+	commits        []commit // oldest first
+	updates        []update // likewise
+	waits          wait     // the last that was given out
+	borrowing      bool     // a loan is on its way
+	scored, stored uint64   // the serials of the last entry with a score, and of the last that is durable
+	dropLog        logShare
 }
 
 // A saveSlot is one save in a room.
@@ -76,14 +76,6 @@ func (s *roomSaves) seat(j host.Join) []saveSlot {
 		slots[i].key, slots[i].user = j.Key, j.User
 	}
 	return slots
-}
-
-// leave has a player's saves let go at the end of the tick.
-func (s *roomSaves) leave(p *Player) {
-	if len(p.saves) > 0 && !p.saves[0].scratch {
-		s.entry.Left = append(s.entry.Left, p.saves[0].key)
-		s.leaving = append(s.leaving, p)
-	}
 }
 
 func (s *roomSaves) indexOf(t *saveType) int {
@@ -141,15 +133,15 @@ func (slot *saveSlot) refresh() bool {
 }
 
 func (slot *saveSlot) String() string {
-	if slot.Kind == host.RoomSave {
-		return fmt.Sprintf("the room's save %q", slot.Name)
+	if slot.Kind != host.AccountSave {
+		return fmt.Sprintf("the save %q", slot.Name)
 	}
 	return fmt.Sprintf("the save %q of %q", slot.Name, slot.user)
 }
 
 // endTick records a whole tick. If it panics, nothing of the tick is recorded.
 func (s *roomSaves) endTick() {
-	if len(s.types) == 0 || s.room.failed {
+	if s.room.host.Ledger == nil || s.room.failed {
 		return
 	}
 	for _, slot := range s.departed {
@@ -157,41 +149,31 @@ func (s *roomSaves) endTick() {
 			panic(fmt.Sprintf("umpire: %s was changed after they left, so nothing of this tick is stored: check Player.Left first, or change it in OnLeave", slot))
 		}
 	}
-	entry := &s.entry
 	for _, slot := range s.held {
-		before := len(slot.data)
-		if slot.refresh() {
-			entry.Changes = append(entry.Changes, host.SaveChange{Key: slot.key, Name: slot.Name, Data: slot.data})
-			s.checkSize(slot, before)
-		}
-	}
-	if entry.Urgent || len(entry.Changes)+len(entry.Updates)+len(entry.Left) > 0 {
-		entry.Serial++
-		s.room.host.Ledger.Record(*entry)
-		*entry = host.SaveEntry{Serial: entry.Serial, Changes: entry.Changes[:0]}
+		s.collect(slot)
 	}
 	s.letGo()
-}
-
-// letGo moves the saves of this tick's leavers from held to departed.
-func (s *roomSaves) letGo() {
-	for _, p := range s.leaving {
-		for i := range p.saves {
-			slot := &p.saves[i]
-			slot.gone = true
-			if slot.watched {
-				s.departed = append(s.departed, slot)
-			}
+	s.askForLoan()
+	entry := &s.entry
+	entry.Closed = s.room.status.Closed != nil
+	if entry.Urgent || entry.Closed || entry.Borrow != nil || len(entry.Changes)+len(entry.Scores)+len(entry.Left) > 0 {
+		entry.Serial++
+		recorded := *entry // first, since a closed room's loan may be used as soon as it is asked for
+		*entry = host.SaveEntry{Serial: entry.Serial}
+		s.room.host.Ledger.Record(recorded)
+		if !recorded.Closed {
+			entry.Changes = recorded.Changes[:0]
 		}
 	}
-	if s.leaving != nil {
-		s.held, s.leaving = slices.DeleteFunc(s.held, func(slot *saveSlot) bool { return slot.gone }), nil
+}
+
+// collect adds a save to the tick's entry, if it has changed.
+func (s *roomSaves) collect(slot *saveSlot) {
+	before := len(slot.data)
+	if slot.refresh() {
+		s.entry.Changes = append(s.entry.Changes, host.SaveChange{Key: slot.key, Name: slot.Name, Data: slot.data})
+		s.checkSize(slot, before)
 	}
-	surplus := max(len(s.departed)-maxDeparted, 0)
-	for _, slot := range s.departed[:surplus] {
-		slot.watched = false
-	}
-	s.departed = slices.Delete(s.departed, 0, surplus)
 }
 
 // checkSize acts on a save that has grown. One that has not is left alone, so that its owner can empty it.
@@ -213,9 +195,9 @@ func (s *roomSaves) checkSize(slot *saveSlot, before int) {
 	}
 }
 
-func (s *roomSaves) logDropped(name string, why error) {
+func (s *roomSaves) logDropped(message, name string, why error) {
 	r := s.room
 	if unlogged, ok := r.errorLog.take(r.Now(), &s.dropLog); ok {
-		r.Log().Error("an update of the game's save was dropped", "save", name, "error", why, "unlogged", unlogged)
+		r.Log().Error(message, "name", name, "error", why, "unlogged", unlogged)
 	}
 }

@@ -35,8 +35,10 @@ func (v *visit) dialSecond() {
 	if x.Offer.URL != "" {
 		x.to = v.home.world.serverAt(x.Offer.URL)
 	}
+	hello := x.Offer.Hello()
+	hello.Guest = v.client.GuestKey()
 	var err error
-	x.pipe, err = v.open(x.to, x.Offer.Hello())
+	x.pipe, err = v.open(x.to, hello)
 	if err != nil {
 		v.loseSecond(wire.CloseLost, err.Error())
 	}

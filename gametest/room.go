@@ -16,7 +16,6 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/game"
-	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
@@ -56,7 +55,6 @@ type Room struct {
 	limits limits.Limits
 	runner *runner.Room
 	ledger *saves.Ledger // nil unless the type has saves
-	scores *boards.Keeper
 	ctx    context.Context
 	seed   uint64
 	clock  runner.Clock
@@ -145,13 +143,12 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	r.ctx = ctx
 	r.openLedger(chosen.name, chosen.log)
 	questions := exchange.New("test", nil)
-	r.scores = boards.New(r.Store.memory, chosen.log)
-	r.scores.Serve(questions)
+	r.Store.keeper.Boards.Serve(questions)
 	r.runner = runner.New(runner.Config{
 		Type: r.kind,
 		Room: host.Config{
 			ID: "test", Invite: "TEST", Name: chosen.name, Params: params, Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
-			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r}, Scores: r.scores,
+			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
 		},
 		Ledger:    r.ledger.ForRunner(),
 		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: questions,
@@ -161,7 +158,6 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		defer cancel()
 		r.runner.Close(host.Errorf(wire.CloseShutdown, "the test has ended"))
 		r.writeSaves()
-		r.writeScores()
 		r.work.runDue(math.MaxInt64)
 		r.oracle.failIfBroken()
 	})
@@ -200,7 +196,6 @@ func (r *Room) Step() {
 func (r *Room) frame() {
 	r.t.Helper()
 	defer r.writeSaves() // after a panic too
-	defer r.writeScores()
 	r.passTime()
 	// The links round a tick's time down to a nanosecond, and the room's clock rounds it up.
 	now := r.now() + time.Nanosecond

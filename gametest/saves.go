@@ -60,7 +60,7 @@ func ownerOf(save host.Save, owner string) storage.Owner {
 	}
 }
 
-// openLedger gives a stepped room its ledger, if it has saves. The stepped rooms
+// openLedger gives a stepped room its ledger, if it has saves or leaderboards. The stepped rooms
 // of one store share a keeper, as on one server, so they hand saves to each other.
 func (r *Room) openLedger(name string, log *slog.Logger) {
 	if r.Store.keeper == nil {

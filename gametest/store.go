@@ -31,9 +31,6 @@ func storeOf(source storage.Source) *Store {
 	return &Store{shared: storage.Share(memory), memory: memory}
 }
 
-// writeScores does what a server does in the background. If the store is down they wait for a later step.
-func (r *Room) writeScores() { _ = r.scores.Flush(r.ctx) }
-
 // SetDown takes the database down, or brings it back with all that it had.
 func (s *Store) SetDown(down bool) { s.memory.SetDown(down) }
 

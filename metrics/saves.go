@@ -10,14 +10,14 @@ var (
 	storeUp      = gauge("umpire_store_up", "0 while the store is out of reach.")
 	storeErrors  = counter("umpire_store_errors_total", "Loads, writes and renewals of saves that the store did not answer.")
 	savesHeld    = gauge("umpire_saves_held", "Seats and named rooms whose saves this server holds.")
-	savesWaiting = gauge("umpire_saves_waiting", "Changed saves and updates that are not yet stored.")
+	savesWaiting = gauge("umpire_saves_waiting", "Changed saves that are not yet stored, and rooms whose updates have yet to run.")
 	savesBytes   = gauge("umpire_saves_waiting_bytes", "The size of the changed saves that are not yet stored.")
 	savesOldest  = gauge("umpire_saves_oldest_seconds", "The age of the oldest change that is not yet stored.")
-	savesWrites  = counter("umpire_saves_writes_total", "Transactions that stored saves.")
+	savesWrites  = counter("umpire_saves_writes_total", "Transactions that stored saves or scores.")
 	savesLost    = counter("umpire_saves_lost_total", "Rooms whose last changes were dropped, because another server had taken over a save.")
 
 	scoresWaiting = gauge("umpire_scores_waiting", "Scores that are not yet stored.")
-	scoresRefused = counter("umpire_scores_refused_total", "Scores that were dropped, because their queue was full.")
+	scoresRefused = counter("umpire_scores_refused_total", "Scores from outside rooms that were refused, because too many were waiting.")
 )
 
 func collectSaves(out chan<- prometheus.Metric, s *inspector.Saves) {

@@ -3,6 +3,7 @@ package store_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
@@ -45,10 +46,8 @@ var (
 			mine.Visits++
 			mine.Title += title
 			said := fmt.Sprint(*mine)
-			total.Update(r, func(n *int) error { *n++; return nil }, nil)
-			visits.Submit(r, game.Score{User: c.Player.User, Name: mine.Title, Value: 1}, func(error) {
-				r.Commit(func(err error) { reply(said, err) })
-			})
+			visits.Submit(r, game.Score{User: c.Player.User, Name: mine.Title, Value: 1}, nil)
+			total.Update(r, func(n *int) { *n++ }, func(err error) { reply(said, err) })
 		})
 	}}
 )
@@ -147,6 +146,8 @@ func TestAnOperatorsDay(t *testing.T) {
 	wantVisit(t, url, ann, "Ann", "{1 Ann}")
 	f.want(true, `"data": { "Visits": 1, "Title": "Ann" } } }, "scores": [ { "board": "visits", "rank": 1, "name": "Ann"`, "data", "export", "ann")
 	f.want(true, `{ "total": { "version": 1, "data": 1 } }`, "data", "read", "game")
+	export, err := f.command("data", "export", "ann").Output()
+	check(t, errors.Join(err, os.WriteFile(filepath.Join(f.dir, "ann.json"), export, 0o600)))
 	f.want(true, "Copied", "data", "backup", "last night.db")
 	for _, name := range []string{"data/game.db", "data/game.db-wal", "data/game.db-shm", "last%20night.db"} {
 		if response, _ := servertest.Get(t, strings.TrimSuffix(url, umpire.Mount)+"/"+name); response.StatusCode != http.StatusNotFound {
@@ -161,7 +162,16 @@ func TestAnOperatorsDay(t *testing.T) {
 	url, _ = f.serve("/data/game.db")
 	wantVisit(t, url, bot.Options{Token: "bob"}, "", "{2 Bob}")
 	f.want(true, "Saves: 1. Scores: 1.", "data", "delete", "ann")
-	wantVisit(t, url, ann, "", "{1 }")
+	f.want(false, "none was deleted", "data", "delete", "ann")
+	f.want(true, "Saves: 1. Scores: 1.", "data", "import", "ann.json")
+	f.want(true, `"rank": 2, "name": "Ann", "score": 1`, "data", "export", "ann")
+	wantVisit(t, url, ann, "", "{2 Ann}")
+	f.want(false, "a room is using the saves", "data", "import", "ann.json")
+	f.want(false, "give what `data read` printed", "data", "write", "game", "ann.json")
+	check(t, os.WriteFile(filepath.Join(f.dir, "game.json"), []byte(`{"total": {"version": 1, "data": 70}}`), 0o600))
+	f.want(true, "Saves: 1.", "data", "write", "game", "game.json")
+	f.want(true, `"data": 70`, "data", "read", "game")
+	f.want(false, "stop the game first", "data", "copy", "copy.db")
 
 	f.env = []string{`DATABASE_URL="last night.db"`}
 	url, _ = f.serve("/last night.db")

@@ -10,6 +10,7 @@ import (
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -66,7 +67,7 @@ func (b *Bans) Ban(user, reason string, duration time.Duration) {
 // isGuest reports whether a user is a guest for one seat. It knows another server's by the form of their ids.
 func (b *Bans) isGuest(user string) bool {
 	_, known := b.Rooms.GuestAddress(user)
-	return known && !lastingID.MatchString(user) || guestID.MatchString(user) && !b.Rooms.Seated(user)
+	return known && !storage.IsGuest(user) || guestID.MatchString(user) && !b.Rooms.Seated(user)
 }
 
 // Unban lifts the ban on an account or a guest.
@@ -151,7 +152,7 @@ func (b *Bans) Enforce(ban directory.Ban) {
 	if guest {
 		b.banAddress(client, user, ban, time.UnixMicro(ban.Made))
 	}
-	if guest && !lastingID.MatchString(user) { // who is told of the ban on their address, since no other lasts
+	if guest && !storage.IsGuest(user) { // who is told of the ban on their address, since no other lasts
 		why = &host.CloseError{Code: wire.CloseBanned, Reason: ban.Reason} // if only their seat ends
 		if onAddress, known := b.Directory.KnownBan(subjectOf("", client)); known && !onAddress.Over(now) {
 			onAddress.Reason = ban.Reason // their own, though a neighbour's ban may be the longer

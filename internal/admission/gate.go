@@ -13,6 +13,7 @@
 //	come_back  if its account has a seat that fits, it gets that and goes no further
 //	match      a room is found, and is passed over for the next if it refuses
 //	redirect   if that room is on another server, it is sent there with a ticket
+//	recognise  if the room has saves or scores, a guest who signed in gives the account their progress
 //	claim      if an account may have one seat, its old one ends, or it is refused
 //	seat       if it is here, it has the last word
 //
@@ -34,7 +35,6 @@ import (
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/saves"
-	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/net"
 )
 
@@ -46,9 +46,8 @@ type Config struct {
 	Upgrader  *net.Upgrader
 	Addresses *address.Resolver
 	Rooms     *rooms.Table
-	Saves     *saves.Keeper // nil if the game has no store
+	Saves     *saves.Keeper // nil if the game has no store, and its guests last for one seat
 	Bans      *Bans
-	Store     storage.Store // nil if the game has none, and its guests last for one seat
 	Directory *directory.Member
 	Inspector *inspector.Inspector // may be nil
 	Log       *slog.Logger
@@ -63,6 +62,7 @@ type Gate struct {
 	handshakes *limits.Quota
 	redirects  *limits.Quota
 	joins      *limits.JoinRate
+	newGuests  *limits.NewGuests
 	tickets    usedTickets
 	claims     sync.Map    // the users whose one seat a join here is settling
 	doubt      atomic.Bool // some user may have their one seat both here and on another server
@@ -82,7 +82,7 @@ func New(config Config) *Gate {
 	g := &Gate{
 		Config: config, node: config.Directory.Node(),
 		unseated: l.Quota("connections", l.Connections), handshakes: l.Quota("connections", l.PerAddress),
-		redirects: l.Quota("joins", l.PerAddress), joins: l.JoinRate(),
+		redirects: l.Quota("joins", l.PerAddress), joins: l.JoinRate(), newGuests: l.NewGuests(),
 		staleHint: rate.Sometimes{Interval: time.Minute},
 		hookLog:   logLimit{lines: rate.NewLimiter(2, 20)}, originLog: logLimit{lines: rate.NewLimiter(rate.Every(10*time.Second), 10)},
 	}

@@ -96,7 +96,6 @@ func (g *Gate) vouchFor(ctx context.Context, c *caller, mover *rooms.Mover) erro
 		return err
 	}
 	c.hello.Options, c.hello.Spectate, c.identity.Claims = mover.Options, mover.Spectator, mover.Claims
-	c.hello.Guest = "" // the client has no say in who it is
 	if !mover.Guest {
 		c.identity.User = mover.User
 	} else if mover.Lasting {

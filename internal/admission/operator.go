@@ -10,6 +10,7 @@ import (
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/inspector"
+	"github.com/umpire/umpire/internal/storage"
 )
 
 // Operator is a server's bans as its inspector reaches them. It implements inspector.Bans.
@@ -27,7 +28,7 @@ func (o Operator) Reach(target inspector.Target) (inspector.Reach, error) {
 		return inspector.Reach{}, fmt.Errorf("%s is this machine's or a proxy's, so a ban on it could keep out every guest", target.Address)
 	case target.Address.IsValid():
 		return inspector.Reach{Kind: inspector.Address, Address: address.Subscriber(target.Address), LongestSeconds: longest}, nil
-	case lastingID.MatchString(target.User):
+	case storage.IsGuest(target.User):
 		return inspector.Reach{Kind: inspector.Lasting, Unknown: !here, LongestSeconds: longest}, nil
 	case !o.Bans.isGuest(target.User):
 		return inspector.Reach{Kind: inspector.Account, Unknown: !o.Bans.Rooms.Seated(target.User)}, nil

@@ -1,11 +1,14 @@
 package admission_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 )
@@ -50,8 +53,9 @@ func TestAGuestWhoSignsInKeepsTheirProgress(t *testing.T) {
 				x.wantCoins(x.a.Join(toDuel, as("ann")), 7)
 
 				// The next person at that computer has none of it, and none of theirs goes to her.
-				x.earn(x.wantCoins(x.a.Join(withKey(guest)), 0), 1).Leave()
-				x.wantCoins(x.b.Join(withKey(guest), as("bo")), 1)
+				next := x.earn(x.wantCoins(x.a.Join(withKey(ann)), 0), 1)
+				next.Leave()
+				x.wantCoins(x.b.Join(withKey(next), as("bo")), 1)
 			})
 		})
 	}
@@ -87,5 +91,75 @@ func TestABannedGuestsProgressGoesToNoAccount(t *testing.T) {
 		cheat.Player.Ban("cheating", 0)
 		x.a.Run(time.Second)
 		x.wantCoins(x.b.Join(withKey(cheat), as("ann")), 0)
+	})
+}
+
+func TestAGuestsIDPassesToTheirAccountAndToNobodyElse(t *testing.T) {
+	for _, earned := range []int{0, 7} {
+		inShop(t, 0, func(x *arena) {
+			guest := x.earn(x.a.Join(toDuel), earned)
+			id := guest.Player.User
+			ann := x.seated(x.b.Join(withKey(guest), as("ann")))
+			ann.Leave()
+			for _, c := range []*gametest.Client{ann, x.seated(x.a.Join(toDuel, as("ann")))} {
+				if !slices.Equal(c.Player.FormerUsers, []string{id}) {
+					x.Errorf("ann was %v, want %s", c.Player.FormerUsers, id)
+				}
+			}
+			// The old key is retired too, in case her welcome was lost.
+			if stale := x.seated(x.a.Join(withKey(guest))); stale.Player.User == id || stale.GuestKey() == guest.GuestKey() || ann.GuestKey() == guest.GuestKey() {
+				x.Errorf("the next person is %s, or a key was not replaced", stale.Player.User)
+			}
+			x.a.Ban(id, "cheating", 0)
+			x.a.Run(time.Second)
+			x.wantEnded(x.b.Join(bot.Options{Type: "duel", Fresh: true}, as("ann")), "banned")
+		})
+	}
+}
+
+func TestASecondTabSignsInWithItsOwnProgress(t *testing.T) {
+	inShop(t, game.GuestPerTab, func(x *arena) {
+		first := x.earn(x.a.Join(toDuel), 1)
+		second := x.earn(x.a.Join(withKey(first)), 2)
+		second.Leave()
+		x.wantCoins(x.b.Join(withKey(first), as("ann")), 2)
+		x.wantCoins(first, 1)
+		if next := x.wantCoins(x.a.Join(withKey(first)), 0); next.Player.User == second.Player.User {
+			x.Error("the next tab has the id that ann had")
+		}
+	})
+}
+
+func TestARoomWithNoSavesNeedsNoDatabaseAndLeavesTheSignInToTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := gametest.Serve(t, umpire.Config{}, game.Type{Name: "duel", Saves: []game.AnySave{coins}}, game.Type{Name: "lobby"})
+		x := &arena{T: t, a: s, b: s}
+		guest := x.earn(s.Join(toDuel), 7)
+		guest.Leave()
+		s.Store.SetDown(true)
+		ann := x.seated(s.Join(bot.Options{Type: "lobby", GuestKey: guest.GuestKey()}, as("ann")))
+		s.Store.SetDown(false)
+		before := ann.Player
+		before.Move(game.Destination{Type: "duel"}, nil)
+		s.Until(5*time.Second, func() bool { return ann.Player != before && ann.Joined() })
+		x.wantCoins(ann, 7)
+	})
+}
+
+func TestAnAddressHasSoManyNewGuestsADay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := gametest.Serve(t, umpire.Config{Limits: umpire.Limits{GuestsPerDay: 2}}, game.Type{Name: "duel", Saves: []game.AnySave{coins}})
+		x, school := &arena{T: t, a: s, b: s}, gametest.From("203.0.113.1")
+		old := x.earn(s.Join(toDuel, gametest.From("203.0.113.2")), 7)
+		first, second := x.seated(s.Join(toDuel, school)), x.seated(s.Join(toDuel, school))
+		for _, c := range []*gametest.Client{old, first, second} {
+			c.Leave()
+		}
+		s.Run(time.Second)
+		x.wantEnded(s.Join(toDuel, school), "limit")
+		x.wantEnded(s.Join(bot.Options{Type: "duel", GuestKey: strings.Repeat("A", 26)}, school), "limit")
+		x.wantCoins(s.Join(withKey(old), school), 7)
+		x.seated(s.Join(withKey(first), school))
+		x.seated(s.Join(toDuel, school, as("ann")))
 	})
 }

@@ -1,10 +1,8 @@
-// Package boards is a server's side of leaderboards: the queue of scores that
-// wait for the database, and the questions that rooms ask about them.
+// Package boards is a server's side of leaderboards: their seasons, what a score is
+// in the store's terms, and the questions that rooms ask. Package saves writes the scores.
 package boards
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -16,20 +14,16 @@ import (
 )
 
 const (
-	// mostEntries bounds an answer, since a client may have chosen its size.
-	mostEntries = 1000
-	nameBytes   = 128
+	nameBytes = 128
+	// mostMarks is how many combining marks one letter keeps.
+	mostMarks = 8
 )
 
 // ErrUnavailable is the error of a database that is out of reach. The cause goes to the log.
 var ErrUnavailable = &exchange.Error{Code: "unavailable", Message: "the leaderboard is unavailable"}
 
-// What a room asks.
-const (
-	// Await tries to store the scores up to a ticket, and answers with the last ticket that is stored.
-	Await exchange.Method[Ticket, Ticket] = "boards.await"
-	Read  exchange.Method[Query, []Entry] = "boards.read"
-)
+// Read is what a room asks.
+const Read exchange.Method[Query, []Entry] = "boards.read"
 
 // A Period is the length of a board's seasons.
 type Period int
@@ -76,6 +70,23 @@ type Score struct {
 	ID         string
 }
 
+// A Submission is a score with its board.
+type Submission struct {
+	Spec Spec
+	Score
+}
+
+// Ignored reports whether the score is a bot's. Each has a new id, so they would fill the board.
+func (s Submission) Ignored() bool { return strings.HasPrefix(s.User, "bot:") }
+
+// Check fails for a score that no database takes.
+func (s Submission) Check() error { return s.At(time.Time{}).Check() }
+
+// At returns the score as made at a time.
+func (s Submission) At(now time.Time) storage.Score {
+	return storage.Score{Board: s.Spec.At(now), Keep: s.Spec.Keep, User: s.User, ID: s.ID, Name: plainName(s.Name), Value: int64(s.Value), At: now}
+}
+
 // An Entry is game.Standing.
 type Entry struct {
 	Rank  int
@@ -93,62 +104,31 @@ type Query struct {
 	User   string
 }
 
-// Serve answers rooms' questions.
-func (k *Keeper) Serve(x *exchange.Exchange) {
-	Read.Serve(x, k.Read)
-	Await.Serve(x, func(ctx context.Context, ticket Ticket) (Ticket, error) {
-		_ = k.catchUp(ctx, ticket) // the answer says how far it got
-		return k.progress().stored, nil
-	})
-}
-
-// Read answers a query. It counts all that was submitted on this server before it.
-func (k *Keeper) Read(ctx context.Context, q Query) ([]Entry, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	board := q.Spec.At(time.Now())
-	if err := storage.CheckKeys(board.Season, q.User); err != nil {
-		return nil, err
-	}
-	if k.catchUp(ctx, k.progress().added) != nil {
-		return nil, ErrUnavailable
-	}
-	select {
-	case k.readers <- struct{}{}:
-		defer func() { <-k.readers }()
-	case <-ctx.Done():
-		return nil, ErrUnavailable
-	}
-	var found []storage.Entry
-	var err error
-	if q.Around {
-		found, err = k.store.Around(ctx, board, q.User, min(max(q.N, 0), mostEntries/2))
-	} else {
-		found, err = k.store.Top(ctx, board, min(max(q.N, 0), mostEntries))
-	}
-	if err != nil {
-		if !errors.Is(ctx.Err(), context.Canceled) {
-			k.warnings.Do(func() { k.log.Warn("could not read a leaderboard", "board", board.Name, "error", err) })
-		}
-		return nil, ErrUnavailable
-	}
-	entries := make([]Entry, len(found))
-	for i, e := range found {
-		entries[i] = Entry{Rank: e.Rank, Name: e.Name, Score: int(e.Score), Me: q.Around && e.User == q.User, User: e.User}
-	}
-	return entries, nil
-}
-
-// plainName makes a name one short line that cannot turn the text after it round. Markup stays as it was typed.
+// plainName makes a name one short line that cannot turn the text after it round. Markup stays
+// as it was typed. A name that would show as blank becomes empty, so the user's last one stays.
 func plainName(name string) string {
+	marks := 0 // in a row
 	name = strings.Map(func(r rune) rune {
+		marks++
+		if !unicode.Is(unicode.M, r) {
+			marks = 0
+		}
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), marks > mostMarks:
 			return -1
 		}
 		return r
 	}, name)
-	return strings.TrimSpace(grapheme.Cut(strings.TrimSpace(name), nameBytes))
+	name = strings.TrimSpace(grapheme.Cut(strings.TrimSpace(name), nameBytes))
+	if !strings.ContainsFunc(name, visible) {
+		return ""
+	}
+	return name
+}
+
+func visible(r rune) bool {
+	const blankBraille = '\u2800'
+	return r != ' ' && r != blankBraille && !unicode.In(r, unicode.Cf, unicode.M, unicode.Other_Default_Ignorable_Code_Point)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/ecs"
-	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -78,10 +77,8 @@ type Config struct {
 	Observer Observer
 
 	Topics Topics
-	// Scores is the server's queue of them, which a room adds to in its own order. It is nil if there is no store.
-	Scores *boards.Keeper
 
-	// Ledger is nil unless the type has saves.
+	// Ledger is nil unless the type has saves or leaderboards.
 	Ledger Ledger
 	Saves  RoomSaves
 }

@@ -12,24 +12,25 @@ import (
 // The host has checked credentials. The room checks its size and its lock as it
 // seats each player, since an earlier join in the same tick may change either.
 type Join struct {
-	Conn      Conn
-	Watcher   Watcher
-	Key       string // the host's name for the seat; never sent to clients
-	Resuming  bool
-	Progress  wire.Progress // of a client that resumes
-	Resume    string        // the token that the welcome carries
-	GuestKey  string        // a new guest's secret, which the welcome carries too
-	User      string        // the account, or a guest's id
-	Claims    map[string]any
-	Options   map[string]string
-	Spectator bool
-	Bot       bool
-	Opener    bool // the room was made for this client, so neither a lock nor privacy keeps them out of it while it is empty
-	Matched   bool // matchmaking chose the room, so a private one keeps them out
-	Pace      Pace
-	Saves     SaveData // the account's, under a lease; nil for one whose saves are not stored
-	Data      Values   // from server code
-	From      *Origin  // the seat that the player is moving from, or nil
+	Conn        Conn
+	Watcher     Watcher
+	Key         string // the host's name for the seat; never sent to clients
+	Resuming    bool
+	Progress    wire.Progress // of a client that resumes
+	Resume      string        // the token that the welcome carries
+	GuestKey    string        // a new guest's secret, which the welcome carries too
+	User        string        // the account, or a guest's id
+	FormerUsers []string      // the guests that the account was
+	Claims      map[string]any
+	Options     map[string]string
+	Spectator   bool
+	Bot         bool
+	Opener      bool // the room was made for this client, so neither a lock nor privacy keeps them out of it while it is empty
+	Matched     bool // matchmaking chose the room, so a private one keeps them out
+	Pace        Pace
+	Saves       SaveData // the account's, under a lease; nil for one whose saves are not stored
+	Data        Values   // from server code
+	From        *Origin  // the seat that the player is moving from, or nil
 }
 
 // A Pace carries the cost of full syncs from a client's ended seats to its new one. The zero Pace carries none.

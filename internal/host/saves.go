@@ -1,6 +1,10 @@
 package host
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/umpire/umpire/internal/boards"
+)
 
 // A SaveKind says whose a save is.
 type SaveKind uint8
@@ -38,38 +42,39 @@ type Ledger interface {
 	Record(SaveEntry)
 }
 
-// A SaveEntry is what one tick did to a room's saves.
+// GameKey stands for the whole game's saves where a seat's key could be.
+const GameKey = "/game"
+
+// A SaveEntry is what one tick did to a room's saves and scores.
 type SaveEntry struct {
 	Changes []SaveChange
-	Updates []SaveUpdate
-	Left    []string // the keys of seats that have ended, whose saves are to be let go once stored
+	Scores  []boards.Submission
+	Left    []string // the keys whose saves are to be let go once stored: of seats that have ended, and GameKey after each Loan
 	Serial  uint64   // rises with each entry
 	Urgent  bool     // somebody is waiting for it
+
+	// Borrow, unless nil, asks for one Loan. That comes in the room's news if it can. If the room has
+	// closed, or is stepped, the ledger calls Borrow with it, while nothing else uses the room.
+	Borrow func(*Loan)
+	Closed bool // the room has closed without a fault, so a loan that it asked for can still be used
 }
 
-// A SaveChange is the new JSON of a seat's save, or with no Key of the room's own.
+// A SaveChange is the new JSON of a seat's save, of the game's, or with no Key of the room's own.
 type SaveChange struct {
 	Key, Name string
 	Data      []byte
 }
 
-// A SaveUpdate changes a save of the whole game.
-type SaveUpdate struct {
-	Name string
-	// Apply runs the game's code, on any goroutine and perhaps more than once, and recovers from its panic.
-	Apply func(data []byte) ([]byte, error)
+// A Loan is the newest of the whole game's saves, which are one room's until it records GameKey as left.
+type Loan struct {
+	Data SaveData
+	Err  error // why they cannot be had
 }
 
 // SaveNews is what a room hears from its ledger.
 type SaveNews struct {
-	Stored  uint64        // the entries up to this Serial are durable
-	Updated []SaveOutcome // of the oldest updates that were unanswered
-	Game    SaveData      // the whole game's saves that have changed
-	Lost    bool          // what is not stored never will be, and the room must close
-}
-
-// A SaveOutcome is the value that an update left, or why it was not made.
-type SaveOutcome struct {
-	Data []byte
-	Err  error
+	Stored uint64   // the entries up to this Serial are durable
+	Game   SaveData // the whole game's saves that have changed
+	Lent   *Loan
+	Lost   bool // what is not stored never will be, and the room must close
 }

@@ -34,6 +34,9 @@ type Settings struct {
 	Rooms     int
 	StuckRoom time.Duration
 	GuestBan  time.Duration
+
+	GuestsPerDay int
+	GuestIdle    time.Duration
 }
 
 // Limits are checked settings, with the defaults filled in.
@@ -77,6 +80,8 @@ func New(given Settings) (Limits, error) {
 		setCount("Rooms", &l.Rooms, 1024),
 		SetDuration("Limits.StuckRoom", &l.StuckRoom, 20*time.Second),
 		SetDuration("Limits.GuestBan", &l.GuestBan, time.Hour),
+		setCount("GuestsPerDay", &l.GuestsPerDay, 2048),
+		SetDuration("Limits.GuestIdle", &l.GuestIdle, 365*24*time.Hour),
 	}
 	players := min(max(l.PerAddress, 1), 1<<24) // so that "no limit" does not overflow
 	errs = append(errs, setCount("Connections", &l.Connections, connectionsPerPlayer*players))

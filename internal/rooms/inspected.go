@@ -25,9 +25,6 @@ func (i Inspected) State() inspector.State {
 		Node: t.config.Directory.Node().ID, DirectoryUp: !t.config.Directory.CutOff(),
 		Uptime: time.Since(t.epoch), Traffic: i.Upgrader.Traffic(), Saves: t.config.Saves.Figures(),
 	}
-	if state.Saves != nil {
-		state.Saves.Scores, state.Saves.ScoresRefused = t.config.Scores.Backlog()
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	state.Ready = !t.draining

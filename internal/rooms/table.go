@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/address"
-	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
@@ -39,7 +38,6 @@ type Config struct {
 	Limits       limits.Limits
 	EmptyTimeout time.Duration
 	Directory    *directory.Member
-	Scores       *boards.Keeper       // nil if the game has no store
 	Inspector    *inspector.Inspector // may be nil
 	Saves        *saves.Keeper        // nil if the game has no store
 	Log          *slog.Logger

@@ -13,11 +13,15 @@ func (k *Keeper) Figures() *inspector.Saves {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	f := &inspector.Saves{Up: !k.down, Held: len(k.holds), Bytes: k.backlog, Writes: k.written, Errors: k.failed, Lost: k.lost}
+	f := &inspector.Saves{Up: !k.down, Held: len(k.holds), Bytes: k.backlog, Writes: k.written, Errors: k.failed, Lost: k.lost, ScoresRefused: k.refused}
 	for _, l := range k.ledgers {
+		if l.borrower != nil {
+			f.Waiting++
+		}
 		for _, b := range []*batch{l.sending, l.next} {
-			if b != nil && len(b.changes)+len(b.updates) > 0 {
-				f.Waiting += len(b.changes) + len(b.updates)
+			if b != nil && len(b.changes)+len(b.scores) > 0 {
+				f.Waiting += len(b.changes)
+				f.Scores += len(b.scores)
 				f.OldestSeconds = max(f.OldestSeconds, time.Since(b.began).Seconds())
 			}
 		}

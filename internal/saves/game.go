@@ -13,9 +13,8 @@ import (
 const (
 	// pollGap is how often a server reads the whole game's saves, once for all its rooms.
 	pollGap = 2 * time.Second
-	// updateTime is how long a batch keeps other servers from the whole game's saves. It is all that a dead one delays them.
-	// It doubles for a batch that was overtaken, so that over a slow database two servers do not overtake each other for ever.
-	updateTime, maxDoublings = time.Second, 4
+	// loanPause is the time between tries at a loan, while the store is out of reach.
+	loanPause = 250 * time.Millisecond
 )
 
 // takeGameTurn keeps this server's rooms from contending for the lease on the whole
@@ -25,6 +24,15 @@ func (k *Keeper) takeGameTurn(ctx context.Context) bool {
 	case k.gameTurn <- struct{}{}:
 		return true
 	case <-ctx.Done():
+		return false
+	}
+}
+
+func (k *Keeper) tryGameTurn() bool {
+	select {
+	case k.gameTurn <- struct{}{}:
+		return true
+	default:
 		return false
 	}
 }
@@ -104,43 +112,56 @@ func (l *Ledger) gameSave(name string) host.Save {
 	return saves[slices.IndexFunc(saves, func(s host.Save) bool { return s.Name == name })]
 }
 
-// applyUpdates leases the whole game's saves for one batch, and returns those that its updates change.
-func (l *Ledger) applyUpdates(b *batch) (changed map[string]storage.Value, err error) {
+func (l *Ledger) wantsLoan() bool {
+	l.keeper.mu.Lock()
+	defer l.keeper.mu.Unlock()
+	return l.borrower != nil
+}
+
+// awaitLoan tries until the room has its answer. The keeper does not wait for it, since it may run the game's code.
+func (l *Ledger) awaitLoan() {
 	k := l.keeper
-	claim := storage.Claim{Owner: storage.Game, Holder: k.Exchange.Node() + "/game", TTL: updateTime << min(b.overtaken, maxDoublings), Takeover: true}
-	for _, u := range b.updates {
-		if !slices.Contains(claim.Names, u.Name) {
-			claim.Names = append(claim.Names, u.Name)
-		}
+	for k.takeGameTurn(k.ctx) && !l.borrow() && sleep(k.ctx, loanPause) {
 	}
-	var lease storage.Lease
-	err = k.call(k.ctx, callTime, func(ctx context.Context) (err error) {
-		lease, err = k.Store.Acquire(ctx, claim)
-		return err
-	})
-	if err != nil {
-		return nil, err
+}
+
+// borrow leases the whole game's saves for the room, as any other save is, and reports false if that must be
+// tried again. It takes over the game's turn, which lasts until the room's changes to them are stored.
+func (l *Ledger) borrow() (answered bool) {
+	k := l.keeper
+	data, why := host.SaveData(nil), ErrClosed
+	if l.wantsLoan() {
+		data, why = l.load(k.ctx, host.GameSave, storage.Game, host.GameKey)
 	}
-	b.gameAt, b.outcomes, changed = lease.Fence, make([]host.SaveOutcome, len(b.updates)), map[string]storage.Value{}
-	for _, name := range claim.Names {
-		before, r, unreadable := readValue(l.gameSave(name), lease.Values[name])
-		data := before
-		for i, u := range b.updates {
-			if u.Name != name {
-				continue
-			}
-			outcome := host.SaveOutcome{Err: unreadable}
-			if unreadable == nil {
-				outcome.Data, outcome.Err = u.Apply(data)
-			}
-			if outcome.Err == nil {
-				data = outcome.Data
-			}
-			b.outcomes[i] = outcome
-		}
-		if !bytes.Equal(data, before) {
-			changed[name] = r.with(data)
-		}
+	loan := &host.Loan{Data: data}
+	if why != nil {
+		k.endGameTurn()
+		loan.Err = why
 	}
-	return changed, nil
+	if why == errDown || why == errBehind || why == errInUse {
+		return false
+	}
+	k.mu.Lock()
+	borrower, direct := l.borrower, k.Stepped || l.runner == nil
+	l.loan = loan
+	if !direct {
+		l.tell(host.SaveNews{Lent: loan})
+	}
+	k.mu.Unlock()
+	if direct && borrower != nil {
+		l.lendDirectly(borrower, loan)
+	}
+	return true
+}
+
+// lendDirectly runs a room's updates on this goroutine. It closes the ledger if the room has closed, and wants no other loan.
+func (l *Ledger) lendDirectly(borrower func(*host.Loan), loan *host.Loan) {
+	defer func() {
+		l.keeper.mu.Lock()
+		defer l.keeper.mu.Unlock()
+		if failed := l.loan == loan; failed || l.runner == nil && l.borrower == nil {
+			l.close()
+		}
+	}()
+	borrower(loan)
 }

@@ -63,7 +63,7 @@ func (k *Keeper) letGo(ctx context.Context, holder string) (reply, error) {
 		return free, nil
 	}
 	l := h.ledger
-	wins := h.key != "" && l.room.Yield(h.key) // a room keeps its own saves until it closes
+	wins := h.seated() && l.room.Yield(h.key) // a room keeps its own saves until it closes
 	select {
 	case <-h.ended:
 		return free, nil
@@ -85,7 +85,7 @@ func (h *hold) evict(why *host.CloseError) {
 	l.keeper.mu.Lock()
 	defer l.keeper.mu.Unlock()
 	switch {
-	case l.holds[h.key] != h || l.runner == nil:
+	case l.holds[h.key] != h || l.runner == nil || h.key == host.GameKey: // a loan is soon given back
 	case h.key == "":
 		l.runner.Stop(host.ErrRoomFailed)
 	default:

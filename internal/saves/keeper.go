@@ -1,4 +1,4 @@
-// Package saves is a server's side of its rooms' saves: it loads each under a lease,
+// Package saves is a server's side of its rooms' saves and scores: it loads each save under a lease,
 // writes the changes behind the rooms' backs, and hands a save over when another room wants it.
 //
 // Three rules make sure that nothing is lost or duplicated:
@@ -15,7 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/exchange"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/storage"
 )
 
@@ -45,15 +47,20 @@ type Config struct {
 // A Keeper has the ledgers of a server's rooms, which outlive the rooms. It is safe for concurrent use.
 type Keeper struct {
 	Config
+	Boards   *boards.Reader
+	own      *Ledger         // for the scores of code outside rooms; nil if stepped
 	ctx      context.Context // ends when the keeper gives up
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
 	loads    chan struct{} // has a token for each join that is using the database
-	gameTurn chan struct{} // has a token while the whole game's saves are being read or updated
+	gameTurn chan struct{} // has a token while the whole game's saves are being read, or are lent
 
 	mu      sync.Mutex       // guards the rest, and the fields of ledgers and holds that say so
 	ledgers []*Ledger        // oldest first
 	holds   map[string]*hold // by holder, from before the lease is asked for until it has ended
+	idle    []*series        // of ledgers that are done
+	latest  time.Time        // of any score
+	refused int64            // scores from outside rooms
 	backlog int              // bytes
 	down    bool             // the last call of the store failed
 	written int64            // batches
@@ -66,7 +73,10 @@ func New(config Config) *Keeper {
 	k := &Keeper{Config: config, holds: map[string]*hold{}, loads: make(chan struct{}, maxLoads), gameTurn: make(chan struct{}, 1)}
 	k.ctx, k.cancel = context.WithCancel(context.Background())
 	letGo.Serve(k.Exchange, k.letGo)
+	k.Boards = boards.NewReader(k.Store, k.Log, 0)
 	if !k.Stepped {
+		k.Boards = boards.NewReader(k.Store, k.Log, boards.ShareTime)
+		k.own = k.Ledger(Room{Type: &host.Type{NeedsStore: true}, Log: k.Log})
 		k.running.Go(func() { k.repeat(renewGap, k.renew) })
 		k.running.Go(func() { k.repeat(pollGap, k.pollGame) })
 	}
@@ -82,11 +92,16 @@ func (k *Keeper) repeat(gap time.Duration, work func()) {
 // Step does at once all that a stepped keeper has to do, if the store is up.
 func (k *Keeper) Step() {
 	for _, l := range k.allLedgers() {
-		for l.hasWork() && l.write() == nil {
+		l.writeAll() // which may end another loan
+		if l.wantsLoan() && k.tryGameTurn() {
+			l.borrow()
+			l.writeAll()
 		}
 	}
 	k.renew()
-	k.pollGame()
+	if len(k.gameTurn) == 0 {
+		k.pollGame()
+	}
 }
 
 func (k *Keeper) allLedgers() []*Ledger {
@@ -153,6 +168,7 @@ func (k *Keeper) Close(ctx context.Context, grace time.Duration) error {
 	if k == nil || k.ctx.Err() != nil {
 		return nil
 	}
+	k.own.Close()
 	graced, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	for _, l := range k.allLedgers() {
@@ -168,8 +184,8 @@ func (k *Keeper) Close(ctx context.Context, grace time.Duration) error {
 	k.cancel() // under the lock, so that no ledger starts later
 	k.mu.Unlock()
 	k.running.Wait()
-	if waiting := k.Figures().Waiting; waiting > 0 {
-		return fmt.Errorf("umpire: the server stopped with %d changes to saves that the store had not taken", waiting)
+	if f := k.Figures(); f.Waiting+f.Scores > 0 {
+		return fmt.Errorf("umpire: the server stopped with %d changes to saves and %d scores that the store had not taken", f.Waiting, f.Scores)
 	}
 	return nil
 }

@@ -26,35 +26,46 @@ type Room struct {
 type Ledger struct {
 	keeper *Keeper
 	room   Room
-	id     string        // names its series of batches
+	series *series       // its writer owns it
 	wake   chan struct{} // tells its writer to look again
 	done   chan struct{} // closed when the room has, and all is stored
-	seq    int64         // of the last batch that was stored; its writer owns it
 
 	// Keeper.mu guards the rest.
 	runner  *runner.Room     // nil unless the room is open
-	holds   map[string]*hold // that the room is using, by the key of their seat, or "" for its own
+	holds   map[string]*hold // that the room is using, by the key of their seat, host.GameKey, or "" for its own
 	sending *batch           // sent again and again, until the store answers
 	next    *batch           // gathers the ticks since
 	game    map[string]storage.Value
 	closed  bool
+
+	borrower func(*host.Loan) // nil unless the room has asked for a loan, and not given it back
+	loan     *host.Loan       // that the room was told of
+	orderly  bool             // the room has closed without a fault
+}
+
+// A series numbers one ledger's batches. The store keeps a row for each, so a later ledger goes on with one that is done.
+type series struct {
+	writer string
+	seq    int64 // of the last batch that was prepared
 }
 
 // A batch is some consecutive ticks of one room.
 type batch struct {
 	changes map[slot][]byte
-	updates []host.SaveUpdate
+	scores  []storage.Score
+	folded  map[scoreSlot]int // where the score is that a later one can be added to
 	left    []*hold
 	serial  uint64 // of its last entry
 	bytes   int
 	began   time.Time
 	urgent  bool
+	settled chan struct{} // closed once it is stored or dropped
 
-	// The ledger's writer owns the rest.
-	prepared  *storage.Batch // as it was last sent
-	outcomes  []host.SaveOutcome
-	gameAt    storage.Fence // the lease on the whole game's saves, if there are updates
-	overtaken int           // how often that lease was lost
+	prepared *storage.Batch // as it was first sent; the ledger's writer owns it
+}
+
+func newBatch() *batch {
+	return &batch{changes: map[slot][]byte{}, began: time.Now(), settled: make(chan struct{})}
 }
 
 // A slot is one save of a hold.
@@ -63,17 +74,20 @@ type slot struct {
 	name string
 }
 
-// Ledger returns a new room's ledger, which must be closed. It is nil if the room's type has no saves.
+// Ledger returns a new room's ledger, which must be closed. It is nil if the room's type needs no store.
 func (k *Keeper) Ledger(room Room) *Ledger {
-	if k == nil || len(room.Type.Saves) == 0 {
+	if k == nil || !room.Type.NeedsStore {
 		return nil
 	}
 	l := &Ledger{
-		keeper: k, room: room, id: rand.Text(), wake: make(chan struct{}, 1), done: make(chan struct{}),
+		keeper: k, room: room, series: &series{writer: rand.Text()}, wake: make(chan struct{}, 1), done: make(chan struct{}),
 		holds: map[string]*hold{},
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if last := len(k.idle) - 1; last >= 0 {
+		l.series, k.idle = k.idle[last], k.idle[:last]
+	}
 	k.ledgers = append(k.ledgers, l)
 	if !k.Stepped && k.ctx.Err() == nil {
 		k.running.Go(l.run)
@@ -125,7 +139,7 @@ func (l *Ledger) Record(entry host.SaveEntry) {
 	if l.closed {
 		return
 	}
-	b := l.gather(entry.Urgent || len(entry.Left) > 0)
+	b := l.gather(entry.Urgent || len(entry.Left)+len(entry.Scores) > 0)
 	for _, change := range entry.Changes {
 		s := slot{l.holds[change.Key], change.Name}
 		grown := len(change.Data) - len(b.changes[s])
@@ -133,12 +147,27 @@ func (l *Ledger) Record(entry host.SaveEntry) {
 		b.bytes += grown
 		k.backlog += grown
 	}
-	b.updates = append(b.updates, entry.Updates...)
+	for _, score := range entry.Scores {
+		b.add(score.At(k.stamp()))
+	}
+	if len(b.scores) > maxScores && l.runner != nil { // to drop one instead could leave its price paid
+		l.runner.Stop(errBehind)
+	}
 	b.serial = max(b.serial, entry.Serial)
 	for _, key := range entry.Left {
 		if h := l.holds[key]; h != nil {
 			b.left = append(b.left, h)
 			delete(l.holds, key)
+		}
+		if key == host.GameKey {
+			l.borrower, l.loan = nil, nil
+		}
+	}
+	l.orderly = l.orderly || entry.Closed
+	if entry.Borrow != nil {
+		l.borrower = entry.Borrow
+		if !k.Stepped {
+			go l.awaitLoan()
 		}
 	}
 }
@@ -152,20 +181,27 @@ func (l *Ledger) gather(urgent bool) *batch {
 		}
 	}
 	if l.next == nil {
-		l.next = &batch{changes: map[slot][]byte{}, began: time.Now()}
+		l.next = newBatch()
 	}
 	l.next.urgent = l.next.urgent || urgent
 	return l.next
 }
 
-// Close implements runner.Ledger. A nil ledger has nothing to close.
+// Close implements runner.Ledger. If updates are waiting, the room's saves stay until those have run. A nil ledger has nothing to close.
 func (l *Ledger) Close() {
 	if l == nil {
 		return
 	}
 	l.keeper.mu.Lock()
 	defer l.keeper.mu.Unlock()
-	l.close()
+	if !l.orderly || l.borrower == nil {
+		l.close()
+		return
+	}
+	if l.runner != nil && l.loan != nil { // the room never took that news
+		go l.lendDirectly(l.borrower, l.loan)
+	}
+	l.runner = nil
 }
 
 // close needs Keeper.mu.
@@ -177,7 +213,7 @@ func (l *Ledger) close() {
 	for _, h := range l.holds {
 		b.left = append(b.left, h)
 	}
-	l.closed, l.holds, l.runner = true, nil, nil
+	l.closed, l.holds, l.runner, l.borrower, l.loan = true, nil, nil, nil, nil
 }
 
 // tell needs Keeper.mu, which keeps the news in order.

@@ -26,11 +26,11 @@ var (
 	ErrClosed = host.Errorf(wire.CloseRoomClosed, "the room has closed")
 )
 
-// A hold is one lease: on an account's saves for a seat, or on a named room's.
+// A hold is one lease: on an account's saves for a seat, on a named room's, or on the game's for a moment.
 type hold struct {
 	ledger *Ledger
 	holder string // the node and a name of its own, as the lease has them
-	key    string // of the seat, or ""
+	key    string // of the seat, host.GameKey, or "" for the room's own
 	owner  storage.Owner
 	ended  chan struct{}
 
@@ -49,8 +49,14 @@ func (r row) with(data []byte) storage.Value {
 	return storage.Value{Version: r.version, Data: r.unknown.Restore(data)}
 }
 
+// seated reports whether the saves are a player's.
+func (h *hold) seated() bool { return h.key != "" && h.key != host.GameKey }
+
 // end needs Keeper.mu.
 func (h *hold) end() {
+	if h.key == host.GameKey && h.fence != 0 {
+		h.ledger.keeper.endGameTurn()
+	}
 	delete(h.ledger.keeper.holds, h.holder)
 	close(h.ended)
 }
@@ -138,34 +144,41 @@ func (k *Keeper) begin(h *hold) *host.CloseError {
 	return nil
 }
 
-// acquire takes a lease. It asks each holder in the way to let go, and takes over from one that has
-// neither renewed nor answered. That a lease has run out is not enough: after an outage of the database all have.
 func (k *Keeper) acquire(ctx context.Context, claim storage.Claim) (lease storage.Lease, why *host.CloseError) {
-	for {
-		err := k.callForJoin(ctx, func(ctx context.Context) (err error) {
-			lease, err = k.Store.Acquire(ctx, claim)
-			return err
-		})
+	why = k.outwait(ctx, func(ctx context.Context, replace []storage.Fence, takeover bool) (err error) {
+		claim.Replace, claim.Takeover = replace, takeover
+		lease, err = k.Store.Acquire(ctx, claim)
+		return err
+	})
+	return lease, why
+}
+
+// outwait makes a call of the store that leases can be in the way of. It asks each holder to let go, and takes over from
+// one that has neither renewed nor answered. That a lease has run out is not enough: after an outage of the database all have.
+func (k *Keeper) outwait(ctx context.Context, call func(ctx context.Context, replace []storage.Fence, takeover bool) error) *host.CloseError {
+	var replace []storage.Fence
+	for takeover := false; ; {
+		err := k.callForJoin(ctx, func(ctx context.Context) error { return call(ctx, replace, takeover) })
 		held, isHeld := errors.AsType[*storage.HeldError](err)
 		if !isHeld {
-			return lease, k.refusal(err)
+			return k.refusal(err)
 		}
 		dead, alive := false, false
 		for _, other := range held.By {
 			switch reply := k.askToLetGo(ctx, other); {
 			case reply == kept:
-				return lease, host.ErrPlaying
+				return host.ErrPlaying
 			case reply == free:
-				claim.Replace = append(claim.Replace, other.Fence)
+				replace = append(replace, other.Fence)
 			case reply == silent && other.Expired:
 				dead = true
 			default:
 				alive = true
 			}
 		}
-		claim.Takeover = dead && !alive
+		takeover = dead && !alive
 		if ctx.Err() != nil {
-			return lease, errInUse
+			return errInUse
 		}
 	}
 }

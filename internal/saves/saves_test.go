@@ -25,9 +25,10 @@ type wallet struct {
 var (
 	purse = game.NewSave[wallet]("purse", game.Initial(wallet{Coins: 100}))
 	fund  = game.NewGameSave[wallet]("fund")
+	gifts = game.NewLeaderboard("gifts", game.Ranking{Keep: game.Sum})
 
 	market = game.Type{Name: "market", TickRate: 10, FramesPerSync: 1, Saves: []game.AnySave{purse}}
-	temple = game.Type{Name: "temple", TickRate: 10, FramesPerSync: 1, Saves: []game.AnySave{purse, fund}}
+	temple = game.Type{Name: "temple", TickRate: 10, FramesPerSync: 1, Saves: []game.AnySave{purse, fund}, Leaderboards: []*game.Leaderboard{gifts}}
 )
 
 // A rig is two servers of a cluster, and their database.
@@ -193,25 +194,6 @@ func TestADeletedAccountCostsOthersNothing(t *testing.T) {
 	})
 }
 
-func TestAWriteWhoseAnswerIsLostCountsOnce(t *testing.T) {
-	cluster(t, func(r rig) {
-		ann := r.open(r.Server, temple, "ann")
-		room, heard := ann.Player.Room(), []error{}
-		purse.Of(ann.Player).Coins -= 10
-		fund.Update(room, func(f *wallet) error {
-			f.Coins += 10
-			r.memory.LoseAnswers(3) // from the write that follows
-			return nil
-		}, func(_ wallet, err error) { heard = append(heard, err) })
-		room.Commit(func(err error) { heard = append(heard, err) })
-		r.Run(5 * time.Second)
-		r.wantStored(90, 100)
-		if got := gametest.Saved(r.Store, fund, "").Coins; got != 10 || fund.Get(room).Coins != 10 || fmt.Sprint(heard) != "[<nil> <nil>]" {
-			r.Errorf("the fund has %d, the room's copy %d, and the room heard %v", got, fund.Get(room).Coins, heard)
-		}
-	})
-}
-
 func TestACommitThatWasStoredIsConfirmedAfterItsLeaseIsLost(t *testing.T) {
 	cluster(t, func(r rig) {
 		ann, bob := r.pair()
@@ -317,70 +299,11 @@ func TestANewerBuildsFieldsOutlastThisOnesWrites(t *testing.T) {
 		r.memory.Put(storage.Game, "fund", newer)
 		ann := r.open(r.Server, temple, "ann")
 		purse.Of(ann.Player).Coins++
-		fund.Update(ann.Player.Room(), func(f *wallet) error { f.Coins++; return nil }, nil)
+		fund.Update(ann.Player.Room(), func(f *wallet) { f.Coins++ }, nil)
 		r.Run(3 * time.Second)
 		shared, _ := r.memory.Get(storage.Game, "fund")
 		if want := `{"Coins":6,"Gems":9007199254740993}`; r.row("ann") != want || string(shared.Data) != want {
 			r.Errorf("the rows are %s and %s", r.row("ann"), shared.Data)
-		}
-	})
-}
-
-func TestEveryRoomsUpdatesCountEvenAsItCloses(t *testing.T) {
-	cluster(t, func(r rig) {
-		var rooms []*game.Room
-		for i := range 7 {
-			rooms = append(rooms, r.open(r.Server, temple, fmt.Sprint("user", i)).Player.Room())
-		}
-		if len(r.Rooms(temple)) == 0 || len(r.other.Rooms(temple)) == 0 {
-			r.Fatal("the rooms are all on one server")
-		}
-		r.Store.SetDelay(30 * time.Millisecond)
-		for _, room := range rooms[1:] {
-			room.OnLeave(func(p *game.Player) {
-				purse.Of(p).Coins -= 10
-				fund.Update(room, func(f *wallet) error { f.Coins += 10; return nil }, nil)
-			})
-			room.Close("")
-		}
-		r.Run(4 * time.Second)
-		if stored, seen := gametest.Saved(r.Store, fund, "").Coins, fund.Get(rooms[0]).Coins; stored != 60 || seen != 60 {
-			r.Errorf("the fund has %d, and the room that is left sees %d", stored, seen)
-		}
-	})
-}
-
-func TestTwoServersBothUpdateOverASlowDatabase(t *testing.T) {
-	cluster(t, func(r rig) {
-		for i := range 2 {
-			r.open(r.Server, temple, fmt.Sprint("user", i))
-		}
-		r.Store.SetDelay(1500 * time.Millisecond)
-		for _, s := range []*gametest.Server{r.Server, r.other} {
-			fund.Update(s.Rooms(temple)[0], func(f *wallet) error { f.Coins++; return nil }, nil)
-			r.Run(1200 * time.Millisecond) // so that each claim finds the other's lease just run out
-		}
-		r.Until(30*time.Second, func() bool { return gametest.Saved(r.Store, fund, "").Coins == 2 })
-	})
-}
-
-func TestAnUpdateThatOutlastsItsLeaseIsMadeAgain(t *testing.T) {
-	cluster(t, func(r rig) {
-		runs := 0
-		fund.Update(r.open(r.Server, temple, "ann").Player.Room(), func(f *wallet) error {
-			runs++
-			f.Coins++
-			if runs > 1 {
-				return nil
-			}
-			time.Sleep(2 * time.Second)
-			r.memory.Put(storage.Game, "fund", storage.Value{Version: 1, Data: []byte(`{"Coins":50}`)})
-			_, err := r.memory.Acquire(r.Context(), storage.Claim{Owner: storage.Game, Names: []string{"fund"}, Holder: "gone/game", Takeover: true})
-			return err
-		}, nil)
-		r.Run(6 * time.Second)
-		if got := gametest.Saved(r.Store, fund, "").Coins; got != 51 {
-			r.Errorf("the fund has %d, want 51", got)
 		}
 	})
 }

@@ -18,6 +18,8 @@ const (
 	shortestPause, longestPause = 10 * time.Millisecond, time.Second
 	// slowestRate is the bytes a second below which a large batch is taken to have failed.
 	slowestRate = 1 << 20
+	// scoreBytes is how many bytes of a save take as long to write as one score may.
+	scoreBytes = 1 << 10
 )
 
 // run is a ledger's writer. It has one batch under way at a time.
@@ -28,9 +30,6 @@ func (l *Ledger) run() {
 			err := l.write()
 			if err == nil {
 				break
-			}
-			if isAnswer(err) { // another server is updating the whole game's saves, which is soon over
-				pause = shortestPause
 			}
 			if !sleep(ctx, pause/2+rand.N(pause/2)) {
 				return
@@ -66,6 +65,12 @@ func (l *Ledger) awaitBatch() bool {
 	}
 }
 
+// writeAll is a stepped ledger's writer.
+func (l *Ledger) writeAll() {
+	for l.hasWork() && l.write() == nil {
+	}
+}
+
 func (l *Ledger) hasWork() bool {
 	l.keeper.mu.Lock()
 	defer l.keeper.mu.Unlock()
@@ -85,31 +90,19 @@ func (l *Ledger) write() error {
 	b := l.sending
 	k.mu.Unlock()
 
-	if len(b.updates) > 0 {
-		if !k.takeGameTurn(k.ctx) {
-			return k.ctx.Err()
-		}
-		defer k.endGameTurn()
-	}
-	var game map[string]storage.Value
-	var err error
 	if b.prepared == nil {
-		game, err = l.prepare(b)
+		b.prepared = l.prepare(b)
 	}
-	if err == nil && len(b.prepared.Writes)+len(b.prepared.Release) > 0 {
-		limit := callTime + time.Duration(b.bytes/slowestRate)*time.Second
+	var err error
+	if b.prepared.Writer != "" || len(b.prepared.Release) > 0 {
+		limit := callTime + time.Duration((b.bytes+scoreBytes*len(b.scores))/slowestRate)*time.Second
 		err = k.call(k.ctx, limit, func(ctx context.Context) error { return k.Store.Write(ctx, *b.prepared) })
 	}
-	lost, refused := errors.AsType[*storage.LostError](err)
 	switch {
 	case err == nil:
-		k.shareGame(game)
+		k.share(b.prepared)
 		l.stored(b)
-	case refused && slices.Equal(lost.Fences, []storage.Fence{b.gameAt}): // the updates must be made anew
-		b.prepared = nil
-		b.overtaken++
-		return err
-	case refused || errors.Is(err, storage.ErrInvalid):
+	case isAnswer(err):
 		l.abandon(b, err)
 	default:
 		return err
@@ -117,19 +110,9 @@ func (l *Ledger) write() error {
 	return nil
 }
 
-// prepare puts a batch in the store's terms. It returns what its updates make of the whole game's saves.
-func (l *Ledger) prepare(b *batch) (game map[string]storage.Value, err error) {
-	var prepared storage.Batch
-	if len(b.updates) > 0 {
-		game, err = l.applyUpdates(b)
-		if err != nil {
-			return nil, err
-		}
-		for name, value := range game {
-			prepared.Writes = append(prepared.Writes, storage.Write{Owner: storage.Game, Name: name, Fence: b.gameAt, Value: value})
-		}
-		prepared.Release = append(prepared.Release, b.gameAt)
-	}
+// prepare puts a batch in the store's terms.
+func (l *Ledger) prepare(b *batch) *storage.Batch {
+	prepared := &storage.Batch{Scores: b.scores}
 	for s, data := range b.changes {
 		value := s.hold.rows[s.name].with(data)
 		prepared.Writes = append(prepared.Writes, storage.Write{Owner: s.hold.owner, Name: s.name, Fence: s.hold.fence, Value: value})
@@ -137,31 +120,44 @@ func (l *Ledger) prepare(b *batch) (game map[string]storage.Value, err error) {
 	for _, h := range b.left {
 		prepared.Release = append(prepared.Release, h.fence)
 	}
-	if len(prepared.Writes) > 0 { // a release alone is safe to repeat
-		prepared.Writer, prepared.Seq = l.id, l.seq+1
+	if len(prepared.Writes)+len(prepared.Scores) > 0 { // a release alone is safe to repeat
+		l.series.seq++
+		prepared.Writer, prepared.Seq = l.series.writer, l.series.seq
 	}
-	b.prepared = &prepared
-	return game, nil
+	return prepared
+}
+
+// share lets the server's other rooms see what a batch has stored.
+func (k *Keeper) share(stored *storage.Batch) {
+	for _, w := range stored.Writes {
+		if w.Owner == storage.Game {
+			k.shareGame(map[string]storage.Value{w.Name: w.Value})
+		}
+	}
+	if len(stored.Scores) > 0 {
+		k.Boards.Forget()
+	}
 }
 
 func (l *Ledger) stored(b *batch) {
 	k := l.keeper
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if len(b.prepared.Writes) > 0 {
-		l.seq++
+	if b.prepared.Writer != "" {
 		k.written++
 	}
+	close(b.settled)
 	l.sending = nil
 	k.backlog -= b.bytes
 	for _, h := range b.left {
 		h.end()
 	}
 	if b.serial > 0 {
-		l.tell(host.SaveNews{Stored: b.serial, Updated: b.outcomes})
+		l.tell(host.SaveNews{Stored: b.serial})
 	}
 	if l.closed && l.next == nil {
 		k.ledgers = slices.DeleteFunc(k.ledgers, func(other *Ledger) bool { return other == l })
+		k.idle = append(k.idle, l.series)
 		close(l.done)
 	}
 }
@@ -179,7 +175,10 @@ func (l *Ledger) abandon(refused *batch, why error) {
 	rest := l.gather(true)
 	k.backlog -= refused.bytes + rest.bytes
 	k.lost++
-	l.sending, l.next = nil, &batch{left: append(refused.left, rest.left...), urgent: true}
+	close(refused.settled)
+	close(rest.settled)
+	l.sending, l.next = nil, newBatch()
+	l.next.left, l.next.urgent = append(refused.left, rest.left...), true
 }
 
 // isAnswer reports whether an error is the store's own word, and no sign of an outage.

@@ -15,7 +15,7 @@ const MaxKey = 512
 // ErrInvalid marks what no database would take. Trying again cannot help.
 var ErrInvalid = errors.New("it cannot be stored")
 
-// A HeldError names the leases that are in the way, by rising fence.
+// A HeldError names the leases that are in the way, each owner's by rising fence.
 type HeldError struct{ By []Held }
 
 // Held describes someone else's lease.
@@ -35,19 +35,23 @@ func NewHeld(holder string, fence Fence, left time.Duration) Held {
 
 // Against returns a [HeldError] for those of the leases in its way that the claim may not end.
 func (c Claim) Against(inWay []Held) error {
-	return heldUnless(inWay, func(h Held) bool {
+	stay := slices.DeleteFunc(slices.Clone(inWay), func(h Held) bool {
 		return h.Holder == c.Holder || c.Takeover && h.Expired || slices.Contains(c.Replace, h.Fence)
 	})
-}
-
-// Live returns a [HeldError] for those of the leases that have time left.
-func Live(leases []Held) error { return heldUnless(leases, func(h Held) bool { return h.Expired }) }
-
-func heldUnless(leases []Held, yields func(Held) bool) error {
-	if stay := slices.DeleteFunc(slices.Clone(leases), yields); len(stay) > 0 {
+	if len(stay) > 0 {
 		return &HeldError{stay}
 	}
 	return nil
+}
+
+// Against is [Claim.Against].
+func (a Adoption) Against(inWay []Held) error {
+	return Claim{Takeover: a.Takeover, Replace: a.Replace}.Against(inWay)
+}
+
+// Check returns an [ErrInvalid] if the adoption is one that no store takes.
+func (a Adoption) Check() error {
+	return CheckKeys(string(Account(a.Guest)), string(Account(a.Account)))
 }
 
 // A LostError names all of a batch's leases that have ended, in rising order.
@@ -92,13 +96,18 @@ func (b Batch) Check() error {
 			return err
 		}
 	}
+	for _, score := range b.Scores {
+		if err := score.Check(); err != nil {
+			return err
+		}
+	}
 	return CheckKeys(b.Writer)
 }
 
 // Check returns an [ErrInvalid] if the value is one that no store takes.
 func (v Value) Check() error {
-	if !isText(string(v.Data)) {
-		return fmt.Errorf("a save's JSON is not UTF-8, so %w", ErrInvalid)
+	if len(v.Data) == 0 || !isText(string(v.Data)) {
+		return fmt.Errorf("a save's JSON is empty or not UTF-8, so %w", ErrInvalid)
 	}
 	return nil
 }
@@ -107,16 +116,6 @@ func (v Value) Check() error {
 func CheckBans(bans []Ban) error {
 	for _, ban := range bans {
 		if err := CheckKeys(ban.Subject); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// CheckScores returns an [ErrInvalid] if any of the scores is one that no store takes.
-func CheckScores(scores []Score) error {
-	for _, score := range scores {
-		if err := score.Check(); err != nil {
 			return err
 		}
 	}

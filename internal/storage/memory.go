@@ -3,7 +3,6 @@ package storage
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"maps"
 	"slices"
@@ -103,10 +102,6 @@ func (m *Memory) call(ctx context.Context, invalid error, run func() error) erro
 }
 
 func (m *Memory) put(owner Owner, name string, v Value) {
-	if len(v.Data) == 0 {
-		delete(m.saves[owner], name)
-		return
-	}
 	if m.saves[owner] == nil {
 		m.saves[owner] = map[string]Value{}
 	}
@@ -199,6 +194,7 @@ func (m *Memory) Write(ctx context.Context, b Batch) error {
 				m.put(w.Owner, w.Name, w.Value)
 			}
 		}
+		m.count(b.Scores)
 		for _, fence := range b.Release {
 			delete(m.leases, fence)
 		}
@@ -215,33 +211,60 @@ func (m *Memory) Read(ctx context.Context, owner Owner) (values map[string]Value
 	return values, err
 }
 
-// Adopt implements Store.
-func (m *Memory) Adopt(ctx context.Context, guest, account string) (moved bool, err error) {
-	err = m.call(ctx, CheckKeys(string(Account(guest)), string(Account(account))), func() error {
-		hasAny := func(user string) bool { return len(m.saves[Account(user)])+len(m.standings(user)) > 0 }
-		guests := m.held(func(l *memoryLease) bool { return l.Owner == Account(guest) })
-		accounts := m.held(func(l *memoryLease) bool { return l.Owner == Account(account) })
-		if hasAny(account) || Live(accounts) != nil {
-			return nil
+func (m *Memory) user(name string) User {
+	u := User{
+		Progress: len(m.saves[Account(name)])+len(m.standings(name)) > 0,
+		Playing:  m.leasesOf(name) != nil, Retired: m.heirs[name].Until.Equal(Forever),
+	}
+	for guest, heir := range m.heirs {
+		if heir.User == name {
+			u.Former = append(u.Former, guest)
 		}
-		if err := Live(guests); err != nil || !hasAny(guest) {
-			return err
-		}
-		m.end(append(guests, accounts...))
-		m.saves[Account(account)] = m.saves[Account(guest)]
-		delete(m.saves, Account(guest))
-		m.moveScores(guest, account)
-		m.heirs[guest] = Heir{account, time.Now()}
-		moved = true
+	}
+	slices.Sort(u.Former)
+	return u
+}
+
+func (m *Memory) leasesOf(user string) []Held {
+	return m.held(func(l *memoryLease) bool { return l.Owner == Account(user) })
+}
+
+// Lookup implements Store.
+func (m *Memory) Lookup(ctx context.Context, user string) (found User, err error) {
+	err = m.call(ctx, CheckKeys(string(Account(user))), func() error {
+		found = m.user(user)
 		return nil
 	})
-	return moved && err == nil, err
+	return found, err
+}
+
+// Adopt implements Store.
+func (m *Memory) Adopt(ctx context.Context, a Adoption) (done bool, err error) {
+	err = m.call(ctx, a.Check(), func() error {
+		guest := m.user(a.Guest)
+		if !m.user(a.Account).MayAdopt(guest) {
+			return nil
+		}
+		if guest.HasAny() {
+			inWay := append(m.leasesOf(a.Guest), m.leasesOf(a.Account)...)
+			if err := a.Against(inWay); err != nil {
+				return err
+			}
+			m.end(inWay)
+			m.saves[Account(a.Account)] = m.saves[Account(a.Guest)]
+			delete(m.saves, Account(a.Guest))
+			m.moveScores(a.Guest, a.Account)
+		}
+		m.heirs[a.Guest], done = Heir{a.Account, Forever}, true
+		return nil
+	})
+	return done && err == nil, err
 }
 
 // Export implements Store.
 func (m *Memory) Export(ctx context.Context, user string) (export Export, err error) {
 	err = m.call(ctx, CheckKeys(string(Account(user))), func() error {
-		export = Export{User: user, Saves: m.read(Account(user)), Scores: m.standings(user)}
+		export = Export{User: user, Former: m.user(user).Former, Saves: m.read(Account(user)), Scores: m.standings(user)}
 		if ban, ok := m.bans[BanSubject(user)]; ok && !ban.Over(time.Now()) {
 			export.Ban = &ban
 		}
@@ -264,7 +287,9 @@ func (m *Memory) Delete(ctx context.Context, user string) error {
 				m.heirs[guest] = Heir{Until: heir.Until}
 			}
 		}
-		m.heirs[user] = NoHeir(playing)
+		if none := NoHeir(playing); none.Until.After(m.heirs[user].Until) {
+			m.heirs[user] = none
+		}
 		maps.DeleteFunc(m.receipts, func(r [3]string, _ bool) bool { return r[0] == user })
 		delete(m.saves, Account(user))
 		for _, entries := range m.boards {
@@ -295,12 +320,6 @@ func (m *Memory) Bans(ctx context.Context) (bans []Ban, err error) {
 		return nil
 	})
 	return bans, err
-}
-
-// Secret implements Store. It is the same in every Memory, so that a test repeats exactly.
-func (m *Memory) Secret() []byte {
-	secret := sha256.Sum256([]byte("memory"))
-	return secret[:]
 }
 
 // Close implements Store.

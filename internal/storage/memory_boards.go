@@ -7,27 +7,25 @@ import (
 	"slices"
 )
 
-// Submit implements Store.
-func (m *Memory) Submit(ctx context.Context, scores []Score) error {
-	return m.call(ctx, CheckScores(scores), func() error {
-		for _, s := range scores {
-			s.User = m.heirs[s.User].Of(s)
-			receipt := [3]string{s.User, s.Board.Name, s.ID}
-			if s.User == "" || m.receipts[receipt] {
-				continue
-			}
-			m.receipts[receipt] = true
-			if m.boards[s.Board] == nil {
-				m.boards[s.Board] = map[string]Entry{}
-			}
-			e := s.Entry()
-			if old, ok := m.boards[s.Board][s.User]; ok {
-				e = s.Board.Combine(s.Keep, old, e)
-			}
-			m.boards[s.Board][s.User] = e
+func (m *Memory) count(scores []Score) {
+	for _, s := range scores {
+		s.User = m.heirs[s.User].Of(s)
+		receipt := [3]string{s.User, s.Board.Name, s.ID}
+		if s.User == "" || m.receipts[receipt] {
+			continue
 		}
-		return nil
-	})
+		if s.ID != "" {
+			m.receipts[receipt] = true
+		}
+		if m.boards[s.Board] == nil {
+			m.boards[s.Board] = map[string]Entry{}
+		}
+		e := s.Entry()
+		if old, ok := m.boards[s.Board][s.User]; ok {
+			e = s.Board.Combine(s.Keep, old, e)
+		}
+		m.boards[s.Board][s.User] = e
+	}
 }
 
 // Top implements Store.

@@ -17,6 +17,7 @@ const (
 	Best Keep = iota
 	Sum
 	Latest
+	Restore // is for an operator: the score replaces the entry, even of a user who was just deleted
 )
 
 // A Board is one season of a leaderboard. Boards that differ in any field share no entries.
@@ -31,7 +32,7 @@ type Score struct {
 	Board Board
 	Keep  Keep
 	User  string
-	// ID makes it count once: for [Retention], another with the same board's name, user and ID is ignored, whatever its season.
+	// ID, unless empty, makes it count once: for [Retention], another with the same board's name, user and ID is ignored, whatever its season.
 	ID    string
 	Name  string // to show; if empty, the entry keeps the one that it has
 	Value int64
@@ -67,8 +68,8 @@ type Standing struct {
 // Check returns an [ErrInvalid] if the score is one that no store takes.
 func (s Score) Check() error {
 	switch {
-	case s.User == "" || s.ID == "":
-		return fmt.Errorf("a score has no user or no id, so %w", ErrInvalid)
+	case s.User == "":
+		return fmt.Errorf("a score has no user, so %w", ErrInvalid)
 	case s.Value > MaxScore || s.Value < -MaxScore:
 		return fmt.Errorf("the score %d is beyond ±2^53, so %w", s.Value, ErrInvalid)
 	}
@@ -100,7 +101,7 @@ func (b Board) Combine(keep Keep, old, added Entry) Entry {
 		if added.At.After(old.At) {
 			e.At = added.At
 		}
-	case keep == Best && b.Key(added.Score) < b.Key(old.Score),
+	case keep == Restore, keep == Best && b.Key(added.Score) < b.Key(old.Score),
 		keep == Latest && !added.At.Before(old.At): // one that waited in a queue must not undo a later one
 		e.Score, e.At = added.Score, added.At
 	}
@@ -113,11 +114,14 @@ func (b Board) Compare(other Board) int {
 }
 
 // An Heir gets the scores that a user made up to a time and that arrive later, as from a
-// server's queue, after the user has signed in or been deleted. The zero value gets none.
+// room's backlog, after the user has signed in or been deleted. The zero value gets none.
 type Heir struct {
 	User  string // or "" to drop them
 	Until time.Time
 }
+
+// Forever is the Until of a retired guest's heir.
+var Forever = time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // NoHeir drops a deleted user's scores. If they are playing it also drops the next minute's, which their seat makes as it ends.
 func NoHeir(playing bool) Heir {
@@ -129,7 +133,7 @@ func NoHeir(playing bool) Heir {
 
 // Of returns whose the score is, or "" for nobody's.
 func (h Heir) Of(s Score) string {
-	if s.At.Before(h.Until) {
+	if s.At.Before(h.Until) && s.Keep != Restore {
 		return h.User
 	}
 	return s.User

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 )
 
 // Options are what a server tells the store that it opens.
 type Options struct {
 	Location  string // from a flag or the environment; if set, it replaces the game's own
 	Clustered bool
-	Visiting  bool // for an operator's command: the database must exist, is not migrated, and gives no secret
+	Visiting  bool          // for an operator's command: the database must exist, and is not migrated
+	GuestIdle time.Duration // after which a guest who has not played is removed; 0 is never
 	Log       *slog.Logger
 }
 
@@ -20,6 +22,8 @@ type Opened struct {
 	Where string // for people to read; it has no password
 	// Backup copies the database to a new file, or says why it cannot.
 	Backup func(ctx context.Context, path string) error
+	// Copy fills the empty database at a location, of either kind, and says where that is. It is nil for one in memory.
+	Copy func(ctx context.Context, location string) (where string, err error)
 }
 
 // A Source is a store that a program can pass on but not call, so that the methods of Store

@@ -6,6 +6,7 @@ package storage
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"time"
 )
 
@@ -24,16 +25,17 @@ type Store interface {
 	// Read returns all of an owner's saves by name, as last written. It needs no lease.
 	Read(ctx context.Context, owner Owner) (map[string]Value, error)
 
-	// Submit counts each score that it has not counted before. See also [Heir].
-	Submit(ctx context.Context, scores []Score) error
 	// Top returns a board's first n entries.
 	Top(ctx context.Context, board Board, n int) ([]Entry, error)
 	// Around returns a user's entry between up to n on each side, or nothing if they have none.
 	Around(ctx context.Context, board Board, user string, n int) ([]Entry, error)
 
-	// Adopt gives all of a guest's saves and scores to an account that has no save, no score and no lease with time
-	// left, and reports whether it moved any. It then ends both users' leases, but fails with a HeldError if the guest's has time left.
-	Adopt(ctx context.Context, guest, account string) (moved bool, err error)
+	// Lookup returns what a join needs to know about a user.
+	Lookup(ctx context.Context, user string) (User, error)
+	// Adopt makes a guest one of an account's former users, and gives it all their saves and scores, now and later.
+	// It does nothing if the guest is retired or the account has progress, or if the guest has nothing and the account
+	// has a former user. Both users' leases are in its way as they are in a claim's, unless the guest has nothing to move.
+	Adopt(ctx context.Context, adoption Adoption) (done bool, err error)
 	// Export returns all that is kept about a user.
 	Export(ctx context.Context, user string) (Export, error)
 	// Delete removes a user's saves and scores. A ban stays. Their leases become void: they are in nobody's way, and
@@ -45,8 +47,6 @@ type Store interface {
 	// Bans returns the records in any order. Those that have ended stay for [Retention] after they were made.
 	Bans(ctx context.Context) ([]Ban, error)
 
-	// Secret returns 32 random bytes that were made with the database, for signing. It never waits.
-	Secret() []byte
 	Close() error
 }
 
@@ -105,11 +105,13 @@ type Batch struct {
 
 	// Writes fail the batch with a [LostError] unless each one's lease stands and covers it.
 	Writes []Write
+	// Scores are counted with the writes. See also [Heir].
+	Scores []Score
 	// Release ends leases, after the writes. One that has already ended is no error.
 	Release []Fence
 }
 
-// A Write replaces one save, or with no Data removes it.
+// A Write replaces one save.
 type Write struct {
 	Owner Owner
 	Name  string
@@ -117,9 +119,41 @@ type Write struct {
 	Value Value
 }
 
+// A User is what the store knows of an account or a guest.
+type User struct {
+	Progress bool     // they have a save or a score
+	Playing  bool     // somebody has a lease on their saves
+	Retired  bool     // they are a guest who signed in, and whose id is not to be used again
+	Former   []string // the guests whom they adopted, sorted
+}
+
+// HasAny reports whether the user has progress, or a seat that may yet write some.
+func (u User) HasAny() bool { return u.Progress || u.Playing }
+
+// MayAdopt is the rule of Store.Adopt. Its last part keeps made-up keys from adding rows without end.
+func (u User) MayAdopt(guest User) bool {
+	return !u.Progress && !guest.Retired && (guest.HasAny() || u.Former == nil)
+}
+
+// An Adoption asks that an account take a guest's place. Takeover and Replace are as in a [Claim].
+type Adoption struct {
+	Guest, Account string
+	Takeover       bool
+	Replace        []Fence
+}
+
+// GuestPrefix starts each guest's id.
+const GuestPrefix = "guest-"
+
+var guestID = regexp.MustCompile(`^` + GuestPrefix + `[a-z2-7]{20}$`)
+
+// IsGuest reports whether a user has the form of a guest who stays. No account may have it.
+func IsGuest(user string) bool { return guestID.MatchString(user) }
+
 // An Export is all that is kept about a user.
 type Export struct {
 	User   string           `json:"user"`
+	Former []string         `json:"formerUsers,omitempty"`
 	Saves  map[string]Value `json:"saves"`
 	Scores []Standing       `json:"scores"` // by board and season
 	Ban    *Ban             `json:"ban,omitempty"`

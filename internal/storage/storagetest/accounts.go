@@ -1,7 +1,6 @@
 package storagetest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -13,7 +12,7 @@ import (
 
 func (s server) adopt(guest, account string) bool {
 	s.t.Helper()
-	moved, err := s.Adopt(s.t.Context(), guest, account)
+	moved, err := s.Adopt(s.t.Context(), storage.Adoption{Guest: guest, Account: account})
 	s.check(err)
 	return moved
 }
@@ -27,34 +26,55 @@ func (s server) export(user string) string {
 	return string(text)
 }
 
+func (s server) user(name string) storage.User {
+	s.t.Helper()
+	found, err := s.Lookup(s.t.Context(), name)
+	s.check(err)
+	return found
+}
+
 func adoption(a, b server) {
+	ctx := a.t.Context()
 	a.save("guest", "quests", "2")
 	win := score(points, storage.Sum, "guest", 5, 1)
 	a.submit(win)
-	h := a.take(claim("guest", "a", "bag"))
+	h, anns := a.take(claim("guest", "a", "bag")), a.take(claim("ann", "a", "bag"))
 	a.check(a.write(h.set("bag", "1")))
-	_, err := b.Adopt(b.t.Context(), "guest", "ann")
-	_, held := errors.AsType[*storage.HeldError](err)
-	b.want("while the guest plays", []any{held, b.saved("ann")}, "[true map[]]")
-
-	_, err = a.Renew(a.t.Context(), []storage.Fence{h.Fence}, -time.Second)
+	_, err := a.Renew(ctx, []storage.Fence{h.Fence, anns.Fence}, -time.Second)
 	a.check(err)
-	b.want("moved, and again", []bool{b.adopt("guest", "ann"), b.adopt("guest", "ann")}, "[true false]")
+	signIn := storage.Adoption{Guest: "guest", Account: "ann"}
+	_, err = b.Adopt(ctx, signIn)
+	held, _ := errors.AsType[*storage.HeldError](err)
+	b.want("while leases that have run out are in the way", []any{held != nil && len(held.By) == 2, b.saved("ann")}, "[true map[]]")
+
+	signIn.Takeover = true
+	done, err := b.Adopt(ctx, signIn)
+	b.check(err)
+	b.want("done, again, and to another", []bool{done, b.adopt("guest", "ann"), b.adopt("guest", "bob")}, "[true false false]")
 	a.wantLost(a.write(h.set("bag", "9")), h)
-	a.submit(win, score(points, storage.Sum, "guest", 1, 2)) // a retry, and one that was on its way
-	b.want("the account", []any{b.saved("ann"), b.top(points, 9)}, "[map[bag:1 quests:2] 1 ann 6]")
+	late := score(points, storage.Sum, "guest", 1, 2)
+	late.At = time.Now().Add(time.Hour) // by a fast clock
+	a.submit(win, late)
+	b.want("the account", []any{b.saved("ann"), b.top(points, 9), b.user("ann")}, "[map[bag:1 quests:2] 1 ann 6 {true false false [guest]}]")
 	b.want("the guest", b.export("guest"), `{"user":"guest","saves":{},"scores":[]}`)
+
+	b.check(errors.Join(b.Delete(ctx, "guest"), b.Delete(ctx, "ann")))
+	b.want("once both are deleted", []any{b.user("guest"), b.user("ann")}, "[{false false true []} {false false false []}]")
 }
 
 func noAdoption(a, b server) {
-	a.want("from a guest with nothing", a.adopt("guest", "new"), "false")
 	a.save("guest", "bag", "1")
 	a.save("saved", "quests", "2")
 	a.submit(score(points, storage.Best, "ranked", 1, 1))
-	a.take(claim("playing", "a", "quests"))
-	for _, account := range []string{"saved", "ranked", "playing"} {
+	for _, account := range []string{"saved", "ranked"} {
 		b.want("moved to "+account, []any{b.adopt("guest", account), b.saved(account)["bag"], b.saved("guest")}, "[false  map[bag:1]]")
 	}
+}
+
+func emptyAdoption(a, b server) {
+	a.save("rich", "bag", "1")
+	b.want("adopted", []bool{b.adopt("empty", "ann"), b.adopt("made up", "ann"), b.adopt("rich", "ann")}, "[true false true]")
+	a.want("the account", a.user("ann"), "{true false false [empty rich]}")
 }
 
 func deletion(a, b server) {
@@ -103,8 +123,4 @@ func bans(a, b server) {
 	slices.Sort(rows)
 	a.want("the records", strings.Join(rows, "; "),
 		"address:192.0.2.1 guest-1 a\uFFFD 2020-01-01T00:00:00.000001Z; user:ann  second 0001-01-01T00:00:00Z; user:bob   1970-01-01T00:00:00Z")
-}
-
-func secret(a, b server) {
-	a.want("its length, and whether both have it", []any{len(a.Secret()), bytes.Equal(a.Secret(), b.Secret())}, "[32 true]")
 }

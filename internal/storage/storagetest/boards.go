@@ -47,6 +47,18 @@ func scoresOnce(a, b server) {
 	b.want("the next season", b.top(win.Board, 9), "")
 }
 
+func scoresInABatch(a, b server) {
+	h, win := a.take(claim("ann", "a", "bag")), score(points, storage.Sum, "ann", 3, 1)
+	win.ID = ""
+	batch := storage.Batch{Writer: "room", Seq: 1, Writes: []storage.Write{h.set("bag", "1")}, Scores: []storage.Score{win, win}}
+	a.check(a.Write(a.t.Context(), batch))
+	a.check(a.Write(a.t.Context(), batch))
+	a.release(h)
+	batch.Seq++
+	a.wantLost(a.Write(a.t.Context(), batch), h)
+	b.want("the board", b.top(points, 9), "1 ann 6")
+}
+
 func ties(a, b server) {
 	for _, s := range []struct {
 		user          string
@@ -104,7 +116,7 @@ func contendedScores(a, b server) {
 		submitters.Go(func() {
 			for n := range 10 {
 				shared, own := score(points, storage.Sum, "bob", 1, n), score(points, storage.Sum, "ann", 1, 100*i+n)
-				if err := s.Submit(s.t.Context(), []storage.Score{shared, own}); err != nil {
+				if err := s.count(shared, own); err != nil {
 					s.t.Error(err)
 				}
 			}

@@ -25,8 +25,6 @@ func roundTrip(a, b server) {
 	b.want("what the claim named", texts(h.Values), "map[bag:"+data+"]")
 	b.want("its version", h.Values["bag"].Version, "7")
 	b.want("a user in another case", b.saved(strings.ToLower(user)), "map[]")
-	b.check(b.write(h.set("bag", "")))
-	a.want("after a write with no data", a.saved(user), "map[quests:007]")
 }
 
 func oneHolder(a, b server) {
@@ -167,14 +165,14 @@ func invalid(a, _ server) {
 	ctx, h := a.t.Context(), a.take(claim("ann", "a", "bag"))
 	second := func(_ any, err error) error { return err }
 	errs := []error{
-		a.write(h.set("bag", "\"\xff\"")), second(a.Acquire(ctx, claim("ann", "a"))), a.Write(ctx, storage.Batch{Writer: "room"}),
-		a.Submit(ctx, []storage.Score{score(points, storage.Sum, "ann", 1, 1), score(points, storage.Sum, "ann", storage.MaxScore+1, 2)}),
-		a.Submit(ctx, []storage.Score{score(points, storage.Sum, "", 1, 1)}),
+		a.write(h.set("bag", "")), a.write(h.set("bag", "\"\xff\"")), second(a.Acquire(ctx, claim("ann", "a"))), a.Write(ctx, storage.Batch{Writer: "room"}),
+		a.count(score(points, storage.Sum, "ann", 1, 1), score(points, storage.Sum, "ann", storage.MaxScore+1, 2)),
+		a.count(score(points, storage.Sum, "", 1, 1)),
 	}
 	for _, key := range []string{"a\x00b", "\xff", strings.Repeat("x", storage.MaxKey+1)} {
 		errs = append(errs, second(a.Acquire(ctx, claim(key, "a", "bag"))), second(a.Read(ctx, storage.Account(key))),
-			a.Submit(ctx, []storage.Score{score(points, storage.Sum, key, 1, 1)}), second(a.Top(ctx, storage.Board{Name: "b", Season: key}, 1)),
-			second(a.Around(ctx, points, key, 1)), second(a.Adopt(ctx, "guest", key)), second(a.Export(ctx, key)), a.Delete(ctx, key),
+			a.count(score(points, storage.Sum, key, 1, 1)), second(a.Top(ctx, storage.Board{Name: "b", Season: key}, 1)),
+			second(a.Around(ctx, points, key, 1)), second(a.Adopt(ctx, storage.Adoption{Guest: "guest", Account: key})), second(a.Lookup(ctx, key)), second(a.Export(ctx, key)), a.Delete(ctx, key),
 			a.PutBans(ctx, []storage.Ban{{Subject: key}}))
 	}
 	for i, err := range errs {

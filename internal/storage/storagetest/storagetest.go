@@ -27,14 +27,15 @@ func Run(t *testing.T, empty func(*testing.T) (a, b storage.Store)) {
 		{"what no database takes is refused", invalid},
 		{"boards keep the best, the sum or the latest", keeping},
 		{"a score counts once", scoresOnce},
+		{"scores are stored with their batch or not at all", scoresInABatch},
 		{"ties share a rank", ties},
 		{"ranks are right at every magnitude", randomRanks},
 		{"servers that submit at once lose no score", contendedScores},
 		{"an account adopts a guest's progress", adoption},
 		{"an account with progress adopts nothing", noAdoption},
+		{"a guest with nothing is remembered once", emptyAdoption},
 		{"a user is exported and deleted", deletion},
 		{"the newest record of a ban stays", bans},
-		{"servers share a secret", secret},
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
@@ -159,9 +160,13 @@ func score(board storage.Board, keep storage.Keep, user string, value int64, sec
 	return storage.Score{Board: board, Keep: keep, User: user, Value: value, ID: fmt.Sprint(second), At: longAgo.Add(time.Duration(second) * time.Second)}
 }
 
+func (s server) count(scores ...storage.Score) error {
+	return s.Write(s.t.Context(), storage.Batch{Scores: scores})
+}
+
 func (s server) submit(scores ...storage.Score) {
 	s.t.Helper()
-	s.check(s.Submit(s.t.Context(), scores))
+	s.check(s.count(scores...))
 }
 
 func (s server) list(entries []storage.Entry, err error) string {

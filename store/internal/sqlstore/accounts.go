@@ -16,60 +16,64 @@ func digest(user string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+// bequeath never shortens an heir's time, so a retired guest stays so.
 func (t *tx) bequeath(user string, heir storage.Heir) {
-	t.exec(`INSERT INTO umpire_heirs (digest, heir, ends) VALUES (?, ?, ?) ON CONFLICT (digest) DO UPDATE SET heir = excluded.heir, ends = excluded.ends`,
-		digest(user), heir.User, heir.Until.UnixMicro())
+	guest := ""
+	if heir.User != "" {
+		guest = user
+	}
+	t.exec(`INSERT INTO umpire_heirs (digest, guest, heir, ends) VALUES (?, ?, ?, ?)
+		ON CONFLICT (digest) DO UPDATE SET guest = excluded.guest, heir = excluded.heir, ends = excluded.ends WHERE umpire_heirs.ends < excluded.ends`,
+		digest(user), guest, heir.User, heir.Until.UnixMicro())
 }
 
-func (t *tx) hasAny(user string) (has bool) {
-	t.query(`SELECT EXISTS (SELECT 1 FROM umpire_saves WHERE owner = ?) OR EXISTS (SELECT 1 FROM umpire_scores WHERE account = ?)`,
-		storage.Account(user), user).first(&has)
-	return has
+func (t *tx) user(name string) (u storage.User) {
+	t.query(`SELECT EXISTS (SELECT 1 FROM umpire_saves WHERE owner = ?) OR EXISTS (SELECT 1 FROM umpire_scores WHERE account = ?),
+		EXISTS (SELECT 1 FROM umpire_leases WHERE owner = ? AND NOT void), EXISTS (SELECT 1 FROM umpire_heirs WHERE digest = ? AND ends + 0 = ?)`,
+		storage.Account(name), name, storage.Account(name), digest(name), storage.Forever.UnixMicro()).first(&u.Progress, &u.Playing, &u.Retired)
+	var guest string
+	for range t.query(`SELECT guest FROM umpire_heirs WHERE heir = ?`, name).each(&guest) {
+		u.Former = append(u.Former, guest)
+	}
+	slices.Sort(u.Former)
+	return u
 }
 
-// adoptable reports whether there is something to move and room for it, and which leases would end.
-func (t *tx) adoptable(guest, account string) (ok bool, leases []storage.Held, err error) {
-	if t.hasAny(account) {
-		return false, nil, nil
+// Lookup implements storage.Store.
+func (db *DB) Lookup(ctx context.Context, user string) (found storage.User, err error) {
+	if err := storage.CheckKeys(string(storage.Account(user))); err != nil {
+		return found, err
 	}
-	accounts, guests := t.held(storage.Account(account)), t.held(storage.Account(guest))
-	if inUse := storage.Live(accounts) != nil; inUse {
-		return false, nil, nil
-	}
-	if err := storage.Live(guests); err != nil {
-		return false, nil, err
-	}
-	return t.hasAny(guest), append(guests, accounts...), nil
+	err = db.read(ctx, func(t *tx) { found = t.user(user) })
+	return found, err
 }
 
 // Adopt implements storage.Store.
-func (db *DB) Adopt(ctx context.Context, guest, account string) (moved bool, err error) {
-	from, to := storage.Account(guest), storage.Account(account)
-	if err := storage.CheckKeys(string(from), string(to)); err != nil {
+func (db *DB) Adopt(ctx context.Context, a storage.Adoption) (done bool, err error) {
+	if err := a.Check(); err != nil {
 		return false, err
 	}
-	// Every sign-in asks, and few have anything to move, so look before taking the locks.
-	err = db.transact(ctx, db.reader, &db.snapshot, nil, func(t *tx) (err error) {
-		moved, _, err = t.adoptable(guest, account)
-		return err
-	})
-	if err != nil || !moved {
-		return false, err
-	}
-	err = db.write(ctx, []string{string(from), string(to), scoresLock}, func(t *tx) (err error) {
-		var leases []storage.Held
-		moved, leases, err = t.adoptable(guest, account)
-		if !moved {
-			return err
+	from, to := storage.Account(a.Guest), storage.Account(a.Account)
+	err = db.write(ctx, []string{string(from), string(to), scoresLock}, func(t *tx) error {
+		guest := t.user(a.Guest)
+		done = t.user(a.Account).MayAdopt(guest)
+		if !done {
+			return nil
 		}
-		t.end(leases)
-		t.exec(`UPDATE umpire_saves SET owner = ? WHERE owner = ?`, to, from)
-		t.exec(`UPDATE umpire_scores SET account = ? WHERE account = ?`, account, guest)
-		t.exec(`UPDATE umpire_receipts SET account = ? WHERE account = ?`, account, guest) // an account with no score has none
-		t.bequeath(guest, storage.Heir{User: account, Until: time.Now()})
+		if guest.HasAny() {
+			inWay := append(t.held(from), t.held(to)...)
+			if err := a.Against(inWay); err != nil {
+				return err
+			}
+			t.end(inWay)
+			t.exec(`UPDATE umpire_saves SET owner = ? WHERE owner = ?`, to, from)
+			t.exec(`UPDATE umpire_scores SET account = ? WHERE account = ?`, a.Account, a.Guest)
+			t.exec(`UPDATE umpire_receipts SET account = ? WHERE account = ?`, a.Account, a.Guest) // an account with no score has none
+		}
+		t.bequeath(a.Guest, storage.Heir{User: a.Account, Until: storage.Forever})
 		return nil
 	})
-	return moved && err == nil, err
+	return done && err == nil, err
 }
 
 // Export implements storage.Store.
@@ -78,7 +82,7 @@ func (db *DB) Export(ctx context.Context, user string) (export storage.Export, e
 		return export, err
 	}
 	err = db.read(ctx, func(t *tx) {
-		export = storage.Export{User: user, Saves: t.saves(storage.Account(user)), Scores: t.standings(user)}
+		export = storage.Export{User: user, Former: t.user(user).Former, Saves: t.saves(storage.Account(user)), Scores: t.standings(user)}
 		for _, ban := range t.bans(`WHERE subject = ?`, storage.BanSubject(user)) {
 			if !ban.Over(time.Now()) {
 				export.Ban = &ban
@@ -113,16 +117,21 @@ func (db *DB) Delete(ctx context.Context, user string) error {
 	}
 	return db.write(ctx, []string{string(owner), scoresLock}, func(t *tx) error {
 		playing := t.exec(`UPDATE umpire_leases SET void = TRUE WHERE owner = ?`, owner) > 0
-		t.exec(`DELETE FROM umpire_saves WHERE owner = ?`, owner)
-		t.exec(`DELETE FROM umpire_receipts WHERE account = ?`, user)
-		t.exec(`UPDATE umpire_heirs SET heir = '' WHERE heir = ?`, user)
+		t.exec(`UPDATE umpire_heirs SET guest = '', heir = '' WHERE heir = ?`, user)
 		t.bequeath(user, storage.NoHeir(playing))
-		changes := counts{}
-		var board, key int64
-		for range t.query(`DELETE FROM umpire_scores WHERE account = ? RETURNING board, sort_key`, user).each(&board, &key) {
-			changes.add(board, key, -1)
-		}
-		changes.apply(t)
+		t.remove(user)
 		return nil
 	})
+}
+
+// remove needs the user's lock and scoresLock.
+func (t *tx) remove(user string) {
+	t.exec(`DELETE FROM umpire_saves WHERE owner = ?`, storage.Account(user))
+	t.exec(`DELETE FROM umpire_receipts WHERE account = ?`, user)
+	changes := counts{}
+	var board, key int64
+	for range t.query(`DELETE FROM umpire_scores WHERE account = ? RETURNING board, sort_key`, user).each(&board, &key) {
+		changes.add(board, key, -1)
+	}
+	changes.apply(t)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // backup copies one moment of a SQLite database to a new file, and holds up no writer. The file appears whole or not at all.
@@ -32,8 +33,11 @@ func (db *DB) backup(ctx context.Context, typed string) error {
 				return err
 			})
 		},
-		func() error { return flush(partial) },
+		func() error { return flush(partial, os.O_WRONLY) },
 		func() error { return os.Rename(partial, path) },
+	}
+	if runtime.GOOS != "windows" { // which cannot flush a folder
+		steps = append(steps, func() error { return flush(filepath.Dir(path), os.O_RDONLY) })
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -43,8 +47,8 @@ func (db *DB) backup(ctx context.Context, typed string) error {
 	return nil
 }
 
-func flush(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+func flush(path string, mode int) error {
+	file, err := os.OpenFile(path, mode, 0)
 	if err != nil {
 		return err
 	}

@@ -8,12 +8,15 @@ import (
 	"github.com/umpire/umpire/internal/storage"
 )
 
+// bansLock is held by whatever changes bans.
+const bansLock = "bans"
+
 // PutBans implements storage.Store.
 func (db *DB) PutBans(ctx context.Context, bans []storage.Ban) error {
 	if err := storage.CheckBans(bans); err != nil {
 		return err
 	}
-	return db.write(ctx, []string{"bans"}, func(t *tx) error {
+	return db.write(ctx, []string{bansLock}, func(t *tx) error {
 		for _, ban := range bans {
 			ends := sql.NullInt64{Int64: ban.Until.UnixMicro(), Valid: !ban.Until.IsZero()}
 			t.exec(`INSERT INTO umpire_bans (subject, guest, reason, ends, made) VALUES (?, ?, ?, ?, ?)

@@ -2,9 +2,7 @@
 package sqlstore
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"sync"
@@ -34,7 +32,7 @@ type dialect struct {
 type DB struct {
 	dialect
 	writer, reader *sql.DB
-	secret         []byte
+	group          *group    // SQLite's, through which all writes go
 	pinned         *sql.Conn // SQLite's sign to other processes that this one is alive
 	stop           context.CancelFunc
 	tasks          sync.WaitGroup
@@ -57,24 +55,10 @@ func Open(ctx context.Context, typed string, options storage.Options) (storage.O
 	tasks, stop := context.WithCancel(context.Background())
 	db.stop = stop
 	if !options.Visiting {
-		db.tasks.Go(func() { db.pruneOften(tasks, options.Log) })
+		db.tasks.Go(func() { db.pruneOften(tasks, options) })
 	}
-	return storage.Opened{Store: db, Where: at.String(), Backup: db.backup}, nil
+	return storage.Opened{Store: db, Where: at.String(), Backup: db.backup, Copy: db.copyTo}, nil
 }
-
-// loadSecret makes the secret if no server has yet.
-func (db *DB) loadSecret(ctx context.Context) error {
-	fresh := make([]byte, 32)
-	_, _ = rand.Read(fresh) // it never fails
-	return db.write(ctx, nil, func(t *tx) error {
-		t.exec(`INSERT INTO umpire_secrets (name, secret) VALUES ('signing', ?) ON CONFLICT DO NOTHING`, fresh)
-		t.query(`SELECT secret FROM umpire_secrets WHERE name = 'signing'`).first(&db.secret)
-		return nil
-	})
-}
-
-// Secret implements storage.Store.
-func (db *DB) Secret() []byte { return bytes.Clone(db.secret) }
 
 // Close implements storage.Store. It may be called again.
 func (db *DB) Close() error {
@@ -90,6 +74,9 @@ func (db *DB) Close() error {
 
 // write runs f in a transaction that holds the locks. F may run more than once.
 func (db *DB) write(ctx context.Context, locks []string, f func(*tx) error) error {
+	if db.group != nil {
+		return db.group.write(ctx, f)
+	}
 	return db.transact(ctx, db.writer, &db.writing, locks, f)
 }
 
@@ -102,23 +89,25 @@ func (db *DB) read(ctx context.Context, f func(*tx)) error {
 }
 
 func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, locks []string, f func(*tx) error) error {
-	return retry(ctx, retryPause, db.passing, func() error {
-		begun, err := db.begin(ctx, pool, options)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = begun.Rollback() }() // it does nothing after a commit
-		t := &tx{ctx: ctx, sql: begun, dialect: &db.dialect}
-		db.start(t, locks)
-		err = f(t)
-		switch {
-		case t.err != nil: // first, since f's answer may rest on rows that it never got
-			return t.err
-		case err != nil:
-			return err
-		}
-		return begun.Commit()
-	})
+	return retry(ctx, retryPause, db.passing, func() error { return db.attempt(ctx, pool, options, locks, f) })
+}
+
+func (db *DB) attempt(ctx context.Context, pool *sql.DB, options *sql.TxOptions, locks []string, f func(*tx) error) error {
+	begun, err := db.begin(ctx, pool, options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = begun.Rollback() }() // it does nothing after a commit
+	t := &tx{ctx: ctx, sql: begun, dialect: &db.dialect}
+	db.start(t, locks)
+	err = f(t)
+	switch {
+	case t.err != nil: // first, since f's answer may rest on rows that it never got
+		return t.err
+	case err != nil:
+		return err
+	}
+	return begun.Commit()
 }
 
 // begin passes over the connections that died in the pool, so that the first call after an outage works.

@@ -112,10 +112,19 @@ func parsePostgres(settings string) (location, error) {
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 	params := config.RuntimeParams
 	params["application_name"] = cmp.Or(params["application_name"], "umpire")
-	connections, err := strconv.Atoi(cmp.Or(params["pool_max_conns"], strconv.Itoa(defaultConnections)))
+	connections, err := strconv.Atoi(cmp.Or(params["pool_max_conns"], params["connection_limit"], strconv.Itoa(defaultConnections)))
 	if err != nil || connections < 2 {
 		return location{}, errors.New("must have a pool_max_conns of 2 or more")
 	}
-	delete(params, "pool_max_conns")
+	// Hosts hand out URLs with Prisma's options, which Postgres would refuse.
+	if schema := params["schema"]; schema != "" && schema != "public" {
+		params["search_path"] = pgx.Identifier{schema}.Sanitize()
+	}
+	if params["pgbouncer"] == "true" { // a pooler may not keep named statements
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	for _, ours := range []string{"pool_max_conns", "connection_limit", "schema", "pgbouncer"} {
+		delete(params, ours)
+	}
 	return location{postgres: config, connections: connections}, nil
 }

@@ -43,6 +43,7 @@ func hasCode(err error, codes ...string) bool {
 
 // startInPostgres takes the locks in one order, so that no two transactions wait for each other. It also has
 // Postgres drop this connection if it falls silent, or a server that froze here would hold them for ever.
+// A commit waits for the disk, even where the database's default is not to.
 //
 // Every statement has an index made for it. The planner is told to use that, since it would otherwise
 // keep the plan that suited an empty table until the next ANALYZE, however fast the table grows.
@@ -54,6 +55,7 @@ func startInPostgres(t *tx, keys []string) {
 	slices.Sort(ids)
 	t.exec(`SELECT set_config('idle_in_transaction_session_timeout', '5s', true), set_config('jit', 'off', true),
 		set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('enable_sort', 'off', true),
+		set_config('synchronous_commit', REPLACE(current_setting('synchronous_commit'), 'off', 'on'), true),
 		(SELECT COUNT(pg_advisory_xact_lock(id)) FROM unnest(CAST(? AS BIGINT[])) AS id)`, slices.Compact(ids))
 }
 
@@ -74,9 +76,6 @@ func openPostgres(ctx context.Context, at location, options storage.Options) (*D
 	}
 	if errors.Is(err, errOlder) && !options.Visiting {
 		err = db.migrateInTurn(ctx)
-	}
-	if err == nil && !options.Visiting {
-		err = db.loadSecret(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use the database at %s: %w", at, err), db.Close())
@@ -99,7 +98,10 @@ func (db *DB) reach(ctx context.Context) error {
 		return err
 	})
 	if err != nil && ctx.Err() != nil {
-		return first
+		err = first
+	}
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok { // without the tries before it, such as one with TLS
+		return answer
 	}
 	return err
 }

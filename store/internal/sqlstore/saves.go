@@ -82,6 +82,7 @@ func (db *DB) Acquire(ctx context.Context, c storage.Claim) (storage.Lease, erro
 		t.query(`INSERT INTO umpire_leases (owner, names, holder, expires) VALUES (?, ?, ?, NOW + ?) RETURNING fence`,
 			c.Owner, string(names), c.Holder, c.TTL.Microseconds()).first(&got.Fence)
 		got.Values = t.saves(c.Owner)
+		t.noteVisit(c.Owner)
 		return nil
 	})
 	if err != nil {
@@ -123,11 +124,14 @@ func (db *DB) Write(ctx context.Context, b storage.Batch) error {
 	if err := b.Check(); err != nil {
 		return err
 	}
-	var owners []string
+	var locks []string
 	for _, w := range b.Writes {
-		owners = append(owners, string(w.Owner))
+		locks = append(locks, string(w.Owner))
 	}
-	return db.write(ctx, owners, func(t *tx) error {
+	if len(b.Scores) > 0 {
+		locks = append(locks, scoresLock)
+	}
+	return db.write(ctx, locks, func(t *tx) error {
 		const advance = `INSERT INTO umpire_writers (writer, seq, written) VALUES (?, ?, NOW)
 			ON CONFLICT (writer) DO UPDATE SET seq = excluded.seq, written = excluded.written WHERE umpire_writers.seq < excluded.seq`
 		if b.Writer != "" && t.exec(advance, b.Writer, b.Seq) == 0 {
@@ -138,6 +142,7 @@ func (db *DB) Write(ctx context.Context, b storage.Batch) error {
 			return err
 		}
 		t.store(writes)
+		t.count(b.Scores)
 		for marks, args := range lists("?", b.Release) {
 			t.exec(`DELETE FROM umpire_leases WHERE fence IN (`+marks+`)`, args...)
 		}
@@ -177,11 +182,7 @@ func (t *tx) store(writes []storage.Write) {
 	seen := map[[2]string]bool{}
 	for _, w := range slices.Backward(writes) {
 		key := [2]string{string(w.Owner), w.Name}
-		switch {
-		case seen[key]:
-		case len(w.Value.Data) == 0:
-			t.exec(`DELETE FROM umpire_saves WHERE owner = ? AND name = ?`, w.Owner, w.Name)
-		default:
+		if !seen[key] {
 			values = append(values, w.Owner, w.Name, w.Value.Version, string(w.Value.Data))
 		}
 		seen[key] = true

@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"context"
 	"time"
 
 	"github.com/umpire/umpire/internal/storage"
@@ -11,21 +10,15 @@ import (
 // they take turns anyway, and a batch's statements are few however many scores it has.
 const scoresLock = "scores"
 
-// Submit implements storage.Store.
-func (db *DB) Submit(ctx context.Context, scores []storage.Score) error {
-	if err := storage.CheckScores(scores); err != nil {
-		return err
+// count needs scoresLock, unless there are no scores.
+func (t *tx) count(scores []storage.Score) {
+	byBoard := map[storage.Board][]storage.Score{}
+	for _, s := range t.uncounted(t.inherited(scores)) {
+		byBoard[s.Board] = append(byBoard[s.Board], s)
 	}
-	return db.write(ctx, []string{scoresLock}, func(t *tx) error {
-		byBoard := map[storage.Board][]storage.Score{}
-		for _, s := range t.uncounted(t.inherited(scores)) {
-			byBoard[s.Board] = append(byBoard[s.Board], s)
-		}
-		for board, scores := range byBoard {
-			t.add(board, scores)
-		}
-		return nil
-	})
+	for board, scores := range byBoard {
+		t.add(board, scores)
+	}
 }
 
 // inherited passes on or drops the scores of users who have since signed in or been deleted.
@@ -51,11 +44,13 @@ func (t *tx) inherited(scores []storage.Score) (kept []storage.Score) {
 	return kept
 }
 
-// uncounted returns the scores that had no receipt, and gives each one.
+// uncounted returns the scores that had no receipt, and gives one to each that has an id.
 func (t *tx) uncounted(scores []storage.Score) (fresh []storage.Score) {
 	var values []string
 	for _, s := range scores {
-		values = append(values, s.User, s.Board.Name, s.ID)
+		if s.ID != "" {
+			values = append(values, s.User, s.Board.Name, s.ID)
+		}
 	}
 	added := map[[3]string]bool{}
 	for rows, args := range lists("(?, ?, ?, NOW)", values) {
@@ -66,7 +61,7 @@ func (t *tx) uncounted(scores []storage.Score) (fresh []storage.Score) {
 		}
 	}
 	for _, s := range scores {
-		if receipt := [3]string{s.User, s.Board.Name, s.ID}; added[receipt] {
+		if receipt := [3]string{s.User, s.Board.Name, s.ID}; added[receipt] || s.ID == "" {
 			fresh = append(fresh, s)
 			delete(added, receipt)
 		}
@@ -74,11 +69,17 @@ func (t *tx) uncounted(scores []storage.Score) (fresh []storage.Score) {
 	return fresh
 }
 
-func (t *tx) add(board storage.Board, scores []storage.Score) {
-	b, exists := t.board(board)
+// makeBoard returns a board, which it adds if it is new.
+func (t *tx) makeBoard(key storage.Board) board {
+	b, exists := t.board(key)
 	if !exists {
-		t.query(`INSERT INTO umpire_boards (name, season, lowest_first) VALUES (?, ?, ?) RETURNING id`, board.Name, board.Season, board.LowestFirst).first(&b.id)
+		t.query(`INSERT INTO umpire_boards (name, season, lowest_first) VALUES (?, ?, ?) RETURNING id`, key.Name, key.Season, key.LowestFirst).first(&b.id)
 	}
+	return b
+}
+
+func (t *tx) add(board storage.Board, scores []storage.Score) {
+	b := t.makeBoard(board)
 	users := make([]string, len(scores))
 	for i, s := range scores {
 		users[i] = s.User
@@ -104,9 +105,9 @@ func (t *tx) add(board storage.Board, scores []storage.Score) {
 	for _, e := range entries {
 		values = append(values, e.User, b.id, board.Key(e.Score), e.At.UnixMicro(), e.Name)
 	}
-	for rows, args := range lists("(?, ?, ?, ?, ?)", values) {
-		t.exec(`INSERT INTO umpire_scores (account, board, sort_key, reached, name) VALUES `+rows+`
-			ON CONFLICT (account, board) DO UPDATE SET sort_key = excluded.sort_key, reached = excluded.reached, name = excluded.name`, args...)
+	for rows, args := range lists("(?, ?, ?, ?, ?, NOW)", values) {
+		t.exec(`INSERT INTO umpire_scores (account, board, sort_key, reached, name, written) VALUES `+rows+`
+			ON CONFLICT (account, board) DO UPDATE SET sort_key = excluded.sort_key, reached = excluded.reached, name = excluded.name, written = excluded.written`, args...)
 	}
 	changes.apply(t)
 }

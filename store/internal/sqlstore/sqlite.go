@@ -43,11 +43,15 @@ func isBusy(err error) bool {
 
 // connect returns a pool on a file that exists. SQLite's own wait for a lock ignores contexts, so callers retry instead.
 func connect(path string, size int, pragmas ...string) *sql.DB {
-	settings := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
-	pool, _ := sql.Open("sqlite", name.String()) // it fails only for an unknown driver
+	pool := poolOf(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
+	return pool
+}
+
+func poolOf(path string, settings url.Values) *sql.DB {
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	pool, _ := sql.Open("sqlite", name.String()) // it fails only for an unknown driver
 	return pool
 }
 
@@ -56,6 +60,9 @@ func openSQLite(ctx context.Context, at location, options storage.Options) (*DB,
 		return nil, fmt.Errorf("servers that share a Directory must share a database, and %s is a SQLite file: give a postgres:// URL, to store.At or as $DATABASE_URL", at)
 	}
 	err := findFile(at.path, !options.Visiting)
+	if err == nil {
+		err = checkLog(ctx, at.path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the database %s: %w", at, err)
 	}
@@ -121,6 +128,22 @@ func findFile(path string, create bool) error {
 	return nil
 }
 
+// checkLog fails if a backup was put beside the log of the file that it replaced, which SQLite would apply to it.
+// A file's header says whether it has a log, from before one is made. A backup's says that it has none.
+func checkLog(ctx context.Context, path string) error {
+	if log, err := os.Stat(path + "-wal"); err != nil || log.Size() == 0 {
+		return nil //nolint:nilerr // there is no log to apply
+	}
+	pool := poolOf(path, url.Values{"mode": {"ro"}, "immutable": {"1"}}) // which ignores the log
+	defer func() { _ = pool.Close() }()                                  // nothing was written
+	var version []byte
+	err := pool.QueryRowContext(ctx, `SELECT substr(data, 19, 1) FROM sqlite_dbpage WHERE pgno = 1`).Scan(&version)
+	if err == nil && string(version) == "\x01" { // any other trouble shows as the file is opened
+		return fmt.Errorf("it is a backup, and the files beside it are left from the database that it replaced: delete %[1]s-wal and %[1]s-shm", path)
+	}
+	return nil
+}
+
 func createEmpty(path string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -132,7 +155,7 @@ func createEmpty(path string) error {
 // prepareAlone does what needs the file to itself, and is busy if anybody has it open. It migrates, and ends
 // the leases, whose holders must be dead: a server that crashed does not keep its players waiting when it returns.
 func prepareAlone(ctx context.Context, path string) error {
-	pool := connect(path, 1, "locking_mode(EXCLUSIVE)", "synchronous(FULL)")
+	pool := connect(path, 1, "locking_mode(EXCLUSIVE)", "synchronous(FULL)", "fullfsync(ON)")
 	defer func() { _ = pool.Close() }()                                         // all is committed by then
 	if _, err := pool.ExecContext(ctx, `BEGIN EXCLUSIVE; COMMIT`); err != nil { // in this mode the lock stays
 		return err
@@ -157,8 +180,8 @@ func prepareAlone(ctx context.Context, path string) error {
 func openShared(ctx context.Context, path string, visiting bool) (*DB, error) {
 	db := &DB{
 		dialect: sqlite,
-		// A commit reaches the disk before it returns, and what is deleted is overwritten.
-		writer: connect(path, 1, "synchronous(FULL)", "secure_delete(ON)", "cache_size(-32768)", "journal_size_limit(67108864)"),
+		// A commit reaches the disk before it returns, which on macOS takes fullfsync, and what is deleted is overwritten.
+		writer: connect(path, 1, "synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "temp_store(MEMORY)", "cache_size(-32768)", "journal_size_limit(67108864)"),
 		reader: connect(path, sqliteReaders+1),
 	}
 	var err error
@@ -173,11 +196,11 @@ func openShared(ctx context.Context, path string, visiting bool) (*DB, error) {
 	if err == nil {
 		err = db.checkFormat(ctx)
 	}
-	if err == nil && !visiting {
+	if err == nil && !visiting && mode != "wal" {
 		err = errNoLog
-		if mode == "wal" {
-			err = db.loadSecret(ctx)
-		}
+	}
+	if err == nil {
+		db.group, err = newGroup(db, path)
 	}
 	if err != nil {
 		_ = db.Close() // nothing was written

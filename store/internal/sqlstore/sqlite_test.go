@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -93,9 +94,9 @@ func TestOpeningOnSQLite(t *testing.T) {
 // testOpening has what both databases do besides the contract.
 func testOpening(t *testing.T, empty func(*testing.T) string) {
 	t.Run("servers start at once", func(t *testing.T) {
-		location, secrets := empty(t), make([][]byte, 6)
+		location := empty(t)
 		var servers sync.WaitGroup
-		for i := range secrets {
+		for i := range 6 {
 			servers.Go(func() {
 				opened, err := Open(t.Context(), location, serving)
 				if err != nil {
@@ -103,18 +104,12 @@ func testOpening(t *testing.T, empty func(*testing.T) string) {
 					return
 				}
 				t.Cleanup(func() { check(t, opened.Close()) })
-				secrets[i] = opened.Secret()
+				if _, err := opened.Acquire(t.Context(), bagOf(strconv.Itoa(i), "first")); err != nil {
+					t.Error(err)
+				}
 			})
 		}
 		servers.Wait()
-		for _, secret := range secrets {
-			if !bytes.Equal(secret, secrets[0]) {
-				t.Error("the servers have different secrets")
-			}
-		}
-		if bytes.Equal(open(t, empty(t)).Secret(), secrets[0]) {
-			t.Error("another database has the same secret")
-		}
 	})
 	t.Run("a later format is refused", func(t *testing.T) {
 		location := empty(t)
@@ -130,6 +125,8 @@ func testOpening(t *testing.T, empty func(*testing.T) string) {
 		wantError(t, openError(t, empty(t), visiting), " no ")
 	})
 	t.Run("stale rows are pruned", func(t *testing.T) { testPruning(t, open(t, empty(t))) })
+	t.Run("idle guests are removed", func(t *testing.T) { testIdleGuests(t, open(t, empty(t))) })
+	t.Run("a copy has all, there and back", func(t *testing.T) { testCopying(t, empty(t)) })
 }
 
 func testPruning(t *testing.T, db *DB) {
@@ -139,7 +136,7 @@ func testPruning(t *testing.T, db *DB) {
 	for i := range pruneRows + 1 {
 		scores = append(scores, storage.Score{Board: storage.Board{Name: "wins"}, Keep: storage.Sum, User: "ann", ID: strconv.Itoa(i), Value: 1, At: now})
 	}
-	check(t, errors.Join(db.Submit(ctx, scores), db.Delete(ctx, "bob"), db.PutBans(ctx, []storage.Ban{
+	check(t, errors.Join(db.Write(ctx, storage.Batch{Scores: scores}), db.Delete(ctx, "bob"), db.PutBans(ctx, []storage.Ban{
 		{Subject: "for ever", Made: now}, {Subject: "for a year", Made: now, Until: now.AddDate(1, 0, 0)}, {Subject: "lifted", Made: now, Until: time.Unix(0, 0)},
 	})))
 	wantRows := func(want string) {
@@ -156,6 +153,10 @@ func testPruning(t *testing.T, db *DB) {
 	}
 	check(t, db.prune(ctx, now.Add(-time.Minute)))
 	wantRows("1001 1 1 1 3 1 1 5")
+	_, err := db.writer.Exec(`UPDATE umpire_receipts SET written = written - 1000000 WHERE id = '7'`)
+	unnamed := slices.Repeat([]storage.Score{{Board: scores[0].Board, User: "ann", At: now}}, 100)
+	check(t, errors.Join(err, db.pruneReceipts(ctx), db.Write(ctx, storage.Batch{Scores: unnamed})))
+	wantRows("1000 1 1 1 3 1 1 5")
 	check(t, db.prune(ctx, now.Add(2*time.Hour)))
 	wantRows("0 0 0 0 2 1 1 5")
 }
@@ -256,8 +257,8 @@ func TestABackupIsOneMomentOfARunningGame(t *testing.T) {
 		check(t, operator.Backup(ctx, to))
 		wantError(t, operator.Backup(ctx, to), "replaces nothing")
 		restored := open(t, to)
-		if sum := coins(t, restored, "ann") + coins(t, restored, "bob"); sum != 100 || !bytes.Equal(restored.Secret(), game.Secret()) {
-			t.Errorf("the backup has %d coins, or another secret", sum)
+		if sum := coins(t, restored, "ann") + coins(t, restored, "bob"); sum != 100 {
+			t.Errorf("the backup has %d coins", sum)
 		}
 		_, err := restored.Acquire(ctx, bagOf("ann", "restored"))
 		check(t, errors.Join(err, restored.Close()))
@@ -272,7 +273,7 @@ func TestWhatIsDeletedLeavesTheFile(t *testing.T) {
 	path, user := newFile(t), "ann@example.com"
 	db := open(t, path)
 	check(t, db.Write(t.Context(), storage.Batch{Release: []storage.Fence{hold(t, db, user, 1).Fence}}))
-	check(t, db.Submit(t.Context(), []storage.Score{{Board: storage.Board{Name: "wins"}, User: user, Name: user, ID: "1"}}))
+	check(t, db.Write(t.Context(), storage.Batch{Scores: []storage.Score{{Board: storage.Board{Name: "wins"}, User: user, Name: user, ID: "1"}}}))
 	check(t, errors.Join(db.Delete(t.Context(), user), db.Close()))
 	if data, err := os.ReadFile(path); err != nil || bytes.Contains(data, []byte(user)) {
 		t.Errorf("the file still names the user: %v", err)

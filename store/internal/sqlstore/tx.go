@@ -108,3 +108,12 @@ func lists[T any](pattern string, values []T) iter.Seq2[string, []any] {
 		}
 	}
 }
+
+// texts returns the only column of each row.
+func (q query) texts() (all []string) {
+	var text string
+	for range q.each(&text) {
+		all = append(all, text)
+	}
+	return all
+}

@@ -1,11 +1,10 @@
 -- Format 1. A released migration never changes. Times are microseconds since 1970.
 
 -- +goose Up
-CREATE TABLE umpire_secrets (name TEXT PRIMARY KEY, secret BYTEA NOT NULL);
-
 -- The data is JSON. It is kept as text because JSONB reorders it, and refuses \u0000.
+-- A guest's rows count as written when they are loaded too, since idle guests are removed.
 CREATE TABLE umpire_saves (
-	owner TEXT NOT NULL, name TEXT NOT NULL, version BIGINT NOT NULL, data TEXT NOT NULL, written BIGINT NOT NULL,
+	owner TEXT COLLATE "C" NOT NULL, name TEXT NOT NULL, version BIGINT NOT NULL, data TEXT NOT NULL, written BIGINT NOT NULL,
 	PRIMARY KEY (owner, name)
 );
 
@@ -28,6 +27,7 @@ CREATE TABLE umpire_boards (
 -- The key is the score, negated unless the lowest comes first. Accounts sort by their bytes, whatever the locale.
 CREATE TABLE umpire_scores (
 	account TEXT COLLATE "C" NOT NULL, board BIGINT NOT NULL, sort_key BIGINT NOT NULL, reached BIGINT NOT NULL, name TEXT NOT NULL,
+	written BIGINT NOT NULL,
 	PRIMARY KEY (account, board)
 );
 CREATE INDEX umpire_scores_order ON umpire_scores (board, sort_key, reached, account);
@@ -39,7 +39,7 @@ CREATE TABLE umpire_counts (
 );
 CREATE INDEX umpire_counts_empty ON umpire_counts (entries) WHERE entries = 0;
 
--- The submissions that have been counted.
+-- The submissions with an id of the game's that have been counted.
 CREATE TABLE umpire_receipts (
 	account TEXT NOT NULL, board TEXT NOT NULL, id TEXT NOT NULL, written BIGINT NOT NULL,
 	PRIMARY KEY (account, board, id)
@@ -47,9 +47,12 @@ CREATE TABLE umpire_receipts (
 CREATE INDEX umpire_receipts_written ON umpire_receipts (written);
 
 -- Who gets the scores that were on their way when a user, known by a digest, signed in or was deleted. An empty heir is nobody.
-CREATE TABLE umpire_heirs (digest TEXT PRIMARY KEY, heir TEXT NOT NULL, ends BIGINT NOT NULL);
+-- The row of a guest who signed in ends in the year 9000, and names them for as long as their account lasts.
+CREATE TABLE umpire_heirs (digest TEXT PRIMARY KEY, guest TEXT NOT NULL, heir TEXT NOT NULL, ends BIGINT NOT NULL);
+CREATE INDEX umpire_heirs_heir ON umpire_heirs (heir);
+CREATE INDEX umpire_heirs_ends ON umpire_heirs (ends);
 
 -- A ban with no end is for ever.
 CREATE TABLE umpire_bans (
-	subject TEXT PRIMARY KEY, guest TEXT NOT NULL, reason TEXT NOT NULL, ends BIGINT, made BIGINT NOT NULL
+	subject TEXT COLLATE "C" PRIMARY KEY, guest TEXT NOT NULL, reason TEXT NOT NULL, ends BIGINT, made BIGINT NOT NULL
 );

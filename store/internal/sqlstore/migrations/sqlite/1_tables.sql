@@ -1,8 +1,6 @@
 -- Format 1. A released migration never changes. The one for Postgres says what each table is for.
 
 -- +goose Up
-CREATE TABLE umpire_secrets (name TEXT PRIMARY KEY, secret BLOB NOT NULL) STRICT;
-
 CREATE TABLE umpire_saves (
 	owner TEXT NOT NULL, name TEXT NOT NULL, version INTEGER NOT NULL, data TEXT NOT NULL, written INTEGER NOT NULL,
 	PRIMARY KEY (owner, name)
@@ -24,6 +22,7 @@ CREATE TABLE umpire_boards (
 
 CREATE TABLE umpire_scores (
 	account TEXT NOT NULL, board INTEGER NOT NULL, sort_key INTEGER NOT NULL, reached INTEGER NOT NULL, name TEXT NOT NULL,
+	written INTEGER NOT NULL,
 	PRIMARY KEY (account, board)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX umpire_scores_order ON umpire_scores (board, sort_key, reached, account);
@@ -40,7 +39,9 @@ CREATE TABLE umpire_receipts (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX umpire_receipts_written ON umpire_receipts (written);
 
-CREATE TABLE umpire_heirs (digest TEXT PRIMARY KEY, heir TEXT NOT NULL, ends INTEGER NOT NULL) STRICT;
+CREATE TABLE umpire_heirs (digest TEXT PRIMARY KEY, guest TEXT NOT NULL, heir TEXT NOT NULL, ends INTEGER NOT NULL) STRICT;
+CREATE INDEX umpire_heirs_heir ON umpire_heirs (heir);
+CREATE INDEX umpire_heirs_ends ON umpire_heirs (ends);
 
 CREATE TABLE umpire_bans (
 	subject TEXT PRIMARY KEY, guest TEXT NOT NULL, reason TEXT NOT NULL, ends INTEGER, made INTEGER NOT NULL
