@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,13 +27,13 @@ func TestFormat1OnSQLite(t *testing.T) {
 
 // playOnFormat1 finds all that the database has, as its players would, and adds to it.
 func playOnFormat1(t *testing.T, location string) {
-	const guestKey = "ZIF7KQOUELQXSDKGAI5FATIK3J"
+	const guestKey, annsOldKey = "ZIF7KQOUELQXSDKGAI5FATIK3J", "QW4NT5XKDM2HB7RCVJ3ZLPYA6E"
 	kind, setups := inn, make(chan string, 1)
 	kind.Setup = func(r *game.Room) {
 		inn.Setup(r)
 		setups <- fmt.Sprint(*opened.Of(r), " ", total.Get(r))
 	}
-	s := servertest.Serve(t, umpire.Config{Store: store.At(location), Auth: servertest.ByToken}, kind)
+	s := servertest.Serve(t, umpire.Config{Store: store.At(location), Auth: servertest.ByToken, Limits: umpire.Limits{GuestIdle: math.MaxInt64}}, kind)
 	hall, err := s.OpenRoom(t.Context(), game.Destination{Type: "inn", Name: "hall"})
 	check(t, err)
 	if got := <-setups; got != "2 3" {
@@ -40,14 +41,15 @@ func playOnFormat1(t *testing.T, location string) {
 	}
 	wantVisit(t, s.URL, bot.Options{Room: hall.ID, Token: "ann"}, "", "{3 Zoë 🎲}")
 	wantVisit(t, s.URL, bot.Options{Room: hall.ID, GuestKey: guestKey}, "", "{2 Guest}")
-	wantVisit(t, s.URL, bot.Options{Room: hall.ID, Token: "bob"}, "Bob", "{1 Bob}") // his ban was lifted
+	wantVisit(t, s.URL, bot.Options{Room: hall.ID, Token: "bob"}, "Bob", "{1 Bob}")           // his ban was lifted
+	wantVisit(t, s.URL, bot.Options{Room: hall.ID, GuestKey: annsOldKey}, "Next", "{1 Next}") // a new guest, whose score is not hers
 	_, err = bot.Dial(t.Context(), s.URL, bot.Options{Room: hall.ID, Token: "eve"})
 	if refusal, _ := errors.AsType[*bot.Error](err); refusal == nil || refusal.Code != "banned" || !strings.Contains(refusal.Message, "cheating") {
 		t.Errorf("eve got %v", err)
 	}
 
 	for board, want := range map[*game.Leaderboard]string{
-		visits:                 "1 Zoë 🎲 3, 2 Guest 2, 3 Bob 1",
+		visits:                 "1 Zoë 🎲 3, 2 Guest 2, 3 Bob 1, 3 Next 1",
 		laps.Season("2026-12"): "1 003 -5, 2 001 59900, 3 000 61250, 3 002 61250, 5 004 1099511627776",
 	} {
 		top, err := s.Leaderboard(board).Top(t.Context(), 10)
