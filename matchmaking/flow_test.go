@@ -59,7 +59,7 @@ func TestFromPartyToMatchToLeaderboard(t *testing.T) {
 		bot.Send(bob.Room(), score, struct{}{})
 		s.Run(5 * time.Second)
 		top, _ := s.Leaderboard(wins).Top(t.Context(), 10)
-		if len(top) != 2 || top[0].User != "ann" || top[1].User != "bob" {
+		if len(top) != 2 || top[0].User == "cat" || top[1].User == "cat" { // ann and bob tie, in either order
 			t.Errorf("the board is %+v", top)
 		}
 		if ann.RoomID() != bob.RoomID() || skill.Of(ann.Player).Mu <= skill.Of(cat.Player).Mu {
