@@ -59,7 +59,13 @@ func runLeaderboard(args []string) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	return printJSON(figures)
+	err := printJSON(figures)
+	for name, f := range figures {
+		if f.WrongRanks > 0 || f.TopP50 >= 10 || f.RankP50 >= 100 {
+			err = errors.Join(err, fmt.Errorf("%s: a rank was wrong, or the median is not under 10 ms for the top and 100 ms for a rank", name))
+		}
+	}
+	return err
 }
 
 func withSQLite(use func(location string) error) error {
@@ -147,7 +153,11 @@ func measureBoard(source umpire.Store, rows int, random *rand.Rand) (f boardFigu
 		return expect(100, standings, err)
 	})
 	f.RankP50, f.RankP99 = timed(func() error {
-		standings, err := board.Around(ctx, strconv.Itoa(random.IntN(rows)), 5)
+		user := strconv.Itoa(random.IntN(rows))
+		standings, err := board.Around(ctx, user, 5)
+		if err == nil && !slices.ContainsFunc(standings, func(s game.Standing) bool { return s.Me && s.User == user }) {
+			err = fmt.Errorf("the standings around %s leave them out", user)
+		}
 		return expect(6, standings, err)
 	})
 	found = nil

@@ -43,5 +43,8 @@ func runSaves(args []string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(printJSON(result), result.Err())
+	if result.TickP99 >= 16 {
+		err = errors.New("tick_p99_ms is not under 16")
+	}
+	return errors.Join(printJSON(result), result.Err(), err)
 }

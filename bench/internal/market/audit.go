@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/store"
 )
 
-// readWallets returns every trader's wallet as the database has it.
+// readWallets returns every trader's wallet, and the fund, as the database has them.
 func readWallets(ctx context.Context, database string, traders int) (map[string]wallet, error) {
 	db, err := storage.Open(ctx, store.At(database), storage.Options{Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
@@ -18,16 +19,20 @@ func readWallets(ctx context.Context, database string, traders int) (map[string]
 	}
 	defer db.Close()
 	wallets := map[string]wallet{}
+	owners := map[string]storage.Owner{"fund": storage.Game}
 	for i := range traders {
-		rows, err := db.Read(ctx, storage.Account(userName(i)))
+		owners[userName(i)] = storage.Account(userName(i))
+	}
+	for name, owner := range owners {
+		rows, err := db.Read(ctx, owner)
 		w := wallet{Coins: startingCoins}
-		if row, stored := rows["purse"]; stored {
+		for _, row := range rows { // there is at most one
 			err = json.Unmarshal(row.Data, &w)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("reading the wallet of %s: %w", userName(i), err)
+			return nil, fmt.Errorf("reading the wallet of %s: %w", name, err)
 		}
-		wallets[userName(i)] = w
+		wallets[name] = w
 	}
 	return wallets, nil
 }
@@ -61,4 +66,17 @@ func (r *Result) audit(wallets map[string]wallet, confirmed map[string][]string)
 		surplus(coins)
 	}
 	r.Trades = len(trades)
+}
+
+// auditAccepted counts the trades that are missing on both sides, unless a server died or froze at about that time.
+func (r *Result) auditAccepted(wallets map[string]wallet, accepted []acceptance, losses []span) {
+	for _, trade := range accepted {
+		if slices.ContainsFunc(losses, func(s span) bool { return trade.asked.After(s.from) && trade.asked.Before(s.to) }) {
+			continue
+		}
+		r.TradesOwed++
+		if wallets[trade.payer].Paid[trade.id] == 0 {
+			r.TradesLost++
+		}
+	}
 }

@@ -27,7 +27,7 @@ type wallet struct {
 	Paid, Got map[string]int
 }
 
-// An offer gives coins to another player of the room.
+// An offer gives coins to another player of the room, or to the whole game's fund.
 type offer struct {
 	ID    string
 	Coins uint8
@@ -35,14 +35,23 @@ type offer struct {
 }
 
 var (
-	purse = game.NewSave[wallet]("purse", game.Initial(wallet{Coins: startingCoins}))
-	trade = game.NewRPC[offer]("trade")
-	buy   = game.NewRequest[offer, bool]("buy")
+	purse  = game.NewSave[wallet]("purse", game.Initial(wallet{Coins: startingCoins}))
+	fund   = game.NewGameSave[wallet]("fund", game.Initial(wallet{Coins: startingCoins}))
+	trade  = game.NewRequest[offer, bool]("trade")
+	donate = game.NewRequest[offer, bool]("donate")
+	buy    = game.NewRequest[offer, bool]("buy")
 
 	hall = game.Type{
-		Name: "hall", MaxPlayers: 2 * hallSize, FramesPerSync: 6, Schema: game.Schema{trade, buy}, Saves: []game.AnySave{purse},
+		Name: "hall", MaxPlayers: 2 * hallSize, FramesPerSync: 6, Schema: game.Schema{trade, buy, donate}, Saves: []game.AnySave{purse, fund},
 		Setup: func(r *game.Room) {
-			trade.Handle(r, func(c *game.Call, o offer) error { return pay(c.Player, o) })
+			trade.Handle(r, func(c *game.Call, o offer) (bool, error) {
+				err := pay(c.Player, o)
+				return err == nil, err
+			})
+			donate.HandleLater(r, func(c *game.Call, o offer, reply func(bool, error)) {
+				from, paid := c.Player, false
+				fund.Update(r, func(f *wallet) { paid = transfer(purse.Of(from), f, o) == nil }, func(err error) { reply(paid && err == nil, nil) })
+			})
 			buy.HandleLater(r, func(c *game.Call, o offer, reply func(bool, error)) {
 				if err := pay(c.Player, o); err != nil {
 					reply(false, err)
@@ -57,8 +66,12 @@ var (
 func pay(from *game.Player, o offer) error {
 	players := from.Room().Players()
 	to := players[int(o.To)%len(players)]
-	payer, payee, coins := purse.Of(from), purse.Of(to), int(o.Coins)
-	if to == from || payer.Coins < coins {
+	return transfer(purse.Of(from), purse.Of(to), o)
+}
+
+func transfer(payer, payee *wallet, o offer) error {
+	coins := int(o.Coins)
+	if payer == payee || payer.Coins < coins {
 		return &game.Error{Message: "no deal"}
 	}
 	payer.Coins -= coins

@@ -25,7 +25,7 @@ func TestTheBooksBalanceUnlessTheStoreHasAFlaw(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			caught := r.CoinsLost > 0 && r.CoinsDuplicated > 0 && r.CommitsLost > 0 && r.Err() != nil
+			caught := r.CoinsLost > 0 && r.CoinsDuplicated > 0 && r.CommitsLost > 0 && r.TradesLost > 0 && r.Err() != nil
 			if flaw == "" && r.Err() != nil || flaw != "" && !caught || r.TickP50 <= 0 || r.Transactions == 0 {
 				t.Errorf("got %+v", r)
 			}

@@ -18,6 +18,8 @@ const (
 	outageTime = saves.LeaseTime + 2*time.Second
 	// recoveryTime is how long nine traders in ten may take to have a seat again.
 	recoveryTime = time.Minute
+	// writeTime is how soon a change must be stored.
+	writeTime = 5 * time.Second
 )
 
 // Options say what to run.
@@ -37,7 +39,8 @@ type Result struct {
 	Faults  []string `json:"faults"`
 	Seconds float64  `json:"seconds"`
 
-	Trades       int            `json:"trades"` // of which the database has either side
+	Trades       int            `json:"trades"`      // of which the database has either side
+	TradesOwed   int            `json:"trades_owed"` // accepted with no commit, and not near a kill or a freeze
 	Commits      int            `json:"commits"`
 	Joins        int            `json:"joins"`
 	Refusals     map[string]int `json:"refused_joins"`
@@ -47,17 +50,18 @@ type Result struct {
 	CoinsLost       int     `json:"coins_lost"`
 	CoinsDuplicated int     `json:"coins_duplicated"`
 	CommitsLost     int     `json:"commits_lost"`
-	TickP50         float64 `json:"tick_p50_ms"`
+	TradesLost      int     `json:"trades_lost"` // of those owed
+	TickP50         float64 `json:"tick_p50_ms"` // like the next, the upper bound of a histogram's bucket
 	TickP99         float64 `json:"tick_p99_ms"`
 }
 
 // Err says whether the books are wrong, or too empty to tell.
 func (r *Result) Err() error {
 	switch {
-	case r.CoinsLost+r.CoinsDuplicated+r.CommitsLost > 0:
-		return errors.New("coins or commits were lost or duplicated")
-	case r.Trades == 0 || r.Commits == 0:
-		return errors.New("nothing was traded and committed, so nothing was checked")
+	case r.CoinsLost+r.CoinsDuplicated+r.CommitsLost+r.TradesLost > 0:
+		return errors.New("coins, commits or trades were lost or duplicated")
+	case r.TradesOwed == 0 || r.Commits == 0 || r.TickP50 == 0:
+		return errors.New("nothing was traded, committed or timed, so nothing was checked")
 	case len(r.Faults) > 0 && r.FencedRooms == 0:
 		return errors.New("the frozen node woke with nothing stale to write, so the leases were not checked")
 	}
@@ -93,13 +97,15 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	wallets, err := readWallets(ctx, s.database, o.Players)
 	r.audit(wallets, c.confirmed)
+	r.auditAccepted(wallets, c.accepted, c.losses)
 	return r, err
 }
 
 // A fault is done to a site, and mended. It may pick on the node.
 type fault struct {
-	name string
-	run  func(*site, context.Context, *node) error
+	name  string
+	run   func(*site, context.Context, *node) error
+	loses bool // what the node had not written
 }
 
 // disturb runs the faults in the seed's order, each once the crowd has recovered from the last.
@@ -107,13 +113,14 @@ func disturb(ctx context.Context, o Options, c *crowd) (done []string, err error
 	random := rand.New(rand.NewPCG(o.Seed, 0))
 	for range o.Rounds {
 		faults := []fault{
-			{"kill", (*site).kill}, {"freeze", (*site).freeze}, {"restart Postgres", (*site).restartPostgres},
-			{"kill during an outage", (*site).killInOutage}, {"drain", (*site).redeploy},
+			{"kill", (*site).kill, true}, {"freeze", (*site).freeze, true}, {"restart Postgres", (*site).restartPostgres, false},
+			{"kill during an outage", (*site).killInOutage, true}, {"drain", (*site).redeploy, false},
 		}
 		for _, i := range random.Perm(len(faults)) {
 			if err := c.settle(ctx, o); err != nil {
 				return nil, fmt.Errorf("after %q: %w", done, err)
 			}
+			began := time.Now()
 			victim, held, err := c.site.busiest(ctx)
 			if err == nil {
 				fmt.Fprintf(o.Log, "%s: %d are seated, and the busiest node holds %v saves\n", faults[i].name, c.seated.Load(), held)
@@ -121,6 +128,9 @@ func disturb(ctx context.Context, o Options, c *crowd) (done []string, err error
 			}
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", faults[i].name, err)
+			}
+			if faults[i].loses { // a frozen room trades on until its first write is refused
+				c.losses = append(c.losses, span{began.Add(-writeTime), time.Now().Add(writeTime)})
 			}
 			done = append(done, faults[i].name)
 		}

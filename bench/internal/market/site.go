@@ -133,6 +133,9 @@ func (n *node) scrape(ctx context.Context) (map[string]float64, error) {
 
 // tickTime returns the upper bound, in milliseconds, of the histogram's bucket in which a share of all ticks is reached.
 func (s *site) tickTime(share float64) float64 {
+	if s.totals[`umpire_tick_seconds_count{type="hall"}`] == 0 {
+		return 0
+	}
 	least := math.MaxFloat64
 	for name, ticks := range s.totals {
 		var bound float64

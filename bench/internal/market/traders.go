@@ -29,9 +29,19 @@ type crowd struct {
 
 	mu        sync.Mutex
 	confirmed map[string][]string // the ids of the trades that a commit called durable, by payer
+	accepted  []acceptance
+	losses    []span // in which a server may lose what it has accepted; the run's goroutine owns it
 	joins     int
 	refusals  map[string]int // by code and message
 }
+
+// An acceptance is a trade that a room made, with no commit.
+type acceptance struct {
+	payer, id string
+	asked     time.Time
+}
+
+type span struct{ from, to time.Time }
 
 // start has the traders play until ctx ends.
 func (c *crowd) start(ctx context.Context, seed uint64, traders int) {
@@ -107,10 +117,15 @@ func (t *trader) join(ctx context.Context) *bot.Conn {
 // trade plays one stay, and reports whether the link lasted. A stay ends
 // just after a trade, so that the trader goes while that is still being written.
 func (t *trader) trade(ctx context.Context, conn *bot.Conn) (whole bool) {
-	asked := map[string]*bot.Reply[bool]{}
+	asked, offered := map[string]*bot.Reply[bool]{}, map[acceptance]*bot.Reply[bool]{}
 	defer func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		for trade, reply := range offered {
+			if reply.Value {
+				t.accepted = append(t.accepted, trade)
+			}
+		}
 		for id, reply := range asked {
 			if reply.Value {
 				t.confirmed[t.user] = append(t.confirmed[t.user], id)
@@ -127,10 +142,13 @@ func (t *trader) trade(ctx context.Context, conn *bot.Conn) (whole bool) {
 		}
 		t.trades++
 		o := offer{ID: fmt.Sprint(t.user, "/", t.trades), Coins: uint8(1 + t.random.IntN(20)), To: uint16(t.random.Uint32())}
-		if t.random.IntN(4) == 0 {
+		switch way := t.random.IntN(100); {
+		case way == 0:
+			asked[o.ID] = bot.Ask(conn.Room(), donate, o)
+		case way < 25:
 			asked[o.ID] = bot.Ask(conn.Room(), buy, o)
-		} else {
-			bot.Send(conn.Room(), trade, o)
+		default:
+			offered[acceptance{t.user, o.ID, time.Now()}] = bot.Ask(conn.Room(), trade, o)
 		}
 	}
 	return play(t.about(50 * time.Millisecond))
