@@ -24,8 +24,8 @@ import (
 const (
 	karts  = 8
 	length = 20 * time.Second
-	// delay is the recorded bot's, each way. With it a sync is followed by a replay of 30 ticks.
-	delay = 210 * time.Millisecond
+	// delay is the recorded bot's, each way. With it a sync is followed by a replay of just over 30 ticks.
+	delay = 220 * time.Millisecond
 )
 
 var play = game.NewSet("play", rules.Step)
