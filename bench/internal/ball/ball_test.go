@@ -10,8 +10,9 @@ import (
 	"github.com/umpire/umpire/gametest"
 )
 
+// Hard bounces pop on the server too, as often as the play has them, so only the false pops are bounded.
 func TestThePredictedBallKeepsToItsFigures(t *testing.T) {
-	for name, most := range map[string]struct{ pops, error float64 }{"broadband": {1, 0.5}, "wifi": {2, 1}, "mobile": {15, 3.5}} {
+	for name, most := range map[string]struct{ pops, error float64 }{"broadband": {0, 0.5}, "wifi": {2, 1}, "mobile": {15, 3.5}} {
 		link, err := gametest.LoadLink(name)
 		if err != nil {
 			t.Fatal(err)
@@ -20,10 +21,10 @@ func TestThePredictedBallKeepsToItsFigures(t *testing.T) {
 		if got.OwnTouches < 20 || got.SoloTouches < 20 || got.BallSpeedP50 < 3 {
 			t.Errorf("%s: there was too little play to judge: %+v", name, got)
 		}
-		if got.OwnTouchDelayMs > 17 || got.PopsPerMinute > most.pops || got.ErrorP95M > most.error || got.DownBytesPerS > 3000 {
+		if got.OwnTouchDelayMs > 17 || got.FalsePopsPerMinute > most.pops || got.ErrorP95M > most.error || got.DownBytesPerS > 3000 {
 			t.Errorf("%s: %+v", name, got)
 		}
-		if name == "broadband" && (got.SoloCorrections > 0 || got.SoloErrorMaxM > 0.05 || got.FalsePopsPerMinute > 0) {
+		if name == "broadband" && (got.SoloCorrections > 0 || got.SoloErrorMaxM > 0.05) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}

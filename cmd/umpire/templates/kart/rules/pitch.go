@@ -11,7 +11,7 @@ import (
 )
 
 // The pitch is centred on the origin, with its floor at Y = 0. Team 0 defends the goal at -Z. Lengths are in metres.
-const ( //nolint:revive // they read best in rows
+const (
 	Width, Length, Height            = 36.0, 56.0, 14.0
 	GoalWidth, GoalHeight, GoalDepth = 12.0, 5.0, 4.0
 	Corner                           = 5.0 // cut off each side of each corner, so that the ball comes out again

@@ -26,7 +26,7 @@ type State struct {
 }
 
 // Speeds are in m/s.
-const ( //nolint:revive // they read best in rows
+const (
 	TopSpeed, BoostSpeed, BallSpeed = 14.0, 19.0, 25.0
 	KartRadius, BallRadius          = 0.9, 1.25
 )
