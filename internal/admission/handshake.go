@@ -25,7 +25,8 @@ type caller struct {
 	hello     wire.Hello
 	namesRoom bool // its hello does, by an id or an invite
 	identity  Identity
-	guest     guest // if the identity names no account
+	guest     guest    // if the identity names no account
+	former    []string // the guests that their account was
 }
 
 // ServeHTTP takes a client from its upgrade to a seat, a redirect or a refusal.

@@ -50,7 +50,11 @@ func (g *Gate) arrive(ctx context.Context, c *caller) error {
 
 // gather waits for the rest of a mover's party. Until it has succeeded, nobody has given up a seat.
 func (g *Gate) gather(ctx context.Context, c *caller, mover *rooms.Mover) error {
-	if err := g.vouchFor(ctx, c, mover); err != nil {
+	err := g.vouchFor(ctx, c, mover)
+	if err == nil {
+		c.former, err = g.recognise(c, route{to: directory.Placement{Room: mover.Room}, mover: mover})
+	}
+	if err != nil {
 		g.Rooms.Refuse(mover, err)
 		return err
 	}

@@ -40,7 +40,10 @@ func (g *Gate) send(c *caller, way route) error {
 
 // enter asks a room on this server for a seat.
 func (g *Gate) enter(c *caller, way route) error {
-	former, err := g.recognise(c, way)
+	var err error
+	if way.mover == nil { // who was recognised while their party could still stay
+		c.former, err = g.recognise(c, way)
+	}
 	var release func()
 	if err == nil {
 		release, err = g.claim(c, way)
@@ -60,7 +63,7 @@ func (g *Gate) enter(c *caller, way route) error {
 	return g.Rooms.Enter(g.ctx, rooms.Arrival{
 		Socket: c.socket, Client: client, Guest: account == "", Lasting: c.user() != "", Filter: c.hello.Filter, Mover: way.mover,
 		Join: host.Join{
-			User: user, FormerUsers: former, Claims: c.identity.Claims, Options: c.hello.Options, GuestKey: c.guest.newKey(),
+			User: user, FormerUsers: c.former, Claims: c.identity.Claims, Options: c.hello.Options, GuestKey: c.guest.newKey(),
 			Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,
 		},
 		Banned: func() error { return g.Bans.checkKnown(target) }, // since it signed in
