@@ -157,7 +157,8 @@ type Limits struct {
 	// GuestsPerDay bounds the new guests from one address who join types that have saves or leaderboards, since each may
 	// add rows. One who has any is never refused. Loopback is free of it as of PerAddress. Default 2,048.
 	GuestsPerDay int
-	// GuestIdle is how long after their last play a guest's saves, scores and ban are removed. Default 365 days.
+	// GuestIdle is how long after their last play a guest's saves, scores and ban are removed.
+	// It is at least a day. By default they are kept for ever.
 	GuestIdle time.Duration
 }
 

@@ -3,7 +3,6 @@ package store_test
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,7 +32,7 @@ func playOnFormat1(t *testing.T, location string) {
 		inn.Setup(r)
 		setups <- fmt.Sprint(*opened.Of(r), " ", total.Get(r))
 	}
-	s := servertest.Serve(t, umpire.Config{Store: store.At(location), Auth: servertest.ByToken, Limits: umpire.Limits{GuestIdle: math.MaxInt64}}, kind)
+	s := servertest.Serve(t, umpire.Config{Store: store.At(location), Auth: servertest.ByToken}, kind)
 	hall, err := s.OpenRoom(t.Context(), game.Destination{Type: "inn", Name: "hall"})
 	check(t, err)
 	if got := <-setups; got != "2 3" {

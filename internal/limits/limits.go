@@ -81,7 +81,9 @@ func New(given Settings) (Limits, error) {
 		SetDuration("Limits.StuckRoom", &l.StuckRoom, 20*time.Second),
 		SetDuration("Limits.GuestBan", &l.GuestBan, time.Hour),
 		setCount("GuestsPerDay", &l.GuestsPerDay, 2048),
-		SetDuration("Limits.GuestIdle", &l.GuestIdle, 365*24*time.Hour),
+	}
+	if l.GuestIdle != 0 && l.GuestIdle < 24*time.Hour { // so that a count of days with no unit deletes nobody
+		errs = append(errs, fmt.Errorf("umpire: Config.Limits.GuestIdle is %v: give at least a day, such as 365*24*time.Hour, or 0 to keep guests for ever", l.GuestIdle))
 	}
 	players := min(max(l.PerAddress, 1), 1<<24) // so that "no limit" does not overflow
 	errs = append(errs, setCount("Connections", &l.Connections, connectionsPerPlayer*players))

@@ -188,3 +188,14 @@ func TestTheDefaultJoinRateSparesOnlyLoopbackAndCountsANetworkAsOne(t *testing.T
 		t.Errorf("admitted %v", admitted)
 	}
 }
+
+func TestGuestsAreKeptForEverUnlessAGameSaysOtherwise(t *testing.T) {
+	if l, err := limits.New(limits.Settings{}); err != nil || l.GuestIdle != 0 {
+		t.Errorf("by default guests go after %v: %v", l.GuestIdle, err)
+	}
+	for _, wrong := range []time.Duration{-time.Hour, 365, 365 * time.Second} {
+		if _, err := limits.New(limits.Settings{GuestIdle: wrong}); err == nil || !strings.Contains(err.Error(), "GuestIdle") {
+			t.Errorf("%v gave %v", wrong, err)
+		}
+	}
+}
