@@ -15,6 +15,7 @@ var (
 	sdk     = site.File("umpire.js", client.Bundle)
 	overlay = site.File("status.js", client.Status)
 	follow  = site.File("follow.js", client.Follow)
+	guesses = site.File("extrapolate.js", client.Extrapolate)
 )
 
 // ServeHTTP serves the WebSocket at whatever path the server is mounted on, and
@@ -23,6 +24,7 @@ var (
 //	umpire.js     the browser SDK
 //	status.js     its status overlay
 //	follow.js     its module that follows moves
+//	extrapolate.js  and the one that extrapolates
 //	rooms?type=T  the public rooms, as JSON
 //	healthz       200 while the process runs
 //	readyz        200 while it takes new players, and 503 once it drains
@@ -52,6 +54,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.unlessDraining(overlay).ServeHTTP(w, r)
 	case "follow.js":
 		s.unlessDraining(follow).ServeHTTP(w, r)
+	case "extrapolate.js":
+		s.unlessDraining(guesses).ServeHTTP(w, r)
 	case "rooms":
 		s.listing.ServeHTTP(w, r)
 	case "healthz":
@@ -63,7 +67,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		fmt.Fprintln(w, "ready")
 	default:
-		http.Error(w, "this path takes a WebSocket, and has umpire.js, status.js, follow.js, rooms, healthz and readyz below it; "+
+		http.Error(w, "this path takes a WebSocket, and has umpire.js, status.js, follow.js, extrapolate.js, rooms, healthz and readyz below it; "+
 			"a proxy must pass on the Upgrade and Connection headers", http.StatusNotFound)
 	}
 }

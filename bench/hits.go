@@ -46,6 +46,9 @@ type hitsResult struct {
 	// Of the same shots as HitRate, tested against the present.
 	HitRateWithoutRewind float64 `json:"hit_rate_without_rewind"`
 	MeanRewindMs         float64 `json:"mean_rewind_ms"`
+	// How many of the same shots as HitRate were judged against guesses, and the share of those that hit.
+	Guessed        int     `json:"guessed,omitempty"`
+	GuessedHitRate float64 `json:"guessed_hit_rate,omitempty"`
 }
 
 func runHits(args []string) error {
@@ -53,17 +56,18 @@ func runHits(args []string) error {
 	name := flags.String("link", "broadband", "broadband, wifi, mobile or a trace file")
 	seed := flags.Uint64("seed", 1, "of the links, the players' paths and the aim")
 	seconds := flags.Int("seconds", 600, "of simulated play")
+	limit := flags.Duration("extrapolate", 0, "the room type's Extrapolate")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if *seconds < 1 || flags.NArg() > 0 {
-		return errors.New("-seconds must be at least 1, and there are no other arguments than the flags")
+	if *seconds < 1 || *limit != 0 && *limit < time.Millisecond || *limit > 500*time.Millisecond || flags.NArg() > 0 {
+		return errors.New("-seconds must be at least 1, -extrapolate from 1ms to 500ms or 0, and there are no other arguments than the flags")
 	}
 	link, err := gametest.LoadLink(*name)
 	if err != nil {
 		return err
 	}
-	result := measureHits(hitsHost{}, link, *seed, time.Duration(*seconds)*time.Second)
+	result := measureHits(hitsHost{}, link, *seed, time.Duration(*seconds)*time.Second, *limit)
 	result.Link = *name
 	return printJSON(result)
 }
@@ -77,25 +81,25 @@ func (hitsHost) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, a
 
 // A hitsShot is what the shooter meant by a shot, and what the server made of it.
 type hitsShot struct {
-	onTarget                           bool
+	onTarget, guessed                  bool
 	arrived, tooOld, hit, hitInPresent bool
 	rewound                            time.Duration
 }
 
-func measureHits(t gametest.TB, link gametest.Link, seed uint64, length time.Duration) hitsResult {
+func measureHits(t gametest.TB, link gametest.Link, seed uint64, length, extrapolate time.Duration) hitsResult {
 	var shots []hitsShot // by number, from 1
 	weapon := scripts.Weapon{
 		Trigger: hitsTrigger, Hitscan: true,
 		OnFire: func(s *scripts.Shot) {
 			shot, room, present := &shots[s.ID-1], s.Player.Room(), s.Rewind
 			shot.arrived, shot.tooOld, shot.rewound = true, s.Rewind.TooOld, room.Now()-s.Rewind.Time
-			present.Time = room.Now()
+			shot.guessed, present.Time = s.Rewind.Guessed() > 0, room.Now()
 			_, shot.hitInPresent = present.Ray(s.Origin, r3.Add(s.Origin, r3.Scale(50, s.Direction)))
 		},
 		OnHit: func(s *scripts.Shot, _ game.Hit) { shots[s.ID-1].hit = true },
 	}
 	// The server has no floor, so that nothing but a miss can stop a shot.
-	room := gametest.Open(t, game.Type{Name: "hits", Schema: game.Schema{hitsTrigger}, Setup: func(r *game.Room) {
+	room := gametest.Open(t, game.Type{Name: "hits", Schema: game.Schema{hitsTrigger}, Extrapolate: extrapolate, Setup: func(r *game.Room) {
 		r.OnJoin(func(p *game.Player) {
 			at := components.At(0, 0, 16*float64(len(r.Players())))
 			r.Attach(p.Spawn(components.MayMove, ecs.With(at), ecs.With(hitsTarget)), scripts.SpeedLimit{}, weapon)
@@ -129,7 +133,7 @@ func measureHits(t gametest.TB, link gametest.Link, seed uint64, length time.Dur
 }
 
 func tallyHits(shots []hitsShot) hitsResult {
-	var arrived, tooOld, aimed, felt, on, hits, inPresent, wide, falseHits, rewound float64
+	var arrived, tooOld, aimed, felt, on, hits, inPresent, wide, falseHits, guessed, guessedHits, rewound float64
 	count := func(total *float64, is bool) {
 		if is {
 			*total++
@@ -144,6 +148,8 @@ func tallyHits(shots []hitsShot) hitsResult {
 		count(&on, inTime)
 		count(&hits, inTime && s.hit)
 		count(&inPresent, inTime && s.hitInPresent)
+		count(&guessed, inTime && s.guessed)
+		count(&guessedHits, inTime && s.guessed && s.hit)
 		count(&wide, !s.onTarget)
 		count(&falseHits, !s.onTarget && s.hit)
 		rewound += s.rewound.Seconds() * 1000
@@ -152,6 +158,7 @@ func tallyHits(shots []hitsShot) hitsResult {
 	return hitsResult{
 		Shots: len(shots), Refused: len(shots) - int(arrived),
 		FeltHitRate: share(felt, aimed), HitRate: share(hits, on), FalseHitRate: share(falseHits, wide),
+		Guessed: int(guessed), GuessedHitRate: share(guessedHits, guessed),
 		TooOldRate: share(tooOld, arrived), HitRateWithoutRewind: share(inPresent, on), MeanRewindMs: math.Round(share(rewound, arrived)),
 	}
 }

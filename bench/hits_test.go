@@ -14,7 +14,7 @@ func TestHitsMatchWhatTheShooterSaw(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := measureHits(t, link, 1, 2*time.Minute)
+			got := measureHits(t, link, 1, 2*time.Minute, 0)
 			if got.Shots != 1200 || got.Refused > 0 || got.HitRate < 0.99 || got.FalseHitRate > 0.01 || got.TooOldRate > mostTooOld {
 				t.Errorf("%+v", got)
 			}

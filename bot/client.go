@@ -16,6 +16,7 @@ import (
 
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
@@ -51,6 +52,9 @@ type Client struct {
 	agenda  agenda
 	list    []*Entity // that the game has been told of
 	visible map[ecs.Entity]*Entity
+
+	extrapolated int // the slot that says how to extrapolate an entity, or -1
+	blend        extrapolate.Blend
 
 	clock   drawClock
 	uplink  uplink
@@ -215,6 +219,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 	} else {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
 		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, wire.Progress{}
+		c.extrapolated, c.blend = welcome.Schema.SlotNamed(extrapolate.Slot), extrapolate.Blend{}
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
 	}
 	if welcome.Guest != "" {

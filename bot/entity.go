@@ -105,7 +105,8 @@ func (e *Entity) Latest() components.Transform {
 }
 
 // Drawn returns the transform as a browser would draw it now: the client's own
-// state of an entity that it moves or predicts, and otherwise interpolated between syncs.
+// state of an entity that it moves or predicts, and otherwise interpolated between syncs,
+// or extrapolated while they are late if the room type says so.
 // In a callback about the entity, that is the sync which brought the news, unless [Client.Immediate] is set.
 func (e *Entity) Drawn() components.Transform {
 	if e.control != nil {

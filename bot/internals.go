@@ -22,6 +22,7 @@ func (c controls) KeepAlive(now time.Duration, send func([]byte)) { c.keepAlive(
 func (c controls) Progress() wire.Progress                        { return c.progress() }
 func (c controls) TakeOffer() *wire.Move                          { return c.takeOffer() }
 func (c controls) ChangeRoom()                                    { c.changeRoom() }
+func (c controls) Drawing() time.Duration                         { return c.clock.drawing }
 func (c controls) TellAll()                                       { c.tellAll() }
 func (c controls) Leave()                                         { c.left = true }
 func (c controls) Disconnect(err error)                           { c.disconnect(err) }

@@ -50,6 +50,12 @@ func (d *drawClock) advance(now, syncInterval time.Duration) {
 	d.started, d.slewedAt, d.drawing = true, now, now-d.offset
 }
 
+// draw moves what is drawn to a time on the client's own clock.
+func (c *Client) draw(now time.Duration) {
+	c.clock.advance(now, c.syncInterval())
+	c.extrapolate()
+}
+
 func (c *Client) syncInterval() time.Duration { return c.timeOf(uint64(c.welcome.FramesPerSync)) }
 
 // syncsKept returns how many samples each entity keeps.
@@ -65,6 +71,8 @@ func (c *Client) drawnTime() time.Duration {
 type samples struct {
 	ring       []sample
 	count      int
+	life       uint32 // of the newest sample
+	guesses    []guess
 	teleported bool          // in the sync being applied
 	pinned     time.Duration // while news that is not yet drawn is told, its server time
 }
@@ -74,7 +82,7 @@ type sample struct {
 	position r3.Vec
 	rotation quat.Number
 	scale    r3.Vec
-	snap     bool // it is not reached from the sample before
+	life     uint32 // rises where a sample is not reached from the one before
 }
 
 func (e *Entity) record(tick uint64) {
@@ -91,28 +99,32 @@ func (e *Entity) record(tick uint64) {
 	if e.ring == nil {
 		e.ring = make([]sample, e.client.syncsKept())
 	}
+	if e.teleported || e.count == 0 {
+		e.life++
+	}
 	t := e.Latest()
-	e.ring[e.count%len(e.ring)] = sample{tick, t.Position, t.Rotation, t.Scale, e.teleported}
+	e.ring[e.count%len(e.ring)] = sample{tick, t.Position, t.Rotation, t.Scale, e.life}
 	e.count++
 	e.teleported = false
 }
 
 func (e *Entity) interpolated() components.Transform {
 	t, at := e.Latest(), max(e.client.clock.drawing, e.client.clock.first, e.pinned)
+	life := e.life
 	for i := e.count - 1; i > max(e.count-len(e.ring), 0); i-- {
 		from, to := &e.ring[(i-1)%len(e.ring)], &e.ring[i%len(e.ring)]
 		start, end := e.client.timeOf(from.tick), e.client.timeOf(to.tick)
 		if at >= end {
 			break
 		}
-		t.Position, t.Rotation, t.Scale = from.position, from.rotation, from.scale
-		if at > start && !to.snap {
+		t.Position, t.Rotation, t.Scale, life = from.position, from.rotation, from.scale, from.life
+		if at > start && to.life == life {
 			blend := float64(at-start) / float64(end-start)
 			t.Position, t.Rotation = geom.Lerp(from.position, to.position, blend), geom.Nlerp(from.rotation, to.rotation, blend)
 			t.Scale = r3.Vec{X: scaleBetween(from.scale.X, to.scale.X, blend), Y: scaleBetween(from.scale.Y, to.scale.Y, blend), Z: scaleBetween(from.scale.Z, to.scale.Z, blend)}
 		}
 	}
-	return t
+	return e.blended(t, life)
 }
 
 // scaleBetween blends one axis of a scale. A mirror image is not reached by shrinking to nothing, so a change of sign snaps.

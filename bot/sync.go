@@ -17,9 +17,6 @@ func (c *Client) applySync(now time.Duration) {
 		c.clock.add(now-c.timeOf(d.Tick), d.Early > 0)
 	}
 	older := len(c.agenda.waiting)
-	if c.uplink.dormant(now) { // no frame has moved the drawing on
-		c.clock.advance(now, c.syncInterval())
-	}
 	c.uplink.urgent = c.uplink.urgent || d.Full
 	c.uplink.resync = c.uplink.resync || d.Mismatch
 	if d.Mismatch {
@@ -37,6 +34,9 @@ func (c *Client) applySync(now time.Duration) {
 	}
 	for _, held := range d.Removed {
 		c.wrap(held).record(d.Tick)
+	}
+	if c.uplink.dormant(now) { // no frame has moved the drawing on
+		c.draw(now)
 	}
 	c.uplink.controlled = slices.DeleteFunc(c.uplink.controlled, func(e *Entity) bool {
 		if e.gone() || !e.owned() || components.Permission(ownerIn(e.held.Slots).May)&components.MayMove == 0 {

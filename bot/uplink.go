@@ -19,8 +19,8 @@ const (
 	reportEvery, partWait = time.Second, 10 * time.Second
 	// slowUpdates is about how many updates a second a client that moves sends to a slow room.
 	slowUpdates = 20
-	// updateOverhead is room in an update for the ack and steps around its ops.
-	updateOverhead = 80
+	// updateOverhead is room in an update for the ack, guess and steps around its ops.
+	updateOverhead = 128
 )
 
 // An uplink is one connection's timeline, and the updates that carry it.
@@ -76,7 +76,7 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 		u.quickFrom = now + 5*time.Second
 	}
 	u.updated, u.updatedAt, u.dormantAt = true, now, 0
-	c.clock.advance(now, c.syncInterval())
+	c.draw(now)
 	c.tellDue()
 	for _, set := range c.sets.players {
 		set.advance(now)
@@ -116,7 +116,7 @@ func (c *Client) keepAlive(now time.Duration, send func(update []byte)) {
 	dormant := u.dormant(now)
 	if dormant {
 		u.dormantAt = now
-		c.clock.advance(now, c.syncInterval())
+		c.draw(now)
 	}
 	due := u.urgent || u.resync || now-u.flushedAt >= ackEvery
 	if due && u.acked != c.Tick() {
@@ -214,6 +214,7 @@ func (c *Client) act(op wire.Op) {
 		c.open(len(op.Data))
 		if op.Kind == wire.OpCall { // a packed ack would round the moment that it is rewound to
 			u.update.Long(&wire.Op{Kind: wire.OpAck, Number: u.acked, Time: c.drawingDelay()})
+			c.claimGuesses()
 		}
 		u.update.Long(&op)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/geom"
 )
 
@@ -31,7 +32,9 @@ type Rewind struct {
 	// TooOld says that the caller was looking further back than Type.MaxRewind, so Time is not what they saw.
 	TooOld bool
 
-	room *Room
+	room   *Room
+	viewer ecs.Entity         // the caller, if there is one
+	guess  *extrapolate.Claim // what they were extrapolating, or nil
 }
 
 // A Hit is where a rewound ray or sweep stopped.
@@ -47,8 +50,15 @@ type Hit struct {
 // Rewind returns the world as the caller saw it when they called. It skips the entity that was called.
 func (c *Call) Rewind() Rewind {
 	self := c.scope.entity
-	return Rewind{Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return e == self }, room: c.scope.room}
+	return Rewind{
+		Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return e == self },
+		room: c.scope.room, viewer: c.Player.Entity(), guess: c.call.Guess,
+	}
 }
+
+// Guessed returns how much older than Time the syncs were that the caller drew from, weighted as they
+// were blended. It is 0 unless their syncs were late and the room type extrapolates.
+func (w Rewind) Guessed() time.Duration { return w.guess.Hindsight() }
 
 // Rewind returns the world at a server time. With [Room.Now] that is the present.
 func (r *Room) Rewind(to time.Duration) Rewind { return Rewind{Time: to, room: r} }
@@ -66,13 +76,17 @@ func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r
 	history := w.room.core.History
 	start := max(w.Time, w.room.Now()-history.Span)
 	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
-		collider, lived := history.Collider(e, hitbox, t, start)
+		at := start
+		if history.Predicted != nil && history.Predicted(w.viewer, e) {
+			at = max(start, w.room.Now()-w.Lasting)
+		}
+		collider, lived := history.Guessed(e, hitbox, t, at, w.guess)
 		if !lived || w.Skip != nil && w.Skip(e) {
 			return
 		}
 		end := collider
 		if w.Lasting > 0 {
-			end, _ = history.Collider(e, hitbox, t, start+w.Lasting)
+			end, _ = history.Guessed(e, hitbox, t, at+w.Lasting, w.guess)
 		}
 		visit(e, collider, r3.Sub(end.Position, collider.Position))
 	})

@@ -190,7 +190,7 @@ func (c *Call) answer(result []byte, err error) {
 
 func (c *Call) tookEffect() {
 	if o := c.scope.room.host.Observer; o != nil {
-		o.Called(c.Player.Entity(), c.scope.entity, c.rpc, c.Rewind().Time)
+		o.Called(c.Player.Entity(), c.scope.entity, c.rpc, c.call.Seen-c.call.Guess.Hindsight())
 	}
 }
 

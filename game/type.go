@@ -76,6 +76,9 @@ type Type struct {
 	// MaxRewind is how old a shot may be when it arrives, counting the shooter's
 	// interpolation delay. An older one is rewound only that far. Default 500 ms, or None.
 	MaxRewind time.Duration
+	// Extrapolate is how long clients keep entities moving when syncs are late, up to 500 ms. 250 ms suits runners. By default
+	// they hold still. A components.Extrapolate overrides it for one entity, and with [PerEntity] only those move on.
+	Extrapolate time.Duration
 
 	Precision components.Precision
 	Interest  Interest
@@ -99,20 +102,25 @@ func (t Type) compile() (*host.Type, error) {
 	t.Interest.Cell = cmp.Or(t.Interest.Cell, t.Interest.Radius/2)
 	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
 
-	contract, err := t.Schema.compile()
+	contract, err := t.withExtrapolation().compile()
 	saves, savesErr := compileSaves(t.Saves)
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), t.checkLeaderboards(), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkLeaderboards(), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
+	}
+	if t.extrapolates() {
+		contract.plugins = append(contract.plugins, "extrapolate")
 	}
 	settings := &core.Settings{
 		Seat: seat.Config{
 			TickRate: t.TickRate, FramesPerSync: t.FramesPerSync, Delta: time.Second / time.Duration(t.TickRate),
 			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0), Sets: contract.HasSets(),
+			Extrapolates: t.extrapolates(),
 		},
 		Prompt:         wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
+		Extrapolate:    t.Extrapolate,
 		ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}

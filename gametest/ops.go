@@ -8,11 +8,12 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 // An Op is one thing that a client tells the server: an [Ack], [Step], [Move],
-// [Input], [Write], [Call], [Destroy], [Ping] or [Resync].
+// [Input], [Write], [Call], [Guess], [Destroy], [Ping] or [Resync].
 type Op interface {
 	toWire(*Client) wire.Op
 }
@@ -62,6 +63,18 @@ type Call struct {
 	Args   any    // such as a game.Aim; nil for none
 }
 
+// A Guess says that the update's next call is aimed at extrapolated entities.
+type Guess struct {
+	Lead  time.Duration // of the drawn time over the first term's tick
+	Terms []GuessTerm   // oldest first, and at least one
+}
+
+// A GuessTerm is how much of the guess from one sync is drawn.
+type GuessTerm struct {
+	Tick   uint64
+	Weight float64 // from 0 to 1
+}
+
 // A Destroy despawns an entity.
 type Destroy struct{ Entity ecs.Entity }
 
@@ -76,6 +89,17 @@ func (s Step) toWire(*Client) wire.Op    { return wire.Op{Kind: wire.OpStep, Tim
 func (d Destroy) toWire(*Client) wire.Op { return wire.Op{Kind: wire.OpDestroy, Entity: d.Entity} }
 func (p Ping) toWire(*Client) wire.Op    { return wire.Op{Kind: wire.OpPing, Number: p.Token} }
 func (Resync) toWire(*Client) wire.Op    { return wire.Op{Kind: wire.OpResync} }
+
+func (g Guess) toWire(*Client) wire.Op {
+	if len(g.Terms) == 0 {
+		return wire.Op{Kind: wire.OpGuess, Time: g.Lead}
+	}
+	blend := extrapolate.Blend{Time: g.Lead}
+	for _, t := range g.Terms {
+		blend.Terms = append(blend.Terms, extrapolate.Term{Tick: t.Tick, Weight: t.Weight})
+	}
+	return blend.Op()
+}
 
 func (m Move) toWire(*Client) wire.Op {
 	op := wire.Op{Kind: wire.OpMove, Entity: m.Entity, Epoch: m.Epoch}
@@ -166,6 +190,13 @@ func (c *Client) typed(op wire.Op) Op {
 	case wire.OpCall:
 		rpc := schema.RPCs[op.Index]
 		return Call{op.Entity, rpc.Name, op.Number, c.decode(rpc.Args, op.Data)}
+	case wire.OpGuess:
+		blend, _ := extrapolate.Read(&op, func(uint64) time.Duration { return 0 })
+		guess := Guess{Lead: op.Time}
+		for _, t := range blend.Terms {
+			guess.Terms = append(guess.Terms, GuessTerm{t.Tick, t.Weight})
+		}
+		return guess
 	case wire.OpDestroy:
 		return Destroy{op.Entity}
 	case wire.OpPing:

@@ -8,7 +8,11 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
 )
+
+// longestBlend is how many seconds a silence may add to the age of a call, over its own length, in a room that extrapolates.
+const longestBlend = 0.25
 
 var (
 	cooldown = guarantee{"cooldown", "s"}
@@ -49,7 +53,11 @@ func (b observer) Called(player, e ecs.Entity, rpc string, rewind time.Duration)
 		return
 	}
 	silence := o.linkOf(player).silence
-	o.note(age, e, (b.room.Game.Now() - rewind).Seconds(), o.maxRewind+silence+2*o.tick, silence)
+	oldest := o.maxRewind + silence + 2*o.tick
+	if limit := b.room.rules.Extrapolate; limit != 0 && limit != game.None {
+		oldest += min(silence, longestBlend)
+	}
+	o.note(age, e, (b.room.Game.Now() - rewind).Seconds(), oldest, silence)
 	if _, limited := o.cooldowns[rpc]; !limited {
 		return
 	}

@@ -73,7 +73,7 @@ func (l *linkRecord) update(o *Oracle, ops []wire.Op) {
 		case wire.OpInput:
 			l.lastAct = linkTime
 			l.noteInput(o, &op)
-		case wire.OpPing, wire.OpResync:
+		case wire.OpPing, wire.OpResync, wire.OpGuess:
 		default:
 			l.lastAct = linkTime
 		}

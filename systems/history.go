@@ -9,3 +9,9 @@ func newHistory(room *core.Room) func() {
 	record := room.History.Record
 	return func() { room.History.Targets.Each(record) }
 }
+
+// newSentHistory returns the system that notes the targets as clients got them, for the server to repeat their guesses from.
+func newSentHistory(room *core.Room) func() {
+	record := room.History.RecordSent
+	return func() { room.History.Targets.Each(record) }
+}

@@ -40,6 +40,9 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	schedule.Add("forces", History-1, newForces(referee))
 	schedule.Add("history", History, room.OnSync(newHistory(room)))
 	schedule.Add("replication", Replication, replication.run)
+	if room.Seat.Extrapolates {
+		schedule.Add("extrapolation", Replication, room.OnSync(newSentHistory(room)))
+	}
 
 	early := &room.Early.Systems
 	early.Add("joins", Joins, joins.run)

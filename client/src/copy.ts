@@ -94,7 +94,10 @@ export class Copy {
   /** Writes the transform that the server's samples give for the time being drawn. */
   interpolate(out: Transform): void {
     const { from, blend } = this.#playhead;
-    this.samples?.read(out, this.#pinned ?? from, this.#pinned === undefined ? blend : 0);
+    if (this.#pinned === undefined) {
+      const life = this.samples?.read(out, from, blend);
+      this.#playhead.mix?.(out, this.samples, life);
+    } else this.samples?.read(out, this.#pinned, 0);
   }
 
   /** Returns the newest transform from the server. The object is reused. */

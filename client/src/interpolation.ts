@@ -36,6 +36,9 @@ export class Playhead {
   sought = 0;
   /** Changes whenever what is drawn may have. */
   frame = 0;
+  /** Set by the plugin that extrapolates: it hears of each frame, and changes what samples of some life gave. */
+  onFrame?: () => void;
+  mix?: (out: Transform, samples?: Samples, life?: number) => void;
   readonly #interval: number;
   #first = 0;
 
@@ -66,7 +69,7 @@ export class Playhead {
     this.newestTime = time;
   }
 
-  /** Moves to a server time, or as near as the samples reach: there is no extrapolation. */
+  /** Moves to a server time, or as near as the samples reach. */
   seek(time: number): void {
     // Rounding makes a sync's own time give exactly its samples, which matters where they snap.
     const syncs = Math.round(((this.newestTime - time) / this.#interval) * 1e8) / 1e8;
@@ -113,14 +116,15 @@ export class Samples {
     ring[at + 10] = teleports;
   }
 
-  /** Writes the transform that lies `blend` of the way from a sync to the next. */
-  read(out: Transform, sync: number, blend: number): void {
+  /** Writes the transform that lies `blend` of the way from a sync to the next, and returns its count of teleports. */
+  read(out: Transform, sync: number, blend: number): number {
     const a = this.#at(sync);
     const next = this.#at(sync + 1);
     const b = blend && this.#ring[a + 10] === this.#ring[next + 10] ? next : a;
     this.#vector(out.position, a, b, blend, between);
     this.#vector(out.scale, a + 7, b + 7, blend, scaleBetween);
     this.#rotation(out.rotation, a + 3, b + 3, blend);
+    return this.#ring[a + 10];
   }
 
   #vector(out: Vec3, a: number, b: number, blend: number, mix: typeof between): void {

@@ -22,6 +22,7 @@ export const OP_DESTROY = 7;
 export const OP_PING = 8;
 export const OP_RESYNC = 9;
 export const OP_KEEP = 10;
+export const OP_GUESS = 12;
 
 export const TAG_DROP = 1;
 export const TAG_REMOVE = 2;

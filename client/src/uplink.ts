@@ -5,8 +5,8 @@ import { OP_ACK, OP_CALL, OP_PING } from "./protocol.ts";
 const ACK_EVERY = 0.2;
 const PING_EVERY = 1;
 const PINGS_KEPT = 5;
-/** Bytes of an update kept for the acks, steps and ping around its ops. */
-const OVERHEAD = 80;
+/** Bytes of an update kept for the acks, guess, steps and ping around its ops. */
+const OVERHEAD = 128;
 /** A link is backed up once it has held more than this many bytes for this many seconds, with no pong as quick. */
 const MAX_HELD = 16384;
 const HELD_FOR = 1;
@@ -18,6 +18,8 @@ export interface Outlet {
   send(update: Uint8Array<ArrayBuffer>): void;
   /** Bytes that were sent and that the network has yet to take. */
   unsent(): number;
+  /** The op, if any, that says which guesses are drawn. The plugin that extrapolates sets it. */
+  claim?(): Uint8Array | undefined;
 }
 
 /** What an ack reports. */
@@ -100,7 +102,10 @@ export class Uplink {
     this.makeRoom(op.length);
     const update = this.packer.long();
     // A packed ack would round the moment that a call is rewound to.
-    if (op[0] === OP_CALL) update.byte(OP_ACK).uint(this.#ackedTick).int(this.#view().behind);
+    if (op[0] === OP_CALL) {
+      update.byte(OP_ACK).uint(this.#ackedTick).int(this.#view().behind);
+      update.raw(this.#outlet.claim?.() ?? []);
+    }
     update.raw(op);
   }
 

@@ -51,7 +51,7 @@ export class Writer {
     return this.uint((big << 1n) ^ (big >> 63n));
   }
 
-  raw(bytes: Uint8Array): this {
+  raw(bytes: ArrayLike<number>): this {
     const at = this.#claim(bytes.length);
     this.data.set(bytes, at);
     return this;

@@ -9,7 +9,6 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
-	"github.com/umpire/umpire/internal/geom"
 )
 
 // waitSlack is how much more the history holds than the oldest shot after the longest silence needs.
@@ -21,6 +20,8 @@ type History struct {
 	Targets *ecs.Query2[components.Hitbox, components.Transform]
 	// Span is how far back it reaches.
 	Span time.Duration
+	// Predicted, if set, reports whether a player's client draws a target where it predicts it, which is in the present.
+	Predicted func(viewer, target ecs.Entity) bool
 
 	room     *Room
 	interval time.Duration // between syncs
@@ -32,6 +33,7 @@ type life struct {
 	first, last uint64 // syncs, counted from the room's start
 	teleports   uint32
 	ring        []pose // by sync
+	sent        []sent // likewise, if it is extrapolated
 }
 
 type pose struct {
@@ -56,7 +58,11 @@ func (h *History) Record(e ecs.Entity, hitbox *components.Hitbox, t *components.
 		l.first, l.teleports = sync, teleports
 	}
 	if l.ring == nil {
-		l.ring = make([]pose, h.Span/h.interval+3)
+		span := h.Span
+		if h.room.Seat.Extrapolates {
+			span += blendSpan
+		}
+		l.ring = make([]pose, span/h.interval+3)
 	}
 	l.last, *l.at(sync) = sync, pose{t.Position, t.Filled().Rotation, *hitbox}
 }
@@ -72,29 +78,34 @@ func (l *life) at(sync uint64) *pose { return &l.ring[sync%uint64(len(l.ring))] 
 // Collider returns a target's hitbox as clients drew it at a time within Span,
 // given its present components. It reports false if its present life had not begun.
 func (h *History) Collider(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration) (collision.Collider, bool) {
-	now := h.room.Now()
-	if at >= now {
+	if at >= h.room.Now() {
 		return hitbox.At(*t), true
 	}
+	drawn, lived := h.pose(e, hitbox, t, at)
+	return drawn.collider(), lived
+}
+
+func (p *pose) collider() collision.Collider {
+	return p.hitbox.At(components.Transform{Position: p.position, Rotation: p.rotation})
+}
+
+// pose is Collider for a time before the present. Only a hitbox that turns gets its rotation.
+func (h *History) pose(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration) (pose, bool) {
 	l := h.lives.Get(e)
 	if l == nil || l.last+1 < h.sync() || l.teleports != h.room.TeleportCount(e) || at < h.timeOf(l.first)-h.room.Seat.Delta {
-		return collision.Collider{}, false
+		return pose{}, false
 	}
 	// A shot at the first moment that a life is drawn may be dated up to a tick earlier.
 	at = max(at, h.timeOf(l.first))
-	if at >= now {
-		return hitbox.At(*t), true
+	to, end := &pose{t.Position, t.Filled().Rotation, *hitbox}, h.room.Now()
+	if at >= end {
+		return *to, true
 	}
 	sync := l.last - min(uint64(max(h.timeOf(l.last)-at+h.interval-1, 0)/h.interval), l.last-l.first)
-	from, start := l.at(sync), h.timeOf(sync)
-	to, end := &pose{position: t.Position, rotation: t.Filled().Rotation}, now
+	drawn, start := *l.at(sync), h.timeOf(sync)
 	if sync < l.last {
 		to, end = l.at(sync+1), h.timeOf(sync+1)
 	}
-	blend := float64(at-start) / float64(end-start)
-	drawn := components.Transform{Position: geom.Lerp(from.position, to.position, blend)}
-	if from.hitbox.Turns {
-		drawn.Rotation = geom.Nlerp(from.rotation, to.rotation, blend)
-	}
-	return from.hitbox.At(drawn), true
+	drawn.toward(to.position, to, float64(at-start)/float64(end-start))
+	return drawn, true
 }

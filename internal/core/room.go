@@ -19,7 +19,8 @@ import (
 type Settings struct {
 	Seat           seat.Config
 	ReconnectGrace time.Duration
-	Prompt         bool // see host.Type
+	Prompt         bool          // see host.Type
+	Extrapolate    time.Duration // the limit of an entity that has none of its own
 	Replica        replica.Config
 	Slots          []Binding // by slot index; zero for the built-in slots
 }

@@ -22,6 +22,8 @@ type Client interface {
 	KeepAlive(now time.Duration, send func([]byte))
 	// TellAll tells the game of all that has arrived, though it is not yet drawn.
 	TellAll()
+	// Drawing returns the server time of the last frame, which may be past the newest sync.
+	Drawing() time.Duration
 	// Leave says that the client is giving up its seat, so that no callback runs again.
 	Leave()
 	// CloseError returns the *bot.Error for the server's close of the connection.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/umpire/umpire/components"
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/wire"
@@ -116,6 +118,15 @@ func (e *Encoder) Described(entity ecs.Entity) *Record {
 		return r
 	}
 	return nil
+}
+
+// Position returns where the last sync put an entity, as clients decode it.
+func (e *Encoder) Position(entity ecs.Entity) (position r3.Vec, placed bool) {
+	r := e.lookup(entity)
+	if r == nil || !r.hasTrack {
+		return r3.Vec{}, false
+	}
+	return r.track.Position(), true
 }
 
 func (e *Encoder) lookup(entity ecs.Entity) *Record {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -69,9 +70,10 @@ type arrival struct {
 	tick     uint64
 	now      time.Duration
 	entry    Entry
-	step     time.Duration // of a step whose kind is not known yet
-	stepping bool          // the last op was a move or input, so the next one shares its step
-	measured bool          // the update's transit time is recorded
+	claim    *extrapolate.Claim // for the next call
+	step     time.Duration      // of a step whose kind is not known yet
+	stepping bool               // the last op was a move or input, so the next one shares its step
+	measured bool               // the update's transit time is recorded
 }
 
 func (a *arrival) read(tick uint64) error {
@@ -107,6 +109,8 @@ func (a *arrival) read(tick uint64) error {
 			s.pong, s.pongDue = op.Number, true
 		case wire.OpResync:
 			s.flow.resync = true
+		case wire.OpGuess:
+			a.guess(&r, op)
 		case wire.OpStep:
 			a.endStep()
 			a.step = op.Time
@@ -159,10 +163,11 @@ func (a *arrival) act() {
 	e.Repeated = asks && e.Number < a.replies.madeBefore && a.config.Time(a.flow.acked) <= a.firstSync+repeatsWithin
 	a.Timeline.act(e)
 	if e.Kind == wire.OpCall {
-		e.Seen, e.TooOld = a.view.grant(a.seen(), a.now-a.config.MaxRewind)
 		e.notBefore = a.stamps.due(a.tick, a.config)
+		a.aim(e)
 	}
 	a.push()
+	e.Guess = nil
 }
 
 func (a *arrival) seen() time.Duration {

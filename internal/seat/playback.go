@@ -3,6 +3,7 @@ package seat
 import (
 	"time"
 
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/jitter"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -189,7 +190,11 @@ func (t *Timeline) awaitTurn(e *Entry, left *turn) (ready bool) {
 func (t *Timeline) limitHindsight(e *Entry) {
 	oldest := t.now - t.config.MaxRewind - min(t.link.silence.value, t.now-e.Arrived)
 	if e.Seen < oldest {
-		e.Seen, e.TooOld = oldest, true
+		e.Seen, e.TooOld, e.Guess = oldest, true, nil
+	}
+	if e.Guess != nil { // a blend outlasts the stall that began it
+		silence := t.link.silence.value
+		e.Guess.Limit(e.Seen - (t.now - t.config.MaxRewind - silence - min(silence, extrapolate.Travel)))
 	}
 }
 

@@ -3,6 +3,7 @@ package seat
 import (
 	"time"
 
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -35,6 +36,8 @@ type Entry struct {
 	Repeated bool          // a call: it was made on an earlier connection, and never arrived there
 	Seen     time.Duration // a call: the server time that the client was drawing
 	TooOld   bool          // a call: that was further back than Config.MaxRewind, and Seen is not
+	// Guess is what a call's client was extrapolating at Seen, or nil.
+	Guess *extrapolate.Claim
 
 	// A call: the most that Clock could have been on its arrival, and the latest that it waits for.
 	earned, deadline time.Duration

@@ -21,6 +21,8 @@ type Config struct {
 	// MaxRewind is how old the moment that a call was aimed at may be when it arrives.
 	MaxRewind time.Duration
 	Sets      bool // the room's type has sets
+	// Extrapolates says that clients may draw past their newest sync.
+	Extrapolates bool
 }
 
 // Time returns the server time of a tick.
@@ -55,6 +57,7 @@ type Seat struct {
 	arriving     arrival
 	stamps       stamps
 	view         view
+	guesses      guesses
 	drawing      time.Duration // the server time that the last ack claimed to draw
 	drawingFresh bool
 

@@ -34,6 +34,7 @@ type view struct {
 	earliest time.Duration // the oldest moment that needs no stall to explain it
 	held     time.Duration // how far before that the present stall has been paid for
 	spent    time.Duration // of the budget
+	unheld   time.Duration // the last moment, for a client that draws past its newest sync
 }
 
 // A claim is a client's word on what it was drawing.
@@ -59,8 +60,9 @@ func (v *view) follow(c claim, step time.Duration) time.Duration {
 	v.offset += clamp(c.at-drawing-v.offset, -shift, shift)
 	v.offset = clamp(v.offset, c.at-c.arrived, c.at-oldest)
 	steady, tolerance := c.at-v.offset, step+frameSlack
-	// Clients hold the newest sync rather than guess beyond it.
-	moment := min(clamp(drawing, steady-tolerance, steady+tolerance), c.acked)
+	v.unheld = clamp(drawing, steady-tolerance, steady+tolerance)
+	// Clients hold the newest sync, unless they claim a guess.
+	moment := min(v.unheld, c.acked)
 
 	elapsed := c.arrived - v.last.arrived
 	v.youngest = min(c.arrived-moment, v.youngest+slew(elapsed))

@@ -29,6 +29,9 @@ func newScan(room *core.Room) *scan {
 	s.passes = []func(){
 		pass(room, s.precisions), pass(room, s.transforms), pass(room, s.owners), pass(room, s.teams), pass(room, s.values),
 	}
+	if !room.Seat.Extrapolates {
+		s.passes = append(s.passes, pass(room, refuseExtrapolation))
+	}
 	for slot, binding := range room.Slots {
 		if binding.Scan != nil {
 			s.passes = append(s.passes, binding.Scan(room, slot))
@@ -86,6 +89,14 @@ func (s *scan) precisions(entities []ecs.Entity, precisions []components.Precisi
 			panic(fmt.Sprintf("umpire: the Precision of %v: %v", e, err))
 		}
 		s.Encoder.Record(e).SetPrecision(p)
+	}
+}
+
+func refuseExtrapolation(entities []ecs.Entity, settings []components.Extrapolate) {
+	for i, e := range entities {
+		if settings[i].Limit != 0 {
+			panic(fmt.Sprintf("umpire: %v has a components.Extrapolate, which its room type does not allow: set Type.Extrapolate to game.PerEntity", e))
+		}
 	}
 }
 

@@ -5,11 +5,11 @@ import { transform } from "esbuild";
 // Properties that only the SDK's own objects have, and that may therefore be renamed. None may be a name in the
 // public API, on the wire or in the platform, or an optional member of an interface that a class implements.
 const internal = `abandon ack act added advance afterStep agenda all applied apply axes backedUp before beforeStep
-  behind blend bodies byte callback centre change channels check choose commit contract controls copies copy correct
+  behind blend bodies byte callback centre change channels check choose claim commit contract controls copies copy correct
   correction count deadline decided deflected destroyed detach disconnect dormant draw drawTime drive driver drivers
   effect emit enteredAt epoch event eventful eventSize exact extent fail failed fastest feet fixed32 float flush flushedAt
   flushIfStill forget format fourth frame gap grid groupCount hash home hungUp hurry idle index int interpolate
-  isJolt joined keepAlive landing largest last late leash listeners live long makeRoom mask member micros mismatch models mood more
+  isJolt joined keepAlive landing largest last late leash listeners live long makeRoom mask member micros mismatch mix models mood more
   moveFormat movers moving negative newest newestTime number oldest on onFrame onSet onWrite op opened ownership packer patience
   pending pin places playhead poll pong post prediction predictions prune quarter quat quiet raw read readState
   reclaim reconcile record release removed replica report reports requests reserve residual restart revision rpc sample samples save scene

@@ -25,6 +25,8 @@ const (
 	OpDestroy
 	OpPing
 	OpResync
+
+	OpGuess OpKind = 12
 )
 
 // What a move or a correction carries.
@@ -58,14 +60,14 @@ type Op struct {
 	Epoch  uint32     // Move, Input. An input for a set has none, and its Number is the tick that it is for.
 	Index  uint32     // Write: the slot. Call: the RPC.
 	// Number is an Ack's tick, a Move's progress, an Input's number, a Ping's
-	// token, or a Call's id, where 0 asks for no reply.
+	// token, a Guess's first tick, or a Call's id, where 0 asks for no reply.
 	Number uint64
-	// Time is a Step's length, or how far behind the acknowledged sync an Ack's client draws.
+	// Time is a Step's length, how far behind the acknowledged sync an Ack's client draws, or how far past its first tick a Guess is drawn.
 	Time     time.Duration
 	Position r3.Vec
 	Rotation quat.Number
 	Scale    r3.Vec
-	Data     []byte // Move: the mode. Input, Write, Call: the value.
+	Data     []byte // Move: the mode. Input, Write, Call: the value. Guess: the terms.
 }
 
 // Append encodes the op in its long form, which depends on no other. A [Packer] writes shorter ones.
@@ -88,6 +90,8 @@ func (op *Op) Append(dst []byte) []byte {
 		dst = AppendEntity(dst, op.Entity)
 	case OpPing:
 		dst = AppendUint(dst, op.Number)
+	case OpGuess:
+		dst = AppendBytes(appendTime(AppendUint(dst, op.Number), op.Time), op.Data)
 	case OpResync:
 	}
 	return dst
@@ -136,6 +140,8 @@ func (op *Op) Read(r *Reader) {
 		op.Entity = r.Entity()
 	case OpPing:
 		op.Number = r.Uint()
+	case OpGuess:
+		op.Number, op.Time, op.Data = r.Uint(), readTime(r), r.Bytes()
 	case OpResync:
 	default:
 		r.Failf("unknown op %d", op.Kind)
