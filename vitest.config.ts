@@ -1,11 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-const ON_BUNDLE = "closing,connection,early,link,moment,movement,predict,seat,session,state,weapon";
+const ON_BUNDLE = "closing,connection,early,extrapolate,link,moment,movement,predict,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";
 const inBrowser = { testTimeout: 60_000, hookTimeout: 180_000 };
+const built = (name: string) => fileURLToPath(new URL(`client/dist/${name}.js`, import.meta.url));
 
 export default defineConfig({
   test: {
@@ -18,7 +19,7 @@ export default defineConfig({
         test: {
           name: "bundle",
           include: [`client/test/{${ON_BUNDLE}}.test.ts`],
-          alias: { "../src/index.ts": fileURLToPath(new URL("client/dist/umpire.js", import.meta.url)) },
+          alias: { "../src/index.ts": built("umpire"), "../src/extrapolate/index.ts": built("extrapolate") },
         },
       },
       { test: { name: "e2e", include: ["internal/e2e/**/*.test.ts"], ...inBrowser } },

@@ -40,7 +40,16 @@ type gallery struct {
 
 func openGallery(t *testing.T, link gametest.Link, w scripts.Weapon) *gallery {
 	t.Helper()
-	g := &gallery{Room: gametest.Open(t, game.Type{Name: "gallery", Schema: game.Schema{splatter, inkTank}}), gun: bot.Weapon{Trigger: splatter}}
+	return openGalleryOf(t, game.Type{}, link, w)
+}
+
+func openGalleryOf(t *testing.T, kind game.Type, link gametest.Link, w scripts.Weapon) *gallery {
+	t.Helper()
+	kind.Name, kind.Schema = "gallery", game.Schema{splatter, inkTank}
+	g := &gallery{Room: gametest.Open(t, kind), gun: bot.Weapon{Trigger: splatter}}
+	if kind.Extrapolate != 0 {
+		g.Oracle()
+	}
 	g.client = g.Join(gametest.Over(link))
 	g.client.Player.SetTeam(1)
 	w.Trigger = splatter

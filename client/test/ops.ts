@@ -42,6 +42,7 @@ const longOps: Record<number, (r: Reader) => Op> = {
   [wire.OP_CALL]: (r) => skipValue(r, { op: "call", entity: r.entity(), flags: r.uint(), id: r.uint() }),
   [wire.OP_DESTROY]: (r) => ({ op: "destroy", entity: r.entity() }),
   [wire.OP_PING]: (r) => ({ op: "ping", id: r.uint() }),
+  [wire.OP_GUESS]: (r) => ({ op: "guess", tick: r.uint(), micros: time(r), value: r.bytes() }),
   [wire.OP_RESYNC]: () => ({ op: "resync" }),
 };
 

@@ -28,6 +28,20 @@ const slots: wire.Slot[] = [
   { name: "score", type: of("int32") },
   { name: "name", type: of("string"), writable: true },
   { name: "ink", type: struct({ level: "float32", colour: "uint8" }), component: true },
+  {
+    name: "$solid",
+    type: {
+      kind: "struct",
+      fields: [
+        { name: "shape", type: struct({ half: "vector", radius: "float64" }) },
+        { name: "position", type: of("vector") },
+      ],
+    },
+  },
+  {
+    name: "$extrapolate",
+    type: struct({ limit: "uint16", stops: "bool", radius: "float32", height: "float32", lift: "float32" }),
+  },
 ];
 
 export const welcome: wire.Welcome = {

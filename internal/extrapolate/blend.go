@@ -60,7 +60,8 @@ func (b *Blend) Advance(now time.Duration, newestTick uint64, newest time.Durati
 	left := 1.0
 	for i := range b.Terms {
 		t := &b.Terms[i]
-		if late && i == len(b.Terms)-1 { // with no room for the newest sync's term, the last stands in for it
+		// With no room for another term, the last stands in for all later syncs.
+		if i == len(b.Terms)-1 && (late || i == MaxTerms-1) {
 			t.share = left
 		}
 		t.Weight = 1
@@ -75,15 +76,16 @@ func (b *Blend) Advance(now time.Duration, newestTick uint64, newest time.Durati
 // fade lowers the shares of the terms that have been overtaken, so that together they keep to the pace.
 func (b *Blend) fade(now, newest time.Duration) {
 	dt, fading := now-b.Time, b.Terms
-	if n := len(fading); n > 0 && (fading[n-1].Base == newest || now > newest && n == MaxTerms) {
+	if n := len(fading); n > 0 && (fading[n-1].Base == newest || n == MaxTerms) {
 		fading = fading[:n-1]
 	}
 	moved := 0.0 // in seconds at an entity's speed
 	for i := range fading {
 		t := &fading[i]
-		apart := t.apart(now)
-		// While syncs stay late, a share goes to a newer guess, which is near. Fading
-		// as slowly as toward the truth would let old guesses build up without end.
+		// This is how far apart a steady runner is. A young guess at one is right, and while syncs stay
+		// late a share goes to a newer guess, which is near. Counting on the worst here too
+		// would let old guesses build up without end on a link that is often a little late.
+		apart := max(t.apart(now)-Travel.Seconds(), 0)
 		if now > newest {
 			apart = (newest - t.Base).Seconds()
 		}

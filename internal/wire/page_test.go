@@ -39,7 +39,7 @@ func TestThePageHasTheNumbers(t *testing.T) {
 		"welcome": KindWelcome, "redirect": KindRedirect, "notice": KindNotice, "sync": KindSync, "full sync": KindFullSync,
 		"farewell": KindFarewell, "wait": KindWait, "part": KindPart,
 		"ack": OpAck, "step": OpStep, "move": OpMove, "input": OpInput, "write": OpWrite, "call": OpCall,
-		"destroy": OpDestroy, "ping": OpPing, "resync": OpResync, "keep": keepByte, "pack": fmt.Sprint(packBit, " to 255"),
+		"destroy": OpDestroy, "ping": OpPing, "resync": OpResync, "guess": OpGuess, "keep": keepByte, "pack": fmt.Sprint(packBit, " to 255"),
 		"drop": TagDrop, "remove": TagRemove, "changes": TagChanges, "add": TagAdd, "enter": TagEnter, "handover": TagHandover,
 		"fields": TagFields, "destroyed": TagDestroyed, "checksum": TagChecksum, "motion": fmt.Sprint(MotionBase, " + group"),
 		"reset": TagReset, "correction": TagCorrection, "prediction": TagPrediction, "written": TagWritten,

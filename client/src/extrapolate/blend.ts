@@ -35,8 +35,8 @@ export class Blend {
     this.now = now;
     let left = 1;
     for (const term of terms) {
-      // With no room for the newest sync's term, the last stands in for it.
-      if (late && term === terms.at(-1)) term.share = left;
+      // With no room for another term, the last stands in for all later syncs.
+      if (term === terms.at(-1) && (late || terms.length === MAX_TERMS)) term.share = left;
       term.weight = term.share < left ? term.share / left : 1;
       left -= term.share;
     }
@@ -48,13 +48,13 @@ export class Blend {
     const { terms } = this;
     const late = now > newest;
     const most = PACE * (now - this.now);
-    const fading = terms.at(-1)?.base === newest || (late && terms.length === MAX_TERMS) ? terms.slice(0, -1) : terms;
+    const fading = terms.at(-1)?.base === newest || terms.length === MAX_TERMS ? terms.slice(0, -1) : terms;
     let moved = 0; // in seconds at an entity's speed
     const fades = fading.map(({ base, share }) => {
       const lead = Math.max(now - base, 1e-6);
       const apart = lead + Math.min(lead, TRAVEL);
       const fade = Math.min(most / apart, share);
-      moved += fade * (late ? newest - base : apart);
+      moved += fade * (late ? newest - base : Math.max(apart - TRAVEL, 0));
       return fade;
     });
     for (const [i, term] of fading.entries()) term.share -= fades[i] * (moved > most ? most / moved : 1);
