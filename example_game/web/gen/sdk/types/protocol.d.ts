@@ -19,6 +19,7 @@ export declare const OP_DESTROY = 7;
 export declare const OP_PING = 8;
 export declare const OP_RESYNC = 9;
 export declare const OP_KEEP = 10;
+export declare const OP_GUESS = 12;
 export declare const TAG_DROP = 1;
 export declare const TAG_REMOVE = 2;
 export declare const TAG_CHANGES = 3;
