@@ -37,7 +37,7 @@ export class Playhead {
   /** Changes whenever what is drawn may have. */
   frame = 0;
   /** Set by the plugin that extrapolates: it hears of each frame, and changes what samples of some life gave. */
-  onFrame?: () => void;
+  onDraw?: () => void;
   mix?: (out: Transform, samples?: Samples, life?: number) => void;
   readonly #interval: number;
   #first = 0;

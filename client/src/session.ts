@@ -176,7 +176,7 @@ export class Session {
 
   #draw(): void {
     this.playhead.seek(this.#clock.drawTime(this.host.now()));
-    this.playhead.onFrame?.();
+    this.playhead.onDraw?.();
   }
 
   /** Starts the client's half of a connection afresh. */

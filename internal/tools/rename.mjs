@@ -10,7 +10,7 @@ const internal = `abandon ack act added advance afterStep agenda all applied app
   effect emit enteredAt epoch event eventful eventSize exact extent fail failed fastest feet fixed32 float flush flushedAt
   flushIfStill forget format fourth frame gap grid groupCount hash home hungUp hurry idle index int interpolate
   isJolt joined keepAlive landing largest last late leash listeners live long makeRoom mask member micros mismatch mix models mood more
-  moveFormat movers moving negative newest newestTime number oldest on onFrame onSet onWrite op opened ownership packer patience
+  moveFormat movers moving negative newest newestTime number oldest on onDraw onFrame onSet onWrite op opened ownership packer patience
   pending pin places playhead poll pong post prediction predictions prune quarter quat quiet raw read readState
   reclaim reconcile record release removed replica report reports requests reserve residual restart revision rpc sample samples save scene
   seek session show shown sinceJolt skip slide slot solids sought standing step stepper stop switched sync syncAt

@@ -35,7 +35,7 @@ function install({ playhead, replica, contract, solids, welcome, host }: Session
     return { life, rotation, path: new Path(settings, at, before(near), before(far), welcome) };
   }
 
-  playhead.onFrame = () => {
+  playhead.onDraw = () => {
     const term = blend.moveTo(playhead.sought, playhead.newestTime);
     if (!term) return;
     const made = new Map<Samples, Guess>();
