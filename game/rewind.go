@@ -73,11 +73,11 @@ func (w Rewind) Hitboxes() iter.Seq2[ecs.Entity, collision.Collider] {
 
 // each visits every hitbox at Time, with how far it moves while the query lasts.
 func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec)) {
-	history := w.room.core.History
+	history, viewer := w.room.core.History, w.room.core.Player(w.viewer)
 	start := max(w.Time, w.room.Now()-history.Span)
 	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
 		at := start
-		if history.Predicted != nil && history.Predicted(w.viewer, e) {
+		if m := w.room.core.Member(e); m != nil && viewer != nil && m.PredictedBy(viewer) { // they draw it in the present
 			at = max(start, w.room.Now()-w.Lasting)
 		}
 		collider, lived := history.Guessed(e, hitbox, t, at, w.guess)

@@ -20,8 +20,6 @@ type History struct {
 	Targets *ecs.Query2[components.Hitbox, components.Transform]
 	// Span is how far back it reaches.
 	Span time.Duration
-	// Predicted, if set, reports whether a player's client draws a target where it predicts it, which is in the present.
-	Predicted func(viewer, target ecs.Entity) bool
 
 	room     *Room
 	interval time.Duration // between syncs

@@ -52,10 +52,11 @@ export function join(url: string | URL | undefined, options?: JoinOptions): Prom
 func (c client) render() (map[string]string, error) {
 	game := c.Game
 	files := map[string]string{
-		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
-		"sdk/status.d.ts":  "export * from \"./types/status/index.js\";\n",
-		"sdk/follow.d.ts":  "export * from \"./types/follow/index.js\";\n",
-		"sdk/testing.d.ts": "export * from \"./types/testing.js\";\n",
+		"sdk/umpire.d.ts":      "export * from \"./types/index.js\";\n",
+		"sdk/status.d.ts":      "export * from \"./types/status/index.js\";\n",
+		"sdk/follow.d.ts":      "export * from \"./types/follow/index.js\";\n",
+		"sdk/extrapolate.d.ts": "export * from \"./types/extrapolate/index.js\";\n",
+		"sdk/testing.d.ts":     "export * from \"./types/testing.js\";\n",
 	}
 	for name, text := range game.SDK {
 		files["sdk/"+name] = text
