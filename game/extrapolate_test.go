@@ -17,8 +17,8 @@ import (
 	"github.com/umpire/umpire/gametest"
 )
 
-// glider spawns an entity that moves along x at 8 m/s.
-func glider(r *game.Room, parts ...ecs.Part) ecs.Entity {
+// spawnCruising spawns an entity that moves along x at 8 m/s.
+func spawnCruising(r *game.Room, parts ...ecs.Part) ecs.Entity {
 	e := r.Spawn(append(parts, ecs.With(components.At(0, 0, 0)))...)
 	r.On(e).OnUpdate(0, func() { ecs.Get[components.Transform](r.World(), e).Position.X += 8.0 / 60 })
 	return e
@@ -46,7 +46,7 @@ func TestWhichEntitiesAreExtrapolatedAndWhatStopsThem(t *testing.T) {
 		"a solid, which none stops": {250 * ms, ecs.With(components.Solid{Shape: collision.Sphere(1)}), true, 1.5},
 	} {
 		room := gametest.Open(t, game.Type{Name: "glide", Extrapolate: c.limit})
-		client, e := room.Join(), glider(room.Game, c.part)
+		client, e := room.Join(), spawnCruising(room.Game, c.part)
 		room.Run(time.Second)
 		seen := client.Entity(e)
 		if c.wall {
@@ -71,7 +71,7 @@ func TestWhichEntitiesAreExtrapolatedAndWhatStopsThem(t *testing.T) {
 func TestAGuessComesBackWithNoJumpAndSnapsAtATeleport(t *testing.T) {
 	score := game.NewProp[int32]("score")
 	room := gametest.Open(t, game.Type{Name: "glide", Schema: game.Schema{score}, Extrapolate: 250 * time.Millisecond})
-	client, e := room.Join(gametest.Over(gametest.Link{Delay: 40 * time.Millisecond, Jitter: 10 * time.Millisecond})), glider(room.Game)
+	client, e := room.Join(gametest.Over(gametest.Link{Delay: 40 * time.Millisecond, Jitter: 10 * time.Millisecond})), spawnCruising(room.Game)
 	room.Run(2 * time.Second)
 	seen := client.Entity(e)
 	jumps := func(frames int) (count int) {
@@ -121,7 +121,7 @@ func TestMistakesWithExtrapolationSayWhatToChange(t *testing.T) {
 	} {
 		expectPanic(t, mentions, func() {
 			room := gametest.Open(fatalPanics{t}, game.Type{Name: "glide", Extrapolate: c.kind})
-			glider(room.Game, ecs.With(components.Extrapolate{Limit: c.own}))
+			spawnCruising(room.Game, ecs.With(components.Extrapolate{Limit: c.own}))
 			room.Run(time.Second)
 		})
 	}
