@@ -28,6 +28,7 @@ type Disc struct {
 	Motion
 	Rotation quat.Number
 	Touches  int
+	Glides   bool // with no drag
 }
 
 const (
@@ -39,6 +40,9 @@ const (
 func slide(t *step.Tick[Stick, Disc]) {
 	for _, m := range t.Members {
 		s, drag := m.State, 1.0
+		if s.Glides {
+			drag = 0
+		}
 		if m.Driven {
 			drag = 4
 			s.Velocity.X += min(max(float64(m.Input.X), -1), 1) * drag * topSpeed * t.Delta
