@@ -98,6 +98,8 @@ test("two friends form a party, drive by touch, gamepad and keys over wifi, scor
   await touch("touchMove", thumb);
   await touch("touchStart", thumb, { id: 1, ...(await centre(bob, "#boost")) });
   await expect.poll(bobsKart, patiently).toSatisfy((kart) => kart.x < start.x - 1 && kart.boost < 0.9);
+  // His gauge shows the state that the step's module predicts.
+  await bob.waitForFunction('parseFloat(document.getElementById("boost").style.getPropertyValue("--tank")) < 1');
   await touch("touchEnd");
 
   await ann.keyboard.down("KeyW");
@@ -110,10 +112,11 @@ test("two friends form a party, drive by touch, gamepad and keys over wifi, scor
 
   // The page steps each tick several times. A wrong guess may add a bounce, but a replay must not.
   const bounces = server.output().split("scene: bounce").length - 1;
-  expect(await ann.evaluate("thuds")).toSatisfy((thuds: number) => thuds > 0 && thuds < 2 * bounces);
+  expect(await ann.evaluate("thuds")).toSatisfy((thuds: number) => Math.abs(thuds - bounces) < bounces / 2);
 
   await ann.locator("#leaders").getByText("<b>Ann</b>").waitFor();
   await ann.locator("#members").getByText("Bob").waitFor();
   // A shader that does not compile, or a step that does not load, is reported there.
-  expect((await ann.consoleMessages()).filter((message) => message.type() === "error").map(String)).toEqual([]);
+  const errors = (await ann.consoleMessages()).filter((message) => message.type() === "error");
+  expect(errors.map((message) => `${message.text()} ${message.location().url}`)).toEqual([]);
 });
