@@ -72,6 +72,7 @@ export class Transport {
   }
 
   send(message: Uint8Array<ArrayBuffer>): void {
+    if ((this.#socket.readyState ?? 1) > 1) return; // It is closing: a browser would drop this, and log an error.
     this.#stats.bytesSent += message.length;
     this.#socket.send(message);
   }

@@ -297,3 +297,15 @@ it("adds only acks to a socket that stays backed up, and says where it has got t
   play(1);
   expect(rig.line.ops("call", "move")).toMatchObject([{ op: "call" }, { x: position.x - 1 }, {}]);
 });
+
+it("sends nothing on a socket that is closing, which a browser would log as an error", async () => {
+  const rig = new Rig();
+  const room = await rig.joined(records().base());
+  rig.line.read();
+  const sent = rig.line.updates.length;
+  rig.line.readyState = 2;
+  room.me.send("jump");
+  rig.line.sync();
+  rig.frames(room, 2);
+  expect(rig.line.updates).toHaveLength(sent);
+});

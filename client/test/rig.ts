@@ -140,6 +140,7 @@ export class Line extends EventTarget {
   readonly url: string;
   hello: Record<string, unknown> | undefined;
   bufferedAmount = 0;
+  readyState = 1;
   updates: Uint8Array[] = [];
   closedWith: number | "no code" | undefined;
   readonly #reader = new OpReader(welcome.tickRate);

@@ -5,6 +5,7 @@ type Bytes = ReturnType<typeof Uint8Array.of>;
 export interface Socket {
     binaryType: string;
     readonly bufferedAmount?: number;
+    readonly readyState?: number;
     send(data: Bytes): void;
     close(code?: number, reason?: string): void;
     addEventListener(type: "open" | "error", listener: (event: object) => void): void;
