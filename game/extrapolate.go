@@ -9,7 +9,7 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// PerEntity, as a [Type]'s Extrapolate, extrapolates only the entities that have a components.Extrapolate.
+// PerEntity is a value for a [Type]'s Extrapolate, which extrapolates only the entities that have a components.Extrapolate.
 const PerEntity time.Duration = -2
 
 func (t *Type) extrapolates() bool { return t.Extrapolate != 0 && t.Extrapolate != None }
