@@ -120,7 +120,7 @@ func (s *Server) assemble(types rooms.Types) {
 		Directory: s.directory, Saves: s.saves, Inspector: s.inspector, Log: log,
 	})
 	s.travel = travel.New(types, s.rooms, s.directory)
-	s.queue = queue.New(queue.Config{Exchange: s.directory.Exchange(), Directory: s.directory, Log: log})
+	s.queue = queue.New(queue.Config{Exchange: s.directory.Exchange(), Directory: s.directory, Present: s.rooms.Present, Log: log})
 	s.listing = rooms.NewListing(types, s.directory)
 	s.bans = &admission.Bans{Directory: s.directory, Rooms: s.rooms, GuestBan: s.limits.GuestBan, Log: log}
 	s.gate = admission.New(admission.Config{
@@ -172,6 +172,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	defer cancel()
 	deadline, _ := ctx.Deadline()
 	drained := s.rooms.Drain(deadline)
+	s.queue.Drain()
 	if s.directory.Clustered() {
 		select {
 		case <-time.After(travelTime):

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"net/netip"
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
@@ -37,7 +38,9 @@ type Applicant struct {
 	Bot       bool // seated by the room itself
 	Reserved  bool // server code holds a seat for them, or has moved them here
 
-	data host.Values
+	data    host.Values
+	guest   bool
+	address netip.Addr // as in host.Join
 }
 
 // OnAdmit lets the game refuse a join. The client is shown an [Error]'s code and

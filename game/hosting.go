@@ -45,6 +45,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r.Scope = r.On(r.core.Entity)
 
 	r.saves.open(r)
+	r.unplanned = config.Params[host.PlanParam] != nil
 
 	systems.Install(r.core, &r.systems)
 	r.systems.Add("scripts", systems.Gameplay, r.runScripts)
@@ -53,6 +54,9 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r.survive(func() { // so that what Setup began before a fault is closed too
 		if kind.Setup != nil {
 			kind.Setup(r)
+		}
+		if r.unplanned && r.failure == nil {
+			panic("umpire: a queue made this room: call matchmaking.NewMatch in its type's Setup")
 		}
 		r.settle()
 	})

@@ -2,6 +2,8 @@ package game
 
 import (
 	"encoding/json"
+	"maps"
+	"net/netip"
 
 	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/core"
@@ -34,6 +36,16 @@ func Internals(host.Door) interface {
 	Standings([]boards.Entry, error) ([]Standing, error)
 	// MaxPlayers returns that of a room's type.
 	MaxPlayers(*Room) int
+	// Types returns those of a room's server, or nil if it has none.
+	Types(*Room) map[string]*host.Type
+	// Metadata returns a copy of all of a room's labels.
+	Metadata(*Room) map[string]string
+	// TakePlan says that a room which a queue made is set up as its match.
+	TakePlan(*Room)
+	// SetAwaiting sets a room's host.Status.Awaiting.
+	SetAwaiting(*Room, bool)
+	// Origin returns the Address and Guest of an applicant's host.Join. They are zero in the OnAdmit of a move.
+	Origin(*Applicant) (address netip.Addr, guest bool)
 	// Ask puts a question to a room's server, and has then called with the answer before a later tick.
 	Ask(r *Room, method string, question any, then func(answer []byte, err error))
 } {
@@ -55,7 +67,18 @@ func (internals) Standings(entries []boards.Entry, err error) ([]Standing, error
 	return standings(entries, err)
 }
 
-func (internals) MaxPlayers(r *Room) int { return r.kind.MaxPlayers }
+func (internals) MaxPlayers(r *Room) int                 { return r.kind.MaxPlayers }
+func (internals) Types(r *Room) map[string]*host.Type    { return r.host.Types }
+func (internals) Metadata(r *Room) map[string]string     { return maps.Clone(r.status.Metadata) }
+func (internals) TakePlan(r *Room)                       { r.unplanned = false }
+func (internals) Origin(a *Applicant) (netip.Addr, bool) { return a.address, a.guest }
+
+func (internals) SetAwaiting(r *Room, awaiting bool) {
+	if r.status.Awaiting != awaiting {
+		r.status.Awaiting = awaiting
+		r.status.Version++
+	}
+}
 
 func (internals) Ask(r *Room, method string, question any, then func([]byte, error)) {
 	ask(r, exchange.Method[any, json.RawMessage](method), question, func(answer json.RawMessage, err error) { then(answer, err) })

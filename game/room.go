@@ -28,6 +28,7 @@ type Room struct {
 	closing   *string // the reason, once Close is called
 	closingAt uint64  // and the tick of that
 	ready     bool    // Setup has returned
+	unplanned bool    // a queue made it, and Setup has yet to take the plan
 	failed    bool
 	failure   *host.CloseError // of Setup
 

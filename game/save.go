@@ -64,7 +64,8 @@ type SaveOption struct {
 	convert  func(data []byte) ([]byte, error)
 }
 
-// Initial gives the value that a save has until it is first stored. The default is T's zero value.
+// Initial gives the value that a save has until it is first stored. The default is T's zero value,
+// or what its method Initial() T returns.
 // It does not apply to a field that is added later, which is zero in the saves from before.
 func Initial[T any](value T) SaveOption {
 	data, err := savedata.Encode(&value)
@@ -96,7 +97,7 @@ type saveType struct {
 
 func declareSave[T any](kind host.SaveKind, name string, options []SaveOption) saveType {
 	t := reflect.TypeFor[T]()
-	initial := SaveOption{to: t, convert: func([]byte) ([]byte, error) { return savedata.Encode(new(T)) }}
+	initial := SaveOption{to: t, convert: func([]byte) ([]byte, error) { return savedata.Encode(defaultOf[T]()) }}
 	var upgrades []SaveOption
 	for _, option := range options {
 		if option.from == nil {
@@ -115,6 +116,14 @@ func declareSave[T any](kind host.SaveKind, name string, options []SaveOption) s
 		s.initial, s.problem = s.Load(0, nil)
 	}
 	return s
+}
+
+func defaultOf[T any]() *T {
+	value := new(T)
+	if own, ok := any(value).(interface{ Initial() T }); ok {
+		*value = own.Initial()
+	}
+	return value
 }
 
 // loader returns a host.Save's Load.

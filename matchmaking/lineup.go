@@ -22,7 +22,8 @@ func newLineup(m *Match) lineup {
 	for _, p := range m.room.Players() {
 		if s, ours := m.seats[p]; ours {
 			r := m.queue.ratingOf(p)
-			l.ratings[s.Team], l.people[s.Team] = append(l.ratings[s.Team], r), append(l.people[s.Team], p)
+			team := s.Offer.Team
+			l.ratings[team], l.people[team] = append(l.ratings[team], r), append(l.people[team], p)
 			l.mean += r.Mu / float64(len(m.seats))
 		}
 	}

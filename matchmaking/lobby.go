@@ -6,12 +6,14 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/queue"
 )
+
+// maxRating is as in package rating.
+const maxRating = 1e9
 
 // A Lobby lets a room's players wait in queues, and moves them to their matches.
 type Lobby struct {
@@ -22,6 +24,8 @@ type Lobby struct {
 	serial   int
 	onSearch []func(caller *game.Player, s *Search) error
 	leader   *game.Player // of a party
+	home     home
+	away     away
 }
 
 // A line is a lobby's share of one queue.
@@ -43,9 +47,11 @@ type Search struct {
 // [LobbySchema] in the type's Schema. It panics at a wrong setting.
 func NewLobby(r *game.Room, queues ...Queue) *Lobby {
 	check(queues)
-	l := &Lobby{room: r, queues: slices.Clone(queues), tickets: map[*game.Player]*ticket{}}
+	l := &Lobby{room: r, queues: slices.Clone(queues), tickets: map[*game.Player]*ticket{}, home: homeOf(r)}
+	l.away = away{room: r, trips: map[string]*trip{}}
 	for i := range l.queues {
 		in := &line{queue: &l.queues[i]}
+		in.queue.checkRoom(r)
 		in.poster = poster{
 			room: r, id: r.ID() + "/" + in.queue.Name, rules: in.queue.rules(), list: in.list,
 			hear: func(news queue.News, err error) { l.hear(in, news, err) },
@@ -54,18 +60,19 @@ func NewLobby(r *game.Room, queues ...Queue) *Lobby {
 		r.OnUpdate(0, in.update)
 		r.OnDetach(in.withdraw)
 	}
+	r.OnAdmit(l.away.admit)
 	r.OnJoin(l.welcome)
 	r.OnStall(l.refresh)
 	r.OnRecover(l.refresh)
 	r.OnLeave(func(p *game.Player) {
-		if t := l.tickets[p]; t != nil && !t.moving {
+		if t := l.waiting(p); t != nil {
 			l.end(t, errChanged)
 		}
 	})
 	Find.Handle(r, l.find, game.RateLimit(1, 5))
 	Cancel.Handle(r, func(c *game.Call, _ struct{}) error {
 		if t := l.tickets[c.Player]; t != nil && !l.Cancel(c.Player) {
-			return &game.Error{Code: "too-late", Message: "The match is about to start."}
+			return errTooLate
 		}
 		return nil
 	})
@@ -160,8 +167,8 @@ func (l *Lobby) checkPlayers(in *line, players []*game.Player) error {
 
 // Cancel ends the search that a player is in, for all its players. It reports false if there is none, or they are already on their way.
 func (l *Lobby) Cancel(p *game.Player) bool {
-	t := l.tickets[p]
-	if t == nil || t.moving {
+	t := l.waiting(p)
+	if t == nil {
 		return false
 	}
 	l.end(t, &game.Error{})
@@ -193,43 +200,18 @@ func (l *Lobby) remove(t *ticket) {
 	maps.DeleteFunc(l.tickets, func(_ *game.Player, held *ticket) bool { return held == t })
 }
 
+// waiting returns the ticket that a player is in, unless they are on their way.
+func (l *Lobby) waiting(p *game.Player) *ticket {
+	if t := l.tickets[p]; t != nil && !t.moving {
+		return t
+	}
+	return nil
+}
+
 func (l *Lobby) refresh(p *game.Player) {
 	if t := l.tickets[p]; t != nil {
 		t.update()
 	}
-}
-
-// welcome shows a newcomer where they stand, and gathers at the front of the queue those whose match was called off.
-func (l *Lobby) welcome(p *game.Player) {
-	back, _ := homecomingParam.Of(p)
-	progress := SearchProgress{State: Idle}
-	if back.Why != nil {
-		progress.Code, progress.Message = back.Why.Code, back.Why.Message
-	}
-	Progress.Set(p, progress)
-	if back.Again == nil {
-		return
-	}
-	t, err := l.newTicket(Search{Queue: back.Again.Queue, Properties: back.Again.Properties})
-	if err == nil {
-		err = l.checkPlayers(t.line, []*game.Player{p})
-	}
-	if err != nil || back.Again.Size > t.line.rules.TeamSize { // this room's queue is not as it was
-		Progress.Set(p, SearchProgress{State: Idle, Code: errBroken.Code, Message: errBroken.Message})
-		return
-	}
-	if i := slices.IndexFunc(t.line.tickets, func(other *ticket) bool { return other.was == back.Again.Ticket }); i >= 0 {
-		l.add(t.line.tickets[i], p)
-		return
-	}
-	t.was, t.size, t.front = back.Again.Ticket, back.Again.Size, true
-	t.began -= back.Again.Waited
-	l.add(t, p)
-	l.room.After(arrivalTime, func() {
-		if len(t.players) < t.size && l.tickets[p] == t {
-			l.end(t, errChanged)
-		}
-	})
 }
 
 func (l *Lobby) hear(in *line, news queue.News, err error) {
@@ -249,6 +231,9 @@ func (l *Lobby) hear(in *line, news queue.News, err error) {
 		switch {
 		case i >= 0 && outcome.Offer != nil:
 			l.depart(in.tickets[i], *outcome.Offer)
+		case i >= 0 && outcome.Pause > 0:
+			in.tickets[i].id = l.newID()
+			in.tickets[i].pause(outcome.Pause, &game.Error{Code: outcome.Failure.Code, Message: outcome.Failure.Message})
 		case i >= 0:
 			l.end(in.tickets[i], &game.Error{Code: outcome.Failure.Code, Message: outcome.Failure.Message})
 		case outcome.Offer != nil:
@@ -259,65 +244,3 @@ func (l *Lobby) hear(in *line, news queue.News, err error) {
 		t.show()
 	}
 }
-
-// depart takes up an offer.
-func (l *Lobby) depart(t *ticket, offer queue.Offer) {
-	t.moving = true
-	t.update()
-	s := seat{
-		Search: search{Ticket: t.id, Queue: t.line.rules.Name, Size: t.size, Properties: t.properties, Waited: t.waited()},
-		Team:   offer.Team, Home: home{l.room.ID(), l.room.Type(), l.room.Name()},
-	}
-	var party []game.Traveller
-	for _, p := range t.players {
-		s.Leader = p == l.leader
-		party = append(party, game.Traveller{Player: p, Data: []game.Value{seatParam.With(s)}})
-	}
-	l.room.Move(game.Destination{ID: offer.Room, IgnoreLock: true}, party, func(err error) {
-		if err == nil {
-			l.remove(t)
-			return
-		}
-		l.reportAbsent(t.id, offer, func(heard bool) { l.stay(t, err, heard) })
-	})
-}
-
-// reportAbsent spares a match its wait. Then learns whether the match's server was there to hear.
-func (l *Lobby) reportAbsent(ticket string, offer queue.Offer, then func(heard bool)) {
-	absence := queue.Absence{Node: offer.Node, Room: offer.Room, Ticket: ticket}
-	ask(l.room, queue.ReportAbsent, absence, func(_ struct{}, err error) { then(err == nil) })
-}
-
-// stay settles a ticket whose move has failed. It goes back to the front, unless its players were the cause:
-// they would then spoil match after match.
-func (l *Lobby) stay(t *ticket, err error, serverAlive bool) {
-	failure, shown := errors.AsType[*game.Error](err)
-	if !shown {
-		failure = errBroken
-	}
-	if failure.Code != errWithdrawn.Code {
-		t.failures++
-	}
-	switch {
-	case slices.ContainsFunc(t.players, (*game.Player).Left):
-		l.end(t, errChanged)
-	case serverAlive && failure.Code == "timeout":
-		l.end(t, errMissed)
-	case serverAlive && !slices.Contains(blameless, failure.Code), t.failures >= maxFailures:
-		l.room.Log().Info("a search ended, because its players could not be moved to their match", "queue", t.line.rules.Name, "error", err)
-		l.end(t, failure)
-	default:
-		t.id, t.moving, t.front = l.newID(), false, true
-		t.update()
-	}
-}
-
-// blameless are the codes of a failed move that say something of the match, and nothing of the players.
-var blameless = []string{errWithdrawn.Code, "unavailable", "not-found", "full", "room-closed", "room-failed", "shutdown"}
-
-const (
-	maxFailures = 5   // moves of one search
-	maxRating   = 1e9 // as in package rating
-	// arrivalTime is how long players have to come from another room: a move's 10 s, and the time to start it.
-	arrivalTime = 15 * time.Second
-)

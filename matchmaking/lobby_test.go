@@ -13,6 +13,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/matchmaking"
+	"github.com/umpire/umpire/rating"
 )
 
 const second = time.Second
@@ -185,11 +186,57 @@ func TestASecondTabReplacesTheFirstsSearch(t *testing.T) {
 	})
 }
 
-func TestAQueueForAnUnknownRoomTypeFailsItsSearches(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		w := &world{t: t, Server: gametest.Serve(t, umpire.Config{}, party)}
-		w.expect(second, matchmaking.Idle, "unavailable", w.search("ann"))
+func TestAWrongSetUpFailsTheFirstRoomThatShowsIt(t *testing.T) {
+	saveless, small, bare := party, match, match
+	saveless.Saves, small.MaxPlayers, bare.Setup = nil, 3, nil
+	for want, types := range map[string][]game.Type{
+		`has the Room "match", and the server's room types are ["party"]`: {party},
+		`the MaxPlayers of "match" is 3`:                                  {party, small},
+		`"skill"`:                                                         {saveless, match},
+		"call matchmaking.NewMatch":                                       {party, bare},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			failures := &failures{T: t}
+			s := gametest.Serve(failures, umpire.Config{}, types...)
+			defer func() {
+				if got := fmt.Sprint(recover(), failures.text); !strings.Contains(got, want) {
+					t.Errorf("got %q, want %q in it", got, want)
+				}
+			}()
+			ann := s.Join(bot.Options{Type: "party"}, gametest.As("ann", nil))
+			if strings.Contains(want, "NewMatch") { // which only a match's room can show
+				bot.Send(ann.Room(), matchmaking.Find, matchmaking.SearchRequest{})
+				s.Run(22 * second)
+			}
+			s.Step()
+		})
+	}
+}
+
+// failures keeps what would fail a test.
+type failures struct {
+	*testing.T
+	text string
+}
+
+func (f *failures) Errorf(format string, args ...any) { f.text += fmt.Sprintf(format, args...) }
+func (f *failures) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+
+func TestANewPlayersRatingIsTheStandardOne(t *testing.T) {
+	type record struct {
+		rating.Rating
+		Coins int
+	}
+	profile := game.NewSave[record]("profile")
+	q := matchmaking.Queue{Name: "q", Room: "match", Rating: func(p *game.Player) *rating.Rating { return &profile.Of(p).Rating }}
+	r := gametest.Open(t, game.Type{
+		Name: "lobby", Schema: matchmaking.LobbySchema, Saves: []game.AnySave{skill, profile},
+		Setup: func(r *game.Room) { matchmaking.NewLobby(r, q) },
 	})
+	ann := r.Join(gametest.As("ann", nil)).Player
+	if want := (rating.Rating{Mu: 25, Sigma: 25.0 / 3}); *skill.Of(ann) != want || profile.Of(ann).Rating != want {
+		t.Errorf("as a save it is %v, and as a field of one %v", *skill.Of(ann), profile.Of(ann).Rating)
+	}
 }
 
 func TestAWrongSettingIsNamed(t *testing.T) {

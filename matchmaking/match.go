@@ -37,10 +37,12 @@ type Match struct {
 	hasBots bool
 	onStart []func()
 
-	lineup  lineup
-	vacancy vacancy
-	returns map[*game.Player]returnState
-	closing *string // the reason, once everyone is being sent back
+	lineup   lineup
+	vacancy  vacancy
+	returns  returns
+	quit     map[string]bool // the tickets of those who left before the start
+	stranded map[string]bool // the users who could not be sent back, and stay until the room closes
+	closing  *string         // the reason, once everyone is being sent back
 }
 
 // NewMatch makes a room the match of any of the queues. Call it first in Setup, so that the game's OnJoin hooks find teams set.
@@ -50,7 +52,8 @@ type Match struct {
 // queue's shape, which starts with its first player and puts the rest on the smallest team.
 func NewMatch(r *game.Room, queues ...Queue) *Match {
 	check(queues)
-	m := &Match{room: r, queue: queues[0], seats: map[*game.Player]seat{}, returns: map[*game.Player]returnState{}}
+	m := &Match{room: r, queue: queues[0], seats: map[*game.Player]seat{}, quit: map[string]bool{}, stranded: map[string]bool{}}
+	m.returns = returns{room: r, targets: map[string]*target{}, seats: map[string]seat{}}
 	plan, queued := planParam.Of(r)
 	if queued {
 		i := named(queues, plan.Rules.Name)
@@ -59,7 +62,9 @@ func NewMatch(r *game.Room, queues ...Queue) *Match {
 		}
 		m.queue, m.plan = queues[i], plan
 		m.vacancy.start(m)
+		games.TakePlan(r)
 		r.SetKeepOpen(true)
+		after(r, arrivalTime, m.stopWaiting)
 	} else {
 		m.queue.Rating, m.plan.Rules = nil, m.queue.rules()
 		m.plan.Choices, _ = m.plan.Rules.Choose(nil) // the defaults cannot be wrong
@@ -77,6 +82,7 @@ func NewMatch(r *game.Room, queues ...Queue) *Match {
 		}
 	})
 	r.OnDrain(func(time.Duration) {
+		m.returns.draining = true
 		m.vacancy.close()
 		m.callOff()
 	})
@@ -132,7 +138,7 @@ func (m *Match) admit(a *game.Applicant) error {
 		return nil
 	case m.phase == gathering && m.plan.Sizes[s.Search.Ticket] > 0:
 		return nil
-	case m.vacancy.open() && m.freeSeats(s.Search.Ticket)[s.Team] >= s.Search.Size:
+	case m.vacancy.open() && m.freeSeats(s.Search.Ticket)[s.Offer.Team] >= s.Search.Size:
 		return nil
 	}
 	return errWithdrawn
@@ -151,7 +157,7 @@ func (m *Match) freeSeats(except string) []int {
 	}
 	for _, a := range m.room.Expected() {
 		if s, ours := seatParam.Of(a); ours && s.Search.Ticket != except {
-			take(s.Team)
+			take(s.Offer.Team)
 		}
 	}
 	return free
@@ -161,11 +167,21 @@ func (m *Match) people() []*game.Player {
 	return slices.DeleteFunc(slices.Clone(m.room.Players()), func(p *game.Player) bool { return p.Bot || p.Spectator })
 }
 
-func (m *Match) join(p *game.Player) {
-	if s, ours := seatParam.Of(p); ours {
+// seatOf returns the seat of one who comes from the queue, or whom the server brings back from half way home.
+func (m *Match) seatOf(a *game.Applicant) (s seat, ours bool) {
+	s, ours = seatParam.Of(a)
+	if ours {
 		s.tooLate = m.phase == finished
+		return s, true
+	}
+	s, ours = m.returns.seats[a.User]
+	return s, ours && a.Reserved && !a.Spectator
+}
+
+func (m *Match) join(p *game.Player) {
+	if s, ours := m.seatOf(&p.Applicant); ours {
 		m.seats[p] = s
-		p.SetTeam(components.Team(s.Team + 1))
+		p.SetTeam(components.Team(s.Offer.Team + 1))
 	} else if !p.Spectator {
 		p.SetTeam(m.smallestTeam(p.Bot))
 	}
@@ -186,15 +202,18 @@ func (m *Match) smallestTeam(forBot bool) components.Team {
 }
 
 func (m *Match) leave(p *game.Player) {
-	_, ours := m.seats[p]
+	s, ours := m.seats[p]
 	delete(m.seats, p)
-	delete(m.returns, p)
 	switch {
 	case !ours || games.Controls(m.room).Status().Closed != nil: // the end of the room is nobody's doing
 	case m.phase == playing:
 		m.lineup.forfeit(p)
 		m.vacancy.refresh()
-	default:
+	case m.phase == gathering || m.phase == seatingBots:
+		m.quit[s.Search.Ticket] = true
+		if !p.Moving() {
+			reportMiss(m.room, s.Offer, p)
+		}
 		m.callOff()
 	}
 }
@@ -227,10 +246,16 @@ func (m *Match) update() {
 		m.sendAllBack()
 	case m.phase == gathering && m.gathered():
 		m.enter(seatingBots)
-	case m.phase == gathering && m.queued() && waited > arrivalTime:
-		m.callOff()
 	case m.phase == seatingBots && (!m.hasBots || m.seated() >= m.size() || waited > botsTime):
 		m.start()
+	}
+	m.returns.update()
+}
+
+// stopWaiting gives up on those who have not come. A room that nobody has reached may be paused, so it needs no tick.
+func (m *Match) stopWaiting() {
+	if m.phase == gathering && !m.gathered() {
+		m.callOff()
 	}
 }
 

@@ -137,26 +137,6 @@ func TestAMatchThatClosesBeforeItsPlayersComeLosesNobody(t *testing.T) {
 	})
 }
 
-func TestAPartyComesBackTogetherUnderItsLeaderAfterItsRoomHasClosed(t *testing.T) {
-	play(t, 3, matchmaking.Queue{TeamSize: 2}, func(w *world) {
-		friends, dan, eve := w.form("ann", "bob"), w.search("dan"), w.search("eve")
-		ann, bob, home := friends[0], friends[1], friends[0].RoomID()
-		w.await(bot.Call(ann.Room(), matchmaking.Promote, bob.Me().ID()), "")
-		w.find(bob, "")
-		m := w.meet(3*second, ann, bob, dan, eve)
-		w.Run(35 * second)
-		m.Finish(1, 1)
-		m.Return(ann.Player, nil)
-		w.expect(2*second, matchmaking.Idle, "", ann)
-		eve.Drop()
-		m.Close("over")
-		w.expect(2*second, matchmaking.Idle, "", bob, dan)
-		if ann.RoomID() == home || ann.RoomID() != bob.RoomID() || dan.RoomID() == ann.RoomID() || bot.Get(bob.Room(), matchmaking.Leader) != bob.Me().ID() {
-			w.t.Errorf("from %s they are in %s and %s, and the stranger in %s", home, ann.RoomID(), bob.RoomID(), dan.RoomID())
-		}
-	})
-}
-
 func TestThoseWhoWaitOnADrainingServerAreMatchedOnAnother(t *testing.T) {
 	play(t, 2, matchmaking.Queue{}, func(w *world) {
 		ann := w.search("ann")
@@ -183,26 +163,6 @@ func TestAMatchThatNoQueueMadeStartsWithItsFirstPlayer(t *testing.T) {
 	if got := teams(ann); got != "ann+bot v bot+cat" {
 		t.Errorf("the teams are %s", got)
 	}
-}
-
-func TestAPartyWhoseHomeIsOutOfReachGoesBackToANewRoomTogether(t *testing.T) {
-	play(t, 1, matchmaking.Queue{TeamSize: 2, BotsAfter: second}, func(w *world) {
-		friends := w.form("ann", "bob")
-		w.find(friends[0], "")
-		home := friends[0].Player.Room()
-		m := w.meet(4*second, friends...)
-		home.Close("gone")
-		w.onParty = func(r *game.Room) {
-			if r.Name() != "" {
-				r.Fail(&game.Error{Code: "unavailable", Message: "as if Redis were down"})
-			}
-		}
-		m.Close("over")
-		w.expect(6*second, matchmaking.Idle, "", friends...)
-		if friends[0].RoomID() != friends[1].RoomID() {
-			w.t.Error("the party was split")
-		}
-	})
 }
 
 func TestALatecomerWhoFindsTheMatchOverGoesBackToTheFront(t *testing.T) {

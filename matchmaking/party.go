@@ -1,36 +1,44 @@
 package matchmaking
 
 import (
+	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 )
 
-// maxDismissed bounds the users whom a party keeps out. The oldest are forgotten.
-const maxDismissed = 256
+const (
+	// maxDismissed bounds the users whom a party keeps out. The oldest are forgotten.
+	maxDismissed = 256
+	// addressTime is how long a dismissal also keeps out new guests from that address, who may be the same person or a classmate.
+	addressTime = 10 * time.Minute
+)
 
 var errNotLeader = &game.Error{Code: "not-leader", Message: "Only the party's leader can do that."}
 
 // A Party is a private [Lobby] whose players search together, and so share a team. Its code is the room's invite.
 type Party struct {
 	*Lobby
-	dismissed []string
+	dismissed []dismissal
+}
+
+type dismissal struct {
+	user    string
+	address netip.Addr // zero if it is not known
+	at      time.Duration
 }
 
 // NewParty makes a room a party. Call it in Setup, and include [PartySchema] in the type's Schema.
 //
 // The first to join leads, and after them whoever has been there longest. Only the leader starts a search.
-// Anyone may cancel it, and it ends if someone joins or leaves.
+// Anyone may cancel it, and it ends if someone joins or leaves. While its members are in a match,
+// the room keeps their seats, and is paused if it is empty.
 func NewParty(r *game.Room, queues ...Queue) *Party {
 	party := &Party{Lobby: NewLobby(r, queues...)}
 	r.SetPrivate(true)
-	r.OnAdmit(func(a *game.Applicant) error {
-		if slices.Contains(party.dismissed, a.User) {
-			return &game.Error{Code: "dismissed", Message: "You were removed from this party."}
-		}
-		return nil
-	})
+	r.OnAdmit(party.admit)
 	r.OnJoin(party.join)
 	r.OnLeave(func(p *game.Player) {
 		if p == party.leader {
@@ -44,7 +52,10 @@ func NewParty(r *game.Room, queues ...Queue) *Party {
 		s.Players = party.Members()
 		return nil
 	})
-	Promote.Handle(r, party.asLeader(party.SetLeader))
+	Promote.Handle(r, party.asLeader(func(p *game.Player) error {
+		party.SetLeader(p)
+		return nil
+	}))
 	Dismiss.Handle(r, party.asLeader(party.dismiss))
 	return party
 }
@@ -71,21 +82,21 @@ func (party *Party) join(p *game.Player) {
 	if p.Bot || p.Spectator {
 		return
 	}
-	if back, _ := homecomingParam.Of(p); back.Leader || party.leader == nil {
+	if party.leader == p || party.leader == nil {
 		party.SetLeader(p)
 	}
 	if party.tickets[p] != nil { // they are back in the search that they left in
 		return
 	}
 	for _, member := range party.Members() {
-		if t := party.tickets[member]; t != nil && !t.moving {
+		if t := party.waiting(member); t != nil {
 			party.end(t, errChanged)
 		}
 	}
 }
 
 // asLeader returns the handler of a call in which the leader names another member.
-func (party *Party) asLeader(act func(*game.Player)) func(*game.Call, ecs.Entity) error {
+func (party *Party) asLeader(act func(*game.Player) error) func(*game.Call, ecs.Entity) error {
 	return func(c *game.Call, who ecs.Entity) error {
 		member := party.room.Player(who)
 		switch {
@@ -94,16 +105,33 @@ func (party *Party) asLeader(act func(*game.Player)) func(*game.Call, ecs.Entity
 		case member == c.Player || !slices.Contains(party.Members(), member):
 			return &game.Error{Code: "not-found", Message: "That is no other member of the party."}
 		}
-		act(member)
-		return nil
+		return act(member)
 	}
 }
 
-func (party *Party) dismiss(p *game.Player) {
-	party.dismissed = append(party.dismissed, p.User)
-	party.dismissed = party.dismissed[max(len(party.dismissed)-maxDismissed, 0):]
-	if t := party.tickets[p]; t != nil && !t.moving {
+func (party *Party) dismiss(p *game.Player) error {
+	if t := party.waiting(p); t != nil {
 		party.end(t, errChanged)
+	} else if party.tickets[p] != nil { // or a leader could dodge, and have another pay for it
+		return errTooLate
 	}
+	address, _ := games.Origin(&p.Applicant)
+	party.dismissed = append(party.dismissed, dismissal{p.User, address, party.room.Now()})
+	party.dismissed = party.dismissed[max(len(party.dismissed)-maxDismissed, 0):]
 	p.Kick("The leader removed you from the party.")
+	return nil
+}
+
+func (party *Party) admit(a *game.Applicant) error {
+	address, guest := games.Origin(a)
+	newGuest := guest && address.IsValid() && !a.Reserved && party.away.trips[a.User] == nil
+	for _, d := range party.dismissed {
+		if d.user == a.User {
+			return &game.Error{Code: "dismissed", Message: "You were removed from this party."}
+		}
+		if newGuest && d.address == address && party.room.Now()-d.at < addressTime {
+			return &game.Error{Code: "dismissed", Message: "Someone on your network was removed from this party. Sign in, or ask for a new party."}
+		}
+	}
+	return nil
 }

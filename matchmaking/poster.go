@@ -16,6 +16,15 @@ func ask[Q, A any](r *game.Room, method exchange.Method[Q, A], q Q, then func(A,
 	games.Ask(r, string(method), q, func(answer []byte, err error) { then(method.Decode(answer, err)) })
 }
 
+// after is a timer that also runs while the room is paused. It never runs once the server drains.
+func after(r *game.Room, d time.Duration, f func()) {
+	ask(r, queue.Wait, d, func(_ struct{}, err error) {
+		if err == nil {
+			f()
+		}
+	})
+}
+
 // A poster keeps a room's server told of the room's tickets in one queue, and hears what becomes of them.
 type poster struct {
 	room  *game.Room
@@ -37,7 +46,8 @@ func (p *poster) update() {
 	}
 	p.serial++
 	p.changed, p.next = false, p.room.Now()+postGap
-	post := queue.Post{Poster: p.id, Serial: p.serial, Rules: p.rules, Tickets: p.list(), Listen: p.listen}
+	tickets := p.list() // which may set listen
+	post := queue.Post{Poster: p.id, Serial: p.serial, Rules: p.rules, Tickets: tickets, Listen: p.listen}
 	ask(p.room, queue.PostTickets, post, func(news queue.News, err error) {
 		if post.Serial == p.serial && err == nil && (post.Listen || len(post.Tickets) > 0) {
 			p.changed = true

@@ -7,7 +7,9 @@ package matchmaking
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -85,21 +87,35 @@ func check(queues []Queue) {
 	}
 }
 
+// checkRoom panics unless the server of a lobby can make the queue's matches.
+func (q *Queue) checkRoom(lobby *game.Room) {
+	types, rules := games.Types(lobby), q.rules()
+	switch kind, seats := types[q.Room], rules.Teams*rules.TeamSize; {
+	case types == nil: // a test of the room alone
+	case kind == nil:
+		panic(fmt.Sprintf("umpire: the queue %q has the Room %q, and the server's room types are %q", q.Name, q.Room, slices.Sorted(maps.Keys(types))))
+	case kind.MaxPlayers < seats:
+		panic(fmt.Sprintf("umpire: the queue %q has %d seats, and the MaxPlayers of %q is %d: raise it", q.Name, seats, q.Room, kind.MaxPlayers))
+	}
+}
+
 func named(queues []Queue, name string) int {
 	return slices.IndexFunc(queues, func(q Queue) bool { return q.Name == name })
 }
 
-// ratingOf returns a player's rating, which is that of a new player in an unrated queue.
+// ratingOf returns a player's rating, which is that of a new player in an unrated queue. It mends a zero one.
 func (q *Queue) ratingOf(p *game.Player) rating.Rating {
 	if q.Rating == nil {
 		return rating.New()
 	}
-	return cmp.Or(*q.Rating(p), rating.New())
+	kept := q.Rating(p)
+	*kept = cmp.Or(*kept, rating.New()) // as a field of a larger save, it starts as zero
+	return *kept
 }
 
 // What rooms tell each other.
 var (
-	planParam       = game.NewParam[queue.Plan](queue.PlanParam)
+	planParam       = game.NewParam[queue.Plan](host.PlanParam)
 	seatParam       = game.NewParam[seat]("matchmaking-seat")
 	homecomingParam = game.NewParam[homecoming]("matchmaking-homecoming")
 )
@@ -107,7 +123,7 @@ var (
 // A seat is what a player brings to a match.
 type seat struct {
 	Search search
-	Team   int // from 0
+	Offer  queue.Offer
 	Home   home
 	Leader bool
 
@@ -120,10 +136,9 @@ type search struct {
 	Size          int
 	Properties    map[string]string
 	Waited        time.Duration
-}
 
-// A home is the room in which a player waited.
-type home struct{ ID, Type, Name string }
+	setbacks setbacks // which are forgotten once it has reached a match
+}
 
 // A homecoming is what a player brings back from a match.
 type homecoming struct {
@@ -137,5 +152,15 @@ var (
 	errChanged   = &game.Error{Code: "party-changed", Message: "Your party has changed."}
 	errMissed    = &game.Error{Code: "missed", Message: "One of you did not reach the match."}
 	errBroken    = &game.Error{Code: "unavailable", Message: "The search has failed."}
-	errWithdrawn = &game.Error{Code: "seat-withdrawn", Message: "The match no longer has a seat for you."}
+	errWithdrawn = &game.Error{Code: queue.Withdrawn, Message: "The match no longer has a seat for you."}
+	errOutage    = &game.Error{Code: "unavailable", Message: "The server cannot start a match now, so this search must wait."}
+	errTooLate   = &game.Error{Code: "too-late", Message: "The match is about to start."}
 )
+
+// codeOf returns the code of a failure, or "" if it has none.
+func codeOf(err error) string {
+	if failure, ok := errors.AsType[*game.Error](err); ok {
+		return failure.Code
+	}
+	return ""
+}

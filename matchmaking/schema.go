@@ -29,7 +29,7 @@ var (
 	Leader = game.NewProp[ecs.Entity]("leader")
 	// Promote, on the room, lets the leader make another player the leader.
 	Promote = game.NewRPC[ecs.Entity]("promote")
-	// Dismiss, on the room, lets the leader remove a player, who cannot then come back.
+	// Dismiss, on the room, lets the leader remove a player, who cannot then come back. Nor, for ten minutes, can a new guest from their address.
 	Dismiss = game.NewRPC[ecs.Entity]("dismiss")
 
 	// PartySchema is what the Schema of a room with a [Party] must include.
@@ -52,7 +52,7 @@ type SearchState string
 const (
 	Idle      SearchState = "idle"
 	Searching SearchState = "searching"
-	Paused    SearchState = "paused" // until one of its players is heard from again; the wait still counts
+	Paused    SearchState = "paused" // for a player who is silent, or as Code says; the wait still counts
 	Found     SearchState = "found"  // they are on their way to a match
 )
 
@@ -65,6 +65,6 @@ type SearchProgress struct {
 	Players int32   // in the queue, across the cluster
 	Spread  float32 // that the ratings in their match may now have
 	Front   bool    // they are back at the front, after a match that fell through
-	// Code and Message say why the last search ended, unless a player cancelled it.
+	// Code and Message say why the search is paused, or why the last one ended, unless a player cancelled it.
 	Code, Message string
 }

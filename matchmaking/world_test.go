@@ -27,6 +27,7 @@ type world struct {
 	servers []*gametest.Server
 	party   game.Type
 	match   game.Type
+	lobby   game.Type
 	onParty func(*game.Room)
 	onMatch func(*game.Room, *matchmaking.Match)
 }
@@ -34,16 +35,21 @@ type world struct {
 type client = gametest.Client
 
 func play(t *testing.T, nodes int, q matchmaking.Queue, test func(*world)) {
+	playWith(t, nodes, umpire.Config{}, q, test)
+}
+
+// playWith has parties of up to three.
+func playWith(t *testing.T, nodes int, config umpire.Config, q matchmaking.Queue, test func(*world)) {
 	q.Name, q.Room, q.Rating = "test", "match", skill.Of
 	synctest.Test(t, func(t *testing.T) {
 		w, saves := &world{t: t}, []game.AnySave{skill}
-		w.party = game.Type{Name: "party", TickRate: 20, Schema: matchmaking.PartySchema, Saves: saves, Setup: func(r *game.Room) {
+		w.party = game.Type{Name: "party", MaxPlayers: 3, TickRate: 20, Schema: matchmaking.PartySchema, Saves: saves, Setup: func(r *game.Room) {
 			matchmaking.NewParty(r, q)
 			if w.onParty != nil {
 				w.onParty(r)
 			}
 		}}
-		lobby := game.Type{Name: "lobby", TickRate: 20, Schema: matchmaking.LobbySchema, Saves: saves, Setup: func(r *game.Room) { matchmaking.NewLobby(r, q) }}
+		w.lobby = game.Type{Name: "lobby", TickRate: 20, Schema: matchmaking.LobbySchema, Saves: saves, Setup: func(r *game.Room) { matchmaking.NewLobby(r, q) }}
 		w.match = game.Type{Name: "match", TickRate: 20, ServerMade: true, Schema: game.Schema{started}, Saves: saves, Setup: func(r *game.Room) {
 			m := matchmaking.NewMatch(r, q)
 			ecs.SetResource(r.World(), m)
@@ -54,9 +60,9 @@ func play(t *testing.T, nodes int, q matchmaking.Queue, test func(*world)) {
 			}
 		}}
 		if nodes == 1 {
-			w.servers = []*gametest.Server{gametest.Serve(t, umpire.Config{}, w.party, lobby, w.match)}
+			w.servers = []*gametest.Server{gametest.Serve(t, config, w.party, w.lobby, w.match)}
 		} else {
-			w.servers = gametest.Cluster(t, nodes, umpire.Config{}, w.party, lobby, w.match)
+			w.servers = gametest.Cluster(t, nodes, config, w.party, w.lobby, w.match)
 		}
 		w.Server = w.servers[0]
 		test(w)

@@ -32,6 +32,9 @@ type Rating struct {
 // New returns the rating of a player who has not played: 25, give or take 25/3.
 func New() Rating { return Rating{newMu, newSigma} }
 
+// Initial returns [New], which makes that the value of a game.Save of a Rating until it is first stored.
+func (Rating) Initial() Rating { return New() }
+
 func (r Rating) orNew() Rating { return cmp.Or(r, New()) }
 
 // Conservative returns the figure to show and to sort by: Mu less three times

@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/json"
+	"net/netip"
 	"time"
 
 	"github.com/umpire/umpire/internal/exchange"
@@ -28,6 +29,9 @@ const (
 	// CancelMove fails a move, unless all its players have already connected.
 	CancelMove exchange.Method[MoveID, struct{}] = "rooms.cancel"
 )
+
+// PlanParam names the parameter in which a queue tells a new room of its match.
+const PlanParam = "matchmaking-plan"
 
 // Values are a room's parameters or a seat's data, by name.
 type Values map[string]json.RawMessage
@@ -68,6 +72,8 @@ type Order struct {
 	Seats []Booking
 	Room  string // that asks, if one does
 	Payer string // the key of the seat there whose address a new room counts against, if any
+	// Opener is the address that a new room counts against if no seat pays, or zero.
+	Opener netip.Addr
 }
 
 // Moves reports whether the seats are for a move.

@@ -56,6 +56,7 @@ type Config struct {
 	Seed       *uint64           // fixes Room.Rand, for tests; with nil its seed is 256 secret bits
 	Metadata   map[string]string // the creator's filter; the room owns the map
 	Private    bool
+	Types      map[string]*Type // the server's, by name; nil if there is no server
 	Limits     Limits
 	Log        *slog.Logger
 	Context    context.Context // for slow work, which may outlive the room
@@ -98,7 +99,9 @@ type Status struct {
 	Closed   *CloseError // why the room has closed, or nil
 	Locked   bool
 	Private  bool
-	KeepOpen bool              // while it is empty
+	KeepOpen bool // while it is empty
+	// Awaiting says that its players are to come back. While it is empty it is paused, and ends only if its place is needed.
+	Awaiting bool
 	Metadata map[string]string // the room's own map: copy it to keep it
 	Listed   []string          // the keys of Metadata that the game set; likewise the room's own
 }

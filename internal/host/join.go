@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/umpire/umpire/ecs"
@@ -21,6 +22,8 @@ type Join struct {
 	GuestKey    string        // a new guest's secret, which the welcome carries too
 	User        string        // the account, or a guest's id
 	FormerUsers []string      // the guests that the account was
+	Guest       bool
+	Address     netip.Addr // as limits count it; zero if it is a proxy's, or unknown
 	Claims      map[string]any
 	Options     map[string]string
 	Spectator   bool

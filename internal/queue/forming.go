@@ -18,8 +18,9 @@ import (
 const (
 	// A ticket that a desk refused rests until that desk's next statement, so that it spoils no second match.
 	restRefused = longestGap + round
-	restBusy    = 2 * time.Second // when no room could be opened
-	typicalOver = 20              // players, about, that the typical wait is the mean of
+	restBusy    = 2 * time.Second  // when no room could be opened
+	restLimited = 10 * time.Second // when its address has too many rooms
+	typicalOver = 20               // players, about, that the typical wait is the mean of
 )
 
 // A draft is a match whose tickets have yet to be claimed.
@@ -27,6 +28,7 @@ type draft struct {
 	id     string // of its claim
 	pool   *pool
 	plan   Plan
+	anchor *entry         // that chose the others. A new room counts against its first player's address.
 	seats  *entry         // the match that it joins, or nil for a new one
 	teams  map[*entry]int // with seats among them
 	byNode map[string][]*entry
@@ -35,7 +37,7 @@ type draft struct {
 func newDraft(p *pool, line []*entry, match matcher.Match) *draft {
 	anchor := line[match.Anchor]
 	d := &draft{
-		id: rand.Text(), pool: p, teams: map[*entry]int{}, byNode: map[string][]*entry{},
+		id: rand.Text(), pool: p, anchor: anchor, teams: map[*entry]int{}, byNode: map[string][]*entry{},
 		plan: Plan{Rules: p.Rules, Choices: p.choices(anchor.Choices, match.Variant), Sizes: map[string]int{}},
 	}
 	if anchor.Free != nil {
@@ -76,18 +78,20 @@ func (m *matchmaker) form(ctx context.Context, d *draft) {
 		d.pool.forming--
 	}()
 	if refused := m.claim(ctx, d); refused != nil {
-		m.settle(ctx, d, nil, nil)
+		m.settle(ctx, d, func(*entry) Outcome { return Outcome{} })
 		m.release(d, refused, restRefused)
 		return
 	}
 	room, err := m.roomFor(ctx, d)
 	if err != nil {
 		m.warnings.Do(func() { m.Log.Warn("the queue could not open a match", "queue", d.pool.Name, "error", err) })
-		m.settle(ctx, d, nil, failureOf(err))
+		m.settle(ctx, d, func(e *entry) Outcome { return withoutRoom(err, e == d.anchor) })
 		m.release(d, d.tickets(), restBusy)
 		return
 	}
-	gone := m.settle(ctx, d, &room, nil)
+	gone := m.settle(ctx, d, func(e *entry) Outcome {
+		return Outcome{Offer: &Offer{Node: room.Node, Room: room.Room, Team: d.teams[e], By: m.Exchange.Node()}}
+	})
 	m.release(d, d.tickets(), heardFor) // a statement from before the claim may still come
 	for _, ticket := range gone {
 		_, _ = ask(ctx, m.Exchange, ReportAbsent, room.Node, Absence{room.Node, room.Room, ticket}) // or the match stops waiting by itself
@@ -129,40 +133,45 @@ func (m *matchmaker) roomFor(ctx context.Context, d *draft) (Offer, error) {
 	ctx, cancel := context.WithTimeout(ctx, openWait)
 	defer cancel()
 	plan, _ := json.Marshal(d.plan) // plain data, which cannot fail
-	to := host.Destination{Type: d.pool.Room, Params: host.Values{PlanParam: plan}, Private: true}
-	booked, err := host.Book.Ask(ctx, m.Exchange, m.Exchange.Node(), host.Order{To: to})
+	order := host.Order{To: host.Destination{Type: d.pool.Room, Params: host.Values{host.PlanParam: plan}, Private: true}}
+	if len(d.anchor.Addresses) > 0 {
+		order.Opener = d.anchor.Addresses[0]
+	}
+	booked, err := host.Book.Ask(ctx, m.Exchange, m.Exchange.Node(), order)
 	if err != nil && ctx.Err() != nil {
 		return Offer{}, exchange.ErrNoAnswer
 	}
 	return Offer{Node: booked.Node, Room: booked.ID}, err
 }
 
-// failureOf returns what players are told of a room that could not be opened, or nil if they should wait for another try.
-func failureOf(err error) *exchange.Error {
+// withoutRoom returns a ticket's outcome when its match's room could not be opened. Mostly it waits for another try.
+func withoutRoom(err error, pays bool) Outcome {
 	failure, _ := errors.AsType[*exchange.Error](err)
 	switch {
-	case failure == nil || slices.Contains([]string{"unavailable", "limit", "timeout", "not-found", exchange.ErrNoAnswer.Code}, failure.Code):
-		return nil
-	case failure.Code == "": // its text may hold secrets
-		return &exchange.Error{Code: "room-failed", Message: "The match could not be set up."}
+	case failure == nil:
+		return Outcome{}
+	case failure.Code == errRooms.Code && pays: // it stands aside, so that the others meet someone else
+		return Outcome{Failure: errRooms, Pause: restLimited}
+	case failure.Code == "" || failure.Code == errSetup.Code: // its text may hold secrets
+		return Outcome{Failure: errSetup}
+	case failure.Code == errRooms.Code || FaultOf(failure.Code) != Players:
+		return Outcome{}
 	}
-	return failure
+	return Outcome{Failure: failure} // the game's own, from Setup
 }
 
-// settle gives every ticket an offer of the room, or the failure, or with neither puts it back. It returns those that had gone.
-func (m *matchmaker) settle(ctx context.Context, d *draft, room *Offer, failure *exchange.Error) (gone []string) {
+// settle gives every ticket its outcome, or with an empty one puts it back. It returns those that had gone.
+func (m *matchmaker) settle(ctx context.Context, d *draft, outcomeOf func(*entry) Outcome) (gone []string) {
 	return d.atEachNode(func(node string, entries []*entry) []string {
 		s := settlement{Claim: d.id}
 		for _, e := range entries {
-			outcome := Outcome{Ticket: e.ID, Failure: failure}
-			if room != nil {
-				outcome.Offer = &Offer{room.Node, room.Room, d.teams[e]}
-			}
+			outcome := outcomeOf(e)
+			outcome.Ticket = e.ID
 			s.Outcomes = append(s.Outcomes, outcome)
 		}
 		asked := time.Now()                                       // before any of the players could search again
 		gone, err := ask(ctx, m.Exchange, settleTickets, node, s) // with no answer, the claim lapses
-		if err == nil && room != nil {
+		if err == nil && s.Outcomes[0].Offer != nil {
 			m.noteOffers(slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return slices.Contains(gone, e.ID) }), asked)
 		}
 		return gone

@@ -36,6 +36,8 @@ type matchmaker struct {
 	drafted map[string]bool      // accounts whose match is being formed
 	offered map[string]time.Time // accounts that were given a match lately, and when
 	doubled map[string]time.Time // tickets with an account that is in a later one too, and since when
+
+	penalties penalties
 }
 
 // A pool is the tickets that have one set of rules and one build.
@@ -85,6 +87,12 @@ func (m *matchmaker) hear(_ context.Context, s statement) (progress []Progress, 
 	return progress, nil
 }
 
+func (m *matchmaker) noteMiss(miss Miss) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.penalties.add(miss.Users, miss.Addresses, time.Now())
+}
+
 // pass starts the matches that can be made now. It returns the time until the next, or 0 if no desk has anything to say.
 func (m *matchmaker) pass(ctx context.Context) time.Duration {
 	m.mu.Lock()
@@ -125,10 +133,12 @@ func (m *matchmaker) forget(now time.Time) {
 	}
 	maps.DeleteFunc(m.resting, func(_ string, until time.Time) bool { return now.After(until) })
 	maps.DeleteFunc(m.offered, func(_ string, at time.Time) bool { return now.Sub(at) > claimLife })
+	m.penalties.forget(now)
 	maps.DeleteFunc(m.pools, func(_ string, p *pool) bool { return now.Sub(p.heard) > poolLife })
 }
 
 // lines returns each pool's tickets, and ends those with an account that has since posted another, or been given a match.
+// It sends back those that have a penalty to wait out.
 func (m *matchmaker) lines(ctx context.Context, now time.Time) map[*pool][]*entry {
 	var all []*entry
 	for _, book := range m.books {
@@ -148,11 +158,19 @@ func (m *matchmaker) lines(ctx context.Context, now time.Time) map[*pool][]*entr
 		}
 		// The other ticket may be from a statement that is out of date, until it has outlasted one.
 		outlasted := doubled[e] && now.Sub(m.doubled[e.ID]) > heardFor
-		if outlasted || slices.ContainsFunc(e.players(), func(user string) bool { return e.posted.Before(m.offered[user]) }) {
-			m.resting[e.ID] = now.Add(heardFor)
-			ended[e.node] = append(ended[e.node], Outcome{Ticket: e.ID, Failure: errReplaced})
-		} else if !doubled[e] {
+		outcome := Outcome{Ticket: e.ID}
+		switch pause := m.penalties.left(e.players(), e.Addresses, now); {
+		case outlasted || slices.ContainsFunc(e.players(), func(user string) bool { return e.posted.Before(m.offered[user]) }):
+			outcome.Failure = errReplaced
+		case doubled[e]:
+		case pause > 0:
+			outcome.Failure, outcome.Pause = errPenalty, pause
+		default:
 			lines[e.pool] = append(lines[e.pool], e)
+		}
+		if outcome.Failure != nil {
+			m.resting[e.ID] = now.Add(heardFor)
+			ended[e.node] = append(ended[e.node], outcome)
 		}
 	}
 	for node, outcomes := range ended {

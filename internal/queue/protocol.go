@@ -14,6 +14,7 @@
 package queue
 
 import (
+	"net/netip"
 	"time"
 
 	"github.com/umpire/umpire/internal/exchange"
@@ -35,6 +36,12 @@ const (
 	PostTickets exchange.Method[Post, News] = "queue.post"
 	// ReportAbsent fails if the match's node does not answer.
 	ReportAbsent exchange.Method[Absence, struct{}] = "queue.absent"
+	// ReportMiss tells a matchmaker who has spoiled one of its matches.
+	ReportMiss exchange.Method[Miss, struct{}] = "queue.miss"
+	// CallRoll is answered with the users who have a seat in a match. It fails if that cannot be known now.
+	CallRoll exchange.Method[Offer, []string] = "queue.roll"
+	// Wait is answered after a time, which passes for a paused room too. It fails once the server drains.
+	Wait exchange.Method[time.Duration, struct{}] = "queue.wait"
 )
 
 // The questions between nodes.
@@ -47,14 +54,15 @@ const (
 
 // A Ticket is players who wait together, or with Free the seats that a match offers.
 type Ticket struct {
-	ID      string   // unique in the cluster
-	Users   []string // with Free, those who may not have the seats
-	Rating  float64
-	Choices []string `json:",omitempty"` // from Rules.Choose
-	Waited  time.Duration
-	Front   bool   `json:",omitempty"`
-	Free    []int  `json:",omitempty"` // by team
-	Room    string `json:",omitempty"` // that has them
+	ID        string       // unique in the cluster
+	Users     []string     // with Free, those who may not have the seats
+	Addresses []netip.Addr `json:",omitempty"` // of the users, as far as they are known
+	Rating    float64
+	Choices   []string `json:",omitempty"` // from Rules.Choose
+	Waited    time.Duration
+	Front     bool   `json:",omitempty"`
+	Free      []int  `json:",omitempty"` // by team
+	Room      string `json:",omitempty"` // that has them
 }
 
 // A Post is all the tickets that one part of a room has in one queue.
@@ -84,21 +92,27 @@ type Outcome struct {
 	Ticket  string
 	Offer   *Offer          `json:",omitempty"`
 	Failure *exchange.Error `json:",omitempty"` // written for the player
+	Pause   time.Duration   `json:",omitempty"` // with a failure, after which the search goes on under a new ticket
 }
 
 // An Offer is seats in a match.
 type Offer struct {
 	Node, Room string
-	Team       int // from 0
+	Team       int    // from 0
+	By         string // the matchmaker's node
 }
 
 // An Absence says that a ticket will not take up an offer.
 type Absence struct{ Node, Room, Ticket string }
 
-// PlanParam names the room's parameter that holds its Plan.
-const PlanParam = "matchmaking-plan"
+// A Miss names the players who took an offer, and did not stay for the start. With several users, it is not known which of them.
+type Miss struct {
+	Node      string // that made the offer
+	Users     []string
+	Addresses []netip.Addr
+}
 
-// A Plan is what a new match's room is told.
+// A Plan is what a new match's room is told, as its host.PlanParam.
 type Plan struct {
 	Rules   Rules
 	Choices []string
@@ -136,5 +150,8 @@ type settlement struct {
 // The failures of a ticket.
 var (
 	errReplaced = &exchange.Error{Code: "replaced", Message: "One of you has started another search."}
+	errPenalty  = &exchange.Error{Code: "penalty", Message: "A match was missed, so this search must wait."}
+	errRooms    = &exchange.Error{Code: "limit", Message: "Your network has too many rooms open, so this search must wait."}
+	errSetup    = &exchange.Error{Code: "room-failed", Message: "The match could not be set up."}
 	errStopping = &exchange.Error{Code: "unavailable", Message: "The server is stopping."}
 )

@@ -86,7 +86,7 @@ func (n *node) open(_ context.Context, order host.Order) (host.Booked, error) {
 		}
 	}
 	var plan Plan
-	err := json.Unmarshal(order.To.Params[PlanParam], &plan)
+	err := json.Unmarshal(order.To.Params[host.PlanParam], &plan)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	id := fmt.Sprint("room", len(c.plans))

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,7 +20,9 @@ type Config struct {
 		Node() directory.Node
 		Nodes(context.Context) (nodes []directory.Node, complete bool)
 	}
-	Log *slog.Logger
+	// Present returns the users who have a seat in one of this node's rooms.
+	Present func(room string) []string
+	Log     *slog.Logger
 }
 
 // A Service is one node's part in every queue. It costs nothing until a room posts a ticket.
@@ -28,11 +31,13 @@ type Service struct {
 	reporter   *reporter
 	matchmaker *matchmaker
 	tally      tally
+	draining   chan struct{}
+	drain      sync.Once
 }
 
 // New returns a service that answers on the exchange. It makes no match until it runs.
 func New(c Config) *Service {
-	s := new(Service)
+	s := &Service{draining: make(chan struct{})}
 	s.desk = &desk{
 		builds: c.Directory.Node().Types, tally: &s.tally, woken: make(signal, 1),
 		posters: map[string]*poster{}, tickets: map[string]*held{}, progress: map[string]Progress{},
@@ -42,6 +47,7 @@ func New(c Config) *Service {
 		Config: c, tally: &s.tally, woken: make(signal, 1), warnings: rate.Sometimes{Interval: 10 * time.Second},
 		books: map[string][]*entry{}, heard: map[string]time.Time{}, pools: map[string]*pool{},
 		resting: map[string]time.Time{}, drafted: map[string]bool{}, offered: map[string]time.Time{},
+		penalties: penalties{},
 	}
 	PostTickets.Serve(c.Exchange, s.desk.post)
 	claimTickets.Serve(c.Exchange, s.desk.claim)
@@ -55,8 +61,45 @@ func New(c Config) *Service {
 		s.desk.noteAbsence(a)
 		return struct{}{}, nil
 	})
+	ReportMiss.Serve(c.Exchange, func(ctx context.Context, miss Miss) (struct{}, error) {
+		if miss.Node != c.Exchange.Node() {
+			return ask(ctx, c.Exchange, ReportMiss, miss.Node, miss)
+		}
+		s.matchmaker.noteMiss(miss)
+		return struct{}{}, nil
+	})
+	CallRoll.Serve(c.Exchange, c.callRoll)
+	Wait.Serve(c.Exchange, s.wait)
 	return s
 }
+
+func (c Config) callRoll(ctx context.Context, match Offer) ([]string, error) {
+	if match.Node == c.Exchange.Node() {
+		return c.Present(match.Room), nil
+	}
+	users, err := ask(ctx, c.Exchange, CallRoll, match.Node, match)
+	if err == nil {
+		return users, nil
+	}
+	nodes, complete := c.Directory.Nodes(ctx)
+	if complete && !slices.ContainsFunc(nodes, func(n directory.Node) bool { return n.ID == match.Node }) {
+		return nil, nil // the match went with its node
+	}
+	return nil, err
+}
+
+func (s *Service) wait(ctx context.Context, d time.Duration) (struct{}, error) {
+	select {
+	case <-time.After(d):
+		return struct{}{}, nil
+	case <-s.draining:
+	case <-ctx.Done():
+	}
+	return struct{}{}, errStopping
+}
+
+// Drain ends the rooms' waits, which a server that is stopping would otherwise sit out.
+func (s *Service) Drain() { s.drain.Do(func() { close(s.draining) }) }
 
 // Run works until ctx ends.
 func (s *Service) Run(ctx context.Context) {

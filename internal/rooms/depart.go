@@ -49,7 +49,7 @@ func (t *Table) Vouch(order host.Order) (opener address.Client, err error) {
 	case order.Payer != "": // or else leaving would be a way round the limits
 		return opener, errMoverLeft
 	}
-	return address.Client{Shared: true}, nil
+	return address.Client{Addr: order.Opener, Shared: !order.Opener.IsValid()}, nil
 }
 
 // withRoom returns a copy of a player's last rooms, which ends with one more.
@@ -83,6 +83,18 @@ func (t *Table) Origins(users []string) map[string]host.Origin {
 		}
 	}
 	return found
+}
+
+// Present returns the users who have a seat in a room, which is nobody if it has closed.
+func (t *Table) Present(room string) (users []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if r := t.rooms[room]; r != nil {
+		for _, s := range r.seats {
+			users = append(users, s.user)
+		}
+	}
+	return users
 }
 
 // Send has a room move some of its players, and waits for the outcome.

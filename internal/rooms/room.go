@@ -37,7 +37,8 @@ type room struct {
 	seats     map[string]*seat
 	reserved  []*reservation
 	keepOpen  bool
-	connected int // seats that have a link, or one on its way
+	awaiting  bool // as in host.Status
+	connected int  // seats that have a link, or one on its way
 	idle      idleness
 	expiry    *time.Timer
 	expires   time.Time // when the room is to end, or a paused one's seats are; or zero
@@ -50,7 +51,7 @@ type idleness uint8
 const (
 	attended idleness = iota // somebody is
 	ticking                  // it counts against its opener's Limits.AbandonedRooms
-	paused                   // its opener had too many
+	paused                   // its opener had too many, or it only awaits its players
 )
 
 // open starts a room as planned. It needs t.mu, and the opener's quota taken.
@@ -66,7 +67,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		Type: kind,
 		Room: host.Config{
 			ID: plan.ID, Invite: plan.Invite, Name: plan.Name, Params: params, Metadata: maps.Clone(plan.Metadata), Private: plan.Private,
-			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work,
+			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work, Types: t.config.Types,
 		},
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
 		Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),
@@ -96,8 +97,8 @@ func (r *room) describe(status host.Status) {
 	r.listing.Locked, r.listing.Private = status.Locked, status.Private
 	r.listing.Metadata, r.listing.Listed = metadata, listed
 	r.publish()
-	if r.keepOpen != status.KeepOpen {
-		r.keepOpen = status.KeepOpen
+	if r.keepOpen != status.KeepOpen || r.awaiting != status.Awaiting {
+		r.keepOpen, r.awaiting = status.KeepOpen, status.Awaiting
 		r.review()
 	}
 }
@@ -128,6 +129,8 @@ func (r *room) review() {
 	switch {
 	case r.connected > 0:
 		r.setIdle(attended)
+	case r.awaiting && !r.keepOpen && len(r.seats) == 0:
+		r.setIdle(paused)
 	case r.idle != attended:
 	case t.abandoned.Take(r.opener) == nil:
 		r.setIdle(ticking)
@@ -135,7 +138,7 @@ func (r *room) review() {
 		r.setIdle(paused)
 	}
 	switch {
-	case len(r.seats) == 0 && (r.keepOpen || len(r.reserved) > 0):
+	case len(r.seats) == 0 && (r.keepOpen || r.awaiting || len(r.reserved) > 0):
 		r.expires = time.Time{}
 	case len(r.seats) == 0:
 		r.expireIn(t.config.EmptyTimeout)

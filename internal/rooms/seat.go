@@ -30,7 +30,7 @@ type Arrival struct {
 	Lasting bool
 	Filter  map[string]string // that the client asked for
 	Mover   *Mover            // nil unless it comes by a move
-	Join    host.Join         // the table fills in its Conn, Watcher, Key, Resume and Pace
+	Join    host.Join         // the table fills in its Conn, Watcher, Key, Resume, Guest, Address and Pace
 
 	// Banned runs on the room's goroutine just before the join, and its error refuses it.
 	// The seat is listed by then, so any later ban finds it through KickUser.
@@ -70,6 +70,10 @@ func (t *Table) Enter(ctx context.Context, a Arrival, to directory.Placement, ho
 	}
 	l := newLink(s, a.Socket, a.Client)
 	a.Join.Conn, a.Join.Watcher, a.Join.Key, a.Join.Resume = a.Socket, l, s.key, token
+	a.Join.Guest = a.Guest
+	if !a.Client.Shared {
+		a.Join.Address = address.Subscriber(a.Client.Addr)
+	}
 	if a.Mover != nil {
 		a.Join.Conn, a.Join.From = &resumedSocket{Socket: a.Socket, seat: s}, a.Mover.From
 	}
