@@ -24,7 +24,7 @@ func runQueue(args []string) error {
 		if err != nil {
 			return err
 		}
-		return queueing.Serve(number)
+		return queueing.Serve(number, args[1])
 	}
 	flags := flag.NewFlagSet("queue", flag.ExitOnError)
 	players := flags.Int("players", 10_000, "how many search at once; each takes a file descriptor")
@@ -39,8 +39,5 @@ func runQueue(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := printJSON(result); err != nil || !result.Failed() {
-		return err
-	}
-	return errors.New("players were matched twice, lost or split from their parties")
+	return errors.Join(printJSON(result), result.Err())
 }

@@ -60,7 +60,8 @@ const maxFailedJoins = 10
 
 var errCutOff = errors.New("its server was killed")
 
-// play takes a group to a match. If the killed node had it, it starts again, as its pages would.
+// play takes a group to a match. If the killed node had it, its search is lost, and it starts again, as
+// its players would have to: a page does not search by itself.
 func (c *crowd) play(ctx context.Context, g *group) {
 	seated := sync.OnceFunc(c.seated.Done)
 	settle := sync.OnceFunc(c.settled.Done)

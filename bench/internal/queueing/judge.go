@@ -2,9 +2,13 @@ package queueing
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 )
+
+// passLimit is in milliseconds.
+const passLimit = 100
 
 // A Result is what a run measured. Counts are of players, unless they say otherwise.
 type Result struct {
@@ -19,8 +23,10 @@ type Result struct {
 	LostBecause map[string]int `json:"lost_because,omitempty"`
 	// PartiesSplit counts parties that began a match without all being on one team.
 	PartiesSplit int `json:"parties_split"`
-	// CutOff had their room on the killed node. They joined again and searched anew, and are lost if that failed.
-	CutOff int `json:"cut_off_by_the_kill"`
+	// WrongSaves began a match with a rating that was not theirs.
+	WrongSaves int `json:"wrong_saves"`
+	// CutOff had their room on the killed node, and lost their search with it. They joined again and searched anew, and are Lost if that failed.
+	CutOff int `json:"searches_lost_with_their_server"`
 	// FailedJoins counts a group's tries to get into a party or a lobby that it had to repeat.
 	FailedJoins int `json:"failed_joins"`
 	BotSeats    int `json:"bot_seats"`
@@ -37,10 +43,20 @@ type Result struct {
 	MostTickets int64   `json:"most_tickets_in_a_pass"`
 	PassP99     float64 `json:"pass_p99_ms"`
 	PassMax     float64 `json:"pass_max_ms"`
+
+	Costs
 }
 
-// Failed reports whether a promise was broken.
-func (r Result) Failed() bool { return r.MatchedTwice+r.Lost+r.PartiesSplit > 0 }
+// Err names the limits that were missed.
+func (r Result) Err() (err error) {
+	if r.MatchedTwice+r.Lost+r.PartiesSplit+r.WrongSaves > 0 {
+		err = errors.New("matched_twice, lost, parties_split and wrong_saves must each be 0")
+	}
+	if r.PassP99 >= passLimit {
+		err = errors.Join(err, fmt.Errorf("pass_p99_ms is %v, and must be under %d", r.PassP99, passLimit))
+	}
+	return err
+}
 
 // judge compares what the groups saw with what the rooms reported.
 func judge(groups []*group, starts []start, passes []pass, killed int) Result {
@@ -55,6 +71,7 @@ func judge(groups []*group, starts []start, passes []pass, killed int) Result {
 	began, onKilled, split := map[string]int{}, map[string]int{}, map[*group]bool{}
 	var spreads, gaps []float64
 	for _, s := range starts {
+		r.WrongSaves += s.WrongSaves
 		var ratings [2][]float64
 		for team, users := range s.Teams {
 			r.BotSeats += teamSize - len(users)

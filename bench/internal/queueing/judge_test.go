@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEachCheckCanFail(t *testing.T) {
@@ -29,11 +30,21 @@ func TestEachCheckCanFail(t *testing.T) {
 	} {
 		c.cat.users, c.cat.ratings = []string{"cat"}, []float64{30}
 		r := judge([]*group{{users: []string{"ann", "bob"}, ratings: []float64{20, 24}}, &c.cat}, c.starts, nil, killed)
-		if got := [3]int{r.MatchedTwice, r.Lost, r.PartiesSplit}; got != c.want || r.Failed() != (got != [3]int{}) {
+		if got := [3]int{r.MatchedTwice, r.Lost, r.PartiesSplit}; got != c.want || (r.Err() != nil) != (got != [3]int{}) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 		if name == "all is well" && r.SpreadP50 != 8 {
 			t.Errorf("the spread is %v, want 8", r.SpreadP50)
 		}
+	}
+}
+
+func TestASlowPassOrAWrongSaveFailsARun(t *testing.T) {
+	groups := []*group{{users: []string{"ann"}, ratings: []float64{20}}}
+	run := func(wrongSaves int, took time.Duration) error {
+		return judge(groups, []start{{Teams: [2][]string{{"ann"}}, WrongSaves: wrongSaves}}, []pass{{Took: took}}, 3).Err()
+	}
+	if good, slow, wrong := run(0, 99*time.Millisecond), run(0, 100*time.Millisecond), run(1, 0); good != nil || slow == nil || wrong == nil {
+		t.Errorf("a good run gave %v, a slow one %v, and one with a wrong save %v", good, slow, wrong)
 	}
 }

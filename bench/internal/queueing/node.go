@@ -15,6 +15,7 @@ import (
 	"github.com/umpire/umpire/internal/loopback"
 	"github.com/umpire/umpire/matchmaking"
 	"github.com/umpire/umpire/rating"
+	"github.com/umpire/umpire/store"
 )
 
 const (
@@ -23,15 +24,27 @@ const (
 	tickRate   = 4 // nobody plays, so that the figures are the queue's and not a game's
 )
 
-var started = game.NewProp[bool]("started")
+var (
+	started = game.NewProp[bool]("started")
+	skill   = game.NewSave[rating.Rating]("skill")
+)
 
 var ranked = matchmaking.Queue{
 	Name: "ranked", Room: "match", TeamSize: teamSize, BotsAfter: 30 * time.Second,
 	Properties: []matchmaking.Property{{Name: "region", Values: []string{"eu", "us", "asia"}, RelaxAfter: 15 * time.Second}},
-	Rating: func(p *game.Player) *rating.Rating { // a game would never take a client's word
-		mu, _ := strconv.ParseFloat(p.Options["mu"], 64)
-		return &rating.Rating{Mu: mu, Sigma: 3}
-	},
+	Rating:     skill.Of,
+}
+
+// claimed is the rating that a bot asks for. A game would never take a client's word.
+func claimed(p *game.Player) float64 {
+	mu, _ := strconv.ParseFloat(p.Options["mu"], 64)
+	return mu
+}
+
+func seedRating(p *game.Player) {
+	if !p.Reserved && !p.Bot { // they are no mover
+		*skill.Of(p) = rating.Rating{Mu: claimed(p), Sigma: 3}
+	}
 }
 
 // A report is a line that a node writes for the benchmark.
@@ -43,9 +56,10 @@ type report struct {
 
 // A start is a match as its room began it.
 type start struct {
-	Room  string
-	Node  int
-	Teams [2][]string // of people
+	Room       string
+	Node       int
+	Teams      [2][]string // of people
+	WrongSaves int         // people whose rating is not the one that their lobby gave them
 }
 
 type pass struct {
@@ -90,10 +104,11 @@ func (l passLog) Handle(ctx context.Context, r slog.Record) error {
 }
 
 // Serve runs the node that has a number, in a process that [Run] started.
-func Serve(number int) error {
+func Serve(number int, database string) error {
 	kind := func(name string, seats int, schema game.Schema, setup func(*game.Room)) game.Type {
-		return game.Type{Name: name, MaxPlayers: seats, TickRate: tickRate, Schema: schema, Setup: func(r *game.Room) {
+		return game.Type{Name: name, MaxPlayers: seats, TickRate: tickRate, Schema: schema, Saves: []game.AnySave{skill}, Setup: func(r *game.Room) {
 			report{Opened: r.ID()}.write()
+			r.OnJoin(seedRating)
 			setup(r)
 		}}
 	}
@@ -103,6 +118,7 @@ func Serve(number int) error {
 	match.ServerMade = true
 	return loopback.Serve(umpire.Config{
 		Log: slog.New(passLog{slog.NewTextHandler(os.Stderr, nil)}), Limits: umpire.Limits{Rooms: MaxPlayers}, EmptyRoomTimeout: 5 * time.Second,
+		Store: store.At(database),
 		Auth: func(_ context.Context, login umpire.Login) (umpire.Identity, error) {
 			return umpire.Identity{User: login.Token}, nil
 		},
@@ -117,10 +133,16 @@ func setUpMatch(r *game.Room, node int) {
 		for _, p := range r.Players() {
 			if !p.Bot {
 				s.Teams[p.Team()-1] = append(s.Teams[p.Team()-1], p.User)
+				if skill.Of(p).Mu != claimed(p) {
+					s.WrongSaves++
+				}
 			}
 		}
 		report{Start: &s}.write()
 		started.Set(r, true)
-		r.After(2*time.Second, func() { m.Close("Full time.") })
+		r.After(2*time.Second, func() {
+			m.Win(1)
+			m.Close("Full time.")
+		})
 	})
 }

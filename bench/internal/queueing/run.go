@@ -1,5 +1,5 @@
 // Package queueing has bots on real sockets search for matches all at once, on three
-// nodes and Redis, and kills the node that makes the matches when a third of them play.
+// nodes with Redis and Postgres, and kills the node that makes the matches when a third of them play.
 package queueing
 
 import (
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/loopback"
+	"github.com/umpire/umpire/internal/pgtest"
 )
 
 // The bounds of a run's players. Each takes a file descriptor in the benchmark's process.
@@ -29,6 +30,8 @@ const (
 	joinsAtOnce = 512
 	// searchTime is how long after the first search everyone must be playing.
 	searchTime = 3 * time.Minute
+	// storeTime lets the ratings that the lobbies gave be stored, since a kill may lose the last 2 s of a save.
+	storeTime = 3 * time.Second
 	// idleTime is how long those who stay then sit, for a second match to show.
 	idleTime = 8 * time.Second
 )
@@ -46,19 +49,28 @@ type cluster struct {
 	matchmaker int // the number of the node that last ran a pass
 }
 
-// Run runs the benchmark. The program must call [Serve] when it is started again with the arguments and a node's number.
+// Run runs the benchmark. The program must call [Serve] when it is started again with the arguments, a node's number and the database's URL.
 func Run(ctx context.Context, players int, seed uint64, args ...string) (Result, error) {
 	redis, err := loopback.Redis(ctx)
 	if err != nil {
 		return Result{}, fmt.Errorf("starting Redis (Debian's package is redis-server): %w", err)
 	}
 	defer redis.Kill()
+	postgres, err := pgtest.Start(0)
+	if err != nil {
+		return Result{}, fmt.Errorf("starting Postgres (Debian's package is postgresql): %w", err)
+	}
+	defer postgres.Close()
+	database, err := postgres.NewDatabase()
+	if err != nil {
+		return Result{}, err
+	}
 	c := &cluster{nodeOf: map[string]int{}, dead: make(chan struct{})}
 	for number := 1; number <= nodeCount; number++ {
 		out, in := io.Pipe()
 		defer in.Close()
 		go c.read(number, out)
-		node, err := loopback.Node(ctx, redis.Addr, in, append(args, strconv.Itoa(number))...)
+		node, err := loopback.Node(ctx, redis.Addr, in, append(args, strconv.Itoa(number), database)...)
 		if err != nil {
 			return Result{}, err
 		}
@@ -68,11 +80,18 @@ func Run(ctx context.Context, players int, seed uint64, args ...string) (Result,
 
 	groups := newGroups(seed, players)
 	c.play(ctx, groups, players)
+	for _, node := range c.nodes {
+		node.Kill() // which has Postgres count all that its connections did
+	}
+	cost, err := costsOf(ctx, redis.Addr, database, players)
+	if err != nil {
+		return Result{}, err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	result := judge(groups, c.starts, c.passes, int(c.killed.Load()))
-	result.Seed = seed
-	if c.killed.Load() == 0 && !result.Failed() {
+	result.Seed, result.Costs = seed, cost
+	if c.killed.Load() == 0 && result.Err() == nil {
 		return result, errors.New("no node was killed, because none reported a pass")
 	}
 	return result, ctx.Err()
@@ -149,6 +168,7 @@ func (c *cluster) play(ctx context.Context, groups []*group, players int) {
 		running.Go(func() { all.play(ctx, g) })
 	}
 	all.seated.Wait()
+	time.Sleep(storeTime)
 	close(all.begin)
 	defer time.AfterFunc(searchTime, cancel).Stop()
 	all.settled.Wait()
