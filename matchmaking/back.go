@@ -206,7 +206,7 @@ func (rs *returns) reroute(j *journey, to string, failed, missing error) {
 	}
 }
 
-// retry has a journey go on after a pause, or ends one that has failed too often.
+// retry has a journey go on after 1, 2 and then 4 s, or ends one that has failed too often.
 func (rs *returns) retry(j *journey, err error) {
 	if queue.FaultOf(codeOf(err)) == queue.Outage {
 		j.setbacks.outages++
@@ -218,7 +218,7 @@ func (rs *returns) retry(j *journey, err error) {
 		rs.end(j, err)
 		return
 	}
-	j.asking, j.due = false, rs.room.Now()+backOff(failures)
+	j.asking, j.due = false, rs.room.Now()+time.Second<<min(failures-1, 2)
 }
 
 func (rs *returns) end(j *journey, err error) {

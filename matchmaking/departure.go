@@ -12,15 +12,14 @@ import (
 const (
 	// maxFailures is how often rooms may fail one search, or one return. An outage does not count.
 	maxFailures = 5
+	// longestPause is what the pause after each outage grows to, so that a player whose own save cannot be had spoils few matches.
+	longestPause = 30 * time.Second
 	// arrivalTime is how long players have to come from another room: a move's 10 s, and the time to start it.
 	arrivalTime = 15 * time.Second
 )
 
 // setbacks counts the moves that have failed through no fault of their players.
 type setbacks struct{ rooms, outages int }
-
-// backOff returns the pause after so many failures: 1, 2, and then 4 s.
-func backOff(failures int) time.Duration { return time.Second << min(failures-1, 2) }
 
 // depart takes up an offer.
 func (l *Lobby) depart(t *ticket, offer queue.Offer) {
@@ -148,7 +147,7 @@ func (l *Lobby) resume(p *game.Player, back homecoming) {
 	t.began -= again.Waited
 	l.add(t, p)
 	if t.setbacks.outages > 0 {
-		t.pause(backOff(t.setbacks.outages), errOutage)
+		t.pause(min(time.Duration(t.setbacks.outages)*time.Second, longestPause), errOutage)
 	}
 	l.awaitRest(t)
 }

@@ -182,12 +182,35 @@ func TestAnOutageEndsNoSearch(t *testing.T) {
 		w.Store.SetDown(true)
 		w.find(bob, "")
 		w.Run(40 * second)
-		w.expect(5*second, matchmaking.Paused, "unavailable", ann)
-		if p := progress(ann); p.Waited < 45 || !p.Front {
+		w.expect(15*second, matchmaking.Paused, "unavailable", ann)
+		if p := progress(ann); p.Waited < 10 || !p.Front {
 			w.t.Errorf("in the outage: %+v", p)
 		}
 		w.Store.SetDown(false)
-		w.meet(8*second, ann, bob)
+		w.meet(12*second, ann, bob)
+	})
+}
+
+// The database goes down as a player leaves a room, and stays down for longer than a move waits.
+func TestAnOutageHalfWayLosesNeitherTheSearchNorTheWayHome(t *testing.T) {
+	play(t, 1, againstBots, func(w *world) {
+		ann := w.form("ann")[0]
+		code := ann.Invite()
+		interrupt := func() {
+			first := ann.Player
+			first.Room().OnLeave(func(p *game.Player) {
+				if p == first {
+					w.Store.SetDown(true)
+					time.AfterFunc(20*second, func() { w.Store.SetDown(false) })
+				}
+			})
+		}
+		interrupt()
+		w.find(ann, "")
+		m := w.meet(40*second, ann)
+		interrupt()
+		m.Close("over")
+		w.expectHome(40*second, code, ann)
 	})
 }
 
