@@ -28,7 +28,7 @@ type trip struct {
 	ticket string
 	match  queue.Offer
 	leader *game.Player
-	// back is for a player who loses their seat on the way there, and whom the server brings back with no data.
+	// back is for a player who loses their seat on the way there, and comes back with no data.
 	back homecoming
 }
 
@@ -76,7 +76,7 @@ func (a *away) end(p *game.Player) homecoming {
 	if t == nil || p.Spectator {
 		return back
 	}
-	if !brought && p.Reserved {
+	if !brought {
 		back = t.back
 		back.Leader = t.leader != nil && t.leader.User == p.User
 	}
