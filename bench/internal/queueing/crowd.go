@@ -47,9 +47,10 @@ func newGroups(seed uint64, players int) (groups []*group) {
 
 // A crowd is all the groups at play.
 type crowd struct {
-	urls    func() []string        // of the nodes that are alive
-	killed  func(room string) bool // whether it was on the killed node
-	joining chan struct{}          // bounds the joins that are under way
+	urls func() []string // of the nodes that are alive
+	// killed reports whether a client that ended with an error was on the killed node, or had given up its seat for one there.
+	killed  func(room string, err error) bool
+	joining chan struct{} // bounds the joins that are under way
 	seated  sync.WaitGroup
 	begin   chan struct{} // closed when all are to search
 	settled sync.WaitGroup
@@ -166,12 +167,12 @@ func (a *attempt) follow(ctx context.Context, conn *bot.Conn, leads bool, comple
 			find = bot.Call(conn.Room(), matchmaking.Find, matchmaking.SearchRequest{Properties: []matchmaking.PropertyChoice{{Name: "region", Value: a.region}}})
 		}
 		progress = bot.Get(conn.Me(), matchmaking.Progress)
-		return progress.Code != ""
+		return progress.State == matchmaking.Idle && progress.Code != ""
 	})
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("it was still in a %s at the end, and %q", conn.RoomType(), progress.State)
-	case err != nil && a.killed(conn.RoomID()):
+	case err != nil && a.killed(conn.RoomID(), err):
 		return errCutOff
 	case err != nil:
 		return fmt.Errorf("it lost its %s: %w", conn.RoomType(), err)

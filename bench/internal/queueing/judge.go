@@ -25,7 +25,7 @@ type Result struct {
 	PartiesSplit int `json:"parties_split"`
 	// WrongSaves began a match with a rating that was not theirs.
 	WrongSaves int `json:"wrong_saves"`
-	// CutOff had their room on the killed node, and lost their search with it. They joined again and searched anew, and are Lost if that failed.
+	// CutOff were on the killed node or half way to it, and lost their search with it. They joined again and searched anew, and are Lost if that failed.
 	CutOff int `json:"searches_lost_with_their_server"`
 	// FailedJoins counts a group's tries to get into a party or a lobby that it had to repeat.
 	FailedJoins int `json:"failed_joins"`

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -137,7 +138,7 @@ func (c *cluster) killMatchmaker() {
 	}
 }
 
-func (c *cluster) wasKilled(room string) bool {
+func (c *cluster) wasKilled(room string, err error) bool {
 	killed := int(c.killed.Load())
 	if killed == 0 {
 		return false
@@ -145,7 +146,7 @@ func (c *cluster) wasKilled(room string) bool {
 	<-c.dead
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.nodeOf[room] == killed
+	return c.nodeOf[room] == killed || strings.Contains(err.Error(), "//"+c.nodes[killed-1].Addr+"/")
 }
 
 func (c *cluster) play(ctx context.Context, groups []*group, players int) {
