@@ -113,6 +113,13 @@ describe("when a room ends", () => {
     expect([screen.text, labels()]).toEqual([{ ...english.errors, failed: english.failed }[word], buttons]);
   });
 
+  it("offers no way back to a room whose server has gone", async () => {
+    const tab = await new Tab().load();
+    await tab.play();
+    await tab.end(4015, { code: "expired", message: "the server that ran your room has gone", forPlayer: true });
+    expect([screen.text, labels()]).toEqual([english.restarted, [another]]);
+  });
+
   it("adds the game's reason, in the page's own words", async () => {
     const tab = await new Tab().load();
     await tab.play({}, { words: { errors: { kicked: "Rausgeworfen" }, back: "Zurück" } });

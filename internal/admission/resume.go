@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
@@ -11,7 +12,8 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-var errServerGone = host.Errorf(wire.CloseExpired, "the server that ran your room has gone")
+// errServerGone is for the player, by which a page knows that there is no room to go back to.
+var errServerGone = &host.CloseError{Code: wire.CloseExpired, GameCode: "expired", Reason: "the server that ran your room has gone"}
 
 // resume gives a client its seat back. If the seat went with a server that a deploy
 // has replaced, the client learns that its page is stale, which it can mend by reloading.
@@ -32,6 +34,9 @@ func (g *Gate) findSeat(ctx context.Context, c *caller) error {
 	token, ok := rooms.ParseToken(c.hello.Resume)
 	if ok && token.Node != g.node.ID && g.Directory.Clustered() {
 		return g.resumeElsewhere(ctx, c, token)
+	}
+	if node, _, named := strings.Cut(c.hello.Resume, "."); named && node != g.node.ID { // this one has restarted
+		return errServerGone
 	}
 	return g.resumeHere(ctx, c, c.hello.Resume)
 }

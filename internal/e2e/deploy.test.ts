@@ -50,9 +50,7 @@ test("a page whose server was replaced by one of the same version says so, and h
   const page = await openGame();
   await playing(page).toEqual(["playing 0", 1]);
   deploy(2);
-  await eventually(page, overlay).toContainEqual(expect.stringContaining("or the server restarted"));
-  await press(page, "Back to the room");
-  await eventually(page, overlay).toEqual(["That room was not found. It may have ended.", "New game", "Try again"]);
+  await eventually(page, overlay).toEqual(["The server has restarted, and your room has gone.", "New game"]);
   await press(page, "New game");
   await playing(page).toEqual(["playing 0", 2]);
 });

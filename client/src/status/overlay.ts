@@ -13,6 +13,8 @@ import { describe, english, type Words } from "./words.ts";
 const DRAIN_SHOWN_MS = 10_000;
 /** Endings after which the room is not there. */
 const NO_WAY_BACK = ["room-closed", "room-failed", "shutdown", "moved"];
+/** Stands for the "expired" of a seat whose server has gone, which is the only one with words for the player. */
+const SERVER_GONE = { code: "shutdown" };
 /** Endings of a page that was away. */
 const DROPPED = ["lost", "expired"];
 
@@ -185,6 +187,7 @@ export class Overlay {
       const code = ownCode(error) ?? "";
       if (code === "incompatible") this.#outdated();
       else if (code === "shutdown" || (draining && error.code === "room-closed")) this.#awaitServer(room, 0);
+      else if (error.code === "expired" && error.forPlayer) this.#offer(room, SERVER_GONE, [this.#words.restarted]);
       else if (returned && DROPPED.includes(code)) void this.#go(room, this.#wayBack(room), error);
       else this.#offer(room, error);
     };

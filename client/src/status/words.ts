@@ -34,7 +34,7 @@ export const english = {
     refused: "You cannot join this room.",
     shutdown: "The server is restarting. Try again in a few minutes.",
     lost: "The connection was lost.",
-    expired: "Your place is no longer kept. You were away too long, or the server restarted.",
+    expired: "Your place is no longer kept. You were away too long.",
     replaced: "You are playing in another tab.",
     kicked: "You were removed from the room.",
     banned: "You are banned.",
