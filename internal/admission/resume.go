@@ -13,7 +13,7 @@ import (
 )
 
 // errServerGone is for the player, by which a page knows that there is no room to go back to.
-var errServerGone = &host.CloseError{Code: wire.CloseExpired, GameCode: "expired", Reason: "the server that ran your room has gone"}
+var errServerGone = host.Plain(wire.CloseExpired, "the server that ran your room has gone")
 
 // resume gives a client its seat back. If the seat went with a server that a deploy
 // has replaced, the client learns that its page is stale, which it can mend by reloading.
