@@ -34,6 +34,7 @@ type Rewind struct {
 
 	room   *Room
 	viewer ecs.Entity         // the caller, if there is one
+	acked  uint64             // the newest sync that they had
 	guess  *extrapolate.Claim // what they were extrapolating, or nil
 }
 
@@ -52,7 +53,7 @@ func (c *Call) Rewind() Rewind {
 	self := c.scope.entity
 	return Rewind{
 		Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return e == self },
-		room: c.scope.room, viewer: c.Player.Entity(), guess: c.call.Guess,
+		room: c.scope.room, viewer: c.Player.Entity(), acked: c.call.Acked, guess: c.call.Guess,
 	}
 }
 
@@ -73,20 +74,20 @@ func (w Rewind) Hitboxes() iter.Seq2[ecs.Entity, collision.Collider] {
 
 // each visits every hitbox at Time, with how far it moves while the query lasts.
 func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec)) {
-	history, viewer := w.room.core.History, w.room.core.Player(w.viewer)
+	history := w.room.core.History
 	start := max(w.Time, w.room.Now()-history.Span)
 	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
-		at := start
-		if m := w.room.core.Member(e); m != nil && viewer != nil && m.PredictedBy(viewer) { // they draw it in the present
-			at = max(start, w.room.Now()-w.Lasting)
+		at, guess := start, w.guess
+		if m := w.room.core.Member(e); m != nil && m.PredictedBy(w.viewer, w.acked) { // they drew it in the present
+			at, guess = max(start, w.room.Now()-w.Lasting), nil
 		}
-		collider, lived := history.Guessed(e, hitbox, t, at, w.guess)
+		collider, lived := history.Guessed(e, hitbox, t, at, guess)
 		if !lived || w.Skip != nil && w.Skip(e) {
 			return
 		}
 		end := collider
 		if w.Lasting > 0 {
-			end, _ = history.Guessed(e, hitbox, t, at+w.Lasting, w.guess)
+			end, _ = history.Guessed(e, hitbox, t, at+w.Lasting, guess)
 		}
 		visit(e, collider, r3.Sub(end.Position, collider.Position))
 	})

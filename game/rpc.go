@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -190,7 +191,8 @@ func (c *Call) answer(result []byte, err error) {
 
 func (c *Call) tookEffect() {
 	if o := c.scope.room.host.Observer; o != nil {
-		o.Called(c.Player.Entity(), c.scope.entity, c.rpc, c.call.Seen-c.call.Guess.Hindsight())
+		w := c.Rewind()
+		o.Called(c.Player.Entity(), c.scope.entity, c.rpc, host.Aim{Time: w.Time, Guessed: w.Guessed(), Hitboxes: w.Hitboxes()})
 	}
 }
 

@@ -39,6 +39,7 @@ type Oracle struct {
 	overrides map[ecs.Entity]func() components.SpeedLimit
 	cooldowns map[string]float64 // seconds, by the RPC's name
 	effects   []*effects
+	guesses   *guesses // nil unless the room extrapolates
 
 	best   map[bestKey]Finding
 	broken []Finding
@@ -95,6 +96,9 @@ func (r *Room) Oracle() *Oracle {
 		placed:  ecs.NewQuery[components.Transform](r.Game.World()),
 		moverOf: map[ecs.Entity]*mover{}, overrides: map[ecs.Entity]func() components.SpeedLimit{},
 		members: map[ecs.Entity]bool{}, cooldowns: map[string]float64{}, best: map[bestKey]Finding{},
+	}
+	if limit := r.rules.Extrapolate; limit != 0 && limit != game.None {
+		o.guesses = newGuesses(o)
 	}
 	// The rules move entities in two stretches of a tick. All else that moves them is the game.
 	r.Game.AddSystem("oracle: before owners", systems.OwnerUpdates-1, func(*game.Room) { o.beginTick() })
@@ -209,6 +213,9 @@ func (o *Oracle) look(rulesNext bool) {
 func (o *Oracle) endTick() {
 	o.look(false)
 	o.solids.update(o)
+	if o.guesses != nil {
+		o.guesses.record(o)
+	}
 	o.movers = slices.DeleteFunc(o.movers, func(m *mover) bool {
 		if m.transform() == nil || !m.judge() {
 			delete(o.moverOf, m.entity)

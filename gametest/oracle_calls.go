@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/ecs"
-	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/host"
 )
 
 // longestBlend is how many seconds a silence may add to the age of a call, over its own length, in a room that extrapolates.
@@ -47,17 +47,18 @@ func (b observer) Froze(e ecs.Entity, by int) {
 	}
 }
 
-func (b observer) Called(player, e ecs.Entity, rpc string, rewind time.Duration) {
+func (b observer) Called(player, e ecs.Entity, rpc string, aim host.Aim) {
 	o := b.room.oracle
 	if o == nil {
 		return
 	}
 	silence := o.linkOf(player).silence
 	oldest := o.maxRewind + silence + 2*o.tick
-	if limit := b.room.rules.Extrapolate; limit != 0 && limit != game.None {
+	if o.guesses != nil {
+		o.guesses.judge(o, player, e, aim, silence)
 		oldest += min(silence, longestBlend)
 	}
-	o.note(age, e, (b.room.Game.Now() - rewind).Seconds(), oldest, silence)
+	o.note(age, e, (b.room.Game.Now() - aim.Time + aim.Guessed).Seconds(), oldest, silence)
 	if _, limited := o.cooldowns[rpc]; !limited {
 		return
 	}

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -110,85 +109,5 @@ func TestAProjectileMeetsAGuessOnlyWhileItLasts(t *testing.T) {
 				t.Errorf("it struck %+v", hit)
 			}
 		})
-	}
-}
-
-// claimGuess has a client say, before each call, that it drew only the guess from some time before its moment.
-func claimGuess(c *gametest.Client, back time.Duration, weight float64) {
-	var ack gametest.Ack
-	c.Hostile().Rewrite = func(op gametest.Op) []gametest.Op {
-		switch op := op.(type) {
-		case gametest.Ack:
-			ack = op
-		case gametest.Call:
-			ticks := uint64((back+ack.Delay)*30/time.Second) * 2
-			lead := time.Duration(ticks)*time.Second/60 - ack.Delay
-			return []gametest.Op{gametest.Guess{Lead: lead, Terms: []gametest.GuessTerm{{Tick: ack.Tick - ticks, Weight: weight}}}, op}
-		}
-		return []gametest.Op{op}
-	}
-}
-
-func TestBacktrackingByGuessesGainsLittle(t *testing.T) {
-	g := openGuessing(t, 250*time.Millisecond, scripts.Weapon{Hitscan: true})
-	var total time.Duration
-	var whole int
-	for range 60 {
-		g.gun.Fire(g.shooter, downrange)
-		g.Run(500 * time.Millisecond)
-		claimGuess(g.client, backtrack+30*time.Millisecond, 1)
-		g.gun.Fire(g.shooter, downrange)
-		g.Step()
-		g.client.Hostile().Rewrite = nil
-		g.Run(480 * time.Millisecond)
-		last := len(g.shots) - 1
-		gain := g.ages[last] + g.shots[last].Rewind.Guessed() - g.ages[0]
-		if total += gain; gain > backtrack-20*time.Millisecond {
-			whole++
-		}
-	}
-	mean := total / 60
-	t.Logf("asking for %v gains %v on average, and all of it on %d shots of 60", backtrack, mean.Round(time.Millisecond), whole)
-	if len(g.shots) != 120 || mean > 100*time.Millisecond || whole < 1 || whole > 4 {
-		t.Errorf("%d shots ran; want a mean of at most 100 ms and from 1 to 4 whole gains", len(g.shots))
-	}
-}
-
-func TestAGuessCannotReachPastMaxRewind(t *testing.T) {
-	for _, weight := range []float64{1, 0.4} {
-		g := openGuessing(t, 250*time.Millisecond, scripts.Weapon{Hitscan: true})
-		// It stands, and then has been running for 1.5 s.
-		target := g.mover(func(t float64) r3.Vec { return r3.Vec{X: 8 * max(t-1, 0), Z: 10} })
-		g.Run(1500 * time.Millisecond)
-		claimGuess(g.client, 1500*time.Millisecond, weight)
-		g.gun.Fire(g.shooter, downrange)
-		for len(g.shots) == 0 {
-			g.Step()
-		}
-		present := ecs.Get[components.Transform](g.Game.World(), target).Position
-		for _, hitbox := range g.shots[0].Rewind.Hitboxes() {
-			if behind := (present.X - hitbox.Position.X) / 8; behind > 0.52 || behind < 0.3 {
-				t.Errorf("with a weight of %v it is tested where it was %.2f s ago", weight, behind)
-			}
-		}
-	}
-}
-
-func TestGuessesThatCountForNothing(t *testing.T) {
-	for name, c := range map[string]struct {
-		limit, back time.Duration
-	}{"in a room that does not extrapolate": {0, backtrack}, "from a sync that was not acknowledged": {game.PerEntity, -time.Second}} {
-		g := openGuessing(t, c.limit, scripts.Weapon{Hitscan: true})
-		g.Game.Spawn(ecs.With(components.At(0, 0, 10)), ecs.With(components.Hitbox{Shape: collision.Sphere(2)}))
-		g.shoot(downrange)
-		claimGuess(g.client, c.back, 1)
-		if g.shoot(downrange); len(g.hits) != 1 || g.shots[1].Rewind.Guessed() != 0 || (g.ages[1]-g.ages[0]).Abs() > 20*time.Millisecond {
-			t.Errorf("%s: the shots were %v old, and one guessed %v", name, g.ages, g.shots[1].Rewind.Guessed())
-		}
-	}
-	g := openGuessing(t, game.PerEntity, scripts.Weapon{Hitscan: true})
-	g.client.Hostile().Send(gametest.Guess{})
-	if g.Run(time.Second); g.client.Err == nil || g.client.Err.Code != "protocol" {
-		t.Errorf("a guess with no terms ended in %v", g.client.Err)
 	}
 }

@@ -3,9 +3,13 @@
 package main
 
 import (
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
+
+	server "github.com/umpire/umpire"
+	"github.com/umpire/umpire/cmd/umpire/testdata/typed/track"
 )
 
 func TestGeneratedTypesAndValues(t *testing.T) {
@@ -23,4 +27,15 @@ func TestGeneratedTypesAndValues(t *testing.T) {
 	}
 	shell{t: t, dir: dir}.run(filepath.Join(checkout, "internal/tools/oldest/node_modules/.bin/tsc"))
 	shell{t: t, dir: dir}.run("node", "values.js")
+
+	t.Run("the client of a type that extrapolates does so", func(t *testing.T) {
+		s, err := server.NewServer(server.Config{}, track.Type)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer s.Close()
+		web := httptest.NewServer(s)
+		defer web.Close()
+		shell{t: t, dir: dir}.run("node", "track.js", web.URL, filepath.Join(checkout, "node_modules/ws"))
+	})
 }

@@ -155,21 +155,28 @@ func (h *History) Guessed(e ecs.Entity, hitbox *components.Hitbox, t *components
 	if claim == nil || at < claim.Time || at >= h.room.Now() {
 		return h.Collider(e, hitbox, t, at)
 	}
-	since := at - claim.Time
-	drawn, lived := h.pose(e, hitbox, t, min(claim.Held+2*since, at))
+	held, share := claim.HeldAt(at), claim.ShareAt(at)
+	drawn, lived := h.pose(e, hitbox, t, held)
+	if share < 1 { // a life and a hitbox's shape cannot be blended, so they come from as far back as was paid for
+		paid, livedThen := h.pose(e, hitbox, t, at-time.Duration(share*float64(at-held)))
+		if !lived {
+			drawn, lived = paid, livedThen
+		}
+		drawn.hitbox = paid.hitbox
+	}
 	if !lived {
 		return collision.Collider{}, false
 	}
 	l := h.lives.Get(e)
 	for _, term := range slices.Backward(claim.Terms) {
-		sync, weight := term.Tick/uint64(h.room.Seat.FramesPerSync), term.Weight-term.Fade(at, since)
+		sync, weight := term.Tick/uint64(h.room.Seat.FramesPerSync), claim.WeightAt(term, at)
 		if path := h.pathFrom(l, sync); path != nil && weight > 0 {
 			drawn.toward(path.At(at-term.Base, h.room.CurrentLevel()), l.at(sync), weight)
 		}
 	}
-	if claim.Share < 1 {
+	if share < 1 {
 		truth, _ := h.pose(e, hitbox, t, at)
-		drawn.toward(truth.position, &truth, 1-claim.Share)
+		drawn.toward(truth.position, &truth, 1-share)
 	}
 	return drawn.collider(), true
 }

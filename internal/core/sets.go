@@ -27,8 +27,8 @@ type Member interface {
 	Offer(*Player, *wire.Op)
 	// Push adds to its velocity.
 	Push(r3.Vec)
-	// PredictedBy reports whether a player's client draws it ahead of the server, and not behind.
-	PredictedBy(*Player) bool
+	// PredictedBy reports whether a player's client drew it ahead of the server, and not behind, while a sync was its newest.
+	PredictedBy(player ecs.Entity, sync uint64) bool
 }
 
 // Member returns an entity's place in a set, or nil.

@@ -43,17 +43,36 @@ type Claim struct {
 	Share float64
 }
 
-// Hindsight returns how much older than Time the syncs behind the pose are, by their weights.
-// A pose is at most twice this, times its entity's top speed, from the true one at Time.
+// Settle gives a claim the moment that the server has granted, and drops the terms that no client draws then.
+// One from a later sync would let a cheat choose a newer pose, and one out of order could hide behind another's weight.
+func (c *Claim) Settle(moment time.Duration) {
+	c.Time, c.Held = moment, min(c.Held, moment)
+	kept := c.Terms[:0]
+	for _, t := range c.Terms {
+		if t.Base <= moment && (len(kept) == 0 || t.Base > kept[len(kept)-1].Base) {
+			kept = append(kept, t)
+		}
+	}
+	c.Terms = kept
+}
+
+// Hindsight returns how far from Time the syncs behind the pose are, by their weights. But for a guessed
+// fall, a pose is at most twice this, times its entity's top speed, from the true one at Time.
 func (c *Claim) Hindsight() time.Duration {
 	if c == nil {
 		return 0
 	}
-	age := float64(c.Time - c.Held)
+	return time.Duration(c.age(c.Time) * c.Share)
+}
+
+// age is the hindsight at a time from Time on, with all of the claim counted.
+func (c *Claim) age(at time.Duration) float64 {
+	held := (at - c.HeldAt(at)).Abs()
+	age := float64(held)
 	for _, t := range slices.Backward(c.Terms) {
-		age += t.Weight * (float64(max(c.Time-t.Base, c.Time-c.Held)) - age)
+		age += c.WeightAt(t, at) * (float64(max((at-t.Base).Abs(), held)) - age)
 	}
-	return time.Duration(age * c.Share)
+	return age
 }
 
 // Limit lowers Share until the hindsight is at most some time.
@@ -61,4 +80,21 @@ func (c *Claim) Limit(most time.Duration) {
 	if has := c.Hindsight(); has > most {
 		c.Share *= float64(max(most, 0)) / float64(max(has, 1))
 	}
+}
+
+// HeldAt is Held at a time from Time on, as in a projectile's flight. It catches up at twice the pace.
+func (c *Claim) HeldAt(at time.Duration) time.Duration { return min(c.Held+2*(at-c.Time), at) }
+
+// WeightAt is a term's weight at a time from Time on. It fades as it would on the client.
+func (c *Claim) WeightAt(t Term, at time.Duration) float64 {
+	return max(t.Weight-t.Fade(at, at-c.Time), 0)
+}
+
+// ShareAt is Share at a time from Time on. A young guess ages faster than it fades,
+// so this falls as far as it must for the hindsight to stay within what was paid for.
+func (c *Claim) ShareAt(at time.Duration) float64 {
+	if paid, age := c.age(c.Time), c.age(at); age > paid {
+		return c.Share * paid / age
+	}
+	return c.Share
 }

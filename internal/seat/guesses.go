@@ -31,8 +31,12 @@ func (g *guesses) grant(c *extrapolate.Claim, now time.Duration) {
 		g.paid = 0
 	}
 	if more := min(c.Hindsight()-g.paid, guessBudget-g.spent); more > 0 {
-		// A client that keeps its budget empty must not keep an old gap open with what trickles in.
-		g.ends = min(max(g.ends, c.Time+extrapolate.Travel)+2*more, c.Time+g.paid+more+extrapolate.Travel)
+		// Only a gap's first payment buys the time that a guess travels for. Later ones add
+		// twice their own length, so that no client keeps a gap open with what trickles in.
+		if g.paid == 0 {
+			g.ends = c.Time + extrapolate.Travel
+		}
+		g.ends = min(g.ends+2*more, c.Time+g.paid+more+extrapolate.Travel)
 		g.paid, g.spent = g.paid+more, g.spent+more
 	}
 	c.Limit(g.paid)
@@ -49,10 +53,12 @@ func (a *arrival) guess(r *wire.Reader, op *wire.Op) {
 	if !a.config.Extrapolates || op.Number > a.flow.acked {
 		return
 	}
-	for _, t := range blend.Terms {
+	for i, t := range blend.Terms {
 		if t.Tick > a.flow.acked {
 			return
 		}
+		// A tick between two syncs stands for the earlier, and is as old.
+		blend.Terms[i].Base = a.config.Time(t.Tick - t.Tick%uint64(a.config.FramesPerSync))
 	}
 	a.claim = &extrapolate.Claim{Blend: blend, Held: min(a.drawing, a.config.Time(a.flow.acked)), Share: 1}
 }
@@ -63,14 +69,10 @@ func (a *arrival) aim(e *Entry) {
 	if claim != nil {
 		a.drawing = claim.Time
 	}
-	moment := a.seen()
-	if claim != nil {
-		moment = min(a.view.unheld, a.now)
-	}
-	e.Seen, e.TooOld = a.view.grant(moment, a.now-a.config.MaxRewind)
+	e.Seen, e.TooOld = a.view.grant(a.seen(claim != nil), a.now-a.config.MaxRewind)
 	a.claim = nil
 	if claim != nil && !e.TooOld {
-		claim.Time, claim.Held = e.Seen, min(claim.Held, e.Seen)
+		claim.Settle(e.Seen)
 		a.guesses.grant(claim, a.now)
 		e.Guess = claim
 	}

@@ -147,7 +147,7 @@ func (a *arrival) move() {
 			t.buffer.arrived(t.realTime(), a.entry.At, a.config)
 		}
 		if a.drawingFresh {
-			a.seen()
+			a.seen(false)
 		}
 	}
 	a.push()
@@ -170,9 +170,10 @@ func (a *arrival) act() {
 	e.Guess = nil
 }
 
-func (a *arrival) seen() time.Duration {
+func (a *arrival) seen(guessing bool) time.Duration {
 	a.drawingFresh = false
-	return a.view.follow(claim{at: a.Timeline.end, drawing: a.drawing, acked: a.config.Time(a.flow.acked), arrived: a.now}, a.config.Delta)
+	c := claim{at: a.Timeline.end, drawing: a.drawing, acked: a.config.Time(a.flow.acked), arrived: a.now, guessing: guessing}
+	return a.view.follow(c, a.config.Delta)
 }
 
 func (a *arrival) push() {

@@ -109,7 +109,7 @@ func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 	}
 	s.Timeline.restart(now)
 	*s = Seat{
-		config: s.config, conn: conn, Timeline: s.Timeline, mail: s.mail, synced: s.synced, view: s.view,
+		config: s.config, conn: conn, Timeline: s.Timeline, mail: s.mail, synced: s.synced, view: s.view, guesses: s.guesses,
 		replies: s.replies, budget: s.budget, unpaid: s.unpaid, stall: stall{stalled: s.stall.stalled || s.synced},
 		ops: wire.NewOpReader(s.config.TickRate),
 	}

@@ -34,13 +34,13 @@ type view struct {
 	earliest time.Duration // the oldest moment that needs no stall to explain it
 	held     time.Duration // how far before that the present stall has been paid for
 	spent    time.Duration // of the budget
-	unheld   time.Duration // the last moment, for a client that draws past its newest sync
 }
 
 // A claim is a client's word on what it was drawing.
 type claim struct {
 	at                      time.Duration // client time
 	drawing, acked, arrived time.Duration // server times
+	guessing                bool          // it draws past its newest sync, and does not hold that
 }
 
 // restart lets a new connection set its own offset. The ages and the budget stay, or reconnecting would pick a moment.
@@ -60,9 +60,12 @@ func (v *view) follow(c claim, step time.Duration) time.Duration {
 	v.offset += clamp(c.at-drawing-v.offset, -shift, shift)
 	v.offset = clamp(v.offset, c.at-c.arrived, c.at-oldest)
 	steady, tolerance := c.at-v.offset, step+frameSlack
-	v.unheld = clamp(drawing, steady-tolerance, steady+tolerance)
-	// Clients hold the newest sync, unless they claim a guess.
-	moment := min(v.unheld, c.acked)
+	// A guess's moment counts among the youngest, or a client could choose freely between it and a sync that it holds.
+	newest := c.acked
+	if c.guessing {
+		newest = c.arrived
+	}
+	moment := min(clamp(drawing, steady-tolerance, steady+tolerance), newest)
 
 	elapsed := c.arrived - v.last.arrived
 	v.youngest = min(c.arrived-moment, v.youngest+slew(elapsed))

@@ -90,9 +90,3 @@ func (m *member[I, S]) validate(p *core.Player) (passed bool) {
 	}
 	return passed
 }
-
-// PredictedBy implements core.Member.
-func (m *member[I, S]) PredictedBy(p *core.Player) bool {
-	v := m.set.viewers.Get(p.Entity)
-	return v != nil && v.heardAt != 0 && m.set.room.Tick <= v.heardAt+m.set.horizon
-}

@@ -22,7 +22,7 @@ type viewer struct {
 	showing    bool          // the client holds members
 
 	report  setwire.Report
-	heardAt uint64 // the tick at which an input last came
+	driving spells
 }
 
 // heard notes an input for one tick that arrived in another.
@@ -31,7 +31,6 @@ func (v *viewer) heard(tick, now uint64) {
 	if v.report.For == 0 || slack < v.report.Slack {
 		v.report = setwire.Report{For: tick, Slack: slack}
 	}
-	v.heardAt = now
 }
 
 // Send implements core.Set.
@@ -66,6 +65,7 @@ func (s *Set[I, S]) sendTo(p *core.Player, v *viewer) {
 			f.Members = append(f.Members, setwire.Member{Role: role, Numbers: m.numbers})
 		}
 	}
+	v.driving.note(room.Tick, slices.ContainsFunc(f.Members, func(m setwire.Member) bool { return m.Mine }))
 	if len(f.Members) == 0 && !v.showing {
 		return
 	}

@@ -95,6 +95,9 @@ func Open(plan Plan, options ...gametest.Option) *Game {
 	if plan.Set {
 		kind.Schema = append(kind.Schema, Walkers)
 	}
+	if plan.Extrapolates {
+		kind.Extrapolate = 500 * time.Millisecond
+	}
 	g.Room = gametest.Open(&g.closer, kind, options...)
 	g.spawn(Box{At: r3.Vec{Y: -0.5}, Size: r3.Vec{X: 1e4, Y: 1, Z: 1e4}})
 	for i, b := range plan.Level {

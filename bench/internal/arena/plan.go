@@ -21,12 +21,13 @@ func Time(ticks int) time.Duration { return time.Duration(ticks) * time.Second /
 
 // A Plan is all that a game does. Any of its boxes and events may be left out.
 type Plan struct {
-	Inputs  bool    `json:"inputs,omitzero"`  // input-driven movement, rather than owner-sent
-	Set     bool    `json:"set,omitzero"`     // with Inputs, the avatar is a member of a set
-	CatchUp float64 `json:"catchUp,omitzero"` // the room's; 0 is the default
-	Start   r3.Vec  `json:"start,omitzero"`   // of the avatar
-	Level   []Box   `json:"level,omitzero"`   // on top of a floor at height 0, which has no end
-	Script  []Event `json:"script,omitzero"`  // in order of time
+	Inputs       bool    `json:"inputs,omitzero"`       // input-driven movement, rather than owner-sent
+	Set          bool    `json:"set,omitzero"`          // with Inputs, the avatar is a member of a set
+	Extrapolates bool    `json:"extrapolates,omitzero"` // the room does, for as long as it may
+	CatchUp      float64 `json:"catchUp,omitzero"`      // the room's; 0 is the default
+	Start        r3.Vec  `json:"start,omitzero"`        // of the avatar
+	Level        []Box   `json:"level,omitzero"`        // on top of a floor at height 0, which has no end
+	Script       []Event `json:"script,omitzero"`       // in order of time
 }
 
 // An Action is something that the game does to the avatar or the level.

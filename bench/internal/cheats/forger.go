@@ -1,6 +1,7 @@
 package cheats
 
 import (
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/scripts"
 )
 
@@ -19,6 +21,7 @@ type forger struct {
 	step     *gametest.Step // held until the next op shows whether it is idle
 	claimed  r3.Vec         // by the last move
 	input    gametest.Input // the last
+	ack      gametest.Ack   // the last that it sent
 	numbered uint64         // how far its own inputs have put the numbers ahead of the bot's
 }
 
@@ -45,9 +48,13 @@ func (p *page) rewrite(op gametest.Op) []gametest.Op {
 		p.forger.step = &op
 	case gametest.Ack:
 		if !p.omits("ack") {
-			ops = append(ops, gametest.Ack{Tick: uint64(max(int(op.Tick)-p.ackAge, 0)), Delay: op.Delay + p.ackDelay})
+			p.forger.ack = gametest.Ack{Tick: uint64(max(int(op.Tick)-p.ackAge, 0)), Delay: op.Delay + p.ackDelay}
+			ops = append(ops, p.forger.ack)
 		}
 	default:
+		if _, calls := op.(gametest.Call); calls && p.guess.N > 0 {
+			ops = append(ops, p.forgeGuess())
+		}
 		if !p.omits("call") {
 			ops = append(ops, op)
 		}
@@ -59,6 +66,23 @@ func (p *page) rewrite(op gametest.Op) []gametest.Op {
 		return ops
 	}
 	return slices.Insert(ops, 0, gametest.Op(*held))
+}
+
+// forgeGuess returns N terms from up to X seconds before the last ack, drawn Vec.X seconds after that ack's moment.
+// With the Name "whole" it claims all of the oldest. Otherwise ticks and weights are random, and in any order.
+func (p *page) forgeGuess() gametest.Guess {
+	t, ack := p.guess, p.forger.ack
+	random := rand.New(rand.NewPCG(ack.Tick, uint64(t.Tick)))
+	back := min(uint64(max(t.X, 0)*second), ack.Tick)
+	guess := gametest.Guess{Lead: max(arena.Time(int(back))-ack.Delay+seconds(t.Vec.X), 0)}
+	for range min(t.N, extrapolate.MaxTerms) {
+		guess.Terms = append(guess.Terms, gametest.GuessTerm{Tick: ack.Tick - random.Uint64N(back+1), Weight: pick(random, 0, 1, random.Float64())})
+	}
+	guess.Terms[0].Tick = ack.Tick - back
+	if t.Name == "whole" {
+		guess.Terms[0].Weight = 1
+	}
+	return guess
 }
 
 func shifted(tick uint64, by int) uint64 { return uint64(max(int(tick)+by, 0)) }

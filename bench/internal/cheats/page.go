@@ -44,6 +44,7 @@ type wishes struct {
 	split     float64 // the first part's share of each step
 	splitMode string
 	inject    []Trick
+	guess     Trick // that is claimed for each call, unless its N is 0
 	stamp     int   // ticks that are added to those of a set's inputs
 	echoes    []int // likewise, for contrary inputs that follow each
 }

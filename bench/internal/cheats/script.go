@@ -101,6 +101,18 @@ func generate(random *rand.Rand, set bool) Script {
 	return s
 }
 
+// generateGuessing returns a script in which a client fires in a room that extrapolates, and claims guesses.
+func generateGuessing(random *rand.Rand) Script {
+	s := Script{Ticks: pick(random, 4, 6, 8) * second, Link: pickLink(random)}
+	s.Plan = arena.Generate(random, s.Ticks)
+	s.Plan.Extrapolates, s.Plan.Set = true, s.Plan.Inputs && random.IntN(2) == 0
+	s.Tricks = []Trick{{Do: "fire"}, s.trick(random, "guess")}
+	for range random.IntN(4) {
+		s.Tricks = append(s.Tricks, s.anyTrick(random))
+	}
+	return s
+}
+
 // besiege keeps one feature of the level, and has a client with other physics run and jump at it.
 func (s *Script) besiege(random *rand.Rand) {
 	const reach = 3.9 // metres from a feature's middle, which is short of the next

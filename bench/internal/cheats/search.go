@@ -70,14 +70,18 @@ type elite struct {
 }
 
 // Search plays scripts for as long as more reports true. A seed always gives the same ones.
-// Every fourth is of a set. Those have tricks of their own, and so are bred apart.
+// Every fourth is of a set, and every eighth of a room that extrapolates. Those have tricks of their own, and so are bred apart.
 func Search(seed uint64, more func(*Result) bool) *Result {
 	result := &Result{Seed: seed, Best: map[string]*Advantage{}, BestInSets: map[string]*Advantage{}}
-	alone, sets := pool{random: rand.New(rand.NewPCG(seed, 0))}, pool{random: rand.New(rand.NewPCG(seed, 1)), set: true}
+	alone := pool{random: rand.New(rand.NewPCG(seed, 0)), generate: func(r *rand.Rand) Script { return generate(r, false) }}
+	sets := pool{random: rand.New(rand.NewPCG(seed, 1)), generate: func(r *rand.Rand) Script { return generate(r, true) }}
+	guessing := pool{random: rand.New(rand.NewPCG(seed, 2)), generate: generateGuessing}
 	for more(result) {
 		p := &alone
 		if result.Runs%4 == 3 {
 			p = &sets
+		} else if result.Runs%8 == 1 {
+			p = &guessing
 		}
 		s := p.next()
 		outcome := Run(s, nil)
@@ -91,14 +95,14 @@ func Search(seed uint64, more func(*Result) bool) *Result {
 
 // A pool has the best scripts so far, and breeds more.
 type pool struct {
-	random *rand.Rand
-	set    bool
-	elites []elite
+	random   *rand.Rand
+	generate func(*rand.Rand) Script
+	elites   []elite
 }
 
 func (p *pool) next() Script {
 	if len(p.elites) == 0 || p.random.IntN(3) == 0 {
-		return generate(p.random, p.set)
+		return p.generate(p.random)
 	}
 	return pick(p.random, p.elites...).script.mutate(p.random, pick(p.random, p.elites...).script)
 }

@@ -16,7 +16,7 @@ func TestTheOracleIsSilentOnHonestPlay(t *testing.T) {
 	for seed := range uint64(*honestRuns) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		s := generate(random, seed%4 == 3)
-		s.Tricks = nil
+		s.Tricks, s.Plan.Extrapolates = nil, seed%3 == 1
 		for range 6 {
 			s.Tricks = append(s.Tricks, s.trick(random, pick(random, "run", "run", "jump", "fire", "dash")))
 		}
@@ -39,7 +39,7 @@ func TestASeededSearchBreaksNothing(t *testing.T) {
 		b.Shrink()
 		t.Errorf("run %d: %s\n%v", b.Run, b.Finding, b.Script)
 	}
-	for _, name := range []string{"distance", "cooldown", "airtime", "age"} {
+	for _, name := range []string{"distance", "cooldown", "airtime", "age", "pose", "guess"} {
 		if best := result.Best[name]; best == nil || best.Silent.Got <= 0 {
 			t.Errorf("it gained nothing against %s with faked silence", name)
 		}

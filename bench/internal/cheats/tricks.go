@@ -63,7 +63,7 @@ type block struct {
 	choose func(random *rand.Rand, s *Script, t *Trick) // its values; may be nil
 	apply  func(t Trick, w *wishes)                     // in each tick that it is on
 	brief  bool                                         // it mostly lasts a tick
-	sets   bool                                         // it is only for a set
+	apart  bool                                         // it is only for a set, or a room that extrapolates
 }
 
 func among(values ...float64) func(*rand.Rand, *Script, *Trick) {
@@ -152,8 +152,17 @@ var blocks = map[string]block{
 	},
 
 	// The ticks of a set's inputs: late, early or out of reach, and doubled.
-	"stamp": {choose: among(-200, -30, -8, -1, 1, 8, 30, 60, 70, 200), apply: func(t Trick, w *wishes) { w.stamp += int(t.X) }, sets: true},
-	"echo":  {choose: among(-8, 0, 0, 1, 30, 70), apply: func(t Trick, w *wishes) { w.echoes = append(w.echoes, int(t.X)) }, sets: true},
+	"stamp": {choose: among(-200, -30, -8, -1, 1, 8, 30, 60, 70, 200), apply: func(t Trick, w *wishes) { w.stamp += int(t.X) }, apart: true},
+	"echo":  {choose: among(-8, 0, 0, 1, 30, 70), apply: func(t Trick, w *wishes) { w.echoes = append(w.echoes, int(t.X)) }, apart: true},
+
+	// A guess for each call. See page.forgeGuess.
+	"guess": {
+		choose: func(random *rand.Rand, _ *Script, t *Trick) {
+			t.X, t.N, t.Name = pick(random, 0.1, 0.3, 0.3, 0.6, 1.5, 5), pick(random, 1, 2, 3, 8), pick(random, "whole", "")
+			t.Vec = r3.Vec{X: pick(random, 0, 0, 0, -0.2, 0.1, 0.4)}
+		},
+		apply: func(t Trick, w *wishes) { w.guess = t }, apart: true,
+	},
 
 	// Ops of its own: N times the letters of Name. See page.inject.
 	"inject": {
@@ -171,7 +180,7 @@ var blocks = map[string]block{
 var modes = []string{arena.DashMode, arena.DashMode, arena.OfferMode, "other"}
 
 // names has each block once, and those with most to vary more often.
-var names = append(slices.DeleteFunc(slices.Sorted(maps.Keys(blocks)), func(name string) bool { return blocks[name].sets }),
+var names = append(slices.DeleteFunc(slices.Sorted(maps.Keys(blocks)), func(name string) bool { return blocks[name].apart }),
 	"run", "clock", "clock", "hold", "omit", "inject", "inject", "inject",
 	"leap", "girth", "girth", "mode", "split", "deaf", "deaf", "reconnect", "jump", "fire", "dash")
 
@@ -181,8 +190,16 @@ var setNames = []string{
 	"omit", "repeat", "ack-age", "ack-delay", "epoch", "stretch", "stamp", "stamp", "stamp", "echo", "echo", "inject", "inject",
 }
 
+// guessNames are the blocks that can change what a call is aimed at.
+var guessNames = []string{
+	"guess", "guess", "guess", "fire", "run", "clock", "frames", "hold", "hold", "reconnect", "omit", "repeat", "ack-age", "ack-age", "ack-delay", "stretch", "inject",
+}
+
 // anyTrick returns one that suits the script's kind of movement.
 func (s *Script) anyTrick(random *rand.Rand) Trick {
+	if s.Plan.Extrapolates {
+		return s.trick(random, pick(random, guessNames...))
+	}
 	if s.Plan.Set {
 		return s.trick(random, pick(random, setNames...))
 	}

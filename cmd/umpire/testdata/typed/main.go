@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/cmd/umpire/testdata/typed/track"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/scripts"
@@ -39,5 +40,5 @@ func main() {
 		game.NewTrigger("gun"),
 		scripts.Walk,
 	}}
-	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", nil, umpire.Config{}, hill, named, game.Type{Name: "bare-lobby"}))
+	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", nil, umpire.Config{}, hill, named, track.Type, game.Type{Name: "bare-lobby"}))
 }
