@@ -35,6 +35,7 @@ func (c client) write(ctx context.Context, out string) (changed bool, err error)
 		if err != nil {
 			return false, err
 		}
+		c.program.warnOfSize(os.Stderr, module)
 		differences[i].want = string(module)
 	}
 	return len(differences) > 0, apply(differences)

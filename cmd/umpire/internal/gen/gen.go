@@ -30,6 +30,7 @@ type client struct {
 }
 
 // Run builds the game in dir and writes its client to out. It returns the paths of the room types' modules.
+// Warnings go to standard error.
 func Run(ctx context.Context, dir, out string, args []string) (modules []string, err error) {
 	err = withBinary(func(binary string) error {
 		c, _, err := generate(ctx, dir, out, binary, args)

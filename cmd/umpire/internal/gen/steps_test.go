@@ -37,17 +37,20 @@ func TestAStepThatCannotBeCompiledIsToldHowToMendIt(t *testing.T) {
 	}
 }
 
-func TestAModuleThatIsTooLargeNamesWhatMayHaveMadeIt(t *testing.T) {
+func TestAModuleThatIsLargeNamesWhatMayHaveMadeIt(t *testing.T) {
 	rules := &goPackage{ImportPath: "a/rules", Imports: []string{"math", "encoding/json", "x.org/big"}, EmbedFiles: []string{"map.png"}}
 	rules.Module = &goModule{Path: "a", Main: true}
 	p := &program{packages: map[string]*goPackage{"a/rules": rules, "x.org/big": {ImportPath: "x.org/big"}, runtimePackage: {}}}
-	noise := make([]byte, maxModule+1)
+	noise := make([]byte, largeModule+1)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	if err := p.checkSize(noise); err == nil || !strings.HasSuffix(err.Error(), "a/rules has encoding/json, x.org/big, map.png") {
-		t.Errorf("got %v", err)
+	var large, small strings.Builder
+	p.warnOfSize(&large, noise)
+	p.warnOfSize(&small, make([]byte, 3*largeModule))
+	if !strings.HasSuffix(large.String(), "a/rules has encoding/json, x.org/big, map.png\n") {
+		t.Errorf("got %q", &large)
 	}
-	if err := p.checkSize(make([]byte, 3*maxModule)); err != nil {
-		t.Errorf("what compresses well is refused: %v", err)
+	if small.Len() > 0 {
+		t.Errorf("what compresses well draws %q", &small)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,8 +18,8 @@ import (
 	"github.com/umpire/umpire/internal/stepcode"
 )
 
-// maxModule is the most bytes that a module may have once it is gzipped.
-const maxModule = 1_000_000
+// largeModule is the size, once it is gzipped, over which a module draws a warning.
+const largeModule = 1_000_000
 
 // moduleName matches the path of a module, from the client's directory.
 var moduleName = regexp.MustCompile(`^sdk/steps-[0-9a-f]{16}\.wasm$`)
@@ -58,11 +59,7 @@ func (p *program) compile(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	module, err := os.ReadFile(output)
-	if err != nil {
-		return nil, err
-	}
-	return module, p.checkSize(module)
+	return os.ReadFile(output)
 }
 
 // home returns a directory from which the steps' packages may be imported, though they are internal.
@@ -77,11 +74,12 @@ func (p *program) home() string {
 	return home
 }
 
-func (p *program) checkSize(module []byte) error {
+// warnOfSize says so if a module is large, and names what may have made it so.
+func (p *program) warnOfSize(warnings io.Writer, module []byte) {
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
-	if _, err := w.Write(module); errors.Join(err, w.Close()) != nil || zipped.Len() <= maxModule {
-		return err
+	if _, err := w.Write(module); errors.Join(err, w.Close()) != nil || zipped.Len() <= largeModule {
+		return
 	}
 	var suspects strings.Builder
 	for _, pkg := range p.sorted() {
@@ -92,8 +90,8 @@ func (p *program) checkSize(module []byte) error {
 			fmt.Fprintf(&suspects, "\n  %s has %s", pkg.ImportPath, strings.Join(found, ", "))
 		}
 	}
-	return fmt.Errorf("the steps' module is %d bytes gzipped, and the most is %d. "+
-		"Move what only the server needs out of the packages that the steps link%s", zipped.Len(), maxModule, &suspects)
+	fmt.Fprintf(warnings, "Warning: the steps' module is %d bytes gzipped, which each new player downloads. To bring it under %d, "+
+		"move what only the server needs out of the packages that the steps link%s\n", zipped.Len(), largeModule, &suspects)
 }
 
 // isForeign reports whether a package is one that neither the game nor every module has.
