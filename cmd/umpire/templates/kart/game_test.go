@@ -146,6 +146,27 @@ func TestAKartWaitsForTheWhistle(t *testing.T) {
 	})
 }
 
+func TestALatecomerWaitsForTheWhistleToo(t *testing.T) {
+	inClub(t, func(t *testing.T, s club) {
+		ann, _, cat := s.fullMatch()
+		r := ann.Player.Room()
+		cat.Leave()
+		isBot := func(p *game.Player) bool { return p.Bot }
+		s.Until(time.Minute, func() bool { return slices.ContainsFunc(r.Players(), isBot) })
+		if now := status.Get(r).Phase; now != kickOff {
+			t.Fatalf("the bot came in phase %d", now)
+		}
+		late := play.State(r.On(kart.Get(r.Players()[slices.IndexFunc(r.Players(), isBot)])))
+		start := late.Position
+		s.Until(time.Minute, func() bool { return status.Get(r).Phase == playing })
+		early := r3.Norm(r3.Sub(late.Position, start))
+		s.Run(time.Second)
+		if moved := r3.Norm(r3.Sub(late.Position, start)); early > 0.1 || moved < 3 {
+			t.Errorf("it went %.2f m before the whistle, and %.2f m in a second after it", early, moved)
+		}
+	})
+}
+
 func TestAClosedTabKeepsItsKartAndALeaverGivesWayToABot(t *testing.T) {
 	inClub(t, func(t *testing.T, s club) {
 		playTime = 120

@@ -70,6 +70,9 @@ func setup(r *game.Room) {
 		start := m.startOf(p)
 		kart.Set(p, p.Spawn(0, ecs.With(components.Transform{Position: start.Position, Rotation: start.Rotation})))
 		play.Drive(r.On(kart.Get(p)), start)
+		if m.Phase == kickOff {
+			m.kickOff() // again, so that a latecomer has a spot of their own and waits like the rest
+		}
 	})
 	r.OnUpdate(0, m.referee)
 	m.queue.OnStart(m.kickOff)
