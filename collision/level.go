@@ -21,6 +21,7 @@ type Level struct {
 	root   *node
 	leaves map[ID]*node
 	lastID ID
+	left   []ID // that a view leaves out, in order
 }
 
 // solid is a collider in a level.
@@ -76,9 +77,30 @@ func (l *Level) unlink(leaf *node) {
 	l.root = detach(leaf)
 }
 
+// Without returns a view of the level that lacks some colliders, such as those of whoever asks. It sorts ids and keeps them.
+// The view copies nothing, so it is only for queries, and only until the level or ids change.
+func (l *Level) Without(ids []ID) Level {
+	if l == nil {
+		return Level{}
+	}
+	if len(l.left) > 0 {
+		ids = slices.Concat(ids, l.left)
+	}
+	slices.Sort(ids)
+	return Level{root: l.root, leaves: l.leaves, left: ids}
+}
+
+func (l *Level) leavesOut(id ID) bool {
+	if len(l.left) == 0 {
+		return false
+	}
+	_, found := slices.BinarySearch(l.left, id)
+	return found
+}
+
 // Get returns the collider with an ID.
 func (l *Level) Get(id ID) (Collider, bool) {
-	if l == nil || l.leaves[id] == nil {
+	if l == nil || l.leaves[id] == nil || l.leavesOut(id) {
 		return Collider{}, false
 	}
 	return l.leaves[id].solid.collider, true
@@ -100,13 +122,13 @@ func (l *Level) All() iter.Seq2[ID, Collider] {
 
 // Ray returns the first hit on the line between two points, by the rules of [Collider.Ray].
 func (l *Level) Ray(from, to r3.Vec) (Hit, bool) {
-	s := search{cast: newRay(from, to)}
+	s := search{cast: newRay(from, to), level: l}
 	return s.run(l.tree())
 }
 
 // Sweep returns the first hit as c moves to the given position, by the rules of [Collider.Sweep].
 func (l *Level) Sweep(c Collider, to r3.Vec) (Hit, bool) {
-	s := search{cast: newCast(newBody(c), to)}
+	s := search{cast: newCast(newBody(c), to), level: l}
 	return s.run(l.tree())
 }
 
@@ -159,7 +181,7 @@ func (l *Level) Near(c Collider, gap float64, visit func(Neighbour)) {
 	grown.radius += max(gap, 0)
 	area := boundsOf(&grown)
 	root.each(&area, func(other *solid) {
-		if !other.valid {
+		if !other.valid || l.leavesOut(other.id) {
 			return
 		}
 		if s := separate(&b, &other.body, r3.Sub(b.centre, other.centre)); s.gap < gap {

@@ -2,6 +2,7 @@ package collision_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -30,5 +31,26 @@ func TestNearFindsWhatIsWithinTheGap(t *testing.T) {
 		if found != want {
 			t.Errorf("within %v: found %d, want %d", gap, found, want)
 		}
+	}
+}
+
+func TestAViewLacksWhatItLeavesOut(t *testing.T) {
+	var level collision.Level
+	var ids []collision.ID
+	for x := range 4 {
+		ids = append(ids, level.Add(collision.Collider{Shape: collision.Sphere(0.4), Position: r3.Vec{X: float64(x)}}))
+	}
+	first := level.Without([]collision.ID{ids[3], ids[0]})
+	view := first.Without([]collision.ID{ids[1]})
+	from, to := r3.Vec{X: -5}, r3.Vec{X: 5}
+	ray, _ := view.Ray(from, to)
+	sweep, _ := view.Sweep(collision.Collider{Shape: collision.Sphere(1), Position: from}, to)
+	found := []collision.ID{ray.ID, sweep.ID}
+	view.Near(collision.Collider{Shape: collision.Sphere(9)}, 0, func(n collision.Neighbour) { found = append(found, n.ID) })
+	for id := range view.All() {
+		found = append(found, id)
+	}
+	if whole, _ := level.Ray(from, to); !slices.Equal(found, slices.Repeat(ids[2:3], 4)) || whole.ID != ids[0] {
+		t.Errorf("the view found %v, and the level %v", found, whole.ID)
 	}
 }

@@ -5,6 +5,7 @@ import "math"
 // search walks a tree for a cast's first hit, nearest branch first.
 type search struct {
 	cast
+	level *Level
 	start bounds // of the moving body
 	hit   Hit
 	found bool
@@ -24,6 +25,9 @@ func (s *search) visit(n *node, entry float64) {
 		return
 	}
 	if n.solid != nil {
+		if s.level.leavesOut(n.solid.id) {
+			return
+		}
 		hit, ok := s.against(&n.solid.body)
 		hit.ID = n.solid.id
 		if ok && (!s.found || hit.Fraction < s.hit.Fraction || hit.Fraction == s.hit.Fraction && hit.ID < s.hit.ID) {
