@@ -228,6 +228,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 	if welcome.Final { // its close may be lost too
 		welcome.Resume = c.welcome.Resume
 	}
+	c.sets.restart()
 	c.welcome, c.writes, c.clock, c.left = welcome, 0, drawClock{}, false
 	c.uplink = uplink{start: now, flushedAt: now, update: wire.NewPacker(welcome.TickRate)}
 	return nil
@@ -242,9 +243,10 @@ func (c *Client) disconnect(err error) {
 		e.control, e.writes = nil, nil
 	}
 	c.uplink.controlled = nil
-	c.sets.restart()
 	c.endPredictions(func(*Entity) bool { return true })
-	c.calls.fail(err, !passing(err) || c.welcome.ResumeMs == 0)
+	final := !passing(err) || c.welcome.ResumeMs == 0
+	c.sets.disconnect(playing, final)
+	c.calls.fail(err, final)
 	if playing {
 		c.setStalled(true)
 	}

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -41,4 +42,12 @@ func (c *Client) placeSolid(e *Entity) {
 	default:
 		c.level.Move(e.solid, collider)
 	}
+}
+
+// solidOf returns an entity's collider in the level, or zero.
+func (c *Client) solidOf(e ecs.Entity) collision.ID {
+	if held := c.decoder.Copy(e); held != nil {
+		return c.wrap(held).solid
+	}
+	return 0
 }

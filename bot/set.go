@@ -24,6 +24,7 @@ type sets struct {
 	unread   map[uint32][]setFrame // of sets that it has not asked for, since the last whole frame
 	inputs   []wire.Sample         // that wait for the next step
 	onEffect []func(step.Effect)
+	coasting bool // the link is down, and may yet be resumed
 }
 
 type setFrame struct {
@@ -101,6 +102,7 @@ func (s *typedSet[I, S]) index() uint32 { return uint32(s.described().index) }
 func (s *typedSet[I, S]) receive(f setFrame) error {
 	if s.predictor == nil {
 		s.predictor = predictor.New(s.kind.Step, s.client.welcome.TickRate, s.client.welcome.FramesPerSync)
+		s.predictor.SolidOf = s.client.solidOf
 	}
 	return s.predictor.Receive(f.tick, f.data)
 }
@@ -214,9 +216,28 @@ func (c *Client) readSets() error {
 	return nil
 }
 
+// disconnect lets the predictions run on while a resume may come, as a page's do.
+func (s *sets) disconnect(playing, final bool) {
+	s.inputs, s.coasting = nil, s.coasting || playing
+	if final {
+		s.restart()
+	}
+}
+
+// coast draws a frame while the link is down. Its inputs are never sent.
+func (s *sets) coast(now time.Duration) {
+	if !s.coasting {
+		return
+	}
+	for _, set := range s.players {
+		set.advance(now)
+	}
+	s.inputs = s.inputs[:0]
+}
+
 // restart forgets a connection.
 func (s *sets) restart() {
-	s.unread, s.inputs = nil, nil
+	s.unread, s.inputs, s.coasting = nil, nil, false
 	for _, set := range s.players {
 		set.restart()
 	}

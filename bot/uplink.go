@@ -60,6 +60,7 @@ func (c *Client) OnStep(f func(dt float64)) { c.on.step = append(c.on.step, f) }
 // hands send each update that is ready. Send must not keep its argument.
 func (c *Client) update(now time.Duration, send func(update []byte)) {
 	if !c.tend(now, send) {
+		c.sets.coast(now)
 		return
 	}
 	u := &c.uplink

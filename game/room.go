@@ -2,6 +2,7 @@ package game
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -122,6 +123,9 @@ func (r *Room) Despawn(e ecs.Entity) { r.World().Despawn(e) }
 func (r *Room) Give(e ecs.Entity, p *Player, may components.Permission) {
 	if !r.World().Alive(e) {
 		return
+	}
+	if p != nil && may&components.MayMove != 0 && r.core.Member(e) != nil {
+		panic(fmt.Sprintf("umpire: %v is in a set, so its owner must not have MayMove: give it without, or take it out of the set first", e))
 	}
 	if p == nil || p.core.Plays(may) {
 		ecs.Remove[core.Inert](r.World(), e)

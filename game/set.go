@@ -3,6 +3,7 @@ package game
 import (
 	"fmt"
 
+	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/sets"
 	"github.com/umpire/umpire/internal/setwire"
 	"github.com/umpire/umpire/internal/wire"
@@ -21,7 +22,8 @@ import (
 //	Rotation quat.Number // likewise
 //	Velocity r3.Vec      // a push adds to it, and a teleport or a freeze clears it
 //
-// Everyone who sees a member is sent its state and its input. At each sync the state's floats are rounded to the nearest 1/4096.
+// Everyone who sees a member is sent its state and its input. At each sync the state's floats are rounded to the nearest 1/4096,
+// and its Velocity towards zero.
 type Set[I, S any] struct {
 	declaration
 	rules *setwire.Rules[I, S]
@@ -59,11 +61,14 @@ func (set *Set[I, S]) Add(t Target, state S) { set.join(t.scope(), state, false,
 
 func (set *Set[I, S]) join(s *Scope, state S, driven bool, validators []func(*I) validate.Result) {
 	members, room := set.in(s.room), s.room.core
+	_, may := room.Owner(s.entity)
 	switch {
 	case s.detached:
 		return
 	case s.Transform() == nil:
 		panic(fmt.Sprintf("umpire: only an entity that has a Transform can join the set %q", set.message.Name))
+	case may&components.MayMove != 0:
+		panic(fmt.Sprintf("umpire: %v cannot join the set %q while its owner has MayMove: spawn or give it without", s.entity, set.message.Name))
 	case room.Member(s.entity) != nil || room.Drivers.Drives(s.entity):
 		panic(fmt.Sprintf("umpire: %v is already in a set or driven by an input: detach the script that put it there first", s.entity))
 	}
@@ -77,13 +82,13 @@ func (set *Set[I, S]) State(t Target) *S {
 	return set.in(s.room).State(s.entity)
 }
 
-// OnEffect runs f after each step, for each effect that it emitted, for as long as the target lasts. A member
-// hears of those that name it. The room, or any other target that is no member, hears of all.
+// OnEffect runs f after each step, for each effect that it emitted, for as long as the target lasts. The room
+// hears of all, and any other entity of those that name it.
 func (set *Set[I, S]) OnEffect(t Target, f func(step.Effect)) {
 	s := t.scope()
-	members := set.in(s.room)
-	listen(s, &members.Listeners, 0, func(e step.Effect) {
-		if e.A == s.entity || e.B == s.entity || members.State(s.entity) == nil {
+	all := s.entity == s.room.scope().entity
+	listen(s, &set.in(s.room).Listeners, 0, func(e step.Effect) {
+		if all || e.A == s.entity || e.B == s.entity {
 			f(e)
 		}
 	})

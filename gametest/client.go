@@ -121,7 +121,13 @@ func (c *Client) frame() {
 	if c.Err != nil && c.ending != nil && c.stage.now() >= c.partingEnds { // no resume can answer its calls now
 		c.controls.Disconnect(&bot.Error{Code: wire.CloseName(c.ending.Code), Message: c.ending.Reason})
 	}
-	if c.Err != nil || c.Paused {
+	if c.Paused {
+		return
+	}
+	if c.Err != nil {
+		if !c.Hidden { // a page goes on predicting its sets while its link is down
+			c.controls.Update(c.clock, func([]byte) {})
+		}
 		return
 	}
 	for {

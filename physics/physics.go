@@ -49,8 +49,10 @@ func (k *Kind) valid() bool {
 
 // Contact says that a body touched another, or the level, during a step.
 type Contact struct {
-	A, B   int          // indexes into the items, with A the lower; B is -1 for the level
-	Solid  collision.ID // what A touched of the level, or zero
+	A, B int // indexes into the items, with A the lower; B is -1 for the level
+	// Solid is what A touched of the level, or zero. Each client numbers its solids for itself, so neither keep
+	// nor compare one in a step: tell them apart by level.Get(Solid), whose collider is the same everywhere.
+	Solid  collision.ID
 	Point  r3.Vec
 	Normal r3.Vec  // from B towards A, with length 1
 	Speed  float64 // at which they met; zero if they only rest, slide or lean on each other

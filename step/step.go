@@ -17,9 +17,9 @@ import (
 // Clients run a tick many times, so a step reads only its Tick, and changes only the members' states.
 // It must keep nothing of the Tick once it returns.
 type Tick[I, S any] struct {
-	Level  *collision.Level
-	Number uint64  // the server's tick
-	Delta  float64 // seconds
+	Level  *collision.Level // the room's solids, less those that are members; only for queries
+	Number uint64           // the server's tick
+	Delta  float64          // seconds
 	// Members are in the order in which they joined. A client has only those that its player sees.
 	Members []Member[I, S]
 	// Effects are those that the step has emitted in this tick.
@@ -41,7 +41,7 @@ type Member[I, S any] struct {
 // once, however often it replays the tick. One that a replay has moved by a few ticks is known by its Name, A and B.
 type Effect struct {
 	Name     string     // up to 32 bytes
-	A, B     ecs.Entity // the members that it concerns; either may be zero
+	A, B     ecs.Entity // the entities that it concerns; either may be zero
 	Position r3.Vec
 	Strength float64 // the game's own measure, such as the speed of an impact
 }

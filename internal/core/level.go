@@ -54,6 +54,14 @@ func (g *Geometry) CurrentLevel() *collision.Level {
 	return &g.Level
 }
 
+// SolidOf returns an entity's collider as of the last refresh, or zero.
+func (g *Geometry) SolidOf(e ecs.Entity) collision.ID {
+	if s := g.byEntity.Get(e); s != nil {
+		return s.ID
+	}
+	return 0
+}
+
 // RefreshLevel takes in every change to solid entities.
 func (g *Geometry) RefreshLevel() {
 	g.refreshes++

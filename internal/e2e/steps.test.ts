@@ -112,6 +112,9 @@ test("a player's touch moves the ball before the server has it, and its effect f
   await player.evaluate(`enter({ options: { as: "player" } }, 150)`);
   await watcher.evaluate("enter({ spectate: true })");
   await eventually(watcher, "ball()?.predicted?.ball").toBe(true);
+  // The ball is a solid too. One that struck itself would be predicted to fly off.
+  await eventually(player, "ball()?.predicted?.ball").toBe(true);
+  expect(await player.evaluate("ball().position")).toMatchObject({ x: 3, y: expect.closeTo(0.5, 2), z: 0 });
   // It lets go as it touches, and notes both balls a little later.
   await player.evaluate(`stepsReady.then(() => {
     keys.x = 1;

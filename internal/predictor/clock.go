@@ -1,6 +1,7 @@
 package predictor
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 const (
 	// firstLead is how far ahead of the server's state a client starts, in seconds, until it has had a report.
 	firstLead = 0.1
+	// An offset from an earlier start is kept if it is within sameLead seconds of what the lead gives. That is a mean over about leadFrames frames.
+	sameLead, leadFrames = 0.1, 16
 	// A miss of the lead shrinks by a factor of e in steerTime seconds, at up to maxSteer of real time. One of over jumpOver seconds behind is jumped.
 	steerTime, maxSteer, jumpOver = 0.5, 0.5, 0.5
 	// The link's delay is taken from the last few reports, so that it follows a change, and its jitter from many.
@@ -33,6 +36,7 @@ type clock struct {
 	needed  window   // offsets
 	jitter  window   // each of those, less the usual one at the time
 	goal    float64  // the offset to steer to
+	lead    float64  // how far that has lately been ahead of the server's frames, in ticks
 	sorted  []float64
 }
 
@@ -56,15 +60,24 @@ func (w *window) add(v float64, size int) {
 }
 
 func newClock(tickRate int, horizon uint64) clock {
-	return clock{rate: float64(tickRate), offsets: make([]sentAt, 2*horizon)}
+	return clock{rate: float64(tickRate), lead: firstLead * float64(tickRate), offsets: make([]sentAt, 2*horizon)}
 }
 
 func (c *clock) offset() float64 { return c.at - c.now.Seconds()*c.rate }
 
-// start sets the clock a little ahead of a tick that the server has reached.
-func (c *clock) start(now time.Duration, tick float64) {
-	c.now, c.at = now, tick+firstLead*c.rate
-	c.needed, c.goal = window{}, c.offset()
+// start sets the clock ahead of a tick that the server has reached, and no earlier than least. What it has learnt
+// of the link still holds, as after a respawn. Its offsets do too, unless the two ends' clocks have moved apart meanwhile.
+func (c *clock) start(now time.Duration, tick, least float64) {
+	goal := tick + c.lead - now.Seconds()*c.rate
+	if c.needed.added == 0 || math.Abs(goal-c.goal) > sameLead*c.rate {
+		c.needed, c.goal = window{}, goal
+	}
+	c.now, c.at = now, max(c.goal+now.Seconds()*c.rate, least)
+}
+
+// noteLead takes a tick that the server has reached, as news of it comes.
+func (c *clock) noteLead(now time.Duration, tick float64) {
+	c.lead += (max(c.goal+now.Seconds()*c.rate-tick, 0) - c.lead) / leadFrames
 }
 
 // reach moves the clock on to a tick that the server has overtaken it with. That time is not counted again.

@@ -10,12 +10,18 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/setwire"
 	"github.com/umpire/umpire/step"
 )
 
 // A Predictor follows one set over one connection.
 type Predictor[I, S any] struct {
+	// SolidOf returns an entity's collider in the level that Advance is given, or zero.
+	SolidOf func(ecs.Entity) collision.ID
+	// Watching says that the game has no inputs to give. From the next frame on nothing is predicted, as if the player drove no member.
+	Watching bool
+
 	rules         *setwire.Rules[I, S]
 	rate          float64 // ticks a second
 	framesPerSync uint64
@@ -32,6 +38,8 @@ type Predictor[I, S any] struct {
 	tick           uint64 // that the members' states are at. The clock is within the tick before it.
 	clock          clock
 	effects        effects
+	level          *collision.Level
+	stage          setwire.Stage
 	scratch        step.Tick[I, S]
 }
 
@@ -44,7 +52,8 @@ func New[I, S any](run func(*step.Tick[I, S]), tickRate, framesPerSync int) *Pre
 	horizon := setwire.Horizon(tickRate, framesPerSync)
 	return &Predictor[I, S]{
 		rules: rules, rate: float64(tickRate), framesPerSync: uint64(framesPerSync), horizon: horizon, hold: setwire.Hold(tickRate),
-		stream: rules.NewStream(), clock: newClock(tickRate, horizon), effects: newEffects(tickRate, horizon),
+		SolidOf: func(ecs.Entity) collision.ID { return 0 },
+		stream:  rules.NewStream(), clock: newClock(tickRate, horizon), effects: newEffects(tickRate, horizon),
 	}
 }
 
@@ -64,7 +73,7 @@ func (p *Predictor[I, S]) Receive(tick uint64, data []byte) error {
 // other entities. For each new tick and each of the player's own members it calls choose, which sends the input
 // for that tick and returns it as the server will decode it.
 func (p *Predictor[I, S]) Advance(now, drawn time.Duration, level *collision.Level, choose func(m *Member[S], tick uint64) I) {
-	p.scratch.Level, p.effects.due = level, p.effects.due[:0]
+	p.level, p.effects.due = level, p.effects.due[:0]
 	for _, m := range p.members {
 		m.Correction, m.Reset = noCorrection, false
 	}
@@ -102,15 +111,16 @@ func (p *Predictor[I, S]) rewind(now time.Duration) {
 	}
 	p.adoptRoster(continues)
 	began := !p.predicting
-	p.predicting = slices.ContainsFunc(p.members, func(m *member[I, S]) bool { return m.Mine })
+	p.predicting = !p.Watching && slices.ContainsFunc(p.members, func(m *member[I, S]) bool { return m.Mine })
 	p.base, p.tick = p.frame.Tick, p.frame.Tick
 	if !p.predicting {
 		p.tick = target // inputs up to it may have been sent
 		return
 	}
 	if began {
-		p.clock.start(now, float64(target))
+		p.clock.start(now, float64(p.base+1), float64(target))
 	}
+	p.clock.noteLead(now, float64(p.base+1))
 	p.clock.reach(float64(target - 1))
 
 	p.effects.confirm(math.MaxUint64, p.base)
@@ -157,6 +167,7 @@ func (p *Predictor[I, S]) step() {
 		t.Members = append(t.Members, step.Member[I, S]{Entity: m.Entity, State: &m.State, Driven: m.role.Driven, Frozen: m.role.Frozen})
 		p.guess(m, &t.Members[len(t.Members)-1].Input)
 	}
+	setwire.SetLevel(t, &p.stage, p.level, p.SolidOf)
 	p.rules.Step(t)
 
 	for _, m := range p.members {

@@ -221,3 +221,21 @@ func TestMistakesNameTheirFix(t *testing.T) {
 		}()
 	}
 }
+
+func TestMayMoveOnAMemberPanicsInTheCallThatAsksForIt(t *testing.T) {
+	r := openRink(t)
+	p := r.Join().Player
+	for name, mistake := range map[string]func(){
+		"join": func() { play.Drive(r.Game.On(p.Spawn(components.MayMove, ecs.With(components.At(0, 0, 0)))), Disc{}) },
+		"give": func() { r.Game.Give(r.puck.Entity(), p, components.MayMove) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if text, _ := recover().(string); !strings.Contains(text, "MayMove") {
+					t.Errorf("it panicked with %q", text)
+				}
+			}()
+			mistake()
+		})
+	}
+}

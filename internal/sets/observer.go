@@ -16,7 +16,7 @@ func (s *Set[I, S]) tellObserver() {
 	for i, m := range s.playing {
 		input := wire.Encode(nil, args, &s.tick.Members[i].Input)
 		pressed := !bytes.Equal(input, nothing)
-		if len(m.validators) > 0 {
+		if m.altered {
 			input = nil
 		}
 		s.Observer.Stepped(m.entity, pressed, input)

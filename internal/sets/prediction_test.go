@@ -222,3 +222,44 @@ func TestARoomsOwnBotPlaysWithTheShortestLead(t *testing.T) {
 	}
 	r.blameless()
 }
+
+func TestAPlayerWhoDrivesAgainKeepsTheirLead(t *testing.T) {
+	for _, clockRate := range []float64{1, 1.01, 0.99} {
+		r := openRink(t)
+		s := r.skate(gametest.Link{Delay: 120 * time.Millisecond}, 20)
+		r.Run(3 * time.Second)
+		settled := r.lead(s)
+		r.Game.Give(s.disc.Entity(), nil, 0)
+		s.ClockRate = clockRate
+		r.Run(20 * time.Second)
+		r.Game.Give(s.disc.Entity(), s.Player, 0)
+		for i := range 10 {
+			r.Run(200 * time.Millisecond)
+			s.stick.X = float32(i%2*2 - 1)
+			if lead := r.lead(s); lead < settled-2 || lead > settled+2 {
+				t.Errorf("with a clock of %v, the lead went from %.1f to %.1f", clockRate, settled, lead)
+			}
+		}
+		if len(s.corrections) > 0 {
+			t.Errorf("with a clock of %v there were the corrections %v", clockRate, s.corrections)
+		}
+	}
+}
+
+func TestThePredictionRunsOnToTheHorizonWhileTheLinkIsDown(t *testing.T) {
+	r := openRink(t)
+	s := r.skate(steady, 20)
+	s.stick.X = 1
+	r.Run(time.Second)
+	from := s.drawn(s.disc).X
+	s.Drop()
+	r.Run(500 * time.Millisecond)
+	early := s.drawn(s.disc).X - from
+	r.Run(2 * time.Second)
+	if late := s.drawn(s.disc).X - from; early < 4.5 || early > 5.5 || late < 10 || late > 13 {
+		t.Errorf("it was drawn %v m on after 0.5 s, and %v m in the end", early, late)
+	}
+	s.Resume()
+	r.agree(s, s.disc)
+	r.blameless()
+}

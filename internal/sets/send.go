@@ -13,6 +13,9 @@ import (
 // wholeEvery is how often a frame depends on no other. It bounds what a page must keep while its step's module loads.
 const wholeEvery = 4 * time.Second
 
+// maxEffects bounds the effects in one player's frame.
+const maxEffects = 128
+
 // A viewer is one player's side of a set.
 type viewer struct {
 	stream     setwire.Stream
@@ -44,7 +47,9 @@ func (s *Set[I, S]) Send() {
 		s.playing = append(s.playing, m)
 		m.numbers = s.rules.States.Append(m.numbers[:0], &m.state)
 		if m.driven {
-			m.numbers = s.rules.Inputs.Append(m.numbers, &m.input)
+			m.decoded = m.input // clients repeat it
+			m.buttons.ReleaseTaps(s.rules.Inputs, &m.decoded)
+			m.numbers = s.rules.Inputs.Append(m.numbers, &m.decoded)
 		}
 	}
 	for _, p := range s.room.Players {
@@ -72,10 +77,10 @@ func (s *Set[I, S]) sendTo(p *core.Player, v *viewer) {
 	// A member that the effect itself has removed from the set was in the last frame.
 	sees := func(e ecs.Entity) bool {
 		shown := slices.ContainsFunc(f.Members, func(m setwire.Member) bool { return m.Entity == e })
-		return e.IsZero() || shown || room.Member(e) == nil && v.stream.Has(e)
+		return e.IsZero() || shown || room.Encoder.Sees(p.Viewer, e) || room.Member(e) == nil && v.stream.Has(e)
 	}
 	for _, e := range s.effects {
-		if sees(e.A) && sees(e.B) {
+		if len(f.Effects) < maxEffects && sees(e.A) && sees(e.B) {
 			f.Effects = append(f.Effects, e)
 		}
 	}

@@ -15,9 +15,6 @@ import (
 	"github.com/umpire/umpire/validate"
 )
 
-// maxEffects bounds the effects in one frame.
-const maxEffects = 128
-
 // A Set is one room's instance of a game's set. It implements core.Set.
 type Set[I, S any] struct {
 	// Listeners hear of each effect, after the step that emitted it.
@@ -33,6 +30,7 @@ type Set[I, S any] struct {
 	members []*member[I, S]     // in order of joining; those that have left stay until the next step
 	lives   *core.Table[uint32] // each entity's joins and teleports; one count for all would tell of hidden ones
 	tick    step.Tick[I, S]
+	stage   setwire.Stage
 	playing []*member[I, S] // those in the tick
 	warned  bool            // of a step that is not finite
 
@@ -113,7 +111,7 @@ func everyone(int) bool { return true }
 // try steps from the states before this tick, with the inputs of some members, and reports whether the outcome is finite.
 func (s *Set[I, S]) try(heeded func(member int) bool) bool {
 	t := &s.tick
-	t.Level, t.Number, t.Delta = s.room.CurrentLevel(), s.room.Tick, 1/float64(s.room.Seat.TickRate)
+	t.Number, t.Delta = s.room.Tick, 1/float64(s.room.Seat.TickRate)
 	t.Members, t.Effects = t.Members[:0], t.Effects[:0]
 	for i, m := range s.playing {
 		m.state = m.before
@@ -122,6 +120,7 @@ func (s *Set[I, S]) try(heeded func(member int) bool) bool {
 			t.Members[i].Input = m.input
 		}
 	}
+	setwire.SetLevel(t, &s.stage, s.room.CurrentLevel(), s.room.SolidOf)
 	s.rules.Step(t)
 	return !slices.ContainsFunc(s.playing, func(m *member[I, S]) bool { return !s.rules.States.Finite(&m.state) })
 }
@@ -161,9 +160,7 @@ func (s *Set[I, S]) announce() {
 		if len(e.Name) > setwire.MaxName {
 			panic(fmt.Sprintf("umpire: the step of %q emitted the effect %q: keep its name to %d bytes", s.name(), e.Name, setwire.MaxName))
 		}
-		if len(s.effects) < maxEffects {
-			s.effects = append(s.effects, setwire.Effect{Effect: e, Tick: s.room.Tick})
-		}
+		s.effects = append(s.effects, setwire.Effect{Effect: e, Tick: s.room.Tick})
 		for listener := range s.Listeners.All() {
 			listener(e)
 		}

@@ -22,6 +22,8 @@ const (
 const (
 	// MaxName is the length of an effect's longest name, in bytes.
 	MaxName = 32
+	// maxNames bounds the names of effects that a stream remembers.
+	maxNames = 64
 	// effectUnits is how many parts of a metre an effect's position is rounded to.
 	effectUnits = 256
 )
@@ -81,6 +83,8 @@ type Stream struct {
 	begun              bool
 	entries, spare     []entry
 	roles              []Role
+	free               [][]channel // empty, with the storage of those that were forgotten
+	names              []string    // of effects that were read, so that each is allocated once
 }
 
 type entry struct {
@@ -109,16 +113,31 @@ func (s *Stream) setRoster() {
 		if i := slices.IndexFunc(s.entries, same); i >= 0 {
 			en.channels, s.entries[i].channels = s.entries[i].channels, nil
 		}
+		if last := len(s.free) - 1; en.channels == nil && last >= 0 {
+			en.channels, s.free = s.free[last], s.free[:last]
+		}
 		next = append(next, en)
 	}
+	s.forget()
 	s.entries, s.spare = next, s.entries
+}
+
+// forget empties the roster.
+func (s *Stream) forget() {
+	for _, en := range s.entries {
+		if en.channels != nil {
+			s.free = append(s.free, en.channels[:0])
+		}
+	}
+	s.entries = s.entries[:0]
 }
 
 // Append encodes a frame. The first must be whole.
 func (s *Stream) Append(dst []byte, f *Frame) []byte {
 	var head byte
 	if f.Whole {
-		head, s.entries = isWhole, s.entries[:0]
+		head = isWhole
+		s.forget()
 	}
 	if !slices.EqualFunc(s.entries, f.Members, func(en entry, m Member) bool { return en.Role == m.Role }) {
 		head |= hasRoster
@@ -154,7 +173,8 @@ func (s *Stream) Read(data []byte, tick uint64, f *Frame) (bool, error) {
 	r := reader{bytes: data}
 	head := r.read(8)
 	if head&isWhole != 0 {
-		s.begun, s.entries = true, s.entries[:0]
+		s.begun = true
+		s.forget()
 	}
 	if !s.begun {
 		return false, nil
@@ -167,7 +187,7 @@ func (s *Stream) Read(data []byte, tick uint64, f *Frame) (bool, error) {
 		f.Report = Report{For: tick + uint64(unzigzag(r.code(2))), Slack: unzigzag(r.code(2))}
 	}
 	if head&hasEffects != 0 {
-		readEffects(&r, f)
+		s.readEffects(&r, f)
 	}
 	f.Members = slices.Grow(f.Members[:0], len(s.entries))[:len(s.entries)]
 	for i := 0; i < len(s.entries) && !r.failed; i++ {
@@ -231,7 +251,7 @@ func writeEffects(w *writer, f *Frame) {
 	}
 }
 
-func readEffects(r *reader, f *Frame) {
+func (s *Stream) readEffects(r *reader, f *Frame) {
 	coordinate := func() float64 { return float64(unzigzag(r.code(12))) / effectUnits }
 	for range r.count() {
 		e := Effect{Tick: f.Tick - r.code(0)}
@@ -244,9 +264,22 @@ func readEffects(r *reader, f *Frame) {
 		for i := range length {
 			name[i] = byte(r.read(8))
 		}
-		e.Name, e.A, e.B = string(name[:length]), readEntity(r), readEntity(r)
+		e.Name, e.A, e.B = s.name(name[:length]), readEntity(r), readEntity(r)
 		e.Position = r3.Vec{X: coordinate(), Y: coordinate(), Z: coordinate()}
 		e.Strength = float64(unzigzag(r.code(14))) / StateUnits
 		f.Effects = append(f.Effects, e)
 	}
+}
+
+func (s *Stream) name(text []byte) string {
+	for _, name := range s.names {
+		if name == string(text) {
+			return name
+		}
+	}
+	name := string(text)
+	if len(s.names) < maxNames {
+		s.names = append(s.names, name)
+	}
+	return name
 }

@@ -21,6 +21,8 @@ const (
 	InputUnits = 64
 	// limit keeps a rounded float exact, and far from where arithmetic on it overflows.
 	limit = 1e12
+	// noise is the part of a unit that arithmetic may lose of a number that it means to keep.
+	noise = 1.0 / (1 << 20)
 	// maxNumbers bounds a state or an input.
 	maxNumbers = 1024
 )
@@ -30,12 +32,15 @@ const (
 type Layout[T any] struct {
 	numbers []number
 	floats  []number
+	buttons []number // all the others
 	units   float64
 }
 
 type number struct {
-	offset uintptr
-	kind   reflect.Kind
+	offset  uintptr
+	kind    reflect.Kind
+	size    uintptr // of a button, in bytes
+	inwards bool    // a float that is rounded towards zero
 }
 
 // NewLayout describes T, whose floats are counted in some parts of 1, or says why it cannot be in a set.
@@ -50,16 +55,16 @@ func (l *Layout[T]) add(t reflect.Type, offset uintptr) error {
 	case len(l.numbers) >= maxNumbers:
 		return fmt.Errorf("it has over %d numbers: keep the rest in a component", maxNumbers)
 	case t == reflect.TypeFor[ecs.Entity]():
-		l.numbers = append(l.numbers, number{offset, reflect.Struct})
+		l.addButton(number{offset: offset, kind: reflect.Struct, size: t.Size()})
 	case t == reflect.TypeFor[quat.Number]():
 		var q quat.Number
 		for _, part := range []uintptr{unsafe.Offsetof(q.Imag), unsafe.Offsetof(q.Jmag), unsafe.Offsetof(q.Kmag), unsafe.Offsetof(q.Real)} {
-			l.addFloat(number{offset + part, reflect.Float64})
+			l.addFloat(number{offset: offset + part, kind: reflect.Float64})
 		}
 	case kind == reflect.Float32 || kind == reflect.Float64:
-		l.addFloat(number{offset, kind})
+		l.addFloat(number{offset: offset, kind: kind})
 	case kind >= reflect.Bool && kind <= reflect.Uint64:
-		l.numbers = append(l.numbers, number{offset, kind})
+		l.addButton(number{offset: offset, kind: kind, size: t.Size()})
 	case kind == reflect.Array:
 		for i := range t.Len() {
 			if err := l.add(t.Elem(), offset+uintptr(i)*t.Elem().Size()); err != nil {
@@ -76,6 +81,18 @@ func (l *Layout[T]) add(t reflect.Type, offset uintptr) error {
 
 func (l *Layout[T]) addFloat(n number) {
 	l.numbers, l.floats = append(l.numbers, n), append(l.floats, n)
+}
+
+func (l *Layout[T]) addButton(n number) {
+	l.numbers, l.buttons = append(l.numbers, n), append(l.buttons, n)
+}
+
+// roundInwards has Round take a vector in v towards zero. To the nearest, it would give a slow body back what drag took, for ever.
+func (l *Layout[T]) roundInwards(v *T, vector *r3.Vec) {
+	for i, n := range l.floats {
+		f := unsafe.Add(unsafe.Pointer(v), n.offset)
+		l.floats[i].inwards = f == unsafe.Pointer(&vector.X) || f == unsafe.Pointer(&vector.Y) || f == unsafe.Pointer(&vector.Z)
+	}
 }
 
 func (l *Layout[T]) addFields(t reflect.Type, offset uintptr) error {
@@ -125,7 +142,12 @@ func count(f, units float64) int64 {
 // Round makes a value what its numbers say.
 func (l *Layout[T]) Round(v *T) {
 	for _, n := range l.floats {
-		l.setFloat(v, n, float64(count(l.float(v, n), l.units))/l.units)
+		f := l.float(v, n)
+		whole := float64(count(f, l.units))
+		if n.inwards && math.Abs(whole)-math.Abs(f*l.units) > noise {
+			whole -= math.Copysign(1, whole)
+		}
+		l.setFloat(v, n, whole/l.units)
 	}
 }
 

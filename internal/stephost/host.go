@@ -10,16 +10,17 @@ import (
 	"os"
 
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/ecs"
 )
 
 // The operations, with their arguments and what they answer.
 const (
 	opHash    = iota // nothing; the module's hash
-	opPlace          // level, and to the end: id, whether it is there, and if so its collider
+	opPlace          // level, and to the end: id, whether it is there, and if so its collider and, if it is new, its entity
 	opStep           // function, level, dt, state, input; true and the state, or false after a panic
 	opOpen           // predictor, function, tick rate, frames per sync
 	opReceive        // predictor, tick, frame; an error's text, or nothing
-	opAdvance        // predictor, level, now, drawn; see predictorOf.advance
+	opAdvance        // predictor, level, now, drawn, whether the game only watches; see predictorOf.advance
 	opClose          // level or predictor
 )
 
@@ -42,13 +43,21 @@ type Host struct {
 	levels     map[uint64]*level
 	predictors map[uint64]predictor
 	panics     map[site]bool
+	request    reader // reused, so a request is read whole before another can come
 	reply      []byte // reused, so a reply is begun only once no other request can come
 }
 
 // A level mirrors one of the page's.
 type level struct {
 	collision.Level
-	ids map[uint64]collision.ID // by the page's
+	placed map[uint64]placed // by the page's id
+	solids map[ecs.Entity]collision.ID
+	read   collision.Collider // kept here, since reflection would move a variable to the heap
+}
+
+type placed struct {
+	id     collision.ID
+	entity ecs.Entity // zero unless it is a room's solid
 }
 
 // New returns a host with no functions.
@@ -58,7 +67,8 @@ func New(hash string) *Host {
 
 // Answer carries out a request. The reply is valid until the next.
 func (h *Host) Answer(request []byte) []byte {
-	r := &reader{request}
+	h.request = reader{request}
+	r := &h.request
 	switch r.uint() {
 	case opHash:
 		return []byte(h.hash)
@@ -77,7 +87,7 @@ func (h *Host) Answer(request []byte) []byte {
 		}
 	case opAdvance:
 		p, level := h.predictors[r.uint()], h.level(r.uint())
-		return p.advance(&level.Level, r.float64(), r.float64())
+		return p.advance(level, r.float64(), r.float64(), r.uint() != 0)
 	case opClose:
 		handle := r.uint()
 		delete(h.levels, handle)
@@ -88,28 +98,29 @@ func (h *Host) Answer(request []byte) []byte {
 
 func (h *Host) level(handle uint64) *level {
 	if h.levels[handle] == nil {
-		h.levels[handle] = &level{ids: map[uint64]collision.ID{}}
+		h.levels[handle] = &level{placed: map[uint64]placed{}, solids: map[ecs.Entity]collision.ID{}}
 	}
 	return h.levels[handle]
 }
 
-// place applies changes. New colliders come in the page's order, which is what settles a tie.
+// place applies changes. Removals come first, and new colliders in the page's order, which is what settles a tie.
 func (l *level) place(r *reader) {
 	for len(r.rest) > 0 {
 		key, present := r.uint(), r.uint() != 0
-		id := l.ids[key]
+		p, known := l.placed[key]
 		if !present {
-			l.Remove(id)
-			delete(l.ids, key)
+			l.Remove(p.id)
+			delete(l.placed, key)
+			delete(l.solids, p.entity)
 			continue
 		}
-		var c collision.Collider
-		read(r, &c)
-		if id == 0 {
-			l.ids[key] = l.Add(c)
-		} else {
-			l.Move(id, c)
+		read(r, &l.read)
+		if known {
+			l.Move(p.id, l.read)
+			continue
 		}
+		p = placed{l.Add(l.read), r.entity()}
+		l.placed[key], l.solids[p.entity] = p, p.id
 	}
 }
 

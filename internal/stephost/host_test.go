@@ -101,7 +101,11 @@ func TestALevelFollowsThePages(t *testing.T) {
 	h := New("hash")
 	h.Functions = []Function{Step(look)}
 	place := func(id uint64, radius, x float64) {
-		h.Answer(write(request(opPlace, 7, id, 1), &collision.Collider{Shape: collision.Sphere(radius), Position: r3.Vec{X: x}}))
+		change := write(request(opPlace, 7, id, 1), &collision.Collider{Shape: collision.Sphere(radius), Position: r3.Vec{X: x}})
+		if _, known := h.level(7).placed[id]; !known {
+			change = appendEntity(change, ecs.Entity{})
+		}
+		h.Answer(change)
 	}
 	want := func(when string, level uint64, radius float64) {
 		t.Helper()

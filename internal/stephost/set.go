@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/ecs"
 	sets "github.com/umpire/umpire/internal/predictor"
 	"github.com/umpire/umpire/step"
 )
@@ -13,7 +14,7 @@ import (
 // A predictor follows a set of any types.
 type predictor interface {
 	Receive(tick uint64, frame []byte) error
-	advance(level *collision.Level, now, drawn float64) []byte
+	advance(level *level, now, drawn float64, watching bool) []byte
 }
 
 // Set returns the function for the step of a set.
@@ -23,13 +24,16 @@ func Set[I, S any](run func(*step.Tick[I, S])) Function {
 		guarded := func(t *step.Tick[I, S]) { h.guard(func() { run(t) }) }
 		// An input has a fixed size. This is more than the varints and the lengths of its arrays can make of that.
 		room := 20*reflect.TypeFor[I]().Size() + 1
-		return &predictorOf[I, S]{Predictor: sets.New(guarded, tickRate, framesPerSync), host: h, chosen: make([]byte, room)}
+		p := &predictorOf[I, S]{Predictor: sets.New(guarded, tickRate, framesPerSync), host: h, chosen: make([]byte, room)}
+		p.SolidOf = func(e ecs.Entity) collision.ID { return p.level.solids[e] }
+		return p
 	}}
 }
 
 type predictorOf[I, S any] struct {
 	*sets.Predictor[I, S]
 	host          *Host
+	level         *level
 	asked, chosen []byte
 	state         []byte
 	input         I
@@ -48,8 +52,9 @@ func (p *predictorOf[I, S]) choose(m *sets.Member[S], tick uint64) I {
 // advance takes times in seconds. It answers whether the set is predicted and whether its members turn, and then
 // two lists. A member is its entity, pose, correction, whether that is a reset, and its state as bytes.
 // An effect is a [step.Effect].
-func (p *predictorOf[I, S]) advance(level *collision.Level, now, drawn float64) []byte {
-	p.Advance(time.Duration(now*1e9), time.Duration(drawn*1e9), level, p.choose)
+func (p *predictorOf[I, S]) advance(level *level, now, drawn float64, watching bool) []byte {
+	p.level, p.Watching = level, watching
+	p.Advance(time.Duration(now*1e9), time.Duration(drawn*1e9), &level.Level, p.choose)
 
 	out := appendBool(appendBool(p.host.reply[:0], p.Predicting()), p.Turns())
 	out = binary.AppendUvarint(out, uint64(len(p.Members())))

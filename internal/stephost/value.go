@@ -58,14 +58,18 @@ func (r *reader) float64() float64 {
 	return math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
 }
 
+func (r *reader) entity() ecs.Entity {
+	index, generation := r.uint(), r.uint()
+	return ecs.FromBits(generation<<32 | index)
+}
+
 func read[T any](r *reader, into *T) { r.value(reflect.ValueOf(into).Elem()) }
 
 func (r *reader) value(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case v.Type() == entityType:
-		index, generation := r.uint(), r.uint()
 		entity, _ := reflect.TypeAssert[*ecs.Entity](v.Addr())
-		*entity = ecs.FromBits(generation<<32 | index)
+		*entity = r.entity()
 	case kind == reflect.Float64:
 		v.SetFloat(r.float64())
 	case kind == reflect.Float32:

@@ -6,7 +6,7 @@ import type { Session } from "../session.ts";
 import { readValue, writeValue } from "../values.ts";
 import { Writer } from "../writer.ts";
 import { fetchModule } from "./fetch.ts";
-import { Instance, OP_HASH, OP_STEP } from "./instance.ts";
+import { Instance, OP_HASH, OP_STEP, roomSolids } from "./instance.ts";
 import { report, stepsError } from "./report.ts";
 import { SetPlayer } from "./set.ts";
 
@@ -92,6 +92,7 @@ export class StepModule {
       if (fn !== undefined) players.set(index, new SetPlayer(session, declared, fn));
     });
     if (!players.size) return;
+    roomSolids.set(session.solids.level, session.solids);
     session.onSet = (index, frame) => players.get(index)?.receive(this.#instance, frame);
     session.onFrame.add(() => {
       for (const player of players.values()) player.update(this.#instance);

@@ -1,6 +1,7 @@
 // The other end of Go's internal/stephost, which lists the requests.
 import type { Body } from "../collision/body.ts";
 import type { Level } from "../collision/level.ts";
+import type { Solids } from "../solids.ts";
 import { Writer } from "../writer.ts";
 import { report, stepsError } from "./report.ts";
 import { wasiFor } from "./wasi.ts";
@@ -12,6 +13,9 @@ export const OP_OPEN = 3;
 export const OP_RECEIVE = 4;
 export const OP_ADVANCE = 5;
 export const OP_CLOSE = 6;
+
+/** Of each room that has a set, by its level. A set's step is not given its members' own solids. */
+export const roomSolids = new WeakMap<Level, Solids>();
 
 /** The start of what Go prints of a panic or a crash. */
 const FAULT = /^(panic|fatal error|runtime): /m;
@@ -132,10 +136,15 @@ export class Instance {
       placed.delete(id);
       request.uint(id).byte(0);
     }
+    let entities: Map<number, number> | undefined;
     for (const [id, body] of level.bodies) {
-      if (!body || body === placed.get(id)) continue;
+      const was = placed.get(id);
+      if (!body || body === was) continue;
       placed.set(id, body);
       request.uint(id).byte(1).vec(body.half, 8).float(body.radius, 8).vec(body.centre, 8).quat(body.rotation, 8);
+      if (was) continue;
+      entities ??= new Map(Array.from(roomSolids.get(level)?.ids ?? [], ([copy, solid]) => [solid, copy.id]));
+      request.entity(entities.get(id) ?? 0);
     }
     this.ask(request);
     return handle;

@@ -24,10 +24,24 @@ const STAMPED = 0;
 /** The most seconds by which the time being drawn is taken to have moved since the last frame. */
 const MAX_FRAME = 0.1;
 
+/** What has been read of the member in hand. They are reused, since every frame reads every member. */
+const POSITION: Vec3 = { x: 0, y: 0, z: 0 };
+const ROTATION: Quat = { x: 0, y: 0, z: 0, w: 1 };
+const OFFSET: Vec3 = { x: 0, y: 0, z: 0 };
+
+function readInto(r: Reader, v: Vec3): void {
+  v.x = r.float(8);
+  v.y = r.float(8);
+  v.z = r.float(8);
+}
+
 /** A member of a set, as the module last gave it. */
 class Member implements Driver {
-  #position!: Vec3;
-  #rotation: Quat | undefined;
+  /** The number of the last answer that had it. */
+  answer = 0;
+  readonly #position: Vec3 = { x: 0, y: 0, z: 0 };
+  readonly #rotation: Quat = { x: 0, y: 0, z: 0, w: 1 };
+  #turns = false;
   #encoded!: Uint8Array;
   #state: unknown;
   readonly #copy: Copy;
@@ -38,9 +52,10 @@ class Member implements Driver {
     this.#type = type;
   }
 
-  place(position: Vec3, rotation: Quat | undefined, state: Uint8Array): void {
-    this.#position = position;
-    this.#rotation = rotation;
+  place(turns: boolean, state: Uint8Array): void {
+    Object.assign(this.#position, POSITION);
+    Object.assign(this.#rotation, ROTATION);
+    this.#turns = turns;
     this.#encoded = state;
     this.#state = undefined;
   }
@@ -60,7 +75,7 @@ class Member implements Driver {
   draw(out: Transform): void {
     this.#copy.interpolate(out);
     Object.assign(out.position, this.#position);
-    Object.assign(out.rotation, this.#rotation);
+    if (this.#turns) Object.assign(out.rotation, this.#rotation);
   }
 }
 
@@ -76,7 +91,10 @@ export class SetPlayer {
   /** The connection that the frames are of. */
   #uplink: Uplink | undefined;
   #predictor: { instance: Instance; handle: number } | undefined;
-  #members = new Map<Copy, Member>();
+  readonly #members = new Map<Copy, Member>();
+  #answers = 0;
+  /** For requests and inputs, each of which is taken before the next is begun. */
+  readonly #writer = new Writer();
   /** The last tick that inputs were sent for. A predictor that replaces one that crashed asks for earlier ones. */
   #sentTick = 0;
   #advancedAt = Infinity;
@@ -112,8 +130,7 @@ export class SetPlayer {
       this.#predictor?.instance.close(this.#predictor.handle);
       this.#predictor = instance && { instance, handle: instance.handleFor(this) };
       this.#given = 0;
-      const open = this.#request(OP_OPEN).uint(this.#function);
-      instance?.ask(open.uint(welcome.tickRate).uint(welcome.framesPerSync));
+      instance?.ask(this.#request(OP_OPEN).uint(this.#function).uint(welcome.tickRate).uint(welcome.framesPerSync));
     }
     while (instance && this.#given < this.#frames.length) {
       const { tick, bytes } = this.#frames[this.#given++];
@@ -124,13 +141,14 @@ export class SetPlayer {
   }
 
   #request(op: number): Writer {
-    return new Writer().uint(op).uint(this.#predictor?.handle ?? 0);
+    this.#writer.length = 0; // A module that has crashed takes nothing.
+    return this.#writer.uint(op).uint(this.#predictor?.handle ?? 0);
   }
 
   /** Brings the set to the present, before the frame's steps. With no instance its members are drawn as other entities are. */
   update(instance: Instance | undefined): void {
     this.#follow(instance);
-    const { host, playhead, solids } = this.#session;
+    const { host, playhead, predictions, solids } = this.#session;
     const now = host.now();
     // The playhead moves after the steps, and so is a frame behind.
     const drawn = playhead.time + Math.min(Math.max(now - this.#advancedAt, 0), MAX_FRAME);
@@ -138,14 +156,17 @@ export class SetPlayer {
     let reply: Uint8Array | undefined;
     if (instance) {
       const request = this.#request(OP_ADVANCE).uint(instance.mirror(solids.level)).float(now, 8).float(drawn, 8);
+      // Until the game predicts the set it sends no inputs, so it only watches.
+      request.byte(predictions.models.has(this.#declared.name) ? 0 : 1);
       const outer = instance.chooser;
       const sent = this.#sentTick;
       instance.chooser = (member) => this.#press(new Reader(member), sent);
       reply = instance.ask(request);
       instance.chooser = outer;
     }
+    this.#answers++;
     if (reply) this.#show(new Reader(reply));
-    else this.#keepOnly(new Map());
+    else this.#dropAbsent();
   }
 
   /** Asks the game for a member's input and sends it, if its tick is after `sent`. Returns it as the server will decode it. */
@@ -162,7 +183,7 @@ export class SetPlayer {
       const chosen = model.choose(entity, readValue(question, reply as ValueType) as never);
       const input = encode(args, chosen, name, contract.limits);
       const { format, values } = roundInput(args, input);
-      const op = new Writer().byte(OP_INPUT).entity(entity).uint(STAMPED).uint(tick).bytes(input).take();
+      const op = this.#writer.byte(OP_INPUT).entity(entity).uint(STAMPED).uint(tick).bytes(input).take();
       const { uplink } = stepper;
       // It joins the update at once, so that a call follows the inputs that were made before it.
       if (uplink && !uplink.backedUp) {
@@ -179,23 +200,28 @@ export class SetPlayer {
   #show(r: Reader): void {
     const { replica, scene } = this.#session;
     const predicting = r.byte();
-    const turns = r.byte();
-    const members = new Map<Copy, Member>();
+    const turns = !!r.byte();
     const corrections: [id: number, offset: Vec3, reset: boolean][] = [];
     for (let n = r.uint(); n > 0; n--) {
       const id = r.entity();
-      const [position, rotation, offset, reset, state] = [r.vec(8), r.quat(8), r.vec(8), !!r.byte(), r.bytes()];
+      readInto(r, POSITION);
+      readInto(r, ROTATION);
+      ROTATION.w = r.float(8);
+      readInto(r, OFFSET);
+      const reset = !!r.byte();
+      const state = r.bytes();
       const copy = replica.copies.get(id);
       if (!copy) continue;
       const member = this.#members.get(copy) ?? new Member(copy, this.#declared.reply as ValueType);
-      member.place(position, turns ? rotation : undefined, state);
-      members.set(copy, member);
+      member.place(turns, state);
+      member.answer = this.#answers;
+      this.#members.set(copy, member);
       copy.member = member;
       if (predicting) copy.drive(member);
       else if (copy.driver === member) copy.drive(undefined);
-      if (reset || length(offset) >= MIN_CORRECTION) corrections.push([id, offset, reset]);
+      if (reset || length(OFFSET) >= MIN_CORRECTION) corrections.push([id, { ...OFFSET }, reset]);
     }
-    this.#keepOnly(members);
+    this.#dropAbsent();
     for (const [id, offset, reset] of corrections) {
       const entity = scene.entities.get(id);
       if (entity) scene.on.correction.emit(entity, reset ? { offset, reset } : { offset });
@@ -212,13 +238,15 @@ export class SetPlayer {
     }
   }
 
-  #keepOnly(members: Map<Copy, Member>): void {
+  /** Lets go of the members that the last answer lacked. */
+  #dropAbsent(): void {
     for (const [copy, member] of this.#members) {
+      if (member.answer === this.#answers) continue;
+      this.#members.delete(copy);
       // One that has gone keeps its last state, as it keeps its values.
-      if (members.has(copy) || !copy.groupCount) continue;
+      if (!copy.groupCount) continue;
       if (copy.member === member) copy.member = undefined;
       if (copy.driver === member) copy.drive(undefined);
     }
-    this.#members = members;
   }
 }

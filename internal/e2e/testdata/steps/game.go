@@ -45,7 +45,8 @@ func setup(r *game.Room) {
 			p.Spawn(components.MayMove|components.MayMoveUnchecked, ecs.With(components.At(0, 2, 0)))
 		case "player":
 			r.Attach(p.Spawn(0, ecs.With(components.At(0, 0.5, 0))), script(func(s *game.Scope) { play.Drive(s, rules.Piece{}) }))
-			r.Attach(r.Spawn(ecs.With(components.At(3, 0.5, 0))), script(func(s *game.Scope) {
+			solid := ecs.With(components.Solid{Shape: collision.Sphere(0.5)}) // which the step must not strike
+			r.Attach(r.Spawn(ecs.With(components.At(3, 0.5, 0)), solid), script(func(s *game.Scope) {
 				ball.Set(s, true)
 				play.Add(s, rules.Piece{Ball: true})
 			}))
