@@ -19,8 +19,6 @@ import (
 type Predictor[I, S any] struct {
 	// SolidOf returns an entity's collider in the level that Advance is given, or zero.
 	SolidOf func(ecs.Entity) collision.ID
-	// Watching says that the game has no inputs to give. From the next frame on nothing is predicted, as if the player drove no member.
-	Watching bool
 
 	rules         *setwire.Rules[I, S]
 	rate          float64 // ticks a second
@@ -111,7 +109,7 @@ func (p *Predictor[I, S]) rewind(now time.Duration) {
 	}
 	p.adoptRoster(continues)
 	began := !p.predicting
-	p.predicting = !p.Watching && slices.ContainsFunc(p.members, func(m *member[I, S]) bool { return m.Mine })
+	p.predicting = slices.ContainsFunc(p.members, func(m *member[I, S]) bool { return m.Mine })
 	p.base, p.tick = p.frame.Tick, p.frame.Tick
 	if !p.predicting {
 		p.tick = target // inputs up to it may have been sent

@@ -20,7 +20,7 @@ const (
 	opStep           // function, level, dt, state, input; true and the state, or false after a panic
 	opOpen           // predictor, function, tick rate, frames per sync
 	opReceive        // predictor, tick, frame; an error's text, or nothing
-	opAdvance        // predictor, level, now, drawn, whether the game only watches; see predictorOf.advance
+	opAdvance        // predictor, level, now, drawn; see predictorOf.advance
 	opClose          // level or predictor
 )
 
@@ -87,7 +87,7 @@ func (h *Host) Answer(request []byte) []byte {
 		}
 	case opAdvance:
 		p, level := h.predictors[r.uint()], h.level(r.uint())
-		return p.advance(level, r.float64(), r.float64(), r.uint() != 0)
+		return p.advance(level, r.float64(), r.float64())
 	case opClose:
 		handle := r.uint()
 		delete(h.levels, handle)

@@ -14,7 +14,7 @@ import (
 // A predictor follows a set of any types.
 type predictor interface {
 	Receive(tick uint64, frame []byte) error
-	advance(level *level, now, drawn float64, watching bool) []byte
+	advance(level *level, now, drawn float64) []byte
 }
 
 // Set returns the function for the step of a set.
@@ -52,8 +52,8 @@ func (p *predictorOf[I, S]) choose(m *sets.Member[S], tick uint64) I {
 // advance takes times in seconds. It answers whether the set is predicted and whether its members turn, and then
 // two lists. A member is its entity, pose, correction, whether that is a reset, and its state as bytes.
 // An effect is a [step.Effect].
-func (p *predictorOf[I, S]) advance(level *level, now, drawn float64, watching bool) []byte {
-	p.level, p.Watching = level, watching
+func (p *predictorOf[I, S]) advance(level *level, now, drawn float64) []byte {
+	p.level = level
 	p.Advance(time.Duration(now*1e9), time.Duration(drawn*1e9), &level.Level, p.choose)
 
 	out := appendBool(appendBool(p.host.reply[:0], p.Predicting()), p.Turns())

@@ -51,7 +51,7 @@ func openPage(t *testing.T) *page {
 }
 
 // sync moves the member's solid, gives the module a whole frame with an effect, and draws.
-func (p *page) sync(watching bool) (predicting bool) {
+func (p *page) sync() {
 	p.Answer(p.place)
 	f := &p.frame
 	f.Tick, f.Whole = f.Tick+2, true
@@ -59,34 +59,24 @@ func (p *page) sync(watching bool) (predicting bool) {
 	p.message = p.stream.Append(binary.AppendUvarint(append(p.message[:0], p.receive...), f.Tick), f)
 	p.Answer(p.message)
 	now := float64(f.Tick) / 60
-	p.message = appendBool(appendFloats(append(p.message[:0], p.advance...), now, now), watching)
-	return p.Answer(p.message)[0] != 0
+	p.message = appendFloats(append(p.message[:0], p.advance...), now, now)
+	p.Answer(p.message)
 }
 
 func TestAStepsLevelLacksItsMembers(t *testing.T) {
 	p := openPage(t)
-	p.sync(false)
+	p.sync()
 	if p.touched != 1 {
 		t.Errorf("it found %d solids", p.touched)
-	}
-}
-
-func TestAPageThatGivesNoInputsPredictsNothing(t *testing.T) {
-	p := openPage(t)
-	if p.sync(true) || p.chosen > 0 {
-		t.Errorf("it predicts, and asked for %d inputs", p.chosen)
-	}
-	if !p.sync(false) || p.chosen == 0 {
-		t.Error("it does not begin to predict")
 	}
 }
 
 func TestASyncAndItsReplayAllocateNothing(t *testing.T) {
 	p := openPage(t)
 	for range 10 {
-		p.sync(false)
+		p.sync()
 	}
-	if n := testing.AllocsPerRun(50, func() { p.sync(false) }); n > 0 {
-		t.Errorf("%v allocations", n)
+	if n := testing.AllocsPerRun(50, func() { p.sync() }); n > 0 || p.chosen < 100 {
+		t.Errorf("%v allocations, and %d inputs", n, p.chosen)
 	}
 }

@@ -148,7 +148,7 @@ export class SetPlayer {
   /** Brings the set to the present, before the frame's steps. With no instance its members are drawn as other entities are. */
   update(instance: Instance | undefined): void {
     this.#follow(instance);
-    const { host, playhead, predictions, solids } = this.#session;
+    const { host, playhead, solids } = this.#session;
     const now = host.now();
     // The playhead moves after the steps, and so is a frame behind.
     const drawn = playhead.time + Math.min(Math.max(now - this.#advancedAt, 0), MAX_FRAME);
@@ -156,8 +156,6 @@ export class SetPlayer {
     let reply: Uint8Array | undefined;
     if (instance) {
       const request = this.#request(OP_ADVANCE).uint(instance.mirror(solids.level)).float(now, 8).float(drawn, 8);
-      // Until the game predicts the set it sends no inputs, so it only watches.
-      request.byte(predictions.models.has(this.#declared.name) ? 0 : 1);
       const outer = instance.chooser;
       const sent = this.#sentTick;
       instance.chooser = (member) => this.#press(new Reader(member), sent);
