@@ -11,8 +11,9 @@ import (
 )
 
 // Hard bounces pop on the server too, as often as the play has them, so only the false pops are bounded.
+// A fade can hardly pop, so the error is the real guard. Its bounds are one and a half times the documented figures.
 func TestThePredictedBallKeepsToItsFigures(t *testing.T) {
-	for name, most := range map[string]struct{ pops, error float64 }{"broadband": {0, 0.5}, "wifi": {2, 1}, "mobile": {15, 3.5}} {
+	for name, most := range map[string]struct{ pops, error float64 }{"broadband": {0, 0.15}, "wifi": {2, 0.45}, "mobile": {15, 1.9}} {
 		link, err := gametest.LoadLink(name)
 		if err != nil {
 			t.Fatal(err)
