@@ -1,8 +1,9 @@
 // The kart template as a new user meets it: made, installed, checked, and played under `umpire dev` over wifi.
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Browser, BrowserContextOptions } from "playwright-core";
+import type { Browser, BrowserContextOptions, Route } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { Resolution } from "../../cmd/umpire/templates/kart/web/view/resolution.ts";
 import { BUILD_PATIENCE, newProject, type Project, run, serve } from "./command.ts";
 import { centre, fingersOn, layoutFaults, PHONE } from "./layout.ts";
 import { DRAW_NOTHING, launch, openPage, PATIENCE } from "./support.ts";
@@ -53,6 +54,29 @@ const HUD = "header, #banner, aside, #actions > *, #results";
 
 test("its page's types check", () => run(game.dir, "npm", "run", "check"));
 
+test("its pixel ratio falls on slow frames, recovers, and does not pump", () => {
+  const resolution = new Resolution();
+  let ratio = 2;
+  /** Returns how often the ratio changed, on a machine whose frames are slow above some ratio. */
+  function draw(seconds: number, limit: number) {
+    let changes = 0;
+    for (let left = seconds; left > 0; ) {
+      const dt = ratio > limit ? 0.1 : 1 / 30;
+      const next = resolution.next(dt, 2);
+      if (next !== ratio) changes++;
+      ratio = next;
+      left -= dt;
+    }
+    return changes;
+  }
+  draw(10, 0);
+  expect(ratio).toBeCloseTo(0.47);
+  draw(25, 2);
+  expect(ratio).toBe(2);
+  draw(120, 1.5);
+  expect(draw(130, 1.5)).toBe(4); // one try a minute
+});
+
 test("two friends form a party, drive by touch, gamepad and keys over wifi, score, and reach the leaderboard", async () => {
   const server = await serve(game.dir, game.umpire, "dev", "--addr", "0", "--link", "wifi");
   /** Bob's kart on the server. It lines up facing +Z. */
@@ -65,13 +89,20 @@ test("two friends form a party, drive by touch, gamepad and keys over wifi, scor
   await ann.keyboard.press("Tab");
   let bob = await play(server.url, PHONE, DRAW_NOTHING, GAMEPAD);
   await bob.getByLabel("A friend's code").fill(await ann.locator("#code").innerText());
+  const download = new Promise<Route>((held) => void bob.route("**/*.wasm", held, { times: 1 }));
   await bob.getByRole("button", { name: "Join" }).tap();
   await bob.locator("#members").getByText("<b>Ann</b>").waitFor();
   await bob.getByLabel("Your name").fill("Bob");
   await bob.keyboard.press("Tab");
   await ann.locator("#members").getByText("Bob").waitFor();
-  expect(await bob.locator("#find").isDisabled()).toBe(true);
   expect(await layoutFaults(bob, "#none")).toEqual([]);
+
+  // No search starts until each of their pages has the step's module.
+  await ann.getByText("Waiting for your friend's game to load.").waitFor();
+  expect(await ann.locator("#find").isDisabled()).toBe(true);
+  await (await download).continue();
+  await ann.locator("#find:enabled").waitFor();
+  expect(await bob.locator("#find").isDisabled()).toBe(true);
 
   await ann.evaluate("pad.buttons[9].value = 1"); // Start
   await bob.locator("#tags").getByText("<b>Ann</b>").waitFor({ state: "attached" });
@@ -108,6 +139,7 @@ test("two friends form a party, drive by touch, gamepad and keys over wifi, scor
   await ann.getByText("You win").waitFor();
   expect(await ann.locator("header b").allTextContents()).toEqual(["1", "0"]);
   expect(await ann.locator("#lineup .me").innerText()).toMatch(/^<b>Ann<\/b>\s+1000 \(no change\)$/);
+  expect(await ann.locator("#lineup .team2 bdi").allTextContents()).toEqual(["Bot", "Bot"]);
   expect(await layoutFaults(bob, HUD)).toEqual([]);
 
   // The page steps each tick several times. A wrong guess may add a bounce, but a replay must not.

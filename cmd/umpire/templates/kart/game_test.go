@@ -80,7 +80,7 @@ func TestFromAPartyThroughAMatchToTheLeaderboard(t *testing.T) {
 		}
 		s.await(cat, over)
 		won, lost := bot.Get(ann.Me(), change), bot.Get(cat.Me(), change)
-		if won <= 0 || lost >= 0 {
+		if won <= 0 || lost != -won {
 			t.Errorf("the winner's rating changed by %d, and the loser's by %d", won, lost)
 		}
 

@@ -28,7 +28,7 @@ var (
 // A party is where players start, invite a friend and wait for a match.
 var partyRoom = game.Type{
 	Name: "party", MaxPlayers: teamSize, TickRate: 4, OneSeat: game.GuestPerTab,
-	Schema: append(matchmaking.PartySchema, name, points, leaders, game.Constants{"MAX_NAME": maxName}),
+	Schema: append(matchmaking.PartySchema, name, points, leaders, game.NewProp[bool]("loaded", game.Writable), game.Constants{"MAX_NAME": maxName}),
 	Saves:  []game.AnySave{skill, nickname}, Leaderboards: []*game.Leaderboard{wins},
 	Setup: func(r *game.Room) {
 		matchmaking.NewParty(r, ranked)
@@ -52,4 +52,4 @@ func introduce(p *game.Player) {
 	points.Set(p, pointsOf(p))
 }
 
-func pointsOf(p *game.Player) int32 { return int32(40 * skill.Of(p).Mu) }
+func pointsOf(p *game.Player) int32 { return int32(40*skill.Of(p).Mu + 0.5) } // to the nearest

@@ -1,3 +1,5 @@
+import type { Entity } from "./gen/match.js";
+
 export function element<T extends HTMLElement>(id: string): T {
   const found = document.getElementById(id);
   if (!found) throw new Error(`the page has no #${id}`);
@@ -21,6 +23,11 @@ export function write(id: string, text: string | number) {
 /** A row of a list: a name between two short notes. */
 export function row(className: string, before: string, name: string, after: string) {
   return make("li", className, before, make("bdi", "", name), make("b", "", after));
+}
+
+/** What to call a player. The server names a bot as it does a guest, so the page says what it is. */
+export function nameOf(player: Entity): string {
+  return player.player?.bot ? "Bot" : (player.get("name") ?? "");
 }
 
 /** What the page shows of the room that it is in. */

@@ -1,5 +1,5 @@
 import { readControls } from "./controls";
-import { element, row, type Screen, write } from "./dom";
+import { element, nameOf, row, type Screen, write } from "./dom";
 import { Phase, type Room, type Scoreboard, steps } from "./gen/match.js";
 import { playSounds } from "./sound";
 import type { Stage } from "./view/stage";
@@ -65,8 +65,8 @@ function showResults(room: Room, { goals }: Scoreboard) {
       const change = p.get("change") ?? 0;
       // A rating moves only if both teams began with people.
       const moved = change ? `${change > 0 ? "+" : "−"}${Math.abs(change)}` : "no change";
-      const rating = p.player?.bot ? "bot" : `${(p.get("points") ?? 0) + change} (${moved})`;
-      return row(`team${p.team} ${p === room.me ? "me" : ""}`, "", p.get("name") ?? "", rating);
+      const rating = p.player?.bot ? "" : `${(p.get("points") ?? 0) + change} (${moved})`;
+      return row(`team${p.team} ${p === room.me ? "me" : ""}`, "", nameOf(p), rating);
     }),
   );
   element("results").hidden = false;

@@ -1,9 +1,21 @@
 import { gamepadConfirms } from "./controls";
 import { element, row, type Screen, write } from "./dom";
+import { stepsReady } from "./gen/match.js";
 import { MAX_NAME, type Room, SearchState } from "./gen/party.js";
 import { explain } from "./gen/sdk/status.js";
 import { createShowroom } from "./view/showroom";
 import type { Stage } from "./view/stage";
+
+/** How far this page is with the step's module, without which a kart does not answer its driver. */
+let module: "loading" | "loaded" | "failed" = "loading";
+const settled = stepsReady.then(
+  () => (module = "loaded"),
+  () => (module = "failed"),
+);
+
+const membersOf = (room: Room) => [...room.players.values()].filter((p) => !p.player?.spectator);
+/** Each page says when it has the module, so that a leader takes no friend into a match without it. */
+const allLoaded = (room: Room) => module === "loaded" && membersOf(room).every((p) => p.get("loaded"));
 
 /** The menu: who is in the party, the search for a match, and the leaderboard. */
 export function showParty(room: Room, stage: Stage): Screen {
@@ -13,7 +25,7 @@ export function showParty(room: Room, stage: Stage): Screen {
 
   function refresh() {
     const leader = room.self.get("leader");
-    const members = [...room.players.values()].filter((p) => !p.player?.spectator);
+    const members = membersOf(room);
     element("members").replaceChildren(
       ...members.map((p) => {
         const note = p.player?.connected ? `${p.get("points")}` : "away";
@@ -26,14 +38,23 @@ export function showParty(room: Room, stage: Stage): Screen {
     element("leave").hidden = members.length < 2;
 
     const idle = state() === SearchState.Idle;
-    find.disabled = idle ? leader !== room.me.id : state() === SearchState.Found;
+    find.disabled = idle ? leader !== room.me.id || !allLoaded(room) : state() === SearchState.Found;
     write("find", idle ? "Find a match" : "Cancel");
     write("search", describeSearch(room));
   }
 
-  for (const prop of ["name", "search", "leader", "leaders", "$player"] as const) room.onChange(prop, refresh);
+  for (const prop of ["name", "search", "leader", "leaders", "loaded", "$player"] as const) {
+    room.onChange(prop, refresh);
+  }
   room.onAdd(refresh);
   room.onRemove(refresh);
+  function sayLoaded() {
+    if (room.status === "connected") room.me.set("loaded", module === "loaded");
+    if (room.status !== "closed") refresh();
+  }
+  sayLoaded();
+  room.onStatus(sayLoaded);
+  settled.then(sayLoaded);
 
   // Each party replaces the handlers of the one before.
   name.maxLength = MAX_NAME;
@@ -82,7 +103,12 @@ function describeSearch(room: Room): string {
     case SearchState.Found:
       return "Match found.";
     default:
+      if (module === "failed") return "The game cannot run here. Reload the page, or try another browser.";
+      if (module === "loading") return "Loading the game. If this lasts, reload the page.";
       if (search?.message) return search.message;
+      if (membersOf(room).some((p) => p !== room.me && !p.get("loaded"))) {
+        return "Waiting for your friend's game to load.";
+      }
       return room.self.get("leader") === room.me.id ? "Two against two, rated." : "Your leader starts the search.";
   }
 }

@@ -1,5 +1,5 @@
-import { MathUtils, type Object3D, type PerspectiveCamera, Vector3 } from "three";
-import { LENGTH, WIDTH } from "../gen/match.js";
+import { Line3, MathUtils, type Object3D, type PerspectiveCamera, Vector3 } from "three";
+import { BALL_RADIUS, KART_RADIUS, LENGTH, WIDTH } from "../gen/match.js";
 import { MARGIN } from "./stadium";
 
 const [BEHIND, ABOVE, AHEAD] = [7.5, 4.2, 7]; // metres
@@ -7,6 +7,15 @@ const GLANCE = 0.6; // radians that the camera may turn from the kart's nose, to
 const LIMIT = new Vector3(WIDTH / 2 + MARGIN - 1, 100, LENGTH / 2 + MARGIN - 1);
 
 const shortest = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(angle));
+
+/** Returns how much the ball is in the way of a kart that is seen from `eye`, from 0 to 1. */
+export function inTheWay(ball: Vector3, kart: Vector3, eye: Vector3): number {
+  const sight = new Line3(eye, kart);
+  const along = sight.closestPointToPointParameter(ball, true);
+  if (along === 1) return 0; // beyond the kart
+  const aside = sight.at(along, new Vector3()).distanceTo(ball);
+  return 1 - MathUtils.smoothstep(aside, BALL_RADIUS + KART_RADIUS / 2, BALL_RADIUS + KART_RADIUS);
+}
 
 /** Returns a function that puts the camera behind a kart. With no kart, it watches the ball from the side. */
 export function chaseCamera(camera: PerspectiveCamera) {

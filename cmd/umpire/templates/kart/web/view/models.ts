@@ -103,8 +103,9 @@ function football() {
 }
 
 const ball = football();
-const bright = new MeshLambertMaterial({ vertexColors: true, emissive: 0x202028 });
-export const makeBall = () => new Mesh(ball, bright);
+/** Each ball has its own material, since a match fades it. */
+export const makeBall = () =>
+  new Mesh(ball, new MeshLambertMaterial({ vertexColors: true, emissive: 0x202028, transparent: true }));
 
 const disc = new CircleGeometry(1, 20).rotateX(-Math.PI / 2);
 const ring = new RingGeometry(1.15, 1.28, 32).rotateX(-Math.PI / 2);

@@ -1,6 +1,7 @@
 // All that stands still. It is only scenery: what the karts hit is in rules/pitch.go.
 import {
   BackSide,
+  Box3,
   BoxGeometry,
   BufferGeometry,
   Color,
@@ -8,6 +9,7 @@ import {
   Group,
   LineBasicMaterial,
   LineSegments,
+  MathUtils,
   Mesh,
   MeshBasicMaterial,
   PlaneGeometry,
@@ -33,10 +35,8 @@ const colorAt = (z: number) => TEAM_COLORS[z < 0 ? 0 : 1];
 export function buildStadium(): Group {
   const parts: Parts = [];
   const wires: number[] = [];
-  for (const end of [-1, 1]) {
-    addGoal(parts, wires, end);
-    for (const side of [-1, 1]) addWalls(parts, wires, side, end);
-  }
+  const goals = [-1, 1].map((end) => addGoal(wires, end));
+  for (const end of [-1, 1]) for (const side of [-1, 1]) addWalls(parts, wires, side, end);
   const crowd = addStands(parts);
   addSkyline(parts);
   const nets = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(wires, 3));
@@ -44,6 +44,7 @@ export function buildStadium(): Group {
     buildGrass(),
     buildSky(),
     crowd,
+    ...goals,
     new Mesh(assemble(parts), new MeshBasicMaterial({ vertexColors: true })),
     new LineSegments(nets, new LineBasicMaterial({ transparent: true, opacity: 0.16 })),
   );
@@ -139,7 +140,9 @@ function addWalls(parts: Parts, wires: number[], side: number, end: number) {
   }
 }
 
-function addGoal(parts: Parts, wires: number[], end: number) {
+/** Adds a goal's net, and returns its frame. */
+function addGoal(wires: number[], end: number): Mesh {
+  const parts: Parts = [];
   const [line, back] = [end * Z, end * (Z + GOAL_DEPTH)];
   for (const [z, thick] of [
     [line, 0.45],
@@ -150,6 +153,16 @@ function addGoal(parts: Parts, wires: number[], end: number) {
   }
   addNet(wires, [-POST, back], [POST, back], GOAL_HEIGHT, 0.6);
   for (const x of [-POST, POST]) addNet(wires, [x, line], [x, back], GOAL_HEIGHT, 0.6);
+
+  const paint = new MeshBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false });
+  const frame = new Mesh(assemble(parts), paint);
+  const bounds = new Box3().setFromObject(frame);
+  frame.renderOrder = 1; // over the shadows and the ball
+  // The camera is under 8 m behind its kart, so a frame that could come between them is faint.
+  frame.onBeforeRender = (_renderer, _scene, camera) => {
+    paint.opacity = MathUtils.lerp(0.25, 1, MathUtils.smoothstep(bounds.distanceToPoint(camera.position), 8, 13));
+  };
+  return frame;
 }
 
 /** Adds four stands and their floodlights, and returns the crowd. */

@@ -1,15 +1,14 @@
 import { DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { element } from "../dom";
+import { Resolution } from "./resolution";
 import { buildStadium } from "./stadium";
-
-const SLOW_FRAME = 1 / 25; // seconds; a screen held to 30 Hz is not slow
 
 /** The renderer, the camera and the stadium, which outlast each room. */
 export class Stage {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(60, 1, 0.5, 600);
   readonly #renderer = new WebGLRenderer({ canvas: element("scene"), antialias: true });
-  #slowFor = 0; // seconds
+  readonly #resolution = new Resolution();
 
   constructor() {
     const sun = new DirectionalLight(0xffe0c0, 2.2);
@@ -21,20 +20,16 @@ export class Stage {
   }
 
   #fitWindow() {
-    this.#renderer.setDrawingBufferSize(innerWidth, innerHeight, Math.min(devicePixelRatio, 2));
+    this.#renderer.setSize(innerWidth, innerHeight, false);
     this.camera.aspect = innerWidth / innerHeight;
     this.camera.zoom = Math.min(Math.sqrt(this.camera.aspect) * 0.9, 1); // an upright phone still sees to the sides
     this.camera.updateProjectionMatrix();
   }
 
-  /** Draws a frame, and fewer pixels after each second of slow ones. */
+  /** Draws a frame, with as many pixels as the machine keeps up with. */
   render(dt: number) {
-    this.#slowFor = dt > SLOW_FRAME ? this.#slowFor + dt : 0;
-    const ratio = this.#renderer.getPixelRatio();
-    if (this.#slowFor > 1 && ratio > 0.5) {
-      this.#slowFor = 0;
-      this.#renderer.setPixelRatio(0.75 * ratio);
-    }
+    const ratio = this.#resolution.next(dt, Math.min(devicePixelRatio, 2));
+    if (ratio !== this.#renderer.getPixelRatio()) this.#renderer.setPixelRatio(ratio);
     this.#renderer.render(this.scene, this.camera);
   }
 }

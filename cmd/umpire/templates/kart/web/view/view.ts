@@ -1,7 +1,7 @@
 import { Group, type Mesh, type Object3D, Vector3 } from "three";
-import { element, make, type Screen } from "../dom";
+import { element, make, nameOf, type Screen } from "../dom";
 import { BALL_RADIUS, type Entity, Phase, type Room } from "../gen/match.js";
-import { chaseCamera } from "./camera";
+import { chaseCamera, inTheWay } from "./camera";
 import { placeTag, pointAtBall } from "./markers";
 import { Kart, makeBall, makeBallShadow, makeShadow } from "./models";
 import { GOLD, TEAM_COLORS } from "./paint";
@@ -26,15 +26,14 @@ export function createView(room: Room, stage: Stage): Screen {
   room.onAdd((entity) => {
     const driver = room.players.get(entity.owner);
     if (!driver || !entity.hasTransform) return;
-    const name = driver.get("name") ?? "";
     const kart = {
       model: new Kart(driver.team),
       shadow: makeShadow(1.2),
-      tag: make("bdi", `team${driver.team}`, name),
+      tag: make("bdi", `team${driver.team}`, nameOf(driver)),
     };
     karts.set(entity, kart);
     things.add(kart.model, kart.shadow);
-    if (driver !== room.me && !driver.player?.bot) element("tags").append(kart.tag);
+    if (driver !== room.me) element("tags").append(kart.tag);
   });
   room.onRemove((entity) => {
     const kart = karts.get(entity);
@@ -82,7 +81,9 @@ export function createView(room: Room, stage: Stage): Screen {
       }
       sparks.update(dt);
       const phase = room.self.get("status")?.phase;
-      moveCamera(phase === Phase.Goal || phase === Phase.Over ? undefined : mine, ball.position, dt);
+      const chased = phase === Phase.Goal || phase === Phase.Over ? undefined : mine;
+      moveCamera(chased, ball.position, dt);
+      ball.material.opacity = chased ? 1 - 0.7 * inTheWay(ball.position, chased.position, stage.camera.position) : 1;
       for (const { model, tag } of karts.values())
         placeTag(tag, new Vector3(0, 1.2, 0).add(model.position), stage.camera);
       pointAtBall(element("arrow"), ball.position, stage.camera);
@@ -91,6 +92,7 @@ export function createView(room: Room, stage: Stage): Screen {
     close() {
       things.removeFromParent();
       sparks.dispose();
+      ball.material.dispose();
       element("tags").replaceChildren();
     },
   };
