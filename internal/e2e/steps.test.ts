@@ -9,6 +9,7 @@ import { launch, PATIENCE } from "./support.ts";
 
 const FIXTURE = "internal/e2e/testdata/steps";
 const RULES = "internal/rules/rules.go";
+const OVERLAY = 'document.querySelector("umpire-status").dataset.state';
 const slow = { timeout: BUILD_PATIENCE };
 
 let browser: Browser;
@@ -76,7 +77,11 @@ test("a player joins while the module fails to load, and is predicted once it is
   const page = await open((await start()).url, (page) =>
     page.route("**/*.wasm", (route) => (served ? route.continue() : route.fulfill({ status: 503 }))),
   );
-  await page.evaluate(`enter({ options: { as: "runner" } }, 150)`);
+  // A page from before a deploy fails so too, and is refused. Only one that is let in has a fault to report.
+  await page.waitForResponse("**/*.wasm");
+  expect(await page.evaluate("seen.errors")).toEqual([]);
+  await page.evaluate(`enter({ options: { as: "runner" } }, 150, true)`);
+  await eventually(page, OVERLAY).toBe("loading");
   await eventually(page, "seen.errors").toEqual([expect.stringMatching(/will try again.*503/)]);
   expect(await page.evaluate("mine().position.x")).toBe(0);
   served = true;
@@ -84,6 +89,7 @@ test("a player joins while the module fails to load, and is predicted once it is
   await eventually(page, "mine().position.x - mine().latest.position.x").toBeGreaterThan(0.3);
   await eventually(page, "mine().latest.position.x").toBeGreaterThan(7.5);
   expect(await page.evaluate("[mine().position.x < 8, seen.corrections, seen.errors.length]")).toEqual([true, 0, 1]);
+  await eventually(page, OVERLAY).toBe("");
 });
 
 test("a controller moves what its owner may, in the room's level as that changes", async () => {
@@ -202,6 +208,8 @@ test("a page that may not run WebAssembly, or is sent another module, is told so
   const body = Buffer.from((await readFile(path, "latin1")).replaceAll(hash, "0".repeat(16)), "latin1");
   const swapped = await open(url, (page) => page.route("**/*.wasm", (route) => route.fulfill({ body })));
   expect(await swapped.evaluate(failure)).toMatch(/^steps: .*is not the module that this page was built with/);
+  await swapped.evaluate("enter({}, 0, true)");
+  await eventually(swapped, OVERLAY).toBe("unplayable");
 });
 
 test("a server whose step was edited refuses the page, until dev compiles it again", slow, async () => {

@@ -3,6 +3,7 @@ import { ONWARD, type Onward } from "../follow/onward.ts";
 import type { JoinOptions } from "../options.ts";
 import type { Notice } from "../protocol.ts";
 import type { Room } from "../room.ts";
+import { PROGRESS, type Progress } from "../steps/progress.ts";
 import { accepted, reloadStale } from "./reload.ts";
 import { backOff, isReady, MAX_TRIES } from "./restart.ts";
 import { type Destination, isNamed, Route } from "./route.ts";
@@ -161,10 +162,17 @@ export class Overlay {
     let drainShown = false;
     /** Whether the Back button brought the page back, and it has not been connected since. */
     let returned = false;
+    const steps = (room as { self?: { [PROGRESS]?: Progress } }).self?.[PROGRESS];
+    const worst = () => {
+      if (room.status === "reconnecting") return room.status;
+      if (room.stalled) return "stalled";
+      if (drainShown) return "drain";
+      return steps?.state === "ready" ? undefined : steps?.state;
+    };
     const warn = () => {
       if (room.status === "closed") return;
-      const state = room.status === "reconnecting" ? room.status : room.stalled ? "stalled" : drainShown && "drain";
-      this.#warn(state || "", state ? this.#words[state] : "");
+      const state = worst();
+      this.#warn(state ?? "", state ? this.#words[state] : "");
     };
     const showDrain = (shown: boolean) => {
       drainShown = shown;
@@ -172,6 +180,7 @@ export class Overlay {
     };
     warn();
     room.onStall(warn);
+    steps?.addEventListener("change", warn, { signal: this.#removed.signal });
     const onNotice = ({ kind }: Notice) => {
       if (kind !== "drain" || draining) return;
       draining = true;
@@ -203,6 +212,7 @@ export class Overlay {
     const onStatus = () => {
       if (this.#removed.signal.aborted) return;
       if (room.status === "connected") returned = false;
+      if (room.status === "closed") steps?.removeEventListener("change", warn); // The module outlasts the room.
       if (room.status !== "closed") warn();
       else if (onward?.next) this.#warn("joining", this.#words.joining);
       else close(room.error);

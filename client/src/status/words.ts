@@ -5,6 +5,8 @@ export const english = {
   stalled: "Connection problem. Waiting for the server…",
   reconnecting: "Connection lost. Reconnecting…",
   drain: "The server will restart soon.",
+  loading: "Loading the game. You can move once it is in…",
+  unplayable: "Part of the game cannot run. Reload the page, or try another browser.",
 
   // Around a deploy.
   restarting: "The server is restarting. You can play again when it is back.",

@@ -5,17 +5,27 @@ declare const process: { getBuiltinModule(name: string): { readFileSync(url: URL
 /** Milliseconds before the second try. Each later wait is twice as long, up to the longest. */
 const FIRST_WAIT = 500;
 const LONGEST_WAIT = 15_000;
+/** Failures that go unreported while no room needs the module. The next is 7.5 s after the first. */
+const QUIET_TRIES = 4;
 
-/** Fetches and compiles a module, and tries again until it comes. It rejects only if the browser will not run it. */
-export async function fetchModule(url: URL): Promise<WebAssembly.Module> {
+/**
+ * Fetches and compiles a module, and tries again until it comes. It rejects only if the browser will not run it.
+ * A page from before a deploy finds its module gone, and is about to be refused and to reload. So a failure is
+ * reported only once it lasts, or `needed` says that a server has let the page into a room with these steps.
+ */
+export async function fetchModule(url: URL, needed: () => boolean): Promise<WebAssembly.Module> {
   checkAllowed();
   if (url.protocol === "file:") return compileFile(url);
+  let reported = false;
   for (let tries = 0; ; tries++) {
     try {
       // A cache may hold what a proxy sent in its place.
       return await compileResponse(await fetch(url, { cache: tries ? "reload" : "default" }));
     } catch (cause) {
-      if (!tries) report(stepsError(`cannot load the game's steps from ${url}, and will try again: ${cause}`, cause));
+      if (!reported && (needed() || tries >= QUIET_TRIES)) {
+        reported = true;
+        report(stepsError(`cannot load the game's steps from ${url}, and will try again: ${cause}`, cause));
+      }
     }
     await new Promise((resolve) => setTimeout(resolve, Math.min(FIRST_WAIT * 2 ** tries, LONGEST_WAIT)));
   }

@@ -7,6 +7,7 @@ import { readValue, writeValue } from "../values.ts";
 import { Writer } from "../writer.ts";
 import { fetchModule } from "./fetch.ts";
 import { Instance, OP_HASH, OP_STEP, roomSolids } from "./instance.ts";
+import { PROGRESS, Progress } from "./progress.ts";
 import { report, stepsError } from "./report.ts";
 import { SetPlayer } from "./set.ts";
 
@@ -28,13 +29,21 @@ export class StepModule {
   readonly ready: Promise<void>;
   /** Each function that it has given out, with its number in the module if it is a set's. */
   readonly #bound = new Map<{ unloaded?: boolean }, number | undefined>();
+  readonly #progress = new Progress();
   #instance: Instance | undefined;
   #restarts = 0;
+  /** Whether the page has joined a room that has steps. */
+  #needed = false;
 
   /** The hash is the one that the module must have been built with. */
   constructor(url: URL, hash: string) {
-    this.ready = fetchModule(url).then((module) => this.#start(module, url, hash));
-    this.ready.catch(report);
+    this.ready = fetchModule(url, () => this.#needed).then((module) => this.#start(module, url, hash));
+    this.ready.catch((error) => this.#giveUp(error));
+  }
+
+  #giveUp(error: unknown): void {
+    this.#progress.enter("unplayable");
+    report(error);
   }
 
   async #start(module: WebAssembly.Module, url: URL, hash: string): Promise<void> {
@@ -43,11 +52,12 @@ export class StepModule {
     if (!WebAssembly.Module.exports(module).some(({ name }) => name === "answer")) throw other();
     const instance = await Instance.start(module, () => {
       this.#use(undefined);
-      if (this.#restarts++ < RESTARTS) this.#start(module, url, hash).catch(report);
-      else report(stepsError("the game's steps keep crashing, so this page no longer runs them"));
+      if (this.#restarts++ < RESTARTS) this.#start(module, url, hash).catch((error) => this.#giveUp(error));
+      else this.#giveUp(stepsError("the game's steps keep crashing, so this page no longer runs them"));
     });
     if (new TextDecoder().decode(instance.ask(new Writer().uint(OP_HASH))) !== hash) throw other();
     this.#use(instance);
+    this.#progress.enter("ready");
   }
 
   #use(instance: Instance | undefined): void {
@@ -84,8 +94,10 @@ export class StepModule {
     return step;
   }
 
-  /** Plays the sets of a session, whose room type has these steps. */
+  /** Plays the sets of a session, whose room type has these steps, and lets the status overlay see what it waits for. */
   plugin(session: Session, steps: Record<string, object>): void {
+    this.#needed = true;
+    Object.assign(session.self, { [PROGRESS]: this.#progress });
     const players = new Map<number, SetPlayer>();
     session.contract.inputs.all.forEach((declared, index) => {
       const fn = this.#bound.get(steps[declared.name]);

@@ -4,6 +4,8 @@ export declare const english: {
     stalled: string;
     reconnecting: string;
     drain: string;
+    loading: string;
+    unplayable: string;
     restarting: string;
     updating: string;
     incompatible: string;

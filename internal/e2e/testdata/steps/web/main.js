@@ -1,5 +1,6 @@
 // A page for tests to drive. It is checked against the generated types.
 import { join, steps, stepsReady } from "./gen/gems.js";
+import { withStatus } from "./gen/sdk/status.js";
 import { firstDifference } from "./gen/sdk/testing.js";
 
 const keys = { x: 0, z: 0, jump: false };
@@ -8,11 +9,12 @@ const seen = { effects: [], corrections: 0, errors: [], sockets: [] };
 addEventListener("error", (event) => seen.errors.push(event.error.message));
 
 /**
- * Joins over a link that delays what is sent by some milliseconds.
+ * Joins over a link that delays what is sent by some milliseconds, with the status overlay or without.
  * @param {import("./gen/gems.js").JoinOptions} options
  */
-async function enter(options, delay = 0) {
-  const room = await join({
+async function enter(options, delay = 0, overlay = false) {
+  /** @type {typeof options} */
+  const delayed = {
     ...options,
     socket(url, protocol) {
       const socket = new WebSocket(url, protocol);
@@ -21,7 +23,8 @@ async function enter(options, delay = 0) {
       seen.sockets.push(socket);
       return socket;
     },
-  });
+  };
+  const room = await (overlay ? withStatus(join, delayed) : join(delayed));
   const mine = () => [...room.entities.values()].find((e) => e.owner === room.me.id && e.hasTransform);
   const ball = () => [...room.entities.values()].find((e) => e.get("ball"));
   room.predict("run", steps.run, () => keys);
