@@ -102,6 +102,6 @@ func (set *Set[I, S]) in(r *Room) *sets.Set[I, S] {
 		}
 	}
 	members := sets.New(r.core, set.rules, r.contract.indexOf(&set.declaration))
-	members.Observer = r.host.Observer
+	members.Observer, members.Survived = r.host.Observer, r.host.Survived
 	return members
 }

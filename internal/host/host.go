@@ -70,6 +70,8 @@ type Config struct {
 	// Panicked takes a panic that the room recovered, so that its other hooks
 	// could still run. The host must then close the room.
 	Panicked func(cause any)
+	// Survived takes a panic that the room recovered and can undo. The host reports it, and the room goes on.
+	Survived func(what string, cause any)
 	// Time, unless nil, runs one system, so that the host can measure it.
 	Time func(system string, run func())
 	// Refused, unless nil, is told of each refusal.

@@ -120,6 +120,7 @@ func (r *Room) TickAt(clock *Clock, now time.Duration) {
 func (r *Room) Open() {
 	config := r.config.Room
 	config.Post, config.Go, config.Ask, config.Panicked, config.Topics = r.post, r.startWork, r.ask, r.panicked, topics{r}
+	config.Survived = r.survived
 	if !r.loadSaves(&config) {
 		return
 	}
@@ -228,6 +229,13 @@ func (r *Room) Turns() uint64 { return r.turns.Load() }
 func (r *Room) failOnPanic() {
 	if cause := recover(); cause != nil {
 		r.panicked(cause)
+	}
+}
+
+func (r *Room) survived(what string, cause any) {
+	fault.Log(r.log, what, fmt.Sprint(cause))
+	if r.config.OnPanic != nil {
+		r.config.OnPanic(cause)
 	}
 }
 

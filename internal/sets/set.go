@@ -21,18 +21,21 @@ type Set[I, S any] struct {
 	Listeners core.List[func(step.Effect)]
 	// Observer, unless nil, is told what each step was given.
 	Observer host.Observer
+	// Survived takes a step's panic, while its stack is still there.
+	Survived func(what string, cause any)
 
 	room          *core.Room
 	rules         *setwire.Rules[I, S]
 	index         int    // among the schema's inputs
 	horizon, hold uint64 // in ticks
 
-	members []*member[I, S]     // in order of joining; those that have left stay until the next step
-	lives   *core.Table[uint32] // each entity's joins and teleports; one count for all would tell of hidden ones
-	tick    step.Tick[I, S]
-	stage   setwire.Stage
-	playing []*member[I, S] // those in the tick
-	warned  bool            // of a step that is not finite
+	members  []*member[I, S]     // in order of joining; those that have left stay until the next step
+	lives    *core.Table[uint32] // each entity's joins and teleports; one count for all would tell of hidden ones
+	tick     step.Tick[I, S]
+	stage    setwire.Stage
+	playing  []*member[I, S] // those in the tick
+	warned   bool            // of a step that is not finite
+	reported bool            // a step's panic
 
 	effects []setwire.Effect // since the last sync
 	viewers *core.Table[viewer]
@@ -96,8 +99,8 @@ func (s *Set[I, S]) Step() {
 	if len(s.playing) == 0 {
 		return
 	}
-	if !s.try(everyone) {
-		s.recover()
+	if s.try(everyone) != passed {
+		s.redo()
 	}
 	for _, m := range s.playing {
 		m.stepped()
@@ -108,8 +111,8 @@ func (s *Set[I, S]) Step() {
 
 func everyone(int) bool { return true }
 
-// try steps from the states before this tick, with the inputs of some members, and reports whether the outcome is finite.
-func (s *Set[I, S]) try(heeded func(member int) bool) bool {
+// run steps from the states before this tick, with the inputs of some members.
+func (s *Set[I, S]) run(heeded func(member int) bool) outcome {
 	t := &s.tick
 	t.Number, t.Delta = s.room.Tick, 1/float64(s.room.Seat.TickRate)
 	t.Members, t.Effects = t.Members[:0], t.Effects[:0]
@@ -122,36 +125,10 @@ func (s *Set[I, S]) try(heeded func(member int) bool) bool {
 	}
 	setwire.SetLevel(t, &s.stage, s.room.CurrentLevel(), s.room.SolidOf)
 	s.rules.Step(t)
-	return !slices.ContainsFunc(s.playing, func(m *member[I, S]) bool { return !s.rules.States.Finite(&m.state) })
-}
-
-// recover redoes a step that overflowed without the inputs that are to blame, so that one player's cannot stop the set.
-// A member that overflows whatever is pressed stays as it was.
-func (s *Set[I, S]) recover() {
-	if s.try(func(int) bool { return false }) {
-		s.dropOverflowingInputs()
+	if slices.ContainsFunc(s.playing, func(m *member[I, S]) bool { return !s.rules.States.Finite(&m.state) }) {
+		return overflowed
 	}
-	if s.try(everyone) {
-		return
-	}
-	for _, m := range s.playing {
-		if !s.rules.States.Finite(&m.state) {
-			m.state = m.before
-		}
-	}
-	if !s.warned {
-		s.warned = true
-		s.room.Log.Warn("a set's step gave a member a state that is not finite with nothing pressed: check for a division by zero", "set", s.name())
-	}
-}
-
-func (s *Set[I, S]) dropOverflowingInputs() {
-	for i, m := range s.playing {
-		if m.owner != nil && !s.try(func(member int) bool { return member <= i }) {
-			m.input = *new(I)
-			s.room.Game.Refused(core.Refusal{Player: m.owner, Entity: m.entity, Rule: "not-finite", Detail: "the input led to a state that is not finite"})
-		}
-	}
+	return passed
 }
 
 // announce keeps the tick's effects for the next frames, and tells the game.
