@@ -20,6 +20,7 @@ type Entity struct {
 
 	prediction *prediction
 	member     membership
+	handover   handover
 }
 
 type write struct {
@@ -112,7 +113,8 @@ func (e *Entity) Drawn() components.Transform {
 	if e.control != nil {
 		return e.control.Transform
 	}
-	return e.member.draw(e.prediction.draw(e.interpolated()))
+	t, _ := e.drawn()
+	return t
 }
 
 // Control returns the client's own state of the entity, or nil if it may not move it.

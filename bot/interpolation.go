@@ -108,7 +108,8 @@ func (e *Entity) record(tick uint64) {
 	e.teleported = false
 }
 
-func (e *Entity) interpolated() components.Transform {
+// interpolated returns the transform at the time being drawn, and the life that it is in.
+func (e *Entity) interpolated() (components.Transform, uint32) {
 	t, at := e.Latest(), max(e.client.clock.drawing, e.client.clock.first, e.pinned)
 	life := e.life
 	for i := e.count - 1; i > max(e.count-len(e.ring), 0); i-- {
@@ -124,7 +125,7 @@ func (e *Entity) interpolated() components.Transform {
 			t.Scale = r3.Vec{X: scaleBetween(from.scale.X, to.scale.X, blend), Y: scaleBetween(from.scale.Y, to.scale.Y, blend), Z: scaleBetween(from.scale.Z, to.scale.Z, blend)}
 		}
 	}
-	return e.blended(t, life)
+	return e.blended(t, life), life
 }
 
 // scaleBetween blends one axis of a scale. A mirror image is not reached by shrinking to nothing, so a change of sign snaps.

@@ -24,7 +24,8 @@ type sets struct {
 	unread   map[uint32][]setFrame // of sets that it has not asked for, since the last whole frame
 	inputs   []wire.Sample         // that wait for the next step
 	onEffect []func(step.Effect)
-	coasting bool // the link is down, and may yet be resumed
+	coasting bool          // the link is down, and may yet be resumed
+	now      time.Duration // of the last frame
 }
 
 type setFrame struct {
@@ -48,15 +49,19 @@ type membership struct {
 	predicted bool
 	tick      float64
 	position  r3.Vec
-	rotation  *quat.Number // nil unless the state has one
+	rotation  quat.Number
+	turns     bool   // the state has a rotation
+	life      uint32 // of the entity's newest sample at the time
 }
 
 type typedSet[I, S any] struct {
-	client    *Client
-	kind      *game.Set[I, S]
-	choose    func(*Entity, S) I
-	predictor *predictor.Predictor[I, S] // nil until a connection's first frame
-	members   []*Entity
+	client          *Client
+	kind            *game.Set[I, S]
+	choose          func(*Entity, S) I
+	predictor       *predictor.Predictor[I, S] // nil until a connection's first frame
+	fired           predictor.Fired            // by the last connection's
+	members, former []*Entity
+	advancedAt      time.Duration
 }
 
 // PredictSet plays a set. In each of its ticks it asks choose for the input of each member that the client drives,
@@ -81,7 +86,7 @@ func Member[I, S any](e *Entity, set *game.Set[I, S]) (state S, ok bool) {
 	return state, false
 }
 
-// OnEffect runs f once for each effect of the sets that the client plays: when it is first predicted, or else when the server tells of it.
+// OnEffect runs f once for each effect of the sets that the client plays: when it is first predicted as likely, or else when the server tells of it.
 func (c *Client) OnEffect(f func(step.Effect)) { c.sets.onEffect = append(c.sets.onEffect, f) }
 
 // DrawnTick returns the server's tick, with a fraction, that [Entity.Drawn] stands for. For a predicted member of a set it is
@@ -103,16 +108,17 @@ func (s *typedSet[I, S]) receive(f setFrame) error {
 	if s.predictor == nil {
 		s.predictor = predictor.New(s.kind.Step, s.client.welcome.TickRate, s.client.welcome.FramesPerSync)
 		s.predictor.SolidOf = s.client.solidOf
+		if s.client.welcome.Resumed {
+			s.predictor.Inherit(s.fired)
+		}
 	}
 	return s.predictor.Receive(f.tick, f.data)
 }
 
 func (s *typedSet[I, S]) restart() {
-	s.predictor = nil
-	s.release()
-}
-
-func (s *typedSet[I, S]) release() {
+	if s.predictor != nil {
+		s.fired, s.predictor = s.predictor.Fired(), nil
+	}
 	for _, e := range s.members {
 		if e.member.set == setPlayer(s) {
 			e.member = membership{}
@@ -123,22 +129,28 @@ func (s *typedSet[I, S]) release() {
 
 func (s *typedSet[I, S]) advance(now time.Duration) {
 	c, p := s.client, s.predictor
+	elapsed := now - s.advancedAt
+	c.sets.now, s.advancedAt = now, now
 	if p == nil {
 		return
 	}
 	p.Advance(now, c.drawnTime(), c.Level(), s.press)
-	s.release()
+	s.members, s.former = s.former[:0], s.members
 	for _, m := range p.Members() {
 		held := c.decoder.Copy(m.Entity)
 		if held == nil {
 			continue
 		}
 		e := c.wrap(held)
-		e.member = membership{set: s, state: &m.State, predicted: p.Predicting(), tick: p.DrawnTick(), position: m.Position}
-		if p.Turns() {
-			e.member.rotation = &m.Rotation
-		}
+		e.setMembership(membership{
+			set: s, state: &m.State, predicted: p.Predicting(), tick: p.DrawnTick(), position: m.Position, rotation: m.Rotation, turns: p.Turns(),
+		}, m.Reset, elapsed)
 		s.members = append(s.members, e)
+	}
+	for _, e := range s.former {
+		if e.member.set == setPlayer(s) && !slices.Contains(s.members, e) {
+			e.setMembership(membership{}, false, elapsed)
+		}
 	}
 	for _, m := range p.Members() {
 		if e := c.Entity(m.Entity); e != nil && (m.Reset || geom.Length(m.Correction) >= minCorrection) {
@@ -175,8 +187,8 @@ func (c *Client) stamp(e ecs.Entity, tick uint64, args *wire.Type, input []byte)
 func (m *membership) draw(t components.Transform) components.Transform {
 	if m.predicted {
 		t.Position = m.position
-		if m.rotation != nil {
-			t.Rotation = *m.rotation
+		if m.turns {
+			t.Rotation = m.rotation
 		}
 	}
 	return t

@@ -201,7 +201,7 @@ export class Room<S extends Schema = AnySchema> {
     return this.session.scene.on.correction.add(this.#untilLeft(callback) as never);
   }
 
-  /** Fires once for each effect of a set: when it is first predicted, or else when the server tells of it. */
+  /** Fires once for each effect of a set: when it is first predicted as likely, or else when the server tells of it. */
   onEffect(callback: (effect: Effect) => void): Unsubscribe {
     return this.session.scene.on.effect.add(this.#untilLeft(callback));
   }

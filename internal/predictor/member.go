@@ -30,6 +30,8 @@ type member[I, S any] struct {
 	body setwire.Body // points into State
 	role setwire.Role
 	undo S
+	// doubtful says that another player drives it, or that this replay has had a doubtful effect on it.
+	doubtful bool
 
 	input   I      // the last that is known
 	inputAt uint64 // its tick
@@ -79,6 +81,7 @@ func (m *member[I, S]) adopt(rules *setwire.Rules[I, S], told *setwire.Member, t
 	m.wasFrom, m.wasTo = m.previous, m.pose()
 
 	m.role, m.Mine, m.inputAt = told.Role, told.Mine, tick
+	m.doubtful = told.Driven && !told.Mine && !told.Frozen
 	rules.States.Value(&m.State, told.Numbers)
 	if told.Driven {
 		rules.Inputs.Value(&m.input, told.Numbers[rules.States.Len():])

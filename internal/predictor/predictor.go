@@ -92,7 +92,7 @@ func (p *Predictor[I, S]) Advance(now, drawn time.Duration, level *collision.Lev
 		}
 		p.clock.sent(p.tick + 1)
 		p.step()
-		p.effects.predict(p.scratch.Effects, p.tick)
+		p.sound()
 	}
 	for _, m := range p.members {
 		m.draw(p.fraction(), elapsed)
@@ -124,7 +124,7 @@ func (p *Predictor[I, S]) rewind(now time.Duration) {
 	p.effects.confirm(math.MaxUint64, p.base)
 	for p.tick < target {
 		p.step()
-		p.effects.predict(p.scratch.Effects, p.tick)
+		p.sound()
 	}
 	for _, m := range p.members {
 		m.correct(p.fraction(), p.rate)
@@ -166,7 +166,17 @@ func (p *Predictor[I, S]) step() {
 		p.guess(m, &t.Members[len(t.Members)-1].Input)
 	}
 	setwire.SetLevel(t, &p.stage, p.level, p.SolidOf)
-	p.rules.Step(t)
+	if !p.survives(t) {
+		// A guess at another's input must not bring down a client, which may be one of the room's own bots.
+		t.Effects = t.Effects[:0]
+		for i, m := range p.members {
+			m.State = m.undo
+			if !m.Mine {
+				t.Members[i].Input = *new(I)
+			}
+		}
+		p.rules.Step(t)
+	}
 
 	for _, m := range p.members {
 		if !p.rules.States.Finite(&m.State) {
@@ -176,6 +186,13 @@ func (p *Predictor[I, S]) step() {
 			p.rules.States.Round(&m.State)
 		}
 	}
+}
+
+// survives runs the step, and reports whether it did not panic.
+func (p *Predictor[I, S]) survives(t *step.Tick[I, S]) (survived bool) {
+	defer func() { survived = recover() == nil }()
+	p.rules.Step(t)
+	return true
 }
 
 // Another's last input is trusted for trustFor. Its floats then shrink, until at forgetAt it is the zero input.

@@ -164,6 +164,8 @@ func TestAnEffectFiresOnceWhereverReplaysPutIt(t *testing.T) {
 		"two close together":         {[]history{{nil, 90, []uint64{100, 103}}, {[]uint64{100}, 100, []uint64{103}}, {[]uint64{103}, 104, nil}}, 2},
 		"a second, on the server":    {[]history{{nil, 90, []uint64{100}}, {[]uint64{100, 102}, 102, nil}}, 2},
 		"a false one, and one later": {[]history{{nil, 90, []uint64{100}}, {nil, 120, nil}, {[]uint64{130}, 130, nil}}, 2},
+		"moved far, and back":        {[]history{{nil, 80, []uint64{100}}, {nil, 82, []uint64{110}}, {nil, 84, []uint64{120}}, {[]uint64{100}, 140, nil}}, 1},
+		"doubled by a replay":        {[]history{{nil, 90, []uint64{100}}, {nil, 92, []uint64{97, 100}}, {[]uint64{97}, 98, []uint64{100}}, {nil, 120, nil}}, 1},
 		"confirmed after a stall":    {[]history{{nil, 90, []uint64{100}}, {[]uint64{101}, 150, nil}}, 1},
 	} {
 		f, bounce := newEffects(60, 77), step.Effect{Name: "bounce"}
@@ -173,7 +175,8 @@ func TestAnEffectFiresOnceWhereverReplaysPutIt(t *testing.T) {
 			}
 			f.confirm(math.MaxUint64, h.base)
 			for _, tick := range h.replayed {
-				f.predict([]step.Effect{bounce}, tick)
+				f.predict(bounce, tick, true)
+				f.played = max(f.played, tick)
 			}
 		}
 		if len(f.due) != c.fired || len(f.fired) > 0 {

@@ -33,6 +33,7 @@ func shootAtThePuck(t *testing.T, link gametest.Link, drives bool) (hits, shots 
 	s := r.skate(link, 20)
 	if !drives {
 		r.Game.Despawn(s.disc.Entity())
+		r.Run(600 * time.Millisecond) // the news comes, and the puck fades into the past
 	}
 	shoot.Handle(s.Player, func(c *game.Call, at r3.Vec) error {
 		if _, hit := c.Rewind().Ray(r3.Add(at, r3.Vec{Z: 9}), at); hit {

@@ -79,7 +79,11 @@ func (h *Host) Answer(request []byte) []byte {
 		return f.step(h, &level.Level, r.float64(), r)
 	case opOpen:
 		handle, f := r.uint(), h.Functions[r.uint()]
-		h.predictors[handle] = f.open(h, int(r.uint()), int(r.uint()))
+		p := f.open(h, int(r.uint()), int(r.uint()))
+		if former := h.predictors[handle]; former != nil { // the connection has been resumed
+			p.Inherit(former.Fired())
+		}
+		h.predictors[handle] = p
 	case opReceive:
 		p, tick := h.predictors[r.uint()], r.uint()
 		if err := p.Receive(tick, r.rest); err != nil {

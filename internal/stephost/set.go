@@ -14,6 +14,8 @@ import (
 // A predictor follows a set of any types.
 type predictor interface {
 	Receive(tick uint64, frame []byte) error
+	Fired() sets.Fired
+	Inherit(sets.Fired)
 	advance(level *level, now, drawn float64) []byte
 }
 

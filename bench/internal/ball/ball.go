@@ -49,6 +49,16 @@ type Result struct {
 	// AheadMs is the median of how far ahead of the server the ball is drawn.
 	AheadMs float64 `json:"ahead_ms"`
 
+	ServerEffects        int     `json:"server_effects"`
+	FiredEffects         float64 `json:"fired_effects"`
+	RepeatedEffects      float64 `json:"repeated_effects"`
+	MispredictedEffects  float64 `json:"mispredicted_effects"`
+	MissedEffects        float64 `json:"missed_effects"`
+	OwnEffectLateMs      float64 `json:"own_effect_late_ms"`
+	OwnEffectLateP95Ms   float64 `json:"own_effect_late_p95_ms"`
+	OtherEffectLateMs    float64 `json:"other_effect_late_ms"`
+	OtherEffectLateP95Ms float64 `json:"other_effect_late_p95_ms"`
+
 	DownBytesPerS float64 `json:"down_bytes_per_s"`
 }
 
@@ -61,9 +71,11 @@ func Measure(t gametest.TB, o Options) Result {
 	}
 	var delays, errors, leads []float64
 	var pops, falsePops, bytes int
+	var heard tally
 	for _, p := range m.players {
 		delays, errors, leads = append(delays, p.eye.delays...), append(errors, m.errors(p)...), append(leads, p.leads...)
 		pops, falsePops, bytes = pops+p.eye.pops, falsePops+m.falsePops(p), bytes+p.bytes
+		heard.add(m.ear, p.ear, p.kart.Entity(), m.from, m.to)
 		r.UnansweredTouches += p.eye.unanswered
 		r.LargestPopM = max(r.LargestPopM, rounded(p.eye.largestPop))
 	}
@@ -75,6 +87,10 @@ func Measure(t gametest.TB, o Options) Result {
 	r.FalsePopsPerMinute = rounded(float64(falsePops) / players / o.Length.Minutes())
 	r.ErrorP50M, r.ErrorP95M, r.ErrorP99M = rounded(quantile(errors, 0.5)), rounded(quantile(errors, 0.95)), rounded(quantile(errors, 0.99))
 	r.AheadMs = math.Round(frameMs * quantile(leads, 0.5))
+	r.ServerEffects, r.FiredEffects, r.MissedEffects = heard.server/len(m.players), float64(heard.fired)/players, float64(heard.missed)/players
+	r.RepeatedEffects, r.MispredictedEffects = float64(heard.repeated)/players, float64(heard.mispredicted)/players
+	r.OwnEffectLateMs, r.OwnEffectLateP95Ms = math.Round(frameMs*quantile(heard.ownLate, 0.5)), math.Round(frameMs*quantile(heard.ownLate, 0.95))
+	r.OtherEffectLateMs, r.OtherEffectLateP95Ms = math.Round(frameMs*quantile(heard.otherLate, 0.5)), math.Round(frameMs*quantile(heard.otherLate, 0.95))
 	r.DownBytesPerS = math.Round(float64(bytes) / players / o.Length.Seconds())
 
 	solo := play(t, o, 1)

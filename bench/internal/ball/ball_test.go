@@ -25,6 +25,9 @@ func TestThePredictedBallKeepsToItsFigures(t *testing.T) {
 		if got.OwnTouchDelayMs > 17 || got.FalsePopsPerMinute > most.pops || got.ErrorP95M > most.error || got.DownBytesPerS > 3000 {
 			t.Errorf("%s: %+v", name, got)
 		}
+		if all := float64(got.ServerEffects); all < 100 || got.MispredictedEffects > all/8 || got.RepeatedEffects+got.MissedEffects > all/100 || got.OwnEffectLateMs > 0 {
+			t.Errorf("%s: its effects are off: %+v", name, got)
+		}
 		if name == "broadband" && (got.SoloCorrections > 0 || got.SoloErrorMaxM > 0.05) {
 			t.Errorf("%s: %+v", name, got)
 		}

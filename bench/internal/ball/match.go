@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/step"
 	"github.com/umpire/umpire/systems"
 )
 
@@ -23,7 +24,7 @@ const (
 	cheering  = tickRate        // ticks of play from a goal until the kick-off
 )
 
-var karts = game.NewSet("karts", rules.Step)
+var karts = game.NewSet("karts", stampedStep)
 
 type match struct {
 	*gametest.Room
@@ -36,6 +37,8 @@ type match struct {
 	kickOffs []uint64 // their ticks, but for the first
 	truth    []r3.Vec // the server's ball, by tick
 	eye      eye      // on that
+	ear      ear      // on the server's effects
+	from, to int      // the ticks of play
 }
 
 type player struct {
@@ -43,6 +46,7 @@ type player struct {
 	kart *game.Scope
 
 	eye         eye
+	ear         ear
 	round       int // the kick-offs that it has drawn
 	frames      []frame
 	leads       []float64 // in ticks
@@ -70,6 +74,8 @@ func play(t gametest.TB, o Options, players int) *match {
 	if o.Unpredicted {
 		m.shown = r.Spawn(placed(rules.CentreSpot()))
 	}
+	m.ear = ear{}
+	karts.OnEffect(r, func(e step.Effect) { m.ear.hear(e, 0) })
 	r.OnUpdate(0, m.referee)
 	r.AddSystem("truth", systems.Replication+1, func(*game.Room) { m.record() })
 	for i := range players {
@@ -77,14 +83,14 @@ func play(t gametest.TB, o Options, players int) *match {
 	}
 	m.Run(countdown)
 
-	m.playing = true
+	m.playing, m.from = true, int(r.Tick())
 	for range int(o.Length.Seconds() * tickRate) {
 		m.Step()
 		for _, p := range m.players {
 			m.watch(p)
 		}
 	}
-	m.playing = false
+	m.playing, m.to = false, int(r.Tick())
 	m.Run(2 * time.Second) // so that the server reaches every tick that was drawn
 	return m
 }
@@ -94,7 +100,7 @@ func placed(s rules.State) ecs.Part {
 }
 
 func (m *match) join(link gametest.Link, team, seat int) {
-	p := &player{Client: m.Join(gametest.Over(link))}
+	p := &player{Client: m.Join(gametest.Over(link)), ear: ear{}}
 	start := rules.KickOff(team, seat)
 	p.kart = m.Game.On(p.Player.Spawn(0, placed(start)))
 	karts.Drive(p.kart, start)
@@ -108,6 +114,7 @@ func (m *match) join(link gametest.Link, team, seat int) {
 		kart.Position, kart.Rotation = drawn.Position, drawn.Rotation
 		return rules.Chase(kart, p.Entity(m.shown).Drawn().Position, team)
 	})
+	p.OnEffect(func(e step.Effect) { p.ear.hear(e, p.Entity(m.ball.Entity()).DrawnTick()) })
 	p.OnCorrection(func(_ *bot.Entity, c bot.Correction) {
 		if m.playing && !c.Reset {
 			p.corrections++

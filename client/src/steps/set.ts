@@ -2,18 +2,17 @@ import type { Copy } from "../copy.ts";
 import type { Effect } from "../effect.ts";
 import { UmpireError } from "../index.ts";
 import { roundInput } from "../input.ts";
-import type { Transform } from "../interpolation.ts";
 import { guarded } from "../listeners.ts";
-import { length, type Quat, type Vec3 } from "../math.ts";
+import { length, type Vec3 } from "../math.ts";
 import { sizeOf } from "../packer.ts";
 import { type Message, OP_INPUT, type ValueType } from "../protocol.ts";
 import { Reader } from "../reader.ts";
 import type { Session } from "../session.ts";
-import type { Driver } from "../stepper.ts";
 import type { Uplink } from "../uplink.ts";
-import { decode, encode, readValue } from "../values.ts";
+import { encode, readValue } from "../values.ts";
 import { Writer } from "../writer.ts";
 import { type Instance, OP_ADVANCE, OP_OPEN, OP_RECEIVE } from "./instance.ts";
+import { Member, type Prediction } from "./member.ts";
 
 /** The smallest misprediction, in metres, that is reported. */
 const MIN_CORRECTION = 0.05;
@@ -25,58 +24,18 @@ const STAMPED = 0;
 const MAX_FRAME = 0.1;
 
 /** What has been read of the member in hand. They are reused, since every frame reads every member. */
-const POSITION: Vec3 = { x: 0, y: 0, z: 0 };
-const ROTATION: Quat = { x: 0, y: 0, z: 0, w: 1 };
+const PREDICTION: Prediction = {
+  position: { x: 0, y: 0, z: 0 },
+  rotation: { x: 0, y: 0, z: 0, w: 1 },
+  turns: false,
+  reset: false,
+};
 const OFFSET: Vec3 = { x: 0, y: 0, z: 0 };
 
 function readInto(r: Reader, v: Vec3): void {
   v.x = r.float(8);
   v.y = r.float(8);
   v.z = r.float(8);
-}
-
-/** A member of a set, as the module last gave it. */
-class Member implements Driver {
-  /** The number of the last answer that had it. */
-  answer = 0;
-  readonly #position: Vec3 = { x: 0, y: 0, z: 0 };
-  readonly #rotation: Quat = { x: 0, y: 0, z: 0, w: 1 };
-  #turns = false;
-  #encoded!: Uint8Array;
-  #state: unknown;
-  readonly #copy: Copy;
-  readonly #type: ValueType;
-
-  constructor(copy: Copy, type: ValueType) {
-    this.#copy = copy;
-    this.#type = type;
-  }
-
-  place(turns: boolean, state: Uint8Array): void {
-    Object.assign(this.#position, POSITION);
-    Object.assign(this.#rotation, ROTATION);
-    this.#turns = turns;
-    this.#encoded = state;
-    this.#state = undefined;
-  }
-
-  get predicted(): unknown {
-    this.#state ??= decode(this.#encoded, this.#type);
-    return this.#state;
-  }
-
-  // A set keeps its own ticks, so the page's steps ask nothing of it.
-  beforeStep(): void {}
-
-  afterStep(): undefined {
-    return undefined;
-  }
-
-  draw(out: Transform): void {
-    this.#copy.interpolate(out);
-    Object.assign(out.position, this.#position);
-    if (this.#turns) Object.assign(out.rotation, this.#rotation);
-  }
 }
 
 /** A room's side of one set. The module predicts; this passes it frames, time and inputs, and shows what it answers. */
@@ -127,8 +86,11 @@ export class SetPlayer {
       this.#sentTick = 0;
     }
     if (reconnected || this.#predictor?.instance !== instance) {
-      this.#predictor?.instance.close(this.#predictor.handle);
-      this.#predictor = instance && { instance, handle: instance.handleFor(this) };
+      // A predictor that is opened under the handle of another takes over the effects that it has fired.
+      if (this.#predictor?.instance !== instance) {
+        this.#predictor?.instance.close(this.#predictor.handle);
+        this.#predictor = instance && { instance, handle: instance.handleFor(this) };
+      }
       this.#given = 0;
       instance?.ask(this.#request(OP_OPEN).uint(this.#function).uint(welcome.tickRate).uint(welcome.framesPerSync));
     }
@@ -151,7 +113,8 @@ export class SetPlayer {
     const { host, playhead, solids } = this.#session;
     const now = host.now();
     // The playhead moves after the steps, and so is a frame behind.
-    const drawn = playhead.time + Math.min(Math.max(now - this.#advancedAt, 0), MAX_FRAME);
+    const elapsed = Math.max(now - this.#advancedAt, 0);
+    const drawn = playhead.time + Math.min(elapsed, MAX_FRAME);
     this.#advancedAt = now;
     let reply: Uint8Array | undefined;
     if (instance) {
@@ -163,8 +126,8 @@ export class SetPlayer {
       instance.chooser = outer;
     }
     this.#answers++;
-    if (reply) this.#show(new Reader(reply));
-    else this.#dropAbsent();
+    if (reply) this.#show(new Reader(reply), elapsed);
+    else this.#dropAbsent(elapsed);
   }
 
   /** Asks the game for a member's input and sends it, if its tick is after `sent`. Returns it as the server will decode it. */
@@ -195,31 +158,30 @@ export class SetPlayer {
   }
 
   /** Takes the answer to an advance. The game hears of it once every member is in its place. */
-  #show(r: Reader): void {
-    const { replica, scene } = this.#session;
+  #show(r: Reader, elapsed: number): void {
+    const { playhead, replica, scene } = this.#session;
     const predicting = r.byte();
-    const turns = !!r.byte();
+    PREDICTION.turns = !!r.byte();
     const corrections: [id: number, offset: Vec3, reset: boolean][] = [];
     for (let n = r.uint(); n > 0; n--) {
       const id = r.entity();
-      readInto(r, POSITION);
-      readInto(r, ROTATION);
-      ROTATION.w = r.float(8);
+      readInto(r, PREDICTION.position);
+      readInto(r, PREDICTION.rotation);
+      PREDICTION.rotation.w = r.float(8);
       readInto(r, OFFSET);
       const reset = !!r.byte();
+      PREDICTION.reset = reset;
       const state = r.bytes();
       const copy = replica.copies.get(id);
       if (!copy) continue;
-      const member = this.#members.get(copy) ?? new Member(copy, this.#declared.reply as ValueType);
-      member.place(turns, state);
+      const member = this.#members.get(copy) ?? new Member(copy, playhead, this.#declared.reply as ValueType);
+      member.place(predicting ? PREDICTION : undefined, state, elapsed);
       member.answer = this.#answers;
       this.#members.set(copy, member);
       copy.member = member;
-      if (predicting) copy.drive(member);
-      else if (copy.driver === member) copy.drive(undefined);
       if (reset || length(OFFSET) >= MIN_CORRECTION) corrections.push([id, { ...OFFSET }, reset]);
     }
-    this.#dropAbsent();
+    this.#dropAbsent(elapsed);
     for (const [id, offset, reset] of corrections) {
       const entity = scene.entities.get(id);
       if (entity) scene.on.correction.emit(entity, reset ? { offset, reset } : { offset });
@@ -236,15 +198,14 @@ export class SetPlayer {
     }
   }
 
-  /** Lets go of the members that the last answer lacked. */
-  #dropAbsent(): void {
+  /** Lets go of the members that the last answer lacked, once they have faded into the past. */
+  #dropAbsent(elapsed: number): void {
     for (const [copy, member] of this.#members) {
       if (member.answer === this.#answers) continue;
-      this.#members.delete(copy);
       // One that has gone keeps its last state, as it keeps its values.
-      if (!copy.groupCount) continue;
-      if (copy.member === member) copy.member = undefined;
-      if (copy.driver === member) copy.drive(undefined);
+      const present = copy.groupCount > 0;
+      if (present && copy.member === member) copy.member = undefined;
+      if (!present || !member.place(undefined, undefined, elapsed)) this.#members.delete(copy);
     }
   }
 }

@@ -83,7 +83,7 @@ export declare class Room<S extends Schema = AnySchema> {
     onControl(callback: (entity: Entity<S>, control: Control | undefined) => void): Unsubscribe;
     /** Fires when the server corrects or pushes an entity that this client moves or predicts. The SDK applies it. */
     onCorrection(callback: (entity: Entity<S>, correction: Correction) => void): Unsubscribe;
-    /** Fires once for each effect of a set: when it is first predicted, or else when the server tells of it. */
+    /** Fires once for each effect of a set: when it is first predicted as likely, or else when the server tells of it. */
     onEffect(callback: (effect: Effect) => void): Unsubscribe;
     /** Fires when the status changes, with the cause unless it is "connected". */
     onStatus(callback: (status: Status, error: UmpireError | undefined) => void): Unsubscribe;
