@@ -13,7 +13,7 @@ type Queues struct {
 	PassTime     time.Duration
 }
 
-// A Queue's figures are of the players and rooms on this server, but for Matches.
+// A Queue has the figures of the players and rooms on this server, but for Matches.
 type Queue struct {
 	Waiting        int     `json:"waiting"` // players
 	LongestSeconds float64 `json:"longestSeconds"`

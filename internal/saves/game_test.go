@@ -100,6 +100,7 @@ func TestAWithdrawalReachesOneWhoLeftMeanwhile(t *testing.T) {
 			if got := purse.Of(r.open(r.other, market, "ann").Player).Coins; got != 1110 || bob.Err != nil {
 				r.Errorf("ann came back with %d coins, want 1110; bob has %v", got, bob.Err)
 			}
+			r.Store.SetDelay(0) // or reading the books would let time pass without a step
 			r.wantBooks(1110, 40, -10)
 		})
 	}

@@ -233,6 +233,7 @@ func TestAnOutageLongerThanALeaseLosesNothing(t *testing.T) {
 			if got := purse.Of(r.open(r.other, market, "ann").Player).Coins; got != 90 || bob.Err != nil {
 				r.Errorf("ann came back with %d coins, want 90; bob has %v", got, bob.Err)
 			}
+			r.other.Step() // a lone one is not stepped with the first
 			r.Run(3 * time.Second)
 			r.wantStored(90, 111)
 		})
