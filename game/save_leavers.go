@@ -1,13 +1,14 @@
 package game
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
 
 const (
 	// maxDeparted is how many saves of players who have left a room goes on watching, for a change through a kept pointer.
-	maxDeparted = 128
+	maxDeparted = 32
 	// lingerTime is how long a leaver's saves wait for the work that their calls started. Their next join waits too.
 	lingerTime = 3 * time.Second
 )
@@ -61,6 +62,21 @@ func (r *Room) keepCallersSaves() (done func()) {
 	}
 	p.awaited++
 	return func() { p.awaited-- }
+}
+
+// checkDeparted fails the room if a leaver's save has changed. A tick that stores nothing cannot store
+// half of a trade, so a change through a kept pointer is looked for only when there is something to store.
+func (s *roomSaves) checkDeparted() {
+	stores := len(s.entry.Changes)+len(s.entry.Scores)+len(s.leavers) > 0 || s.entry.Urgent || s.room.status.Closed != nil
+	if !stores && !s.lentDeparted {
+		return
+	}
+	s.lentDeparted = false
+	for _, slot := range s.departed {
+		if slot.refresh() {
+			panic(fmt.Sprintf("umpire: %s was changed after they left, so nothing of this tick is stored: check Player.Left first, or change it in OnLeave", slot))
+		}
+	}
 }
 
 // letGo adds the leavers who are done with to the tick's entry, and moves their saves from held to departed.

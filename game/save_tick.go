@@ -22,6 +22,7 @@ type roomSaves struct {
 
 	held           []*saveSlot // that the game has a pointer to
 	departed       []*saveSlot // likewise, of players who have left; oldest first
+	lentDeparted   bool        // in this tick
 	leavers        []leaver
 	entry          host.SaveEntry
 	commits        []commit // oldest first
@@ -88,6 +89,7 @@ func (s *roomSaves) indexOf(t *saveType) int {
 
 // lend returns a slot's value, and from then on watches it for changes.
 func (s *roomSaves) lend(slot *saveSlot) any {
+	s.lentDeparted = s.lentDeparted || slot.gone
 	switch {
 	case slot.watched:
 	case slot.gone:
@@ -144,14 +146,10 @@ func (s *roomSaves) endTick() {
 	if s.room.host.Ledger == nil || s.room.failed {
 		return
 	}
-	for _, slot := range s.departed {
-		if slot.refresh() {
-			panic(fmt.Sprintf("umpire: %s was changed after they left, so nothing of this tick is stored: check Player.Left first, or change it in OnLeave", slot))
-		}
-	}
 	for _, slot := range s.held {
 		s.collect(slot)
 	}
+	s.checkDeparted()
 	s.letGo()
 	s.askForLoan()
 	entry := &s.entry

@@ -22,9 +22,10 @@ const (
 )
 
 // A wallet has each side of a trade by the trade's id, so that a loss cannot hide behind a duplicate.
+// The lists grow for the whole run, so they are text, which costs a tick far less to watch than a map does.
 type wallet struct {
 	Coins     int
-	Paid, Got map[string]int
+	Paid, Got string // "id=coins " for each trade
 }
 
 // An offer gives coins to another player of the room, or to the whole game's fund.
@@ -76,7 +77,9 @@ func transfer(payer, payee *wallet, o offer) error {
 	}
 	payer.Coins -= coins
 	payee.Coins += coins
-	payer.Paid[o.ID], payee.Got[o.ID] = coins, coins
+	entry := fmt.Sprintf("%s=%d ", o.ID, coins)
+	payer.Paid += entry
+	payee.Got += entry
 	return nil
 }
 
