@@ -29,13 +29,14 @@ func runQueue(args []string) error {
 	flags := flag.NewFlagSet("queue", flag.ExitOnError)
 	players := flags.Int("players", 10_000, "how many search at once; each takes a file descriptor")
 	seed := flags.Uint64("seed", 1, "chooses their parties, ratings and regions")
+	saves := flags.Bool("saves", false, "keeps their ratings in Postgres, so that each move hands over a save")
 	_ = flags.Parse(args) // it exits on an error
 	if *players < queueing.MinPlayers || *players > queueing.MaxPlayers || flags.NArg() > 0 {
-		return fmt.Errorf("give only -seed, and -players from %d to %d", queueing.MinPlayers, queueing.MaxPlayers)
+		return fmt.Errorf("give only -seed, -saves, and -players from %d to %d", queueing.MinPlayers, queueing.MaxPlayers)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	result, err := queueing.Run(ctx, *players, *seed, "queue")
+	result, err := queueing.Run(ctx, *players, *seed, *saves, "queue")
 	if err != nil {
 		return err
 	}

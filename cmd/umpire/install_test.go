@@ -55,7 +55,9 @@ func TestInstalling(t *testing.T) {
 		home, command := install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
 		for _, template := range templates.Names() {
 			home.run(command, "new", template, "--template", template)
-			ship(home.in(template), map[string]string{"kart": "party"}[template]) // the others have one room type
+			if template != "kart" { // it has horde's Dockerfile, and its browser test builds it
+				ship(home.in(template))
+			}
 		}
 	})
 	t.Run("from a git URL", func(t *testing.T) {

@@ -55,6 +55,7 @@ func TestANamedRoomOpensAgainWithItsSave(t *testing.T) {
 		if again := r.reserve(bank); !again.Created || treasury.Of(r.matches()[0]).Coins != 2 {
 			r.Errorf("the room came back as %+v, with %d coins", again, treasury.Of(r.matches()[0]).Coins)
 		}
+		r.Step() // between using a room and a call that waits, for the race detector
 		r.Store.SetDown(true)
 		_, err := r.OpenRoom(r.Context(), game.Destination{Type: "match", Name: "other"})
 		r.wantCode(err, "unavailable")

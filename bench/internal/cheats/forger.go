@@ -48,8 +48,8 @@ func (p *page) rewrite(op gametest.Op) []gametest.Op {
 		p.forger.step = &op
 	case gametest.Ack:
 		if !p.omits("ack") {
-			p.forger.ack = gametest.Ack{Tick: uint64(max(int(op.Tick)-p.ackAge, 0)), Delay: op.Delay + p.ackDelay}
-			ops = append(ops, p.forger.ack)
+			p.ack = gametest.Ack{Tick: uint64(max(int(op.Tick)-p.ackAge, 0)), Delay: op.Delay + p.ackDelay}
+			ops = append(ops, p.ack)
 		}
 	default:
 		if _, calls := op.(gametest.Call); calls && p.guess.N > 0 {
@@ -71,7 +71,7 @@ func (p *page) rewrite(op gametest.Op) []gametest.Op {
 // forgeGuess returns N terms from up to X seconds before the last ack, drawn Vec.X seconds after that ack's moment.
 // With the Name "whole" it claims all of the oldest. Otherwise ticks and weights are random, and in any order.
 func (p *page) forgeGuess() gametest.Guess {
-	t, ack := p.guess, p.forger.ack
+	t, ack := p.guess, p.ack
 	random := rand.New(rand.NewPCG(ack.Tick, uint64(t.Tick)))
 	back := min(uint64(max(t.X, 0)*second), ack.Tick)
 	guess := gametest.Guess{Lead: max(arena.Time(int(back))-ack.Delay+seconds(t.Vec.X), 0)}

@@ -27,17 +27,24 @@ func costsOf(ctx context.Context, redisAddr, database string, players int) (Cost
 		value, _ := strconv.ParseFloat(info[section][name], 64) // or it shows as 0
 		return value
 	}
-	conn, err := pgx.Connect(ctx, database)
-	if err != nil {
-		return Costs{}, err
-	}
-	defer conn.Close(ctx)
-	var transactions int64
-	err = conn.QueryRow(ctx, "SELECT xact_commit + xact_rollback FROM pg_stat_database WHERE datname = current_database()").Scan(&transactions)
+	transactions, err := transactionsOf(ctx, database)
 	each := func(total float64) float64 { return math.Round(total/float64(players)*10) / 10 }
 	return Costs{
 		RedisCommands: each(figure("Stats", "total_commands_processed")),
 		RedisCPU:      each(1e3 * (figure("CPU", "used_cpu_sys") + figure("CPU", "used_cpu_user"))),
 		Transactions:  each(float64(transactions)),
 	}, err
+}
+
+func transactionsOf(ctx context.Context, database string) (count int64, err error) {
+	if database == "" {
+		return 0, nil
+	}
+	conn, err := pgx.Connect(ctx, database)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close(ctx)
+	err = conn.QueryRow(ctx, "SELECT xact_commit + xact_rollback FROM pg_stat_database WHERE datname = current_database()").Scan(&count)
+	return count, err
 }

@@ -32,7 +32,7 @@ var (
 var ranked = matchmaking.Queue{
 	Name: "ranked", Room: "match", TeamSize: teamSize, BotsAfter: 30 * time.Second,
 	Properties: []matchmaking.Property{{Name: "region", Values: []string{"eu", "us", "asia"}, RelaxAfter: 15 * time.Second}},
-	Rating:     skill.Of,
+	Rating:     func(p *game.Player) *rating.Rating { return &rating.Rating{Mu: claimed(p), Sigma: 3} },
 }
 
 // claimed is the rating that a bot asks for. A game would never take a client's word.
@@ -43,7 +43,7 @@ func claimed(p *game.Player) float64 {
 
 func seedRating(p *game.Player) {
 	if !p.Reserved && !p.Bot { // they are no mover
-		*skill.Of(p) = rating.Rating{Mu: claimed(p), Sigma: 3}
+		*ranked.Rating(p) = rating.Rating{Mu: claimed(p), Sigma: 3}
 	}
 }
 
@@ -104,9 +104,20 @@ func (l passLog) Handle(ctx context.Context, r slog.Record) error {
 }
 
 // Serve runs the node that has a number, in a process that [Run] started.
+// With no database, ratings are not saved.
 func Serve(number int, database string) error {
+	config := umpire.Config{
+		Log: slog.New(passLog{slog.NewTextHandler(os.Stderr, nil)}), Limits: umpire.Limits{Rooms: MaxPlayers}, EmptyRoomTimeout: 5 * time.Second,
+		Auth: func(_ context.Context, login umpire.Login) (umpire.Identity, error) {
+			return umpire.Identity{User: login.Token}, nil
+		},
+	}
+	var saves []game.AnySave
+	if database != "" {
+		config.Store, saves, ranked.Rating = store.At(database), []game.AnySave{skill}, skill.Of
+	}
 	kind := func(name string, seats int, schema game.Schema, setup func(*game.Room)) game.Type {
-		return game.Type{Name: name, MaxPlayers: seats, TickRate: tickRate, Schema: schema, Saves: []game.AnySave{skill}, Setup: func(r *game.Room) {
+		return game.Type{Name: name, MaxPlayers: seats, TickRate: tickRate, Schema: schema, Saves: saves, Setup: func(r *game.Room) {
 			report{Opened: r.ID()}.write()
 			r.OnJoin(seedRating)
 			setup(r)
@@ -116,13 +127,7 @@ func Serve(number int, database string) error {
 	lobby := kind("lobby", lobbySeats, matchmaking.LobbySchema, func(r *game.Room) { matchmaking.NewLobby(r, ranked) })
 	match := kind("match", 2*teamSize, game.Schema{started}, func(r *game.Room) { setUpMatch(r, number) })
 	match.ServerMade = true
-	return loopback.Serve(umpire.Config{
-		Log: slog.New(passLog{slog.NewTextHandler(os.Stderr, nil)}), Limits: umpire.Limits{Rooms: MaxPlayers}, EmptyRoomTimeout: 5 * time.Second,
-		Store: store.At(database),
-		Auth: func(_ context.Context, login umpire.Login) (umpire.Identity, error) {
-			return umpire.Identity{User: login.Token}, nil
-		},
-	}, party, lobby, match)
+	return loopback.Serve(config, party, lobby, match)
 }
 
 func setUpMatch(r *game.Room, node int) {
@@ -133,7 +138,7 @@ func setUpMatch(r *game.Room, node int) {
 		for _, p := range r.Players() {
 			if !p.Bot {
 				s.Teams[p.Team()-1] = append(s.Teams[p.Team()-1], p.User)
-				if skill.Of(p).Mu != claimed(p) {
+				if ranked.Rating(p).Mu != claimed(p) {
 					s.WrongSaves++
 				}
 			}

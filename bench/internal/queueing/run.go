@@ -1,5 +1,5 @@
 // Package queueing has bots on real sockets search for matches all at once, on three
-// nodes with Redis and Postgres, and kills the node that makes the matches when a third of them play.
+// nodes with Redis, and kills the node that makes the matches when a third of them play.
 package queueing
 
 import (
@@ -51,20 +51,24 @@ type cluster struct {
 }
 
 // Run runs the benchmark. The program must call [Serve] when it is started again with the arguments, a node's number and the database's URL.
-func Run(ctx context.Context, players int, seed uint64, args ...string) (Result, error) {
+// That is empty unless saves is set.
+func Run(ctx context.Context, players int, seed uint64, saves bool, args ...string) (Result, error) {
 	redis, err := loopback.Redis(ctx)
 	if err != nil {
 		return Result{}, fmt.Errorf("starting Redis (Debian's package is redis-server): %w", err)
 	}
 	defer redis.Kill()
-	postgres, err := pgtest.Start(0)
-	if err != nil {
-		return Result{}, fmt.Errorf("starting Postgres (Debian's package is postgresql): %w", err)
-	}
-	defer postgres.Close()
-	database, err := postgres.NewDatabase()
-	if err != nil {
-		return Result{}, err
+	var database string
+	if saves {
+		postgres, err := pgtest.Start(0)
+		if err != nil {
+			return Result{}, fmt.Errorf("starting Postgres (Debian's package is postgresql): %w", err)
+		}
+		defer postgres.Close()
+		database, err = postgres.NewDatabase()
+		if err != nil {
+			return Result{}, err
+		}
 	}
 	c := &cluster{nodeOf: map[string]int{}, dead: make(chan struct{})}
 	for number := 1; number <= nodeCount; number++ {
@@ -152,12 +156,18 @@ func (c *cluster) wasKilled(room string, err error) bool {
 func (c *cluster) play(ctx context.Context, groups []*group, players int) {
 	ctx, cancel := context.WithCancel(ctx)
 	var playing atomic.Int64
+	began := time.Now()
+	tell := func(what string) { fmt.Fprintf(os.Stderr, "%3.0f s: %s\n", time.Since(began).Seconds(), what) }
 	kill := sync.OnceFunc(c.killMatchmaker)
 	all := &crowd{
 		urls: c.urls, killed: c.wasKilled,
 		joining: make(chan struct{}, joinsAtOnce), begin: make(chan struct{}),
 		playing: func(more int) {
-			if playing.Add(int64(more)) >= int64(players/3) {
+			total := playing.Add(int64(more))
+			if tenth := int64(players / 10); total/tenth > (total-int64(more))/tenth {
+				tell(fmt.Sprint(total, " have played"))
+			}
+			if total >= int64(players/3) {
 				kill()
 			}
 		},
@@ -169,6 +179,7 @@ func (c *cluster) play(ctx context.Context, groups []*group, players int) {
 		running.Go(func() { all.play(ctx, g) })
 	}
 	all.seated.Wait()
+	tell("all have joined")
 	time.Sleep(storeTime)
 	close(all.begin)
 	defer time.AfterFunc(searchTime, cancel).Stop()
