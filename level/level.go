@@ -1,0 +1,39 @@
+// Package level holds the part of a game's world that never changes: its colliders, and the markers that say where
+// things go. A [Level] is built once and shared by every room that uses it. Clients fetch its colliders by their hash
+// and keep them, so a join does not grow with the level. Markers stay on the server.
+package level
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+)
+
+// A Level never changes, so any number of rooms and goroutines may share one.
+type Level struct {
+	solids     collision.Level
+	colliders  int
+	bounds     r3.Box
+	markers    []Marker
+	properties Properties // of the whole map or scene, from a loader
+}
+
+// New builds a level. Its colliders get the IDs from 1 up, in order.
+func New(colliders []collision.Collider, markers ...Marker) *Level {
+	l := &Level{colliders: len(colliders), bounds: boundsOf(colliders), markers: slices.Clone(markers)}
+	for _, c := range colliders {
+		l.solids.Add(c)
+	}
+	return l
+}
+
+// Solids returns the colliders, for queries outside a room. Do not change them.
+func (l *Level) Solids() *collision.Level { return &l.solids }
+
+// Bounds returns the smallest upright box around the colliders, or the zero box if there are none.
+func (l *Level) Bounds() r3.Box { return l.bounds }
+
+// Properties returns those of the whole map or scene. Do not change them.
+func (l *Level) Properties() Properties { return l.properties }
