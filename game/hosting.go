@@ -31,6 +31,9 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r.core.Ties = newRandom(config.Seed, tieStream)
 	w := r.World()
 	w.OnDespawn(func(e ecs.Entity) { // before the table forgets the scope
+		if r.sensor != nil {
+			r.sensor.Despawning(e)
+		}
 		if s := r.scopes.Get(e); s != nil {
 			s.end()
 		}

@@ -4,16 +4,20 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"time"
 
+	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/delivery"
+	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/volumes"
 )
 
 // A Room is one match. It is also the scope of its own entity, which holds the
@@ -65,7 +69,8 @@ type Room struct {
 	spawnCounts map[ecs.Entity]*tally // the account.spawns that each is counted in
 	working     working
 
-	saves roomSaves
+	saves  roomSaves
+	sensor *volumes.Sensor // nil until the first volume
 
 	courier  *delivery.Courier
 	outgoing outgoing
@@ -141,8 +146,12 @@ func (r *Room) Give(e ecs.Entity, p *Player, may components.Permission) {
 
 // Teleport puts an entity somewhere without its passing through the space
 // between. Clients snap to it, and the owner's moves in flight are dropped.
+// With a rotation, such as components.Yaw(angle), it is turned too.
 // It does nothing to an entity that is gone.
-func (r *Room) Teleport(e ecs.Entity, to r3.Vec) {
+func (r *Room) Teleport(e ecs.Entity, to r3.Vec, rotation ...quat.Number) {
+	if len(rotation) > 1 || len(rotation) == 1 && !(geom.Dot(rotation[0], rotation[0]) <= math.MaxFloat32) {
+		panic(fmt.Sprintf("umpire: Teleport got the rotations %v: give at most one, and keep it finite", rotation))
+	}
 	if !r.World().Alive(e) {
 		return
 	}
@@ -153,9 +162,17 @@ func (r *Room) Teleport(e ecs.Entity, to r3.Vec) {
 	if o := r.host.Observer; o != nil {
 		o.Teleporting(e, to)
 	}
+	r.core.Passed(e, t.Position)
 	t.Position = to
+	if len(rotation) == 1 {
+		t.Rotation = geom.Unit(components.Transform{Rotation: rotation[0]}.Filled().Rotation)
+	}
 	*r.core.Teleports.Ensure(e)++
+	r.core.Passed(e, to)
 	r.core.NoteJump(e)
+	if len(rotation) == 1 && r.core.Drivers.Simulation(e) != nil { // the state may have turned on from a Transform that faced so already
+		*r.core.Drivers.Simulation(e).Body().Rotation = t.Rotation
+	}
 }
 
 // Post runs f on the room's goroutine before a later tick. Any goroutine may

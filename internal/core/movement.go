@@ -30,3 +30,15 @@ func (r *Room) Frozen(e ecs.Entity) bool {
 	motion := r.Motions.Get(e)
 	return motion != nil && motion.Freezes > 0
 }
+
+// Paths follows where entities go within a tick.
+type Paths interface {
+	Passed(e ecs.Entity, point r3.Vec)
+}
+
+// Passed notes a corner of the path that an entity's Transform takes in this tick.
+func (r *Room) Passed(e ecs.Entity, point r3.Vec) {
+	if r.Paths != nil {
+		r.Paths.Passed(e, point)
+	}
+}

@@ -57,6 +57,7 @@ type Room struct {
 	Gifts     *Table[ecs.Entity] // the player who got each entity through another's call
 	History   *History
 	Drivers   Drivers
+	Paths     Paths // nil unless the room has volumes
 	Sets      []Set // in the order that the game first used them
 	Members   *Table[Member]
 

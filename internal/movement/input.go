@@ -67,6 +67,9 @@ func (d *driver) simulate(e *seat.Entry, refuse func(over excess, excused bool))
 	}
 	from, facing := *d.Position, components.Transform{Rotation: *d.Rotation}.Filled().Rotation
 	stood := d.standing
+	if d.wake.coasted == 0 { // or the Transform has yet to get here
+		d.room.Passed(d.entity, from)
+	}
 	if !sim.Step() {
 		refuse(excess{rule: "not-finite", detail: "the input led to a state that is not finite"}, false)
 	}

@@ -287,6 +287,9 @@ func (mv *move) blame(gap r3.Vec, gravity, wall excess) {
 // commit makes the move's outcome the head.
 func (mv *move) commit(outcome components.Transform) {
 	outcome = outcome.Filled()
+	if mv.entry.Step != mv.stride.step && mv.room.Seat.Grace > 0 { // with no grace, the head may go where the Transform never does
+		mv.room.Passed(mv.entity, mv.ledger.Head)
+	}
 	mv.stride.extend(mv.entry.Step, mv.delta, r3.Sub(outcome.Position, mv.ledger.Head), mv.pose.rotation)
 	mv.ledger.commit(mv.claim.Position, outcome.Position)
 	mv.ledger.due |= mv.pose.commit(mv.claim, outcome)
