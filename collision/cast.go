@@ -37,39 +37,60 @@ func newRay(from, to r3.Vec) cast {
 	return c
 }
 
-// against finds the first contact with b by Newton's method. The gap between convex bodies is a convex function of
-// time, so its tangent always reaches zero first: no advance can pass through b.
+// against finds the first contact with b.
 func (c *cast) against(b *body) (Hit, bool) {
-	if !c.valid || !b.valid {
+	switch {
+	case !c.canTouch(b):
 		return Hit{}, false
+	case b.mesh != nil:
+		return c.againstMesh(b)
+	case c.mesh != nil:
+		// As the mesh sees it, b moves the other way.
+		back := cast{body: *b, motion: scale(c.motion, -1), share: c.share}
+		hit, ok := back.againstMesh(&c.body)
+		hit.Point, hit.Normal = addScaled(hit.Point, c.motion, hit.Fraction/c.share), scale(hit.Normal, -1)
+		return hit, ok
 	}
 	start := r3.Sub(c.centre, b.centre)
 	s := separate(&c.body, b, start)
 	if c.isRay && s.gap < -touching {
 		return Hit{Point: c.centre, Normal: s.normal}, true
 	}
-	// A sweep hits only by sinking in, so that it glides over the seam between two boxes. A ray hits just short of
-	// the surface, so that it cannot slip through that seam.
-	stop := min(s.gap, 0) - slack
-	if c.isRay {
-		stop = min(s.gap-slack, slack)
-	}
-	var t, contact float64
-	for range maxAdvances {
-		closing, room := -dot(s.normal, c.motion), s.gap-stop
-		if closing <= 0 || float64(closing*(1-t)) <= room {
-			return Hit{}, false
-		}
-		contact = min(max(contact, t+s.gap/closing), 1)
-		if room < slack/2 {
-			break
-		}
-		t += room / closing
-		s = separate(&c.body, b, addScaled(start, c.motion, t))
+	contact, s, ok := c.approach(s, func(part float64) separation {
+		return separate(&c.body, b, addScaled(start, c.motion, part))
+	})
+	if !ok {
+		return Hit{}, false
 	}
 	hit := Hit{Fraction: float64(contact * c.share), Point: r3.Add(b.centre, s.point), Normal: s.normal}
 	if c.isRay {
 		hit.Point = addScaled(c.centre, c.motion, contact)
 	}
 	return hit, true
+}
+
+// approach finds the part of the motion at which c meets something convex, by Newton's method, given their separation
+// at the start and a way to measure it later. The gap between convex bodies is a convex function of time, so its
+// tangent always reaches zero first: no advance can pass through.
+func (c *cast) approach(s separation, after func(part float64) separation) (contact float64, last separation, ok bool) {
+	// A sweep hits only by sinking in, so that it glides over the seam between two boxes. A ray hits just short of
+	// the surface, so that it cannot slip through that seam.
+	stop := min(s.gap, 0) - slack
+	if c.isRay {
+		stop = min(s.gap-slack, slack)
+	}
+	var t float64
+	for range maxAdvances {
+		closing, room := -dot(s.normal, c.motion), s.gap-stop
+		if closing <= 0 || float64(closing*(1-t)) <= room {
+			return 0, s, false
+		}
+		contact = min(max(contact, t+s.gap/closing), 1)
+		if room < slack/2 {
+			break
+		}
+		t += room / closing
+		s = after(t)
+	}
+	return contact, s, true
 }

@@ -12,6 +12,12 @@ import (
 // ID names a collider in a Level. IDs count up from 1 and are not used again.
 type ID uint64
 
+// BaseIDs is what a Level adds to the IDs of its base's colliders, to tell them from its own.
+const BaseIDs ID = 1 << 40
+
+// InBase reports whether the ID is that of a collider in a level's base.
+func (id ID) InBase() bool { return id > BaseIDs }
+
 // Level is a set of colliders with a spatial index. The zero Level is empty, and a nil *Level answers queries as an
 // empty one does. Do not copy a Level that is in use.
 //
@@ -22,6 +28,7 @@ type Level struct {
 	leaves map[ID]*node
 	lastID ID
 	left   []ID // that a view leaves out, in order
+	base   *Level
 }
 
 // solid is a collider in a level.
@@ -29,6 +36,24 @@ type solid struct {
 	body
 	id       ID
 	collider Collider
+}
+
+// SetBase stands the level on another, or with nil on none. Queries then find the base's colliders too, with [BaseIDs]
+// added to their IDs. Nothing is copied and l never changes its base, so many levels may share one.
+// It panics if base has a base of its own.
+func (l *Level) SetBase(base *Level) {
+	if base.Base() != nil || base == l {
+		panic("collision: a level's base cannot have a base of its own; put the colliders of both into one level")
+	}
+	l.base = base
+}
+
+// Base returns what [Level.SetBase] was given.
+func (l *Level) Base() *Level {
+	if l == nil {
+		return nil
+	}
+	return l.base
 }
 
 // Add puts a collider into the level.
@@ -87,10 +112,13 @@ func (l *Level) Without(ids []ID) Level {
 		ids = slices.Concat(ids, l.left)
 	}
 	slices.Sort(ids)
-	return Level{root: l.root, leaves: l.leaves, left: ids}
+	return Level{root: l.root, leaves: l.leaves, left: ids, base: l.base}
 }
 
 func (l *Level) leavesOut(id ID) bool {
+	if id.InBase() && l.base != nil && l.base.leavesOut(id-BaseIDs) {
+		return true
+	}
 	if len(l.left) == 0 {
 		return false
 	}
@@ -100,13 +128,19 @@ func (l *Level) leavesOut(id ID) bool {
 
 // Get returns the collider with an ID.
 func (l *Level) Get(id ID) (Collider, bool) {
-	if l == nil || l.leaves[id] == nil || l.leavesOut(id) {
+	if l == nil || l.leavesOut(id) {
+		return Collider{}, false
+	}
+	if id.InBase() {
+		return l.base.Get(id - BaseIDs)
+	}
+	if l.leaves[id] == nil {
 		return Collider{}, false
 	}
 	return l.leaves[id].solid.collider, true
 }
 
-// All lists the colliders in order of ID.
+// All lists the colliders in order of ID, so the base's come last.
 func (l *Level) All() iter.Seq2[ID, Collider] {
 	return func(yield func(ID, Collider) bool) {
 		if l == nil {
@@ -117,19 +151,24 @@ func (l *Level) All() iter.Seq2[ID, Collider] {
 				return
 			}
 		}
+		for id, c := range l.base.All() {
+			if !l.leavesOut(BaseIDs+id) && !yield(BaseIDs+id, c) {
+				return
+			}
+		}
 	}
 }
 
 // Ray returns the first hit on the line between two points, by the rules of [Collider.Ray].
 func (l *Level) Ray(from, to r3.Vec) (Hit, bool) {
 	s := search{cast: newRay(from, to), level: l}
-	return s.run(l.tree())
+	return s.run()
 }
 
 // Sweep returns the first hit as c moves to the given position, by the rules of [Collider.Sweep].
 func (l *Level) Sweep(c Collider, to r3.Vec) (Hit, bool) {
 	s := search{cast: newCast(newBody(c), to), level: l}
-	return s.run(l.tree())
+	return s.run()
 }
 
 var idBuffers = sync.Pool{New: func() any { return new([]ID) }}
@@ -140,7 +179,12 @@ func (l *Level) Overlap(c Collider, visit func(ID) bool) {
 	ids := idBuffers.Get().(*[]ID)
 	defer idBuffers.Put(ids)
 	*ids = (*ids)[:0]
-	l.Near(c, -touching, func(n Neighbour) { *ids = append(*ids, n.ID) })
+	b := newBody(c)
+	l.around(&b, 0, func(id ID, other *body) {
+		if b.overlaps(other) {
+			*ids = append(*ids, id)
+		}
+	})
 	slices.Sort(*ids)
 	for _, id := range *ids {
 		if !visit(id) {
@@ -164,30 +208,54 @@ func (l *Level) Penetration(c Collider) (out r3.Vec, overlaps bool) {
 
 // Neighbour is a collider that [Level.Near] has found.
 type Neighbour struct {
-	ID     ID
-	Gap    float64 // between the two surfaces; negative where they overlap
-	Point  r3.Vec  // the nearest on the neighbour
-	Normal r3.Vec  // out of the neighbour, with length 1
+	ID       ID
+	Triangle int     // of a mesh, its place in [Mesh.Triangles]
+	Gap      float64 // between the two surfaces; negative where they overlap
+	Point    r3.Vec  // the nearest on the neighbour
+	Normal   r3.Vec  // out of the neighbour, with length 1
 }
 
-// Near calls visit with each collider whose gap to c is less than the given one. The order depends on how the level
-// was built, so sort by ID where it matters. Visit must not change the level.
+// Near calls visit with each collider whose gap to c is less than the given one, and with a mesh once for each such
+// triangle. The order depends on how the level was built, so sort by ID and Triangle where it matters. Visit must not
+// change the level.
 func (l *Level) Near(c Collider, gap float64, visit func(Neighbour)) {
-	root, b := l.tree(), newBody(c)
-	if root == nil || !b.valid {
-		return
-	}
-	grown := b
-	grown.radius += max(gap, 0)
-	area := boundsOf(&grown)
-	root.each(&area, func(other *solid) {
-		if !other.valid || l.leavesOut(other.id) {
-			return
-		}
-		if s := separate(&b, &other.body, r3.Sub(b.centre, other.centre)); s.gap < gap {
-			visit(Neighbour{ID: other.id, Gap: s.gap, Point: r3.Add(other.centre, s.point), Normal: s.normal})
+	b := newBody(c)
+	l.around(&b, gap, func(id ID, other *body) {
+		switch {
+		case other.mesh != nil:
+			other.neighbours(b, gap, func(n Neighbour) {
+				n.ID = id
+				visit(n)
+			})
+		case b.mesh != nil:
+			b.neighbours(*other, gap, func(n Neighbour) {
+				n.ID, n.Point, n.Normal = id, addScaled(n.Point, n.Normal, n.Gap), scale(n.Normal, -1)
+				visit(n)
+			})
+		default:
+			if s := separate(&b, other, r3.Sub(b.centre, other.centre)); s.gap < gap {
+				visit(Neighbour{ID: id, Gap: s.gap, Point: r3.Add(other.centre, s.point), Normal: s.normal})
+			}
 		}
 	})
+}
+
+// around calls visit with each collider that b can touch, and whose bounds are within a gap of b's.
+func (l *Level) around(b *body, gap float64, visit func(ID, *body)) {
+	if l == nil || !b.valid {
+		return
+	}
+	area := boundsNear(b, gap)
+	for i, root := range [...]*node{l.root, l.base.tree()} {
+		if root == nil {
+			continue
+		}
+		root.each(&area, func(other *solid) {
+			if id := ID(i)*BaseIDs + other.id; b.canTouch(&other.body) && !l.leavesOut(id) {
+				visit(id, &other.body)
+			}
+		})
+	}
 }
 
 func (l *Level) tree() *node {

@@ -1,22 +1,33 @@
 package collision
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
 
 // search walks a tree for a cast's first hit, nearest branch first.
 type search struct {
 	cast
 	level *Level
+	first ID     // added to the IDs of the tree being walked
 	start bounds // of the moving body
 	hit   Hit
 	found bool
 }
 
-func (s *search) run(root *node) (Hit, bool) {
-	if root == nil || !s.valid {
+func (s *search) run() (Hit, bool) {
+	if s.level == nil || !s.valid {
 		return Hit{}, false
 	}
 	s.start = boundsOf(&s.body)
-	s.visit(root, s.entry(root))
+	if root := s.level.root; root != nil {
+		s.visit(root, s.entry(root))
+	}
+	if root := s.level.base.tree(); root != nil {
+		s.first = BaseIDs
+		s.visit(root, s.entry(root))
+	}
 	return s.hit, s.found
 }
 
@@ -25,11 +36,11 @@ func (s *search) visit(n *node, entry float64) {
 		return
 	}
 	if n.solid != nil {
-		if s.level.leavesOut(n.solid.id) {
+		if s.level.leavesOut(s.first + n.solid.id) {
 			return
 		}
 		hit, ok := s.against(&n.solid.body)
-		hit.ID = n.solid.id
+		hit.ID = s.first + n.solid.id
 		if ok && (!s.found || hit.Fraction < s.hit.Fraction || hit.Fraction == s.hit.Fraction && hit.ID < s.hit.ID) {
 			s.hit, s.found = hit, true
 		}
@@ -44,11 +55,13 @@ func (s *search) visit(n *node, entry float64) {
 	s.visit(far, farEntry)
 }
 
-// entry is the part of the motion after which the moving bounds meet n's, or +Inf if they never do.
-func (s *search) entry(n *node) float64 {
-	enter, leave := clip(0, 1, n.low.X-s.start.high.X, n.high.X-s.start.low.X, s.motion.X)
-	enter, leave = clip(enter, leave, n.low.Y-s.start.high.Y, n.high.Y-s.start.low.Y, s.motion.Y)
-	enter, leave = clip(enter, leave, n.low.Z-s.start.high.Z, n.high.Z-s.start.low.Z, s.motion.Z)
+func (s *search) entry(n *node) float64 { return s.start.entry(s.motion, &n.bounds) }
+
+// entry is the part of a motion after which b meets o, or +Inf if it never does.
+func (b *bounds) entry(motion r3.Vec, o *bounds) float64 {
+	enter, leave := clip(0, 1, o.low.X-b.high.X, o.high.X-b.low.X, motion.X)
+	enter, leave = clip(enter, leave, o.low.Y-b.high.Y, o.high.Y-b.low.Y, motion.Y)
+	enter, leave = clip(enter, leave, o.low.Z-b.high.Z, o.high.Z-b.low.Z, motion.Z)
 	if enter > leave {
 		return math.Inf(1)
 	}

@@ -5,9 +5,15 @@ import "gonum.org/v1/gonum/spatial/r3"
 // bounds is an upright box.
 type bounds struct{ low, high r3.Vec }
 
-func boundsOf(b *body) bounds {
-	extent := b.extent()
-	return bounds{r3.Sub(b.centre, extent), r3.Add(b.centre, extent)}
+func boundsOf(b *body) bounds { return b.bounds(padding) }
+
+// boundsNear holds all whose gap to b is less than the given one.
+func boundsNear(b *body, gap float64) bounds { return b.bounds(padding + clamp(gap, 0, longestCast)) }
+
+func (b *bounds) include(p r3.Vec) {
+	b.low.X, b.high.X = span(b.low.X, b.high.X, p.X)
+	b.low.Y, b.high.Y = span(b.low.Y, b.high.Y, p.Y)
+	b.low.Z, b.high.Z = span(b.low.Z, b.high.Z, p.Z)
 }
 
 func (b bounds) union(o bounds) bounds {
