@@ -25,7 +25,7 @@ func (w *world) touchLevel(m *mover, now float64) {
 		if n.Gap >= skin {
 			break
 		}
-		if n.ID == m.strikes || !hidden(n, m.near[:i]) {
+		if m.strikes == (piece{n.ID, n.Triangle}) || !hidden(n, m.near[:i]) {
 			w.solver.contacts = append(w.solver.contacts, contact{
 				a: m, solid: n.ID, normal: n.Normal, point: n.Point, bounce: m.bounce, friction: m.friction,
 			})
@@ -37,7 +37,9 @@ func (w *world) findNear(m *mover) {
 	first := len(w.near)
 	w.level.Near(m.collider(), m.reach, func(n collision.Neighbour) { w.near = append(w.near, n) })
 	m.near, m.sunk = w.near[first:], 0
-	slices.SortFunc(m.near, func(a, b collision.Neighbour) int { return cmp.Or(cmp.Compare(a.Gap, b.Gap), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(m.near, func(a, b collision.Neighbour) int {
+		return cmp.Or(cmp.Compare(a.Gap, b.Gap), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Triangle, b.Triangle))
+	})
 	if len(m.near) > 0 {
 		m.sunk = max(-m.near[0].Gap, 0)
 	}
@@ -56,10 +58,10 @@ func hidden(n collision.Neighbour, nearer []collision.Neighbour) bool {
 
 // lookAhead finds when m will next meet the level.
 func (w *world) lookAhead(m *mover) {
-	m.strikeAt, m.strikes = math.Inf(1), 0
+	m.strikeAt, m.strikes = math.Inf(1), piece{}
 	span := w.dt - m.since
 	motion := scale(m.velocity, span)
-	// A solid lies wholly behind the plane at its nearest point, so a move that crosses no such plane is clear.
+	// A piece lies wholly behind the plane at its nearest point, so a move that crosses no such plane is clear.
 	crosses := func(n collision.Neighbour) bool { return -dot(n.Normal, motion) > max(n.Gap, 0)+graze }
 	if length(motion) <= m.reach && !slices.ContainsFunc(m.near, crosses) {
 		return
@@ -68,6 +70,6 @@ func (w *world) lookAhead(m *mover) {
 	shape := m.collider()
 	shape.Shape.Radius -= min(m.sunk, deepest, float64(m.radius/2)) + min(graze, float64(m.radius/4))
 	if hit, ok := w.level.Sweep(shape, r3.Add(m.position, motion)); ok {
-		m.strikeAt, m.strikes = m.since+float64(span*hit.Fraction), hit.ID
+		m.strikeAt, m.strikes = m.since+float64(span*hit.Fraction), piece{hit.ID, hit.Triangle}
 	}
 }

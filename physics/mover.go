@@ -23,7 +23,7 @@ type mover struct {
 	grounded           bool
 
 	strikeAt float64               // when it will meet the level, or +Inf
-	strikes  collision.ID          // and what of it
+	strikes  piece                 // and what of it
 	sunk     float64               // how deep it lies in the level
 	near     []collision.Neighbour // the solids within reach of position, nearest first
 	reach    float64
@@ -31,6 +31,12 @@ type mover struct {
 	island   int    // the last that it was part of
 	kept     r3.Vec // the velocity with which it was halted
 	saved    r3.Vec // the solver's copy of velocity
+}
+
+// A piece is a convex part of the level: a solid, or one triangle of a mesh.
+type piece struct {
+	solid    collision.ID
+	triangle int
 }
 
 func (m *mover) at(t float64) r3.Vec { return addScaled(m.position, m.velocity, t-m.since) }
