@@ -18,6 +18,7 @@ type Level struct {
 	bounds     r3.Box
 	markers    []Marker
 	properties Properties // of the whole map or scene, from a loader
+	tiles      tileGrid
 }
 
 // New builds a level. Its colliders get the IDs from 1 up, in order.
@@ -33,6 +34,7 @@ func New(colliders []collision.Collider, markers ...Marker) *Level {
 func (l *Level) Solids() *collision.Level { return &l.solids }
 
 // Bounds returns the smallest upright box around the colliders, or the zero box if there are none.
+// That of a Tiled map holds its cells too, and has no depth.
 func (l *Level) Bounds() r3.Box { return l.bounds }
 
 // Properties returns those of the whole map or scene. Do not change them.

@@ -22,6 +22,11 @@ type Marker struct {
 	// Volume is the space that it covers, in the level's coordinates. It is zero for a point.
 	Volume     collision.Collider
 	Properties Properties
+
+	// These come from Tiled.
+	ID     int // the object's, which a property of the type object refers to
+	Layer  string
+	Points []r3.Vec // of a polygon or a polyline, in the level's coordinates
 }
 
 // HasVolume reports whether the marker covers a space, rather than being a point.
