@@ -27,16 +27,18 @@ func runQueue(args []string) error {
 		return queueing.Serve(number, args[1])
 	}
 	flags := flag.NewFlagSet("queue", flag.ExitOnError)
-	players := flags.Int("players", 10_000, "how many search at once; each takes a file descriptor")
-	seed := flags.Uint64("seed", 1, "chooses their parties, ratings and regions")
-	saves := flags.Bool("saves", false, "keeps their ratings in Postgres, so that each move hands over a save")
+	var c queueing.Config
+	flags.IntVar(&c.Players, "players", 10_000, "how many play a match")
+	flags.IntVar(&c.AtOnce, "at-once", 3000, "how many are connected at once; the bots and the servers share this machine")
+	flags.Uint64Var(&c.Seed, "seed", 1, "chooses their parties, ratings and regions")
+	flags.BoolVar(&c.Saves, "saves", false, "keeps their ratings in Postgres, so that each move hands over a save")
 	_ = flags.Parse(args) // it exits on an error
-	if *players < queueing.MinPlayers || *players > queueing.MaxPlayers || flags.NArg() > 0 {
-		return fmt.Errorf("give only -seed, -saves, and -players from %d to %d", queueing.MinPlayers, queueing.MaxPlayers)
+	if min(c.Players, c.AtOnce) < queueing.MinPlayers || max(c.Players, c.AtOnce) > queueing.MaxPlayers || flags.NArg() > 0 {
+		return fmt.Errorf("give only -seed, -saves, and -players and -at-once from %d to %d", queueing.MinPlayers, queueing.MaxPlayers)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	result, err := queueing.Run(ctx, *players, *seed, *saves, "queue")
+	result, err := queueing.Run(ctx, c, "queue")
 	if err != nil {
 		return err
 	}

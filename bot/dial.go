@@ -279,7 +279,7 @@ func (c *Conn) await(ctx context.Context, s *socket) error {
 	interval, patience := dormantAfter, joinSilence+c.wait
 	if c.Joined() {
 		interval, patience = c.syncInterval(), maxSilence+c.wait
-		if c.slow() {
+		if c.slow() && c.acts() {
 			interval = time.Second / slowUpdates
 		}
 	}

@@ -96,6 +96,11 @@ func (c *Client) update(now time.Duration, send func(update []byte)) {
 
 func (c *Client) slow() bool { return wire.Slow(c.welcome.TickRate, c.welcome.FramesPerSync) }
 
+// acts reports whether a step could do anything. A bot that only waits and calls needs no more frames than its room has syncs.
+func (c *Client) acts() bool {
+	return len(c.on.step)+len(c.uplink.controlled)+len(c.driven)+len(c.sets.players) > 0
+}
+
 // stepsPerUpdate returns how many moves go together. A call waits behind them, so in a slow room they are few.
 func (c *Client) stepsPerUpdate() int {
 	if c.slow() {

@@ -55,11 +55,15 @@ func (g *Gate) claim(c *caller, way route) (release func(), err error) {
 	}
 	ctx, cancel := context.WithTimeout(g.ctx, g.Limits.Handshake)
 	defer cancel()
-	if err := g.foresee(ctx, c, way); err != nil {
-		return nil, err
-	}
 	for {
-		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving()})
+		var hopeless error
+		release, err := g.tryClaim(ctx, rooms.Newcomer{User: c.user(), Moving: way.moving()}, func() error {
+			hopeless = g.foresee(ctx, c, way)
+			return hopeless
+		})
+		if hopeless != nil {
+			return nil, hopeless
+		}
 		if errors.Is(err, rooms.ErrOtherTab) && way.mover != nil {
 			return nil, host.ErrPlaying
 		}
@@ -102,7 +106,9 @@ func (g *Gate) foresee(ctx context.Context, c *caller, way route) error {
 // tryClaim announces the claim before it looks for others. So of two at once, on any servers, at least
 // one meets the other, and it steps back for a random time. With the directory out of reach only this
 // server's seats count, and RecheckSeats settles the rest later.
-func (g *Gate) tryClaim(ctx context.Context, n rooms.Newcomer) (release func(), err error) {
+//
+// If the user may have a seat to lose, it first calls beforeLoss, unless that is nil, and fails with its error.
+func (g *Gate) tryClaim(ctx context.Context, n rooms.Newcomer, beforeLoss func() error) (release func(), err error) {
 	if _, claimed := g.claims.LoadOrStore(n.User, nil); claimed {
 		return nil, errClaimed
 	}
@@ -116,7 +122,12 @@ func (g *Gate) tryClaim(ctx context.Context, n rooms.Newcomer) (release func(), 
 			g.doubt.Store(true)
 		}
 	}
-	err = g.yieldElsewhere(ctx, nodes[n.User], n)
+	if beforeLoss != nil && (!known || len(nodes[n.User]) > 0 || g.Rooms.HasSoleSeat(n.User)) {
+		err = beforeLoss()
+	}
+	if err == nil {
+		err = g.yieldElsewhere(ctx, nodes[n.User], n)
+	}
 	if err == nil {
 		err = g.Rooms.Yield(ctx, n)
 	}

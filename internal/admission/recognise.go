@@ -129,9 +129,9 @@ func (g *Gate) adoptTab(ctx context.Context, guest, account string, force bool) 
 		return nil
 	}
 	return g.Saves.Adopt(ctx, guest, account, func() error {
-		release, err := g.tryClaim(ctx, rooms.Newcomer{User: guest, SignedIn: force})
+		release, err := g.tryClaim(ctx, rooms.Newcomer{User: guest, SignedIn: force}, nil)
 		if errors.Is(err, host.ErrPlaying) {
-			release, err = g.tryClaim(ctx, rooms.Newcomer{User: guest, SignedIn: true})
+			release, err = g.tryClaim(ctx, rooms.Newcomer{User: guest, SignedIn: true}, nil)
 		}
 		if err == nil {
 			release()

@@ -20,7 +20,7 @@ type group struct {
 	users   []string
 	ratings []float64
 	region  string
-	// stays sends it back from its match to sit idle until the end, where a ticket that was left behind would match it again.
+	// stays sends it back from its match to sit idle, where a ticket that was left behind would match it again.
 	stays bool
 
 	// What became of it:
@@ -51,9 +51,7 @@ type crowd struct {
 	// killed reports whether a client that ended with an error was on the killed node, or had given up its seat for one there.
 	killed  func(room string, err error) bool
 	joining chan struct{} // bounds the joins that are under way
-	seated  sync.WaitGroup
-	begin   chan struct{} // closed when all are to search
-	settled sync.WaitGroup
+	begin   chan struct{} // closed when the searches start
 	playing func(players int)
 }
 
@@ -63,11 +61,9 @@ var errCutOff = errors.New("its server was killed")
 
 // play takes a group to a match. If the killed node had it, its search is lost, and it starts again, as
 // its players would have to: a page does not search by itself.
-func (c *crowd) play(ctx context.Context, g *group) {
-	seated := sync.OnceFunc(c.seated.Done)
-	settle := sync.OnceFunc(c.settled.Done)
-	defer seated()
-	defer settle()
+func (c *crowd) play(ctx context.Context, g *group, seated func()) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
 	var began time.Time
 	for {
 		a := &attempt{crowd: c, group: g, played: make(chan error, len(g.users))}
@@ -85,15 +81,15 @@ func (c *crowd) play(ctx context.Context, g *group) {
 			<-c.begin
 			if began.IsZero() {
 				began = time.Now()
+				time.AfterFunc(searchTime, giveUp)
 			}
 			err = a.result()
 		}
 		if err == nil {
 			g.waited = time.Since(began)
 			c.playing(len(g.users))
-			settle()
 			if g.stays {
-				<-ctx.Done()
+				time.Sleep(idleTime)
 			}
 		}
 		stop()
@@ -171,7 +167,7 @@ func (a *attempt) follow(ctx context.Context, conn *bot.Conn, leads bool, comple
 	})
 	switch {
 	case ctx.Err() != nil:
-		return fmt.Errorf("it was still in a %s at the end, and %q", conn.RoomType(), progress.State)
+		return fmt.Errorf("it was still in a %s after %v, and %q", conn.RoomType(), searchTime, progress.State)
 	case err != nil && a.killed(conn.RoomID(), err):
 		return errCutOff
 	case err != nil:

@@ -13,6 +13,7 @@ const passLimit = 100
 // A Result is what a run measured. Counts are of players, unless they say otherwise.
 type Result struct {
 	Players int    `json:"players"`
+	AtOnce  int    `json:"at_once"`
 	Seed    uint64 `json:"seed"`
 	Matches int    `json:"matches"`
 

@@ -1,5 +1,5 @@
-// Package queueing has bots on real sockets search for matches all at once, on three
-// nodes with Redis, and kills the node that makes the matches when a third of them play.
+// Package queueing has bots on real sockets search for matches, on three nodes
+// with Redis, and kills the node that makes the matches when a third of them have played.
 package queueing
 
 import (
@@ -20,20 +20,29 @@ import (
 	"github.com/umpire/umpire/internal/pgtest"
 )
 
-// The bounds of a run's players. Each takes a file descriptor in the benchmark's process.
+// The bounds of a run's players. Each takes a file descriptor in the benchmark's process while they are there.
 const (
 	MinPlayers = 30
 	MaxPlayers = 50_000
 )
 
+// A Config describes a run.
+type Config struct {
+	Players int
+	// AtOnce is how many of them join first and begin to search together. The rest come as others leave.
+	AtOnce int
+	Seed   uint64
+	Saves  bool // ratings are a save in Postgres
+}
+
 const (
 	nodeCount   = 3
-	joinsAtOnce = 512
-	// searchTime is how long after the first search everyone must be playing.
+	joinsAtOnce = 128
+	// searchTime is how long after its first search a group must be playing.
 	searchTime = 3 * time.Minute
 	// storeTime lets the ratings that the lobbies gave be stored, since a kill may lose the last 2 s of a save.
 	storeTime = 3 * time.Second
-	// idleTime is how long those who stay then sit, for a second match to show.
+	// idleTime is how long those who stay sit after their match began, for a second one to show.
 	idleTime = 8 * time.Second
 )
 
@@ -51,15 +60,15 @@ type cluster struct {
 }
 
 // Run runs the benchmark. The program must call [Serve] when it is started again with the arguments, a node's number and the database's URL.
-// That is empty unless saves is set.
-func Run(ctx context.Context, players int, seed uint64, saves bool, args ...string) (Result, error) {
+// That is empty without Saves.
+func Run(ctx context.Context, config Config, args ...string) (Result, error) {
 	redis, err := loopback.Redis(ctx)
 	if err != nil {
 		return Result{}, fmt.Errorf("starting Redis (Debian's package is redis-server): %w", err)
 	}
 	defer redis.Kill()
 	var database string
-	if saves {
+	if config.Saves {
 		postgres, err := pgtest.Start(0)
 		if err != nil {
 			return Result{}, fmt.Errorf("starting Postgres (Debian's package is postgresql): %w", err)
@@ -83,19 +92,19 @@ func Run(ctx context.Context, players int, seed uint64, saves bool, args ...stri
 		c.nodes = append(c.nodes, node)
 	}
 
-	groups := newGroups(seed, players)
-	c.play(ctx, groups, players)
+	groups := newGroups(config.Seed, config.Players)
+	c.play(ctx, groups, config)
 	for _, node := range c.nodes {
 		node.Kill() // which has Postgres count all that its connections did
 	}
-	cost, err := costsOf(ctx, redis.Addr, database, players)
+	cost, err := costsOf(ctx, redis.Addr, database, config.Players)
 	if err != nil {
 		return Result{}, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	result := judge(groups, c.starts, c.passes, int(c.killed.Load()))
-	result.Seed, result.Costs = seed, cost
+	result.Seed, result.AtOnce, result.Costs = config.Seed, min(config.AtOnce, config.Players), cost
 	if c.killed.Load() == 0 && result.Err() == nil {
 		return result, errors.New("no node was killed, because none reported a pass")
 	}
@@ -153,8 +162,7 @@ func (c *cluster) wasKilled(room string, err error) bool {
 	return c.nodeOf[room] == killed || strings.Contains(err.Error(), "//"+c.nodes[killed-1].Addr+"/")
 }
 
-func (c *cluster) play(ctx context.Context, groups []*group, players int) {
-	ctx, cancel := context.WithCancel(ctx)
+func (c *cluster) play(ctx context.Context, groups []*group, config Config) {
 	var playing atomic.Int64
 	began := time.Now()
 	tell := func(what string) { fmt.Fprintf(os.Stderr, "%3.0f s: %s\n", time.Since(began).Seconds(), what) }
@@ -164,30 +172,38 @@ func (c *cluster) play(ctx context.Context, groups []*group, players int) {
 		joining: make(chan struct{}, joinsAtOnce), begin: make(chan struct{}),
 		playing: func(more int) {
 			total := playing.Add(int64(more))
-			if tenth := int64(players / 10); total/tenth > (total-int64(more))/tenth {
+			if tenth := int64(config.Players / 10); total/tenth > (total-int64(more))/tenth {
 				tell(fmt.Sprint(total, " have played"))
 			}
-			if total >= int64(players/3) {
+			if total >= int64(config.Players/3) {
 				kill()
 			}
 		},
 	}
-	all.seated.Add(len(groups))
-	all.settled.Add(len(groups))
-	var running sync.WaitGroup
-	for _, g := range groups {
-		running.Go(func() { all.play(ctx, g) })
+	var seated, running sync.WaitGroup
+	present := make(chan struct{}, config.AtOnce) // one for each player
+	start := func(g *group, onSeated func()) {
+		for range g.users {
+			present <- struct{}{}
+		}
+		running.Go(func() {
+			all.play(ctx, g, onSeated)
+			for range g.users {
+				<-present
+			}
+		})
 	}
-	all.seated.Wait()
-	tell("all have joined")
+	for first := 0; len(groups) > 0 && first+len(groups[0].users) <= config.AtOnce; groups = groups[1:] {
+		first += len(groups[0].users)
+		seated.Add(1)
+		start(groups[0], sync.OnceFunc(seated.Done))
+	}
+	seated.Wait()
+	tell("the first have joined")
 	time.Sleep(storeTime)
 	close(all.begin)
-	defer time.AfterFunc(searchTime, cancel).Stop()
-	all.settled.Wait()
-	select {
-	case <-time.After(idleTime):
-	case <-ctx.Done():
+	for _, g := range groups {
+		start(g, func() {})
 	}
-	cancel()
 	running.Wait()
 }
