@@ -90,6 +90,9 @@ func (m *Match) sendAllBack() {
 			m.returns.begin(p, s, m.homecoming(s), func(err error) {
 				// One who was stopped half way by an outage is brought back here, and tries again.
 				m.stranded[p.User] = err != nil && (!p.Left() || queue.FaultOf(codeOf(err)) != queue.Outage)
+				if m.stranded[p.User] && !p.Left() {
+					m.room.Log().Warn("a player could not go back from a match", "user", p.User, "error", err)
+				}
 			})
 		}
 	}
@@ -134,9 +137,11 @@ type journey struct {
 	target *target
 	back   homecoming
 	then   func(error)
+	alone  bool // they searched alone in a public lobby, so they need meet nobody
 
 	began, due time.Duration // in the room's time
 	asking     bool
+	anywhere   bool // their home would not have them, and they take any seat
 	setbacks   setbacks
 }
 
@@ -149,7 +154,10 @@ func (rs *returns) begin(p *game.Player, s seat, back homecoming, then func(erro
 		rs.targets[s.Home.ID] = &target{id: s.Home.ID}
 	}
 	rs.seats[p.User] = s
-	rs.journeys = append(rs.journeys, &journey{player: p, home: s.Home, target: rs.targets[s.Home.ID], back: back, then: then, began: rs.room.Now()})
+	rs.journeys = append(rs.journeys, &journey{
+		player: p, home: s.Home, target: rs.targets[s.Home.ID], back: back, then: then,
+		alone: s.Search.Size == 1 && s.Home.standIn().Any, began: rs.room.Now(),
+	})
 }
 
 // update starts the moves that are due. It runs on each tick, so that none is charged to a player's call.
@@ -158,6 +166,9 @@ func (rs *returns) update() {
 		if !j.asking && !j.target.opening && rs.room.Now() >= j.due {
 			j.asking = true
 			to := game.Destination{ID: j.target.id, IgnoreLock: true}
+			if j.anywhere { // which holds the seat as it chooses the room. In a rush, a room that was only found would be full again.
+				to = j.home.standIn()
+			}
 			j.player.Move(to, func(err error) { rs.moved(j, to.ID, err) }, homecomingParam.With(j.back))
 		}
 	}
@@ -171,6 +182,10 @@ func (rs *returns) moved(j *journey, to string, err error) {
 		j.asking = false
 	case queue.FaultOf(code) == queue.Players:
 		rs.end(j, err)
+	case j.anywhere:
+		rs.retry(j, err)
+	case j.alone && queue.FaultOf(code) == queue.Room:
+		j.asking, j.anywhere = false, true
 	default: // to find a room needs no database, which tells its outage from the room's end
 		rs.room.OpenRoom(game.Destination{ID: to}, func(_ game.RoomInfo, missing error) { rs.reroute(j, to, err, missing) })
 	}
@@ -191,7 +206,9 @@ func (rs *returns) reroute(j *journey, to string, failed, missing error) {
 		rs.retry(j, missing)
 	default:
 		j.target.opening = true
-		rs.room.OpenRoom(j.home.standIn(), func(standIn game.RoomInfo, err error) {
+		next := j.home.standIn()
+		next.Any = next.Any && j.setbacks.rooms == 0 // others fill a new room last
+		rs.room.OpenRoom(next, func(standIn game.RoomInfo, err error) {
 			j.target.opening = false
 			if err != nil {
 				rs.retry(j, err)

@@ -146,6 +146,19 @@ func TestThoseFromAPublicLobbyThatHasClosedJoinAnother(t *testing.T) {
 	})
 }
 
+// The lobby is listed with free seats and has none on arrival, as happens again and again in a rush.
+func TestThoseWhoseLobbyKeepsFillingUpGoToAnother(t *testing.T) {
+	play(t, 1, matchmaking.Queue{}, func(w *world) {
+		ann, bob, cat := w.join("ann", bot.Options{Type: "lobby"}), w.join("bob", bot.Options{Type: "lobby"}), w.join("cat", bot.Options{Type: "lobby"})
+		w.find(ann, "")
+		w.find(bob, "")
+		m := w.meet(2*second, ann, bob)
+		cat.Player.Room().OnAdmit(func(*game.Applicant) error { return &game.Error{Code: "full", Message: "Just filled."} })
+		m.Close("over")
+		w.expect(2*second, matchmaking.Idle, "", ann, bob)
+	})
+}
+
 func TestAnOutageAtFullTimeOnlyDelaysTheReturn(t *testing.T) {
 	play(t, 2, againstBots, func(w *world) {
 		friends := w.form("ann", "bob")

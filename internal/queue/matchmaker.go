@@ -102,26 +102,29 @@ func (m *matchmaker) pass(ctx context.Context) time.Duration {
 	if len(m.books) == 0 {
 		return 0
 	}
-	lines, tickets := m.lines(ctx, now), 0
-	var matches []func()
+	drafts, tickets := m.draft(ctx, now)
+	if tickets > 0 {
+		took := time.Since(now)
+		m.tally.passed(took)
+		m.Log.Debug("the queue ran a pass", "tickets", tickets, "matches", len(drafts), "took", took)
+	}
+	for _, d := range drafts {
+		m.tasks.Go(func() { m.form(ctx, d) })
+	}
+	return round
+}
+
+// draft returns every pool's matches, and how many tickets it chose among.
+func (m *matchmaker) draft(ctx context.Context, now time.Time) (drafts []*draft, tickets int) {
+	lines := m.lines(ctx, now)
 	for _, p := range m.pools {
 		p.progress.Players = 0
 		if line := lines[p]; line != nil {
 			tickets += len(line)
-			for _, d := range m.match(p, line, now) {
-				matches = append(matches, func() { m.form(ctx, d) })
-			}
+			drafts = append(drafts, m.match(p, line, now)...)
 		}
 	}
-	if tickets > 0 {
-		took := time.Since(now)
-		m.tally.passed(took)
-		m.Log.Debug("the queue ran a pass", "tickets", tickets, "matches", len(matches), "took", took)
-	}
-	for _, form := range matches {
-		m.tasks.Go(form)
-	}
-	return round
+	return drafts, tickets
 }
 
 func (m *matchmaker) forget(now time.Time) {

@@ -172,8 +172,8 @@ func (a *attempt) follow(ctx context.Context, conn *bot.Conn, leads bool, comple
 		return errCutOff
 	case err != nil:
 		return fmt.Errorf("it lost its %s: %w", conn.RoomType(), err)
-	case progress.Code != "":
-		return fmt.Errorf("its search ended with %q", progress.Code)
+	case conn.RoomType() != "match":
+		return fmt.Errorf("its search ended with %q: %s", progress.Code, progress.Message)
 	}
 	return nil
 }
