@@ -20,6 +20,7 @@ type body struct {
 	radius float64
 	mesh   *Mesh // in place of half and radius
 	valid  bool
+	turned bool // or else axes is unrotated
 }
 
 var unrotated = [3]r3.Vec{{X: 1}, {Y: 1}, {Z: 1}}
@@ -40,6 +41,7 @@ func newBody(c Collider) body {
 		b.radius = touching // a sheet needs an inside, or nothing could tell its two faces apart
 	}
 	if turn := dot(v, v); turn > 1e-100 {
+		b.turned = true
 		k := 2 / (turn + float64(w*w))
 		for i, axis := range unrotated {
 			b.axes[i] = addScaled(axis, cross(v, addScaled(cross(v, axis), axis, w)), k)
@@ -63,8 +65,8 @@ func (b *body) toWorld(v r3.Vec) r3.Vec {
 // takeIn puts another body into b's frame.
 func (b *body) takeIn(other *body) {
 	other.centre = r3.Sub(other.centre, b.centre)
-	if b.axes != unrotated {
-		other.centre = b.toLocal(other.centre)
+	if b.turned {
+		other.centre, other.turned = b.toLocal(other.centre), true
 		other.axes = [3]r3.Vec{b.toLocal(other.axes[0]), b.toLocal(other.axes[1]), b.toLocal(other.axes[2])}
 	}
 }
@@ -83,14 +85,16 @@ func (b *body) isLine() bool { return b.half.X == 0 && b.half.Z == 0 }
 
 // bounds returns an upright box around the body, grown by a margin.
 func (b *body) bounds(margin float64) bounds {
-	centre, half := b.centre, b.half
+	centre, extent := b.centre, b.half
 	if b.mesh != nil {
 		x := &b.mesh.index
-		centre, half = r3.Add(centre, b.toWorld(x.middle)), r3.Sub(x.high, x.middle)
+		centre, extent = r3.Add(centre, b.toWorld(scale(r3.Add(x.low, x.high), 0.5))), scale(r3.Sub(x.high, x.low), 0.5)
 	} else {
 		margin += b.radius
 	}
-	extent := addScaled(addScaled(scale(abs(b.axes[0]), half.X), abs(b.axes[1]), half.Y), abs(b.axes[2]), half.Z)
+	if b.turned {
+		extent = addScaled(addScaled(scale(abs(b.axes[0]), extent.X), abs(b.axes[1]), extent.Y), abs(b.axes[2]), extent.Z)
+	}
 	extent = r3.Add(extent, r3.Vec{X: margin, Y: margin, Z: margin})
 	return bounds{r3.Sub(centre, extent), r3.Add(centre, extent)}
 }

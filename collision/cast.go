@@ -56,7 +56,7 @@ func (c *cast) against(b *body) (Hit, bool) {
 	if c.isRay && s.gap < -touching {
 		return Hit{Point: c.centre, Normal: s.normal}, true
 	}
-	contact, s, ok := c.approach(s, func(part float64) separation {
+	contact, s, ok := c.approach(s, 1, func(part float64) separation {
 		return separate(&c.body, b, addScaled(start, c.motion, part))
 	})
 	if !ok {
@@ -71,8 +71,8 @@ func (c *cast) against(b *body) (Hit, bool) {
 
 // approach finds the part of the motion at which c meets something convex, by Newton's method, given their separation
 // at the start and a way to measure it later. The gap between convex bodies is a convex function of time, so its
-// tangent always reaches zero first: no advance can pass through.
-func (c *cast) approach(s separation, after func(part float64) separation) (contact float64, last separation, ok bool) {
+// tangent always reaches zero first: no advance can pass through. A contact later than until is none.
+func (c *cast) approach(s separation, until float64, after func(part float64) separation) (contact float64, last separation, ok bool) {
 	// A sweep hits only by sinking in, so that it glides over the seam between two boxes. A ray hits just short of
 	// the surface, so that it cannot slip through that seam.
 	stop := min(s.gap, 0) - slack
@@ -86,6 +86,9 @@ func (c *cast) approach(s separation, after func(part float64) separation) (cont
 			return 0, s, false
 		}
 		contact = min(max(contact, t+s.gap/closing), 1)
+		if contact > until {
+			return 0, s, false
+		}
 		if room < slack/2 {
 			break
 		}

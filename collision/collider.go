@@ -90,7 +90,7 @@ func (c Collider) Gap(other Collider) (gap float64, normal r3.Vec) {
 // be larger than it need be. Both are zero if c touches nothing.
 func (c Collider) Bounds() (low, high r3.Vec) {
 	b := newBody(c)
-	if b.mesh != nil && b.axes == unrotated {
+	if b.mesh != nil && !b.turned {
 		return r3.Add(b.centre, b.mesh.index.low), r3.Add(b.centre, b.mesh.index.high)
 	}
 	if b.valid && b.mesh == nil {

@@ -23,29 +23,45 @@ type meshCast struct {
 	hit   Hit // its Fraction is of motion, and its Point from the start
 	gap   float64
 	found bool
+
+	// Finding when a sweep meets a triangle is dear, and whether it can before the best hit is cheap. So a few
+	// triangles wait here, and the likeliest goes first.
+	waiting [8]candidate
+	count   int
+}
+
+// candidate is a triangle that a sweep is closing on.
+type candidate struct {
+	face     *face
+	earliest float64 // part of the motion
+	start    separation
 }
 
 // againstMesh finds the first contact with b's triangles.
 func (c *cast) againstMesh(b *body) (Hit, bool) {
-	m := meshCast{cast: *c, mesh: b.mesh, hit: Hit{Fraction: 1}}
+	var m meshCast
+	m.cast, m.mesh, m.hit.Fraction = *c, b.mesh, 1
 	b.takeIn(&m.body)
-	m.motion = b.toLocal(c.motion)
+	if b.turned {
+		m.motion = b.toLocal(c.motion)
+	}
 	x, start := &b.mesh.index, boundsOf(&m.body)
 	if dot(m.motion, m.motion) < 1 {
 		// Bounds around the whole of a short move cost less to test than when it enters each box.
 		whole := start
 		whole.include(r3.Add(start.low, m.motion))
 		whole.include(r3.Add(start.high, m.motion))
-		x.within(whole, func(f *face) bool {
-			m.try(f)
-			return true
-		})
+		x.within(whole, m.try)
+		m.settle()
 	} else {
-		start = bounds{r3.Sub(start.low, x.middle), r3.Sub(start.high, x.middle)}
-		x.bestFirst(&x.branches[0], func(b *box) float64 {
+		start, motion := bounds{x.cells(start.low), x.cells(start.high)}, times(m.motion, x.perMetre)
+		x.bestFirst(&x.branches[0], func(b box) float64 {
 			target := b.bounds()
-			return start.entry(m.motion, &target)
-		}, &m.hit.Fraction, m.try)
+			return start.entry(motion, &target)
+		}, &m.hit.Fraction, func(f *face) {
+			m.try(f)
+			m.settle()
+		})
 	}
 	if !m.found {
 		return Hit{}, false
@@ -55,7 +71,7 @@ func (c *cast) againstMesh(b *body) (Hit, bool) {
 	return m.hit, true
 }
 
-func (m *meshCast) try(f *face) {
+func (m *meshCast) try(f *face) bool {
 	var t triangle
 	t.load(m.mesh, f, m.centre)
 	if m.isRay {
@@ -63,6 +79,7 @@ func (m *meshCast) try(f *face) {
 	} else {
 		m.trySweep(f, &t)
 	}
+	return true
 }
 
 // offer keeps the earliest hit. Of those at once, as when a body starts against several triangles, it keeps the one
@@ -81,17 +98,49 @@ func (m *meshCast) trySweep(f *face, t *triangle) {
 	if height >= -flush && height-descent >= -flush || height > float64(descent*m.hit.Fraction)+slack && height > 0 {
 		return // it stays clear of the plane, or does until after the best hit
 	}
-	first := t.separate(&m.body, r3.Vec{})
-	if closing := -dot(first.normal, m.motion); first.gap > float64(closing*m.hit.Fraction)+slack && first.gap > 0 {
+	start := t.separate(&m.body, r3.Vec{})
+	closing := -dot(start.normal, m.motion)
+	if closing <= 0 || start.gap > float64(closing*m.hit.Fraction)+slack {
 		return
 	}
-	fraction, last, ok := m.approach(first, func(part float64) separation {
+	m.waiting[m.count] = candidate{f, start.gap / closing, start}
+	m.count++
+	if m.count == len(m.waiting) {
+		m.settle()
+	}
+}
+
+// settle finds the hits with the triangles that are waiting.
+func (m *meshCast) settle() {
+	for m.count > 0 {
+		next := &m.waiting[0]
+		for i := 1; i < m.count; i++ {
+			if m.waiting[i].earliest < next.earliest {
+				next = &m.waiting[i]
+			}
+		}
+		if next.earliest > m.hit.Fraction {
+			break
+		}
+		m.follow(next)
+		m.count--
+		*next = m.waiting[m.count]
+	}
+	m.count = 0
+}
+
+func (m *meshCast) follow(c *candidate) {
+	var t triangle
+	t.load(m.mesh, c.face, m.centre)
+	fraction, last, ok := m.approach(c.start, m.hit.Fraction, func(part float64) separation {
 		return t.separate(&m.body, scale(m.motion, part))
 	})
-	if !ok || fraction > m.hit.Fraction || descent <= slack && m.startsIn(height, normal) {
+	if !ok {
 		return
 	}
-	m.offer(f, fraction, last, first.gap)
+	if height, normal := t.plane(&m.body, r3.Vec{}); -dot(normal, m.motion) > slack || !m.startsIn(height, normal) {
+		m.offer(c.face, fraction, last, c.start.gap)
+	}
 }
 
 // startsIn reports whether the body starts sunk into the mesh's surface in a plane, given as triangle.plane gives it.
@@ -123,8 +172,8 @@ func (m *meshCast) tryRay(f *face, t *triangle) {
 		return
 	}
 	s.point = scale(m.motion, fraction)
-	if !t.covers(s.point) {
-		between, _ := t.nearestEdge(s.point, r3.Vec{})
+	if edge, beside := t.beside(s.point); beside {
+		between := r3.Sub(s.point, edge)
 		s.gap = math.Sqrt(dot(between, between))
 		if s.gap > widestCrack {
 			return

@@ -64,15 +64,15 @@ func (b *body) meshOverlaps(a body) (overlaps bool) {
 func (b *body) meshGap(a body) (gap float64, normal r3.Vec) {
 	b.takeIn(&a)
 	x, core := &b.mesh.index, a.bounds(padding-a.radius)
-	core = bounds{r3.Sub(core.low, x.middle), r3.Sub(core.high, x.middle)}
+	core = bounds{x.cells(core.low), x.cells(core.high)}
 	gap = math.Inf(1)
-	x.bestFirst(&x.branches[0], func(b *box) float64 {
+	x.bestFirst(&x.branches[0], func(b box) float64 {
 		target := b.bounds()
 		if target.meets(&core) {
 			return math.Inf(-1)
 		}
-		grown := bounds{r3.Sub(target.low, core.high), r3.Sub(target.high, core.low)}
-		v := outside(scale(r3.Add(grown.low, grown.high), 0.5), scale(r3.Sub(grown.high, grown.low), 0.5))
+		low, high := r3.Sub(target.low, core.high), r3.Sub(target.high, core.low)
+		v := times(outside(scale(r3.Add(low, high), 0.5), scale(r3.Sub(high, low), 0.5)), x.cell)
 		return math.Sqrt(dot(v, v)) - a.radius
 	}, &gap, func(f *face) {
 		var t triangle

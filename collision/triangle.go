@@ -9,7 +9,7 @@ import (
 // triangle is a face made ready for one query.
 type triangle struct {
 	corners [3]r3.Vec // from where the query starts, so that numbers are small however far out that is
-	normal  r3.Vec    // out of the side from which the corners run anticlockwise
+	normal  r3.Vec
 }
 
 // hasArea reports whether a triangle is wide enough for its normal to be more than rounding.
@@ -20,10 +20,10 @@ func hasArea(a, b, c r3.Vec) bool {
 }
 
 func (t *triangle) load(m *Mesh, f *face, origin r3.Vec) {
-	a, b, c := m.vertices[f.corners[0]], m.vertices[f.corners[1]], m.vertices[f.corners[2]]
-	t.corners[0], t.corners[1], t.corners[2] = r3.Sub(a, origin), r3.Sub(b, origin), r3.Sub(c, origin)
-	n := cross(r3.Sub(b, a), r3.Sub(c, a))
-	t.normal = divide(n, math.Sqrt(dot(n, n)))
+	t.corners[0] = r3.Sub(m.vertices[f.corners[0]], origin)
+	t.corners[1] = r3.Sub(m.vertices[f.corners[1]], origin)
+	t.corners[2] = r3.Sub(m.vertices[f.corners[2]], origin)
+	t.normal = f.normal
 }
 
 // edge returns where an edge starts, and the way to its end.
@@ -38,14 +38,26 @@ func (t *triangle) edge(i int) (from, along r3.Vec) {
 // height is how far p is in front of the triangle's plane.
 func (t *triangle) height(p r3.Vec) float64 { return dot(t.normal, r3.Sub(p, t.corners[0])) }
 
-// covers reports whether p is straight in front of the triangle or behind it.
-func (t *triangle) covers(p r3.Vec) bool {
-	for i := range 3 {
-		if from, along := t.edge(i); dot(cross(along, r3.Sub(p, from)), t.normal) < 0 {
-			return false
+// beside reports whether p is neither straight in front of the triangle nor straight behind it. If so, it returns the
+// triangle's nearest point, which is on an edge that p is beyond.
+func (t *triangle) beside(p r3.Vec) (point r3.Vec, ok bool) {
+	best, from := 0.0, t.corners[2]
+	for i := range t.corners {
+		along, offset := r3.Sub(t.corners[i], from), r3.Sub(p, from)
+		if dot(cross(along, offset), t.normal) < 0 {
+			q := addScaled(from, along, clamp(dot(offset, along)/dot(along, along), 0, 1))
+			if d := dot(r3.Sub(p, q), r3.Sub(p, q)); !ok || d < best {
+				best, point, ok = d, q, true
+			}
 		}
+		from = t.corners[i]
 	}
-	return true
+	return point, ok
+}
+
+func (t *triangle) covers(p r3.Vec) bool {
+	_, beside := t.beside(p)
+	return !beside
 }
 
 // plane measures a, with its centre at a place, against the triangle's whole plane. No gap to the triangle is less.
@@ -70,11 +82,19 @@ func (t *triangle) separate(a *body, at r3.Vec) separation {
 		var along float64
 		if rise != 0 {
 			along = clamp(-height/rise, -1, 1)
+		} else if a.half.Y > slack {
+			along = clamp(dot(r3.Sub(t.corners[0], at), arm)/dot(arm, arm), -1, 1)
 		}
-		if p := addScaled(at, arm, along); t.covers(p) {
+		p, beside := addScaled(at, arm, along), false
+		point, beside = t.beside(p)
+		if !beside {
 			return t.overFace(a, at, p)
 		}
-		between, point = t.nearestEdge(r3.Sub(at, arm), r3.Add(arm, arm))
+		// It is also nearest the triangle, unless the line comes nearer on a side where it goes on.
+		between = r3.Sub(p, point)
+		if slope := dot(between, arm); a.half.Y > slack && (slope < 0 && along < 1 || slope > 0 && along > -1) {
+			between, point = t.nearestEdge(r3.Sub(at, arm), r3.Add(arm, arm))
+		}
 	} else {
 		if s := t.shallowestAxis(a, at); s.gap+a.radius <= touching {
 			return s
@@ -115,9 +135,7 @@ func (t *triangle) nearestEdge(start, span r3.Vec) (between, point r3.Vec) {
 			s = clamp((float64(both*onEdge)-float64(alongSquared*onLine))/skew, 0, 1)
 		}
 		u := clamp((onEdge+float64(both*s))/alongSquared, 0, 1)
-		if spanSquared > 0 {
-			s = clamp((float64(both*u)-onLine)/spanSquared, 0, 1)
-		}
+		s = clamp((float64(both*u)-onLine)/spanSquared, 0, 1)
 		v := addScaled(addScaled(offset, span, s), along, -u)
 		if d := dot(v, v); d < best {
 			best, between, point = d, v, addScaled(from, along, u)

@@ -12,6 +12,10 @@ func scale(v r3.Vec, k float64) r3.Vec {
 	return r3.Vec{X: float64(v.X * k), Y: float64(v.Y * k), Z: float64(v.Z * k)}
 }
 
+func times(a, b r3.Vec) r3.Vec {
+	return r3.Vec{X: float64(a.X * b.X), Y: float64(a.Y * b.Y), Z: float64(a.Z * b.Z)}
+}
+
 func addScaled(a, v r3.Vec, k float64) r3.Vec { return r3.Add(a, scale(v, k)) }
 
 func dot(a, b r3.Vec) float64 { return float64(a.X*b.X) + float64(a.Y*b.Y) + float64(a.Z*b.Z) }

@@ -115,7 +115,7 @@ func TestResultsOnAMeshAreTheSameOnEveryProcessor(t *testing.T) {
 			}
 		}
 	}
-	if got, want := hash.Sum64(), uint64(0x47326dc2f494c3e4); got != want {
+	if got, want := hash.Sum64(), uint64(0xa94834b9b46adfd4); got != want {
 		t.Errorf("the bodies hash to %#x, want %#x", got, want)
 	}
 }
