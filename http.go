@@ -11,20 +11,23 @@ import (
 	"github.com/umpire/umpire/internal/site"
 )
 
-var (
-	sdk     = site.File("umpire.js", client.Bundle)
-	overlay = site.File("status.js", client.Status)
-	follow  = site.File("follow.js", client.Follow)
-	guesses = site.File("extrapolate.js", client.Extrapolate)
-)
+// modules serves each of the SDK's entry points, by its file's name.
+var modules = func() map[string]http.Handler {
+	handlers := map[string]http.Handler{}
+	// The pattern is valid, and embedded files can always be read.
+	names, _ := fs.Glob(client.Files, "dist/*.js")
+	for _, name := range names {
+		contents, _ := client.Files.ReadFile(name)
+		handlers[path.Base(name)] = site.File(path.Base(name), contents)
+	}
+	return handlers
+}()
 
 // ServeHTTP serves the WebSocket at whatever path the server is mounted on, and
 // these below it, with or without http.StripPrefix:
 //
 //	umpire.js     the browser SDK
-//	status.js     its status overlay
-//	follow.js     its module that follows moves
-//	extrapolate.js  and the one that extrapolates
+//	NAME.js       its other entry points, such as status.js, follow.js and plugins.js
 //	rooms?type=T  the public rooms, as JSON
 //	healthz       200 while the process runs
 //	readyz        200 while it takes new players, and 503 once it drains
@@ -47,15 +50,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", origin)
 	}
 
-	switch path.Base(r.URL.Path) {
-	case "umpire.js":
-		s.unlessDraining(sdk).ServeHTTP(w, r)
-	case "status.js":
-		s.unlessDraining(overlay).ServeHTTP(w, r)
-	case "follow.js":
-		s.unlessDraining(follow).ServeHTTP(w, r)
-	case "extrapolate.js":
-		s.unlessDraining(guesses).ServeHTTP(w, r)
+	name := path.Base(r.URL.Path)
+	if module := modules[name]; module != nil {
+		s.unlessDraining(module).ServeHTTP(w, r)
+		return
+	}
+	switch name {
 	case "rooms":
 		s.listing.ServeHTTP(w, r)
 	case "healthz":
@@ -67,7 +67,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		fmt.Fprintln(w, "ready")
 	default:
-		http.Error(w, "this path takes a WebSocket, and has umpire.js, status.js, follow.js, extrapolate.js, rooms, healthz and readyz below it; "+
+		http.Error(w, "this path takes a WebSocket, and has umpire.js, the SDK's other modules, rooms, healthz and readyz below it; "+
 			"a proxy must pass on the Upgrade and Connection headers", http.StatusNotFound)
 	}
 }

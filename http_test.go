@@ -36,7 +36,7 @@ func TestAnyMountWorks(t *testing.T) {
 		if text != string(client.Bundle) || !strings.HasPrefix(sdk.Header.Get("Content-Type"), "text/javascript") {
 			t.Errorf("%s serves %d bytes of %s", mount, len(text), sdk.Header.Get("Content-Type"))
 		}
-		for path, want := range map[string]int{"/umpire.js": 304, "/status.js": 200, "/follow.js": 200, "/extrapolate.js": 200, "/healthz": 200, "/readyz": 200, "/rooms?type=chess": 404, "/other": 404} {
+		for path, want := range map[string]int{"/umpire.js": 304, "/status.js": 200, "/follow.js": 200, "/extrapolate.js": 200, "/plugins.js": 200, "/healthz": 200, "/readyz": 200, "/rooms?type=chess": 404, "/other": 404} {
 			if got, _ := servertest.Get(t, url+path, "If-None-Match", sdk.Header.Get("ETag")); got.StatusCode != want {
 				t.Errorf("%s%s: %s, want %d", mount, path, got.Status, want)
 			}

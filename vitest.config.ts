@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-const ON_BUNDLE = "closing,connection,early,extrapolate,link,moment,movement,predict,seat,session,state,weapon";
+const ON_BUNDLE = "closing,connection,early,extrapolate,link,moment,movement,plugins,predict,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";
@@ -19,7 +19,11 @@ export default defineConfig({
         test: {
           name: "bundle",
           include: [`client/test/{${ON_BUNDLE}}.test.ts`],
-          alias: { "../src/index.ts": built("umpire"), "../src/extrapolate/index.ts": built("extrapolate") },
+          alias: {
+            "../src/index.ts": built("umpire"),
+            "../src/extrapolate/index.ts": built("extrapolate"),
+            "../src/plugins.ts": built("plugins"),
+          },
         },
       },
       { test: { name: "e2e", include: ["internal/e2e/**/*.test.ts"], ...inBrowser } },

@@ -4,7 +4,7 @@ package client
 
 import "embed"
 
-// Bundle is the minified SDK. Callers must not modify it.
+// Bundle is the minified SDK's core, which may load plugins.js from beside it: see Files. Callers must not modify it.
 //
 //go:embed dist/umpire.js
 var Bundle []byte

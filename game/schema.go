@@ -3,6 +3,7 @@ package game
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -112,8 +113,22 @@ func (s Schema) compile() (*contract, error) {
 		}
 	}
 	c.fingerprint = c.constants.Fingerprint(c.Schema)
+	c.addPlugins()
 	c.bindSteps()
 	return c, nil
+}
+
+// addPlugins lists the plugins that the schema's inputs and triggers need.
+func (c *contract) addPlugins() {
+	if slices.ContainsFunc(c.Inputs, func(input wire.Message) bool { return !input.Set }) {
+		c.plugins = append(c.plugins, "predict")
+	}
+	for d := range c.indexes {
+		if d.aimed {
+			c.plugins = append(c.plugins, "weapon")
+			break
+		}
+	}
 }
 
 func (c *contract) indexOf(d *declaration) int {

@@ -53,6 +53,8 @@ export class Connection {
   readonly #store: SeatStore | undefined;
   #settle!: { resolve(session: Session): void; reject(error: UmpireError): void };
   #session: Session | undefined;
+  /** The plugins that were loaded because the page lacked one. */
+  #loaded: Host["plugins"];
   #seat: Seat | undefined;
   /** Whether the seat is one that an earlier page left. */
   #inherited = false;
@@ -220,6 +222,11 @@ export class Connection {
       const versions = `the server speaks protocol ${welcome.protocol} and this client ${wire.VERSION}`;
       throw new UmpireError("incompatible", `${versions}: reload the page, or update the SDK`);
     }
+    const plugins = { ...this.#loaded, ...this.#options.plugins };
+    if (!this.#loaded && welcome.plugins?.some((name) => !plugins[name])) {
+      this.#transport?.pause(this.#loadPlugins());
+      return;
+    }
     // Of two tabs that began with no key, the first to be given one keeps it.
     if (guestKey(this.#mount, this.#options) === this.#guest) guestKey(this.#mount, this.#options, welcome.guest);
     this.#session?.resume(welcome);
@@ -228,13 +235,21 @@ export class Connection {
       send: (update) => this.#transport?.send(update),
       unsent: () => this.#transport?.unsent ?? 0,
       immediate: this.#options.immediate,
-      plugins: this.#options.plugins,
+      plugins,
     };
     this.#session ??= new Session(host, welcome);
     this.#welcomed = true;
     if (welcome.final) return; // It has no token, and the old one is needed again if its sync or its close is lost.
     this.#seat = this.#store && welcome.resume ? { url: this.#url, token: welcome.resume } : undefined;
     if (this.#seat) this.#store?.save(this.#seat, welcome);
+  }
+
+  async #loadPlugins(): Promise<void> {
+    try {
+      this.#loaded = await import("./plugins.ts");
+    } catch (cause) {
+      this.#close(wrap(cause, "unreachable", "cannot load plugins.js"));
+    }
   }
 
   /** The server's URL is relative to the mount, so that it can keep the page's origin and path prefix. */

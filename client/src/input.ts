@@ -2,7 +2,6 @@
 import { nearest } from "./packer.ts";
 import type { ValueType } from "./protocol.ts";
 import { Reader } from "./reader.ts";
-import { readValue } from "./values.ts";
 
 // The kinds of channel in an input's format.
 const BYTE = 0;
@@ -13,6 +12,8 @@ const FLOAT = 2;
 const UNITS = 4096;
 /** The longest varint, in bytes, that is one channel. A double could not predict a longer one exactly. */
 const MAX_UINT = 6;
+/** The bytes of the other kinds that are not varints. */
+const SIZES: Record<string, number> = { bool: 1, uint8: 1, float64: 8, vector: 24, rotation: 32 };
 
 /** Rounds each float32 of an encoded input to the nearest 1/4096, in place, and returns the input's channels. */
 export function roundInput(type: ValueType, input: Uint8Array): { format: number[]; values: number[] } {
@@ -40,7 +41,8 @@ export function roundInput(type: ValueType, input: Uint8Array): { format: number
       const rounded = channel(FLOAT, nearest(r.float(4) * UNITS)) / UNITS;
       new DataView(input.buffer, input.byteOffset).setFloat32(start, rounded, true);
     } else {
-      readValue(r, part);
+      if (kind in SIZES) r.skip(SIZES[kind]);
+      else r.wide();
       const bytes = input.subarray(start, r.offset);
       // Floats and vectors are longer than any varint that is one channel.
       if (kind === "bool" || kind === "uint8" || bytes.length > MAX_UINT) for (const b of bytes) channel(BYTE, b);

@@ -5,7 +5,7 @@ import type { Effect } from "./effect.ts";
 import type { Entity } from "./entity.ts";
 import type { UmpireError } from "./errors.ts";
 import { guarded, type Unsubscribe } from "./listeners.ts";
-import type { Step } from "./predict.ts";
+import type { Step } from "./model.ts";
 import type { Notice } from "./protocol.ts";
 import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.ts";
 import type { Session } from "./session.ts";
@@ -152,7 +152,7 @@ export class Room<S extends Schema = AnySchema> {
   ): void {
     this.session.contract.inputs.index(name);
     const chooseById = (id: number, state: never) => choose(this.entities.get(id) as Entity<S>, state);
-    this.session.predictions.models.set(name, { step, choose: chooseById } as never);
+    this.session.models.set(name, { step, choose: chooseById } as never);
   }
 
   /** Fires for each entity that comes into view, and at once for those already there. */

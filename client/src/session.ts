@@ -8,7 +8,7 @@ import type { Entity } from "./entity.ts";
 import { malformed, UmpireError } from "./errors.ts";
 import { Playhead } from "./interpolation.ts";
 import { Listeners } from "./listeners.ts";
-import { Predictions } from "./predict.ts";
+import type { Model } from "./model.ts";
 import * as wire from "./protocol.ts";
 import { entityId, type Reader } from "./reader.ts";
 import { Replica } from "./replica.ts";
@@ -17,7 +17,7 @@ import { Scene } from "./scene.ts";
 import { Solids } from "./solids.ts";
 import { Stepper } from "./stepper.ts";
 import { type Outlet, Uplink } from "./uplink.ts";
-import { decode, same } from "./values.ts";
+import { decode, encode, readParts, same } from "./values.ts";
 
 /** Seconds. A sync this late may be the last that the server sends until it is acknowledged. */
 const STALLED = 1;
@@ -28,6 +28,14 @@ export interface Host extends Outlet {
   immediate?: boolean | undefined;
   /** By name. Each that the welcome asks for is given the session, before its first sync. */
   plugins?: Record<string, (session: never) => void> | undefined;
+}
+
+/** The entities that this client drives by inputs. */
+interface Predictions {
+  /** Applies the rest of a prediction record. */
+  apply(copy: Copy | undefined, r: Reader, delta: Delta): void;
+  /** Ends those that this sync has ended. */
+  prune(newConnection: boolean): void;
 }
 
 /**
@@ -42,7 +50,14 @@ export class Session {
   readonly stepper: Stepper;
   readonly solids: Solids;
   readonly controls: Controls;
-  readonly predictions: Predictions;
+  /** How the game plays each input, by its name. */
+  readonly models = new Map<string, Model>();
+  /** For plugins, which would otherwise each carry a copy. */
+  readonly codec = { decode, encode, readParts, same };
+  /** Set by the plugin "predict". */
+  predictions: Predictions | undefined;
+  /** Set by the plugin "weapon". It makes what a `Weapon` stands for. */
+  arm: ((room: never, name: string) => unknown) | undefined;
   readonly scene: Scene;
   readonly requests: Requests;
   readonly me: Entity;
@@ -83,7 +98,6 @@ export class Session {
     this.replica = new Replica(this.contract.slots, this.playhead, this.stepper);
     this.solids = new Solids(this.contract.slots.all);
     this.controls = new Controls(player);
-    this.predictions = new Predictions(player, this.contract, this.solids.level);
     this.requests = new Requests(this.contract, this.stepper);
     this.scene = new Scene(this.contract, this.requests, new Agenda(this.playhead, !host.immediate), [player, room]);
     this.me = this.scene.wrap(this.replica.reserve(player));
@@ -145,7 +159,7 @@ export class Session {
     if (first) this.#restart(delta);
     // Callbacks see positions at the time last drawn, if the game is drawing and it is still held.
     if (stepper.dormant || playhead.from < playhead.oldest) this.#draw();
-    this.predictions.prune(first);
+    this.predictions?.prune(first);
     while (r.more) this.#applyPrivate(r, delta);
     this.controls.prune(delta);
     this.replica.commit(delta);
@@ -206,7 +220,7 @@ export class Session {
         this.controls.correct(copies.get(r.entity()), r, delta);
         break;
       case wire.TAG_PREDICTION:
-        this.predictions.apply(copies.get(r.entity()), r, delta);
+        (this.predictions ?? malformed("no inputs")).apply(copies.get(r.entity()), r, delta);
         break;
       case wire.TAG_SET: {
         const index = r.uint();

@@ -1,6 +1,6 @@
 // For a game's tests, as "umpire-client/testing". It is not in the bundle that players load.
 import { type Collider, Level } from "./index.ts";
-import type { Step } from "./predict.ts";
+import type { Step } from "./model.ts";
 import type { ValueType } from "./protocol.ts";
 import { Reader } from "./reader.ts";
 import { decode, readParts } from "./values.ts";

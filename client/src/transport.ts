@@ -47,6 +47,10 @@ export class Transport {
   #reportedAt = 0;
   /** How much longer than usual the server has said that the next sync may take. */
   #waitMs = 0;
+  /** What the socket last reported. */
+  #latest!: () => void;
+  /** Set during a pause: what the socket has reported since, in order. */
+  #queue: (() => void)[] | undefined;
 
   /** It adds its traffic to `stats`. */
   constructor(socket: Socket, receiver: Receiver, stats: { bytesSent: number; bytesReceived: number }) {
@@ -57,8 +61,10 @@ export class Transport {
     let fault = "";
     socket.binaryType = "arraybuffer";
     socket.addEventListener("open", () => this.#receiver?.opened());
-    socket.addEventListener("message", ({ data }) => this.#receiver && this.#receive(data));
-    socket.addEventListener("close", ({ code, reason }) => this.#closed(closeError(code, reason || fault)));
+    socket.addEventListener("message", ({ data }) => this.#inTurn(() => this.#receive(data)));
+    socket.addEventListener("close", ({ code, reason }) =>
+      this.#inTurn(() => this.#closed(closeError(code, reason || fault))),
+    );
     // A close follows an error at once, except for a socket that Chrome's connect-src blocks. Only Node says why.
     socket.addEventListener("error", (event) => {
       fault = (event as { message?: string }).message ?? "";
@@ -109,6 +115,21 @@ export class Transport {
     this.#watchdog = globalThis.document?.hidden
       ? setTimeout(lose, patience)
       : setTimeout(confirm, patience - CONFIRM_MS);
+  }
+
+  /** Holds the message that is being delivered, and all that follows, and delivers them once a promise resolves. */
+  async pause(until: Promise<void>): Promise<void> {
+    const queue = [this.#latest];
+    this.#queue = queue;
+    await until;
+    this.#queue = undefined;
+    for (const task of queue) this.#inTurn(task);
+  }
+
+  #inTurn(task: () => void): void {
+    this.#latest = task;
+    if (this.#queue) this.#queue.push(task);
+    else if (this.#receiver) task();
   }
 
   #receive(data: unknown): void {

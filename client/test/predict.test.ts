@@ -44,7 +44,7 @@ const scene = () =>
 async function start(by = 1, airborne = false) {
   const rig = new Rig();
   const joining = rig.join();
-  await rig.line.accept(predicted(scene(), 1, 0, 0, airborne), { schema });
+  await rig.line.accept(predicted(scene(), 1, 0, 0, airborne), { schema, plugins: ["predict"] });
   const room = await joining;
   const game = { by, x: 0, corrections: [] as Correction[] };
   room.predict("slide", slide, (_, { position }) => {

@@ -1,6 +1,7 @@
 // A scripted server and a simulated clock, behind the SDK's public API.
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { type JoinOptions, join, type Room, type Socket } from "../src/index.ts";
+import * as plugins from "../src/plugins.ts";
 import * as wire from "../src/protocol.ts";
 import { writeValue } from "../src/values.ts";
 import { utf8, Writer } from "../src/writer.ts";
@@ -221,7 +222,7 @@ export class Rig {
   };
 
   join(options: JoinOptions = {}, url = URL): Promise<Room> {
-    return join(url, { socket: this.socket, now: () => this.now, ...options });
+    return join(url, { socket: this.socket, now: () => this.now, plugins, ...options });
   }
 
   async joined(state?: Writer, options?: JoinOptions): Promise<Room> {

@@ -11,14 +11,17 @@ function sources(folder: string): Map<string, string> {
   return new Map(names.filter((name) => name.endsWith(".ts")).map((name) => [name, read(name)]));
 }
 
-/** Returns a circle of imports, if there is one. Any relative path in quotes counts, so imports of types do. */
+/**
+ * Returns a circle of imports, if there is one. Any relative path in quotes counts, so imports of types do.
+ * Only what is loaded later, by `import()`, does not.
+ */
 function findCircle(files: Map<string, string>): string[] | undefined {
   const cleared = new Set<string>();
   function visit(path: string[], name: string): string[] | undefined {
     if (path.includes(name)) return [...path.slice(path.indexOf(name)), name];
     if (cleared.has(name)) return undefined;
     const text = files.get(name) ?? expect.unreachable(`${path.at(-1)} imports ${name}, which is not a source file`);
-    for (const [, module] of text.matchAll(/"(\.\.?\/[^"]+)"/g)) {
+    for (const [, module] of text.matchAll(/(?<!await import\()"(\.\.?\/[^"]+)"/g)) {
       const circle = visit([...path, name], posix.join(posix.dirname(name), module));
       if (circle) return circle;
     }

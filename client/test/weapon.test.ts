@@ -19,6 +19,7 @@ const impactType = struct({
   hitscan: "bool",
   projectile: "entity",
 });
+welcome.plugins = ["weapon"];
 welcome.schema.slots.push(
   {
     name: "fire",

@@ -9,12 +9,18 @@ import { plugins } from "./plugins.mjs";
 import { renameAsCore } from "./rename.mjs";
 import { shrink } from "./shrink.mjs";
 
+const pluginsApart = {
+  name: "plugins",
+  setup: (build) => build.onResolve({ filter: /^\.\/plugins\.ts$/ }, () => ({ path: "./plugins.js", external: true })),
+};
+
 const sdk = {
   entryPoints: ["client/src/index.ts"],
   outfile: "client/dist/umpire.js",
   // Shrinking needs the source's names.
   minify: false,
   minifySyntax: true,
+  plugins: [pluginsApart],
   tsconfigRaw: { compilerOptions: { useDefineForClassFields: true } },
 };
 
@@ -77,8 +83,8 @@ for (const bundle of bundles) {
     if (!made.fits) process.exitCode = 1;
   }
 }
-for (const name of plugins) {
-  const entry = { entryPoints: [`client/src/${name}/index.ts`], outfile: `client/dist/${name}.js` };
+for (const [name, source] of [...plugins.map((name) => [name, `${name}/index`]), ["plugins", "plugins"]]) {
+  const entry = { entryPoints: [`client/src/${source}.ts`], outfile: `client/dist/${name}.js` };
   const [{ path, text }] = (await build({ ...shared, ...entry, minify: false, plugins: [coreApart] })).outputFiles;
   settle(path, await renameAsCore(text, properties));
 }

@@ -60,7 +60,10 @@ export interface JoinOptions {
     socket?: ((url: string, protocol: string) => Socket) | undefined;
     /** Milliseconds, in place of `performance.now()`. */
     now?: (() => number) | undefined;
-    /** The SDK's other entry points that the room needs, by name. The client that `umpire gen` writes sets it. */
+    /**
+     * The SDK's other entry points that the room needs, by name. The client that `umpire gen` writes sets it.
+     * If one is missing, `join` loads plugins.js from beside the SDK.
+     */
     plugins?: Record<string, (session: never) => void> | undefined;
 }
 export {};

@@ -1,4 +1,4 @@
-import type { Step } from "./predict.js";
+import type { Step } from "./model.js";
 /** Where a TypeScript step first parts from the Go one. */
 export interface Difference {
     /** Counted from 0. */

@@ -59,8 +59,5 @@ function install({ playhead, replica, contract, solids, welcome, host }: Session
   host.claim = () => (current() && blend.terms.length ? blend.encode(welcome.tickRate) : undefined);
 }
 
-/**
- * The plugin for a room type that has `Extrapolate` set on the server. The `join` that
- * `umpire gen` writes passes it by itself, and any other needs `plugins: { extrapolate }`.
- */
+/** The plugin for a room type that has `Extrapolate` set on the server. */
 export const extrapolate: (session: never) => void = install;

@@ -132,11 +132,11 @@ export class SetPlayer {
 
   /** Asks the game for a member's input and sends it, if its tick is after `sent`. Returns it as the server will decode it. */
   #press(question: Reader, sent: number): Uint8Array | undefined {
-    const { predictions, contract, scene, stepper } = this.#session;
+    const { models, contract, scene, stepper } = this.#session;
     const { name, args, reply } = this.#declared;
     const entity = question.entity();
     const tick = question.uint();
-    const model = predictions.models.get(name);
+    const model = models.get(name);
     if (!model || tick <= sent || !scene.entities.has(entity)) return undefined;
     this.#sentTick = tick;
     let pressed: Uint8Array | undefined;

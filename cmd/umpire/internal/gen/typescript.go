@@ -52,14 +52,14 @@ export function join(url: string | URL | undefined, options?: JoinOptions): Prom
 func (c client) render() (map[string]string, error) {
 	game := c.Game
 	files := map[string]string{
-		"sdk/umpire.d.ts":      "export * from \"./types/index.js\";\n",
-		"sdk/status.d.ts":      "export * from \"./types/status/index.js\";\n",
-		"sdk/follow.d.ts":      "export * from \"./types/follow/index.js\";\n",
-		"sdk/extrapolate.d.ts": "export * from \"./types/extrapolate/index.js\";\n",
-		"sdk/testing.d.ts":     "export * from \"./types/testing.js\";\n",
+		"sdk/umpire.d.ts":  "export * from \"./types/index.js\";\n",
+		"sdk/testing.d.ts": "export * from \"./types/testing.js\";\n",
 	}
 	for name, text := range game.SDK {
 		files["sdk/"+name] = text
+		if entry, ok := strings.CutSuffix(name, ".js"); ok && game.SDK["types/"+entry+"/index.d.ts"] != "" {
+			files["sdk/"+entry+".d.ts"] = "export * from \"./types/" + entry + "/index.js\";\n"
+		}
 	}
 	if c.program != nil {
 		files["sdk/module.js"] = fmt.Sprintf(loader, quote("./"+c.program.fileName()), quote(c.program.hash))
@@ -88,8 +88,8 @@ func plugins(names []string) (imports, option string) {
 	for _, name := range names {
 		value := "(session) => module.plugin(session, steps)"
 		if name != "steps" {
-			value = name
-			imports += fmt.Sprintf("import { %s } from %s;\n", name, quote("./sdk/"+name+".js"))
+			value = "$" + name // no constant of the game's has such a name
+			imports += fmt.Sprintf("import { %s as %s } from %s;\n", name, value, quote("./sdk/"+name+".js"))
 		}
 		pairs = append(pairs, name+": "+value)
 		option = ", plugins: { " + strings.Join(pairs, ", ") + " }"

@@ -6,7 +6,7 @@ import type { Effect } from "./effect.js";
 import type { Entity } from "./entity.js";
 import type { UmpireError } from "./errors.js";
 import { type Unsubscribe } from "./listeners.js";
-import type { Step } from "./predict.js";
+import type { Step } from "./model.js";
 import type { Notice } from "./protocol.js";
 import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.js";
 /** Why an entity went: for good, or only out of this player's view. */

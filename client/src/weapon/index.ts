@@ -1,31 +1,14 @@
-import type { Entity } from "./entity.ts";
-import type { UmpireError } from "./errors.ts";
-import { add, addScaled, length, lerp, normalize, sub, type Vec3, vec3 } from "./math.ts";
-import type { Room } from "./room.ts";
-import type { AnySchema, Name, Schema } from "./schema.ts";
+// Predicts and lists shots. It is a plugin, for room types that have a trigger.
+import type { Entity } from "../entity.ts";
+import { add, addScaled, length, lerp, normalize, sub, type Vec3, vec3 } from "../math.ts";
+import type { Room } from "../room.ts";
+import type { Session } from "../session.ts";
+import type { Shot } from "../shots.ts";
 
 /** Seconds for which a hitscan shot is drawn, and over which a shot eases to the server's path. */
 const BRIEFLY = 0.1;
 /** Seconds: less than any frame. */
 const INSTANT = 1e-6;
-
-/** A shot to draw. It is the same object from its first frame to its last. */
-export interface Shot {
-  /** Where it started. */
-  origin: Vec3;
-  /** Where a projectile is, or where a hitscan shot ends. */
-  position: Vec3;
-  hitscan: boolean;
-  /** The id of the player who fired it. */
-  owner: number;
-  team: number;
-  /** The server's projectile, once that has arrived. Draw the shot and not this. */
-  entity?: Entity;
-  /** Set it to stop drawing the shot, as when it meets a target as drawn. The server still decides. */
-  ended?: boolean;
-  /** Why the server refused it. */
-  error?: UmpireError;
-}
 
 /** A shot that can bring itself up to date, and says whether it is over. */
 interface Flight extends Shot {
@@ -36,11 +19,8 @@ interface Flight extends Shot {
 /** Go's game.WeaponState. */
 type State = Record<"cooldown" | "speed" | "gravity" | "range" | "muzzle" | "rounds", number>;
 
-/**
- * The client's half of a game.Trigger: it fires, and lists everyone's shots. The player's own show at
- * once and fly among the targets as drawn, which is where the server tests them. Make one for each room and trigger.
- */
-export class Weapon<S extends Schema = AnySchema> {
+/** Does the work of one `Weapon`. */
+class Shots {
   readonly #room: Room;
   readonly #name: string;
   /** Ours by their negated numbers, and others' by their projectiles' ids. */
@@ -49,8 +29,7 @@ export class Weapon<S extends Schema = AnySchema> {
   #unanswered = 0;
   #next = -Infinity;
 
-  constructor(typed: Room<S>, name: Name<S["rpcs"]>) {
-    const room = typed as unknown as Room;
+  constructor(room: Room, name: string) {
     const flights = this.#flights;
     const keyOf = (owner: number, shot: number, projectile: unknown) => (owner === room.me.id ? -shot : projectile);
     const marker = `${name}Shot`;
@@ -99,7 +78,6 @@ export class Weapon<S extends Schema = AnySchema> {
     });
   }
 
-  /** The shots to draw in this frame. Read it after `room.update`. */
   get shots(): Shot[] {
     this.#advance();
     return [...this.#flights.values()];
@@ -112,12 +90,7 @@ export class Weapon<S extends Schema = AnySchema> {
     }
   }
 
-  /**
-   * Shoots from an entity that the player owns, toward a direction of any length. It sends nothing and returns
-   * undefined while the weapon is cooling down, empty or switched off, so it may be called on every step or frame.
-   */
-  fire(typed: Entity<S>, toward: Vec3): Shot | undefined {
-    const shooter = typed as unknown as Entity;
+  fire(shooter: Entity, toward: Vec3): Shot | undefined {
     const room = this.#room;
     const state: State | undefined = shooter.get(this.#name);
     const direction = normalize(toward);
@@ -171,3 +144,10 @@ export class Weapon<S extends Schema = AnySchema> {
     return stepper.time + stepper.blend / this.#room.tickRate;
   }
 }
+
+function install(session: Session): void {
+  session.arm = (room, name) => new Shots(room, name);
+}
+
+/** The plugin for a room type that has a `game.Trigger`. */
+export const weapon: (session: never) => void = install;

@@ -1,34 +1,17 @@
-import type { Level } from "./collision/level.ts";
-import type { Contract } from "./contract.ts";
-import type { Copy } from "./copy.ts";
-import type { Delta } from "./delta.ts";
-import { roundInput } from "./input.ts";
-import type { Transform } from "./interpolation.ts";
-import { guarded } from "./listeners.ts";
-import { add, length, lerp, nlerp, type Quat, scale, sub, type Vec3, vec3 } from "./math.ts";
-import { type Sample, sizeOf } from "./packer.ts";
-import { type Message, OP_INPUT, type ValueType } from "./protocol.ts";
-import { Reader } from "./reader.ts";
-import type { Driver } from "./stepper.ts";
-import { decode, encode, readParts, same } from "./values.ts";
-import { Writer } from "./writer.ts";
-
-/** Advances `state` by `dt` seconds, exactly as the server's step does. It must change nothing else. */
-export type Step<State, Input> = (level: Level, state: State, input: Input, dt: number) => void;
-
-/** The fields of a state that the SDK understands. */
-interface Body {
-  position: Vec3;
-  rotation?: Quat;
-  airborne?: boolean;
-}
-
-/** How a game plays one of the schema's inputs. @internal */
-export interface Model {
-  /** One that is compiled from Go is unloaded while its module is not running. */
-  step: Step<Body, unknown> & { unloaded?: boolean };
-  choose(entity: number, state: Body): unknown;
-}
+// Predicts the entities that this client drives by inputs. It is a plugin, for room types that have inputs.
+import type { Copy } from "../copy.ts";
+import type { Delta } from "../delta.ts";
+import { roundInput } from "../input.ts";
+import type { Transform } from "../interpolation.ts";
+import { guarded } from "../listeners.ts";
+import { add, length, lerp, nlerp, type Quat, scale, sub, type Vec3, vec3 } from "../math.ts";
+import type { Body, Model } from "../model.ts";
+import { type Sample, sizeOf } from "../packer.ts";
+import { type Message, OP_INPUT, type ValueType } from "../protocol.ts";
+import { Reader } from "../reader.ts";
+import type { Session } from "../session.ts";
+import type { Driver } from "../stepper.ts";
+import { Writer } from "../writer.ts";
 
 /** Seconds of inputs kept for replay. */
 const HISTORY = 5;
@@ -37,25 +20,19 @@ const FADE = 0.1;
 /** The smallest misprediction, in metres, that is reported. */
 const MIN_CORRECTION = 0.05;
 
-/** The entities that this client drives by inputs, and how the game plays them. @internal */
-export class Predictions {
-  /** By the input's name. */
-  readonly models = new Map<string, Model>();
-  readonly contract: Contract;
-  readonly level: Level;
-  readonly #player: number;
+/** The entities that this client drives by inputs. */
+class Predictions {
+  readonly #session: Session;
   readonly #predictors = new Map<Copy, Predictor>();
 
-  constructor(player: number, contract: Contract, level: Level) {
-    this.#player = player;
-    this.contract = contract;
-    this.level = level;
+  constructor(session: Session) {
+    this.#session = session;
   }
 
   /** Applies the rest of a prediction record. */
   apply(copy: Copy | undefined, r: Reader, delta: Delta): void {
     const epoch = r.uint();
-    const input = this.contract.inputs.at(r.uint());
+    const input = this.#session.contract.inputs.at(r.uint());
     const number = r.uint();
     const changes = r.bytes();
     if (!copy) return;
@@ -65,7 +42,7 @@ export class Predictions {
     }
     let predictor = this.#predictors.get(copy);
     if (!predictor || predictor !== copy.driver || predictor.epoch !== epoch) {
-      predictor = new Predictor(this, copy, epoch, input);
+      predictor = new Predictor(this.#session, copy, epoch, input);
       this.#predictors.set(copy, predictor);
       copy.drive(predictor);
     }
@@ -78,7 +55,7 @@ export class Predictions {
   /** A prediction ends with its connection, when its entity changes owner, or when another driver or none has it. */
   prune(newConnection: boolean): void {
     for (const [copy, predictor] of this.#predictors) {
-      if (newConnection || copy.ownership?.player !== this.#player || copy.driver !== predictor) this.#end(copy);
+      if (newConnection || copy.ownership?.player !== this.#session.me.id || copy.driver !== predictor) this.#end(copy);
     }
   }
 
@@ -91,7 +68,7 @@ export class Predictions {
 /** Predicts an input-driven entity through one epoch. */
 class Predictor implements Driver {
   readonly epoch: number;
-  readonly #predictions: Predictions;
+  readonly #session: Session;
   readonly #copy: Copy;
   readonly #input: Message;
   /** The server's last state. */
@@ -106,15 +83,15 @@ class Predictor implements Driver {
   /** Where it was drawn at the end of the step before last. */
   #previous: Body | undefined;
 
-  constructor(predictions: Predictions, copy: Copy, epoch: number, input: Message) {
-    this.#predictions = predictions;
+  constructor(session: Session, copy: Copy, epoch: number, input: Message) {
+    this.#session = session;
     this.#copy = copy;
     this.epoch = epoch;
     this.#input = input;
   }
 
   get #model(): Model | undefined {
-    const model = this.#predictions.models.get(this.#input.name);
+    const model = this.#session.models.get(this.#input.name);
     return model?.step.unloaded ? undefined : model;
   }
 
@@ -124,8 +101,8 @@ class Predictor implements Driver {
 
   /** Steps with the input as the server will decode it. */
   #step(input: Uint8Array): void {
-    const { level, contract } = this.#predictions;
-    this.#model?.step(level, this.#state, decode(input, this.#input.args), 1 / contract.tickRate);
+    const { solids, contract, codec } = this.#session;
+    this.#model?.step(solids.level, this.#state, codec.decode(input, this.#input.args), 1 / contract.tickRate);
   }
 
   /** Takes the server's state after an input, and replays the later ones. Returns how far that moved it. */
@@ -133,6 +110,7 @@ class Predictor implements Driver {
     const history = this.#history;
     const before = this.#state.position;
     const decided = history.length - (this.#number - number);
+    const { readParts } = this.#session.codec;
     this.#confirmed = readParts(new Reader(changes), this.#input.reply as ValueType, this.#confirmed) as Body;
     if (decided < 0) return undefined; // too old to replay from
     history.splice(0, decided);
@@ -157,7 +135,8 @@ class Predictor implements Driver {
   afterStep(room: number): Sample | undefined | false {
     const model = this.#model;
     if (!model || this.#copy.frozen) return undefined;
-    const { limits, tickRate } = this.#predictions.contract;
+    const { limits, tickRate } = this.#session.contract;
+    const { encode, same } = this.#session.codec;
     const before = structuredClone(this.#state);
     const input = encode(this.#input.args, model.choose(this.#copy.id, before), this.#input.name, limits);
     const { format, values } = roundInput(this.#input.args, input);
@@ -183,3 +162,10 @@ class Predictor implements Driver {
     if (this.#state.rotation) Object.assign(out.rotation, nlerp(from.rotation as Quat, to.rotation as Quat, blend));
   }
 }
+
+function install(session: Session): void {
+  session.predictions = new Predictions(session);
+}
+
+/** The plugin for a room type that has inputs. */
+export const predict: (session: never) => void = install;

@@ -1,0 +1,2 @@
+/** The plugin for a room type that has inputs. */
+export declare const predict: (session: never) => void;

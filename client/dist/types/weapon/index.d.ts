@@ -1,0 +1,2 @@
+/** The plugin for a room type that has a `game.Trigger`. */
+export declare const weapon: (session: never) => void;

@@ -1,0 +1,5 @@
+// The plugins in one file, which the core loads if a room needs one that the page did not pass to `join`.
+// Only "steps" cannot be here, since it needs the game's module.
+export { extrapolate } from "./extrapolate/index.ts";
+export { predict } from "./predict/index.ts";
+export { weapon } from "./weapon/index.ts";
