@@ -7,7 +7,8 @@
 //   - imports of the template's own packages get the new module's path;
 //   - __NAME__ becomes the game's name, of lower-case letters, digits and hyphens;
 //   - a file's .tmpl suffix is dropped, for files that must not take effect here;
-//   - a template with a package.json also gets the files in _vite, which build its page and its image;
+//   - a template with a package.json also gets the files in _vite: what builds its page and its image, and
+//     the modules that pages share. Its index.html gets [Head] in place of <!-- __HEAD__ -->;
 //   - go.mod and go.sum are added, and `umpire gen` writes web/gen.
 //
 // So a template must compile before its front end is built. If its package.json
@@ -29,6 +30,11 @@ const Default = "starter"
 //
 //go:embed all:*
 var Files embed.FS
+
+// Head holds the lines of the <head> of each page that Vite builds.
+//
+//go:embed head.html.tmpl
+var Head string
 
 // Names lists the templates, which are the directories with a main.go.
 func Names() (names []string) {

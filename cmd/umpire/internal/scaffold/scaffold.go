@@ -75,7 +75,8 @@ func (o Options) files() (map[string]string, error) {
 		return nil, err
 	}
 	files := map[string]string{"go.mod": goMod}
-	fill := strings.NewReplacer(templates.ImportPath+"/"+template, path, "__NAME__", name)
+	head := strings.NewReplacer("__NAME__", name, "\n", "\n    ").Replace(strings.TrimSpace(templates.Head))
+	fill := strings.NewReplacer(templates.ImportPath+"/"+template, path, "__NAME__", name, "<!-- __HEAD__ -->", head)
 	for _, root := range templates.Dirs(template) {
 		err := fs.WalkDir(templates.Files, root, func(file string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {

@@ -1,17 +1,5 @@
 import type { Entity, Room, Schema } from "./gen/horde.js";
 
-export function element<T extends HTMLElement>(id: string): T {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`the page has no #${id}`);
-  return found as T;
-}
-
-export function make(tag: string, ...children: (string | Node)[]) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
 /** As in hero.go. */
 export function isFighting(entity: Entity): boolean {
   const hero = entity.get("hero");

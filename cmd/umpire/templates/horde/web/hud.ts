@@ -1,7 +1,8 @@
-import { canAct, element, isFighting, make, myHero, track } from "./common";
-import { onKey, onPress } from "./controls";
+import { canAct, isFighting, myHero, track } from "./common";
+import { onKey } from "./controls";
 import { DASH_RECHARGE, type Entity, type Room } from "./gen/horde.js";
 import { offerUpgrades } from "./offer";
+import { element, make, onPress } from "./page";
 import { SEAT_COLORS } from "./view/palette";
 
 function write(id: string, text: string | number) {

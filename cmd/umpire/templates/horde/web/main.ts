@@ -1,9 +1,9 @@
-import { element } from "./common";
 import { readKeys } from "./controls";
 import { type JoinOptions, join, type Room, UmpireError } from "./gen/horde.js";
 import { withStatus } from "./gen/sdk/status.js";
 import { createHud } from "./hud";
 import { step } from "./move";
+import { element } from "./page";
 import { playSounds } from "./sound";
 import { Stage } from "./view/stage";
 import { createView } from "./view/view";

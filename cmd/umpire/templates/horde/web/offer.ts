@@ -1,6 +1,7 @@
-import { canAct, element, make } from "./common";
-import { onKey, onPress } from "./controls";
+import { canAct } from "./common";
+import { onKey } from "./controls";
 import type { Entity, Room } from "./gen/horde.js";
+import { element, make, onPress } from "./page";
 
 /** Milliseconds for which new cards cannot be chosen. It outlasts a double click, whose second half was meant for the old ones. */
 const READING_TIME = 500;
@@ -28,7 +29,7 @@ export function offerUpgrades(room: Room, me: Entity) {
     else if (offer.number !== shown?.number) {
       shown = { number: offer.number, at: performance.now() };
       for (const [index, { name, effect }] of offer.cards.entries()) {
-        cards[index].replaceChildren(make("kbd", `${index + 1}`), make("b", name), effect);
+        cards[index].replaceChildren(make("kbd", "", `${index + 1}`), make("b", "", name), effect);
       }
     }
     row.hidden = !shown;

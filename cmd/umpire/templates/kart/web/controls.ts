@@ -1,5 +1,6 @@
-import { element } from "./dom";
 import type { Input } from "./gen/match.js";
+import { element } from "./page";
+import { watchStick } from "./stick";
 
 const STICK_REACH = 50; // pixels of drag for a full turn
 const DEAD_ZONE = 0.15; // of a gamepad's stick, which seldom rests at 0
@@ -36,32 +37,7 @@ for (const id of ["jump", "boost"]) {
 }
 
 // The first finger down drives until it lifts: forwards, or backwards if it is pulled well down.
-let stick: { pointer: number; fromX: number; fromY: number; x: number; y: number } | undefined;
-const scene = element("scene");
-scene.addEventListener("pointerdown", (event) => {
-  if (stick || event.button !== 0) return;
-  scene.setPointerCapture(event.pointerId);
-  stick = { pointer: event.pointerId, fromX: event.x, fromY: event.y, x: 0, y: 0 };
-  showStick();
-});
-scene.addEventListener("pointermove", (event) => {
-  if (event.pointerId !== stick?.pointer) return;
-  stick.x = clamp((event.x - stick.fromX) / STICK_REACH);
-  stick.y = clamp((event.y - stick.fromY) / STICK_REACH);
-  showStick();
-});
-scene.addEventListener("lostpointercapture", (event) => {
-  if (event.pointerId === stick?.pointer) stick = undefined;
-  showStick();
-});
-
-function showStick() {
-  const ring = element("stick");
-  ring.hidden = !stick;
-  if (!stick) return;
-  ring.style.translate = `${stick.fromX}px ${stick.fromY}px`;
-  ring.style.setProperty("--knob", `${50 + 25 * stick.x}% ${50 + 25 * stick.y}%`);
-}
+const readStick = watchStick(element("scene"), STICK_REACH, element("stick"));
 
 /** Some browsers have no gamepads on plain HTTP. */
 const gamepad = () => navigator.getGamepads?.().find((pad) => pad?.mapping === "standard");
@@ -77,7 +53,7 @@ export function gamepadConfirms(): boolean {
 
 /** What the player wants in this tick, from keys, gamepad and touch together. */
 export function readControls(): Input {
-  const pad = gamepad();
+  const [pad, stick] = [gamepad(), readStick()];
   const button = (index: number) => pad?.buttons[index].value ?? 0;
   const tilt = pad?.axes[0] ?? 0;
   const padSteer = (Math.sign(tilt) * Math.max(Math.abs(tilt) - DEAD_ZONE, 0)) / (1 - DEAD_ZONE);

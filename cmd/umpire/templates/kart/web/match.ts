@@ -1,6 +1,7 @@
 import { readControls } from "./controls";
-import { element, nameOf, row, type Screen, write } from "./dom";
+import { nameOf, row, type Screen } from "./dom";
 import { Phase, type Room, type Scoreboard, steps } from "./gen/match.js";
+import { element, write } from "./page";
 import { playSounds } from "./sound";
 import type { Stage } from "./view/stage";
 import { createView } from "./view/view";

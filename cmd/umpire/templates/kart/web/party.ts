@@ -1,8 +1,9 @@
 import { gamepadConfirms } from "./controls";
-import { element, row, type Screen, write } from "./dom";
+import { row, type Screen } from "./dom";
 import { stepsReady } from "./gen/match.js";
 import { MAX_NAME, type Room, SearchState } from "./gen/party.js";
 import { explain } from "./gen/sdk/status.js";
+import { element, write } from "./page";
 import { createShowroom } from "./view/showroom";
 import type { Stage } from "./view/stage";
 

@@ -8,8 +8,8 @@ import {
   Sphere,
   WebGLRenderer,
 } from "three";
-import { element } from "../common";
 import type { Vec3 } from "../gen/horde.js";
+import { element } from "../page";
 import { Batch } from "./batch";
 import { lighting } from "./light";
 import * as materials from "./materials";

@@ -1,5 +1,5 @@
 import { DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from "three";
-import { element } from "../dom";
+import { element } from "../page";
 import { Resolution } from "./resolution";
 import { buildStadium } from "./stadium";
 

@@ -1,6 +1,7 @@
 import { Group, type Mesh, type Object3D, Vector3 } from "three";
-import { element, make, nameOf, type Screen } from "../dom";
+import { nameOf, type Screen } from "../dom";
 import { BALL_RADIUS, type Entity, Phase, type Room } from "../gen/match.js";
+import { element, make } from "../page";
 import { chaseCamera, inTheWay } from "./camera";
 import { placeTag, pointAtBall } from "./markers";
 import { Kart, makeBall, makeBallShadow, makeShadow } from "./models";
