@@ -198,9 +198,12 @@ func (e *Encoder) retire(r *Record) {
 // groupsFor returns the groups that a record belongs in, valid until the next call.
 func (e *Encoder) groupsFor(r *Record) []*group {
 	wanted := e.wanted[:0]
-	if r.namedAt != e.sync {
+	switch {
+	case r.namedAt != e.sync && r.solid:
+		wanted = append(wanted, e.everyone)
+	case r.namedAt != e.sync:
 		wanted = append(wanted, e.nearby(r))
-	} else {
+	default:
 		for _, name := range r.names {
 			var g *group
 			switch name {

@@ -33,7 +33,7 @@ type Record struct {
 	residual         motion.Residual
 	changed          [wire.Audiences]bool
 	hasTrack         bool
-	// plain says that the entity has a track and nothing else, and is in the group that it belongs in.
+	// plain says that the entity has a track and nothing else but a collider, and is in the group that it belongs in.
 	plain bool
 	// overridden says that the track does not have the room's precision, or that the next Place will not.
 	overridden bool
@@ -49,6 +49,7 @@ type details struct {
 	freshAt          uint32 // viewers must forget what they held, and get it whole
 	namedAt          uint32
 	gone             bool
+	solid            bool // it keeps wire.SlotSolid without being told, and is for everyone unless it names its groups
 	audience, before audience
 	nextAudience     audience
 	slots            []slot
@@ -164,6 +165,19 @@ func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
 	return true
 }
 
+// SetSolid gives the entity's collider, which unlike any other slot lasts until the next SetSolid or ClearSolid.
+func (e *Encoder) SetSolid(r *Record, collider reflect.Value) {
+	e.Set(r, wire.SlotSolid, collider)
+	r.solid = true
+}
+
+// ClearSolid says that an entity is no longer solid. It does not keep the entity for this sync.
+func (e *Encoder) ClearSolid(entity ecs.Entity) {
+	if r := e.lookup(entity); r != nil {
+		r.solid, r.plain = false, false
+	}
+}
+
 // A Stamp stands for a small value: two values are equal if their stamps are.
 type Stamp [2]uint64
 
@@ -225,10 +239,12 @@ func (r *Record) settle(sync uint32) {
 	if r.hasTrack && r.placedAt != sync {
 		r.hasTrack, r.freshAt = false, sync
 	}
-	kept := 0
+	kept, lasting := 0, 0
 	for i := range r.slots {
 		s := &r.slots[i]
-		if s.seenAt != sync {
+		if r.solid && s.index == wire.SlotSolid {
+			lasting = 1
+		} else if s.seenAt != sync {
 			changes := r.beginChange(s.audience)
 			*changes = wire.AppendFieldHeader(*changes, s.index, wire.FieldRemove)
 			continue
@@ -240,7 +256,7 @@ func (r *Record) settle(sync uint32) {
 	}
 	r.slots = r.slots[:kept]
 	r.before, r.audience, r.nextAudience = r.audience, r.nextAudience, audience{}
-	r.plain = r.hasTrack && kept == 0 && r.namedAt != sync && r.before == audience{} && r.audience == audience{}
+	r.plain = r.hasTrack && kept == lasting && r.namedAt != sync && r.before == audience{} && r.audience == audience{}
 }
 
 // appendChanges appends this sync's entries for the audiences from first to last.

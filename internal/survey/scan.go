@@ -58,13 +58,18 @@ func (s *scan) run() {
 		s.Encoder.SetStamped(s.Encoder.Record(p.Entity), wire.SlotPlayer, stamp, reflect.ValueOf(&p.Status).Elem())
 	}
 	s.RefreshLevel()
-	for _, solid := range s.AllSolids {
-		r := s.Encoder.Record(solid.Entity)
-		r.SetGroups(s.GroupsOf(solid.Entity))
-		set(s, r, wire.SlotSolid, &solid.Collider)
-	}
+	s.TakeChangedSolids(s.solid)
 	for _, run := range s.passes {
 		run()
+	}
+}
+
+// solid describes one that has changed. Until it changes again, it costs a sync no more than any entity at rest.
+func (s *scan) solid(solid *core.Solid) {
+	if solid.Gone {
+		s.Encoder.ClearSolid(solid.Entity)
+	} else {
+		s.Encoder.SetSolid(s.Encoder.Record(solid.Entity), reflect.ValueOf(&solid.Collider).Elem())
 	}
 }
 

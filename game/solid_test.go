@@ -1,0 +1,97 @@
+package game_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/systems"
+)
+
+func collidersIn(l *collision.Level) (all []collision.Collider) {
+	for _, c := range l.All() {
+		all = append(all, c)
+	}
+	return all
+}
+
+// A solid at rest is not described at each sync, so each way of ending its rest must be noticed.
+func TestClientsFollowASolidThatHasRested(t *testing.T) {
+	cube := components.Solid{Shape: collision.Box(r3.Vec{X: 1, Y: 1, Z: 1})}
+	colour := game.NewProp[string]("colour")
+	room := gametest.Open(t, game.Type{Name: "walls", Schema: game.Schema{colour}, Interest: game.Interest{Radius: 20}})
+	r, w := room.Game, room.Game.World()
+	first := r.Spawn(ecs.With(components.At(1, 0, 0)), ecs.With(cube))
+	far := r.Spawn(ecs.With(components.At(500, 0, 0)), ecs.With(cube))
+	client := room.Join()
+	for _, step := range []struct {
+		name   string
+		change func()
+		solids int // that the client should then have
+	}{
+		{"nothing", func() {}, 2},
+		{"a move through a pointer", func() { r.On(far).Transform().Position.X += 0.0001 }, 2},
+		{"a turn", func() { r.On(far).Transform().Rotation = components.Yaw(1) }, 2},
+		{"a shape through a pointer", func() { ecs.Get[components.Solid](w, far).Shape.Radius = 2 }, 2},
+		{"a property, which moves it in memory", func() { colour.Set(r.On(first), "red") }, 2},
+		{"hiding it", func() { ecs.Set(w, far, components.Groups{"secret"}) }, 1},
+		{"showing it", func() { ecs.Remove[components.Groups](w, far) }, 2},
+		{"removing its Solid", func() { ecs.Remove[components.Solid](w, far) }, 1},
+		{"adding that again", func() { ecs.Set(w, far, cube) }, 2},
+		{"both within a sync", func() {
+			ecs.Remove[components.Solid](w, far)
+			r.Level()
+			ecs.Set(w, far, components.Solid{Shape: collision.Sphere(3)})
+		}, 2},
+		{"a despawn, and another in its place", func() {
+			r.Despawn(far)
+			far = r.Spawn(ecs.With(components.At(500, 0, 0)), ecs.With(cube))
+		}, 2},
+		{"removing its Transform", func() { ecs.Remove[components.Transform](w, far) }, 1},
+	} {
+		step.change()
+		for range 4 {
+			room.Sync()
+		}
+		want := collidersIn(r.Level())[:step.solids]
+		if got := collidersIn(client.Level()); !slices.Equal(got, want) {
+			t.Fatalf("after %s the client has %v, and should have %v", step.name, got, want)
+		}
+		if seen := client.Entity(far) != nil; step.name == "removing its Solid" && seen {
+			t.Fatal("what is no longer solid is still seen from afar")
+		}
+	}
+}
+
+// BenchmarkStillSolids times the server's two ticks and one sync, in a room where one entity moves.
+func BenchmarkStillSolids(b *testing.B) {
+	for _, solids := range []int{0, 5000} {
+		b.Run(fmt.Sprint(solids), func(b *testing.B) {
+			room := gametest.Open(b, game.Type{Name: "walls"})
+			r := room.Game
+			for i := range solids {
+				r.Spawn(ecs.With(components.At(float64(i%100), 0, float64(i/100))), ecs.With(components.Solid{Shape: collision.Sphere(0.4)}))
+			}
+			mover := r.On(r.Spawn(ecs.With(components.At(0, 5, 0))))
+			var began time.Time
+			var spent time.Duration
+			r.AddSystem("begin", systems.Joins-1, func(*game.Room) { began = time.Now() })
+			r.AddSystem("end", systems.Replication+1, func(*game.Room) { spent += time.Since(began) })
+			room.Join()
+			spent = 0
+			for b.Loop() {
+				mover.Transform().Position.X = r.Rand().Float64()
+				room.Sync()
+			}
+			b.ReportMetric(float64(spent.Microseconds())/float64(b.N), "server-µs/sync")
+		})
+	}
+}
