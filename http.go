@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/umpire/umpire/client"
+	"github.com/umpire/umpire/internal/asset"
 	"github.com/umpire/umpire/internal/site"
+	"github.com/umpire/umpire/internal/wire"
 )
 
 // modules serves each of the SDK's entry points, by its file's name.
@@ -28,6 +30,7 @@ var modules = func() map[string]http.Handler {
 //
 //	umpire.js     the browser SDK
 //	NAME.js       its other entry points, such as status.js, follow.js and plugins.js
+//	?level=HASH   a room's level, at the socket's own path
 //	rooms?type=T  the public rooms, as JSON
 //	healthz       200 while the process runs
 //	readyz        200 while it takes new players, and 503 once it drains
@@ -67,8 +70,24 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		fmt.Fprintln(w, "ready")
 	default:
+		if id := r.URL.Query().Get(wire.LevelParameter); id != "" {
+			serveLevel(w, r, id)
+			return
+		}
 		http.Error(w, "this path takes a WebSocket, and has umpire.js, the SDK's other modules, rooms, healthz and readyz below it; "+
 			"a proxy must pass on the Upgrade and Connection headers", http.StatusNotFound)
+	}
+}
+
+// serveLevel answers at the socket's own address, which is the one that every mux and proxy passes on. Any page may
+// read a level, since one from another server of a cluster must, and only a welcome tells its hash.
+func serveLevel(w http.ResponseWriter, r *http.Request, id string) {
+	w.Header().Set("Access-Control-Allow-Origin", "*")
+	w.Header().Del("Vary")
+	if level := asset.Built.Find(id); level != nil {
+		level.ServeHTTP(w, r)
+	} else {
+		http.Error(w, "this server has no such level", http.StatusNotFound)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/asset"
 	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
@@ -47,7 +48,9 @@ type Client struct {
 	stalled  bool
 	desyncs  int
 	level    collision.Level
-	left     bool // no callback runs again
+	asset    *asset.Asset // that level stands on, once the client has it
+	remote   bool         // it fetches that over HTTP
+	left     bool         // no callback runs again
 
 	agenda  agenda
 	list    []*Entity // that the game has been told of
@@ -219,6 +222,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 	} else {
 		c.decoder, c.list, c.described = replica.NewDecoder(welcome.Schema, welcome.FramesPerSync), nil, nil
 		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, wire.Progress{}
+		c.findLevel(welcome.Level)
 		c.extrapolated, c.blend = welcome.Schema.SlotNamed(extrapolate.Slot), extrapolate.Blend{}
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
 	}

@@ -79,6 +79,8 @@ type socket struct {
 	inbox chan arrival
 	err   error // why inbox closed
 
+	download *download // of the level that its welcome named, while that lasts
+
 	// These outlast a call of Until, so that a run of short calls still plays.
 	steps    <-chan time.Time
 	interval time.Duration // of steps
@@ -94,7 +96,7 @@ type arrival struct {
 // and returns once the first full state is in. A refusal is an *Error.
 func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
 	c := &Conn{home: url, options: options, started: time.Now()}
-	c.dialing, c.early = true, map[string][]earlyEvent{}
+	c.remote, c.dialing, c.early = true, true, map[string][]earlyEvent{}
 	defer func() { c.dialing = false }()
 	var giveUp <-chan time.Time
 	for {
@@ -264,6 +266,8 @@ func (c *Conn) Until(ctx context.Context, done func() bool) error {
 			err = c.finishCrossing(ctx)
 		case done():
 			return nil
+		case c.socket.download != nil:
+			err = c.awaitLevel(ctx, c.socket)
 		default:
 			err = c.await(ctx, c.socket)
 		}
@@ -347,7 +351,10 @@ func (c *Conn) receive(msg arrival) error {
 		}
 		return redirect
 	}
-	return c.handle(msg.data, msg.at.Sub(c.started))
+	if err := c.handle(msg.data, msg.at.Sub(c.started)); err != nil || msg.data[0] != wire.KindWelcome {
+		return err
+	}
+	return c.needLevel()
 }
 
 // Bytes returns the payload received and sent so far. Any goroutine may call it.
@@ -395,6 +402,9 @@ func (c *Conn) Drop() {
 func (c *Conn) hangUp(why error) {
 	if s := c.socket; s != nil {
 		c.socket, c.ended = nil, why
+		if s.download != nil {
+			s.download.cancel()
+		}
 		_ = s.Close()
 		s.drain()
 	}

@@ -3,13 +3,31 @@ package bot
 import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/asset"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 var solidType = wire.MustTypeFor[collision.Collider]("solid")
 
-// Level returns the solid entities that the client sees, as of the last sync.
+// Level returns the room's level and the solid entities that the client sees, as of the last sync.
 func (c *Client) Level() *collision.Level { return &c.level }
+
+// findLevel takes a new room's level from this process, unless the client has a socket. It is
+// missing there only if the room has ended meanwhile, and then nothing is played in it.
+func (c *Client) findLevel(info *wire.Level) {
+	c.asset = nil
+	if info == nil || c.remote {
+		return
+	}
+	if a := asset.Built.Find(info.ID); a != nil {
+		c.standOn(a)
+	}
+}
+
+func (c *Client) standOn(a *asset.Asset) {
+	c.asset = a
+	c.level.SetBase(a.Solids)
+}
 
 // collider returns the entity's collider, if it is part of the level.
 func (e *Entity) collider() (collider collision.Collider, ok bool) {

@@ -84,6 +84,7 @@ func (c callbacks) Welcome(p *core.Player, j host.Join) []byte {
 		TickRate: c.kind.TickRate, FramesPerSync: c.kind.FramesPerSync,
 		MaxMessage: c.core.Limits.MaxMessage, Limits: c.core.Limits.Values,
 		Fingerprint: c.contract.fingerprint, Version: c.kind.Version, Schema: c.contract.Schema, Plugins: c.contract.plugins,
+		Level: c.describeLevel(),
 	})
 }
 

@@ -41,7 +41,8 @@ type Rewind struct {
 // A Hit is where a rewound ray or sweep stopped.
 type Hit struct {
 	Entity ecs.Entity
-	// Wall says that it was the entity's components.Solid that was struck, and not its hitbox.
+	// Wall says that it was the entity's components.Solid that was struck, and not its hitbox,
+	// or else the room's level asset, which is no entity: Entity is then zero.
 	Wall     bool
 	Fraction float64 // of the way travelled, from 0 to 1
 	Point    r3.Vec  // on what was struck, where that was at the time
@@ -122,7 +123,7 @@ func (w Rewind) sweepLevel(c collision.Collider, to r3.Vec) (Hit, bool) {
 	if !ok {
 		return Hit{}, false
 	}
-	return Hit{Entity: w.room.core.Solids[hit.ID].Entity, Wall: true, Fraction: hit.Fraction, Point: hit.Point, Normal: hit.Normal}, true
+	return Hit{Entity: w.room.SolidEntity(hit.ID), Wall: true, Fraction: hit.Fraction, Point: hit.Point, Normal: hit.Normal}, true
 }
 
 func sweepHitbox(c collision.Collider, to r3.Vec, hitbox collision.Collider) (collision.Hit, bool) {

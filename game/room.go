@@ -18,6 +18,7 @@ import (
 	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/volumes"
+	"github.com/umpire/umpire/level"
 )
 
 // A Room is one match. It is also the scope of its own entity, which holds the
@@ -27,6 +28,7 @@ type Room struct {
 
 	core      *core.Room
 	kind      *Type
+	level     *level.Level // or nil
 	contract  *contract
 	host      host.Config
 	status    host.Status

@@ -25,6 +25,7 @@ import (
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
 	"github.com/umpire/umpire/internal/wire"
+	"github.com/umpire/umpire/level"
 )
 
 // None turns off a duration setting whose zero value means its default.
@@ -48,6 +49,9 @@ type Type struct {
 	Version string
 	// Leaderboards lists those that its rooms use. The server then needs a store.
 	Leaderboards []*Leaderboard
+	// Level is the part of its rooms' world that never changes. They share it, and clients fetch it once and keep it.
+	// Setup may give a room another with [Room.SetLevel].
+	Level *level.Level
 	// Setup runs once for each new room, before anyone joins. It may call [Room.Fail].
 	Setup func(*Room)
 	// ServerMade leaves making and choosing its rooms to server code. A client can neither create one nor be
@@ -107,17 +111,20 @@ func (t Type) compile() (*host.Type, error) {
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkLeaderboards(), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkLeaderboards(), checkLevel(t.Level), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	if t.extrapolates() {
 		contract.plugins = append(contract.plugins, "extrapolate")
 	}
+	if t.Level != nil {
+		contract.plugins = append(contract.plugins, "level")
+	}
 	settings := &core.Settings{
 		Seat: seat.Config{
 			TickRate: t.TickRate, FramesPerSync: t.FramesPerSync, Delta: time.Second / time.Duration(t.TickRate),
 			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0), Sets: contract.HasSets(),
-			Extrapolates: t.extrapolates(),
+			Extrapolates: t.extrapolates(), Level: t.Level != nil,
 		},
 		Prompt:         wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
 		Extrapolate:    t.Extrapolate,
@@ -127,6 +134,7 @@ func (t Type) compile() (*host.Type, error) {
 	return &host.Type{
 		Name: t.Name, Version: t.Version, Fingerprint: contract.fingerprint,
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
+		Meshes:         t.Level != nil && assetOf(t.Level).Meshes,
 		ServerMade:     t.ServerMade,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants, Plugins: contract.plugins, Steps: contract.steps,

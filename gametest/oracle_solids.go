@@ -45,7 +45,9 @@ func (h *solidHistory) update(o *Oracle) {
 	if first {
 		h.byID = map[collision.ID]*solid{}
 	}
-	for id, pose := range o.room.Game.Level().All() {
+	entities := o.room.Game.Level().Without(nil)
+	entities.SetBase(nil) // the asset has no history
+	for id, pose := range entities.All() {
 		s := h.byID[id]
 		switch {
 		case s == nil:
@@ -74,7 +76,7 @@ func (h *solidHistory) update(o *Oracle) {
 // settled reports whether a solid has been where it is since a time.
 func (h *solidHistory) settled(id collision.ID, since float64) bool {
 	s := h.byID[id]
-	return s != nil && (len(s.past) == 0 || s.past[len(s.past)-1].until < since)
+	return id.InBase() || s != nil && (len(s.past) == 0 || s.past[len(s.past)-1].until < since)
 }
 
 // surroundings are what the level may be doing for a body in one tick.

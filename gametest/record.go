@@ -30,6 +30,9 @@ func Record[I, S any](r *Room, input *game.Input[I, S], state S, steps int, choo
 	message, level := games.Describe(input), r.Game.Level()
 	var colliders []collision.Collider
 	for _, collider := range level.All() {
+		if collider.Mesh != nil {
+			r.t.Fatalf("the room's level has a mesh, which a recording cannot hold: record in a level of boxes")
+		}
 		colliders = append(colliders, collider)
 	}
 	run := recording{Input: message, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}

@@ -5,16 +5,19 @@ package level
 
 import (
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/internal/asset"
+	"github.com/umpire/umpire/internal/levelcode"
 )
 
 // A Level never changes, so any number of rooms and goroutines may share one.
 type Level struct {
-	solids     collision.Level
-	colliders  int
+	solids     *collision.Level
+	asset      func() *asset.Asset // made when it is first needed, and then kept
 	bounds     r3.Box
 	markers    []Marker
 	properties Properties // of the whole map or scene, from a loader
@@ -23,17 +26,18 @@ type Level struct {
 
 // New builds a level. Its colliders get the IDs from 1 up, in order.
 func New(colliders []collision.Collider, markers ...Marker) *Level {
-	l := &Level{colliders: len(colliders), bounds: boundsOf(colliders), markers: slices.Clone(markers)}
-	for _, c := range colliders {
-		l.solids.Add(c)
-	}
+	l := &Level{solids: levelcode.Index(colliders), bounds: boundsOf(colliders), markers: slices.Clone(markers)}
+	l.asset = sync.OnceValue(func() *asset.Asset { return asset.Publish(l.solids) })
 	return l
 }
 
 // Solids returns the colliders, for queries outside a room. Do not change them.
-func (l *Level) Solids() *collision.Level { return &l.solids }
+func (l *Level) Solids() *collision.Level { return l.solids }
 
-// Bounds returns the smallest upright box around the colliders, or the zero box if there are none.
+// Hash names the colliders, as clients fetch them. Markers and properties do not count.
+func (l *Level) Hash() string { return l.asset().Info.ID }
+
+// Bounds returns an upright box around the colliders, or the zero box if there are none.
 // That of a Tiled map holds its cells too, and has no depth.
 func (l *Level) Bounds() r3.Box { return l.bounds }
 

@@ -45,7 +45,7 @@ func IfAsked(types map[string]*host.Type) error {
 func Of(kind *host.Type) Type {
 	t := Type{
 		Name: kind.Name, Fingerprint: kind.Fingerprint, Version: kind.Version,
-		Schema: kind.Schema, Constants: kind.Constants, Plugins: kind.Plugins, Steps: kind.Steps, GoNames: map[string]GoName{},
+		Schema: kind.Schema, Constants: kind.Constants, Plugins: kind.Plugins, Meshes: kind.Meshes, Steps: kind.Steps, GoNames: map[string]GoName{},
 	}
 	ids := map[reflect.Type]int{}
 	t.Walk(func(path string, node *wire.Type) {

@@ -26,6 +26,7 @@ type Type struct {
 	Schema      *wire.Schema   `json:"schema"`
 	Constants   wire.Constants `json:"constants"`
 	Plugins     []string       `json:"plugins,omitempty"` // the SDK's entry points that a page needs
+	Meshes      bool           `json:"meshes,omitempty"`  // its levels may have some
 	Steps       []host.Step    `json:"steps,omitempty"`
 	// GoNames has the named types, by the paths that Walk gives. They are kept
 	// apart from the Schema, so that renaming one changes nothing on the wire.

@@ -56,6 +56,7 @@ type Config struct {
 	Seed       *uint64           // fixes Room.Rand, for tests; with nil its seed is 256 secret bits
 	Metadata   map[string]string // the creator's filter; the room owns the map
 	Private    bool
+	URL        string           // the server's public one, if it is in a cluster
 	Types      map[string]*Type // the server's, by name; nil if there is no server
 	Limits     Limits
 	Log        *slog.Logger
@@ -160,6 +161,7 @@ type Type struct {
 	Name           string
 	Version        string   // the game's own
 	Plugins        []string // the SDK's entry points that a page needs
+	Meshes         bool     // its levels may have some, which a page needs the steps' module for
 	Fingerprint    string   // of the Schema, the Constants and the code of the Steps
 	MaxPlayers     int
 	MaxSpectators  int

@@ -93,6 +93,7 @@ func (s *scenery) view(area collision.Collider, seen, known uint64, riding *ride
 		}
 		if rewound == nil {
 			v.level = &collision.Level{}
+			v.level.SetBase(s.level.Base())
 		}
 		rewound = append(rewound, t.id)
 		if then.existed {
@@ -101,7 +102,7 @@ func (s *scenery) view(area collision.Collider, seen, known uint64, riding *ride
 	}
 	if rewound != nil {
 		s.level.Overlap(area, func(id collision.ID) bool {
-			if c, _ := s.level.Get(id); !slices.Contains(rewound, id) {
+			if c, _ := s.level.Get(id); !id.InBase() && !slices.Contains(rewound, id) {
 				v.add(id, c)
 			}
 			return true
@@ -118,7 +119,7 @@ func (v *view) add(id collision.ID, c collision.Collider) {
 // solid returns the room's ID for one of the view's, and where the view has it.
 func (v *view) solid(id collision.ID) (collision.ID, collision.Collider) {
 	c, _ := v.level.Get(id)
-	if v.ids != nil {
+	if v.ids != nil && !id.InBase() {
 		id = v.ids[id-1]
 	}
 	return id, c

@@ -67,7 +67,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		Type: kind,
 		Room: host.Config{
 			ID: plan.ID, Invite: plan.Invite, Name: plan.Name, Params: params, Metadata: maps.Clone(plan.Metadata), Private: plan.Private,
-			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work, Types: t.config.Types,
+			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work, Types: t.config.Types, URL: t.config.Directory.Node().URL,
 		},
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
 		Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),

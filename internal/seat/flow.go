@@ -14,6 +14,8 @@ const (
 	maxQueued = 4 << 20
 	// maxPause is how long a client that is behind may show no progress before its link is dropped.
 	maxPause = 30 * time.Second
+	// levelPatience is the same for a client that may still be downloading the level.
+	levelPatience = 5 * time.Minute
 	// A client that is behind, and whose updates still arrive, is told every reassureEvery to allow reassureFor more silence.
 	reassureEvery, reassureFor = 2 * time.Second, 10 * time.Second
 	// resyncEvery spaces out the full syncs that a client can ask for.
@@ -125,7 +127,14 @@ func (f *flow) loading(now time.Duration) bool {
 
 // stuck reports whether a client that is behind has shown no progress for too long.
 func (f *flow) stuck(now time.Duration, c *Config) bool {
-	return now-max(c.Time(f.sent), f.download.reportedAt, f.ackedAt) > maxPause
+	return now-max(c.Time(f.sent), f.download.reportedAt, f.ackedAt) > f.longestPause(c)
+}
+
+func (f *flow) longestPause(c *Config) time.Duration {
+	if c.Level && f.acked == 0 {
+		return levelPatience
+	}
+	return maxPause
 }
 
 // reassure reports whether to tell a client that is behind that its link still works. Its

@@ -4,6 +4,7 @@ package seat
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/umpire/umpire/ecs"
@@ -23,6 +24,8 @@ type Config struct {
 	Sets      bool // the room's type has sets
 	// Extrapolates says that clients may draw past their newest sync.
 	Extrapolates bool
+	// Level says that a client may have to download one before it acknowledges its first sync.
+	Level bool
 }
 
 // Time returns the server time of a tick.
@@ -273,7 +276,7 @@ func (s *Seat) next(tick uint64) (d Delivery, desynced bool) {
 		d = Full
 	case s.flow.acked < s.flow.sent:
 		if s.flow.stuck(s.config.Time(tick), s.config) { // as in a page that the browser has frozen, which may yet come back
-			s.conn.Close(wire.CloseTryAgain, "no sync was acknowledged for 30 s")
+			s.conn.Close(wire.CloseTryAgain, fmt.Sprintf("no sync was acknowledged for %.0f s", s.flow.longestPause(s.config).Seconds()))
 			s.conn = nil
 		} else if s.flow.reassure(s.config.Time(tick), s.config) {
 			s.announce(reassureFor)

@@ -3,7 +3,7 @@
 //
 // A browser must check each file on each visit, so that a page never outlives
 // its server's schema. No date is sent or compared, since a rollback brings
-// back an older one. Only a steps' module is kept unchecked, since its hash is in its name.
+// back an older one. Only a steps' module and a level are kept unchecked, since their addresses have their hashes.
 package site
 
 import (
@@ -31,10 +31,16 @@ func Handler(files fs.FS) http.Handler {
 }
 
 // File serves data whatever the path. The name's extension gives its type.
-func File(name string, data []byte) http.Handler {
+func File(name string, data []byte) http.Handler { return inMemory(name, data, "no-cache") }
+
+// Immutable is File for data whose hash is in its address, so that a browser need never ask again.
+func Immutable(data []byte) http.Handler { return inMemory("", data, forEver) }
+
+func inMemory(name string, data []byte, caching string) http.Handler {
 	prepared := sync.OnceValues(func() (content, error) { return prepare(name, bytes.NewReader(data), int64(len(data))) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c, _ := prepared() // reading memory cannot fail
+		w.Header().Set("Cache-Control", caching)
 		serve(w, r, c, bytes.NewReader(data))
 	})
 }
@@ -121,19 +127,20 @@ func (f *folder) serveFile(w http.ResponseWriter, r *http.Request, name string) 
 	if err != nil {
 		return err
 	}
+	if stepsModule.MatchString(r.URL.Path) {
+		w.Header().Set("Cache-Control", forEver)
+	}
 	serve(w, r, c, body)
 	return nil
 }
+
+const forEver = "public, max-age=31536000, immutable"
 
 // stepsModule matches the name that `umpire gen` gives one, and what a bundler makes of that.
 var stepsModule = regexp.MustCompile(`(^|/)steps-[0-9a-f]{16}([-.][\w-]+)?\.wasm$`)
 
 func serve(w http.ResponseWriter, r *http.Request, c content, body io.ReadSeeker) {
 	header := w.Header()
-	header.Set("Cache-Control", "no-cache")
-	if stepsModule.MatchString(r.URL.Path) {
-		header.Set("Cache-Control", "public, max-age=31536000, immutable")
-	}
 	header.Set("Content-Type", c.mediaType)
 	header.Set("ETag", c.tag)
 	header.Add("Vary", "Accept-Encoding")

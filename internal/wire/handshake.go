@@ -107,8 +107,20 @@ type Welcome struct {
 	Fingerprint   string      `json:"fingerprint"`
 	Version       string      `json:"version,omitempty"` // the game's own
 	Plugins       []string    `json:"plugins,omitempty"` // the SDK's entry points that a page needs
+	Level         *Level      `json:"level,omitempty"`
 	Schema        *Schema     `json:"schema"`
 }
+
+// A Level names the colliders that a client must fetch before it applies a sync.
+type Level struct {
+	ID   string `json:"id"`            // the start of their SHA-256
+	Size int    `json:"size"`          // in bytes
+	CRC  uint32 `json:"crc"`           // for a page that has no SHA-256
+	URL  string `json:"url,omitempty"` // as in a Redirect, of the room's own server; none on a lone server
+}
+
+// LevelParameter is the query parameter that asks the socket's address for a level, by its ID.
+const LevelParameter = "level"
 
 // Redirect sends a client on to another server, where it repeats its hello with the ticket.
 type Redirect struct {

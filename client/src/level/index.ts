@@ -1,0 +1,41 @@
+// Fetches a room's level, as "umpire-client/level". It is a plugin, for room types that have one.
+import { address } from "../address.ts";
+import type { Asset } from "../collision/level.ts";
+import { UmpireError } from "../index.ts";
+import type { LevelInfo } from "../protocol.ts";
+import type { Session } from "../session.ts";
+import { openAsset, standOn } from "./asset.ts";
+import { download } from "./download.ts";
+
+/** How many levels a page keeps ready. The browser's cache has the bytes of the rest. */
+const KEPT = 8;
+
+/** By id, with the one that was last used at the end. */
+const kept = new Map<string, Promise<Asset>>();
+
+function load(info: LevelInfo, servers: string[]): Promise<Asset> {
+  const asset = kept.get(info.id) ?? download(info, servers).then(openAsset);
+  kept.delete(info.id);
+  kept.set(info.id, asset);
+  for (const id of [...kept.keys()].slice(0, -KEPT)) kept.delete(id);
+  asset.catch(() => kept.get(info.id) === asset && kept.delete(info.id));
+  return asset;
+}
+
+function install(session: Session): void {
+  const { welcome, host, solids } = session;
+  const info = welcome.level;
+  if (!info) return;
+  // A shared address may lead to another server, which lacks a level of this one's build or room.
+  const servers = info.url ? [host.url, address(info.url, host.mount)] : [host.url];
+  const loaded = load(info, servers).then(
+    (asset) => standOn(solids.level, asset),
+    (cause) => {
+      throw new UmpireError("unavailable", cause.message, { cause });
+    },
+  );
+  session.loading = Promise.all([session.loading, loaded]);
+}
+
+/** The plugin for a room type that has a `Level` on the server. The SDK loads it if a `join` does not pass it. */
+export const level: (session: never) => void = install;
