@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-const ON_BUNDLE = "closing,connection,early,extrapolate,link,moment,movement,plugins,predict,seat,session,state,weapon";
+const ON_BUNDLE = "closing,connection,early,extrapolate,level,link,moment,movement,plugins,predict,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";

@@ -231,6 +231,8 @@ export class Connection {
     if (guestKey(this.#mount, this.#options) === this.#guest) guestKey(this.#mount, this.#options, welcome.guest);
     this.#session?.resume(welcome);
     const host: Host = {
+      url: this.#url,
+      mount: this.#mount,
       now: () => this.#now() / 1000,
       send: (update) => this.#transport?.send(update),
       unsent: () => this.#transport?.unsent ?? 0,
@@ -261,6 +263,10 @@ export class Connection {
 
   #sync(r: Reader, kind: number): void {
     const session = this.#session as Session;
+    if (session.loading) {
+      this.#syncLater(session, r, kind);
+      return;
+    }
     session.sync(r, kind === wire.FULL_SYNC);
     if (this.status !== "reconnecting" || session.welcome.final) return;
     this.#retries = 0;
@@ -268,8 +274,22 @@ export class Connection {
     this.#setStatus("connected", undefined);
   }
 
+  /** Syncs wait in the order that they came. Unlike a pause of the transport, this lets a close or a silence end the link. */
+  async #syncLater(session: Session, r: Reader, kind: number): Promise<void> {
+    const transport = this.#transport;
+    try {
+      await session.loading;
+      session.loading = undefined;
+      if (transport === this.#transport) this.#sync(r, kind);
+    } catch (cause) {
+      this.#close(wrap(cause, "protocol", "the server sent a malformed message"));
+    }
+  }
+
   #quiet(ms: number): void {
     const session = this.#session;
+    // A server that has paused its syncs answers this with a wait, so that a long download is not taken for a lost link.
+    if (ms && this.#welcomed && session?.loading) this.#transport?.send(Uint8Array.of(wire.OP_PING, 0));
     if (!session || this.status !== "connected") return;
     if (ms) session.poll();
     this.#setSilent(ms > STALL_MS + (1000 * session.welcome.framesPerSync) / session.welcome.tickRate);

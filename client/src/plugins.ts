@@ -1,5 +1,6 @@
 // The plugins in one file, which the core loads if a room needs one that the page did not pass to `join`.
 // Only "steps" cannot be here, since it needs the game's module.
 export { extrapolate } from "./extrapolate/index.ts";
+export { level } from "./level/index.ts";
 export { predict } from "./predict/index.ts";
 export { weapon } from "./weapon/index.ts";

@@ -90,6 +90,14 @@ export interface Limits {
   list: number;
 }
 
+/** Names the colliders that a client must fetch before it applies a sync. */
+export interface LevelInfo {
+  id: string;
+  size: number;
+  crc: number;
+  url?: string;
+}
+
 export interface Welcome {
   protocol: number;
   type: string;
@@ -109,6 +117,7 @@ export interface Welcome {
   fingerprint: string;
   version?: string;
   plugins?: string[];
+  level?: LevelInfo;
   schema: { slots: Slot[]; rpcs?: Message[]; events?: Message[]; inputs?: Message[] };
 }
 

@@ -51,7 +51,7 @@ export class Room<S extends Schema = AnySchema> {
     this.self = session.self as never;
   }
 
-  /** The solid entities in view, as of the last sync, to collide with. To draw one, read its "$solid". */
+  /** The room's level and the solid entities in view, as of the last sync, to collide with. To draw an entity, read its "$solid". */
   get level(): Level {
     return this.session.solids.level;
   }

@@ -24,6 +24,9 @@ const STALLED = 1;
 
 /** All that a session needs of the world. */
 export interface Host extends Outlet {
+  /** Of the socket that was first welcomed, and of the mount that other servers' addresses are relative to. */
+  url: string;
+  mount: string;
   /** Whether the game wants everything as it arrives. */
   immediate?: boolean | undefined;
   /** By name. Each that the welcome asks for is given the session, before its first sync. */
@@ -69,6 +72,8 @@ export class Session {
   readonly onFrame = new Listeners<[]>();
   /** Takes each frame of a set, with the set's index among the inputs. */
   onSet: ((index: number, frame: Uint8Array) => void) | undefined;
+  /** Set by a plugin that must fetch something first. No sync is applied until it resolves, and a rejection ends the join. */
+  loading: Promise<unknown> | undefined;
   /** How many checksums have not matched. */
   desyncs = 0;
   /** For the hello of a resume: the last sync that was applied to its end. */

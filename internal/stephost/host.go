@@ -22,12 +22,14 @@ const (
 	opReceive        // predictor, tick, frame; an error's text, or nothing
 	opAdvance        // predictor, level, now, drawn; see predictorOf.advance
 	opClose          // level or predictor
+	opBase           // level, the level to stand it on, and to the end that one's bytes if it is new; an error's text, or nothing
 )
 
-// A Function is a step. It has one of its two fields.
+// A Function is a step. It has one of its fields.
 type Function struct {
-	step func(h *Host, level *collision.Level, dt float64, r *reader) []byte
-	open func(h *Host, tickRate, framesPerSync int) predictor
+	step   func(h *Host, level *collision.Level, dt float64, r *reader) []byte
+	decode func(data []byte) (*collision.Level, error)
+	open   func(h *Host, tickRate, framesPerSync int) predictor
 }
 
 // A Host holds a module's functions, and the levels and predictors of all the rooms of a page.
@@ -92,6 +94,11 @@ func (h *Host) Answer(request []byte) []byte {
 	case opAdvance:
 		p, level := h.predictors[r.uint()], h.level(r.uint())
 		return p.advance(level, r.float64(), r.float64())
+	case opBase:
+		level, holder := h.level(r.uint()), h.level(r.uint())
+		if err := h.standOn(level, holder, r.rest); err != nil {
+			return []byte(err.Error())
+		}
 	case opClose:
 		handle := r.uint()
 		delete(h.levels, handle)

@@ -21,6 +21,9 @@ func Step[I, S any](run func(*collision.Level, *S, I, float64)) Function {
 // Set is the step of a set.
 func Set[I, S any](run func(*step.Tick[I, S])) Function { return Function{stephost.Set(run)} }
 
+// Levels lets the steps see a room's level.
+func Levels() Function { return Function{stephost.Levels()} }
+
 // Serve makes the program answer the SDK, which names the functions by their order. The hash names the module.
 func Serve(hash string, functions ...Function) {
 	host := stephost.New(hash)

@@ -31,7 +31,7 @@ export declare class Room<S extends Schema = AnySchema> {
     readonly me: Entity<S>;
     /** The room's own entity, which has the room's properties and RPCs. */
     readonly self: Entity<S>;
-    /** The solid entities in view, as of the last sync, to collide with. To draw one, read its "$solid". */
+    /** The room's level and the solid entities in view, as of the last sync, to collide with. To draw an entity, read its "$solid". */
     get level(): Level;
     /** The server's mount that was joined, as a ws(s) URL. */
     get url(): string;

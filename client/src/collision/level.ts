@@ -14,18 +14,32 @@ export interface Hit {
   normal: Vec3;
 }
 
+/** Is given a body that a query may touch, or nothing for one that touches nothing. @internal */
+export type Visit = (body: Body | undefined, id: number) => void;
+
+/** The part of a room's level that the page has fetched. Its rooms share it. @internal */
+export interface Asset {
+  data: Uint8Array;
+  /** In order of id, with a gap for each mesh. */
+  fixed: (Body | undefined)[];
+  meshes: boolean;
+  tree: { search(body: Body, motion: Vec3, visit: Visit): void };
+}
+
 /** Metres that a cast may sink in unnoticed, so that rounding does not stop a slide. */
 const slack = 1e-9;
 
 /**
  * A set of colliders that answers exactly as Go's `collision.Level` does, given the same ones in the same order.
- * It has no index: a query checks the bounds of every collider.
+ * A room's level from the server is indexed. A query checks the bounds of every other collider.
  */
 export class Level {
   /** By id, in order. A collider that moves gets a new body. @internal */
   readonly bodies = new Map<number, Body | undefined>();
   /** Rises with each change. @internal */
   revision = 0;
+  /** Set by the plugin "level". Its colliders are not in `bodies`. @internal */
+  declare asset: Asset | undefined;
   #lastId = 0;
 
   /** Puts a copy of a collider into the level and returns its id. Ids count up from 1. */
@@ -67,11 +81,17 @@ export class Level {
     return deepest && scale(deepest.normal, -deepest.gap);
   }
 
+  /** Visits, in order of id, at least those that a body may touch as it moves. */
+  #each(a: Body | undefined, motion: Vec3, visit: Visit): void {
+    this.bodies.forEach(visit);
+    if (a) this.asset?.tree.search(a, motion, visit);
+  }
+
   #overlapping(collider: Collider): [number, Separation][] {
     const a = newBody(collider);
     const still = vec3();
     const found: [number, Separation][] = [];
-    this.bodies.forEach((b, id) => {
+    this.#each(a, still, (b, id) => {
       const s = a && b && near(a, b, still) && separate(a, b, sub(a.centre, b.centre));
       if (s && s.gap < -touching) found.push([id, s]);
     });
@@ -84,7 +104,7 @@ export class Level {
     const share = Math.min(1e10 / largest(asked), 1);
     const motion = scale(asked, share);
     let first: Hit | undefined;
-    this.bodies.forEach((b, id) => {
+    this.#each(a, motion, (b, id) => {
       const hit = b && near(a, b, motion) && contact(a, b, motion, isRay);
       if (hit && (!first || hit.fraction * share < first.fraction)) {
         first = { ...hit, id, fraction: hit.fraction * share };

@@ -1,7 +1,7 @@
-import { newBody } from "../collision/body.ts";
+import { type Body, newBody } from "../collision/body.ts";
 import type { Asset, Level } from "../collision/level.ts";
 import { decodeLevel } from "./decode.ts";
-import { Tree } from "./tree.ts";
+import { BASE_IDS, Tree } from "./tree.ts";
 
 /** Reads and indexes a level's bytes. */
 export function openAsset(data: Uint8Array): Asset {
@@ -10,9 +10,7 @@ export function openAsset(data: Uint8Array): Asset {
   return { data, fixed, meshes: colliders.includes(undefined), tree: new Tree(fixed) };
 }
 
-/** Puts an asset under a level that is still empty. Its colliders take the first ids, as on the server. */
-export function standOn(level: Level, asset: Asset): void {
-  level.asset = asset;
-  level.lastId = asset.fixed.length;
-  level.revision++;
+/** Returns the body of an id that a query has given, whether it is the level's own or its asset's. */
+export function bodyOf(level: Level, id: number): Body | undefined {
+  return id > BASE_IDS ? level.asset?.fixed[id - BASE_IDS - 1] : level.bodies.get(id);
 }

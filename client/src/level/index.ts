@@ -4,7 +4,7 @@ import type { Asset } from "../collision/level.ts";
 import { UmpireError } from "../index.ts";
 import type { LevelInfo } from "../protocol.ts";
 import type { Session } from "../session.ts";
-import { openAsset, standOn } from "./asset.ts";
+import { openAsset } from "./asset.ts";
 import { download } from "./download.ts";
 
 /** How many levels a page keeps ready. The browser's cache has the bytes of the rest. */
@@ -29,12 +29,15 @@ function install(session: Session): void {
   // A shared address may lead to another server, which lacks a level of this one's build or room.
   const servers = info.url ? [host.url, address(info.url, host.mount)] : [host.url];
   const loaded = load(info, servers).then(
-    (asset) => standOn(solids.level, asset),
+    (asset) => {
+      solids.level.asset = asset;
+    },
     (cause) => {
       throw new UmpireError("unavailable", cause.message, { cause });
     },
   );
-  session.loading = Promise.all([session.loading, loaded]);
+  loaded.catch(() => {}); // A join that has ended no longer waits for it.
+  session.loading = loaded;
 }
 
 /** The plugin for a room type that has a `Level` on the server. The SDK loads it if a `join` does not pass it. */

@@ -1,6 +1,9 @@
 import type { Body } from "../collision/body.ts";
 import type { Vec3 } from "../math.ts";
 
+/** What a level adds to the ids of its asset's colliders, as Go's `collision.BaseIDs`. */
+export const BASE_IDS = 2 ** 40;
+
 const AXES = ["x", "y", "z"] as const;
 /** The most bodies in a leaf. */
 const LEAF = 4;
@@ -13,7 +16,7 @@ interface Node {
   halves?: Node[];
 }
 
-/** A tree of bounds over bodies that never move. The first has the id 1. */
+/** A tree of bounds over bodies that never move. Within it, the first has the id 1. */
 export class Tree {
   readonly #bodies: (Body | undefined)[];
   readonly #root: Node;
@@ -63,7 +66,7 @@ export class Tree {
       if (node.halves) open.push(...node.halves);
       else found.push(...(node.leaf as number[]));
     }
-    for (const id of found.sort((a, b) => a - b)) visit(this.#body(id), id);
+    for (const id of found.sort((a, b) => a - b)) visit(this.#body(id), BASE_IDS + id);
   }
 }
 

@@ -1,6 +1,6 @@
 // The other end of Go's internal/stephost, which lists the requests.
 import type { Body } from "../collision/body.ts";
-import type { Level } from "../collision/level.ts";
+import type { Asset, Level } from "../collision/level.ts";
 import type { Solids } from "../solids.ts";
 import { Writer } from "../writer.ts";
 import { report, stepsError } from "./report.ts";
@@ -13,6 +13,7 @@ export const OP_OPEN = 3;
 export const OP_RECEIVE = 4;
 export const OP_ADVANCE = 5;
 export const OP_CLOSE = 6;
+export const OP_BASE = 7;
 
 /** Of each room that has a set, by its level. A set's step is not given its members' own solids. */
 export const roomSolids = new WeakMap<Level, Solids>();
@@ -34,6 +35,7 @@ interface Mirror {
   handle: number;
   revision: number;
   placed: Map<number, Body>;
+  asset?: Asset;
 }
 
 /** A running module. It is of no further use once it has crashed. */
@@ -42,6 +44,8 @@ export class Instance {
   chooser: ((member: Uint8Array) => Uint8Array | undefined) | undefined;
   readonly #onCrash: () => void;
   readonly #mirrors = new WeakMap<Level, Mirror>();
+  /** The handle of each asset that it has been sent. */
+  readonly #assets = new WeakMap<Asset, number>();
   readonly #collected = new FinalizationRegistry<number>((handle) => this.close(handle));
   #exports: Exports | undefined;
   #lastHandle = 0;
@@ -123,11 +127,29 @@ export class Instance {
     this.ask(new Writer().uint(OP_CLOSE).uint(handle));
   }
 
+  /** Puts an asset under one of the module's levels. Its bytes are sent once, however many rooms have it. */
+  #standOn(level: number, asset: Asset): void {
+    const known = this.#assets.get(asset);
+    const handle = known ?? this.handleFor(asset);
+    const request = new Writer().uint(OP_BASE).uint(level).uint(handle);
+    const refusal = this.ask(known ? request : request.raw(asset.data));
+    if (refusal?.length) report(stepsError(new TextDecoder().decode(refusal)));
+    else this.#assets.set(asset, handle);
+  }
+
   /** Returns the handle of the module's copy of a level, after sending it what has changed. */
   mirror(level: Level): number {
-    const mirror = this.#mirrors.get(level) ?? { handle: this.handleFor(level), revision: 0, placed: new Map() };
+    const mirror: Mirror = this.#mirrors.get(level) ?? {
+      handle: this.handleFor(level),
+      revision: 0,
+      placed: new Map(),
+    };
     this.#mirrors.set(level, mirror);
     const { handle, placed } = mirror;
+    if (level.asset && level.asset !== mirror.asset) {
+      mirror.asset = level.asset;
+      this.#standOn(handle, level.asset);
+    }
     if (mirror.revision === level.revision) return handle;
     mirror.revision = level.revision;
     const request = new Writer().uint(OP_PLACE).uint(handle);

@@ -27,6 +27,8 @@ const runtimePackage = stepcode.Framework + "/step/module"
 type program struct {
 	dir   string      // the game's, absolute
 	steps []host.Step // one for each function, in the order in which the SDK names them
+	// levels says that a type has one. The function that reads them comes last, since the SDK does not name it.
+	levels bool
 	// packages are those that it links, by import path, but for the standard library's.
 	packages map[string]*goPackage
 	// hash is of all their sources. Unlike the module's bytes, it is the same with each version of Go.
@@ -56,6 +58,7 @@ func programOf(ctx context.Context, dir string, game *describe.Game) (*program, 
 	}
 	p := &program{dir: dir, packages: map[string]*goPackage{}}
 	for _, t := range game.Types {
+		p.levels = p.levels || slices.Contains(t.Plugins, "level")
 		for _, s := range t.Steps {
 			err = errors.Join(err, checkFunc(s))
 			if p.index(s) < 0 {
@@ -201,6 +204,9 @@ func (p *program) main() string {
 		}
 		fmt.Fprintf(&imports, "\tp%d %q\n", i, s.Func.Package)
 		fmt.Fprintf(&functions, "\t\tmodule.%s(p%d.%s),\n", kind, i, s.Func.Name)
+	}
+	if p.levels {
+		functions.WriteString("\t\tmodule.Levels(),\n")
 	}
 	return fmt.Sprintf(mainFile, runtimePackage, &imports, p.hash, &functions)
 }

@@ -88,6 +88,13 @@ export interface Limits {
     bytes: number;
     list: number;
 }
+/** Names the colliders that a client must fetch before it applies a sync. */
+export interface LevelInfo {
+    id: string;
+    size: number;
+    crc: number;
+    url?: string;
+}
 export interface Welcome {
     protocol: number;
     type: string;
@@ -107,6 +114,7 @@ export interface Welcome {
     fingerprint: string;
     version?: string;
     plugins?: string[];
+    level?: LevelInfo;
     schema: {
         slots: Slot[];
         rpcs?: Message[];

@@ -13,7 +13,7 @@ export interface Hit {
 }
 /**
  * A set of colliders that answers exactly as Go's `collision.Level` does, given the same ones in the same order.
- * It has no index: a query checks the bounds of every collider.
+ * A room's level from the server is indexed. A query checks the bounds of every other collider.
  */
 export declare class Level {
     #private;
