@@ -10,8 +10,9 @@ export PATH := $(PATH):/usr/sbin
 # The packages with long simulations on one goroutine. The race detector would slow them tenfold and could find
 # nothing, so they run without it. A test in internal/api fails if one of them becomes concurrent.
 STEPPED := bench bench/internal/arena bench/internal/ball bench/internal/cheats bench/internal/honest character cmd/umpire/templates/horde cmd/umpire/templates/kart/rules example_game/paint internal/delivery internal/extrapolate internal/fairness internal/matcher internal/motion internal/predictor internal/sets internal/setwire scripts
-# The same goes for these tests of game, whose other tests keep the detector.
-STEPPED_IN_GAME := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes
+# The same goes for these tests of packages whose other tests keep the detector.
+PARTLY_STEPPED := game internal/seat
+STEPPED_TESTS := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes|TestAnyLinkWithRoomForTheChangesGetsALargeStateOnceAndCatchesUp|TestALinkWithNoRoomForTheChangesGetsOneStateAfterAnother|TestResumesInALargeRoomArePacedByItsSize|TestALargeChangeIsNotDownloadedTwice
 # Its test floods a server to its limits. Slowed tenfold, the server would fall behind and drop the honest bots.
 FLOODING := ./bench/internal/chaos
 RACED = $(filter-out $(shell go list $(FLOODING) $(STEPPED:%=./%)),$(shell go list -e -tags services ./...))
@@ -34,14 +35,14 @@ test:
 # so three run at once. The race detector otherwise waits a second as each ends.
 test-timed: $(NPM)
 	internal/tools/install-services.sh
-	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -p 3 -skip '^($(STEPPED_IN_GAME))$$' $(RACED)
+	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -p 3 -skip '^($(STEPPED_TESTS))$$' $(RACED)
 	$(GO_TEST) $(FLOODING)
 	npx vitest run
 
 # These have no deadline, so they take the processor time that the others leave.
 test-stepped:
 	nice -n 19 $(GO_TEST) $(STEPPED:%=./%)
-	nice -n 19 $(GO_TEST) -run '^($(STEPPED_IN_GAME))$$' ./game
+	nice -n 19 $(GO_TEST) -run '^($(STEPPED_TESTS))$$' $(PARTLY_STEPPED:%=./%)
 
 lint: $(NPM)
 	$(GOLANGCI_LINT) run ./...

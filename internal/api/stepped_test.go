@@ -32,22 +32,24 @@ func TestSteppedPackagesAreNotConcurrent(t *testing.T) {
 	}
 }
 
-func TestSteppedTestsOfGameAreNotConcurrent(t *testing.T) {
-	paths, _ := filepath.Glob(root + "/game/*_test.go")
-	for name := range strings.SplitSeq(makeVariable(t, "STEPPED_IN_GAME"), "|") {
-		// Only the named test counts as a test here. The others' files are read for what it uses.
-		sources := map[string]string{"start_test.go": "package game_test\nvar _ = " + name}
+func TestSteppedTestsAreNotConcurrent(t *testing.T) {
+	for name := range strings.SplitSeq(makeVariable(t, "STEPPED_TESTS"), "|") {
 		declared := false
-		for _, path := range paths {
-			text := read(t, path)
-			sources[strings.TrimSuffix(path, ".go")] = text
-			declared = declared || strings.Contains(text, "\nfunc "+name+"(")
+		for dir := range strings.FieldsSeq(makeVariable(t, "PARTLY_STEPPED")) {
+			// Only the named test counts as a test here. The others' files are read for what it uses.
+			sources := map[string]string{"start_test.go": "package a\nvar _ = " + name}
+			paths, _ := filepath.Glob(filepath.Join(root, dir, "*_test.go"))
+			for _, path := range paths {
+				text := read(t, path)
+				sources[strings.TrimSuffix(path, ".go")] = text
+				declared = declared || strings.Contains(text, "\nfunc "+name+"(")
+			}
+			for _, place := range concurrencyUnderTest(t, sources) {
+				t.Errorf("%s is concurrent: take %s out of the Makefile's STEPPED_TESTS", place, name)
+			}
 		}
 		if !declared {
-			t.Errorf("the Makefile's STEPPED_IN_GAME names %s, which game does not have", name)
-		}
-		for _, place := range concurrencyUnderTest(t, sources) {
-			t.Errorf("%s is concurrent: take %s out of the Makefile's STEPPED_IN_GAME", place, name)
+			t.Errorf("the Makefile's STEPPED_TESTS names %s, which no package in PARTLY_STEPPED has", name)
 		}
 	}
 }
