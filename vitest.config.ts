@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-const ON_BUNDLE = "closing,connection,early,extrapolate,level,link,moment,movement,plugins,predict,seat,session,state,weapon";
+const ON_BUNDLE =
+  "closing,connection,early,extrapolate,level,link,moment,movement,parenting,plugins,predict,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";
@@ -22,6 +23,7 @@ export default defineConfig({
           alias: {
             "../src/index.ts": built("umpire"),
             "../src/extrapolate/index.ts": built("extrapolate"),
+            "../src/parenting/index.ts": built("parenting"),
             "../src/plugins.ts": built("plugins"),
           },
         },

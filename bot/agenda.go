@@ -73,8 +73,14 @@ func (a *agenda) next(drawn time.Duration) []news {
 }
 
 // waits reports whether news is of an entity that is drawn in the past.
+// A child's is told on its root's clock, so that the two come and go in one frame.
 func (c *Client) waits(n *news) bool {
-	e, me := n.entity, entityID(c.welcome.Player)
+	former := c.Entity(n.entity.Parent())
+	return c.waitsFor(n.entity.root(), n) && (former == nil || c.waitsFor(former.root(), n))
+}
+
+func (c *Client) waitsFor(e *Entity, n *news) bool {
+	me := entityID(c.welcome.Player)
 	if e.ID() == me || e.ID() == entityID(c.welcome.RoomEntity) || e.Mine() || e.owned() || e.member.predicted {
 		return false
 	}

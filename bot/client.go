@@ -58,6 +58,7 @@ type Client struct {
 
 	extrapolated int // the slot that says how to extrapolate an entity, or -1
 	blend        extrapolate.Blend
+	parentSlot   int // the slot that names a child's parent, or -1
 
 	clock   drawClock
 	uplink  uplink
@@ -224,6 +225,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 		c.level, c.visible, c.applied = collision.Level{}, map[ecs.Entity]*Entity{}, wire.Progress{}
 		c.findLevel(welcome.Level)
 		c.extrapolated, c.blend = welcome.Schema.SlotNamed(extrapolate.Slot), extrapolate.Blend{}
+		c.parentSlot = welcome.Schema.SlotNamed(wire.ParentSlot)
 		c.calls.fail(&Error{"lost", "the seat was not resumed"}, true)
 	}
 	if welcome.Guest != "" {

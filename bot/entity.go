@@ -21,6 +21,7 @@ type Entity struct {
 	prediction *prediction
 	member     membership
 	handover   handover
+	lineage    lineage
 }
 
 type write struct {
@@ -92,8 +93,18 @@ func (e *Entity) Player() (Player, bool) {
 // HasTransform reports whether the entity has a place in the world.
 func (e *Entity) HasTransform() bool { return e.held.HasTrack }
 
-// Latest returns the server's transform at the last sync.
+// Latest returns the server's transform at the last sync. Like [Entity.Drawn] it is in the world, for a child too.
 func (e *Entity) Latest() components.Transform {
+	t := e.local()
+	for i := 0; i < wire.MaxAncestors && e.parent() != nil; i++ {
+		e = e.parent()
+		t = relativeTo(e.local(), t)
+	}
+	return t
+}
+
+// local is Latest, relative to any parent.
+func (e *Entity) local() components.Transform {
 	var t components.Transform
 	if e.held.HasTrack {
 		t.Position, t.Rotation = e.held.Track.Position(), e.held.Track.Rotation()

@@ -33,7 +33,7 @@ func (c *Client) extrapolate() {
 			return g.tick == c.Tick() || !slices.ContainsFunc(c.blend.Terms, func(t extrapolate.Term) bool { return t.Tick == g.tick })
 		})
 		var settings extrapolate.Settings
-		if encoded := held.Slots[c.extrapolated]; e.count == 0 || encoded == nil || extrapolationType.Decode(encoded, &settings, nil) != nil {
+		if encoded := held.Slots[c.extrapolated]; e.count == 0 || e.parent() != nil || encoded == nil || extrapolationType.Decode(encoded, &settings, nil) != nil {
 			continue
 		}
 		rate, frames := c.welcome.TickRate, c.welcome.FramesPerSync

@@ -48,7 +48,7 @@ func (e *Entity) hasPast() bool {
 
 // drawn returns the transform of an entity that the client does not control, and which of its lives that is in.
 func (e *Entity) drawn() (components.Transform, uint32) {
-	t, life := e.interpolated()
+	t, life := e.placed()
 	t = e.member.draw(e.prediction.draw(t))
 	if e.member.predicted {
 		life = e.member.life

@@ -86,6 +86,9 @@ type sample struct {
 }
 
 func (e *Entity) record(tick uint64) {
+	if e.client.parentSlot >= 0 {
+		e.followParent()
+	}
 	if !e.held.HasTrack {
 		e.count = 0
 		return
@@ -102,7 +105,7 @@ func (e *Entity) record(tick uint64) {
 	if e.teleported || e.count == 0 {
 		e.life++
 	}
-	t := e.Latest()
+	t := e.local()
 	e.ring[e.count%len(e.ring)] = sample{tick, t.Position, t.Rotation, t.Scale, e.life}
 	e.count++
 	e.teleported = false
@@ -110,7 +113,10 @@ func (e *Entity) record(tick uint64) {
 
 // interpolated returns the transform at the time being drawn, and the life that it is in.
 func (e *Entity) interpolated() (components.Transform, uint32) {
-	t, at := e.Latest(), max(e.client.clock.drawing, e.client.clock.first, e.pinned)
+	if e.count == 0 {
+		return e.local(), e.life
+	}
+	t, at := e.back(0).transform(), max(e.client.clock.drawing, e.client.clock.first, e.pinned)
 	life := e.life
 	for i := e.count - 1; i > max(e.count-len(e.ring), 0); i-- {
 		from, to := &e.ring[(i-1)%len(e.ring)], &e.ring[i%len(e.ring)]
@@ -118,14 +124,24 @@ func (e *Entity) interpolated() (components.Transform, uint32) {
 		if at >= end {
 			break
 		}
-		t.Position, t.Rotation, t.Scale, life = from.position, from.rotation, from.scale, from.life
+		t, life = from.transform(), from.life
 		if at > start && to.life == life {
-			blend := float64(at-start) / float64(end-start)
-			t.Position, t.Rotation = geom.Lerp(from.position, to.position, blend), geom.Nlerp(from.rotation, to.rotation, blend)
-			t.Scale = r3.Vec{X: scaleBetween(from.scale.X, to.scale.X, blend), Y: scaleBetween(from.scale.Y, to.scale.Y, blend), Z: scaleBetween(from.scale.Z, to.scale.Z, blend)}
+			t = between(t, to.transform(), float64(at-start)/float64(end-start))
 		}
 	}
 	return e.blended(t, life), life
+}
+
+func (s *sample) transform() components.Transform {
+	return components.Transform{Position: s.position, Rotation: s.rotation, Scale: s.scale}
+}
+
+func between(from, to components.Transform, blend float64) components.Transform {
+	a, b := from.Scale, to.Scale
+	return components.Transform{
+		Position: geom.Lerp(from.Position, to.Position, blend), Rotation: geom.Nlerp(from.Rotation, to.Rotation, blend),
+		Scale: r3.Vec{X: scaleBetween(a.X, b.X, blend), Y: scaleBetween(a.Y, b.Y, blend), Z: scaleBetween(a.Z, b.Z, blend)},
+	}
 }
 
 // scaleBetween blends one axis of a scale. A mirror image is not reached by shrinking to nothing, so a change of sign snaps.

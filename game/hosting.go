@@ -37,12 +37,14 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 		if s := r.scopes.Get(e); s != nil {
 			s.end()
 		}
+		r.core.DespawnChildren(e)
 		r.refundSpawn(e)
 		if r.core.Player(e) == nil {
 			delete(r.seated, e)
 		}
 	})
 	r.courier = delivery.NewCourier(r.core)
+	w.OnDespawn(r.core.ForgetNode)
 	r.scopes, r.properties = core.NewTable[Scope](w), ecs.NewMap[components.Properties](w)
 	r.dues = core.NewTable[map[meterKey]*dues](w)
 	r.Scope = r.On(r.core.Entity)
@@ -78,6 +80,7 @@ func (r *Room) runSystem(name string, run func()) {
 		run()
 	}
 	r.settle()
+	r.core.PlaceChildren()
 }
 
 func (c controls) Status() host.Status { return c.status }

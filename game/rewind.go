@@ -49,11 +49,12 @@ type Hit struct {
 	Normal   r3.Vec  // out of what was struck
 }
 
-// Rewind returns the world as the caller saw it when they called. It skips the entity that was called.
+// Rewind returns the world as the caller saw it when they called. It skips the entity that was called, with what
+// that carries and rides on. For a held item it also skips all else that its carrier has, if the caller owns the carrier.
 func (c *Call) Rewind() Rewind {
-	self := c.scope.entity
+	room, self, player := c.scope.room.core, c.scope.entity, c.Player.Entity()
 	return Rewind{
-		Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return e == self },
+		Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return room.Together(self, e, player) },
 		room: c.scope.room, viewer: c.Player.Entity(), acked: c.call.Acked, guess: c.call.Guess,
 	}
 }
@@ -75,20 +76,24 @@ func (w Rewind) Hitboxes() iter.Seq2[ecs.Entity, collision.Collider] {
 
 // each visits every hitbox at Time, with how far it moves while the query lasts.
 func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec)) {
+	w.room.core.PlaceChildren()
 	history := w.room.core.History
 	start := max(w.Time, w.room.Now()-history.Span)
 	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
-		at, guess := start, w.guess
-		if m := w.room.core.Member(e); m != nil && m.PredictedBy(w.viewer, w.acked) { // they drew it in the present
+		at, guess, root := start, w.guess, w.room.core.Root(e)
+		if root != e && w.room.core.Inert(root) {
+			return
+		}
+		if m := w.room.core.Member(root); m != nil && m.PredictedBy(w.viewer, w.acked) { // they drew it in the present
 			at, guess = max(start, w.room.Now()-w.Lasting), nil
 		}
-		collider, lived := history.Guessed(e, hitbox, t, at, guess)
+		collider, lived := history.Drawn(e, hitbox, t, at, guess)
 		if !lived || w.Skip != nil && w.Skip(e) {
 			return
 		}
 		end := collider
 		if w.Lasting > 0 {
-			end, _ = history.Guessed(e, hitbox, t, at+w.Lasting, guess)
+			end, _ = history.Drawn(e, hitbox, t, at+w.Lasting, guess)
 		}
 		visit(e, collider, r3.Sub(end.Position, collider.Position))
 	})

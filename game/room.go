@@ -149,7 +149,7 @@ func (r *Room) Give(e ecs.Entity, p *Player, may components.Permission) {
 // Teleport puts an entity somewhere without its passing through the space
 // between. Clients snap to it, and the owner's moves in flight are dropped.
 // With a rotation, such as components.Yaw(angle), it is turned too.
-// It does nothing to an entity that is gone.
+// Its children go with it, and it leaves any parent. It does nothing to an entity that is gone.
 func (r *Room) Teleport(e ecs.Entity, to r3.Vec, rotation ...quat.Number) {
 	if len(rotation) > 1 || len(rotation) == 1 && !(geom.Dot(rotation[0], rotation[0]) <= math.MaxFloat32) {
 		panic(fmt.Sprintf("umpire: Teleport got the rotations %v: give at most one, and keep it finite", rotation))
@@ -164,14 +164,13 @@ func (r *Room) Teleport(e ecs.Entity, to r3.Vec, rotation ...quat.Number) {
 	if o := r.host.Observer; o != nil {
 		o.Teleporting(e, to)
 	}
+	r.core.Unparent(e)
 	r.core.Passed(e, t.Position)
 	t.Position = to
 	if len(rotation) == 1 {
 		t.Rotation = geom.Unit(components.Transform{Rotation: rotation[0]}.Filled().Rotation)
 	}
-	*r.core.Teleports.Ensure(e)++
-	r.core.Passed(e, to)
-	r.core.NoteJump(e)
+	r.core.NoteTeleport(e)
 	if len(rotation) == 1 && r.core.Drivers.Simulation(e) != nil { // the state may have turned on from a Transform that faced so already
 		*r.core.Drivers.Simulation(e).Body().Rotation = t.Rotation
 	}

@@ -132,7 +132,7 @@ func (s *Scope) Entity() ecs.Entity { return s.entity }
 
 // Transform returns the entity's transform, or nil. Like any pointer to a
 // component, it is good until the next structural change.
-func (s *Scope) Transform() *components.Transform { return s.room.core.Transform(s.entity) }
+func (s *Scope) Transform() *components.Transform { return s.room.core.Place(s.entity) }
 
 // Owner returns the entity's owner, or nil.
 func (s *Scope) Owner() *Player {

@@ -84,6 +84,9 @@ type Type struct {
 	// they hold still. A components.Extrapolate overrides it for one entity, and with [PerEntity] only those move on.
 	Extrapolate time.Duration
 
+	// Parenting lets its rooms call [Room.SetParent]. Its pages then load the code that draws children.
+	Parenting bool
+
 	Precision components.Precision
 	Interest  Interest
 }
@@ -106,7 +109,7 @@ func (t Type) compile() (*host.Type, error) {
 	t.Interest.Cell = cmp.Or(t.Interest.Cell, t.Interest.Radius/2)
 	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
 
-	contract, err := t.withExtrapolation().compile()
+	contract, err := t.withParenting(t.withExtrapolation()).compile()
 	saves, savesErr := compileSaves(t.Saves)
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
@@ -119,6 +122,9 @@ func (t Type) compile() (*host.Type, error) {
 	}
 	if t.Level != nil {
 		contract.plugins = append(contract.plugins, "level")
+	}
+	if t.Parenting {
+		contract.plugins = append(contract.plugins, "parenting")
 	}
 	settings := &core.Settings{
 		Seat: seat.Config{

@@ -118,15 +118,24 @@ func (w *Weapon) rounds(s *game.Scope) uint8 {
 	return uint8(clamp(float64(held)/float64(w.Cost), 0, math.MaxUint8))
 }
 
+// teamOf returns an entity's team, or else that of what carries it.
+func teamOf(r *game.Room, e ecs.Entity) (team components.Team) {
+	for ; team == 0 && !e.IsZero(); e = r.Parent(e) {
+		team = r.On(e).Team()
+	}
+	return team
+}
+
 func (w *Weapon) fire(s *game.Scope, c *game.Call, aim game.Aim) (origin r3.Vec) {
 	r := s.Room()
 	origin = r3.Add(c.Position, r3.Vec{Y: w.Muzzle})
 	shot := &Shot{
-		ID: aim.Shot, Player: c.Player, Shooter: s.Entity(), Team: s.Team(),
+		ID: aim.Shot, Player: c.Player, Shooter: s.Entity(), Team: teamOf(r, s.Entity()),
 		Origin: origin, Direction: r3.Unit(aim.Direction), Rewind: c.Rewind(),
 	}
+	own := shot.Rewind.Skip
 	shot.Rewind.Skip = func(e ecs.Entity) bool {
-		return e == shot.Shooter || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && r.On(e).Team() == shot.Team
+		return own(e) || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && teamOf(r, e) == shot.Team
 	}
 	f := &flight{Weapon: w, Shot: shot, room: r, position: origin}
 	if !w.Hitscan {

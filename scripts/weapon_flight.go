@@ -34,11 +34,13 @@ func (f *flight) launch() {
 
 // groups hides the projectile from those whom the shooter's Groups leave out, since it would show where the shooter is.
 func (f *flight) groups() ecs.Part {
-	groups := ecs.Get[components.Groups](f.room.World(), f.Shooter)
-	if groups == nil || slices.Contains(*groups, components.Everyone) {
-		return ecs.Part{}
+	for e := f.Shooter; !e.IsZero(); e = f.room.Parent(e) { // a held weapon is hidden with its carrier
+		groups := ecs.Get[components.Groups](f.room.World(), e)
+		if groups != nil && !slices.Contains(*groups, components.Everyone) {
+			return ecs.With(slices.Clone(*groups))
+		}
 	}
-	return ecs.With(slices.Clone(*groups))
+	return ecs.Part{}
 }
 
 // fly covers one tick. The path is a function of the shot's age alone, so a client predicts it at any frame rate.

@@ -3,6 +3,8 @@ package systems
 import (
 	"fmt"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/movement"
 	"github.com/umpire/umpire/internal/seat"
@@ -17,9 +19,14 @@ type dispatch struct {
 
 // enqueue notes a call during validation, while the entity's head is at the call's place on the timeline.
 func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
-	position, moves := s.referee.Position(p, e.Entity)
-	if t := s.Transform(e.Entity); t != nil && !moves {
+	root := s.Root(e.Entity)
+	position, moves := s.referee.Position(p, root)
+	switch t, base := s.Place(e.Entity), s.Transform(root); {
+	case t == nil:
+	case !moves || base == nil:
 		position = t.Position
+	case root != e.Entity:
+		position = r3.Add(position, r3.Sub(t.Position, base.Position))
 	}
 	s.calls = append(s.calls, core.Call{Entry: e, Player: p, Position: position})
 }

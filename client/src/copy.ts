@@ -9,6 +9,16 @@ export const ownershipIn = (values: unknown[]) => values[SLOT_OWNER] as BuiltIns
 
 export const frozenIn = (values: unknown[]) => !!((ownershipIn(values)?.may ?? 0) & FROZEN);
 
+/** What draws a child with its parent. The plugin "parenting" has it. */
+export interface Link {
+  /** The id of the parent that the game has been told of. */
+  readonly parent: number | undefined;
+  /** Writes the transform to draw, or that at one sync. */
+  draw(out: Transform, pinned: number | undefined): void;
+  /** Turns the newest sample into a place in the world. */
+  newest(out: Transform): void;
+}
+
 /**
  * This client's copy of an entity: its values, and where it is drawn. A game sees it through an `Entity`.
  * Every field is set from the start, so that all copies have one shape in the engine.
@@ -27,6 +37,8 @@ export class Copy {
   control: Control | undefined = undefined;
   /** Set while it is in a set, whether or not this client predicts that. */
   member: Driver | undefined = undefined;
+  /** Set while it has a parent, and for a moment after. */
+  link: Link | undefined = undefined;
   /** How many of this client's groups it is in. */
   groupCount = 0;
   /** The last sync that carried its whole state. */
@@ -86,7 +98,7 @@ export class Copy {
     const { frame } = this.#playhead;
     this.#drawn ??= identity();
     if (this.#driver) this.#driver.draw(this.#drawn, this.#stepper.blend);
-    else if (this.#drawnFrame !== frame) this.interpolate(this.#drawn);
+    else if (this.link || this.#drawnFrame !== frame) this.interpolate(this.#drawn);
     this.#drawnFrame = frame;
     return this.#drawn;
   }
@@ -94,7 +106,8 @@ export class Copy {
   /** Writes the transform that the server's samples give for the time being drawn. */
   interpolate(out: Transform): void {
     const { from, blend } = this.#playhead;
-    if (this.#pinned === undefined) {
+    if (this.link) this.link.draw(out, this.#pinned);
+    else if (this.#pinned === undefined) {
       const life = this.samples?.read(out, from, blend);
       this.#playhead.mix?.(out, this.samples, life);
     } else this.samples?.read(out, this.#pinned, 0);
@@ -104,6 +117,7 @@ export class Copy {
   newest(): Transform {
     this.#latest ??= identity();
     this.samples?.read(this.#latest, this.#playhead.newest, 0);
+    this.link?.newest(this.#latest);
     return this.#latest;
   }
 

@@ -37,6 +37,11 @@ export class Entity<S extends Schema = AnySchema> {
     return (this.copy.told[SLOT_TEAM] as number | undefined) ?? 0;
   }
 
+  /** The id of the entity that it is drawn with, or 0. Its position and rotation are in the world all the same. */
+  get parent(): number {
+    return this.copy.link?.parent ?? 0;
+  }
+
   /** Set if it is a player. */
   get player(): PlayerState | undefined {
     return this.copy.told[SLOT_PLAYER] as PlayerState | undefined;

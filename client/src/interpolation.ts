@@ -84,19 +84,20 @@ export class Playhead {
 
 /** One entity's ring of transforms, a sample for each sync. @internal */
 export class Samples {
+  /** The sync of its first sample. */
+  readonly first: number;
   readonly #playhead: Playhead;
   readonly #ring: Float64Array;
-  readonly #first: number;
   #last = 0;
 
   constructor(playhead: Playhead) {
     this.#playhead = playhead;
     this.#ring = new Float64Array(playhead.size * STRIDE);
-    this.#first = playhead.newest;
+    this.first = playhead.newest;
   }
 
   #at(sync: number): number {
-    return (Math.max(Math.min(sync, this.#last), this.#first) % this.#playhead.size) * STRIDE;
+    return (Math.max(Math.min(sync, this.#last), this.first) % this.#playhead.size) * STRIDE;
   }
 
   record(track: Track, scale: Vec3 | undefined, teleports: number): void {

@@ -42,6 +42,12 @@ export function normalize(v: Vec3): Vec3 {
 /** The point a fraction `t` of the way from `a` to `b`. */
 export const lerp = (a: Vec3, b: Vec3, t: number): Vec3 => addScaled(a, sub(b, a), t);
 
+/** The rotation `b` and then `a`. @internal */
+export const product = (a: Quat, b: Quat): Quat => ({
+  ...addScaled(addScaled(cross(a, b), b, a.w), a, b.w),
+  w: a.w * b.w - dot(a, b),
+});
+
 /** The rotation a fraction `t` of the shorter way from `a` to `b`, at length 1. Zero counts as no rotation. */
 export function nlerp(a: Quat, b: Quat, t: number): Quat {
   const k = dot(a, b) + a.w * b.w < 0 ? -t : t;

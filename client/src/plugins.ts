@@ -2,5 +2,6 @@
 // Only "steps" cannot be here, since it needs the game's module.
 export { extrapolate } from "./extrapolate/index.ts";
 export { level } from "./level/index.ts";
+export { parenting } from "./parenting/index.ts";
 export { predict } from "./predict/index.ts";
 export { weapon } from "./weapon/index.ts";

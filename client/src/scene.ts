@@ -100,12 +100,12 @@ export class Scene {
         waiting.push({ copy, time, tell: () => stage(copy), late: copy.values[SLOT_PLAYER] });
     }
     if (delta.early) for (const news of waiting.slice(older)) news.urgent = true;
-    this.agenda.hurry(({ copy, late, urgent }) => atOnce || urgent || !(late || copy.track) || this.#isOurs(copy));
+    this.agenda.hurry(({ copy, late, urgent }) => atOnce || urgent || !(late || copy.track) || this.isOurs(copy));
     this.joined = true;
   }
 
   /** Whether it is the room, this player, or something that they predict, own, or owned until this sync. */
-  #isOurs({ id, told, values, driver }: Copy): boolean {
+  isOurs({ id, told, values, driver }: Copy): boolean {
     const [player, room] = this.#ours;
     return (
       !!driver ||

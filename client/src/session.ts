@@ -70,6 +70,8 @@ export class Session {
   tick = 0;
   /** Runs at the start of each update. */
   readonly onFrame = new Listeners<[]>();
+  /** Runs once a sync has been applied, before the game is told of it. */
+  readonly onSync = new Listeners<[Delta]>();
   /** Takes each frame of a set, with the set's index among the inputs. */
   onSet: ((index: number, frame: Uint8Array) => void) | undefined;
   /** Set by a plugin that must fetch something first. No sync is applied until it resolves, and a rejection ends the join. */
@@ -174,6 +176,7 @@ export class Session {
     if (full) this.#resyncing = false;
     if (delta.mismatch) this.#resync();
 
+    this.onSync.emit(delta);
     this.scene.report(delta, playhead.newestTime, this.host.immediate || stepper.dormant);
     stepper.flushIfStill();
     stepper.uplink?.keepAlive(full || transit - this.#clock.fastest > STALLED);

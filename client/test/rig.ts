@@ -43,6 +43,7 @@ const slots: wire.Slot[] = [
     name: "$extrapolate",
     type: struct({ limit: "uint16", stops: "bool", radius: "float32", height: "float32", lift: "float32" }),
   },
+  { name: "$parent", type: of("entity") },
 ];
 
 export const welcome: wire.Welcome = {

@@ -19,6 +19,7 @@ var (
 )
 
 // GroupsOf returns the groups that an entity is in. Its owner sees it whatever they are.
+// A child is seen only by those who also see its parent.
 func (r *Room) GroupsOf(e ecs.Entity) []string {
 	switch named := r.groups.Get(e); {
 	case r.inert.Has(e):
@@ -27,7 +28,7 @@ func (r *Room) GroupsOf(e ecs.Entity) []string {
 		return everyone
 	case named != nil:
 		return *named
-	case r.shapes.Has(e) && r.Transform(e) != nil:
+	case r.shapes.Has(e) && r.Transform(e) != nil, r.Child(e) != nil:
 		return everyone
 	}
 	return nearby

@@ -111,6 +111,14 @@ type sent struct {
 
 // RecordSent notes a target after a sync has been encoded, in a room that extrapolates.
 func (h *History) RecordSent(e ecs.Entity, _ *components.Hitbox, _ *components.Transform) {
+	if root := h.room.Root(e); root == e {
+		h.recordSent(e)
+	} else if h.carried != nil { // a child has no guess of its own
+		h.carried.roots.recordSent(root)
+	}
+}
+
+func (h *History) recordSent(e ecs.Entity) {
 	l, s := h.lives.Get(e), extrapolationOf(h.room.World, e, h.room.Extrapolate)
 	position, placed := h.room.Encoder.Position(e)
 	if l == nil || !placed || s.Limit == 0 && l.sent == nil {

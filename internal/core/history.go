@@ -24,6 +24,7 @@ type History struct {
 	room     *Room
 	interval time.Duration // between syncs
 	lives    *Table[life]
+	carried  *carried // once a target has had a parent
 }
 
 // A life is an entity's past since it last teleported or gained its hitbox.
@@ -51,6 +52,13 @@ func NewHistory(r *Room) *History {
 
 // Record notes a target at a sync frame. It allocates only the first time for an entity.
 func (h *History) Record(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
+	h.record(e, hitbox, t)
+	if n := h.room.Child(e); n != nil {
+		h.recordCarried(n, t)
+	}
+}
+
+func (h *History) record(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
 	l, sync, teleports := h.lives.Ensure(e), h.sync(), h.room.TeleportCount(e)
 	if l.ring == nil || l.last+1 < sync || l.teleports != teleports {
 		l.first, l.teleports = sync, teleports

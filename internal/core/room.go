@@ -73,6 +73,7 @@ type Room struct {
 
 	avatars    avatars
 	strays     strays
+	tree       tree
 	staying    *Table[struct{}] // entities that were marked to stay, while they have no Owner to say so
 	tenures    *Table[[]tenure]
 	players    []*Player // by entity index

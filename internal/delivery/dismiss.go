@@ -42,6 +42,7 @@ func (c *Courier) Dismiss(why *host.CloseError, players ...*core.Player) {
 			return
 		}
 		if portrait := c.painter.fill(r.Encoder.Sketch(presence)); !portrait.Blank() || e == r.Entity {
+			r.Encoder.Relate(portrait)
 			r.Encoder.Describe(portrait, witnesses)
 		}
 	})

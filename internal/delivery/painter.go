@@ -42,6 +42,19 @@ func newPainter(room *core.Room) painter {
 }
 
 func (s *painter) presence(e ecs.Entity) replica.Presence {
+	s.Place(e)
+	p := s.ownPresence(e)
+	for n := s.Child(e); n != nil && n.Parent != nil; n = n.Parent {
+		above := replica.Presence{} // nobody sees a parent that its child's own end has despawned
+		if s.World.Alive(n.Parent.Entity) {
+			above = s.ownPresence(n.Parent.Entity)
+		}
+		p.Above = append(p.Above, above)
+	}
+	return p
+}
+
+func (s *painter) ownPresence(e ecs.Entity) replica.Presence {
 	p := replica.Presence{Entity: e, Groups: s.GroupsOf(e), Team: uint16(s.Team(e))}
 	if t := s.Transform(e); t != nil {
 		p.Placed, p.Position = true, t.Position
@@ -89,6 +102,9 @@ func (s *painter) paintTransform(p *replica.Portrait) {
 		return
 	}
 	p.Rotation = t.Rotation
+	if n := s.Child(e); n != nil {
+		p.Parent, p.Offset = n.Parent.Entity, n.Offset
+	}
 	if own := s.precisions.Get(e); own != nil {
 		p.Precision = s.PrecisionOf(*own)
 	}

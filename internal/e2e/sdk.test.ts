@@ -97,6 +97,34 @@ it("predicts a character that jumps along a wall, and the server agrees", async 
   );
 });
 
+it("draws a held item in the hand in every frame, for its carrier and for another", async () => {
+  const page = await open(browser, server.url);
+  await seatOf(page);
+  const misses = await page.evaluate(async () => {
+    const carrier = await sdk.join({ type: "camp", create: true, resume: false });
+    const rooms = [carrier, await sdk.join({ room: carrier.id, resume: false })];
+    const body = [...carrier.entities.values()].find((e) => e.control) as SDK.Entity;
+    const torch: number = await body.call("torch");
+    carrier.onStep((dt) => {
+      (body.control as SDK.Control).position.x += 6 * dt;
+    });
+    const misses: number[][] = [[], []];
+    while (misses[1].length < 20 || body.position.x < 53) {
+      await new Promise(requestAnimationFrame);
+      rooms.forEach((room, i) => {
+        room.update();
+        const item = room.entities.get(torch);
+        const hand = room.entities.get(item?.parent ?? 0)?.position;
+        if (item && hand) misses[i].push(Math.hypot(item.position.x - hand.x - 0.4, item.position.y - hand.y - 1.2));
+      });
+    }
+    for (const room of rooms) room.leave();
+    return misses;
+  });
+  expect(misses[0].length).toBeGreaterThanOrEqual(20);
+  expect(Math.max(...misses.flat())).toBeLessThan(1e-6);
+});
+
 it("keeps its seat through a dropped link and a refresh, and a duplicated tab gets another", async () => {
   const page = await open(browser, server.url);
   const seat = await seatOf(page);

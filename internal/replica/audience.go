@@ -18,6 +18,7 @@ type Presence struct {
 	Position r3.Vec
 	Owner    ecs.Entity
 	Team     uint16
+	Above    []Presence // its ancestors, all of whom a viewer must see too; a portrait keeps the list
 }
 
 // An Outlook is what decides, besides their subscriptions, what a player can see.
@@ -36,11 +37,15 @@ type Audience struct {
 	cellGroup       *group // may be nil
 	teamGroup       *group // likewise
 	named           []*group
+	above           []Audience // of the ancestors
 }
 
 // FindAudience makes a the audience of an entity, reusing its storage.
 func (e *Encoder) FindAudience(a *Audience, p *Presence) {
-	*a = Audience{audience: audience{p.Owner, p.Team}, grid: e.grid, named: a.named[:0]}
+	*a = Audience{audience: audience{p.Owner, p.Team}, grid: e.grid, named: a.named[:0], above: slices.Grow(a.above[:0], len(p.Above))[:len(p.Above)]}
+	for i := range p.Above {
+		e.FindAudience(&a.above[i], &p.Above[i])
+	}
 	for _, name := range p.Groups {
 		switch {
 		case name == components.Everyone, name == components.Nearby && (e.grid.size == 0 || !p.Placed):
@@ -62,10 +67,18 @@ func (e *Encoder) FindAudience(a *Audience, p *Presence) {
 }
 
 // Needs reports which parts of an Outlook can decide anything. The others need not be looked up.
-func (a *Audience) Needs() (team, eye bool) { return a.team != 0, a.cell.valid && !a.everyone }
+func (a *Audience) Needs() (team, eye bool) {
+	child := len(a.above) > 0
+	return a.team != 0 || child, a.cell.valid && !a.everyone || child
+}
 
 // Includes reports whether a viewer is in the audience, and which of the entity's slots they see.
 func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included bool) {
+	for i := range a.above {
+		if _, sees := a.above[i].Includes(v, o); !sees {
+			return wire.Public, false
+		}
+	}
 	switch {
 	case a.owner == v.player:
 		return wire.Owner, true

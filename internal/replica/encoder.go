@@ -37,6 +37,7 @@ type Encoder struct {
 	schema     *wire.Schema
 	precision  motion.Precision
 	grid       grid
+	parentSlot int  // or -1
 	restricted bool // the schema has slots that not everyone sees
 
 	sync   uint32
@@ -46,6 +47,7 @@ type Encoder struct {
 	records      []*Record // in order of arrival
 	byIndex      []*Record // by entity index
 	gone         []*Record // in this sync
+	children     []*Record // likewise, each after its parent
 	goneByEntity map[ecs.Entity]*Record
 	spareRecords []*Record
 	anyChanges   bool // some record has public changes in this sync
@@ -60,13 +62,13 @@ type Encoder struct {
 	touched, maybeIdle, spareGroups []*group
 	viewers                         []*Viewer // by the index of their player's entity
 
-	motion      motion.Encoder
-	arena       []byte              // this sync's bytes that viewers share
-	teamSums    map[teamView]uint32 // this sync's terms of checksums
-	scratch     []byte
-	scratchEnds []int
-	wanted      []*group
-	arrivals    []*Record
+	motion       motion.Encoder
+	arena        []byte              // this sync's bytes that viewers share
+	teamSums     map[teamView]uint32 // this sync's terms of checksums
+	scratch      []byte
+	scratchEnds  []int
+	wanted, both []*group
+	arrivals     []*Record
 
 	tally *Tally // nil unless the room is being inspected
 }
@@ -76,7 +78,7 @@ func NewEncoder(c Config) *Encoder {
 	e := &Encoder{
 		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell}, sync: 1,
 		groups: map[groupKey]*group{}, goneByEntity: map[ecs.Entity]*Record{}, teamSums: map[teamView]uint32{},
-		portraits:  map[ecs.Entity]*Portrait{},
+		portraits: map[ecs.Entity]*Portrait{}, parentSlot: c.Schema.SlotNamed(wire.ParentSlot),
 		restricted: slices.ContainsFunc(c.Schema.Slots, func(s wire.Slot) bool { return s.Audience != wire.Public }),
 	}
 	e.everyone = e.group(groupKey{name: components.Everyone})
@@ -171,12 +173,16 @@ func (e *Encoder) End() {
 		}
 		r.settle(e.sync)
 		e.anyChanges = e.anyChanges || r.changed[wire.Public]
+		if r.parentAt == e.sync {
+			continue
+		}
 		e.regroup(r, e.groupsFor(r))
 		if e.restricted {
 			e.noteRestricted(r)
 		}
 	}
 	e.records = e.records[:kept]
+	e.groupChildren()
 	for _, g := range e.touched {
 		e.applyMembership(g)
 	}
@@ -226,9 +232,7 @@ func (e *Encoder) groupsFor(r *Record) []*group {
 		if v := e.viewerOf(r.audience.owner); v != nil {
 			v.own(r, e.sync)
 			if !slices.Contains(wanted, e.everyone) && !v.wantsAny(wanted) {
-				own := e.group(groupKey{viewer: v})
-				e.subscribe(v, own)
-				wanted = append(wanted, own)
+				wanted = append(wanted, e.ownGroup(v))
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/num/quat"
 
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -22,6 +23,8 @@ const keptPortraits, keptPortrait = 1024, 4 << 10
 type Portrait struct {
 	Presence
 	Rotation  quat.Number
+	Parent    ecs.Entity // if it has one; the position and rotation are in the world all the same
+	Offset    geom.Pose
 	Precision motion.Precision // zero takes the room's
 
 	slots     []portraitSlot
@@ -48,6 +51,9 @@ func (e *Encoder) NewPortrait(presence Presence) *Portrait {
 	}
 	*p = Portrait{Presence: presence, slots: p.slots[:0], data: p.data[:0], groups: append(p.groups[:0], presence.Groups...), holders: 1}
 	p.Groups = p.groups // the game may change its own list
+	for i := range p.Above {
+		p.Above[i].Groups = slices.Clone(p.Above[i].Groups)
+	}
 	if older := e.portraits[p.Entity]; older != nil {
 		e.release(older)
 	}
@@ -133,7 +139,11 @@ func (e *Encoder) appendPortrait(dst []byte, p *Portrait, reach wire.Audience) [
 // noteLastChanges gives a destroyed entity's record, as this sync's changes, what its last portrait has that the last sync did not.
 func (e *Encoder) noteLastChanges(r *Record, p *Portrait) {
 	r.changed, r.residual = [wire.Audiences]bool{}, motion.Residual{}
-	teleported := false
+	at, teleported := geom.Pose{Position: p.Position, Rotation: p.Rotation}, r.parent != p.Parent
+	carried := !teleported && !p.Parent.IsZero() // those who hold it have its parent, so it ends in that one's hand
+	if carried {
+		at = p.Offset
+	}
 	for _, s := range p.slots {
 		value := p.data[s.start:s.end]
 		if held := r.slot(s.index); held == nil || !bytes.Equal(held.value, value) {
@@ -143,7 +153,7 @@ func (e *Encoder) noteLastChanges(r *Record, p *Portrait) {
 		}
 	}
 	for _, held := range r.slots {
-		if !p.has(held.index) {
+		if !p.has(held.index) && (!carried || held.index != e.parentSlot) {
 			changes := r.beginChange(held.audience)
 			*changes = wire.AppendFieldHeader(*changes, held.index, wire.FieldRemove)
 		}
@@ -152,6 +162,6 @@ func (e *Encoder) noteLastChanges(r *Record, p *Portrait) {
 	case p.Placed != r.hasTrack || p.Placed && (e.early > 0 || e.precisionOf(p) != r.track.Precision()):
 		r.freshAt = e.sync
 	case p.Placed:
-		r.residual = e.motion.Observe(r.track, p.Position, p.Rotation, teleported)
+		r.residual = e.motion.Observe(r.track, at.Position, at.Rotation, teleported)
 	}
 }

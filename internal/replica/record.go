@@ -48,6 +48,8 @@ type Record struct {
 type details struct {
 	freshAt          uint32 // viewers must forget what they held, and get it whole
 	namedAt          uint32
+	parentAt         uint32
+	parent           ecs.Entity // that the track is relative to
 	gone             bool
 	solid            bool // it keeps wire.SlotSolid without being told, and is for everyone unless it names its groups
 	audience, before audience
@@ -122,6 +124,11 @@ func (e *Encoder) Place(r *Record, position r3.Vec, rotation quat.Number) {
 		r.hasTrack, r.residual, r.freshAt, r.plain = true, motion.Residual{}, e.sync, false
 	}
 	r.placedAt, r.Teleported = e.sync, false
+	e.locate(r, position)
+}
+
+// locate finds the cell of an entity that is at a place in the world.
+func (e *Encoder) locate(r *Record, position r3.Vec) {
 	if e.grid.size > 0 && !e.grid.keeps(r.cell, position) {
 		r.cell, r.plain = e.grid.cellAt(position.X, position.Z), false
 	}
@@ -238,6 +245,9 @@ func (s *slot) appendParts(dst, value []byte, ends []int) []byte {
 func (r *Record) settle(sync uint32) {
 	if r.hasTrack && r.placedAt != sync {
 		r.hasTrack, r.freshAt = false, sync
+	}
+	if r.parentAt != sync {
+		r.parent = ecs.Entity{}
 	}
 	kept, lasting := 0, 0
 	for i := range r.slots {

@@ -18,6 +18,7 @@ type scan struct {
 	*core.Room
 	passes     []func()
 	properties map[string]int // slots by key
+	parenting  bool
 
 	// The built-in slots' values pass through here, since the encoder reads by address.
 	owner wire.OwnerSlot
@@ -25,9 +26,12 @@ type scan struct {
 }
 
 func newScan(room *core.Room) *scan {
-	s := &scan{Room: room, properties: map[string]int{}}
+	s := &scan{Room: room, properties: map[string]int{}, parenting: room.Schema().SlotNamed(wire.ParentSlot) >= 0}
 	s.passes = []func(){
 		pass(room, s.precisions), pass(room, s.transforms), pass(room, s.owners), pass(room, s.teams), pass(room, s.values),
+	}
+	if s.parenting {
+		s.passes = append(s.passes, s.children())
 	}
 	if !room.Seat.Extrapolates {
 		s.passes = append(s.passes, pass(room, refuseExtrapolation))
@@ -57,6 +61,7 @@ func (s *scan) run() {
 		stamp := replica.Stamp{bit(p.Status.Connected) | bit(p.Status.Spectator)<<1 | bit(p.Status.Bot)<<2}
 		s.Encoder.SetStamped(s.Encoder.Record(p.Entity), wire.SlotPlayer, stamp, reflect.ValueOf(&p.Status).Elem())
 	}
+	s.PlaceChildren()
 	s.RefreshLevel()
 	s.TakeChangedSolids(s.solid)
 	for _, run := range s.passes {
@@ -111,11 +116,14 @@ func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transfo
 		if count := s.Teleports.Get(e); count != nil {
 			r.Teleported = set(s, r, wire.SlotTeleports, count)
 		}
-		if s.Early.Count > 0 && s.Early.Shifted(e) {
-			r.Teleported = true
-		}
 		if core.Scaled(t) {
 			set(s, r, wire.SlotScale, &t.Scale)
+		}
+		if s.parenting && s.Child(e) != nil { // the pass over children places it
+			continue
+		}
+		if s.Early.Count > 0 && s.Early.Shifted(e) || s.parenting && !r.Parent().IsZero() {
+			r.Teleported = true
 		}
 		s.Encoder.Place(r, t.Position, t.Rotation) // the codec takes a zero rotation for none
 	}

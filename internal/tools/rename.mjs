@@ -9,8 +9,8 @@ const internal = `abandon ack act added advance afterStep agenda all applied app
   correction count deadline decided deflected destroyed detach disconnect dormant draw drawTime drive driver drivers
   effect emit enteredAt epoch event eventful eventSize exact extent fail failed fastest feet fixed32 float flush flushedAt
   flushIfStill forget format fourth frame gap grid groupCount hash home hungUp hurry idle ids index int interpolate
-  isJolt joined keepAlive landing largest last late leash listeners live long makeRoom mask member micros mismatch mix models mood more
-  moveFormat movers moving negative newest newestTime number oldest on onDraw onFrame onSet onWrite op opened ownership packer patience
+  isJolt isOurs joined keepAlive landing largest last late leash link listeners live long makeRoom mask member micros mismatch mix models mood more
+  moveFormat movers moving negative newest newestTime number oldest on onDraw onFrame onSet onSync onWrite op opened ownership packer patience
   pending pin places playhead poll pong post prediction predictions prune quarter quat quiet raw read readState
   reclaim reconcile record release removed replica report reports requests reserve residual restart revision rpc sample samples save scene
   seek session show shown sinceJolt skip slide slot solids sought standing step stepper stop switched sync syncAt

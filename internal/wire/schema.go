@@ -60,6 +60,12 @@ const (
 	SlotSolid
 )
 
+// ParentSlot names the slot that holds a child's parent, in a type that has children. A child's track is its offset from that.
+const ParentSlot = "$parent"
+
+// MaxAncestors is the length of the longest chain of parents.
+const MaxAncestors = 8
+
 // OwnerSlot is the value of SlotOwner.
 type OwnerSlot struct {
 	Player ecs.Entity

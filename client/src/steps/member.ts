@@ -1,6 +1,6 @@
 import type { Copy } from "../copy.ts";
 import { identity, type Playhead, type Transform } from "../interpolation.ts";
-import { addScaled, cross, dot, nlerp, type Quat, scale, sub, type Vec3, vec3 } from "../math.ts";
+import { addScaled, nlerp, product, type Quat, scale, sub, type Vec3, vec3 } from "../math.ts";
 import type { ValueType } from "../protocol.ts";
 import type { Driver } from "../stepper.ts";
 import { decode } from "../values.ts";
@@ -9,11 +9,6 @@ import { decode } from "../values.ts";
 const HANDOVER = 0.5;
 const NO_TURN: Quat = { x: 0, y: 0, z: 0, w: 1 };
 const SCRATCH = identity();
-
-const product = (a: Quat, b: Quat): Quat => ({
-  ...addScaled(addScaled(cross(a, b), b, a.w), a, b.w),
-  w: a.w * b.w - dot(a, b),
-});
 
 /** Where the module has predicted a member. */
 export interface Prediction {

@@ -61,5 +61,5 @@ func main() {
 	pair, brief := field, field
 	pair.Name, pair.MaxPlayers = "pair", 2
 	brief.Name, brief.ReconnectGrace = "brief", 100*time.Millisecond
-	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", files, umpire.Config{}, field, pair, brief, hall, duel))
+	log.Fatal(umpire.ListenAndServe(context.Background(), "localhost:0", files, umpire.Config{}, field, pair, brief, hall, duel, camp))
 }
