@@ -14,6 +14,8 @@ export declare class Entity<S extends Schema = AnySchema> {
     get owner(): number;
     /** Its team or its owner's, or 0. */
     get team(): number;
+    /** The id of the entity that it is drawn with, or 0. Its position and rotation are in the world all the same. */
+    get parent(): number;
     /** Set if it is a player. */
     get player(): PlayerState | undefined;
     /** Whether the server keeps its owner from moving it. Its control or prediction then follows the server. */

@@ -48,6 +48,8 @@ export interface BuiltIns {
     $teleports: number;
     $player: PlayerState;
     $solid: Required<Collider>;
+    /** Only a room type with `Parenting` has it. `entity.parent` works in any. */
+    $parent: number;
 }
 /** A schema's properties and components, by name. */
 export type Values<S extends Schema> = S["props"] & S["components"] & BuiltIns;

@@ -1,0 +1,2 @@
+/** The plugin for a room type that has `Parenting` set on the server. */
+export declare const parenting: (session: never) => void;
