@@ -236,6 +236,7 @@ func (c *Client) greet(text []byte, now time.Duration) error {
 	}
 	c.sets.restart()
 	c.welcome, c.writes, c.clock, c.left = welcome, 0, drawClock{}, false
+	c.level.Flat, c.decoder.Flat = welcome.Flat, welcome.Flat.On()
 	c.uplink = uplink{start: now, flushedAt: now, update: wire.NewPacker(welcome.TickRate)}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -122,7 +123,8 @@ func (e *Entity) holdIfFrozen() {
 // move returns the op for what changed in this step, if anything did.
 func (e *Entity) move() (move wire.Sample, changed bool) {
 	k := e.control
-	now := k.Filled()
+	now, frame := k.Filled(), upright.Of(e.client.welcome.Flat)
+	now.Position, now.Rotation = frame.Point(now.Position), frame.Turn(now.Rotation)
 	op := wire.Op{
 		Kind: wire.OpMove, Has: k.owed, Entity: e.ID(), Epoch: k.epoch, Number: k.progress,
 		Position: now.Position, Rotation: now.Rotation, Scale: now.Scale,
@@ -142,11 +144,15 @@ func (e *Entity) move() (move wire.Sample, changed bool) {
 	if k.Mode != k.sentMode {
 		op.Has, op.Data = op.Has|wire.HasMode, []byte(k.Mode)
 	}
+	changed = op.Has != 0
+	if frame.Flat() {
+		op.Has |= wire.Flat
+	}
 	if e.held.HasTrack {
 		precision := e.held.Track.Precision()
 		k.format = e.client.uplink.update.MoveFormat(precision.Position, precision.Rotation)
 	}
 	move = wire.Sample{Op: op, Format: k.format[:], Exact: k.exact || !e.held.HasTrack}
 	k.sent, k.sentMode, k.owed, k.exact = now, k.Mode, 0, false
-	return move, op.Has != 0
+	return move, changed
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -39,7 +40,7 @@ func (c *Client) extrapolate() {
 		rate, frames := c.welcome.TickRate, c.welcome.FramesPerSync
 		near, far := extrapolate.Reach(rate, frames)
 		newest := e.back(0)
-		path := extrapolate.NewPath(settings, newest.position, e.positionBefore(near), e.positionBefore(far), rate, frames)
+		path := extrapolate.NewPath(settings, newest.position, e.positionBefore(near), e.positionBefore(far), rate, frames, upright.Of(c.welcome.Flat))
 		e.guesses = append(e.guesses, guess{c.Tick(), newest.life, newest.rotation, path})
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-var solidType = wire.MustTypeFor[collision.Collider]("solid")
-
 // Level returns the room's level and the solid entities that the client sees, as of the last sync.
 func (c *Client) Level() *collision.Level { return &c.level }
 
@@ -32,7 +30,7 @@ func (c *Client) standOn(a *asset.Asset) {
 // collider returns the entity's collider, if it is part of the level.
 func (e *Entity) collider() (collider collision.Collider, ok bool) {
 	encoded := e.held.Slots[wire.SlotSolid]
-	return collider, encoded != nil && solidType.Decode(encoded, &collider, nil) == nil
+	return collider, encoded != nil && wire.SolidType(e.client.welcome.Flat).Decode(encoded, &collider, nil) == nil
 }
 
 func (c *Client) updateLevel() {

@@ -125,7 +125,7 @@ func (c *Client) reconcile(e *Entity, record *wire.Private) {
 		p = &prediction{input: &inputs[record.Index], epoch: record.Epoch, number: record.Number}
 		e.prediction = p
 	}
-	p.confirmed, _ = body.Apply(p.input.Reply, p.confirmed, record.Data) // what is malformed fails to decode in replay
+	p.confirmed, _ = body.Apply(p.input.Reply, p.confirmed, record.Data, c.welcome.Flat.On()) // what is malformed fails to decode in replay
 	undecided := p.number - record.Number
 	if undecided > uint64(len(p.history)) {
 		return // too old to replay from
@@ -143,7 +143,7 @@ func (c *Client) reconcile(e *Entity, record *wire.Private) {
 	if !correction.Reset {
 		p.offset = r3.Sub(p.offset, correction.Offset)
 	}
-	if correction.Reset || !e.frozen() && geom.Length(correction.Offset) >= minCorrection {
+	if correction.Reset || !e.frozen() && geom.Length(correction.Offset) >= minCorrection*c.welcome.Flat.Metre() {
 		c.corrected(e, correction)
 	}
 }

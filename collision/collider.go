@@ -13,6 +13,7 @@ type Collider struct {
 	Shape    Shape
 	Position r3.Vec      // of the centre
 	Rotation quat.Number // zero means none; it need not have length 1
+	OneWay   OneWay      `json:",omitempty" umpire:"-"`
 
 	// Mesh takes the place of Shape, with its origin at Position. Two meshes never touch each other. A collider that
 	// is sent or saved leaves its mesh behind: meshes reach clients as part of a level.

@@ -24,6 +24,9 @@ func (id ID) InBase() bool { return id > BaseIDs }
 // Queries neither allocate nor write, so any number of goroutines may share a Level that none of them changes.
 // Where two colliders answer a query equally well, the lower ID wins.
 type Level struct {
+	// Flat says how a two-dimensional level lies, for the controllers that move through it. Queries ignore it.
+	Flat Flat
+
 	root   *node
 	leaves map[ID]*node
 	lastID ID
@@ -112,7 +115,7 @@ func (l *Level) Without(ids []ID) Level {
 		ids = slices.Concat(ids, l.left)
 	}
 	slices.Sort(ids)
-	return Level{root: l.root, leaves: l.leaves, left: ids, base: l.base}
+	return Level{Flat: l.Flat, root: l.root, leaves: l.leaves, left: ids, base: l.base}
 }
 
 func (l *Level) leavesOut(id ID) bool {

@@ -3,6 +3,7 @@ package components
 import (
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
 )
 
@@ -21,6 +22,18 @@ type Hitbox struct {
 // Standing returns the hitbox of an upright capsule whose entity's position is at its feet.
 func Standing(radius, height float64) Hitbox {
 	return Hitbox{Shape: collision.Capsule(radius, height), Offset: r3.Vec{Y: height / 2}}
+}
+
+// BodyHitbox returns the hitbox of a character's body, in a room that may be two-dimensional. From above that is a circle
+// around the entity's position. Otherwise it is a capsule that stands on it, whichever way y points.
+func BodyHitbox(body character.Config, flat collision.Flat) Hitbox {
+	body = body.WithDefaultsFor(flat)
+	if flat.On() && !flat.Side {
+		return Hitbox{Shape: collision.Sphere(body.Radius)}
+	}
+	hitbox := Standing(body.Radius, body.Height)
+	hitbox.Offset.Y *= flat.Up()
+	return hitbox
 }
 
 // At returns the hitbox of an entity that has a transform.

@@ -8,4 +8,6 @@ import "github.com/umpire/umpire/collision"
 // from any distance unless it has Groups.
 type Solid struct {
 	Shape collision.Shape
+	// OneWay makes it a floor that bodies jump up through, in a room that is seen from the side.
+	OneWay collision.OneWay
 }

@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
 )
 
-// SpeedLimit bounds how an owner moves an entity. Speeds are in metres a second. Attach it as
+// SpeedLimit bounds how an owner moves an entity. Speeds are in metres a second, or in a flat room's units. Attach it as
 // scripts.SpeedLimit, where a zero field takes its default, and change it later through the
 // component, where a Max, Up or Down of 0 means 0. A change that allows more applies at
 // once, and one that allows less when the owner has had the news.
@@ -42,6 +43,7 @@ type SpeedLimit struct {
 	Response Response
 
 	defaults defaults
+	flat     collision.Flat // that they are for
 }
 
 // A Mode is a way of moving, such as sprinting or swimming.
@@ -73,12 +75,17 @@ func (d *defaults) fill(i int, field *float64, value float64) {
 
 // Fill replaces each zero Max, Up and Down with its default, so that a later zero means zero. Until such a
 // field is set, further calls keep it in step with what its default comes from. The room makes those calls.
-func (l *SpeedLimit) Fill() {
+func (l *SpeedLimit) Fill() { l.FillFor(l.flat) }
+
+// FillFor is Fill for a room that may be two-dimensional, whose defaults are in its own units. Later calls of Fill keep to those.
+func (l *SpeedLimit) FillFor(flat collision.Flat) {
+	l.flat = flat
 	var body character.Config
 	if l.Body != nil {
 		body = *l.Body
 	}
-	body = body.WithDefaults()
+	body = body.WithDefaultsFor(flat)
+	even := flat.On() && l.Body == nil // nothing falls, so up and down are like any other way
 	uphill := func(speed float64) float64 {
 		if l.Body == nil {
 			return 0
@@ -86,8 +93,12 @@ func (l *SpeedLimit) Fill() {
 		return max(body.JumpSpeed, speed*body.MaxSlope)
 	}
 	l.defaults.fill(0, &l.Max, body.Speed)
-	l.defaults.fill(1, &l.Up, max(12, uphill(l.Max)))
-	l.defaults.fill(2, &l.Down, max(55, body.MaxFallSpeed))
+	up, down := max(12*flat.Metre(), uphill(l.Max)), max(55*flat.Metre(), body.MaxFallSpeed)
+	if even {
+		up, down = l.Max, l.Max
+	}
+	l.defaults.fill(1, &l.Up, up)
+	l.defaults.fill(2, &l.Down, down)
 	l.defaults.filled = true
 
 	if slices.ContainsFunc(l.Modes, func(m Mode) bool { return !m.defaults.filled }) {
@@ -96,12 +107,18 @@ func (l *SpeedLimit) Fill() {
 	for i := range l.Modes {
 		m := &l.Modes[i]
 		m.defaults.fill(0, &m.Max, l.Max)
-		up := l.Up
+		up, down := l.Up, l.Down
 		if l.defaults.left[1] {
 			up = max(up, uphill(m.Max))
 		}
+		if even && l.defaults.left[1] {
+			up = m.Max
+		}
+		if even && l.defaults.left[2] {
+			down = m.Max
+		}
 		m.defaults.fill(1, &m.Up, up)
-		m.defaults.fill(2, &m.Down, l.Down)
+		m.defaults.fill(2, &m.Down, down)
 		m.defaults.filled = true
 	}
 }

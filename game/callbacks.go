@@ -79,7 +79,7 @@ func (c callbacks) Welcome(p *core.Player, j host.Join) []byte {
 	return wire.JSON(wire.KindWelcome, wire.Welcome{
 		Protocol: wire.Version, Type: c.kind.Name, Room: c.host.ID, Invite: c.host.Invite,
 		RoomEntity: id(c.entity), Player: id(p.Entity),
-		Guest:  j.GuestKey,
+		Guest: j.GuestKey, Flat: c.kind.Flat,
 		Resume: j.Resume, ResumeMs: c.resumeTime().Milliseconds(), Resumed: j.Resuming, Final: p.Seat.Ended(),
 		TickRate: c.kind.TickRate, FramesPerSync: c.kind.FramesPerSync,
 		MaxMessage: c.core.Limits.MaxMessage, Limits: c.core.Limits.Values,

@@ -29,6 +29,6 @@ func (t *Type) withExtrapolation() Schema {
 	settings := wire.MustTypeFor[extrapolate.Settings]("extrapolate")
 	return append(t.Schema[:len(t.Schema):len(t.Schema)], &declaration{
 		section: slots, message: wire.Message{Name: extrapolate.Slot, Args: settings},
-		slot: wire.Slot{Name: extrapolate.Slot, Type: settings, Component: true}, binding: core.ExtrapolationBinding(t.Extrapolate),
+		slot: wire.Slot{Name: extrapolate.Slot, Type: settings, Component: true}, binding: core.ExtrapolationBinding(t.Extrapolate, t.Flat),
 	})
 }

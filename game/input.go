@@ -140,10 +140,12 @@ func (s *simulation[I, S]) Drift() {
 	if !tried {
 		return
 	}
-	own, gained := r3.Sub(*s.trialBody.Position, from), *s.trialBody.Velocity
+	frame := s.room.core.Frame
+	own, gained := frame.In(r3.Sub(*s.trialBody.Position, from)), frame.In(*s.trialBody.Velocity)
 	if *s.body.Airborne || *s.trialBody.Airborne || geom.Horizontal(own) == 0 { // it falls
 		own.Y, gained.Y = max(own.Y, 0), max(gained.Y, 0)
 	}
+	own, gained = frame.Out(own), frame.Out(gained)
 	still := own == r3.Vec{} && gained == r3.Vec{} && *s.trialBody.Rotation == facing
 
 	// A fall may need the step's own fields. On the ground they wait, or they would run ahead of the entity.
@@ -178,13 +180,13 @@ func (s *simulation[I, S]) Resting() bool {
 func (s *simulation[I, S]) Shove() bool {
 	const instant, least = 1e-7, 1e-3 // seconds, metres
 	moved := func(level *collision.Level) bool {
-		return s.try(level, instant) && geom.Length(r3.Sub(*s.trialBody.Position, *s.body.Position)) > least
+		return s.try(level, instant) && geom.Length(r3.Sub(*s.trialBody.Position, *s.body.Position)) > least*s.room.Flat().Metre()
 	}
 	if !moved(s.room.Level()) {
 		return false
 	}
 	to := *s.trialBody.Position
-	if moved(&collision.Level{}) { // so it was no solid: the step ignores its length
+	if moved(&collision.Level{Flat: s.room.Flat()}) { // so it was no solid: the step ignores its length
 		return false
 	}
 	*s.body.Position = to

@@ -25,8 +25,9 @@ const maxPush = 1e4
 // gravity the vertical part is instead added to the owner's Control.Velocity.
 // For an [Input], and for any member of a [Set], it is added to the state's Velocity.
 func (r *Room) Push(e ecs.Entity, velocity r3.Vec) {
-	if !geom.Within(velocity, maxPush) {
-		panic(fmt.Sprintf("umpire: Push got the velocity %v: keep it finite, and within %v m/s", velocity, maxPush))
+	velocity = r.core.Frame.Point(velocity)
+	if most := maxPush * r.Flat().Metre(); !geom.Within(velocity, most) {
+		panic(fmt.Sprintf("umpire: Push got the velocity %v: keep it finite, and within %v a second", velocity, most))
 	}
 	if o := r.host.Observer; o != nil {
 		o.Pushed(e, velocity)

@@ -24,6 +24,7 @@ import (
 	"github.com/umpire/umpire/internal/motion"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/level"
 )
@@ -87,11 +88,15 @@ type Type struct {
 	// Parenting lets its rooms call [Room.SetParent]. Its pages then load the code that draws children.
 	Parenting bool
 
+	// Flat makes the type two-dimensional, on x and y and in units of your own, as in game.Flat{Unit: 16, YDown: true}.
+	// Every length and speed is then in those units, z is always 0, and entities turn only about z.
+	Flat Flat
+
 	Precision components.Precision
 	Interest  Interest
 }
 
-// Interest limits what a player sees by distance along x and z. The zero value shows everything.
+// Interest limits what a player sees by distance along x and z, or in a Flat type along x and y. The zero value shows everything.
 type Interest struct {
 	// Radius is how far a player is sure to see, in metres. They also see the
 	// rest of each grid cell that it touches, and a margin.
@@ -107,14 +112,14 @@ func (t Type) compile() (*host.Type, error) {
 	t.MaxRewind = cmp.Or(t.MaxRewind, 500*time.Millisecond)
 	t.CatchUp = cmp.Or(t.CatchUp, defaultCatchUp)
 	t.Interest.Cell = cmp.Or(t.Interest.Cell, t.Interest.Radius/2)
-	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, 0.01), Rotation: cmp.Or(t.Precision.Rotation, 0.001)}
+	precision := motion.Precision{Position: cmp.Or(t.Precision.Position, defaultPrecision(t.Flat)), Rotation: cmp.Or(t.Precision.Rotation, 0.001), Flat: t.Flat.On()}
 
-	contract, err := t.withParenting(t.withExtrapolation()).compile()
+	contract, err := t.withParenting(t.withExtrapolation()).compile(t.Flat)
 	saves, savesErr := compileSaves(t.Saves)
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkLeaderboards(), checkLevel(t.Level), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkLeaderboards(), checkLevel(t.Level), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	if t.extrapolates() {
@@ -132,8 +137,9 @@ func (t Type) compile() (*host.Type, error) {
 			Pace: t.CatchUp, Grace: max(t.Grace, 0), MaxRewind: max(t.MaxRewind, 0), Sets: contract.HasSets(),
 			Extrapolates: t.extrapolates(), Level: t.Level != nil,
 		},
-		Prompt:         wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
-		Extrapolate:    t.Extrapolate,
+		Prompt:      wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
+		Extrapolate: t.Extrapolate,
+		Flat:        t.Flat, Frame: upright.Of(t.Flat),
 		ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}
@@ -142,6 +148,7 @@ func (t Type) compile() (*host.Type, error) {
 		MaxPlayers: t.MaxPlayers, MaxSpectators: t.MaxSpectators, TickRate: t.TickRate, FramesPerSync: t.FramesPerSync,
 		Meshes:         t.Level != nil && assetOf(t.Level).Meshes,
 		ServerMade:     t.ServerMade,
+		Flat:           t.Flat,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants, Plugins: contract.plugins, Steps: contract.steps,
 		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0, Prompt: settings.Prompt,

@@ -48,7 +48,7 @@ func Record[I, S any](r *Room, input *game.Input[I, S], state S, steps int, choo
 		}
 		input.Step(level, &state, received, run.Delta)
 		after := wire.Encode(nil, message.Reply, &state)
-		run.Steps, before = append(run.Steps, [2][]byte{sent, body.AppendChanges(nil, message.Reply, before, after)}), after
+		run.Steps, before = append(run.Steps, [2][]byte{sent, body.AppendChanges(nil, message.Reply, before, after, false)}), after
 	}
 	text, _ := json.Marshal(run) // plain data, which cannot fail
 	return append(text, '\n')

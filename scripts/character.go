@@ -44,6 +44,9 @@ type Character struct {
 
 // Attach implements game.Script.
 func (c Character) Attach(s *game.Scope) {
+	if s.Room().Flat().On() {
+		panic("umpire: scripts.Character is for three dimensions: in a room type that has Flat, use scripts.TopDown or scripts.Platformer")
+	}
 	Walk.Drive(s, WalkState{Config: c.Config.WithDefaults()})
 }
 

@@ -27,9 +27,9 @@ func (l SpeedLimit) Attach(s *game.Scope) {
 	limit := components.SpeedLimit(l)
 	limit.Modes = slices.Clone(l.Modes)
 	if l.Body != nil {
-		limit.Body = new(l.Body.WithDefaults())
+		limit.Body = new(l.Body.WithDefaultsFor(s.Room().Flat()))
 	}
-	limit.Fill()
+	limit.FillFor(s.Room().Flat())
 	hold(s, limit)
 }
 
@@ -69,16 +69,21 @@ func hold[T any](s *game.Scope, component T) {
 // moved to the edge, and the others stay as they were sent.
 type Bounds struct {
 	Min, Max r3.Vec // use math.Inf for an open side
+
+	floor bool // it came from Floor, so it turns over where y is down
 }
 
-// Floor returns bounds that only keep an entity from going below a height.
+// Floor returns bounds that only keep an entity from going below a height. Where y is down, that is past a greater y.
 func Floor(y float64) Bounds {
 	inf := math.Inf(1)
-	return Bounds{Min: r3.Vec{X: -inf, Y: y, Z: -inf}, Max: r3.Vec{X: inf, Y: inf, Z: inf}}
+	return Bounds{Min: r3.Vec{X: -inf, Y: y, Z: -inf}, Max: r3.Vec{X: inf, Y: inf, Z: inf}, floor: true}
 }
 
 // Attach implements game.Script.
 func (b Bounds) Attach(s *game.Scope) {
+	if b.floor && s.Room().Flat().YDown {
+		b.Min.Y, b.Max.Y = -b.Max.Y, b.Min.Y
+	}
 	if !(b.Min.X <= b.Max.X && b.Min.Y <= b.Max.Y && b.Min.Z <= b.Max.Z) {
 		panic("umpire: scripts.Bounds needs each of Min's coordinates to be at most Max's")
 	}

@@ -16,6 +16,7 @@ import (
 // Weapon lets an entity's owner shoot entities that have a components.Hitbox.
 // The client gives only a direction. The server starts the shot from its own
 // position of the shooter, and tests it against what the shooter saw.
+// In a flat room its lengths and their defaults are in the room's units.
 type Weapon struct {
 	// Trigger is required, and must be in the room type's Schema.
 	Trigger *game.Trigger
@@ -28,7 +29,7 @@ type Weapon struct {
 	Gravity  float64       // on a projectile, m/s²; default none
 	Radius   float64       // of the shot, metres; default a point
 	Range    float64       // metres, not counting the fall; default 50
-	Muzzle   float64       // metres above the entity's position; default 1.5
+	Muzzle   float64       // metres above the entity's position; default 1.5, or 0 in a room that is seen from above
 
 	// Ammo, if set, pays for each shot. It is on the entity, or else on its owner's player.
 	Ammo *game.Prop[float32]
@@ -63,22 +64,28 @@ var errWeaponOff = &game.Error{Code: "weapon-off", Message: "the weapon is switc
 // Attach implements game.Script.
 func (w Weapon) Attach(s *game.Scope) {
 	w.Cooldown, w.Cost = cmp.Or(w.Cooldown, 100*time.Millisecond), cmp.Or(w.Cost, 1)
-	w.Speed, w.Range, w.Muzzle = cmp.Or(w.Speed, 25), cmp.Or(w.Range, 50), cmp.Or(w.Muzzle, 1.5)
+	flat, muzzle := s.Room().Flat(), 1.5
+	if flat.On() && !flat.Side {
+		muzzle = 0
+	}
+	w.Speed, w.Range = cmp.Or(w.Speed, 25*flat.Metre()), cmp.Or(w.Range, 50*flat.Metre())
+	// From here on these two are along y, which may be down.
+	w.Muzzle, w.Gravity = cmp.Or(w.Muzzle, muzzle*flat.Metre())*flat.Up(), w.Gravity*flat.Up()
 	if w.Trigger == nil {
 		panic("umpire: scripts.Weapon needs a Trigger: make one with game.NewTrigger, and list it in the Schema")
 	}
 	if sum := w.Speed + w.Range + w.Radius + math.Abs(w.Gravity) + math.Abs(w.Muzzle); !(w.Speed > 0 && w.Range > 0 && w.Radius >= 0 && sum < 1e9) {
 		panic(fmt.Sprintf("umpire: scripts.Weapon %+v: its numbers must be finite, Speed and Range positive, and Radius not negative", w))
 	}
-	w.Trigger.Fire.Handle(s, func(c *game.Call, aim game.Aim) (r3.Vec, error) { return w.fire(s, c, aim), nil }, w.rules()...)
+	w.Trigger.Fire.Handle(s, func(c *game.Call, aim game.Aim) (r3.Vec, error) { return w.fire(s, c, aim), nil }, w.rules(flat)...)
 	w.publish(s)
 	s.OnUpdate(math.MaxInt, func() { w.publish(s) })
 	s.OnDetach(func() { w.Trigger.State.Delete(s) })
 }
 
-func (w *Weapon) rules() []game.Rule {
+func (w *Weapon) rules(flat game.Flat) []game.Rule {
 	rules := []game.Rule{
-		game.Range("the aim's length", func(aim game.Aim) float64 { return r3.Norm(aim.Direction) }, 0.9, 1.1),
+		game.Range("the aim's length", func(aim game.Aim) float64 { return r3.Norm(aimed(flat, aim)) }, 0.9, 1.1),
 		game.Cooldown(w.Cooldown),
 		game.Require(func(*game.Call) error {
 			if !w.enabled() {
@@ -91,6 +98,14 @@ func (w *Weapon) rules() []game.Rule {
 		rules = append(rules, game.Cost(w.Ammo, w.Cost))
 	}
 	return rules
+}
+
+// aimed returns the direction of a shot, which in a flat room stays in the plane.
+func aimed(flat game.Flat, aim game.Aim) r3.Vec {
+	if flat.On() {
+		aim.Direction.Z = 0
+	}
+	return aim.Direction
 }
 
 func (w *Weapon) enabled() bool { return w.Enabled == nil || w.Enabled() }
@@ -131,7 +146,7 @@ func (w *Weapon) fire(s *game.Scope, c *game.Call, aim game.Aim) (origin r3.Vec)
 	origin = r3.Add(c.Position, r3.Vec{Y: w.Muzzle})
 	shot := &Shot{
 		ID: aim.Shot, Player: c.Player, Shooter: s.Entity(), Team: teamOf(r, s.Entity()),
-		Origin: origin, Direction: r3.Unit(aim.Direction), Rewind: c.Rewind(),
+		Origin: origin, Direction: r3.Unit(aimed(r.Flat(), aim)), Rewind: c.Rewind(),
 	}
 	own := shot.Rewind.Skip
 	shot.Rewind.Skip = func(e ecs.Entity) bool {

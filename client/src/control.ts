@@ -75,6 +75,8 @@ export class Mover implements Control, Driver {
   epoch: number | undefined;
 
   readonly #entity: Moved;
+  /** The room is two-dimensional, so a move has no z, and its rotation no x or y. */
+  readonly #flat: boolean;
   readonly #previous = identity();
   readonly #sent = identity();
   #sentMode = "";
@@ -87,7 +89,8 @@ export class Mover implements Control, Driver {
   #progress = 0;
   #easeLeft = 0;
 
-  constructor(entity: Moved) {
+  constructor(entity: Moved, flat = false) {
+    this.#flat = flat;
     this.#entity = entity;
   }
 
@@ -157,9 +160,13 @@ export class Mover implements Control, Driver {
     const far = Math.max(Math.abs(position.x), Math.abs(position.y), Math.abs(position.z)) > NARROW;
     if (far && flags & wire.HAS_POSITION) flags |= wire.WIDE;
 
+    if (this.#flat) flags |= wire.FLAT;
+    const place = [position.x, position.y, position.z].slice(0, this.#flat ? 2 : 3);
+    const turn = [rotation.x, rotation.y, rotation.z, rotation.w].slice(this.#flat ? 2 : 0);
+
     const w = new Writer().byte(wire.OP_MOVE).entity(id).uint(epoch).byte(flags);
-    if (flags & wire.HAS_POSITION) w.vec(position, far ? 8 : 4);
-    if (flags & wire.HAS_ROTATION) w.quat(rotation, 4);
+    if (flags & wire.HAS_POSITION) for (const axis of place) w.float(axis, far ? 8 : 4);
+    if (flags & wire.HAS_ROTATION) for (const axis of turn) w.float(axis, 4);
     if (flags & wire.HAS_SCALE) w.vec(scale, 8);
     if (flags & wire.HAS_PROGRESS) w.uint(this.#progress);
     if (flags & wire.HAS_MODE) w.bytes(utf8(mode));
@@ -170,8 +177,8 @@ export class Mover implements Control, Driver {
     const part = (flag: number, shift: number, ...axes: number[]) =>
       axes.map((axis) => (flags & flag ? axis * 2 ** shift : undefined));
     const values = [
-      ...part(wire.HAS_POSITION, format[0], position.x, position.y, position.z),
-      ...part(wire.HAS_ROTATION, format[1], rotation.x, rotation.y, rotation.z, rotation.w),
+      ...part(wire.HAS_POSITION, format[0], ...place),
+      ...part(wire.HAS_ROTATION, format[1], ...turn),
       ...part(wire.HAS_PROGRESS, 0, this.#progress),
     ];
     const exact = this.#exact || !!(flags & (wire.HAS_SCALE | wire.HAS_MODE));

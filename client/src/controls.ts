@@ -10,8 +10,10 @@ export class Controls {
   /** A copy's `control` is set exactly while it has an entry here. */
   readonly movers = new Map<Copy, Mover>();
   readonly #player: number;
+  readonly #flat: boolean;
 
-  constructor(player: number) {
+  constructor(player: number, flat: boolean) {
+    this.#flat = flat;
     this.#player = player;
   }
 
@@ -23,10 +25,10 @@ export class Controls {
   /** Applies the rest of a reset record. */
   reset(copy: Copy | undefined, r: Reader, delta: Delta): void {
     const epoch = r.uint();
-    const transform = { position: r.vec(8), rotation: r.quat(4), scale: r.vec(8) };
-    const velocity = r.vec(4);
+    const transform = { position: r.vec(8, this.#flat), rotation: r.quat(4, this.#flat), scale: r.vec(8) };
+    const velocity = r.vec(4, this.#flat);
     if (!copy) return;
-    const mover = this.movers.get(copy) ?? new Mover(copy);
+    const mover = this.movers.get(copy) ?? new Mover(copy, this.#flat);
     delta.reports.push({ kind: "control", copy, control: mover });
     if (mover.epoch) {
       const correction = { offset: sub(transform.position, mover.position), reset: true };
@@ -42,10 +44,10 @@ export class Controls {
   correct(copy: Copy | undefined, r: Reader, delta: Delta): void {
     const flags = r.byte();
     const correction: Correction = {};
-    if (flags & wire.HAS_POSITION) correction.offset = r.vec(4);
-    if (flags & wire.HAS_ROTATION) correction.rotation = r.quat(4);
+    if (flags & wire.HAS_POSITION) correction.offset = r.vec(4, this.#flat);
+    if (flags & wire.HAS_ROTATION) correction.rotation = r.quat(4, this.#flat);
     if (flags & wire.HAS_SCALE) correction.scale = r.vec(8);
-    if (flags & wire.HAS_IMPULSE) correction.impulse = r.vec(4);
+    if (flags & wire.HAS_IMPULSE) correction.impulse = r.vec(4, this.#flat);
     const mover = copy && this.movers.get(copy);
     if (!copy || !mover) return;
     mover.correct(correction);

@@ -11,7 +11,7 @@ export type { Unsubscribe } from "./listeners.ts";
 export type { Quat, Vec3 } from "./math.ts";
 export type { Step } from "./model.ts";
 export type { JoinOptions, Socket } from "./options.ts";
-export type { Notice } from "./protocol.ts";
+export type { Flat, Notice } from "./protocol.ts";
 export type { RemoveReason, Room, Stats } from "./room.ts";
 export type { AnySchema, PlayerState, Schema } from "./schema.ts";
 export { type Shot, Weapon } from "./shots.ts";

@@ -97,7 +97,7 @@ function predict(lane: Lane, { values, number }: Sample): string | undefined {
     if (channel.value === undefined) return undefined;
     // A position is rounded toward the last one, so it never passes a floor or a bound that the entity stopped at.
     const toward = Math.min(Math.max(channel.count, Math.floor(value)), Math.ceil(value));
-    const digits = channel.advance(!number && i < 3 ? toward : nearest(value));
+    const digits = channel.advance(!number && i < (values.length > 5 ? 3 : 2) ? toward : nearest(value));
     if (!digits) return undefined;
     mask += 1;
     codes += digits;

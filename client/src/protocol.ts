@@ -52,6 +52,7 @@ export const HAS_PROGRESS = 8;
 export const HAS_IMPULSE = 8;
 export const HAS_MODE = 16;
 export const WIDE = 32;
+export const FLAT = 64;
 
 export const SLOT_OWNER = 0;
 export const SLOT_TEAM = 1;
@@ -99,6 +100,7 @@ export interface LevelInfo {
 }
 
 export interface Welcome {
+  flat?: Flat;
   protocol: number;
   type: string;
   room: string;
@@ -159,4 +161,14 @@ export interface Move {
 /** How much longer than usual the next sync may take, because it is held back. */
 export interface Wait {
   ms: number;
+}
+
+/** How a two-dimensional room lies, on x and y. It is the server's `game.Flat`. */
+export interface Flat {
+  /** How many of the room's units count as a metre. */
+  unit: number;
+  /** Whether y grows down the screen. */
+  yDown?: boolean;
+  /** Whether it is seen from the side, so that bodies fall along y. */
+  side?: boolean;
 }

@@ -81,12 +81,12 @@ export class Reader {
     return size === 4 ? this.#view.getFloat32(at, true) : this.#view.getFloat64(at, true);
   }
 
-  vec(size: 4 | 8): Vec3 {
-    return { x: this.float(size), y: this.float(size), z: this.float(size) };
+  vec(size: 4 | 8, flat?: unknown): Vec3 {
+    return { x: this.float(size), y: this.float(size), z: flat ? 0 : this.float(size) };
   }
 
-  quat(size: 4 | 8): Quat {
-    return { x: this.float(size), y: this.float(size), z: this.float(size), w: this.float(size) };
+  quat(size: 4 | 8, flat?: unknown): Quat {
+    return { x: flat ? 0 : this.float(size), y: flat ? 0 : this.float(size), z: this.float(size), w: this.float(size) };
   }
 
   entity(): number {

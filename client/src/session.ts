@@ -104,7 +104,8 @@ export class Session {
     this.stepper = new Stepper(() => host.now(), tickRate, framesPerSync);
     this.replica = new Replica(this.contract.slots, this.playhead, this.stepper);
     this.solids = new Solids(this.contract.slots.all);
-    this.controls = new Controls(player);
+    this.controls = new Controls(player, !!welcome.flat);
+    this.solids.level.flat = welcome.flat;
     this.requests = new Requests(this.contract, this.stepper);
     this.scene = new Scene(this.contract, this.requests, new Agenda(this.playhead, !host.immediate), [player, room]);
     this.me = this.scene.wrap(this.replica.reserve(player));

@@ -46,7 +46,7 @@ func (r *Room) OwnerSlot(e, player ecs.Entity, may components.Permission) wire.O
 // PrecisionOf fills in what an entity's own precision leaves to the room's.
 func (r *Room) PrecisionOf(own components.Precision) motion.Precision {
 	room := r.Replica.Precision
-	return motion.Precision{Position: cmp.Or(own.Position, room.Position), Rotation: cmp.Or(own.Rotation, room.Rotation)}
+	return motion.Precision{Position: cmp.Or(own.Position, room.Position), Rotation: cmp.Or(own.Rotation, room.Rotation), Flat: room.Flat}
 }
 
 // Scaled reports whether a transform has a scale that clients need.

@@ -25,7 +25,7 @@ const (
 )
 
 // extrapolationOf returns what clients are told of an entity in a room type with a limit. It is zero for one that holds still.
-func extrapolationOf(w *ecs.World, e ecs.Entity, limit time.Duration) extrapolate.Settings {
+func extrapolationOf(w *ecs.World, e ecs.Entity, limit time.Duration, flat collision.Flat) extrapolate.Settings {
 	var body components.Hitbox
 	if own := ecs.Get[components.Extrapolate](w, e); own != nil {
 		if own.Limit != 0 && (own.Limit < time.Millisecond || own.Limit > extrapolate.MaxLimit) {
@@ -41,35 +41,38 @@ func extrapolationOf(w *ecs.World, e ecs.Entity, limit time.Duration) extrapolat
 		return s
 	}
 	if body == (components.Hitbox{}) {
-		body = bodyOf(w, e)
+		body = bodyOf(w, e, flat)
 	}
 	// The largest upright capsule that the shape holds. One that is too thin for a skin is lifted instead.
 	half, round := body.Shape.Half, body.Shape.Radius
+	if flat.On() {
+		half.Z = math.Inf(1)
+	}
 	radius, height := min(half.X, half.Y, half.Z)+round, 2*(half.Y+round)
-	thinner := min(radius, skin)
-	s.Stops, s.Radius, s.Height, s.Lift = true, float32(radius-thinner), float32(height-2*thinner), float32(body.Offset.Y+skin-thinner)
+	thinner := min(radius, skin*flat.Metre())
+	lift := (skin*flat.Metre() - thinner) * flat.Up()
+	s.Stops, s.Radius, s.Height, s.Lift = true, float32(radius-thinner), float32(height-2*thinner), float32(body.Offset.Y+lift)
 	return s
 }
 
-func bodyOf(w *ecs.World, e ecs.Entity) components.Hitbox {
+func bodyOf(w *ecs.World, e ecs.Entity, flat collision.Flat) components.Hitbox {
 	if hitbox := ecs.Get[components.Hitbox](w, e); hitbox != nil {
 		return *hitbox
 	}
 	if limit := ecs.Get[components.SpeedLimit](w, e); limit != nil && limit.Body != nil {
-		body := limit.Body.WithDefaults()
-		return components.Standing(body.Radius, body.Height)
+		return components.BodyHitbox(*limit.Body, flat)
 	}
 	return components.Hitbox{}
 }
 
 // ExtrapolationBinding fills the slot that tells clients what to extrapolate, for a room type with a limit.
-func ExtrapolationBinding(limit time.Duration) Binding {
+func ExtrapolationBinding(limit time.Duration, flat collision.Flat) Binding {
 	return Binding{
 		Scan: func(r *Room, slot int) func() {
 			var s extrapolate.Settings
 			describe := func(entities []ecs.Entity) {
 				for _, e := range entities {
-					s = extrapolationOf(r.World, e, limit)
+					s = extrapolationOf(r.World, e, limit, flat)
 					if s.Limit > 0 && r.Transform(e) != nil {
 						r.Encoder.SetStamped(r.Encoder.Record(e), slot, stampOf(s), reflect.ValueOf(&s).Elem())
 					}
@@ -83,7 +86,7 @@ func ExtrapolationBinding(limit time.Duration) Binding {
 			return func() { placed.Columns(visit) }
 		},
 		Get: func(w *ecs.World, e ecs.Entity) reflect.Value {
-			s := extrapolationOf(w, e, limit)
+			s := extrapolationOf(w, e, limit, flat)
 			if s.Limit == 0 || ecs.Get[components.Transform](w, e) == nil {
 				return reflect.Value{}
 			}
@@ -119,7 +122,7 @@ func (h *History) RecordSent(e ecs.Entity, _ *components.Hitbox, _ *components.T
 }
 
 func (h *History) recordSent(e ecs.Entity) {
-	l, s := h.lives.Get(e), extrapolationOf(h.room.World, e, h.room.Extrapolate)
+	l, s := h.lives.Get(e), extrapolationOf(h.room.World, e, h.room.Extrapolate, h.room.Flat)
 	position, placed := h.room.Encoder.Position(e)
 	if l == nil || !placed || s.Limit == 0 && l.sent == nil {
 		return
@@ -152,7 +155,7 @@ func (h *History) pathFrom(l *life, sync uint64) *extrapolate.Path {
 		}
 		rate, frames := h.room.Seat.TickRate, h.room.Seat.FramesPerSync
 		near, far := extrapolate.Reach(rate, frames)
-		base.path = new(extrapolate.NewPath(base.settings, base.position, before(near), before(far), rate, frames))
+		base.path = new(extrapolate.NewPath(base.settings, base.position, before(near), before(far), rate, frames, h.room.Frame))
 	}
 	return base.path
 }

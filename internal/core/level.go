@@ -50,8 +50,9 @@ type Geometry struct {
 	version   uint64 // at the last refresh
 }
 
-func newGeometry(w *ecs.World) *Geometry {
+func newGeometry(w *ecs.World, flat collision.Flat) *Geometry {
 	return &Geometry{
+		Level:  collision.Level{Flat: flat},
 		Solids: map[collision.ID]*Solid{}, byEntity: NewTable[Solid](w), shapes: ecs.NewMap[components.Solid](w),
 		query: ecs.NewQuery2[components.Solid, components.Transform](w, ecs.Without[Inert]()),
 	}
@@ -59,7 +60,7 @@ func newGeometry(w *ecs.World) *Geometry {
 
 // ColliderOf returns a solid's collider, where its entity is.
 func ColliderOf(solid *components.Solid, t *components.Transform) collision.Collider {
-	return collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation}
+	return collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation, OneWay: solid.OneWay}
 }
 
 // currentVersion rises when a solid is added, removed or set again.

@@ -7,11 +7,13 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -21,6 +23,8 @@ type Settings struct {
 	ReconnectGrace time.Duration
 	Prompt         bool          // see host.Type
 	Extrapolate    time.Duration // the limit of an entity that has none of its own
+	Flat           collision.Flat
+	Frame          upright.Frame // of Flat
 	Replica        replica.Config
 	Slots          []Binding // by slot index; zero for the built-in slots
 }
@@ -131,7 +135,7 @@ func (r *Room) ActFor(p *Player, act Act, run func()) {
 func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game) *Room {
 	w := ecs.NewWorld()
 	return &Room{
-		Settings: settings, Geometry: newGeometry(w), Limits: limits, Log: log, Game: game,
+		Settings: settings, Geometry: newGeometry(w, settings.Flat), Limits: limits, Log: log, Game: game,
 		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
 		Early: newEarly(w), Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
 		Teleports: &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it

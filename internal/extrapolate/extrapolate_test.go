@@ -10,6 +10,7 @@ import (
 
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -32,7 +33,7 @@ func levelOf(colliders []collision.Collider) *collision.Level {
 
 // pathOf returns the guess, at 30 syncs a second, of a motion that is known up to time 0.
 func pathOf(s Settings, motion func(t float64) r3.Vec) *Path {
-	return new(NewPath(s, motion(0), motion(-1.0/30), motion(-0.1), 60, 2))
+	return new(NewPath(s, motion(0), motion(-1.0/30), motion(-0.1), 60, 2, upright.Frame{}))
 }
 
 func timeOf(tick uint64) time.Duration { return time.Duration(tick) * time.Second / 60 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/upright"
 )
 
 const (
@@ -47,6 +48,7 @@ func Reach(tickRate, framesPerSync int) (near, far int) {
 // then kept, so a level that changes does not make it jump.
 type Path struct {
 	settings Settings
+	frame    upright.Frame // that velocity and gravity are in
 	velocity r3.Vec
 	slowing  float64 // the share of its horizontal velocity that it loses in a second
 	gravity  float64
@@ -56,16 +58,17 @@ type Path struct {
 
 // NewPath returns the guess from an entity's position at a sync, and at the two of [Reach] before it. A sample from
 // before a teleport must be replaced by the first one after.
-func NewPath(s Settings, at, near, far r3.Vec, tickRate, framesPerSync int) Path {
+func NewPath(s Settings, at, near, far r3.Vec, tickRate, framesPerSync int, frame upright.Frame) Path {
 	nearSyncs, farSyncs := Reach(tickRate, framesPerSync)
 	interval := float64(framesPerSync) / float64(tickRate)
 	nearAge, farAge := float64(nearSyncs)*interval, float64(farSyncs)*interval
 	late, early := r3.Scale(1/nearAge, r3.Sub(at, near)), r3.Scale(1/(farAge-nearAge), r3.Sub(near, far))
+	late, early = frame.In(late), frame.In(early)
 
 	// Only braking and falling are carried on. Speeding up or turning may end at any moment, and would overshoot.
 	speed := geom.Horizontal(late)
 	braking := firm((geom.Horizontal(early) - speed) / (farAge / 2))
-	p := Path{settings: s, gravity: min(firm((early.Y-late.Y)/(farAge/2)), maxGravity)}
+	p := Path{settings: s, frame: frame, gravity: min(firm((early.Y-late.Y)/(farAge/2)), maxGravity)}
 	p.knots[0], p.velocity.Y = at, late.Y-p.gravity*nearAge/2
 	if left := speed - braking*nearAge/2; left > 0 {
 		p.velocity.X, p.velocity.Z, p.slowing = late.X*left/speed, late.Z*left/speed, braking/left
@@ -96,7 +99,7 @@ func (p *Path) travel(knot int) r3.Vec {
 	t := (share - easing*easing) * float64(p.settings.Limit) / 1000
 	running := min(t, 1/p.slowing)
 	run := running - p.slowing*running*running/2
-	return r3.Vec{X: p.velocity.X * run, Y: p.velocity.Y*t - p.gravity*t*t/2, Z: p.velocity.Z * run}
+	return p.frame.Out(r3.Vec{X: p.velocity.X * run, Y: p.velocity.Y*t - p.gravity*t*t/2, Z: p.velocity.Z * run})
 }
 
 // slide returns where a motion ends, after it has glanced off the level.

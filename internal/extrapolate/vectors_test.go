@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/internal/upright"
 )
 
 var update = flag.Bool("update", false, "rewrite the vectors that the SDK is held to")
@@ -41,7 +43,7 @@ func TestTheVectorsAreCurrent(t *testing.T) {
 		at, moved := r3.Add(step(30), r3.Vec{Y: 0.5}), step(30)
 		near := r3.Sub(at, moved)
 		far := r3.Add(r3.Sub(near, r3.Scale(2, moved)), step(8))
-		path := NewPath(s, at, near, far, rates[0], rates[1])
+		path := NewPath(s, at, near, far, rates[0], rates[1], upright.Frame{})
 		var drawn []object
 		for _, lead := range []time.Duration{20, 90, 200, 600} {
 			drawn = append(drawn, object{"lead": (lead * time.Millisecond).Seconds(), "position": vector(path.At(lead*time.Millisecond, levelOf(yard)))})

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -167,6 +168,7 @@ type Type struct {
 	MaxSpectators  int
 	OneSeat        OneSeat
 	ServerMade     bool
+	Flat           collision.Flat
 	TickRate       int
 	FramesPerSync  int
 	Prompt         bool // it is slow, and acts between its ticks

@@ -33,7 +33,7 @@ const (
 
 func fieldsOf(c collision.Collider, mesh int) fields {
 	p, h, q := c.Position, c.Shape.Half, c.Rotation
-	return fields{p.X, p.Y, p.Z, h.X, h.Y, h.Z, c.Shape.Radius, q.Imag, q.Jmag, q.Kmag, q.Real, float64(mesh), 0}
+	return fields{p.X, p.Y, p.Z, h.X, h.Y, h.Z, c.Shape.Radius, q.Imag, q.Jmag, q.Kmag, q.Real, float64(mesh), float64(c.OneWay)}
 }
 
 // collider reports false if the fields name a mesh that there is not.
@@ -45,6 +45,7 @@ func (f *fields) collider(meshes []*collision.Mesh) (collision.Collider, bool) {
 		Position: r3.Vec{X: f[0], Y: f[1], Z: f[2]},
 		Shape:    collision.Shape{Half: r3.Vec{X: f[3], Y: f[4], Z: f[5]}, Radius: f[6]},
 		Rotation: quat.Number{Imag: f[7], Jmag: f[8], Kmag: f[9], Real: f[10]},
+		OneWay:   collision.OneWay(f[fieldOneWay]),
 		Mesh:     meshes[int(f[fieldMesh])],
 	}, true
 }

@@ -34,11 +34,13 @@ func (d *Decoder) Get(t *Track) {
 	}
 	coded := t.live
 	if d.decide(rareContext(coded)) {
-		coded, t.eventful = allAxes, true
+		coded, t.eventful = allAxes^t.unused, true
 		if u.teleported = d.decide(onTeleport); u.teleported {
 			u.largest = uint8(d.bits(3))
 			for i := range u.events {
-				u.events[i].residual = d.signed(lengthPlace, placeLength)
+				if !t.lacks(i) {
+					u.events[i].residual = d.signed(lengthPlace, placeLength)
+				}
 			}
 			d.fourth(t, onFourth)
 			return

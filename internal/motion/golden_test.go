@@ -74,10 +74,10 @@ func writeGolden(t *testing.T) {
 	all := append([]kind{{"wild", wild}}, kinds...)
 	var lines [][]byte
 	for _, g := range []golden{
-		makeGolden("usual", Precision{0.01, 0.001}, all),
-		makeGolden("finest", Precision{MinPosition, MinRotation}, all[:4]),
-		makeGolden("odd", Precision{1.0 / 3, 0.0789}, all),
-		makeGolden("alone", Precision{0.025, 0.008}, []kind{{"patrol", patrol}}),
+		makeGolden("usual", Precision{Position: 0.01, Rotation: 0.001}, all),
+		makeGolden("finest", Precision{Position: MinPosition, Rotation: MinRotation}, all[:4]),
+		makeGolden("odd", Precision{Position: 1.0 / 3, Rotation: 0.0789}, all),
+		makeGolden("alone", Precision{Position: 0.025, Rotation: 0.008}, []kind{{"patrol", patrol}}),
 	} {
 		line, err := json.Marshal(g)
 		if err != nil {

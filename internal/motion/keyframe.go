@@ -8,14 +8,24 @@ import (
 
 var errKeyframe = errors.New("motion: the keyframe is cut short or out of range")
 
+// flatOrder is the low four bits of a flat track's order: x and then y. Its keyframe has 0 there, as no other can.
+const flatOrder = 1 << 2
+
 // AppendState appends a self-delimiting keyframe of the state after the last Observe, precision included.
 func (t *Track) AppendState(dst []byte) []byte {
 	dst = appendStep(appendStep(dst, t.precision.Position), t.precision.Rotation)
-	dst = binary.AppendVarint(append(dst, t.packOrder()), t.bias)
+	order := t.packOrder()
+	if t.precision.Flat {
+		order &^= flatOrder
+	}
+	dst = binary.AppendVarint(append(dst, order), t.bias)
 	if t.steered {
 		dst = binary.AppendVarint(dst, int64(t.turned))
 	}
 	for i := range t.axes {
+		if t.lacks(i) {
+			continue
+		}
 		a := &t.axes[i]
 		dst = append(dst, a.mode<<6|a.quiet)
 		dst = binary.AppendVarint(dst, a.value)
@@ -40,8 +50,12 @@ func (t *Track) AppendState(dst []byte) []byte {
 func (t *Track) ReadState(src []byte) (n int, err error) {
 	r := keyframeReader{rest: src}
 	var next Track
-	next.setPrecision(Precision{r.step(MinPosition, MaxPosition), r.step(MinRotation, MaxRotation)})
+	precision := Precision{Position: r.step(MinPosition, MaxPosition), Rotation: r.step(MinRotation, MaxRotation)}
 	order := r.byte()
+	if order&15 == 0 {
+		precision.Flat, order = true, order|flatOrder
+	}
+	next.setPrecision(precision)
 	a, b, c := order&3, order>>2&3, order>>4&3
 	r.bad = r.bad || a == b || b == c || a == c
 	next.order, next.sign = [4]uint8{a, b, c, a ^ b ^ c}, 1-int8(order>>6&1)*2
@@ -50,7 +64,9 @@ func (t *Track) ReadState(src []byte) (n int, err error) {
 		next.turned = int32(r.varint())
 	}
 	for i := range next.axes {
-		r.axis(&next.axes[i])
+		if !next.lacks(i) {
+			r.axis(&next.axes[i])
+		}
 	}
 	if r.bad {
 		return 0, errKeyframe

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	usual    = Precision{0.01, 0.001}
+	usual    = Precision{Position: 0.01, Rotation: 0.001}
 	identity = quat.Number{Real: 1}
 )
 
@@ -80,7 +80,7 @@ func (l *link) expect(want pose) {
 func decoded(t *Track) pose { return pose{t.Position(), t.Rotation()} }
 
 func TestEveryValueIsWithinHalfThePrecisionAndStopsDead(t *testing.T) {
-	precisions := []Precision{usual, {0.01, 0.008}, {MinPosition, MinRotation}, {MaxPosition, MaxRotation}, {1.0 / 3, 0.0123}}
+	precisions := []Precision{usual, {0.01, 0.008, false}, {MinPosition, MinRotation, false}, {MaxPosition, MaxRotation, false}, {1.0 / 3, 0.0123, false}}
 	for _, k := range append([]kind{{"wild", wild}}, kinds...) {
 		t.Run(k.name, func(t *testing.T) {
 			for seed := range 40 {
@@ -178,7 +178,7 @@ func TestBadInput(t *testing.T) {
 			l.expect(want)
 		}
 	}
-	for given, want := range map[Precision]Precision{{}: {MinPosition, MinRotation}, {inf, 7}: {MaxPosition, MaxRotation}, {nan, -1}: {MinPosition, MinRotation}} {
+	for given, want := range map[Precision]Precision{{}: {MinPosition, MinRotation, false}, {inf, 7, false}: {MaxPosition, MaxRotation, false}, {nan, -1, false}: {MinPosition, MinRotation, false}} {
 		if got := newLink(t, given, pose{}).receiver.Precision(); got != want {
 			t.Errorf("precision %v became %v, want %v", given, got, want)
 		}
@@ -261,7 +261,7 @@ func TestSendingAllocatesNothing(t *testing.T) {
 
 func TestShortKeyframeIsRefused(t *testing.T) {
 	next := flyer(newDice(1))
-	l := newLink(t, Precision{1.0 / 3, 0.001}, next())
+	l := newLink(t, Precision{Position: 1.0 / 3, Rotation: 0.001}, next())
 	for range 50 {
 		l.send(next(), false)
 	}
@@ -300,7 +300,7 @@ func FuzzDecoder(f *testing.F) {
 func FuzzSender(f *testing.F) {
 	f.Add(0.01, 0.001, 1.0, 0.5, -0.7, 1e9, []byte{1, 200, 37, 90, 255, 3})
 	f.Fuzz(func(t *testing.T, position, rotation, a, b, c, d float64, plan []byte) {
-		l := newLink(t, Precision{position, rotation}, pose{})
+		l := newLink(t, Precision{Position: position, Rotation: rotation}, pose{})
 		v := [4]float64{a, b, c, d}
 		for i, n := range plan[:min(len(plan), 50)] {
 			for k := range int(n>>5) + 1 {

@@ -11,7 +11,7 @@ import (
 // Reset starts a sender's track at rest. The precision is clamped to the supported range.
 func (t *Track) Reset(p Precision, pos r3.Vec, rot quat.Number) {
 	*t = Track{}
-	t.setPrecision(Precision{clamp(p.Position, MinPosition, MaxPosition), clamp(p.Rotation, MinRotation, MaxRotation)})
+	t.setPrecision(Precision{clamp(p.Position, MinPosition, MaxPosition), clamp(p.Rotation, MinRotation, MaxRotation), p.Flat})
 	var unsent [maxSymbols]symbol
 	t.observe(&script{symbols: unsent[:]}, &pos, &rot, true)
 }
@@ -48,6 +48,9 @@ func (t *Track) observe(s *script, pos *r3.Vec, rot *quat.Number, teleported boo
 }
 
 func (t *Track) quantise(truth *[8]int64, p *r3.Vec, q *quat.Number) {
+	if t.unused != 0 {
+		p, q = &r3.Vec{X: p.X, Y: p.Y}, &quat.Number{Real: q.Real, Kmag: q.Kmag}
+	}
 	x, y, z := p.X*t.perMetre, p.Y*t.perMetre, p.Z*t.perMetre
 	if !(x*x+y*y+z*z <= maxUnits*maxUnits) {
 		x, y, z = limit(x), limit(y), limit(z)
@@ -81,6 +84,9 @@ func (t *Track) teleport(s *script, truth *[8]int64) {
 	s.decide(onTeleport, true)
 	s.bits(uint64(u.largest), 3)
 	for i := range u.events {
+		if t.lacks(i) {
+			continue
+		}
 		u.events[i].residual = (truth[t.component(i)] + grid/2) >> 10
 		s.signed(u.events[i].residual, lengthPlace, placeLength)
 	}
@@ -93,6 +99,9 @@ func (t *Track) teleport(s *script, truth *[8]int64) {
 	t.trail.recent = [2][8]int32{t.trail.anchor, t.trail.anchor}
 	t.eventful = true
 }
+
+// lacks reports whether an axis is one that a flat track leaves out.
+func (t *Track) lacks(axis int) bool { return t.unused>>axis&1 != 0 }
 
 // component is the index, among x, y, z, qx, qy, qz and qw, of what axis i predicts, or for 6 of the derived one.
 func (t *Track) component(i int) int {
@@ -127,7 +136,7 @@ func (t *Track) follow(s *script, truth *[8]int64) {
 			t.switchSteering()
 			t.eventful = true
 		}
-		coded = allAxes
+		coded = allAxes ^ t.unused
 	}
 
 	t.trail.syncs++

@@ -59,9 +59,9 @@ func TestThePageHasTheTables(t *testing.T) {
 func TestThePageHasARealKeyframe(t *testing.T) {
 	page := strings.Join(strings.Fields(readPage(t)), " ")
 	var track Track
-	track.Reset(Precision{0.01, 0.001}, r3.Vec{X: 1}, quat.Number{Real: 1})
+	track.Reset(Precision{Position: 0.01, Rotation: 0.001}, r3.Vec{X: 1}, quat.Number{Real: 1})
 	example := fmt.Sprintf("```text % x ```", track.AppendState(nil))
-	track.Reset(Precision{0.01, 0.001}, r3.Vec{}, quat.Number{Real: 1})
+	track.Reset(Precision{Position: 0.01, Rotation: 0.001}, r3.Vec{}, quat.Number{Real: 1})
 	for _, want := range []string{example, fmt.Sprintf("The shortest takes %d bytes.", len(track.AppendState(nil)))} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)

@@ -20,14 +20,22 @@ const (
 
 // Precision is the step of a position's component, in metres, and of a quaternion's component. Coordinates are clamped
 // to 2³⁶ steps either side of the origin: 6,871 km at MinPosition.
-type Precision struct{ Position, Rotation float64 }
+type Precision struct {
+	Position, Rotation float64
+	// Flat leaves out z, and the x and y of the quaternion. They are 0, and are never coded.
+	Flat bool
+}
 
 // allAxes has a bit for each axis, as Track.live does.
 const allAxes, rotationAxes = 0o77, 0o70
 
+// flatAxes are those of a flat track. Its derived component is z or w, so the other of those is always on the last axis.
+const flatAxes = 0o43
+
 // Track is one entity's predictor state. A sender starts it with Reset, a receiver with ReadState.
 type Track struct {
 	live     uint8    // a bit for each axis that is not dormant
+	unused   uint8    // a bit for each axis that a flat track lacks
 	eventful bool     // sender: this Observe needs a residual; receiver: pending holds one
 	steered  bool     // the velocity turns with the entity
 	sign     int8     // of the derived component
@@ -233,6 +241,9 @@ func (t *Track) Precision() Precision { return t.precision }
 
 func (t *Track) setPrecision(p Precision) {
 	t.precision, t.one = p, math.Ceil(unitsPerPrecision/p.Rotation)
+	if p.Flat {
+		t.unused = allAxes ^ flatAxes
+	}
 	t.perOne2, t.perMetre = 1/(t.one*t.one), unitsPerPrecision/p.Position
 }
 

@@ -79,7 +79,7 @@ func newTrainer() *trainer {
 	for kind, k := range kinds {
 		tr.usual = append(tr.usual, 10)
 		for range tracesPerKind {
-			precision := Precision{0.01 * tr.scale(0.5, 2), tr.scale(0.0007, 0.01)}
+			precision := Precision{Position: 0.01 * tr.scale(0.5, 2), Rotation: tr.scale(0.0007, 0.01)}
 			if tr.IntN(8) == 0 {
 				precision.Position /= 10
 			}

@@ -79,7 +79,7 @@ func (d *driver) travel(s *scenery) {
 	d.unpaced = max(d.unpaced-seat.Drift*float64(span)/float64(tick), 0)
 
 	// A step leaves a solid that has come into the entity. With no step for a while, the solid would pass through.
-	if !stepped && len(s.trails) > 0 && s.changedIn(around(*d.Position, shoveRange), d.room.Tick-1) && d.sim.Shove() {
+	if !stepped && len(s.trails) > 0 && s.changedIn(around(*d.Position, shoveRange*d.room.Flat.Metre()), d.room.Tick-1) && d.sim.Shove() {
 		d.rest = rest{}
 	}
 	d.coast(played, timeline)

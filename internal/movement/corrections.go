@@ -35,7 +35,7 @@ func (m *mover) send() {
 		m.flight.launch(m.push.takeUnsent())
 	case !m.owner.Seat.Streaming(): // an owner who acknowledges nothing is pushed all the same
 		if rise := m.push.send(m.room.Tick); rise != 0 {
-			m.owner.Seat.Queue(&wire.Private{Tag: wire.TagCorrection, Entity: m.entity, Has: wire.HasImpulse, Velocity: r3.Vec{Y: rise}})
+			m.queue(wire.Private{Tag: wire.TagCorrection, Entity: m.entity, Has: wire.HasImpulse, Velocity: r3.Vec{Y: rise}})
 		}
 	case m.ledger.resetDue:
 		m.flight.handOver(m.push.takeUnsent())
@@ -74,7 +74,7 @@ func (m *mover) stoppedInAir() bool {
 	if m.room.Now()-m.movedAt < soonAfter || m.terms.peek().gravity == 0 {
 		return false
 	}
-	_, stands := m.terms.limit.shape.ground(&m.room.Level, m.ledger.target(), groundReach)
+	_, stands := m.terms.limit.shape.ground(m.present(m.ledger.target(), 0), m.ledger.target(), groundReach)
 	return !stands
 }
 
@@ -83,7 +83,7 @@ func (m *mover) sunk() bool {
 	if !m.terms.hasBody() {
 		return false
 	}
-	out, _ := m.room.Level.Penetration(m.terms.limit.shape.Collider(m.ledger.Head))
+	out, _ := m.present(m.ledger.Head, 0).Penetration(m.terms.limit.shape.Collider(m.ledger.Head))
 	return geom.Length(out) > risingReach
 }
 
@@ -92,8 +92,15 @@ func (m *mover) inFlight() bool {
 	return len(m.ledger.sent) > 0 || geom.Length(m.ledger.unsent) >= minBodyCorrection || m.push.active()
 }
 
+// queue sends the owner an upright reset or correction, in the room's own coordinates.
+func (m *mover) queue(record wire.Private) {
+	f := m.room.Frame
+	record.Flat, record.Position, record.Velocity = f.Flat(), f.Out(record.Position), f.Out(record.Velocity)
+	m.owner.Seat.Queue(&record)
+}
+
 func (m *mover) sendReset(at r3.Vec, rotation quat.Number, velocity r3.Vec) {
-	m.owner.Seat.Queue(&wire.Private{
+	m.queue(wire.Private{
 		Tag: wire.TagReset, Entity: m.entity, Epoch: m.ledger.Epoch, Position: at, Rotation: rotation, Scale: m.pose.scale, Velocity: velocity,
 	})
 }
@@ -119,6 +126,6 @@ func (m *mover) sendCorrection() {
 	}
 	m.ledger.due = 0
 	if record.Has != 0 {
-		m.owner.Seat.Queue(&record)
+		m.queue(record)
 	}
 }

@@ -163,7 +163,9 @@ func (d *driver) reset() {
 
 // stepped notes that the state has taken a step.
 func (d *driver) stepped() {
-	d.standing, d.pushed = !*d.Airborne, pushedPart(d.pushed, *d.Velocity)
+	f := d.room.Frame
+	*d.Position, *d.Velocity, *d.Rotation = f.Point(*d.Position), f.Point(*d.Velocity), f.Turn(*d.Rotation)
+	d.standing, d.pushed = !*d.Airborne, f.Out(pushedPart(f.In(d.pushed), f.In(*d.Velocity)))
 	if d.hang.pushed == 0 {
 		d.pushed = r3.Vec{}
 	}

@@ -6,8 +6,10 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/upright"
 )
 
 const (
@@ -71,8 +73,20 @@ func (m *mover) learnPushes(seen uint64, waiting time.Duration) {
 
 // view returns the level within some metres of a body, as its owner had it.
 func (r *Referee) view(m *mover, distance float64) view {
+	return r.viewIn(&r.scenery.held, m, distance)
+}
+
+// viewIn is view with the patch that a flat room's is built in. It lasts until that is used again.
+func (r *Referee) viewIn(patch *upright.Patch, m *mover, distance float64) view {
+	s := m.terms.limit.shape
+	v := r.ownView(m, r.room.Frame.Area(m.ledger.Head, s.Height+distance+1))
+	return m.stand(patch, v, func(floor collision.Collider) bool { return s.over(floor, m.ledger.Head) })
+}
+
+// ownView returns an area as a mover's owner had it, in the room's own coordinates.
+func (r *Referee) ownView(m *mover, area collision.Collider) view {
 	known := m.seen - min(m.seen, uint64((reaction+r.room.Seat.Delta-time.Microsecond)/r.room.Seat.Delta))
-	return r.scenery.view(around(m.ledger.Head, m.terms.limit.shape.Height+distance+1), m.seen, known, &m.ride)
+	return r.scenery.view(area, m.seen, known, &m.ride)
 }
 
 // support keeps up what a body stands on, while the level or the server moves.
@@ -91,7 +105,7 @@ func (r *Referee) support(m *mover) {
 }
 
 func (m *mover) followPlatform() {
-	if by, moved := m.ride.follow(&m.room.Level, m.terms.limit, m.ledger.Head, m.flight.grounded, m.room.Tick); moved {
+	if by, moved := m.ride.follow(&m.room.Level, m.present, m.terms.limit, m.ledger.Head, m.flight.grounded, m.room.Tick); moved {
 		m.carry(by)
 	}
 }
@@ -135,7 +149,7 @@ func (m *mover) probe(v view, reach float64) (footing, bool) {
 // applyPush takes the game's pushes, and carries a mover by a tick of them.
 func (r *Referee) applyPush(m *mover, rule rule) {
 	if motion := r.room.Motions.Get(m.entity); motion != nil {
-		m.push.add(motion.Push, rule.gravity > 0)
+		m.push.add(r.room.Frame.In(motion.Push), rule.gravity > 0)
 		motion.Push = r3.Vec{}
 	}
 	if m.frozen {

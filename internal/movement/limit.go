@@ -7,7 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -46,15 +48,16 @@ type limit struct {
 	shape     shape
 	margin    float64 // the server's limit over the client's
 	tolerance float64
+	frame     upright.Frame // of the room, whose units given is in
 }
 
-func newLimit(c *components.SpeedLimit) (*limit, error) {
-	l := &limit{given: *c, margin: defaultMargin, tolerance: cmp.Or(c.Tolerance, 1)}
+func newLimit(c *components.SpeedLimit, flat collision.Flat) (*limit, error) {
+	l := &limit{given: *c, margin: defaultMargin, tolerance: cmp.Or(c.Tolerance, 1), frame: upright.Of(flat)}
 	l.given.Modes = slices.Clone(c.Modes)
 	if c.Body != nil {
 		l.given.Body, l.shape.Config = new(*c.Body), *c.Body
 	}
-	l.shape.Config = l.shape.WithDefaults()
+	l.shape.Config = l.shape.WithDefaultsFor(flat).Scaled(1 / l.frame.Metre())
 	if c.ServerMax != 0 && c.Max != 0 {
 		l.margin = c.ServerMax / c.Max
 	}
@@ -65,7 +68,7 @@ func newLimit(c *components.SpeedLimit) (*limit, error) {
 	case !positive(l.tolerance - 1):
 		return nil, errors.New("a Tolerance is a factor of 1 or more, such as 1.15")
 	case !(b.Radius > 2*shrink) || !positive(b.Height, b.JumpSpeed, b.Gravity, b.MaxFallSpeed, b.Acceleration, b.MaxSlope):
-		return nil, fmt.Errorf("the numbers of its Body %+v must be positive or 0, and the Radius over %v", b.Config, 2*shrink)
+		return nil, fmt.Errorf("the numbers of its Body %+v must be positive or 0, and the Radius over %v", b.Scaled(l.frame.Metre()), 2*shrink*l.frame.Metre())
 	}
 	l.margin = max(l.margin, 1+marginRounding)
 	for i, mode := range c.Modes {
@@ -103,13 +106,13 @@ func (l *limit) describes(c *components.SpeedLimit) bool {
 // rule returns what a claim to a mode gets.
 func (l *limit) rule(claimed string, granted bool) rule {
 	g := &l.given
-	r := rule{reach: reach{g.Max, g.Up, g.Down}, tilts: g.Tilts || g.Body == nil}
-	weightless, dives := g.Weightless, g.Dives
+	r := rule{reach: reach{g.Max, g.Up, g.Down}, tilts: g.Tilts || g.Body == nil || l.frame.Flat()}
+	weightless, dives := g.Weightless || l.frame.Overhead(), g.Dives
 	if mode := findMode(g.Modes, claimed); mode != nil && (granted || !mode.Locked) {
 		r.mode, r.reach = mode.Name, reach{mode.Max, mode.Up, mode.Down}
 		weightless, dives = weightless || mode.Weightless, dives || mode.Dives
 	}
-	r.reach = r.times(l.tolerance)
+	r.reach = r.times(l.tolerance / l.frame.Metre())
 	r.reach = reach{min(r.horizontal, maxSpeed), min(r.up, maxSpeed), min(r.down, maxSpeed)}
 	if g.Body != nil && !weightless {
 		r.jump, r.gravity = l.shape.JumpSpeed*math.Sqrt(l.tolerance), l.shape.Gravity

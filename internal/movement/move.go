@@ -130,6 +130,9 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 		r.beginBody(&mv)
 	}
 	mv.claim = mv.readClaim()
+	if mv.view.level != nil && r.room.Frame.Side() {
+		r.chooseFloors(&mv)
+	}
 	return mv
 }
 
@@ -173,7 +176,7 @@ func (mv *move) unaware() bool {
 func (mv *move) readClaim() components.Transform {
 	e, l, claim := mv.entry, &mv.ledger, mv.atHead()
 	if e.Has&wire.HasRotation != 0 && !sameRotation(e.Rotation, claim.Rotation, 1.5e-6) { // or it is the head's, in single precision
-		claim.Rotation = geom.Unit(e.Rotation)
+		claim.Rotation = mv.room.Frame.Turn(geom.Unit(e.Rotation))
 	}
 	if e.Has&wire.HasScale != 0 {
 		claim.Scale = e.Scale
@@ -189,7 +192,7 @@ func (mv *move) readClaim() components.Transform {
 		mv.excuse.applied(geom.Length(r3.Sub(before, l.Unacknowledged)))
 	}
 	if e.Has&wire.HasPosition != 0 {
-		l.ClientPosition = e.Position
+		l.ClientPosition = mv.room.Frame.In(e.Position)
 	}
 	claim.Position = l.target()
 	if e.Has&(wire.HasPosition|wire.HasProgress) != 0 {
@@ -248,7 +251,7 @@ func (r *Referee) thrown(mv *move, from r3.Vec, over excess) bool {
 		return false
 	}
 	own := r3.Sub(from, mv.ledger.outstanding())
-	_, inside := mv.terms.limit.shape.escape(r.view(mv.mover, min(geom.Length(r3.Sub(own, mv.ledger.Head)), maxThrow)).level, own)
+	_, inside := mv.terms.limit.shape.escape(r.viewIn(&r.scenery.brief, mv.mover, min(geom.Length(r3.Sub(own, mv.ledger.Head)), maxThrow)).level, own)
 	return inside
 }
 
@@ -261,6 +264,9 @@ func (mv *move) limitHeight(to r3.Vec) (r3.Vec, excess) {
 	shape, tick := mv.terms.limit.shape, mv.room.Seat.Delta
 	if mv.flight.grounded && mv.climb < 0 && to.Y > mv.ledger.Head.Y+slack { // the owner is on their way down to the head
 		to.Y = mv.ledger.Head.Y
+	}
+	if !mv.flight.grounded && mv.climb > 0 && mv.coyote.take() {
+		mv.flight.rise = max(mv.flight.rise, mv.rule.jump)
 	}
 	mv.arc = mv.flight.arc(mv.view.level, shape, mv.rule, mv.ledger.Head, mv.delta, tick)
 	return mv.arc.clamp(mv.view.level, shape, mv.rule, to, tick)
@@ -288,7 +294,7 @@ func (mv *move) blame(gap r3.Vec, gravity, wall excess) {
 func (mv *move) commit(outcome components.Transform) {
 	outcome = outcome.Filled()
 	if mv.entry.Step != mv.stride.step && mv.room.Seat.Grace > 0 { // with no grace, the head may go where the Transform never does
-		mv.room.Passed(mv.entity, mv.ledger.Head)
+		mv.room.Passed(mv.entity, mv.room.Frame.Out(mv.ledger.Head))
 	}
 	mv.stride.extend(mv.entry.Step, mv.delta, r3.Sub(outcome.Position, mv.ledger.Head), mv.pose.rotation)
 	mv.ledger.commit(mv.claim.Position, outcome.Position)
@@ -308,8 +314,12 @@ func (mv *move) finish() {
 		if mv.climb > risingReach {
 			reach = risingReach
 		}
-		if found, ok := mv.probe(mv.view, reach); ok && mv.delta > 0 {
+		stood := mv.flight.grounded
+		if found, ok := mv.probe(mv.view, reach); ok && mv.delta > 0 && !mv.dropping(found, stood) {
 			mv.flight.land(found, mv.climb/mv.arc.dt, mv.rule.gravity*min(mv.delta, mv.room.Seat.Delta).Seconds())
+		}
+		if mv.room.Frame.Side() {
+			mv.coyote.pass(mv.delta, mv.room.Seat.Delta, mv.flight.grounded, mv.ledger.Head.Y > mv.arc.from.Y+grid)
 		}
 	}
 	if mv.resets {

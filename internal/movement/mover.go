@@ -16,6 +16,7 @@ import (
 // A mover is an entity whose owner sends its positions.
 type mover struct {
 	room       *core.Room
+	scenery    *scenery
 	entity     ecs.Entity
 	owner      *core.Player // nil while nobody may move it
 	may        components.Permission
@@ -31,6 +32,7 @@ type mover struct {
 	reportedUnchecked bool
 
 	ledger   ledger
+	shadow   *shadow // in a flat room
 	pose     pose
 	stride   stride
 	terms    terms
@@ -42,6 +44,7 @@ type mover struct {
 	sync     syncLimit
 	flight   flight
 	hang     hang
+	coyote   coyote
 	ride     ride
 	push     push
 	excuse   excuse
@@ -83,12 +86,12 @@ func (m *mover) observe(owner *core.Player) {
 // restart begins a new epoch at the transform. The owner is sent it whole, and what they had in flight is dropped.
 // Unless the game has placed the entity, a fall goes on, or handing it over would be a way to hover.
 func (m *mover) restart(placed bool) {
-	at := m.transform.Filled()
+	at := m.placed()
 	if m.ledger.epochs == 0 {
 		m.claims, m.head = fullBudget(claimSpare), fullBudget(headSpare)
 	}
 	if placed {
-		m.flight, m.hang, m.push = flight{}, hang{}, push{}
+		m.flight, m.hang, m.push, m.coyote = flight{}, hang{}, push{}, coyote{}
 	}
 	m.flight.known = false
 	m.ledger.restart(at.Position)
@@ -114,13 +117,13 @@ func (m *mover) resetAtFault() {
 
 // absorb takes the game's writes to the transform as the server's own move, which costs the owner nothing.
 func (m *mover) absorb() {
-	now := m.transform.Filled()
+	now := m.placed()
 	if now.Position != m.ledger.ServerPosition {
 		if !geom.Finite(now.Position) {
 			panic("umpire: the game wrote a position that is not finite to " + m.entity.String() + ": check for a division by zero")
 		}
 		m.carry(r3.Sub(now.Position, m.ledger.ServerPosition))
-		m.transform.Position, m.ledger.ServerPosition = now.Position, now.Position
+		m.put(now.Position)
 	}
 	if written := m.pose.absorb(now, m.room.Tick); written != 0 {
 		m.ledger.due |= written
@@ -142,8 +145,8 @@ func (m *mover) displace(by r3.Vec) {
 }
 
 func (m *mover) moveTransform(by r3.Vec) {
-	m.ledger.ServerPosition, m.sync.start = r3.Add(m.ledger.ServerPosition, by), r3.Add(m.sync.start, by)
-	m.transform.Position = m.ledger.ServerPosition
+	m.sync.start = r3.Add(m.sync.start, by)
+	m.put(r3.Add(m.ledger.ServerPosition, by))
 }
 
 // atHead returns the transform at the end of the last accepted move.
@@ -153,12 +156,12 @@ func (m *mover) atHead() components.Transform {
 
 // place puts the transform on the last step, short of the head by a fraction of it.
 func (m *mover) place(unplayed float64) {
-	*m.transform = m.atHead()
-	m.transform.Position, m.transform.Rotation = m.stride.back(m.ledger.Head, m.pose.rotation, unplayed)
+	at, rotation := m.stride.back(m.ledger.Head, m.pose.rotation, unplayed)
+	m.transform.Rotation, m.transform.Scale = rotation, m.pose.scale
 	if q := m.transform.Rotation; q != m.pose.rotation && q.Imag*q.Imag+q.Kmag*q.Kmag > 0 && !m.terms.peek().tilts {
 		m.transform.Rotation = m.pose.between(q, m.stride.facing)
 	}
-	m.ledger.ServerPosition = m.transform.Position
+	m.put(at)
 	m.pose.placed(*m.transform)
 }
 
@@ -177,6 +180,7 @@ func (m *mover) travel() {
 
 // refuse reports a rule that the owner's move passed.
 func (m *mover) refuse(over excess, excused bool) {
+	over = over.in(m.room.Frame)
 	m.room.Game.Refused(core.Refusal{
 		Player: m.owner, Entity: m.entity, Rule: over.rule, Claimed: over.claimed, Allowed: over.allowed, Detail: over.detail, Excused: excused,
 	})

@@ -51,7 +51,7 @@ func (r *Referee) sendPrediction(d *driver) {
 	if d.number == d.told.number && bytes.Equal(r.encoded, d.told.state) {
 		return
 	}
-	r.changes = body.AppendChanges(r.changes[:0], r.room.Schema().Inputs[d.sim.Input()].Reply, d.told.state, r.encoded)
+	r.changes = body.AppendChanges(r.changes[:0], r.room.Schema().Inputs[d.sim.Input()].Reply, d.told.state, r.encoded, r.room.Frame.Flat())
 	d.owner.Seat.Queue(&wire.Private{
 		Tag: wire.TagPrediction, Entity: d.entity, Epoch: d.epoch, Index: uint32(d.sim.Input()), Number: d.number, Data: r.changes,
 	})

@@ -8,6 +8,7 @@
 //	shape      walls and ground
 //	scenery    the level as an owner had it; ride ties a body to a platform
 //	push       a knockback on its way
+//	coyote     a jump just off a ledge; flat.go has the rest of two dimensions
 //	excuse     whether a fault is the owner's or the server's
 //
 // A mover puts these together for an entity whose owner sends positions. A driver is
@@ -64,7 +65,7 @@ func NewReferee(room *core.Room) *Referee {
 func (r *Referee) Track(e ecs.Entity) {
 	if r.moverOf.Get(e) == nil {
 		m := r.moverOf.Ensure(e)
-		m.entity, m.room = e, r.room
+		m.entity, m.room, m.scenery = e, r.room, &r.scenery
 		r.movers = append(r.movers, m)
 	}
 }
@@ -118,9 +119,9 @@ func (r *Referee) Position(p *core.Player, e ecs.Entity) (r3.Vec, bool) {
 	if m := r.moverOf.Get(e); m != nil && r.observe(m) && m.owner == p {
 		if r.room.Seat.Grace == 0 { // nothing paces the head, so it could dart out and back
 			at, _ := m.sync.reachable(m.ledger.Head, r.room.Seat.Time(uint64(r.room.Seat.FramesPerSync)))
-			return at, true
+			return r.room.Frame.Out(at), true
 		}
-		return m.ledger.Head, true
+		return r.room.Frame.Out(m.ledger.Head), true
 	}
 	if d := r.driverOf.Get(e); d != nil && d.observe() && d.owner == p {
 		return *d.Position, true
@@ -137,6 +138,7 @@ func (r *Referee) Send() {
 		}
 		if r.observe(m) {
 			m.send()
+			m.publish()
 		}
 	}
 	for _, d := range r.drivers {
@@ -167,13 +169,14 @@ func (r *Referee) bind(m *mover) *core.Player {
 		}
 		return nil
 	}
-	m.ledger.CorrectionState, m.transform, m.may = state, transform, may
+	m.transform, m.may = transform, may
+	m.keep(state)
 	return owner
 }
 
 // review takes in a change to a mover's SpeedLimit, and forgets limits and grants whose time is up.
 func (r *Referee) review(m *mover) {
-	if err := m.terms.review(r.limits.Get(m.entity), r.room.Tick); err != nil {
+	if err := m.terms.review(r.limits.Get(m.entity), r.room.Flat, r.room.Tick); err != nil {
 		panic(fmt.Sprintf("umpire: the speed limit %+v of %v: %v", *r.limits.Get(m.entity), m.entity, err))
 	}
 	m.terms.lapse(m.overdueTick())

@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/seat"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -29,7 +30,7 @@ func (r *Referee) Rewind(p *core.Player) {
 		switch {
 		case malformed(e) != "":
 		case e.Overflow == seat.Accepted:
-			ends[m].follow(&m.ledger, e)
+			ends[m].follow(&m.ledger, r.room.Frame, e)
 		default:
 			r.sendRewind(m, ends[m], e)
 			delete(ends, m)
@@ -61,12 +62,12 @@ func newPathEnd(m *mover) *pathEnd {
 	return end
 }
 
-func (p *pathEnd) follow(l *ledger, e *seat.Entry) {
+func (p *pathEnd) follow(l *ledger, f upright.Frame, e *seat.Entry) {
 	if e.Has&wire.HasPosition != 0 {
-		p.claim = e.Position
+		p.claim = f.In(e.Position)
 	}
 	if e.Has&wire.HasRotation != 0 {
-		p.rotation = geom.Unit(e.Rotation)
+		p.rotation = f.Turn(geom.Unit(e.Rotation))
 	}
 	if e.Has&wire.HasProgress != 0 {
 		p.progress = max(p.progress, p.base+min(e.Number, l.count()-p.base))
@@ -84,7 +85,7 @@ func (r *Referee) sendRewind(m *mover, end *pathEnd, dropped *seat.Entry) {
 	}
 	if rule := m.terms.peek(); rule.gravity > 0 {
 		velocity.Y -= rule.gravity * m.room.Seat.Delta.Seconds() / 2
-		if _, ok := m.terms.limit.shape.ground(&r.room.Level, end.at, risingReach); ok {
+		if _, ok := m.terms.limit.shape.ground(m.present(end.at, 0), end.at, risingReach); ok {
 			velocity.Y = 0
 		}
 		velocity.Y += m.push.unknownAt(end.acked)

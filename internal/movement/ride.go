@@ -48,8 +48,10 @@ func (r *ride) carriedUntil(id collision.ID, tick uint64) uint64 {
 }
 
 // follow returns how far the platform has moved a body since the last call. A body in the air stays on within a jump's height.
-func (r *ride) follow(level *collision.Level, l *limit, feet r3.Vec, grounded bool, tick uint64) (by r3.Vec, moved bool) {
+// The level is the room's own, and near returns part of it upright.
+func (r *ride) follow(level *collision.Level, near func(feet r3.Vec, distance float64) *collision.Level, l *limit, feet r3.Vec, grounded bool, tick uint64) (by r3.Vec, moved bool) {
 	now, exists := level.Get(r.platform)
+	now = l.frame.Collider(now)
 	if !exists {
 		r.platform = 0
 	}
@@ -70,6 +72,7 @@ func (r *ride) follow(level *collision.Level, l *limit, feet r3.Vec, grounded bo
 	if !geom.Finite(to) {
 		return r3.Vec{}, false
 	}
+	level = near(feet, geom.Length(r3.Sub(to, feet)))
 	end := s.sweep(level, feet, to)
 	if climb := end.Y - max(feet.Y, to.Y); climb > maxRamp {
 		end = s.sweep(level, feet, r3.Add(feet, r3.Scale(maxRamp/climb, r3.Sub(to, feet))))

@@ -29,7 +29,8 @@ func TestAPlatformCarriesWhatIsOnOrAboveIt(t *testing.T) {
 		r.board(level.Add(platform), platform, 1)
 		platform.Position.X, platform.Rotation = 0.5, components.Yaw(math.Pi/2)
 		level.Move(r.platform, platform)
-		by, _ := r.follow(level, limitOf(t, components.SpeedLimit{Body: &character.Config{}}), c.feet, c.grounded, 2)
+		whole := func(r3.Vec, float64) *collision.Level { return level }
+		by, _ := r.follow(level, whole, limitOf(t, components.SpeedLimit{Body: &character.Config{}}), c.feet, c.grounded, 2)
 		near(t, fmt.Sprintf("the error of carrying %v by %v", c.feet, by), geom.Length(r3.Sub(by, c.want)), 0, 1e-6)
 	}
 }

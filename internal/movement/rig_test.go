@@ -38,7 +38,7 @@ func floorLevel() *collision.Level {
 func limitOf(t *testing.T, c components.SpeedLimit) *limit {
 	t.Helper()
 	c.Fill()
-	l, err := newLimit(&c)
+	l, err := newLimit(&c, collision.Flat{})
 	if err != nil {
 		t.Fatal(err)
 	}

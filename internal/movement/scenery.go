@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/internal/upright"
 )
 
 // maxCoordinate keeps a client's numbers far from where arithmetic on them overflows.
@@ -16,6 +17,9 @@ const maxCoordinate = 1e9
 type scenery struct {
 	level  *collision.Level
 	trails []trail // of the solids that changed too recently for every owner to know, in order of ID
+
+	// Where a flat room's views are built: one that lasts for a move or a force, and one that is used at once.
+	held, brief upright.Patch
 }
 
 // A trail is where a solid has lately been.
@@ -68,14 +72,15 @@ func (s *scenery) changedIn(area collision.Collider, since uint64) bool {
 // A view is part of the level as an owner had it.
 type view struct {
 	level    *collision.Level
-	ids      []collision.ID // the room's ID for each of level's, unless it is the room's own
-	changing bool           // a solid in it is
+	ids      []collision.ID     // the room's ID for each of level's, unless it is the room's own
+	area     collision.Collider // that it covers, in the room's own coordinates
+	changing bool               // a solid in it is
 }
 
 // view returns an area as of the sync of a tick. Changes up to an earlier tick are old news.
 // What carries the body is where it is now, since the body has moved with it.
 func (s *scenery) view(area collision.Collider, seen, known uint64, riding *ride) view {
-	v := view{level: s.level}
+	v := view{level: s.level, area: area}
 	var rewound []collision.ID
 	for i := range s.trails {
 		t := &s.trails[i]

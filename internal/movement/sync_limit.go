@@ -73,5 +73,5 @@ func (r *Referee) holdBack(m *mover, at r3.Vec) {
 	} else {
 		l.shift(by)
 	}
-	m.transform.Position, l.ServerPosition = at, at
+	m.put(at)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/core"
 )
@@ -35,7 +36,7 @@ type formerLimit struct {
 func (t *terms) hasBody() bool { return t.limit != nil && t.limit.given.Body != nil }
 
 // review takes in an entity's component, which may be nil, and fills in its defaults.
-func (t *terms) review(c *components.SpeedLimit, tick uint64) error {
+func (t *terms) review(c *components.SpeedLimit, flat collision.Flat, tick uint64) error {
 	if c == nil && t.limit == nil || c != nil && t.limit != nil && t.limit.describes(c) {
 		return nil
 	}
@@ -44,8 +45,8 @@ func (t *terms) review(c *components.SpeedLimit, tick uint64) error {
 	}
 	var err error
 	if c != nil {
-		c.Fill()
-		t.limit, err = newLimit(c)
+		c.FillFor(flat)
+		t.limit, err = newLimit(c, flat)
 	}
 	return err
 }

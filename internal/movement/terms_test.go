@@ -3,13 +3,14 @@ package movement
 import (
 	"testing"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/core"
 )
 
 func termsOf(t *testing.T, c *components.SpeedLimit) *terms {
 	terms := &terms{}
-	if err := terms.review(c, 1); err != nil {
+	if err := terms.review(c, collision.Flat{}, 1); err != nil {
 		t.Fatal(err)
 	}
 	return terms
@@ -19,7 +20,7 @@ func TestALowerLimitWaitsForTheOwnerToHear(t *testing.T) {
 	c := &components.SpeedLimit{Max: 20}
 	terms := termsOf(t, c)
 	c.Max = 5
-	_ = terms.review(c, 10)
+	_ = terms.review(c, collision.Flat{}, 10)
 	for range 100 {
 		near(t, "the limit before the news", terms.spend(nil, tick, tick, 9).horizontal, 20, 0)
 	}
@@ -34,7 +35,7 @@ func TestALowerLimitDoesNotWaitForEver(t *testing.T) {
 	c := &components.SpeedLimit{Max: 20}
 	terms := termsOf(t, c)
 	c.Max = 0
-	_ = terms.review(c, 10)
+	_ = terms.review(c, collision.Flat{}, 10)
 	terms.lapse(11)
 	near(t, "the limit", terms.spend(nil, tick, tick, 0).horizontal, 0, 0)
 }

@@ -31,8 +31,12 @@ func (r *Referee) validate(mv *move, to components.Transform) bool {
 	}
 
 	from, offered := proposed.From, proposed.To
+	frame := r.room.Frame
+	proposed.From.Position, proposed.To.Position = frame.Out(from.Position), frame.Out(offered.Position)
 	m.place(0) // so that a validator's substitute is relative to the head
-	if !r.accepted(m, handlers) {
+	passed := r.accepted(m, handlers)
+	proposed.To.Position, proposed.To.Rotation = frame.In(proposed.To.Position), frame.Turn(proposed.To.Rotation)
+	if !passed {
 		proposed.To = from
 	}
 	if !geom.Finite(proposed.To.Position) {

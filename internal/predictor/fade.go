@@ -36,7 +36,8 @@ func (f *fade) add(was, is pose, velocity r3.Vec) {
 	f.turn = geom.Unit(quat.Mul(f.turn, quat.Mul(was.rotation, quat.Conj(is.rotation))))
 }
 
-func (f *fade) advance(seconds float64) {
+// advance lets time pass in a world where a metre has some length.
+func (f *fade) advance(seconds, metre float64) {
 	if seconds > fadeGone {
 		*f = fade{turn: identity}
 		return
@@ -44,19 +45,19 @@ func (f *fade) advance(seconds float64) {
 	f.turn = geom.Nlerp(identity, f.turn, math.Exp(-seconds/fadeTime))
 	steps := math.Ceil(seconds / fadeStep)
 	for range int(steps) {
-		f.steer(seconds / steps)
+		f.steer(seconds/steps, metre)
 	}
 }
 
-func (f *fade) steer(dt float64) {
+func (f *fade) steer(dt, metre float64) {
 	var wanted r3.Vec
 	if distance := geom.Length(f.offset); distance > 0 {
-		speed := min(distance*(1-math.Exp(-dt/fadeTime))/dt, fadeSpeed+distance)
+		speed := min(distance*(1-math.Exp(-dt/fadeTime))/dt, fadeSpeed*metre+distance)
 		wanted = r3.Scale(-speed/distance, f.offset)
 	}
 	change := r3.Sub(wanted, f.velocity)
-	if size := geom.Length(change); size > fadeAcceleration*dt {
-		change = r3.Scale(fadeAcceleration*dt/size, change)
+	if size := geom.Length(change); size > fadeAcceleration*metre*dt {
+		change = r3.Scale(fadeAcceleration*metre*dt/size, change)
 	}
 	f.velocity = r3.Add(f.velocity, change)
 	next := r3.Add(f.offset, r3.Scale(dt, f.velocity))

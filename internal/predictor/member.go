@@ -119,8 +119,8 @@ func (m *member[I, S]) correct(fraction, tickRate float64) {
 	m.fade.add(was, is, r3.Scale(tickRate, r3.Sub(wasMoving, isMoving)))
 }
 
-func (m *member[I, S]) draw(fraction, elapsed float64) {
-	m.fade.advance(elapsed)
+func (m *member[I, S]) draw(fraction, elapsed, metre float64) {
+	m.fade.advance(elapsed, metre)
 	at := between(m.previous, m.pose(), fraction)
 	m.Position, m.Rotation = r3.Add(at.position, m.fade.offset), quat.Mul(m.fade.turn, at.rotation)
 }

@@ -95,7 +95,7 @@ func (p *Predictor[I, S]) Advance(now, drawn time.Duration, level *collision.Lev
 		p.sound()
 	}
 	for _, m := range p.members {
-		m.draw(p.fraction(), elapsed)
+		m.draw(p.fraction(), elapsed, p.metre())
 	}
 }
 
@@ -236,3 +236,11 @@ func (p *Predictor[I, S]) Effects() []step.Effect { return p.effects.due }
 
 // DrawnTick returns the server's tick, with a fraction, that the predicted members are drawn at.
 func (p *Predictor[I, S]) DrawnTick() float64 { return p.clock.at }
+
+// metre returns the length of one in the level's units.
+func (p *Predictor[I, S]) metre() float64 {
+	if p.level == nil {
+		return 1
+	}
+	return p.level.Flat.Metre()
+}

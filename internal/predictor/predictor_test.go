@@ -136,7 +136,7 @@ func TestAFadeIsBoundedAndQuickAndNeverOvershoots(t *testing.T) {
 			f.add(pose{r3.Vec{X: size}, identity}, pose{rotation: identity}, r3.Vec{})
 			for ; f.offset.X > size/20; seconds += 1 / hertz {
 				before := f.offset.X
-				if f.advance(1 / hertz); f.offset.X < 0 || f.offset.X >= before || (before-f.offset.X)*hertz > fadeSpeed+size+1e-9 {
+				if f.advance(1/hertz, 1); f.offset.X < 0 || f.offset.X >= before || (before-f.offset.X)*hertz > fadeSpeed+size+1e-9 {
 					t.Fatalf("at %v Hz, %v m went from %v to %v", hertz, size, before, f.offset.X)
 				}
 			}

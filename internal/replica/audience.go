@@ -51,7 +51,7 @@ func (e *Encoder) FindAudience(a *Audience, p *Presence) {
 		case name == components.Everyone, name == components.Nearby && (e.grid.size == 0 || !p.Placed):
 			a.everyone = true
 		case name == components.Nearby:
-			a.cell = e.grid.cellAt(p.Position.X, p.Position.Z)
+			a.cell = e.grid.cellAt(e.grid.ground(p.Position))
 			if r := e.lookup(p.Entity); r != nil && e.grid.keeps(r.cell, p.Position) {
 				a.cell = r.cell
 			}

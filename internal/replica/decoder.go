@@ -47,6 +47,8 @@ type Decoder struct {
 	Removed  []*Copy  // an entity that the sync only showed in passing is in Added too
 	Private  []wire.Private
 
+	Flat bool // set it for a room that is two-dimensional
+
 	schema        *wire.Schema
 	framesPerSync uint64
 	byID          map[ecs.Entity]*Copy
@@ -107,7 +109,7 @@ func (d *Decoder) decode(msg []byte) error {
 		case wire.Tag(tag) == wire.TagChecksum:
 			checksum, checked = r.Fixed32(), true
 		case wire.Tag(tag) > wire.TagChecksum:
-			d.Private = append(d.Private, wire.Private{})
+			d.Private = append(d.Private, wire.Private{Flat: d.Flat})
 			d.Private[len(d.Private)-1].Read(wire.Tag(tag), r)
 		default:
 			d.readState(wire.Tag(tag))

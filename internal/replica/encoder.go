@@ -76,7 +76,7 @@ type Encoder struct {
 // NewEncoder returns an encoder with no entities and no viewers.
 func NewEncoder(c Config) *Encoder {
 	e := &Encoder{
-		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell}, sync: 1,
+		schema: c.Schema, precision: c.Precision, grid: grid{radius: c.Radius, size: c.Cell, flat: c.Precision.Flat}, sync: 1,
 		groups: map[groupKey]*group{}, goneByEntity: map[ecs.Entity]*Record{}, teamSums: map[teamView]uint32{},
 		portraits: map[ecs.Entity]*Portrait{}, parentSlot: c.Schema.SlotNamed(wire.ParentSlot),
 		restricted: slices.ContainsFunc(c.Schema.Slots, func(s wire.Slot) bool { return s.Audience != wire.Public }),

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
-// A cell is a square of the interest grid, which lies on x and z. The zero cell is none.
+// A cell is a square of the interest grid, which lies on the ground: on x and z, or in a flat room on x and y. The zero cell is none.
 type cell struct {
 	x, z  int32
 	valid bool
@@ -17,6 +17,15 @@ type cell struct {
 // a margin outside, and a viewer keeps a cell until it is a margin out of range.
 type grid struct {
 	radius, size float64 // metres; a size of 0 is no grid
+	flat         bool
+}
+
+// ground returns where a point is on the grid.
+func (g grid) ground(p r3.Vec) (x, z float64) {
+	if g.flat {
+		return p.X, p.Y
+	}
+	return p.X, p.Z
 }
 
 func (g grid) margin() float64 { return g.size / 8 }
@@ -48,8 +57,9 @@ func (g grid) index(metres float64) int32 {
 // gaps returns how far a point is outside a cell along x and z.
 func (g grid) gaps(c cell, p r3.Vec) (dx, dz float64) {
 	half := g.size / 2
-	dx = math.Abs(p.X-(float64(c.x)*g.size+half)) - half
-	dz = math.Abs(p.Z-(float64(c.z)*g.size+half)) - half
+	x, z := g.ground(p)
+	dx = math.Abs(x-(float64(c.x)*g.size+half)) - half
+	dz = math.Abs(z-(float64(c.z)*g.size+half)) - half
 	return (dx + math.Abs(dx)) / 2, (dz + math.Abs(dz)) / 2 // at least 0, with no branch to mispredict
 }
 
@@ -66,7 +76,7 @@ func (g grid) reach() float64 { return g.radius + 2*g.margin() }
 
 // settled reports whether a viewer that is now at p keeps the cells that it has.
 func (g grid) settled(v *Viewer, p r3.Vec) bool {
-	dx, dz := p.X-v.eye.X, p.Z-v.eye.Z
+	dx, dz := g.ground(r3.Sub(p, v.eye))
 	return v.looking && dx*dx+dz*dz <= g.margin()*g.margin()
 }
 
@@ -84,7 +94,8 @@ func (e *Encoder) LookFrom(v *Viewer, p r3.Vec) {
 			v.subscriptions[i].wanted = false
 		}
 	}
-	low, high := g.cellAt(p.X-reach, p.Z-reach), g.cellAt(p.X+reach, p.Z+reach)
+	eyeX, eyeZ := g.ground(p)
+	low, high := g.cellAt(eyeX-reach, eyeZ-reach), g.cellAt(eyeX+reach, eyeZ+reach)
 	for x := low.x; x <= high.x; x++ {
 		for z := low.z; z <= high.z; z++ {
 			// What was well in reach of the last point is subscribed already.

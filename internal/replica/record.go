@@ -130,7 +130,7 @@ func (e *Encoder) Place(r *Record, position r3.Vec, rotation quat.Number) {
 // locate finds the cell of an entity that is at a place in the world.
 func (e *Encoder) locate(r *Record, position r3.Vec) {
 	if e.grid.size > 0 && !e.grid.keeps(r.cell, position) {
-		r.cell, r.plain = e.grid.cellAt(position.X, position.Z), false
+		r.cell, r.plain = e.grid.cellAt(e.grid.ground(position)), false
 	}
 }
 

@@ -16,13 +16,15 @@ import (
 // The operations, with their arguments and what they answer.
 const (
 	opHash    = iota // nothing; the module's hash
-	opPlace          // level, and to the end: id, whether it is there, and if so its collider and, if it is new, its entity
+	opPlace          // level, and to the end: id, 0 if it has gone or else 1 + its OneWay, and then its collider and, if it is new, its entity
 	opStep           // function, level, dt, state, input; true and the state, or false after a panic
 	opOpen           // predictor, function, tick rate, frames per sync
 	opReceive        // predictor, tick, frame; an error's text, or nothing
 	opAdvance        // predictor, level, now, drawn; see predictorOf.advance
 	opClose          // level or predictor
 	opBase           // level, the level to stand it on, and to the end that one's bytes if it is new; an error's text, or nothing
+	_
+	opFlat           // level, and its Flat
 )
 
 // A Function is a step. It has one of its fields.
@@ -99,6 +101,8 @@ func (h *Host) Answer(request []byte) []byte {
 		if err := h.standOn(level, holder, r.rest); err != nil {
 			return []byte(err.Error())
 		}
+	case opFlat:
+		read(r, &h.level(r.uint()).Flat)
 	case opClose:
 		handle := r.uint()
 		delete(h.levels, handle)
@@ -117,15 +121,16 @@ func (h *Host) level(handle uint64) *level {
 // place applies changes. Removals come first, and new colliders in the page's order, which is what settles a tie.
 func (l *level) place(r *reader) {
 	for len(r.rest) > 0 {
-		key, present := r.uint(), r.uint() != 0
+		key, present := r.uint(), r.uint()
 		p, known := l.placed[key]
-		if !present {
+		if present == 0 {
 			l.Remove(p.id)
 			delete(l.placed, key)
 			delete(l.solids, p.entity)
 			continue
 		}
 		read(r, &l.read)
+		l.read.OneWay = collision.OneWay(present - 1)
 		if known {
 			l.Move(p.id, l.read)
 			continue

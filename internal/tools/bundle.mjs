@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { declarations } from "./declarations.mjs";
-import { plugins } from "./plugins.mjs";
+import { libraries, plugins } from "./plugins.mjs";
 import { renameAsCore } from "./rename.mjs";
 import { shrink } from "./shrink.mjs";
 
@@ -83,7 +83,10 @@ for (const bundle of bundles) {
     if (!made.fits) process.exitCode = 1;
   }
 }
-for (const [name, source] of [...plugins.map((name) => [name, `${name}/index`]), ["plugins", "plugins"]]) {
+for (const [name, source] of [
+  ...[...plugins, ...libraries].map((name) => [name, `${name}/index`]),
+  ["plugins", "plugins"],
+]) {
   const entry = { entryPoints: [`client/src/${source}.ts`], outfile: `client/dist/${name}.js` };
   const [{ path, text }] = (await build({ ...shared, ...entry, minify: false, plugins: [coreApart] })).outputFiles;
   settle(path, await renameAsCore(text, properties));

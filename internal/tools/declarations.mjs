@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
-import { plugins } from "./plugins.mjs";
+import { libraries, plugins } from "./plugins.mjs";
 
 /** Returns, by path, the declaration files that the SDK's entry points reach. */
 export function declarations(root) {
@@ -15,7 +15,7 @@ export function declarations(root) {
       ["status/index.d.ts", ""],
       ["follow/index.d.ts", ""],
       ["testing.d.ts", ""],
-      ...plugins.map((name) => [`${name}/index.d.ts`, ""]),
+      ...[...plugins, ...libraries].map((name) => [`${name}/index.d.ts`, ""]),
     ]);
     for (const name of files.keys()) {
       const text = readFileSync(join(out, name), "utf8").replace(/"(\.\.?\/[^"]+)\.ts"/g, (_, module) => {

@@ -166,7 +166,7 @@ func (s *Sensor) shapeOf(e ecs.Entity, t *components.Transform) collision.Collid
 		return hitbox.At(components.Transform{Rotation: t.Rotation})
 	}
 	if limit := s.limits.Get(e); limit != nil && limit.Body != nil {
-		return limit.Body.Collider(r3.Vec{})
+		return components.BodyHitbox(*limit.Body, s.room.Flat).At(components.Transform{})
 	}
 	return collision.Collider{Shape: collision.Shape{Radius: pointRadius}}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/grapheme"
 )
 
@@ -109,6 +110,8 @@ type Welcome struct {
 	Plugins       []string    `json:"plugins,omitempty"` // the SDK's entry points that a page needs
 	Level         *Level      `json:"level,omitempty"`
 	Schema        *Schema     `json:"schema"`
+
+	Flat collision.Flat `json:"flat,omitzero"`
 }
 
 // A Level names the colliders that a client must fetch before it applies a sync.

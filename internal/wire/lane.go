@@ -35,17 +35,19 @@ const (
 	maxChannels = 64
 )
 
-// A move's channels.
-const (
-	channelPosition = 0 // x, y and z
-	channelRotation = 3 // x, y, z and w
-	channelProgress = 7
-	moveChannels    = 8
+// The flag of a move that carries each of its channels: x, y and z, the rotation's x, y, z and w, and progress.
+// A flat move has only x and y, the rotation's z and w, and progress.
+var (
+	channelFlags     = []uint8{HasPosition, HasPosition, HasPosition, HasRotation, HasRotation, HasRotation, HasRotation, HasProgress}
+	flatChannelFlags = []uint8{HasPosition, HasPosition, HasRotation, HasRotation, HasProgress}
 )
 
-// channelFlags has the flag of a move that carries each channel.
-var channelFlags = [moveChannels]uint8{
-	HasPosition, HasPosition, HasPosition, HasRotation, HasRotation, HasRotation, HasRotation, HasProgress,
+// channels returns the flag that carries each of a move's channels.
+func (op *Op) channels() []uint8 {
+	if op.Has&Flat != 0 {
+		return flatChannelFlags
+	}
+	return channelFlags
 }
 
 const (
@@ -102,14 +104,14 @@ func nearest(v float64) float64 { return math.Floor(v + 0.5) }
 
 // A lane is what a connection remembers of one entity's moves or inputs.
 type lane struct {
-	op       Op // of the last: the kind, entity and epoch, and an input's number
+	op       Op // of the last: the kind, entity and epoch, an input's number, and whether a move is Flat
 	format   []byte
 	channels []channel
 }
 
 // continues reports whether an op is of the series that the lane holds.
 func (l *lane) continues(op *Op, format []byte) bool {
-	return l.op.Kind == op.Kind && l.op.Entity == op.Entity && l.op.Epoch == op.Epoch && bytes.Equal(l.format, format)
+	return l.op.Kind == op.Kind && l.op.Entity == op.Entity && l.op.Epoch == op.Epoch && l.op.Has == op.Has&Flat && bytes.Equal(l.format, format)
 }
 
 // keep starts predicting from an op, whose channels have values.
@@ -118,7 +120,7 @@ func (l *lane) keep(op *Op, format []byte, values []float64) {
 		l.format = append(l.format[:0], format...)
 		l.channels = append(l.channels[:0], make([]channel, len(values))...)
 	}
-	l.op = Op{Kind: op.Kind, Entity: op.Entity, Epoch: op.Epoch, Number: op.Number}
+	l.op = Op{Kind: op.Kind, Has: op.Has & Flat, Entity: op.Entity, Epoch: op.Epoch, Number: op.Number}
 	for i, value := range values {
 		c := &l.channels[i]
 		c.velocity, c.moving = 0, false
@@ -131,7 +133,7 @@ func (l *lane) keep(op *Op, format []byte, values []float64) {
 
 // carries reports whether a move or input has a value for a channel.
 func (op *Op) carries(channel int) bool {
-	return op.Kind == OpInput || op.Has&channelFlags[channel] != 0
+	return op.Kind == OpInput || op.Has&op.channels()[channel] != 0
 }
 
 // appendValues appends a move's or input's channels, in units. It fails r if the format does not suit the op.
@@ -144,6 +146,9 @@ func (op *Op) appendValues(values []float64, format []byte, r *Reader) []float64
 		return values
 	}
 	p, q := r3.Scale(float64(int(1)<<format[0]), op.Position), quat.Scale(float64(int(1)<<format[1]), op.Rotation)
+	if op.Has&Flat != 0 {
+		return append(values, p.X, p.Y, q.Kmag, q.Real, float64(op.Number))
+	}
 	return append(values, p.X, p.Y, p.Z, q.Imag, q.Jmag, q.Kmag, q.Real, float64(op.Number))
 }
 
@@ -151,21 +156,27 @@ func (op *Op) appendValues(values []float64, format []byte, r *Reader) []float64
 func (l *lane) fillMove(op *Op, r *Reader) {
 	for i, c := range l.channels {
 		if c.moving {
-			op.Has |= channelFlags[i]
+			op.Has |= op.channels()[i]
 		}
+	}
+	var p r3.Vec
+	var q quat.Number
+	c := l.channels
+	if op.Has&Flat != 0 {
+		p, q = r3.Vec{X: c[0].value, Y: c[1].value}, quat.Number{Kmag: c[2].value, Real: c[3].value}
+	} else {
+		p, q = r3.Vec{X: c[0].value, Y: c[1].value, Z: c[2].value}, quat.Number{Imag: c[3].value, Jmag: c[4].value, Kmag: c[5].value, Real: c[6].value}
 	}
 	op.Number = 0
 	if op.Has&HasPosition != 0 {
-		c := l.channels[channelPosition:]
-		op.Position = r3.Scale(1/float64(int(1)<<l.format[0]), r3.Vec{X: c[0].value, Y: c[1].value, Z: c[2].value})
+		op.Position = r3.Scale(1/float64(int(1)<<l.format[0]), p)
 		op.Has |= Width(op.Position)
 	}
 	if op.Has&HasRotation != 0 {
-		c := l.channels[channelRotation:]
-		op.Rotation = quat.Scale(1/float64(int(1)<<l.format[1]), quat.Number{Imag: c[0].value, Jmag: c[1].value, Kmag: c[2].value, Real: c[3].value})
+		op.Rotation = quat.Scale(1/float64(int(1)<<l.format[1]), q)
 	}
 	if op.Has&HasProgress != 0 {
-		op.Number = whole(r, l.channels[channelProgress].value, maxSafeInteger, "progress")
+		op.Number = whole(r, c[len(c)-1].value, maxSafeInteger, "progress")
 	}
 }
 

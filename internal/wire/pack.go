@@ -171,7 +171,7 @@ func (l *packedLane) predicts(s *Sample) bool {
 	if s.Kind == OpInput {
 		return s.Number == l.op.Number+1
 	}
-	return s.Has&^(l.known|Wide) == 0
+	return s.Has&^(l.known|Wide|Flat) == 0
 }
 
 // plan works out the residuals of the channels that changed, and returns how many bits they take with their mask.
@@ -190,7 +190,7 @@ func (p *Packer) plan(l *packedLane, s *Sample) (size int) {
 		}
 		p.mask++
 		count := nearest(value)
-		if s.Kind == OpMove && i < channelRotation {
+		if s.Kind == OpMove && s.channels()[i] == HasPosition {
 			// A position is rounded toward the last one, so it never passes a floor or a bound that the entity stopped at.
 			count = min(max(c.count, math.Floor(value)), math.Ceil(value))
 		}

@@ -55,6 +55,7 @@ func AppendFieldHeader(dst []byte, slot, op int) []byte { return AppendUint(dst,
 type Private struct {
 	Tag    Tag
 	Has    uint8      // Correction
+	Flat   bool       // Reset, Correction: the room is two-dimensional, which both ends know
 	Entity ecs.Entity // Reset, Correction, Prediction, Event
 	Epoch  uint32     // Reset, Prediction
 	Index  uint32     // Event: the event. Prediction, Set: the input.
@@ -76,20 +77,21 @@ func (p *Private) Append(dst []byte) []byte {
 	switch p.Tag {
 	case TagReset:
 		dst = AppendUint(AppendEntity(dst, p.Entity), p.Epoch)
-		dst = AppendVec32(AppendVec64(AppendQuat32(AppendVec64(dst, p.Position), p.Rotation), p.Scale), p.Velocity)
+		dst = appendQuat32(appendVec64(dst, p.Position, p.Flat), p.Rotation, p.Flat)
+		dst = appendVec32(AppendVec64(dst, p.Scale), p.Velocity, p.Flat)
 	case TagCorrection:
 		dst = append(AppendEntity(dst, p.Entity), p.Has)
 		if p.Has&HasPosition != 0 {
-			dst = AppendVec32(dst, p.Position)
+			dst = appendVec32(dst, p.Position, p.Flat)
 		}
 		if p.Has&HasRotation != 0 {
-			dst = AppendQuat32(dst, p.Rotation)
+			dst = appendQuat32(dst, p.Rotation, p.Flat)
 		}
 		if p.Has&HasScale != 0 {
 			dst = AppendVec64(dst, p.Scale)
 		}
 		if p.Has&HasImpulse != 0 {
-			dst = AppendVec32(dst, p.Velocity)
+			dst = appendVec32(dst, p.Velocity, p.Flat)
 		}
 	case TagPrediction:
 		dst = AppendUint(AppendUint(AppendEntity(dst, p.Entity), p.Epoch), p.Index)
@@ -112,26 +114,27 @@ func (p *Private) Append(dst []byte) []byte {
 	return dst
 }
 
-// Read decodes the record that tag opened. Data aliases the message.
+// Read decodes the record that tag opened, in a room that is as Flat says. Data aliases the message.
 func (p *Private) Read(tag Tag, r *Reader) {
-	*p = Private{Tag: tag}
+	flat := p.Flat
+	*p = Private{Tag: tag, Flat: flat}
 	switch tag {
 	case TagReset:
 		p.Entity, p.Epoch = r.Entity(), r.Uint32()
-		p.Position, p.Rotation, p.Scale, p.Velocity = r.Vec64(), r.Quat32(), r.Vec64(), r.Vec32()
+		p.Position, p.Rotation, p.Scale, p.Velocity = r.vec64(flat), r.quat32(flat), r.Vec64(), r.vec32(flat)
 	case TagCorrection:
 		p.Entity, p.Has = r.Entity(), r.Byte()
 		if p.Has&HasPosition != 0 {
-			p.Position = r.Vec32()
+			p.Position = r.vec32(flat)
 		}
 		if p.Has&HasRotation != 0 {
-			p.Rotation = r.Quat32()
+			p.Rotation = r.quat32(flat)
 		}
 		if p.Has&HasScale != 0 {
 			p.Scale = r.Vec64()
 		}
 		if p.Has&HasImpulse != 0 {
-			p.Velocity = r.Vec32()
+			p.Velocity = r.vec32(flat)
 		}
 	case TagPrediction:
 		p.Entity, p.Epoch, p.Index, p.Number, p.Data = r.Entity(), r.Uint32(), r.Uint32(), r.Uint(), r.Bytes()

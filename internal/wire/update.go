@@ -37,6 +37,7 @@ const (
 	HasProgress // a move: corrections applied
 	HasMode     // a move: the movement mode claimed from here on
 	Wide        // a move: the position is in double precision
+	Flat        // a move: it has no z, and its rotation no x or y
 
 	HasImpulse = HasProgress // a correction: velocity to add
 )
@@ -99,14 +100,15 @@ func (op *Op) Append(dst []byte) []byte {
 
 func (op *Op) appendMove(dst []byte) []byte {
 	dst = append(AppendUint(AppendEntity(dst, op.Entity), op.Epoch), op.Has)
+	flat := op.Has&Flat != 0
 	switch op.Has & (HasPosition | Wide) {
 	case HasPosition | Wide:
-		dst = AppendVec64(dst, op.Position)
+		dst = appendVec64(dst, op.Position, flat)
 	case HasPosition:
-		dst = AppendVec32(dst, op.Position)
+		dst = appendVec32(dst, op.Position, flat)
 	}
 	if op.Has&HasRotation != 0 {
-		dst = AppendQuat32(dst, op.Rotation)
+		dst = appendQuat32(dst, op.Rotation, flat)
 	}
 	if op.Has&HasScale != 0 {
 		dst = AppendVec64(dst, op.Scale)
@@ -150,17 +152,18 @@ func (op *Op) Read(r *Reader) {
 
 func (op *Op) readMove(r *Reader) {
 	op.Entity, op.Epoch, op.Has = r.Entity(), r.Uint32(), r.Byte()
-	if op.Has >= Wide<<1 {
+	if op.Has >= Flat<<1 {
 		r.Failf("a move has unknown flags %#x", op.Has)
 	}
+	flat := op.Has&Flat != 0
 	switch op.Has & (HasPosition | Wide) {
 	case HasPosition | Wide:
-		op.Position = r.Vec64()
+		op.Position = r.vec64(flat)
 	case HasPosition:
-		op.Position = r.Vec32()
+		op.Position = r.vec32(flat)
 	}
 	if op.Has&HasRotation != 0 {
-		op.Rotation = r.Quat32()
+		op.Rotation = r.quat32(flat)
 	}
 	if op.Has&HasScale != 0 {
 		op.Scale = r.Vec64()

@@ -159,7 +159,7 @@ func FuzzOp(f *testing.F) {
 
 func TestAnOpsFlagsAndTimesAreBounded(t *testing.T) {
 	var op Op
-	r := NewReader((&Op{Kind: OpMove, Has: Wide << 1}).Append(nil))
+	r := NewReader((&Op{Kind: OpMove, Has: Flat << 1}).Append(nil))
 	if op.Read(&r); r.Err() == nil || !strings.Contains(r.Err().Error(), "unknown flags") {
 		t.Errorf("an unknown flag gave %v", r.Err())
 	}

@@ -46,6 +46,7 @@ export declare const HAS_PROGRESS = 8;
 export declare const HAS_IMPULSE = 8;
 export declare const HAS_MODE = 16;
 export declare const WIDE = 32;
+export declare const FLAT = 64;
 export declare const SLOT_OWNER = 0;
 export declare const SLOT_TEAM = 1;
 export declare const SLOT_SCALE = 2;
@@ -95,6 +96,7 @@ export interface LevelInfo {
     url?: string;
 }
 export interface Welcome {
+    flat?: Flat;
     protocol: number;
     type: string;
     room: string;
@@ -154,4 +156,13 @@ export interface Move {
 /** How much longer than usual the next sync may take, because it is held back. */
 export interface Wait {
     ms: number;
+}
+/** How a two-dimensional room lies, on x and y. It is the server's `game.Flat`. */
+export interface Flat {
+    /** How many of the room's units count as a metre. */
+    unit: number;
+    /** Whether y grows down the screen. */
+    yDown?: boolean;
+    /** Whether it is seen from the side, so that bodies fall along y. */
+    side?: boolean;
 }

@@ -14,6 +14,7 @@ export interface Body {
   radius: number;
   /** Half the size of a padded upright box around it. */
   extent: Vec3;
+  oneWay?: number | undefined;
 }
 
 const unrotated = [vec3(1), vec3(0, 1), vec3(0, 0, 1)];
@@ -41,6 +42,7 @@ export function newBody(collider: Collider, least = touching): Body | undefined 
     half: { ...half },
     radius,
     extent: half,
+    oneWay: collider.oneWay,
   };
   body.extent = vec3(...unrotated.map((axis) => reach(body, axis) + (radius + 1e-3)));
   return body;

@@ -1,4 +1,5 @@
 import { add, addScaled, dot, scale, sub, type Vec3, vec3 } from "../math.ts";
+import type { Flat } from "../protocol.ts";
 import { type Body, largest, near, newBody, touching } from "./body.ts";
 import { type Separation, separate } from "./separation.ts";
 import { type Collider, sphere } from "./shape.ts";
@@ -34,6 +35,8 @@ const slack = 1e-9;
  * A room's level from the server is indexed. A query checks the bounds of every other collider.
  */
 export class Level {
+  /** How a two-dimensional room's level lies, for the controllers that move through it. Queries ignore it. */
+  declare flat?: Flat | undefined;
   /** By id, in order. A collider that moves gets a new body. @internal */
   readonly bodies = new Map<number, Body | undefined>();
   /** Rises with each change. @internal */

@@ -1,6 +1,8 @@
 // One entity's guess from one sync. It is held to Go's internal/extrapolate by vectors, since the server repeats it.
 import type { Level } from "../collision/level.ts";
+import { Frame } from "../flat/frame.ts";
 import { add, addScaled, dot, lerp, scale, sub, type Vec3, vec3 } from "../math.ts";
+import type { Flat } from "../protocol.ts";
 
 /** The value of the slot "$extrapolate". @internal */
 export interface Settings {
@@ -13,10 +15,11 @@ export interface Settings {
   lift: number;
 }
 
-/** A room's rates. @internal */
+/** A room's rates, and how it lies. @internal */
 export interface Rates {
   tickRate: number;
   framesPerSync: number;
+  flat?: Flat | undefined;
 }
 
 const SEGMENTS = 8; // straight pieces in a path
@@ -38,6 +41,8 @@ const firm = (acceleration: number) => Math.max(Math.min(acceleration, 2 * (acce
 /** It is worked out as far as it is asked for, and then kept, so a level that changes does not make it jump. @internal */
 export class Path {
   readonly #settings: Settings;
+  /** That velocity and gravity are in, if the room is flat. */
+  readonly #frame: Frame | undefined;
   readonly #velocity = vec3();
   /** The share of its horizontal velocity that it loses in a second. */
   readonly #slowing: number = 0;
@@ -47,8 +52,10 @@ export class Path {
   /** Takes the positions at a sync and at the two of `reach` before it. */
   constructor(settings: Settings, at: Vec3, near: Vec3, far: Vec3, rates: Rates) {
     const [nearAge, farAge] = reach(rates).map((syncs) => syncs * (rates.framesPerSync / rates.tickRate));
-    const late = scale(sub(at, near), 1 / nearAge);
-    const early = scale(sub(near, far), 1 / (farAge - nearAge));
+    this.#frame = rates.flat && new Frame(rates.flat);
+    const [late, early] = [scale(sub(at, near), 1 / nearAge), scale(sub(near, far), 1 / (farAge - nearAge))].map(
+      (velocity) => this.#frame?.inward(velocity) ?? velocity,
+    );
     const speed = horizontal(late);
     // Only braking and falling are carried on. Speeding up or turning may end at any moment, and would overshoot.
     const braking = firm((horizontal(early) - speed) / (farAge / 2));
@@ -83,7 +90,8 @@ export class Path {
     const t = ((share - easing * easing) * this.#settings.limit) / 1000;
     const running = Math.min(t, 1 / this.#slowing);
     const run = running - (this.#slowing * running * running) / 2;
-    return vec3(x * run, y * t - (this.#gravity * t * t) / 2, z * run);
+    const by = vec3(x * run, y * t - (this.#gravity * t * t) / 2, z * run);
+    return this.#frame?.outward(by) ?? by;
   }
 
   /** Returns where a motion ends, after it has glanced off the level. */

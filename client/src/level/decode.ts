@@ -25,12 +25,13 @@ export function decodeLevel(data: Uint8Array): (Collider | undefined)[] {
   return Array.from({ length: r.count() }, () => {
     const changed = r.uint();
     for (let i = 0; i < FIELDS; i++) if (changed & (1 << i)) fields[i] = readNumber(r);
-    const [x, y, z, halfX, halfY, halfZ, radius, i, j, k, w, mesh] = fields;
+    const [x, y, z, halfX, halfY, halfZ, radius, i, j, k, w, mesh, oneWay] = fields;
     if (mesh) return undefined;
     return {
       shape: { half: vec3(halfX, halfY, halfZ), radius },
       position: vec3(x, y, z),
       rotation: { x: i, y: j, z: k, w },
+      ...(oneWay && { oneWay }),
     };
   });
 }

@@ -68,12 +68,12 @@ export class Decoder {
     if (track.eventful) track.forget();
     let coded = track.live;
     if (this.#decide(coded === 0 ? 0 : coded === 63 ? 1 : coded & 7 ? 3 : 2)) {
-      coded = 63;
+      coded = track.coded;
       track.eventful = true;
       if (this.#decide(ON_TELEPORT)) {
         track.largest = this.#bits(3);
-        for (const axis of track.axes) {
-          const size = this.#lower(this.#length(PLACE, 13)) - 1;
+        for (const [i, axis] of track.axes.entries()) {
+          const size = (coded >> i) & 1 && this.#lower(this.#length(PLACE, 13)) - 1;
           axis.residual = size && this.#bits(1) ? -size : size;
         }
         this.#fourth(track, ON_FOURTH);

@@ -21,6 +21,8 @@ export class Track {
   axes = Array.from({ length: 6 }, () => new Axis());
   /** A bit for each axis that is not dormant. */
   live = 0;
+  /** A bit for each axis that it has. A flat track has only x, y and the last. */
+  coded = 63;
   /** Whether a residual is pending. */
   eventful = false;
   /** A bit for each axis that has a pending event. */
@@ -84,7 +86,9 @@ export class Track {
     };
     this.#unit = precision(1e-4, 100) / 4096;
     this.#one = Math.ceil(4096 / precision(1e-5, 0.1));
-    const order = byte();
+    let order = byte();
+    this.coded = order & 15 ? 63 : 35;
+    if (this.coded < 63) order |= 4;
     const a = order & 3;
     const b = (order >> 2) & 3;
     const c = (order >> 4) & 3;
@@ -96,11 +100,12 @@ export class Track {
     this.#turned = this.#steered && varint() | 0;
     this.live = 0;
     for (const [i, axis] of this.axes.entries()) {
-      const head = byte();
+      const has = (this.coded >> i) & 1;
+      const head = has && byte();
       axis.stop(DORMANT);
       axis.mode = head >> 6;
       axis.quiet = head & 63;
-      axis.value = varint();
+      axis.value = has && varint();
       if (axis.mode !== DORMANT) {
         const mood = byte();
         this.live |= 1 << i;

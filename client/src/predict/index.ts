@@ -12,6 +12,7 @@ import { Reader } from "../reader.ts";
 import type { Session } from "../session.ts";
 import type { Driver } from "../stepper.ts";
 import { Writer } from "../writer.ts";
+import { flattened, unflatten } from "./flat.ts";
 
 /** Seconds of inputs kept for replay. */
 const HISTORY = 5;
@@ -47,7 +48,7 @@ class Predictions {
       copy.drive(predictor);
     }
     const offset = predictor.reconcile(number, changes);
-    if (offset && !copy.frozen && length(offset) >= MIN_CORRECTION) {
+    if (offset && !copy.frozen && length(offset) >= MIN_CORRECTION * (this.#session.welcome.flat?.unit ?? 1)) {
       delta.reports.push({ kind: "correction", copy, correction: { offset } });
     }
   }
@@ -111,7 +112,10 @@ class Predictor implements Driver {
     const before = this.#state.position;
     const decided = history.length - (this.#number - number);
     const { readParts } = this.#session.codec;
-    this.#confirmed = readParts(new Reader(changes), this.#input.reply as ValueType, this.#confirmed) as Body;
+    const type = this.#input.reply as ValueType;
+    const { flat } = this.#session.welcome;
+    this.#confirmed = readParts(new Reader(changes), flat ? flattened(type) : type, this.#confirmed) as Body;
+    if (flat) unflatten(this.#confirmed);
     if (decided < 0) return undefined; // too old to replay from
     history.splice(0, decided);
     this.#state = structuredClone(this.#confirmed);

@@ -14,6 +14,7 @@ export const OP_RECEIVE = 4;
 export const OP_ADVANCE = 5;
 export const OP_CLOSE = 6;
 export const OP_BASE = 7;
+const OP_FLAT = 9;
 
 /** Of each room that has a set, by its level. A set's step is not given its members' own solids. */
 export const roomSolids = new WeakMap<Level, Solids>();
@@ -144,6 +145,10 @@ export class Instance {
       revision: 0,
       placed: new Map(),
     };
+    if (level.flat && !this.#mirrors.has(level)) {
+      const { unit, yDown = false, side = false } = level.flat;
+      this.ask(new Writer().uint(OP_FLAT).uint(mirror.handle).float(unit, 8).byte(+yDown).byte(+side));
+    }
     this.#mirrors.set(level, mirror);
     const { handle, placed } = mirror;
     if (level.asset && level.asset !== mirror.asset) {
@@ -163,7 +168,8 @@ export class Instance {
       const was = placed.get(id);
       if (!body || body === was) continue;
       placed.set(id, body);
-      request.uint(id).byte(1).vec(body.half, 8).float(body.radius, 8).vec(body.centre, 8).quat(body.rotation, 8);
+      request.uint(id).uint(1 + (body.oneWay ?? 0));
+      request.vec(body.half, 8).float(body.radius, 8).vec(body.centre, 8).quat(body.rotation, 8);
       if (was) continue;
       entities ??= new Map(Array.from(roomSolids.get(level)?.ids ?? [], ([copy, solid]) => [solid, copy.id]));
       request.entity(entities.get(id) ?? 0);

@@ -1,4 +1,5 @@
 import { type Vec3 } from "../math.js";
+import type { Flat } from "../protocol.js";
 import { type Collider } from "./shape.js";
 /** Where a ray or sweep first meets a collider. */
 export interface Hit {
@@ -16,6 +17,8 @@ export interface Hit {
  */
 export declare class Level {
     #private;
+    /** How a two-dimensional room's level lies, for the controllers that move through it. Queries ignore it. */
+    flat?: Flat | undefined;
     /** Puts a copy of a collider into the level and returns its id. Ids count up from 1. */
     add(collider: Collider): number;
     /** Replaces a collider and keeps its id. Does nothing if the id is not in the level. */

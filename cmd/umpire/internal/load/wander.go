@@ -11,12 +11,13 @@ import (
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/flat"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/wire"
 )
 
 // wander has a client run loops with what it moves, and hold random inputs for what it drives.
-// It changes its mind about once a second.
+// It changes its mind about once a second. Its speed is in metres a second, which a flat room turns into its own units.
 func wander(c *bot.Client, speed float64) {
 	heading, turn := rand.Float64()*2*math.Pi, 2.0
 	held := map[*wire.Type][]byte{}
@@ -30,10 +31,16 @@ func wander(c *bot.Client, speed float64) {
 		}
 		heading += turn * dt
 		sin, cos := math.Sincos(heading)
+		plane := c.Level().Flat
 		for _, e := range c.Controlled() {
 			control := e.Control()
-			control.Position = r3.Add(control.Position, r3.Scale(speed*dt, r3.Vec{X: sin, Z: cos}))
-			control.Rotation = components.Yaw(heading)
+			way, facing := r3.Vec{X: sin, Z: cos}, components.Yaw(heading)
+			if plane.Side {
+				way, facing = r3.Vec{X: sin}, control.Rotation
+			} else if plane.On() {
+				way, facing = r3.Vec{X: cos, Y: sin}, flat.Turn(heading)
+			}
+			control.Position, control.Rotation = r3.Add(control.Position, r3.Scale(speed*plane.Metre()*dt, way)), facing
 		}
 	})
 	if speed == 0 {

@@ -12,7 +12,7 @@ export type { Unsubscribe } from "./listeners.js";
 export type { Quat, Vec3 } from "./math.js";
 export type { Step } from "./model.js";
 export type { JoinOptions, Socket } from "./options.js";
-export type { Notice } from "./protocol.js";
+export type { Flat, Notice } from "./protocol.js";
 export type { RemoveReason, Room, Stats } from "./room.js";
 export type { AnySchema, PlayerState, Schema } from "./schema.js";
 export { type Shot, Weapon } from "./shots.js";

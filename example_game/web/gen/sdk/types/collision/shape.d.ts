@@ -12,6 +12,8 @@ export interface Collider {
     /** Of the centre. */
     position: Vec3;
     rotation?: Quat;
+    /** Makes it a floor that a platformer jumps up through: 1 if it may drop through too, and 2 if not. Queries ignore it. */
+    oneWay?: number | undefined;
 }
 export declare const sphere: (radius: number) => Shape;
 /** An upright capsule whose height includes both caps. */

@@ -1,0 +1,122 @@
+// Mirrors Go's flat/platformer.go operation for operation, where the reasons are given.
+import { newBody } from "../collision/body.ts";
+import { separate } from "../collision/separation.ts";
+import { type CharacterConfig, type Collider, capsule, Level } from "../index.ts";
+import { add, sub, vec3 } from "../math.ts";
+import { type FlatState, finite, Upright } from "./mover.ts";
+
+/** What a platformer remembers about jumping. */
+export interface Jump {
+  coyote: number;
+  buffer: number;
+  lift: number;
+  held: boolean;
+  dropping: boolean;
+}
+
+/** All that a platformer carries from one step to the next. A `Control` will do, and is given the rest. */
+export interface PlatformerState extends FlatState {
+  airborne?: boolean;
+  jump?: Jump;
+  /** The id of the one-way floor that it stands on. */
+  floor?: number;
+}
+
+/** What the player wants during one step. */
+export interface PlatformerInput {
+  /** From -1 to 1. */
+  x: number;
+  /** The button is down: a press jumps, and letting go early cuts the jump short. */
+  jump: boolean;
+  /** Fall through the one-way floor underfoot, if it allows that. */
+  drop?: boolean;
+}
+
+const DROP_THROUGH = 1;
+const CATCH = 0.15;
+const COYOTE = 0.1;
+const JUMP_BUFFER = 0.1;
+const JUMP_CUT = 0.6;
+const RIDE_REACH = 2;
+const CONTACT = 1e-6;
+const UNDERFOOT = 0.002;
+
+const { max, min } = Math;
+const raised = (collider: Collider, by: number) => ({ ...collider, position: add(collider.position, vec3(0, by)) });
+
+function between(collider: Collider, other: Collider) {
+  const [a, b] = [newBody(collider), newBody(other)];
+  return a && b ? separate(a, b, sub(a.centre, b.centre)) : { gap: Infinity, normal: vec3() };
+}
+
+/** How far a capsule must rise to stand on a floor, if that is less than `reach` and the floor is walkable there. */
+function sunk(body: Collider, floor: Collider, reach: number, maxSlope: number): number | undefined {
+  const level = new Level();
+  level.add(floor);
+  const hit = level.sweep(raised(body, reach), body.position);
+  const stands = hit && hit.fraction > 0 && hit.normal.y > 0 && Math.abs(hit.normal.x) <= hit.normal.y * maxSlope;
+  return stands ? reach * (1 - hit.fraction) : undefined;
+}
+
+/**
+ * Advances a capsule by `dt` seconds through a level that is seen from the side. It runs, follows slopes and steps, and
+ * jumps up through one-way floors. The config is in the room's units. The state gets new vectors, and a new `jump`.
+ */
+export function stepPlatformer(
+  given: CharacterConfig,
+  level: Level,
+  state: PlatformerState,
+  input: PlatformerInput,
+  dt: number,
+): void {
+  if (!(finite(dt) > 0)) return;
+  const mover = new Upright(given, level, true, state);
+  const { config, body, patch } = mover;
+  const jump = { coyote: 0, buffer: 0, lift: 0, held: false, dropping: false, ...state.jump };
+  const shape = capsule(config.radius, config.height);
+  const own = () => raised({ shape, position: body.position }, config.height / 2);
+  const touches = (floor: Collider) => between(own(), floor).gap < UNDERFOOT;
+
+  const floors = new Map<number, Collider>();
+  mover.eachNear(dt, state.floor ? RIDE_REACH : 0, (id, collider) => {
+    if (collider.oneWay) floors.set(id, collider);
+    else patch.add(collider);
+  });
+  if ((input.drop && !state.airborne) || jump.dropping) {
+    jump.dropping = false;
+    for (const [id, floor] of floors) {
+      if (floor.oneWay === DROP_THROUGH && touches(floor)) jump.dropping = floors.delete(id);
+    }
+  }
+
+  const rising = body.velocity.y > 0;
+  for (const [id, floor] of floors) {
+    const rise = sunk(own(), floor, id === state.floor ? RIDE_REACH : CATCH, config.maxSlope) ?? 0;
+    if (!rising && rise > CONTACT && !patch.sweep(own(), raised(own(), rise).position)) body.position.y += rise;
+  }
+  for (const floor of floors.values()) {
+    const { gap, normal } = between(own(), floor);
+    const rise = rising ? sunk(own(), floor, CATCH, config.maxSlope) : undefined;
+    if (gap >= -CONTACT && normal.y > 0) patch.add(floor);
+    else if (rise !== undefined) patch.add(raised(floor, -rise));
+  }
+
+  if (input.jump && !jump.held) jump.buffer = JUMP_BUFFER;
+  if (rising) jump.coyote = 0;
+  if (jump.buffer > 0 && jump.coyote > 0) {
+    body.velocity.y = jump.lift = config.jumpSpeed;
+    jump.buffer = jump.coyote = 0;
+  } else if (!input.jump && jump.lift > 0) {
+    body.velocity.y -= max(min(jump.lift, body.velocity.y), 0) * JUMP_CUT;
+    jump.lift = 0;
+  }
+  jump.buffer = max(jump.buffer - dt, 0);
+  jump.held = !!input.jump;
+
+  mover.finish(state, input.x, 0, dt);
+  jump.lift = max(min(jump.lift - config.gravity * dt, body.velocity.y), 0);
+  jump.coyote = body.airborne ? max(jump.coyote - dt, 0) : COYOTE;
+  state.jump = jump;
+  state.airborne = body.airborne;
+  state.floor = body.airborne ? 0 : ([...floors].find(([, floor]) => touches(floor))?.[0] ?? 0);
+}

@@ -1,0 +1,168 @@
+package movement
+
+import (
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/internal/upright"
+)
+
+// The rules work upright and in metres. In a flat room a mover's positions, speeds and level pass through the room's
+// Frame on their way in and out, and its rotations stay as the game has them. This file is that border, and the two
+// rules that only a side view has: one-way floors, and a jump just after leaving the ground.
+
+// placed returns the entity's transform, with its position upright.
+func (m *mover) placed() components.Transform {
+	t, f := m.transform.Filled(), m.room.Frame
+	t.Position, t.Rotation = f.In(t.Position), f.Turn(t.Rotation)
+	return t
+}
+
+// put makes an upright position the transform's.
+func (m *mover) put(at r3.Vec) {
+	m.transform.Position, m.ledger.ServerPosition = m.room.Frame.Out(at), at
+	m.publish()
+}
+
+// A shadow is the upright CorrectionState that the ledger keeps in a flat room. The game reads a copy in its own units.
+type shadow struct {
+	upright   components.CorrectionState
+	component *components.CorrectionState // as of the last observe
+	epoch     uint32                      // as last copied to it
+}
+
+// keep points the ledger at the entity's component, or at its shadow.
+func (m *mover) keep(component *components.CorrectionState) {
+	m.ledger.CorrectionState = component
+	if !m.room.Frame.Flat() {
+		return
+	}
+	if m.shadow == nil {
+		m.shadow = new(shadow)
+	}
+	s := m.shadow
+	if component.Epoch != s.epoch { // it has been replaced, which the ledger must notice
+		s.upright.Epoch = component.Epoch
+	}
+	m.ledger.CorrectionState, s.component = &s.upright, component
+	m.publish()
+}
+
+// publish copies the shadow to the component.
+func (m *mover) publish() {
+	if s, f := m.shadow, m.room.Frame; s != nil {
+		c := s.upright
+		c.ClientPosition, c.Head, c.ServerPosition, c.Unacknowledged = f.Out(c.ClientPosition), f.Out(c.Head), f.Out(c.ServerPosition), f.Out(c.Unacknowledged)
+		*s.component, s.epoch = c, c.Epoch
+	}
+}
+
+// in returns an excess in a room's own units.
+func (e excess) in(f upright.Frame) excess {
+	switch e.rule {
+	case "speed", "vertical-speed", "server-speed", "wall", "astray":
+		e.claimed, e.allowed = e.claimed*f.Metre(), e.allowed*f.Metre()
+	case "gravity":
+		e.claimed, e.allowed = f.Out(r3.Vec{Y: e.claimed}).Y, f.Out(r3.Vec{Y: e.allowed}).Y
+	}
+	return e
+}
+
+// present returns the level within some metres of a body's feet, as it is now. It lasts until the next call.
+func (m *mover) present(feet r3.Vec, distance float64) *collision.Level {
+	s := m.terms.limit.shape
+	v := view{level: &m.room.Level, area: m.room.Frame.Area(feet, s.Height+distance+1)}
+	return m.stand(&m.scenery.brief, v, func(floor collision.Collider) bool { return s.over(floor, feet) }).level
+}
+
+// stand returns a view of a flat room upright, in a patch, with those of its one-way floors that are solid.
+func (m *mover) stand(patch *upright.Patch, v view, solid func(floor collision.Collider) bool) view {
+	f := m.room.Frame
+	if !f.Flat() {
+		return v
+	}
+	patch.Clear()
+	v.level.Overlap(v.area, func(id collision.ID) bool {
+		if id, c := v.solid(id); c.Mesh == nil {
+			if c = f.Collider(c); c.OneWay == 0 || !f.Side() || solid(c) {
+				patch.Add(id, c)
+			}
+		}
+		return true
+	})
+	v.level, v.ids = patch.Level(), patch.Sources()
+	return v
+}
+
+// over reports whether the swept capsule is above a one-way floor, so that this can hold the body up.
+func (s shape) over(floor collision.Collider, feet r3.Vec) bool {
+	gap, normal := s.Collider(feet).Gap(floor)
+	return gap >= -shrink-1e-7 && normal.Y > 0
+}
+
+// barred reports whether a one-way floor that a body is over would certainly stop its controller.
+func (s shape) barred(floor collision.Collider, feet r3.Vec) bool {
+	gap, normal := s.Collider(feet).Gap(floor)
+	return floor.OneWay == collision.NoDrop && (upright.Walkable(normal, 0.9*s.MaxSlope) || normal.Y*(gap+s.Radius) >= s.Radius)
+}
+
+// chooseFloors settles which one-way floors are solid for a move. The claim shows what the owner's controller did: a floor
+// that it has gone into is open unless that is barred, and one that it has come out of too fast has caught it.
+func (r *Referee) chooseFloors(mv *move) {
+	s, claim := mv.terms.limit.shape, mv.claim.Position
+	clear := func(floor collision.Collider) bool {
+		gap, normal := s.Collider(claim).Gap(floor)
+		return gap >= -grid && normal.Y > 0 || gap > s.Radius && claim.Y >= mv.ledger.Head.Y
+	}
+	var rise float64
+	lifted := mv.delta >= r.room.Seat.Delta/2 && mv.climb > max(mv.flight.rise, 0)*mv.delta.Seconds()
+	own := r.ownView(mv.mover, mv.view.area)
+	choose := func(floor collision.Collider) bool {
+		if lifted && clear(floor) {
+			if by, ok := upright.Sunk(s.Collider(mv.ledger.Head), floor, upright.Catch+risingReach, s.MaxSlope*slopeRounding); ok {
+				rise = max(rise, by)
+			}
+		}
+		return s.over(floor, mv.ledger.Head) && (clear(floor) || s.barred(floor, mv.ledger.Head))
+	}
+	mv.view = mv.stand(&r.scenery.held, own, choose)
+	if rise <= grid {
+		return
+	}
+	mv.displace(r3.Sub(s.sweep(mv.view.level, mv.ledger.Head, raised(mv.ledger.Head, rise)), mv.ledger.Head))
+	mv.excuse.leeway, mv.excuse.disturbed, lifted = mv.excuse.leeway+rise+slack, true, false
+	mv.view = mv.stand(&r.scenery.held, own, choose)
+	mv.probe(mv.view, risingReach)
+}
+
+// dropping reports whether a move may be the start of a drop through the floor that it ends on.
+func (mv *move) dropping(on footing, stood bool) bool {
+	floor, _ := mv.view.level.Get(on.id)
+	return stood && mv.climb < 0 && floor.OneWay == collision.DropThrough && math.Abs(mv.climb) < groundReach
+}
+
+// A coyote is the time for which a body that has left the ground without a jump may still make one.
+type coyote struct{ left time.Duration }
+
+// take reports whether a move that starts in the air, and rises, may be a jump. There is only one.
+func (c *coyote) take() bool {
+	may := c.left > 0
+	c.left = 0
+	return may
+}
+
+// pass takes in a move, which has ended on the ground or off it. The last step in which a jump may start can be a tick late.
+func (c *coyote) pass(delta, tick time.Duration, grounded, rose bool) {
+	switch {
+	case grounded:
+		c.left = time.Duration(upright.Coyote*float64(time.Second)) + tick
+	case rose:
+		c.left = 0
+	default:
+		c.left -= delta
+	}
+}
