@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const ON_BUNDLE =
-  "closing,connection,early,extrapolate,level,link,moment,movement,parenting,plugins,predict,seat,session,state,weapon";
+  "closing,connection,early,extrapolate,items,level,link,moment,movement,parenting,plugins,predict,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";

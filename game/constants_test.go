@@ -17,7 +17,7 @@ func TestMistakesWithConstantsSayWhatToChange(t *testing.T) {
 		`"A-B" must be a capital letter`:     {game.Enum[suit]{"A-B": 1}},
 		`constant "A" twice`:                 {game.Constants{"A": 1}, game.Constants{"A": 1}},
 		"A: it is nil":                       {game.Constants{"A": nil}},
-		"A: map[int]int cannot be sent":      {game.Constants{"A": map[int]int{}}},
+		"A: map[bool]int cannot be sent":     {game.Constants{"A": map[bool]int{}}},
 		"field boss: an entity belongs":      {game.Constants{"A": struct{ Boss ecs.Entity }{}}},
 		"1: -9007199254740992 is too large":  {game.Constants{"A": []int{1<<53 - 1, -1 << 53}}},
 		"Enum[int] needs a type with a name": {game.Enum[int]{"A": 1}},

@@ -25,12 +25,12 @@ type valueKey struct {
 	name   string
 }
 
-// chargeSet counts a large value against the call that sets it, if any. A changed value
-// is sent whole, so a few bytes added to a long list would otherwise flood everyone's link.
+// chargeSet counts a large value against the call that sets it, if any. A change may
+// cost the whole value, so a call that rewrites a long list would otherwise flood everyone's link.
 func (p *Prop[T]) chargeSet(s *Scope, value *T) {
 	r, m := s.room, &s.room.measured
 	switch p.slot.Type.Kind {
-	case wire.String, wire.Bytes, wire.List, wire.Struct:
+	case wire.String, wire.Bytes, wire.List, wire.Map, wire.Struct:
 	default:
 		return
 	}

@@ -9,13 +9,21 @@ import (
 	"github.com/umpire/umpire/gametest"
 )
 
+// rewrite changes every byte, so that the value is sent whole.
+func rewrite(value []byte) {
+	value[0]++
+	for n := 1; n < len(value); n *= 2 {
+		copy(value[n:], value[:n])
+	}
+}
+
 func TestALargeValueIsChargedToWhoeverKeepsChangingIt(t *testing.T) {
 	for size, refused := range map[int]bool{32 << 10: false, 400 << 10: true} {
 		board, scribble := game.NewProp[[]byte]("board"), game.NewRPC[struct{}]("scribble")
 		d := openDuel(t, game.Schema{board, scribble}, gametest.Link{})
 		value := make([]byte, size)
 		scribble.Handle(d.Game, func(*game.Call, struct{}) error {
-			value[0]++
+			rewrite(value)
 			board.Set(d.Game, value)
 			return nil
 		})
@@ -39,7 +47,7 @@ func TestALargeValueIsChargedForEachEarlySync(t *testing.T) {
 	owner, other := room.Join(), room.Join()
 	value, received := make([]byte, 400<<10), 0
 	scribble.Handle(room.Game, func(*game.Call, struct{}) error {
-		value[0]++
+		rewrite(value)
 		board.Set(room.Game, value)
 		return nil
 	})

@@ -70,8 +70,8 @@ func (p *Prop[T]) pointer(t Target) *T {
 	return value
 }
 
-// Get returns the value, or the zero value if there is none. A slice is the
-// stored one, and changes to its elements reach clients.
+// Get returns the value, or the zero value if there is none. A slice or a map
+// is the stored one, and changes to its elements reach clients.
 func (p *Prop[T]) Get(t Target) (value T) {
 	if held := p.pointer(t); held != nil {
 		value = *held

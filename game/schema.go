@@ -16,7 +16,8 @@ import (
 // A Schema lists what crosses the wire besides transforms, owners and teams.
 //
 // Values are bools, integers, floats, strings, []byte, r3.Vec, quat.Number,
-// ecs.Entity, and slices, arrays and structs of those. A struct sends its
+// ecs.Entity, and slices, arrays, maps and structs of those. A map's keys are strings,
+// integers or entities, and inputs and their states hold no map. A struct sends its
 // exported fields, named in lowerCamelCase. The tag `umpire:"name"` renames a
 // field and `umpire:"-"` keeps it on the server. The fields of an embedded
 // struct with a lower-case name count as the outer struct's own.
@@ -94,6 +95,9 @@ func (s Schema) compile(flat Flat) (*contract, error) {
 		d := entry.declared()
 		if d.message.Args == nil {
 			return nil, fmt.Errorf("the Schema has a %T that was not made by its constructor", entry)
+		}
+		if (d.section == inputs || d.section == unsent) && (d.message.Args.HasMap() || d.message.Reply.HasMap()) {
+			return nil, fmt.Errorf("%q has a map in its input or its state, and a step over a map has no fixed order: use a slice or an array", d.message.Name)
 		}
 		if err := c.addStep(d); err != nil {
 			return nil, err

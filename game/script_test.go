@@ -144,6 +144,6 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 			t.Errorf("the error is %v, want one that says %q", err, want)
 		}
 	}
-	expectPanic(t, "field Scores: map[string]int cannot be sent", func() { game.NewRPC[struct{ Scores map[string]int }]("bad") })
+	expectPanic(t, "field Scores: map[bool]int cannot be sent", func() { game.NewRPC[struct{ Scores map[bool]int }]("bad") })
 	expectPanic(t, "no exported field", func() { game.NewProp[time.Time]("when") })
 }

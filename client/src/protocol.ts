@@ -70,6 +70,8 @@ export type ValueType =
   | { kind: IntegerKind | "bool" | "float32" | "float64" | "string" | "vector" | "rotation" | "entity" }
   | { kind: "bytes"; len?: number }
   | { kind: "list"; len?: number; elem: ValueType }
+  /** Its `elem` is a struct of `key` and `item`. */
+  | { kind: "map"; len?: undefined; elem: ValueType }
   | { kind: "struct"; fields?: { name: string; type: ValueType }[] };
 
 export interface Slot {

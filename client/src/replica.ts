@@ -9,11 +9,11 @@ import { Decoder, Track } from "./motion/index.ts";
 import * as wire from "./protocol.ts";
 import type { Reader } from "./reader.ts";
 import type { Stepper } from "./stepper.ts";
-import { readParts, readValue } from "./values.ts";
+import { readPatch, readValue } from "./values.ts";
 
 const FIELD_OPS = 3;
 const FIELD_WHOLE = 1;
-const FIELD_PARTS = 2;
+const FIELD_PATCH = 2;
 
 /** The groups and entities that this client holds, and the records that change them. */
 export class Replica {
@@ -209,7 +209,7 @@ export class Replica {
       const { type } = this.#slots.at(slot);
       let value: unknown;
       if (op === FIELD_WHOLE) value = readValue(r, type);
-      else if (op === FIELD_PARTS) value = readParts(r, type, copy.values[slot]);
+      else if (op === FIELD_PATCH) value = readPatch(r, type, copy.values[slot] ?? malformed("bad fields"));
       this.#store(copy, slot, value);
     }
   }

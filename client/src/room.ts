@@ -4,7 +4,8 @@ import type { Control, Correction } from "./control.ts";
 import type { Effect } from "./effect.ts";
 import type { Entity } from "./entity.ts";
 import type { UmpireError } from "./errors.ts";
-import { guarded, type Unsubscribe } from "./listeners.ts";
+import { type ItemCallback, type Items, type NameWithItems, watchItems } from "./items.ts";
+import { guarded, Listeners, type Unsubscribe } from "./listeners.ts";
 import type { Step } from "./model.ts";
 import type { Notice } from "./protocol.ts";
 import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.ts";
@@ -169,6 +170,36 @@ export class Room<S extends Schema = AnySchema> {
     return this.session.scene.on.change.add((entity, changed, value, previous) => {
       if (changed === name && !this.#left) callback(entity as never, value as never, previous as never);
     });
+  }
+
+  /**
+   * Fires for each item of a map or a list that is added, changed or removed, with its key or index. The items of
+   * the entities in view are added at once, and an entity's items come and go with it.
+   */
+  onItem<K extends NameWithItems<Values<S>>>(name: K, callback: ItemCallback<Entity<S>, Values<S>[K]>): Unsubscribe;
+  /** The same for a map or a list inside a value, which `pick` returns. */
+  onItem<K extends Name<Values<S>>, T extends Items>(
+    name: K,
+    pick: (value: Values<S>[K]) => T | undefined,
+    callback: ItemCallback<Entity<S>, T>,
+  ): Unsubscribe;
+  onItem(name: string, second: (...args: never[]) => unknown, third?: (...args: never[]) => void): Unsubscribe {
+    const room = this as unknown as Room;
+    const listeners = new Listeners<unknown[]>();
+    const itemsOf = (entity: Entity) => {
+      const value = room.entities.get(entity.id) === entity ? entity.get(name) : undefined;
+      return third ? value && second(value as never) : value;
+    };
+    const update = watchItems(itemsOf, (...args) => listeners.emit(...args));
+    const stops = [
+      listeners.add(this.#untilLeft(third ?? second) as never),
+      room.onChange(name, update),
+      room.onRemove(update),
+      room.onAdd(update),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
   }
 
   /** Fires for each entity that goes. It keeps its last values and transform. */

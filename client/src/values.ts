@@ -7,6 +7,21 @@ type Struct = Record<string, unknown>;
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
+// How an edit's header is laid out, above its op.
+const LAST_EDIT = 4;
+const KEEP_UNIT = 8;
+const EDIT_REPLACE = 1;
+const EDIT_SPLICE = 3;
+
+/** Returns a list, a map or bytes as the elements that the wire has, in a new array. */
+const elementsOf = (value: unknown): unknown[] =>
+  value instanceof Map ? [...value].map(([key, item]) => ({ key, item })) : [...(value as unknown[])];
+
+function fromElements({ kind }: ValueType, elements: unknown[]): unknown {
+  if (kind === "map") return new Map((elements as Struct[]).map(({ key, item }) => [key, item]));
+  return kind === "bytes" ? new Uint8Array(elements as number[]) : elements;
+}
+
 export function readValue(r: Reader, type: ValueType): unknown {
   switch (type.kind) {
     case "bool":
@@ -40,10 +55,11 @@ export function readValue(r: Reader, type: ValueType): unknown {
       return r.quat(8);
     case "entity":
       return r.entity();
-    case "list": {
+    case "list":
+    case "map": {
       const list = [];
       for (let n = r.count(); n > 0; n--) list.push(readValue(r, type.elem));
-      return list;
+      return fromElements(type, list);
     }
     case "struct": {
       const struct: Struct = {};
@@ -62,16 +78,42 @@ function readSigned(r: Reader): number | bigint {
   return big >= -SAFE && big <= SAFE ? Number(big) : big;
 }
 
-/** Returns a copy of a struct with the fields that a mask marks read anew. */
-export function readParts(r: Reader, type: ValueType, old: unknown): unknown {
+/** Returns a copy of a struct with the fields that a mask marks read anew, whole or by `read`. */
+export function readParts(r: Reader, type: ValueType, old: unknown, read: typeof readPatch = readValue): unknown {
   if (type.kind !== "struct" || old === undefined) malformed("bad fields");
   const fields = type.fields ?? [];
   const mask = r.skip((fields.length + 7) >> 3);
   const struct = { ...(old as Struct) };
   fields.forEach((field, i) => {
-    if (r.data[mask + (i >> 3)] & (1 << (i & 7))) struct[field.name] = readValue(r, field.type);
+    if (r.data[mask + (i >> 3)] & (1 << (i & 7))) struct[field.name] = read(r, field.type, struct[field.name]);
   });
   return struct;
+}
+
+/**
+ * Returns what a patch makes of a value. The old one stays as it was, and shares what did not change.
+ * An edit beyond a list's end is no error, since the game may have shortened the list. A checksum mends that.
+ */
+export function readPatch(r: Reader, type: ValueType, old: unknown): unknown {
+  const { kind } = type;
+  if (kind === "struct") return readParts(r, type, old ?? {}, readPatch);
+  if (kind !== "list" && kind !== "map" && kind !== "bytes") return readValue(r, type);
+  const elem: ValueType = kind === "bytes" ? { kind: "uint8" } : type.elem;
+  const before = elementsOf(old ?? []);
+  const after = [];
+  let at = 0;
+  for (let header = 0; !(header & LAST_EDIT); ) {
+    header = r.uint();
+    const op = header % LAST_EDIT;
+    const end = at + Math.floor(header / KEEP_UNIT);
+    for (const kept of before.slice(at, end)) after.push(kept);
+    at = end + (op === EDIT_SPLICE ? r.uint() : +(op <= EDIT_REPLACE));
+    for (let n = op === EDIT_SPLICE ? r.count() : 1; n > 0; n--) {
+      const element = (op ? readValue : readPatch)(r, elem, before[end]);
+      if (op || end < before.length) after.push(element);
+    }
+  }
+  return fromElements(type, [...after, ...before.slice(at)]);
 }
 
 /** Decodes bytes that hold exactly one value. */
@@ -140,6 +182,9 @@ export function writeValue(w: Writer, type: ValueType, value: unknown, path: str
     case "entity":
       if (!Number.isSafeInteger(value) || (value as number) < 0) refuse(path, "an entity's id", value);
       return w.entity(value as number);
+    case "map":
+      if (!(value instanceof Map)) refuse(path, "a Map", value);
+      return writeValue(w, { ...type, kind: "list" } as ValueType, elementsOf(value), path, limits);
     case "list":
       if (!Array.isArray(value)) refuse(path, "an array", value);
       checkLength(path, value.length, type.len, limits?.list);
@@ -170,6 +215,10 @@ function asStruct(value: unknown, path: string): Struct {
 export function same(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true;
   if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
+  if (a instanceof Map) {
+    const other = b as typeof a;
+    return a.size === other.size && [...a].every(([key, item]) => same(item, other.get(key)));
+  }
   if (Array.isArray(a) || a instanceof Uint8Array) {
     const other = b as unknown[];
     return a.length === other.length && a.every((item: unknown, i: number) => same(item, other[i]));

@@ -5,9 +5,9 @@ import { explain, withStatus } from "umpire-client/status";
 import { firstDifference } from "umpire-client/testing";
 
 interface Hill {
-  props: { score: number; name: string };
+  props: { score: number; name: string; bag: ReadonlyMap<string, number>; log: string[] };
   writable: "name";
-  components: { charge: { level: number } };
+  components: { charge: { level: number; cells: Uint8Array } };
   rpcs: { bank: { args: { points: number }; reply: number }; jump: { args: Record<never, never> } };
   events: { banked: { player: number } };
   inputs: { walk: { input: WalkInput; state: WalkState } };
@@ -20,11 +20,22 @@ room.me.send("jump");
 room.me.set("name", "Ann");
 room.onChange("score", (entity, score) => [entity.get("name")?.length, score?.toFixed()]);
 room.onChange("$player", (_, player) => player?.connected);
+room.onItem("bag", (entity, key, count, previous) => [entity.id, key.length, count?.toFixed(), previous?.toFixed()]);
+room.onItem("log", (_, index, line) => [index.toFixed(), line?.length]);
+room.onItem(
+  "charge",
+  (charge) => charge.cells,
+  (_, index, cell) => index + (cell ?? 0),
+);
 room.onEvent("banked", ({ player }) => room.players.get(player));
 room.predict("walk", walk, (_, { airborne }) => ({ x: 1, z: 0, jump: !airborne, faceX: 0, faceZ: 0 }));
 
 // @ts-expect-error: no such property
 room.me.get("scroe");
+// @ts-expect-error: it has no items
+room.onItem("name", () => {});
+// @ts-expect-error: an item may be gone
+room.onItem("bag", (_entity, _key, count) => count.toFixed());
 // @ts-expect-error: not writable
 room.me.set("score", 1);
 // @ts-expect-error: not a string

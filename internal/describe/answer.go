@@ -50,7 +50,7 @@ func Of(kind *host.Type) Type {
 	ids := map[reflect.Type]int{}
 	t.Walk(func(path string, node *wire.Type) {
 		goType := node.GoType()
-		if goType.PkgPath() == "" { // it has no name, or is one of Go's own
+		if goType == nil || goType.PkgPath() == "" { // it is a map's entry, has no name, or is one of Go's own
 			return
 		}
 		if ids[goType] == 0 {

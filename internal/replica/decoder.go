@@ -9,6 +9,7 @@ import (
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/patch"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -280,28 +281,20 @@ func (d *Decoder) readFields(c *Copy, named []bool) {
 			d.store(c, slot, nil)
 		case wire.FieldWhole:
 			d.store(c, slot, t.Skip(r))
-		case wire.FieldParts:
-			d.store(c, slot, d.mergeParts(t, c.Slots[slot]))
+		case wire.FieldPatch:
+			d.store(c, slot, d.patched(t, c.Slots[slot]))
 		}
 	}
 }
 
-func (d *Decoder) mergeParts(t *wire.Type, held []byte) []byte {
-	mask := d.r.Take((len(t.Fields) + 7) / 8)
-	if held == nil || len(mask) == 0 {
-		d.r.Failf("a field changes parts of a value that has none")
+// patched reads a patch, and returns what it makes of a value. That lasts until the next call.
+func (d *Decoder) patched(t *wire.Type, held []byte) []byte {
+	if len(held) == 0 {
+		d.r.Failf("a field patches a value that is not held")
 		return held
 	}
-	old, merged := wire.NewReader(held), d.scratch[:0]
-	for i, f := range t.Fields {
-		part := f.Type.Skip(&old)
-		if mask[i/8]&(1<<(i%8)) != 0 {
-			part = f.Type.Skip(&d.r)
-		}
-		merged = append(merged, part...)
-	}
-	d.scratch = merged
-	return merged
+	d.scratch = patch.Apply(d.scratch[:0], t, held, &d.r)
+	return d.scratch
 }
 
 func (d *Decoder) store(c *Copy, slot int, value []byte) {

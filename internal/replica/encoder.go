@@ -9,6 +9,7 @@ import (
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/patch"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -66,7 +67,7 @@ type Encoder struct {
 	arena        []byte              // this sync's bytes that viewers share
 	teamSums     map[teamView]uint32 // this sync's terms of checksums
 	scratch      []byte
-	scratchEnds  []int
+	differ       patch.Differ
 	wanted, both []*group
 	arrivals     []*Record
 

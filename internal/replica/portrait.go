@@ -146,9 +146,14 @@ func (e *Encoder) noteLastChanges(r *Record, p *Portrait) {
 	}
 	for _, s := range p.slots {
 		value := p.data[s.start:s.end]
-		if held := r.slot(s.index); held == nil || !bytes.Equal(held.value, value) {
+		held := r.slot(s.index)
+		if held == nil || !bytes.Equal(held.value, value) {
+			var from []byte
+			if held != nil {
+				from = held.value
+			}
 			changes := r.beginChange(e.schema.Slots[s.index].Audience)
-			*changes = append(wire.AppendFieldHeader(*changes, s.index, wire.FieldWhole), value...)
+			*changes = e.appendChange(*changes, s.index, from, value)
 			teleported = teleported || s.index == wire.SlotTeleports
 		}
 	}

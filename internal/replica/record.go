@@ -16,6 +16,7 @@ import (
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/motion"
+	"github.com/umpire/umpire/internal/patch"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -89,7 +90,6 @@ type slot struct {
 	audience wire.Audience
 	stamp    Stamp
 	value    []byte
-	ends     []int // where each part of value ends
 }
 
 // SetOwner says who owns the entity at this sync.
@@ -138,16 +138,8 @@ func (e *Encoder) locate(r *Record, position r3.Vec) {
 // whether it changed. A slot that is not set is removed.
 func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
 	t := e.schema.Slots[index].Type
-	encoded, ends := e.scratch[:0], e.scratchEnds[:0]
-	if t.Kind == wire.Struct {
-		for i := range t.Fields {
-			encoded = t.AppendField(encoded, value, i)
-			ends = append(ends, len(encoded))
-		}
-	} else {
-		encoded = t.Append(encoded, value)
-	}
-	e.scratch, e.scratchEnds = encoded, ends
+	encoded := t.Append(e.scratch[:0], value)
+	e.scratch = encoded
 
 	at, held := slices.BinarySearchFunc(r.slots, index, func(s slot, index int) int { return s.index - index })
 	if !held {
@@ -160,15 +152,11 @@ func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
 	}
 	changes := r.beginChange(s.audience)
 	before := len(*changes)
-	if held && len(ends) > 1 {
-		*changes = s.appendParts(*changes, encoded, ends)
-	} else {
-		*changes = append(wire.AppendFieldHeader(*changes, index, wire.FieldWhole), encoded...)
-	}
+	*changes = e.appendChange(*changes, index, s.value, encoded)
 	if e.tally != nil {
 		e.tally.addChange(r, s, len(*changes)-before)
 	}
-	s.value, s.ends = append(s.value[:0], encoded...), append(s.ends[:0], ends...)
+	s.value = append(s.value[:0], encoded...)
 	return true
 }
 
@@ -213,7 +201,7 @@ func (r *Record) insertSlot(at, index int, audience wire.Audience) {
 	r.slots = slices.Grow(r.slots, 1)[:len(r.slots)+1]
 	spare := r.slots[len(r.slots)-1]
 	copy(r.slots[at+1:], r.slots[at:])
-	r.slots[at] = slot{index: index, audience: audience, value: spare.value, ends: spare.ends}
+	r.slots[at] = slot{index: index, audience: audience, value: spare.value[:0]}
 }
 
 func (r *Record) beginChange(a wire.Audience) *[]byte {
@@ -223,22 +211,21 @@ func (r *Record) beginChange(a wire.Audience) *[]byte {
 	return &r.changes[a]
 }
 
-// appendParts appends an entry with the fields that differ from the held value.
-func (s *slot) appendParts(dst, value []byte, ends []int) []byte {
-	dst = wire.AppendFieldHeader(dst, s.index, wire.FieldParts)
-	mask := len(dst)
-	for range (len(ends) + 7) / 8 {
-		dst = append(dst, 0)
+// appendChange appends the entry that takes a slot from one value, which is empty
+// if there was none, to another: a patch, unless the whole is shorter.
+func (e *Encoder) appendChange(dst []byte, index int, from, to []byte) []byte {
+	start := len(dst)
+	dst = append(wire.AppendFieldHeader(dst, index, wire.FieldWhole), to...)
+	t := e.schema.Slots[index].Type
+	if len(from) == 0 || !patch.Applies(t) {
+		return dst
 	}
-	start, heldStart := 0, 0
-	for i, end := range ends {
-		if part := value[start:end]; !bytes.Equal(part, s.value[heldStart:s.ends[i]]) {
-			dst[mask+i/8] |= 1 << (i % 8)
-			dst = append(dst, part...)
-		}
-		start, heldStart = end, s.ends[i]
+	whole := len(dst)
+	dst = e.differ.Append(wire.AppendFieldHeader(dst, index, wire.FieldPatch), t, from, to)
+	if len(dst)-whole > whole-start {
+		return dst[:whole]
 	}
-	return dst
+	return append(dst[:start], dst[whole:]...)
 }
 
 // settle removes what this sync's description left out.

@@ -75,6 +75,8 @@ func (t *Type) literal(v reflect.Value) (string, error) {
 		return "", errors.New("an entity belongs to one room: send it in a property")
 	case Bytes, List:
 		return t.listLiteral(v)
+	case Map:
+		return t.mapLiteral(v)
 	case Struct:
 		return t.structLiteral(v)
 	default:

@@ -138,20 +138,3 @@ func (s *Schema) Check() error {
 	}
 	return nil
 }
-
-// Parts returns how many pieces of a slot change separately: a struct's
-// fields, or else the whole value.
-func (t *Type) Parts() int {
-	if t.Kind == Struct {
-		return len(t.Fields)
-	}
-	return 1
-}
-
-// Part returns the type of the i-th piece.
-func (t *Type) Part(i int) *Type {
-	if t.Kind == Struct {
-		return t.Fields[i].Type
-	}
-	return t
-}

@@ -44,7 +44,7 @@ const (
 const (
 	FieldRemove = iota
 	FieldWhole
-	FieldParts
+	FieldPatch
 	FieldOps // how many there are
 )
 

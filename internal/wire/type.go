@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -40,11 +41,12 @@ const (
 	Entity
 	List
 	Struct
+	Map
 )
 
 var kindNames = []string{
 	"bool", "int8", "int16", "int32", "int64", "int", "uint8", "uint16", "uint32", "uint64", "uint",
-	"float32", "float64", "string", "bytes", "vector", "rotation", "entity", "list", "struct",
+	"float32", "float64", "string", "bytes", "vector", "rotation", "entity", "list", "struct", "map",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -62,19 +64,20 @@ func (k *Kind) UnmarshalText(name []byte) error {
 	return nil
 }
 
-// MaxDepth is how deeply lists and structs may nest.
+// MaxDepth is how deeply lists and structs may nest. A map counts twice.
 const MaxDepth = 16
 
 // A Type describes a value.
 type Type struct {
-	Kind   Kind    `json:"kind"`
-	Len    int     `json:"len,omitempty"` // of a list or bytes made from a Go array; 0 is any
-	Elem   *Type   `json:"elem,omitempty"`
-	Fields []Field `json:"fields,omitempty"`
-	goType reflect.Type
+	Kind    Kind    `json:"kind"`
+	Len     int     `json:"len,omitempty"` // of a list or bytes made from a Go array; 0 is any
+	Elem    *Type   `json:"elem,omitempty"`
+	Fields  []Field `json:"fields,omitempty"`
+	goType  reflect.Type
+	sorters *sync.Pool // for a map that was made from a Go type
 }
 
-// GoType returns the Go type that t describes, or nil for one that came from a schema's text.
+// GoType returns the Go type that t describes, or nil for a map's entry and for one that came from a schema's text.
 func (t *Type) GoType() reflect.Type { return t.goType }
 
 // A Field is a member of a struct.
@@ -143,11 +146,13 @@ func describeShape(t reflect.Type, depth int) (*Type, error) {
 	switch t.Kind() {
 	case reflect.Slice, reflect.Array:
 		return describeList(t, depth)
+	case reflect.Map:
+		return describeMap(t, depth)
 	case reflect.Struct:
 		return describeStruct(t, depth)
 	default:
 		return nil, fmt.Errorf("%v cannot be sent: use bools, numbers, strings, r3.Vec, quat.Number, ecs.Entity, "+
-			"and slices, arrays and structs of those, or tag the field `umpire:\"-\"`", t)
+			"and slices, arrays, maps and structs of those, or tag the field `umpire:\"-\"`", t)
 	}
 }
 
@@ -255,7 +260,9 @@ func (t *Type) check(depth int) error {
 		return fmt.Errorf("a type is missing")
 	case depth > MaxDepth:
 		return fmt.Errorf("a type nests more than %d deep", MaxDepth)
-	case t.Kind == List:
+	case t.Kind == Map && !t.Elem.isEntry():
+		return fmt.Errorf("a map's elements are not keys with their items")
+	case t.Kind == List || t.Kind == Map:
 		return t.Elem.check(depth + 1)
 	}
 	for _, f := range t.Fields {

@@ -25,7 +25,7 @@ var ErrLimit = errors.New("over the limit")
 type ValueLimits struct {
 	String int `json:"string"` // bytes of UTF-8
 	Bytes  int `json:"bytes"`
-	List   int `json:"list"` // elements
+	List   int `json:"list"` // elements, or a map's entries
 }
 
 // DefaultValueLimits apply unless the operator sets others.
@@ -70,24 +70,23 @@ func (t *Type) Append(dst []byte, v reflect.Value) []byte {
 		for i := range v.Len() {
 			dst = t.Elem.Append(dst, v.Index(i))
 		}
+	case Map:
+		return t.appendMap(dst, v)
 	case Struct:
 		for i := range t.Fields {
-			dst = t.AppendField(dst, v, i)
+			f := &t.Fields[i]
+			dst = f.Type.Append(dst, v.FieldByIndex(f.index))
 		}
 	}
 	return dst
 }
 
-// AppendField encodes the i-th sent field of the struct v.
-func (t *Type) AppendField(dst []byte, v reflect.Value, i int) []byte {
-	f := &t.Fields[i]
-	return f.Type.Append(dst, v.FieldByIndex(f.index))
-}
-
 // AppendText appends s as valid UTF-8, which is all that a decoder accepts.
 func AppendText(dst []byte, s string) []byte {
-	return AppendBytes(dst, strings.ToValidUTF8(s, "\uFFFD"))
+	return AppendBytes(dst, validText(s))
 }
+
+func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
 // Encode appends *v, whose Go type t was made from.
 func Encode[T any](dst []byte, t *Type, v *T) []byte { return t.Append(dst, reflect.ValueOf(v).Elem()) }
@@ -156,6 +155,8 @@ func (d *decoder) value(t *Type, v reflect.Value) {
 				return
 			}
 		}
+	case Map:
+		d.fillMap(t, v)
 	case Struct:
 		for _, f := range t.Fields {
 			if d.value(f.Type, v.FieldByIndex(f.index)); d.err != nil {
@@ -175,7 +176,7 @@ func (d *decoder) finite(f float64) float64 {
 	return f
 }
 
-// length reads the size of a string, bytes or list.
+// length reads the size of a string, bytes, list or map.
 func (d *decoder) length(t *Type) int {
 	n := d.Count()
 	limit := n
@@ -227,7 +228,7 @@ func (t *Type) Skip(r *Reader) []byte {
 		r.Bytes()
 	case Entity:
 		r.Entity()
-	case List:
+	case List, Map:
 		for n := r.Count(); n > 0 && r.err == nil; n-- {
 			t.Elem.Skip(r)
 		}

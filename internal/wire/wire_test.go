@@ -29,6 +29,7 @@ type everything struct {
 	Facing  quat.Number
 	Target  ecs.Entity `umpire:"who"`
 	Nested  [][]struct{ N uint8 }
+	Named   map[string]map[int8]bool
 	Local   func() `umpire:"-"`
 }
 
@@ -37,6 +38,7 @@ var everythingType = MustTypeFor[everything]("everything")
 var sample = everything{
 	On: true, HP: -3, Count: 1 << 40, Big: math.MaxUint64, Ratio: 0.5, URLPath: "é", Blob: []byte{1}, Pair: [2]uint16{1, 65535},
 	At: r3.Vec{X: 1}, Facing: quat.Number{Real: 1}, Target: ecs.FromBits(2<<32 | 9), Nested: [][]struct{ N uint8 }{{{7}}},
+	Named: map[string]map[int8]bool{"a": {-1: true}},
 }
 
 func TestFieldsAreNamedInLowerCamelCase(t *testing.T) {
@@ -44,7 +46,7 @@ func TestFieldsAreNamedInLowerCamelCase(t *testing.T) {
 	for _, f := range everythingType.Fields {
 		names = append(names, f.Name)
 	}
-	if got, want := strings.Join(names, " "), "on hp count big ratio urlPath blob pair at facing who nested"; got != want {
+	if got, want := strings.Join(names, " "), "on hp count big ratio urlPath blob pair at facing who nested named"; got != want {
 		t.Errorf("the names are %q, want %q", got, want)
 	}
 }

@@ -65,6 +65,12 @@ export type ValueType = {
     kind: "list";
     len?: number;
     elem: ValueType;
+}
+/** Its `elem` is a struct of `key` and `item`. */
+ | {
+    kind: "map";
+    len?: undefined;
+    elem: ValueType;
 } | {
     kind: "struct";
     fields?: {

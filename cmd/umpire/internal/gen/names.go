@@ -13,7 +13,7 @@ import (
 
 // ownNames are those that a generated module exports or uses, besides the SDK's. The
 // rest start with a small letter, as reserved words do and as no name of a game's does.
-var ownNames = []string{"Schema", "Room", "Entity", "JoinOptions", "Infinity", "NaN", "Omit", "Promise", "Record", "Uint8Array", "URL"}
+var ownNames = []string{"Schema", "Room", "Entity", "JoinOptions", "Infinity", "NaN", "Omit", "Promise", "ReadonlyMap", "Record", "Uint8Array", "URL"}
 
 // A namedType is one of Go's that a module declares.
 type namedType struct {

@@ -219,6 +219,8 @@ func (n *names) shapeOf(t *wire.Type) string {
 		return "sdk.Quat"
 	case wire.List:
 		return n.typeOf(t.Elem) + "[]"
+	case wire.Map:
+		return fmt.Sprintf("ReadonlyMap<%s, %s>", n.typeOf(t.Key()), n.typeOf(t.Item()))
 	case wire.Struct:
 		var fields []string
 		for _, f := range t.Fields {

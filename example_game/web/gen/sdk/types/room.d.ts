@@ -5,6 +5,7 @@ import type { Control, Correction } from "./control.js";
 import type { Effect } from "./effect.js";
 import type { Entity } from "./entity.js";
 import type { UmpireError } from "./errors.js";
+import { type ItemCallback, type Items, type NameWithItems } from "./items.js";
 import { type Unsubscribe } from "./listeners.js";
 import type { Step } from "./model.js";
 import type { Notice } from "./protocol.js";
@@ -72,6 +73,13 @@ export declare class Room<S extends Schema = AnySchema> {
     onAdd(callback: (entity: Entity<S>) => void): Unsubscribe;
     /** Fires when a property or component of an entity in view changes, appears or goes. */
     onChange<K extends Name<Values<S>>>(name: K, callback: (entity: Entity<S>, value: Values<S>[K] | undefined, previous: Values<S>[K] | undefined) => void): Unsubscribe;
+    /**
+     * Fires for each item of a map or a list that is added, changed or removed, with its key or index. The items of
+     * the entities in view are added at once, and an entity's items come and go with it.
+     */
+    onItem<K extends NameWithItems<Values<S>>>(name: K, callback: ItemCallback<Entity<S>, Values<S>[K]>): Unsubscribe;
+    /** The same for a map or a list inside a value, which `pick` returns. */
+    onItem<K extends Name<Values<S>>, T extends Items>(name: K, pick: (value: Values<S>[K]) => T | undefined, callback: ItemCallback<Entity<S>, T>): Unsubscribe;
     /** Fires for each entity that goes. It keeps its last values and transform. */
     onRemove(callback: (entity: Entity<S>, reason: RemoveReason) => void): Unsubscribe;
     /** Fires for an event. The first listener for a name also gets, at once, those that came before it, up to 1,000. */
