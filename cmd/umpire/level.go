@@ -94,8 +94,11 @@ type levelSummary struct {
 
 func summarise(l *level.Level) levelSummary {
 	s := levelSummary{Markers: len(l.Markers())}
-	for range l.Solids().All() {
+	for _, c := range l.Solids().All() {
 		s.Colliders++
+		if c.Mesh != nil {
+			s.Triangles += len(c.Mesh.Triangles())
+		}
 	}
 	low, high := l.Bounds().Min, l.Bounds().Max
 	s.Bounds.Min, s.Bounds.Max = [3]float64{low.X, low.Y, low.Z}, [3]float64{high.X, high.Y, high.Z}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -95,7 +96,11 @@ func (r *jsonReader) object(name string, depth int) *node {
 // field reads one of an object's fields, as an attribute or as children.
 func (r *jsonReader) field(n *node, key string, depth int) {
 	r.file.load.values.spend(n, 1)
-	switch token := r.token().(type) {
+	first := r.token()
+	if first != nil && first != json.Delim('[') && slices.Contains([]string{"layers", "tilesets", "objects", "chunks"}, key) {
+		n.fail("%s must be an array", key)
+	}
+	switch token := first.(type) {
 	case string:
 		n.attributes[key] = token
 	case json.Number:
@@ -125,8 +130,6 @@ func (r *jsonReader) field(n *node, key string, depth int) {
 					n.children = append(n.children, tile)
 				}
 			}
-		case key == "layers" || key == "tilesets" || key == "objects" || key == "chunks":
-			n.fail("%s must be an array", key)
 		default:
 			n.children = append(n.children, r.object(key, depth+1))
 			n.attributes[key] = "an object"

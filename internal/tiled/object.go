@@ -33,7 +33,7 @@ func (l *loader) readObjectLayer(layer *node, state layerState) {
 		} else {
 			o.shape.place = o.shape.place.then(translation(state.offset))
 			if r := o.rule.or(state.rule); r.collides == yes {
-				pieces = o.shape.pieces(r.oneWay == yes)
+				pieces = o.shape.pieces(r.floor())
 			}
 		}
 		for _, p := range pieces {
@@ -120,19 +120,24 @@ func (l *loader) readTemplate(user *node, ref string) *object {
 	if root == nil {
 		return &object{}
 	}
-	if l.templates[root] == nil {
-		t := &object{}
-		l.templates[root] = t // before its tileset is read, whose collision shapes might name it again
-		switch n := root.child("object"); {
-		case n == nil:
-			root.fail("it has no object")
-		case n.attributes["template"] != "":
-			n.fail("a template cannot have a template")
-		default:
-			*t = l.readObject(n, l.readTilesets(root))
-		}
+	if t, known := l.templates[root]; t != nil {
+		return t
+	} else if known {
+		user.fail("the template %.200q is in a cycle: it needs itself", ref)
+		return &object{}
 	}
-	return l.templates[root]
+	l.templates[root] = nil // while its tileset is read, whose collision shapes may have templates
+	var t object
+	switch n := root.child("object"); {
+	case n == nil:
+		root.fail("it has no object")
+	case n.attributes["template"] != "":
+		n.fail("a template cannot have a template")
+	default:
+		t = l.readObject(n, l.readTilesets(root))
+	}
+	l.templates[root] = &t
+	return &t
 }
 
 // inherit returns an object's own properties over those of its template or tile, member by member in a class.

@@ -21,7 +21,7 @@ type piece struct {
 	r2.Box         // before it is turned
 	radius float64 // of the corners
 	angle  float64 // radians, within a right angle of none
-	oneWay bool
+	oneWay collision.OneWay
 }
 
 // turned returns a box whose x axis lies along a direction.
@@ -48,6 +48,7 @@ func (p piece) collider() collision.Collider {
 	c := collision.Collider{
 		Shape:    collision.Shape{Half: r3.Vec{X: core.X, Y: core.Y, Z: halfDepth + min(core.X, core.Y)}, Radius: p.radius},
 		Position: r3.Vec{X: centre.X, Y: centre.Y},
+		OneWay:   p.oneWay,
 	}
 	if p.angle != 0 {
 		c.Rotation = Rotation(p.angle)
@@ -92,7 +93,7 @@ func merge(pieces []piece) []piece {
 		switch {
 		case !p.upright():
 			others = append(others, p)
-		case p.oneWay:
+		case p.oneWay != 0:
 			oneWay = append(oneWay, p)
 		default:
 			boxes = append(boxes, p)

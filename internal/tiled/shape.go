@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r2"
+
+	"github.com/umpire/umpire/collision"
 )
 
 // affine maps a point p to at + p.X*x + p.Y*y.
@@ -52,7 +54,7 @@ type shape struct {
 }
 
 // pieces returns colliders for the shape: one if a collider can have its form, and otherwise its edges.
-func (s shape) pieces(oneWay bool) []piece {
+func (s shape) pieces(oneWay collision.OneWay) []piece {
 	var pieces []piece
 	switch {
 	case s.kind == polyline:

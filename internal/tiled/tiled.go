@@ -135,8 +135,7 @@ func (l *loader) readMap(n *node) {
 	l.readLayers(n, layerState{})
 }
 
-// refer returns the root of a file that n refers to, which is read only once, or nil. Tilesets refer to nothing and
-// templates only to tilesets, so there are no cycles.
+// refer returns the root of a file that n refers to, which is read only once, or nil.
 func (l *loader) refer(n *node, ref, kind string) *node {
 	key := n.file.name + "\x00" + ref
 	root := l.referred[key]
@@ -177,10 +176,20 @@ func (s setting) or(otherwise setting) setting {
 }
 
 // rule is what an element's properties say about colliding.
-type rule struct{ collides, oneWay setting }
+type rule struct{ collides, oneWay, noDrop setting }
+
+func (r rule) floor() collision.OneWay {
+	switch {
+	case r.oneWay != yes:
+		return 0
+	case r.noDrop == yes:
+		return collision.NoDrop
+	}
+	return collision.DropThrough
+}
 
 func (r rule) or(otherwise rule) rule {
-	return rule{r.collides.or(otherwise.collides), r.oneWay.or(otherwise.oneWay)}
+	return rule{r.collides.or(otherwise.collides), r.oneWay.or(otherwise.oneWay), r.noDrop.or(otherwise.noDrop)}
 }
 
 // within returns the rule of a tile on a layer. A layer that does not collide turns its tiles off.
@@ -192,7 +201,7 @@ func (r rule) within(layer rule) rule {
 	return r
 }
 
-// rule reads the two properties, whatever their case. Properties had no types before Tiled 0.16.
+// rule reads the three properties, whatever their case. Properties had no types before Tiled 0.16.
 func (n *node) rule() rule {
 	var r rule
 	for _, name := range sortedKeys(n.properties) {
@@ -202,6 +211,8 @@ func (n *node) rule() rule {
 			target = &r.collides
 		case "oneway":
 			target = &r.oneWay
+		case "nodrop":
+			target = &r.noDrop
 		default:
 			continue
 		}
