@@ -88,7 +88,7 @@ func (l *loader) readTileLayer(n *node, state layerState) {
 
 // readChunk decodes the cells of a chunk or of a whole layer, which data says how to.
 func (l *loader) readChunk(n, data *node, text []byte) chunk {
-	columns, rows := n.whole("width", required, 0, maxCells), n.whole("height", required, 0, maxCells)
+	columns, rows := n.whole("width", l.columns, 0, maxCells), n.whole("height", l.rows, 0, maxCells)
 	c := chunk{column: int(n.whole("x", 0, -maxCells, maxCells)), row: int(n.whole("y", 0, -maxCells, maxCells)), columns: int(columns)}
 	if !l.cells.spend(n, columns*rows) {
 		return chunk{}

@@ -16,7 +16,7 @@ import (
 func TestEveryEncodingGivesTheSameLevel(t *testing.T) {
 	cells := []uint32{1, 1, 2, 0, 0, 3 | flipX}
 	list := fmt.Sprintf("1,1,2,\n0,0,%d", cells[5])
-	layer := func(data string) string { return tmx(tiles + `<layer width="3" height="2">` + data + `</layer>`) }
+	layer := func(data string) string { return tmx(tiles + `<layer>` + data + `</layer>`) }
 	jsonLayer := func(data string) string {
 		return tmj(`"layers": [{"width": 3, "height": 2, ` + data + `, "type": "tilelayer"}], "tilesets": [{"firstgid": 1, ` + jsonTiles + `}]`)
 	}

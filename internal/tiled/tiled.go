@@ -59,10 +59,11 @@ type loader struct {
 
 	cells, elements, values, references, pieceCount, runs budget
 
-	infinite bool
-	sets     tilesets // the map's own
-	pieces   []piece
-	result   Map
+	infinite      bool
+	columns, rows int64    // unless it is infinite
+	sets          tilesets // the map's own
+	pieces        []piece
+	result        Map
 }
 
 // budget counts something that a map may have only so much of.
@@ -126,6 +127,7 @@ func (l *loader) readMap(n *node) {
 	l.infinite, _ = strconv.ParseBool(n.attributes["infinite"])
 	if !l.infinite {
 		columns, rows := n.whole("width", required, 0, maxCells), n.whole("height", required, 0, maxCells)
+		l.columns, l.rows = columns, rows
 		if columns*rows > maxCells {
 			n.fail("the map is too large: %d by %d passes the limit of %d cells", columns, rows, maxCells)
 		}

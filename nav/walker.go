@@ -1,0 +1,98 @@
+package nav
+
+import "gonum.org/v1/gonum/spatial/r3"
+
+const (
+	lookAhead = 6 // nodes, in search of a straight way
+	inSight   = 4 // cells: from this near, a walker goes straight for its goal if it can
+)
+
+// A Walker is one character's progress towards a goal. Its zero value is ready to use.
+type Walker struct {
+	goal    *Goal
+	left    r3.Vec // where its last step ended
+	heading stand  // a node that it can go straight to from there
+	placed  bool   // heading holds
+}
+
+// Step returns where a character gets to from a place, in up to a distance, on its way to a goal. It stops once it is
+// within the given distance of the goal with nothing in the way, or as near as its body gets, and then reports true.
+// It waits where there is no way, or none is known yet.
+func (w *Walker) Step(goal *Goal, from r3.Vec, distance, within float64) (to r3.Vec, arrived bool) {
+	grid := goal.crowd.grid
+	if goal != w.goal || from != w.left || w.heading.version != grid.version {
+		*w = Walker{goal: goal}
+	}
+	to = from
+	if goal.node != none && distance >= 0 && within >= 0 {
+		to, arrived = w.step(grid, grid.toPlane(from), distance, within)
+	}
+	w.left = to
+	return to, arrived
+}
+
+func (w *Walker) step(grid *Grid, at r3.Vec, distance, within float64) (r3.Vec, bool) {
+	goal := w.goal
+	away := apart(goal.target, at)
+	if at == goal.end {
+		return at, away <= within || grid.close(at, goal.target)
+	}
+	if away <= within+inSight*grid.cell {
+		direct := grid.straight(at, goal.end) || grid.close(at, goal.end) && goal.crowd.ask(1) && grid.reaches(at, goal.end)
+		if away <= within && (direct || grid.close(goal.end, goal.target) && grid.straight(at, grid.position(goal.node))) {
+			return at, true
+		}
+		if direct {
+			w.placed = false
+			at, _ = advance(at, goal.end, min(distance, away-within+onLine))
+			return at, false
+		}
+	}
+	if !w.placed && !w.place(grid, at) {
+		return at, false
+	}
+	for distance > 0 {
+		at, distance = advance(at, grid.position(w.heading.node), distance)
+		if distance > 0 && !w.lookOn(grid, at, true) {
+			break
+		}
+	}
+	return at, false
+}
+
+// place finds the walker on the grid, unless that is costly and the tick has had its share.
+func (w *Walker) place(grid *Grid, at r3.Vec) bool {
+	n, _ := grid.ground(grid.toPoint(at), grid.rise())
+	if n == none && w.goal.crowd.ask(searchCost) {
+		n = grid.search(at)
+	}
+	w.heading, w.placed = stand{n, grid.version}, n != none
+	if w.placed {
+		w.lookOn(grid, at, false)
+	}
+	return w.placed
+}
+
+// lookOn heads for a node further along the way, and reports whether there is one that it can go straight to.
+func (w *Walker) lookOn(grid *Grid, at r3.Vec, onNode bool) bool {
+	ahead := make([]int32, 0, lookAhead)
+	for n := w.goal.after(w.heading.node); n != none && len(ahead) < lookAhead; n = w.goal.after(n) {
+		ahead = append(ahead, n)
+	}
+	for count := len(ahead); count > 0; count /= 2 {
+		if count == 1 && onNode || grid.straight(at, grid.position(ahead[count-1])) {
+			w.heading.node = ahead[count-1]
+			return true
+		}
+	}
+	return false
+}
+
+// advance goes up to a distance from one place towards another, and returns how much of it is left.
+func advance(from, to r3.Vec, distance float64) (at r3.Vec, left float64) {
+	length := apart(to, from)
+	if length <= distance {
+		return to, distance - length
+	}
+	return lerp(from, to, distance/length), 0
+}
