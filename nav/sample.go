@@ -104,13 +104,14 @@ func (l *lattice) walkable(normal r3.Vec) bool {
 	return normal.Y > 0 && math.Hypot(normal.X, normal.Z) <= normal.Y*l.body.MaxSlope
 }
 
-// rest lowers the body onto the ground that a ray has found. Its round foot is higher than the ground on a slope, and
-// beside a step.
+// rest lowers the body onto the ground that a ray has found. Its round foot is higher than the ground on a slope, at the
+// foot of one, and beside a step.
 func (g *Grid) rest(ground collision.Hit) (height float64, plain, fits bool) {
 	onSlope := g.body.Radius * (1/ground.Normal.Y - 1)
+	highest := max(g.stepHeight(), g.body.Radius*(math.Hypot(1, min(g.body.MaxSlope, 2))-1))
 	for _, more := range [...]float64{0, 0.1, 0.25, 0.5, 0.75, 1} {
 		feet := ground.Point
-		feet.Y += onSlope + skin + more*max(g.stepHeight(), g.body.Radius/4)
+		feet.Y += onSlope + skin + more*highest
 		if c := g.collider(feet); !overlaps(g.solids, c) {
 			fraction, _ := sweep(g.solids, c, feet, ground.Point)
 			height = lerp(feet, ground.Point, fraction).Y

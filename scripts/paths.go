@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/flat"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/nav"
 )
@@ -114,12 +114,13 @@ func checkMover(script string, s *game.Scope, speed float64) {
 func moveTo(r *game.Room, t *components.Transform, to r3.Vec, keepRotation bool) {
 	way := r3.Sub(to, t.Position)
 	t.Position = to
-	switch flat := r.Flat().On(); {
+	switch {
 	case keepRotation:
-	case flat && (way.X != 0 || way.Y != 0):
-		sin, cos := math.Sincos(math.Atan2(way.Y, way.X) / 2)
-		t.Rotation = quat.Number{Real: cos, Kmag: sin}
-	case !flat && (way.X != 0 || way.Z != 0):
+	case r.Flat().On():
+		if facing, moved := flat.Facing(way.X, way.Y); moved {
+			t.Rotation = facing
+		}
+	case way.X != 0 || way.Z != 0:
 		t.Rotation = components.Yaw(math.Atan2(way.X, way.Z))
 	}
 }
