@@ -80,7 +80,7 @@ func (r *Room) runSystem(name string, run func()) {
 		run()
 	}
 	r.settle()
-	r.core.PlaceChildren()
+	r.core.FollowParents()
 }
 
 func (c controls) Status() host.Status { return c.status }

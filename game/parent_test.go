@@ -366,6 +366,69 @@ func TestChildrenComeAndGoInTheSameFrameAsTheirParent(t *testing.T) {
 	}
 }
 
+func TestAPassengerBoardsAndLandsWithNoRefusal(t *testing.T) {
+	c := openCarry(t, "owner-sent")
+	c.Game.Attach(c.body, scripts.SpeedLimit{Max: 7})
+	hat, boat := c.hold(c.Game.Spawn(), c.body, grip), spawnCruising(c.Game)
+	c.Run(settling)
+	c.Game.Give(c.body, c.carrier.Player, 0)
+	c.hold(c.body, boat, r3.Vec{Y: 0.5})
+	c.Run(settling)
+	for who, client := range c.clients() {
+		expectNear(t, who, client.Entity(hat).Drawn().Position, r3.Add(handOf(client.Entity(boat), grip), r3.Vec{Y: 0.5}), 0.002)
+	}
+	c.Game.Teleport(c.body, r3.Vec{Z: 9})
+	c.Game.Give(c.body, c.carrier.Player, components.MayMove)
+	for range 90 {
+		c.Step()
+		for who, client := range c.clients() {
+			expectNear(t, who, client.Entity(hat).Drawn().Position, handOf(client.Entity(c.body), grip), 0.002)
+		}
+	}
+	if at := c.at(c.body); at.X < 6 || at.Z != 9 {
+		t.Errorf("the passenger has walked on to %v", at)
+	}
+	expectRules(t, c.Room)
+}
+
+func TestAChildTeleportsPastAVolumeWithItsParent(t *testing.T) {
+	c := openCarry(t, "")
+	item := c.hold(c.Game.Spawn(), c.body, r3.Vec{Y: 5})
+	var entered []float64
+	for _, x := range []float64{10, 20, 30} {
+		volume := c.Game.AddVolume(collision.Collider{Shape: collision.Sphere(1), Position: r3.Vec{X: x, Y: 5}})
+		volume.OnEnter(func(e ecs.Entity) {
+			expectEqual(t, "what entered", e, item)
+			entered = append(entered, x)
+		})
+	}
+	c.Step()
+	c.Game.Teleport(c.body, r3.Vec{X: 20})
+	c.Step()
+	c.Game.On(c.body).Transform().Position.X = 40
+	c.Step()
+	expectList(t, "the volumes that were entered", entered, 20, 30)
+}
+
+func TestAChildsOwnEndMayDespawnItsParent(t *testing.T) {
+	c := openCarry(t, "")
+	ecs.Set(c.Game.World(), c.body, components.Groups{})
+	bomb, fuse := c.hold(c.Game.Spawn(), c.body, grip), c.hold(c.Game.Spawn(), c.body, grip)
+	c.Game.On(bomb).OnDetach(func() {
+		c.Game.Despawn(c.body)
+		if c.Game.SetParent(c.Game.Spawn(), bomb, grip) == nil {
+			t.Error("an entity that is going took a child")
+		}
+	})
+	c.other.OnAdd(func(e *bot.Entity) { t.Errorf("%v was shown to a player who may not see it", e.ID()) })
+	c.Run(settling)
+	c.Game.Despawn(bomb)
+	c.Run(settling)
+	for _, e := range []ecs.Entity{c.body, bomb, fuse} {
+		expectEqual(t, "whether one of the family is left", c.Game.World().Alive(e) || c.carrier.Entity(e) != nil, false)
+	}
+}
+
 func TestAChildIsLetGoWhenItsParentLosesItsTransform(t *testing.T) {
 	c := openCarry(t, "")
 	c.Game.Teleport(c.body, r3.Vec{X: 9})

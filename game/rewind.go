@@ -76,13 +76,15 @@ func (w Rewind) Hitboxes() iter.Seq2[ecs.Entity, collision.Collider] {
 
 // each visits every hitbox at Time, with how far it moves while the query lasts.
 func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec)) {
-	w.room.core.PlaceChildren()
 	history := w.room.core.History
 	start := max(w.Time, w.room.Now()-history.Span)
 	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
 		at, guess, root := start, w.guess, w.room.core.Root(e)
 		if root != e && w.room.core.Inert(root) {
 			return
+		}
+		if root != e {
+			w.room.core.Place(e)
 		}
 		if m := w.room.core.Member(root); m != nil && m.PredictedBy(w.viewer, w.acked) { // they drew it in the present
 			at, guess = max(start, w.room.Now()-w.Lasting), nil

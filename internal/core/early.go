@@ -90,7 +90,7 @@ func (r *Room) Settle() {
 		return
 	}
 	e.watching = false
-	r.PlaceChildren()
+	r.FollowParents()
 	e.placed.Each(func(entity ecs.Entity, t *components.Transform) {
 		if before := e.before.Get(entity); before != nil && *before != *t {
 			e.shifted[entity] = true

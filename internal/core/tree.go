@@ -25,7 +25,14 @@ type Node struct {
 	// Sent is the offset that the last sync gave clients, with the scale.
 	Sent components.Transform
 
-	listed bool // among the roots
+	listed     bool // among the roots
+	placed     bool // all of its children were last placed from one pose
+	placedFrom geom.Pose
+}
+
+// movedTo reports whether the node's children have yet to be placed from a transform.
+func (n *Node) movedTo(t *components.Transform) bool {
+	return !n.placed || t.Position != n.placedFrom.Position || t.Rotation != n.placedFrom.Rotation
 }
 
 // Root returns the ancestor that has no parent, which may be n.
@@ -195,15 +202,25 @@ func (r *Room) cut(n *Node) {
 }
 
 // PlaceChildren gives every child's Transform its place in the world. A parent or a child that has lost its Transform is let go.
-func (r *Room) PlaceChildren() {
+func (r *Room) PlaceChildren() { r.placeRoots(true) }
+
+// FollowParents is PlaceChildren for the families whose root has moved, which is cheap enough to follow every system.
+func (r *Room) FollowParents() { r.placeRoots(false) }
+
+func (r *Room) placeRoots(all bool) {
 	kept := 0
 	for i := 0; i < len(r.tree.roots); i++ { // letting go may list more
 		root := r.tree.roots[i]
 		root.listed = root.Parent == nil && len(root.Children) > 0
-		if root.listed {
+		if !root.listed {
+			continue
+		}
+		if kept != i {
 			r.tree.roots[kept] = root
-			kept++
-			r.placeBelow(root, r.Transform(root.Entity))
+		}
+		kept++
+		if t := r.Transform(root.Entity); all || t == nil || root.movedTo(t) {
+			r.placeBelow(root, t)
 		}
 	}
 	clear(r.tree.roots[kept:])
@@ -214,6 +231,7 @@ func (r *Room) placeBelow(n *Node, at *components.Transform) {
 	var parent geom.Pose
 	if at != nil {
 		parent = PoseOf(at)
+		n.placed, n.placedFrom = true, geom.Pose{Position: at.Position, Rotation: at.Rotation}
 	}
 	for i := len(n.Children) - 1; i >= 0; i-- {
 		child := n.Children[i]
@@ -236,6 +254,9 @@ func (r *Room) Place(e ecs.Entity) *components.Transform {
 	t := r.Transform(e)
 	if n := r.Child(e); n != nil && t != nil {
 		if parent := r.Place(n.Parent.Entity); parent != nil {
+			if root := n.Parent; root.Parent == nil && root.movedTo(parent) {
+				root.placed = false // or if it moved back, this child would stay
+			}
 			setPose(t, PoseOf(parent).Apply(n.Offset))
 		}
 	}

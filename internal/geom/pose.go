@@ -30,7 +30,10 @@ func rotate(q quat.Number, v r3.Vec) r3.Vec {
 
 // Oriented returns q at length 1. One that has no usable length counts as no rotation, as it does on the wire.
 func Oriented(q quat.Number) quat.Number {
-	if size := Dot(q, q); size > 1e-300 && size < 1e300 {
+	switch size := Dot(q, q); {
+	case size == 1:
+		return q
+	case size > 1e-300 && size < 1e300:
 		return Unit(q)
 	}
 	return quat.Number{Real: 1}
