@@ -26,14 +26,17 @@ func (r *Room) SetParent(child, parent ecs.Entity, offset r3.Vec, rotation ...qu
 	if len(rotation) > 1 {
 		panic("umpire: SetParent takes at most one rotation")
 	}
-	pose := geom.Pose{Position: offset, Rotation: quat.Number{Real: 1}}
+	var turn quat.Number
 	if len(rotation) == 1 {
-		pose.Rotation = geom.Oriented(rotation[0])
+		turn = rotation[0]
+	}
+	if r.kind.Flat.On() { // as clients will get them
+		offset.Z, turn.Imag, turn.Jmag = 0, 0, 0
 	}
 	if !geom.Finite(offset) {
 		return fmt.Errorf("umpire: %v cannot be a child of %v: the offset %v is not finite", child, parent, offset)
 	}
-	if err := r.core.SetParent(child, parent, pose); err != nil {
+	if err := r.core.SetParent(child, parent, geom.Pose{Position: offset, Rotation: geom.Oriented(turn)}); err != nil {
 		return fmt.Errorf("umpire: %v cannot be a child of %v: %w", child, parent, err)
 	}
 	return nil

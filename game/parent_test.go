@@ -14,6 +14,7 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/flat"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/scripts"
@@ -426,6 +427,33 @@ func TestAChildsOwnEndMayDespawnItsParent(t *testing.T) {
 	c.Run(settling)
 	for _, e := range []ecs.Entity{c.body, bomb, fuse} {
 		expectEqual(t, "whether one of the family is left", c.Game.World().Alive(e) || c.carrier.Entity(e) != nil, false)
+	}
+}
+
+func TestAFlatRoomsChildrenAreInItsUnits(t *testing.T) {
+	c := openCarry(t, "", func(kind *game.Type) { kind.Flat = game.Flat{Unit: 16, YDown: true} })
+	c.Game.Teleport(c.body, r3.Vec{X: 300, Y: 200}, flat.Turn(math.Pi/2))
+	near, far := c.spawnAt(r3.Vec{X: 300, Y: 250}), c.spawnAt(r3.Vec{X: 300, Y: 300})
+	c.Run(settling)
+	for _, item := range []ecs.Entity{near, far} {
+		if err := c.Game.SetParent(item, c.body, r3.Vec{X: 10, Z: 7}, flat.Turn(0.5)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	glided := map[ecs.Entity]bool{}
+	for range 60 {
+		c.Step()
+		for _, item := range []ecs.Entity{near, far} {
+			y := c.other.Entity(item).Drawn().Position.Y
+			glided[item] = glided[item] || y > 211 && y < 249
+		}
+	}
+	expectList(t, "whether each was drawn on its way", []bool{glided[near], glided[far]}, true, false)
+	drawn := c.other.Entity(near).Drawn()
+	expectNear(t, "the server", c.at(near), r3.Vec{X: 300, Y: 210}, 1e-9)
+	expectNear(t, "a client", drawn.Position, c.at(near), 0.2)
+	if angle := flat.Angle(drawn.Rotation); math.Abs(angle-math.Pi/2-0.5) > 0.005 {
+		t.Errorf("it is drawn at the angle %.3f", angle)
 	}
 }
 

@@ -129,7 +129,7 @@ func (r *Room) SetParent(child, parent ecs.Entity, offset geom.Pose) error {
 	n.Parent, n.Offset = r.node(parent), offset
 	n.Parent.Children = append(n.Parent.Children, n)
 	r.list(n.Root())
-	if to := r.Place(child).Position; had && geom.Length(r3.Sub(to, from)) > maxGlide {
+	if to := r.Place(child).Position; had && geom.Length(r3.Sub(to, from)) > maxGlide*r.Flat.Metre() {
 		r.NoteTeleport(child)
 	}
 	r.PlaceFamily(child)
