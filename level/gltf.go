@@ -1,0 +1,26 @@
+package level
+
+import (
+	"io/fs"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/internal/gltf"
+)
+
+func loadGLTF(fsys fs.FS, name string) (*Level, error) {
+	model, err := gltf.Load(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	var colliders []collision.Collider
+	if model.Mesh != nil {
+		colliders = append(colliders, collision.Collider{Mesh: model.Mesh})
+	}
+	markers := make([]Marker, len(model.Markers))
+	for i, m := range model.Markers {
+		markers[i] = Marker{Name: m.Name, Class: m.Class, Position: m.Position, Rotation: m.Rotation, Volume: m.Volume, Properties: m.Properties}
+	}
+	l := New(colliders, markers...)
+	l.properties = model.Properties
+	return l, nil
+}
