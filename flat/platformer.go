@@ -1,6 +1,8 @@
 package flat
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/character"
@@ -53,7 +55,7 @@ func Platformer(c character.Config, level *collision.Level, s *State, in Input, 
 	}
 	s.Jump.Coyote = upright.Coyote
 	for _, f := range m.floors {
-		if s.Floor == 0 && m.touches(f) {
+		if gap, normal := m.Collider(m.body.Position).Gap(f.Collider); s.Floor == 0 && math.Abs(gap) < underfoot && normal.Y > 0 {
 			s.Floor = f.id
 		}
 	}

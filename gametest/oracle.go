@@ -7,11 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/internal/upright"
 	"github.com/umpire/umpire/internal/wire"
-	"github.com/umpire/umpire/scripts"
 	"github.com/umpire/umpire/systems"
 )
 
@@ -31,6 +32,9 @@ type Oracle struct {
 	firstTick     uint64
 	rulesRunning  bool // what moves now is moved by the rules, and not by the game
 
+	frame     upright.Frame // in which it judges a flat room
+	mirror    mirror
+	level     *collision.Level // upright, as of this tick
 	solids    solidHistory
 	placed    *ecs.Query[components.Transform]
 	movers    []*mover
@@ -76,7 +80,7 @@ type bestKey struct {
 const forcesOrder = systems.History - 1
 
 // Oracle returns the room's oracle, and starts it the first time, which must be before anybody joins.
-// It watches each entity that has a SpeedLimit or is a scripts.Character, the inputs of sets' members, and every call.
+// It watches each entity that has a SpeedLimit or is a scripts.Character, TopDown or Platformer, the inputs of sets' members, and every call.
 // A broken guarantee fails the test when it ends, unless the test has asked for the Violations.
 func (r *Room) Oracle() *Oracle {
 	r.t.Helper()
@@ -93,6 +97,7 @@ func (r *Room) Oracle() *Oracle {
 		room: r, tick: r.Game.Delta(), pace: cmp.Or(r.rules.CatchUp, 1.21),
 		grace: cmp.Or(r.rules.Grace, time.Second).Seconds(), maxRewind: max(cmp.Or(r.rules.MaxRewind, 500*time.Millisecond), 0).Seconds(),
 		firstTick: r.Game.Tick() + 1, skipped: (r.now() - r.Game.Now()).Seconds(),
+		frame:   upright.Of(r.rules.Flat),
 		placed:  ecs.NewQuery[components.Transform](r.Game.World()),
 		moverOf: map[ecs.Entity]*mover{}, overrides: map[ecs.Entity]func() components.SpeedLimit{},
 		members: map[ecs.Entity]bool{}, cooldowns: map[string]float64{}, best: map[bestKey]Finding{},
@@ -212,6 +217,7 @@ func (o *Oracle) look(rulesNext bool) {
 
 func (o *Oracle) endTick() {
 	o.look(false)
+	o.level = o.updateLevel()
 	o.solids.update(o)
 	if o.guesses != nil {
 		o.guesses.record(o)
@@ -232,14 +238,14 @@ func (o *Oracle) endTick() {
 func (o *Oracle) limitOf(e ecs.Entity) (promise, bool) {
 	r := o.room.Game
 	if override := o.overrides[e]; override != nil {
-		return promiseOf(filled(override())), true
+		return promiseOf(filled(override(), r.Flat()), r.Flat()), true
 	}
 	if limit := ecs.Get[components.SpeedLimit](r.World(), e); limit != nil {
-		return promiseOf(*limit), true
+		return promiseOf(*limit, r.Flat()), true
 	}
 	if o.ownerOf(e) != nil {
-		if walk := scripts.Walk.State(r.On(e)); walk != nil {
-			p := promiseOf(filled(components.SpeedLimit{Body: &walk.Config}))
+		if walk := controllerOf(r.On(e)); walk != nil {
+			p := promiseOf(filled(components.SpeedLimit{Body: walk}, r.Flat()), r.Flat())
 			p.walk = walk
 			return p, true
 		}

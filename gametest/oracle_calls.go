@@ -25,13 +25,13 @@ type observer struct{ room *Room }
 
 func (b observer) Teleporting(e ecs.Entity, to r3.Vec) {
 	if m := b.room.oracle.watch(e); m != nil {
-		m.teleport(to)
+		m.teleport(m.oracle.frame.In(to))
 	}
 }
 
 func (b observer) Pushed(e ecs.Entity, velocity r3.Vec) {
 	if m := b.room.oracle.watch(e); m != nil {
-		m.push(velocity)
+		m.push(m.oracle.frame.In(velocity))
 	}
 }
 

@@ -66,7 +66,7 @@ func (c *pushCheck) judge(m *mover, around surroundings, allowed allowance) {
 		thin := body.Collider(m.at.Position)
 		thin.Shape.Half.Y -= wallDepth
 		thin.Shape.Radius += wallDepth / 2
-		_, blocked := o.room.Game.Level().Sweep(thin, r3.Add(thin.Position, r3.Scale(least+groundReach, p.way)))
+		_, blocked := m.barriers().Sweep(thin, r3.Add(thin.Position, r3.Scale(least+groundReach, p.way)))
 		if blocked || around.overChange || allowed.weightless || p.gone >= least-distanceSlack {
 			return true
 		}

@@ -95,11 +95,11 @@ func furthestPose(o *Oracle, centres []r3.Vec, guessed float64) float64 {
 	for i := 1; i < len(centres); i++ {
 		step := r3.Sub(centres[i], centres[i-1])
 		speed = max(speed, r3.Norm(step)/o.tick)
-		if step.Y != 0 {
-			fall = hardestFall * (longestFall + max(sync, 0.05)) / 2
+		if o.frame.In(step).Y != 0 {
+			fall = o.frame.Metre() * hardestFall * (longestFall + max(sync, 0.05)) / 2
 		}
 	}
-	grain := cmp.Or(o.room.rules.Precision.Position, 0.01)
+	grain := cmp.Or(o.room.rules.Precision.Position, 0.01*o.room.rules.Flat.Metre())
 	const grainsASecond = 80 // by which rounded positions can put a guess's speed out
 	return guessed*(2*speed+fall+grainsASecond*grain) + speed*(sync+o.tick)/2
 }

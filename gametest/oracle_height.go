@@ -166,6 +166,6 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 // underSlope reports whether the body has just run along the underside of something, which turns it downward.
 func (m *mover) underSlope() bool {
 	body := m.limits.body.Collider(m.at.Position)
-	hit, ok := m.oracle.room.Game.Level().Sweep(body, r3.Add(body.Position, r3.Vec{Y: wallDepth}))
+	hit, ok := m.barriers().Sweep(body, r3.Add(body.Position, r3.Vec{Y: wallDepth}))
 	return ok && r3.Dot(hit.Normal, r3.Vec{X: m.moved.X, Z: m.moved.Z}) < 0
 }

@@ -40,7 +40,7 @@ type mover struct {
 
 func newMover(o *Oracle, e ecs.Entity, l promise) *mover {
 	m := &mover{oracle: o, entity: e, limits: l}
-	m.at = m.transform().Filled()
+	m.at = o.stood(m.transform())
 	m.teleport(m.at.Position)
 	return m
 }
@@ -63,7 +63,7 @@ func (m *mover) look() {
 	if t == nil {
 		return
 	}
-	from, to := m.at, t.Filled()
+	from, to := m.at, m.oracle.stood(t)
 	if to == from {
 		return
 	}
@@ -89,7 +89,7 @@ func (m *mover) judgeShape(from, to components.Transform) {
 		return math.Acos(min(max(r3.Rotation(t.Rotation).Rotate(r3.Vec{Y: 1}).Y, -1), 1)) * 180 / math.Pi
 	}
 	const rounding = 0.05 // degrees, of a rotation in single precision
-	if !m.limits.settings.Tilts && to.Rotation != from.Rotation && lean(to) > lean(from)+rounding {
+	if !m.limits.settings.Tilts && !m.oracle.frame.Flat() && to.Rotation != from.Rotation && lean(to) > lean(from)+rounding {
 		m.note(tilt, lean(to), 1+rounding)
 	}
 	if owner := m.oracle.ownerOf(m.entity); owner == nil || owner.May&components.MayScale == 0 {

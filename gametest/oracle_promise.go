@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
-	"github.com/umpire/umpire/scripts"
+	"github.com/umpire/umpire/internal/upright"
 )
 
 // speeds are limits in m/s, and whether gravity is off or may be outrun.
@@ -26,22 +27,23 @@ type promise struct {
 	body     character.Config // with its defaults, which an entity with no body has too
 	hasBody  bool
 	settings components.SpeedLimit
-	walk     *scripts.WalkState // of a Character
+	walk     *character.Config // of a bundled controller that inputs drive
+	frame    upright.Frame     // settings are in the room's units, and the rest in metres
 }
 
 // filled returns settings with their defaults, as an entity's component has them.
-func filled(settings components.SpeedLimit) components.SpeedLimit {
+func filled(settings components.SpeedLimit, flat collision.Flat) components.SpeedLimit {
 	settings.Modes = slices.Clone(settings.Modes)
-	settings.Fill()
+	settings.FillFor(flat)
 	return settings
 }
 
-func promiseOf(settings components.SpeedLimit) promise {
-	l := promise{settings: settings, hasBody: settings.Body != nil}
+func promiseOf(settings components.SpeedLimit, flat collision.Flat) promise {
+	l := promise{settings: settings, hasBody: settings.Body != nil, frame: upright.Of(flat)}
 	if l.hasBody {
 		l.body = *settings.Body
 	}
-	l.body = l.body.WithDefaults()
+	l.body = l.body.WithDefaultsFor(flat).Scaled(1 / l.frame.Metre())
 	l.speeds = l.in(components.Mode{Max: settings.Max, Up: settings.Up, Down: settings.Down})
 	for _, mode := range settings.Modes {
 		if !mode.Locked {
@@ -53,10 +55,10 @@ func promiseOf(settings components.SpeedLimit) promise {
 
 // in returns the limits in a mode.
 func (l promise) in(mode components.Mode) speeds {
-	set, tolerance := l.settings, cmp.Or(l.settings.Tolerance, 1)
+	set, tolerance := l.settings, cmp.Or(l.settings.Tolerance, 1)/l.frame.Metre()
 	return speeds{
 		mode.Max * tolerance, mode.Up * tolerance, mode.Down * tolerance,
-		!l.hasBody || set.Weightless || mode.Weightless, set.Dives || mode.Dives,
+		!l.hasBody || set.Weightless || mode.Weightless || l.frame.Overhead(), set.Dives || mode.Dives,
 	}
 }
 

@@ -45,7 +45,7 @@ func (h *solidHistory) update(o *Oracle) {
 	if first {
 		h.byID = map[collision.ID]*solid{}
 	}
-	entities := o.room.Game.Level().Without(nil)
+	entities := o.level.Without(nil)
 	entities.SetBase(nil) // the asset has no history
 	for id, pose := range entities.All() {
 		s := h.byID[id]
@@ -115,10 +115,11 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 		}
 		s.overChange, s.atChange = s.overChange || over, s.atChange || at
 	}
-	s.findGround(m.oracle.room.Game.Level(), m.limits.body, m.at.Position, m.travel[across])
+	level := m.ground()
+	s.findGround(level, m.limits.body, m.at.Position, m.travel[across])
 	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
 	if s.resting {
-		hit, _ := m.limits.body.Ground(m.oracle.room.Game.Level(), m.at.Position, groundReach)
+		hit, _ := m.limits.body.Ground(level, m.at.Position, groundReach)
 		s.slanted = hit.Normal.Y < 0.999
 	}
 	return s
@@ -200,7 +201,7 @@ type wallCheck struct {
 
 func (c *wallCheck) judge(m *mover, around surroundings) {
 	const rounding = 0.001
-	level, solids := m.oracle.room.Game.Level(), &m.oracle.solids
+	level, solids := m.barriers(), &m.oracle.solids
 	firm := func(id collision.ID) bool { return solids.settled(id, m.heard()) && !slices.Contains(c.inside, id) }
 
 	// A tick's straight line cuts the corners of its steps, so only the body's core is held to it.

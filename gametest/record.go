@@ -12,12 +12,14 @@ import (
 
 // A recording holds values as the wire encodes them, so that no digit is lost.
 type recording struct {
-	Input     wire.Message `json:"input"`
-	Delta     float64      `json:"dt"`
-	LevelType *wire.Type   `json:"levelType"`
-	Level     []byte       `json:"level"`
-	Start     []byte       `json:"start"`
-	Steps     [][2][]byte  `json:"steps"` // the input, and the fields that it changed
+	Input     wire.Message             `json:"input"`
+	Delta     float64                  `json:"dt"`
+	LevelType *wire.Type               `json:"levelType"`
+	Level     []byte                   `json:"level"`
+	Flat      collision.Flat           `json:"flat,omitzero"`
+	OneWay    map[int]collision.OneWay `json:"oneWay,omitempty"` // by place in the level
+	Start     []byte                   `json:"start"`
+	Steps     [][2][]byte              `json:"steps"` // the input, and the fields that it changed
 }
 
 // Record runs an input's step function from a state, in a room's level and at
@@ -29,13 +31,17 @@ func Record[I, S any](r *Room, input *game.Input[I, S], state S, steps int, choo
 	r.t.Helper()
 	message, level := games.Describe(input), r.Game.Level()
 	var colliders []collision.Collider
+	oneWay := map[int]collision.OneWay{}
 	for _, collider := range level.All() {
 		if collider.Mesh != nil {
 			r.t.Fatalf("the room's level has a mesh, which a recording cannot hold: record in a level of boxes")
 		}
+		if collider.OneWay != 0 {
+			oneWay[len(colliders)] = collider.OneWay
+		}
 		colliders = append(colliders, collider)
 	}
-	run := recording{Input: message, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}
+	run := recording{Input: message, Flat: level.Flat, OneWay: oneWay, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}
 	run.Level, run.Start = wire.Encode(nil, run.LevelType, &colliders), wire.Encode(nil, message.Reply, &state)
 
 	random, before := rand.New(rand.NewPCG(r.seed, 0)), run.Start

@@ -1,7 +1,7 @@
 // For a game's tests, as "umpire-client/testing". It is not in the bundle that players load.
 import { type Collider, Level } from "./index.ts";
 import type { Step } from "./model.ts";
-import type { ValueType } from "./protocol.ts";
+import type { Flat, ValueType } from "./protocol.ts";
 import { Reader } from "./reader.ts";
 import { decode, readParts } from "./values.ts";
 
@@ -24,6 +24,9 @@ interface Recording {
   dt: number;
   levelType: ValueType;
   level: string;
+  flat?: Flat;
+  /** By place in the level. */
+  oneWay?: Record<number, number>;
   start: string;
   steps: [input: string, changes: string][] | null;
 }
@@ -42,7 +45,10 @@ export function firstDifference<State, Input>(
   const run = JSON.parse(recording) as Recording;
   if (!run.steps?.length) throw new Error("the recording has no steps: make it with gametest.Record");
   const level = new Level();
-  for (const collider of decode(bytes(run.level), run.levelType) as Collider[]) level.add(collider);
+  level.flat = run.flat;
+  for (const [i, collider] of (decode(bytes(run.level), run.levelType) as Collider[]).entries()) {
+    level.add({ ...collider, oneWay: run.oneWay?.[i] });
+  }
   let before = decode(bytes(run.start), run.input.reply);
   for (const [index, [sent, changes]] of run.steps.entries()) {
     const input = decode(bytes(sent), run.input.args);

@@ -115,8 +115,8 @@ func (s shape) barred(floor collision.Collider, feet r3.Vec) bool {
 func (r *Referee) chooseFloors(mv *move) {
 	s, claim := mv.terms.limit.shape, mv.claim.Position
 	clear := func(floor collision.Collider) bool {
-		gap, normal := s.Collider(claim).Gap(floor)
-		return gap >= -grid && normal.Y > 0 || gap > s.Radius && claim.Y >= mv.ledger.Head.Y
+		gap, _ := s.Collider(claim).Gap(floor)
+		return gap >= -grid
 	}
 	var rise float64
 	lifted := mv.delta >= r.room.Seat.Delta/2 && mv.climb > max(mv.flight.rise, 0)*mv.delta.Seconds()

@@ -118,5 +118,9 @@ export function stepPlatformer(
   jump.coyote = body.airborne ? max(jump.coyote - dt, 0) : COYOTE;
   state.jump = jump;
   state.airborne = body.airborne;
-  state.floor = body.airborne ? 0 : ([...floors].find(([, floor]) => touches(floor))?.[0] ?? 0);
+  state.floor = 0;
+  for (const [id, floor] of body.airborne ? [] : floors) {
+    const { gap, normal } = between(own(), floor);
+    if (Math.abs(gap) < UNDERFOOT && normal.y > 0) state.floor ||= id;
+  }
 }
