@@ -13,6 +13,10 @@ type Walker struct {
 	left    r3.Vec // where its last step ended
 	heading stand  // a node that it can go straight to from there
 	placed  bool   // heading holds
+	// While neither has moved since it arrived, it has still arrived, and need not ask the level again.
+	arrived   bool
+	arrivedAt r3.Vec // the goal's place
+	within    float64
 }
 
 // Step returns where a character gets to from a place, in up to a distance, on its way to a goal. It stops once it is
@@ -21,13 +25,16 @@ type Walker struct {
 func (w *Walker) Step(goal *Goal, from r3.Vec, distance, within float64) (to r3.Vec, arrived bool) {
 	grid := goal.crowd.grid
 	if goal != w.goal || from != w.left || w.heading.version != grid.version {
-		*w = Walker{goal: goal}
+		*w = Walker{goal: goal, heading: stand{none, grid.version}}
+	}
+	if w.arrived && w.arrivedAt == goal.target && w.within == within {
+		return from, true
 	}
 	to = from
 	if goal.node != none && distance >= 0 && within >= 0 {
 		to, arrived = w.step(grid, grid.toPlane(from), distance, within)
 	}
-	w.left = to
+	w.left, w.arrived, w.arrivedAt, w.within = to, arrived, goal.target, within
 	return to, arrived
 }
 
