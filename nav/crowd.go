@@ -10,11 +10,13 @@ import (
 
 // What a crowd does in one tick is bounded, whatever the size of its grid and the number of its goals.
 const (
-	nearNodes   = 1024 // that a goal's near field holds
-	nearPerTick = 2    // near fields made
-	farPerTick  = 2048 // nodes added to a far field
-	asksPerTick = 96   // questions to the level for walkers that are off the grid; a search counts as searchCost
-	searchCost  = 3
+	nearNodes     = 1024 // that a goal's near field holds
+	nearPerTick   = 2    // near fields made
+	farPerTick    = 2048 // nodes added to a far field
+	asksPerTick   = 96   // questions to the level for walkers that are off the grid; a search counts as searchCost
+	searchCost    = 3
+	looksPerTick  = 192 // walkers who look ahead for a straight way; the others take one step
+	startsPerTick = 128 // walkers who set out
 )
 
 // A Crowd leads walkers over a grid to goals that move. All who share a [Goal] share its search, so a walker costs
@@ -26,7 +28,8 @@ type Crowd struct {
 	spreading *Goal // whose far field is being made
 	nearTurn  int
 	farTurn   int
-	asks      int // left in this tick
+
+	asks, looks, starts allowance
 }
 
 // A Goal is a place that walkers go to.
@@ -104,7 +107,7 @@ func (g *Goal) Remove() {
 
 // Update does a tick's share of the searching. Call it once a tick, after moving the goals and before the walkers.
 func (c *Crowd) Update() {
-	c.asks = asksPerTick
+	c.asks, c.looks, c.starts = asksPerTick, looksPerTick, startsPerTick
 	for _, g := range c.goals {
 		g.MoveTo(g.target) // the grid may have changed
 	}
@@ -145,12 +148,14 @@ func (c *Crowd) next(turn *int, due func(*Goal) bool) *Goal {
 	return nil
 }
 
-// ask reports whether the tick has room for a question to the level.
-func (c *Crowd) ask(cost int) bool {
-	if c.asks < cost {
+// allowance is how much of some work is left in this tick.
+type allowance int
+
+func (a *allowance) take(cost allowance) bool {
+	if *a < cost {
 		return false
 	}
-	c.asks -= cost
+	*a -= cost
 	return true
 }
 

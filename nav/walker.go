@@ -24,6 +24,9 @@ type Walker struct {
 // It waits where there is no way, or none is known yet.
 func (w *Walker) Step(goal *Goal, from r3.Vec, distance, within float64) (to r3.Vec, arrived bool) {
 	grid := goal.crowd.grid
+	if w.goal == nil && (goal.node == none || !goal.crowd.starts.take(1)) {
+		return from, false
+	}
 	if goal != w.goal || from != w.left || w.heading.version != grid.version {
 		*w = Walker{goal: goal, heading: stand{none, grid.version}}
 	}
@@ -45,7 +48,7 @@ func (w *Walker) step(grid *Grid, at r3.Vec, distance, within float64) (r3.Vec, 
 		return at, away <= within || grid.close(at, goal.target)
 	}
 	if away <= within+inSight*grid.cell {
-		direct := grid.straight(at, goal.end) || grid.close(at, goal.end) && goal.crowd.ask(1) && grid.reaches(at, goal.end)
+		direct := grid.straight(at, goal.end) || grid.close(at, goal.end) && goal.crowd.asks.take(1) && grid.reaches(at, goal.end)
 		if away <= within && (direct || grid.close(goal.end, goal.target) && grid.straight(at, grid.position(goal.node))) {
 			return at, true
 		}
@@ -70,7 +73,7 @@ func (w *Walker) step(grid *Grid, at r3.Vec, distance, within float64) (r3.Vec, 
 // place finds the walker on the grid, unless that is costly and the tick has had its share.
 func (w *Walker) place(grid *Grid, at r3.Vec) bool {
 	n, _ := grid.ground(grid.toPoint(at), grid.rise())
-	if n == none && w.goal.crowd.ask(searchCost) {
+	if n == none && w.goal.crowd.asks.take(searchCost) {
 		n = grid.search(at)
 	}
 	w.heading, w.placed = stand{n, grid.version}, n != none
@@ -82,9 +85,15 @@ func (w *Walker) place(grid *Grid, at r3.Vec) bool {
 
 // lookOn heads for a node further along the way, and reports whether there is one that it can go straight to.
 func (w *Walker) lookOn(grid *Grid, at r3.Vec, onNode bool) bool {
-	ahead := make([]int32, 0, lookAhead)
-	for n := w.goal.after(w.heading.node); n != none && len(ahead) < lookAhead; n = w.goal.after(n) {
-		ahead = append(ahead, n)
+	first := w.goal.after(w.heading.node)
+	if first == none {
+		return false
+	}
+	ahead := append(make([]int32, 0, lookAhead), first)
+	if w.goal.crowd.looks.take(1) {
+		for n := w.goal.after(first); n != none && len(ahead) < lookAhead; n = w.goal.after(n) {
+			ahead = append(ahead, n)
+		}
 	}
 	for count := len(ahead); count > 0; count /= 2 {
 		if count == 1 && onNode || grid.straight(at, grid.position(ahead[count-1])) {

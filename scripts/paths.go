@@ -114,14 +114,13 @@ func checkMover(script string, s *game.Scope, speed float64) {
 func moveTo(r *game.Room, t *components.Transform, to r3.Vec, keepRotation bool) {
 	way := r3.Sub(to, t.Position)
 	t.Position = to
-	switch {
-	case keepRotation:
-	case r.Flat().On():
-		if facing, moved := flat.Facing(way.X, way.Y); moved {
-			t.Rotation = facing
-		}
-	case way.X != 0 || way.Z != 0:
-		t.Rotation = components.Yaw(math.Atan2(way.X, way.Z))
+	facing, moved := flat.Facing(way.X, way.Y)
+	if !r.Flat().On() {
+		facing, moved = flat.Facing(way.Z, way.X)
+		facing.Jmag, facing.Kmag = facing.Kmag, 0 // the same angle, about Y
+	}
+	if moved && !keepRotation {
+		t.Rotation = facing
 	}
 }
 

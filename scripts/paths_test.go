@@ -131,6 +131,17 @@ func TestAFollowerArrivesOnceAndTurns(t *testing.T) {
 	}
 }
 
+func TestAFollowerIn3DTurnsItsZAhead(t *testing.T) {
+	room := gametest.Open(t, game.Type{Name: "hall"})
+	watcher, e := room.Join(), room.Game.Spawn(ecs.With(components.At(0, 0, 0)))
+	room.Game.Attach(e, scripts.Follow{Path: []r3.Vec{{X: -3, Y: 1, Z: 4}}, Speed: 10})
+	room.Run(time.Second)
+	facing := r3.Rotation(watcher.Entity(e).Latest().Rotation).Rotate(r3.Vec{Z: 1})
+	if r3.Norm(r3.Sub(facing, r3.Vec{X: -0.6, Z: 0.8})) > 0.02 {
+		t.Errorf("it faces %v", facing)
+	}
+}
+
 // BenchmarkChase times whole ticks of a room, syncs included, in which 1,000 chase a player who runs between walls.
 // The same 10 s are played b.N times, and each tick counts at its quickest, which leaves out other programs' work.
 func BenchmarkChase(b *testing.B) {
