@@ -1,5 +1,5 @@
 // Package character moves an upright capsule through a level: it walks, jumps, falls, slides along walls and follows
-// ramps. The browser SDK has the same controller and gets the same results, bit for bit, so a client can predict the
+// ramps and stairs. The browser SDK has the same controller and gets the same results, bit for bit, so a client can predict the
 // server exactly. The rules for arithmetic in package collision hold here too.
 package character
 
@@ -35,6 +35,7 @@ type Config struct {
 	MaxFallSpeed float64 // m/s; 40
 	Acceleration float64 // m/s², horizontal, to start, stop or turn, on the ground and off it; 80
 	MaxSlope     float64 // rise over run of the steepest walkable ground; 1.2, about 50°
+	StepHeight   float64 // m; the highest step that is walked up or down; 0.3. Negative means none.
 
 	// Filled makes a zero field mean zero. WithDefaults sets it, so a Speed that is set to 0 during play stops the character.
 	Filled bool
@@ -55,6 +56,7 @@ func (c Config) WithDefaults() Config {
 	c.MaxFallSpeed = cmp.Or(c.MaxFallSpeed, 40)
 	c.Acceleration = cmp.Or(c.Acceleration, 80)
 	c.MaxSlope = cmp.Or(c.MaxSlope, 1.2)
+	c.StepHeight = cmp.Or(c.StepHeight, 0.3)
 	return c
 }
 
@@ -76,6 +78,7 @@ func (c Config) Step(level *collision.Level, s *State, in Input, dt float64) {
 	run := m.steer(r3.Vec{X: finite(s.Velocity.X), Z: finite(s.Velocity.Z)}, in, dt)
 	rise := finite(s.Velocity.Y)
 	m.begin(float64(max(m.Speed, length(run)) * dt))
+	m.lift = max(float64(climbSpeed*dt), m.leash)
 
 	grounded := rise <= 0 && m.standing()
 	if grounded {
@@ -111,15 +114,33 @@ func (m *mover) walk(stride r3.Vec) bool {
 	if dot(stride, stride) == 0 {
 		return true
 	}
-	start := m.feet
+	start, floor := m.feet, m.floor
+	m.low = false
 	m.advance(stride, walking)
-	descent := m.feet.Y - start.Y + float64(length(stride)*m.MaxSlope) + contactReach
-	m.slide(r3.Vec{Y: -max(descent, 0)}, falling)
-	if m.standing() {
+	if m.low && m.StepHeight > 0 {
+		stopped := *m
+		m.feet = start
+		if m.climb(stride) && m.feet.Y > stopped.feet.Y+1e-6 {
+			return true
+		}
+		*m = stopped
+	}
+	slope := float64(length(stride) * m.MaxSlope)
+	if m.drop(m.feet.Y - start.Y + slope + contactReach) {
+		return true
+	}
+	// A long stride may pass more than one step.
+	if m.StepHeight > 0 && m.drop(m.StepHeight) && m.within(m.floor, floor-max(slope-float64(m.Radius*0.5), 0)) {
 		return true
 	}
 	m.feet = start
 	return false
+}
+
+// drop goes down by up to some metres, and reports whether it ends on the ground.
+func (m *mover) drop(by float64) bool {
+	m.slide(r3.Vec{Y: -max(by, 0)}, falling)
+	return m.standing()
 }
 
 // fly follows the parabola for dt and returns the new vertical speed. The vertical part goes first and the stride

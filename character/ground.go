@@ -13,7 +13,7 @@ const (
 
 // Ground looks up to reach metres below the feet for somewhere to stand. The hit's Fraction is of reach. Steep
 // surfaces count when together they hold the character up, as the two edges of a narrow gap do; Normal is then the
-// direction of their joint support.
+// direction of their joint support. So does the edge of a step that the character is part of the way up.
 func (c Config) Ground(level *collision.Level, feet r3.Vec, reach float64) (collision.Hit, bool) {
 	m := c.mover(level, feet)
 	return m.ground(reach)
@@ -22,6 +22,7 @@ func (c Config) Ground(level *collision.Level, feet r3.Vec, reach float64) (coll
 func (m *mover) ground(reach float64) (collision.Hit, bool) {
 	down := r3.Vec{Y: -1}
 	first, ok := m.sweep(m.feet, scale(down, reach))
+	m.floor = first.Point.Y
 	if !ok || m.walkable(first.Normal) {
 		return first, ok
 	}
@@ -36,9 +37,12 @@ func (m *mover) ground(reach float64) (collision.Hit, bool) {
 		planes = append(planes, hit.Normal)
 		slip = project(down, planes)
 		if support := r3.Sub(slip, down); support.Y > 1e-9 && m.walkable(support) {
-			first.Normal = normalize(support)
+			first.Normal, m.floor = normalize(support), min(m.floor, hit.Point.Y) // the first may be an edge that it only leans on
 			return first, true
 		}
+	}
+	if m.onStair(first) {
+		return first, true
 	}
 	return collision.Hit{}, false
 }

@@ -64,8 +64,8 @@ func box(size, at r3.Vec) collision.Collider {
 
 func across(v r3.Vec) float64 { return math.Hypot(v.X, v.Z) }
 
-// fault names the invariant that a step breaks, if any.
-func fault(level *collision.Level, from, to character.State, in character.Input) string {
+// faultOf names the invariant that a step breaks, if any.
+func faultOf(hero character.Config, dt float64, level *collision.Level, from, to character.State, in character.Input) string {
 	const rounding = 1e-9
 	move := r3.Sub(to.Position, from.Position)
 	_, grounded := hero.Ground(level, from.Position, 0.001)
@@ -83,6 +83,8 @@ func fault(level *collision.Level, from, to character.State, in character.Input)
 		return "too fast"
 	case to.Airborne && move.Y > max(rise*dt-hero.Gravity*dt*dt/2, 0)+rounding:
 		return "rose above the parabola"
+	case move.Y > 12*dt*max(hero.Speed/10, 1)+max(hero.StepHeight-hero.Radius, 0)+0.03:
+		return "climbed faster than the default limit"
 	case to.Velocity.Y > max(rise-hero.Gravity*dt, 0)+rounding:
 		return "gained upward speed"
 	case !to.Airborne && !landed:
@@ -118,7 +120,7 @@ func TestInvariantsInClutter(t *testing.T) {
 			}
 			from := s
 			hero.Step(level, &s, in, dt)
-			if f := fault(level, from, s, in); f != "" {
+			if f := faultOf(hero, dt, level, from, s, in); f != "" {
 				t.Errorf("level %d, step %d: %s\nfrom %+v\nto   %+v\nwith %+v", seed, step, f, from, s, in)
 				break
 			}

@@ -19,7 +19,8 @@ type gait int
 const (
 	walking gait = iota // climbs walkable ground; anything steeper is an upright wall
 	gliding             // stays level: everything is an upright wall
-	falling             // stops on walkable ground and slips along the rest
+	falling             // stops on walkable ground and steps, and slips along the rest
+	lifting             // stops at anything
 )
 
 // mover is a character part-way through a step.
@@ -31,13 +32,18 @@ type mover struct {
 
 	origin r3.Vec  // where the step began
 	leash  float64 // how far from origin it may end, horizontally
+	lift   float64 // how far it may be raised to clear an edge
+	floor  float64 // the height at which it last touched the ground
 
 	strode    r3.Vec // what the last stride achieved
 	deflected bool   // whether a wall changed it
+	low       bool   // whether that wall may be a step
 }
 
 func (c Config) mover(level *collision.Level, feet r3.Vec) mover {
-	return mover{Config: c.WithDefaults(), level: level, capsule: c.Collider(r3.Vec{}), feet: feet}
+	c = c.WithDefaults()
+	c.StepHeight = min(c.StepHeight, c.Height)
+	return mover{Config: c, level: level, capsule: c.Collider(r3.Vec{}), feet: feet}
 }
 
 // Slide moves the character's feet by a displacement, sliding along what is in the way, and returns where they end.
@@ -63,7 +69,11 @@ func (m *mover) sweep(feet, by r3.Vec) (collision.Hit, bool) {
 // advance slides by a stride and records how that went.
 func (m *mover) advance(stride r3.Vec, g gait) {
 	start := m.feet
-	m.deflected = m.slide(stride, g)
+	m.record(start, stride, m.slide(stride, g))
+}
+
+func (m *mover) record(start, stride r3.Vec, deflected bool) {
+	m.deflected = deflected
 	m.strode = horizontal(r3.Sub(m.feet, start))
 	if got, asked := length(m.strode), length(stride); got > asked {
 		m.strode = scale(m.strode, asked/got) // a wall must never add speed
@@ -89,7 +99,7 @@ func (m *mover) slide(wish r3.Vec, g gait) (deflected bool) {
 		m.feet = end
 		normal := hit.Normal
 		ground := m.walkable(normal)
-		if !blocked || ground && g == falling {
+		if !blocked || g == lifting || g == falling && (ground || m.onStair(hit)) {
 			break
 		}
 		wish = scale(wish, 1-hit.Fraction)
@@ -101,6 +111,7 @@ func (m *mover) slide(wish r3.Vec, g gait) (deflected bool) {
 			continue
 		}
 		deflected = true
+		m.low = m.low || normal.Y > 0 || m.floor+m.StepHeight > m.feet.Y+m.Radius
 		if g == gliding || g == walking && normal.Y > 0 {
 			planes = append(planes, normalize(horizontal(normal)))
 		}
@@ -133,15 +144,24 @@ func (m *mover) cutsCorner(end r3.Vec) bool {
 	return blocked
 }
 
+// escape moves feet out of the colliders that the capsule is in, and reports whether that found room.
+func (m *mover) escape(feet r3.Vec) (r3.Vec, bool) {
+	for range 8 {
+		out, inside := m.level.Penetration(m.at(feet))
+		if !inside {
+			return feet, true
+		}
+		feet = r3.Add(feet, out)
+	}
+	return feet, false
+}
+
 // pushOut frees a character that starts inside something.
 func (m *mover) pushOut() {
 	start := m.feet
-	for range 8 {
-		out, inside := m.level.Penetration(m.at(m.feet))
-		if !inside {
-			return
-		}
-		m.feet = r3.Add(m.feet, out)
+	if feet, free := m.escape(start); free {
+		m.feet = feet
+		return
 	}
 	// Colliders are handing it back and forth. Look further and further away for room.
 	for distance := 0.01; distance < 100; distance += distance {

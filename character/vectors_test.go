@@ -38,11 +38,18 @@ func (d dice) queries(level *collision.Level) (all []object) {
 // The browser SDK's tests replay these vectors, for both collision and the controller.
 func TestSharedVectors(t *testing.T) {
 	const path, steps = "../client/testdata/movement.json", 45
-	odd := character.Config{Radius: 0.3, Height: 1.1, Speed: 13, JumpSpeed: 14, Gravity: 30, MaxFallSpeed: 12, Acceleration: 50, MaxSlope: 0.7}
+	odd := character.Config{Radius: 0.3, Height: 1.1, Speed: 13, JumpSpeed: 14, Gravity: 30, MaxFallSpeed: 12, Acceleration: 50, MaxSlope: 0.7, StepHeight: 0.5}
 	var scenes []object
-	for seed, config := range []character.Config{{}, {}, odd} {
+	for seed, config := range []character.Config{{}, {StepHeight: -1}, odd, {}, odd} {
 		d := dice{rand.New(rand.NewPCG(uint64(seed), 3))}
 		level := d.clutter(24)
+		if seed > 2 {
+			level = d.clutter(4)
+			for i := range 16 { // a pyramid of uneven steps
+				side := 12 - float64(i)*0.625
+				level.Add(box(r3.Vec{X: side, Y: float64(i+1)*0.4375 + d.size(1)/4, Z: side}, r3.Vec{}))
+			}
+		}
 		var colliders []collision.Collider
 		for _, c := range level.All() {
 			colliders = append(colliders, c)

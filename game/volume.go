@@ -25,8 +25,8 @@ type Volume struct {
 // AddVolume adds a volume, for as long as the scope lasts. If the scope's entity has a Transform, the region is
 // relative to its position and rotation, and moves with it. On the room it is a place in the world, as a marker's volume is.
 func (s *Scope) AddVolume(region collision.Collider) *Volume {
-	if gap, _ := region.Gap(collision.Collider{}); math.IsInf(gap, 1) || region.Shape == (collision.Shape{}) {
-		panic(fmt.Sprintf("umpire: AddVolume got %+v: give it a Shape, such as collision.Sphere(1), and finite numbers", region))
+	if gap, _ := region.Gap(collision.Collider{}); math.IsInf(gap, 1) || region.Shape == (collision.Shape{}) || region.Mesh != nil {
+		panic(fmt.Sprintf("umpire: AddVolume got %+v: give it a Shape, such as collision.Sphere(1), finite numbers, and no Mesh, which has no inside", region))
 	}
 	r := s.room
 	if r.sensor == nil {

@@ -56,6 +56,9 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if c.reset {
 		c.reset, c.wait = false, max(c.wait, m.link.lag)
 	}
+	if around.grounded && m.moved.Y > 0 && !around.atChange && !allowed.weightless && len(allowed.boosts) == 0 {
+		c.judgeArrival(m)
+	}
 	if around.grounded && m.moved.Y <= 0 { // it has come down from any higher ground
 		c.launches = slices.DeleteFunc(c.launches, func(l launch) bool { return l.y > y+groundReach })
 	}
@@ -97,6 +100,24 @@ func (c *heightCheck) judge(m *mover, around surroundings, allowed allowance) {
 	if around.slowed && !around.grounded {
 		c.add(o.now, y, 0)
 	}
+}
+
+// judgeArrival holds a body that has risen to some ground to what could have brought it there,
+// before that ground excuses its height: a jump, or a step from where it last stood, and then a slope.
+func (c *heightCheck) judgeArrival(m *mover) {
+	o, body := m.oracle, m.limits.body
+	if len(c.launches) == 0 || o.dt > o.tick { // a tick that makes up for a hitch may hide a landing
+		return
+	}
+	highest := math.Inf(-1)
+	for _, l := range c.launches {
+		highest = max(highest, l.y+l.speed*l.speed/(2*body.Gravity))
+		if o.now-l.left < 2.5*o.tick {
+			highest = max(highest, l.y+max(body.StepHeight, 0)+groundReach)
+		}
+	}
+	stride := max(m.travel[across], m.limits.across*o.tick) // a step may play over two ticks
+	m.note(height, m.at.Position.Y-highest-stride*body.MaxSlope, distanceSlack)
 }
 
 // applyPushes gives each upward push that may be in use to the launches that have not had it.

@@ -117,6 +117,7 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 	}
 	level := m.ground()
 	s.findGround(level, m.limits.body, m.at.Position, m.travel[across])
+	s.findStep(level, m.limits.body, m.at.Position)
 	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
 	if s.resting {
 		hit, _ := m.limits.body.Ground(level, m.at.Position, groundReach)
@@ -161,13 +162,51 @@ func (s *solid) near(body, column collision.Collider, since float64) (over, at b
 	return over, at
 }
 
-// findGround asks the real controller whether it could stand at or near a place that a tick's travel led to.
-func (s *surroundings) findGround(level *collision.Level, body character.Config, feet r3.Vec, stride float64) {
+// dropped returns where the real controller is after a fall of up to some metres. It knows no stairs, which findStep judges apart from it.
+func dropped(level *collision.Level, body character.Config, from r3.Vec, by float64) character.State {
 	const dt = 0.01
-	body.MaxFallSpeed, body.MaxSlope = groundReach/dt, body.MaxSlope*slopeSlack
+	body.MaxFallSpeed, body.MaxSlope, body.StepHeight = by/dt, body.MaxSlope*slopeSlack, 0
+	state := character.State{Position: from, Velocity: r3.Vec{Y: -by / dt}}
+	body.Step(level, &state, character.Input{}, dt)
+	return state
+}
+
+// findStep takes a body to be on the ground if it is part of the way up a step: beside an edge that is
+// no lower than its feet, where it could stand on top of that edge, and also below it within the body's StepHeight.
+func (s *surroundings) findStep(level *collision.Level, body character.Config, feet r3.Vec) {
+	if !(body.StepHeight > 0) || s.grounded && s.ground >= feet.Y-grid {
+		return
+	}
+	var edges []collision.Neighbour
+	level.Near(body.Collider(feet), body.Radius/2+2*wallDepth, func(n collision.Neighbour) {
+		known := slices.ContainsFunc(edges, func(e collision.Neighbour) bool { return r3.Norm(r3.Sub(e.Point, n.Point)) < grid })
+		if !known && n.Normal.Y > 0 && n.Normal.Y < 0.999 && n.Point.Y > feet.Y-wallDepth {
+			edges = append(edges, n)
+		}
+	})
+	// standing returns the height of what bears a body that is let down from some metres out from an edge.
+	standing := func(edge collision.Neighbour, out, depth float64) (float64, bool) {
+		from := r3.Add(edge.Point, r3.Scale(out, r3.Unit(r3.Vec{X: edge.Normal.X, Z: edge.Normal.Z})))
+		state := dropped(level, body, from, depth)
+		hit, _ := body.Ground(level, state.Position, grid)
+		return hit.Point.Y, !state.Airborne
+	}
+	for _, edge := range edges {
+		below, onFloor := standing(edge, body.Radius+grid, body.StepHeight+body.Radius)
+		// From any further out, the edge would be too steep, or the floor would be met first.
+		tilt := min(math.Atan(body.MaxSlope), math.Acos(1-min(max(edge.Point.Y-below-grid, 0)/body.Radius, 1)))
+		top, onTop := standing(edge, body.Radius*math.Sin(tilt), body.Radius)
+		if onTop && onFloor && top > edge.Point.Y-wallDepth && edge.Point.Y-below <= body.StepHeight+wallDepth {
+			s.grounded, s.ground = true, feet.Y
+			return
+		}
+	}
+}
+
+// findGround asks the controller whether it could stand at or near a place that a tick's travel led to.
+func (s *surroundings) findGround(level *collision.Level, body character.Config, feet r3.Vec, stride float64) {
 	drop := func(from r3.Vec) bool {
-		state := character.State{Position: from, Velocity: r3.Vec{Y: -groundReach / dt}}
-		body.Step(level, &state, character.Input{}, dt)
+		state := dropped(level, body, from, groundReach)
 		s.slowed = s.slowed || from.Y-state.Position.Y < 0.99*groundReach
 		s.grounded, s.ground = !state.Airborne, state.Position.Y
 		return s.grounded

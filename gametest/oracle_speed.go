@@ -201,11 +201,15 @@ func (c *speedCheck) own(m *mover, around surroundings, most [3]float64) (own tr
 func (c *speedCheck) judge(m *mover, around surroundings) allowance {
 	o, allowed, checks := m.oracle, c.allowance(m), &c.time
 	most := [3]float64{max(allowed.across, slowest), max(allowed.up, slowest), max(allowed.down, slowest)}
+	slack := travel{distanceSlack, distanceSlack, distanceSlack}
+	if step := m.limits.body.StepHeight; m.limits.hasBody && step > 0 { // which may be taken at once
+		slack[up], slack[down] = distanceSlack+step, distanceSlack+step
+	}
 	for i, moved := range c.own(m, around, most) {
 		checks[i].unbuffered = m.member()
 		checks[i].open(o)
 		checks[i].pass(o)
-		checks[i].excuse(m.oracle, m.link.silence, distanceSlack/most[i])
+		checks[i].excuse(m.oracle, m.link.silence, slack[i]/most[i])
 		checks[i].charge(moved/most[i], always)
 	}
 	for _, b := range allowed.boosts {

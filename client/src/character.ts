@@ -1,6 +1,6 @@
 // Mirrors Go's character package operation for operation, where the reasons are given. Change both, or the shared
 // vectors fail.
-import { capsule, type Level } from "./collision/index.ts";
+import { capsule, type Hit, type Level } from "./collision/index.ts";
 import { add, addScaled, cross, dot, length, normalize, scale, sub, type Vec3, vec3 } from "./math.ts";
 
 /** All that a character carries from one step to the next. */
@@ -37,16 +37,22 @@ export interface CharacterConfig {
   acceleration?: number;
   /** Rise over run of the steepest walkable ground; 1.2. */
   maxSlope?: number;
+  /** The highest step that is walked up or down; 0.3. Negative means none. */
+  stepHeight?: number;
   /** Makes a zero field mean zero. It is set in a config that comes from the server. */
   filled?: boolean;
 }
 
-type Gait = "walking" | "gliding" | "falling";
+type Gait = "walking" | "gliding" | "falling" | "lifting";
 
 const maxLegs = 5;
 const chordMargin = 0.05;
 const contactReach = 0.001;
 const wedgeReach = 0.01;
+const climbSpeed = 8;
+const maxTreads = 8;
+const toeMargin = 0.9;
+const clearance = 0.01;
 const down = vec3(0, -1);
 
 const { max, min } = Math;
@@ -78,6 +84,7 @@ export function stepCharacter(
   const run = length(change) > most ? addScaled(before, change, most / length(change)) : wish;
   const stride = scale(run, dt);
   mover.leash = max(speed, length(run)) * dt;
+  mover.lift = max(climbSpeed * dt, mover.leash);
 
   let rise = finite(state.velocity.y);
   const standing = () => rise <= 0 && mover.standing();
@@ -112,7 +119,61 @@ function newMover(config: CharacterConfig, level: Level, position: Vec3) {
   const body = capsule(radius, height);
   const at = (feet: Vec3, shape = body) => ({ shape, position: add(feet, vec3(0, height / 2)) });
   const walkable = (normal: Vec3) => normal.y > 0 && length(horizontal(normal)) <= normal.y * maxSlope;
-  const origin = pushOut(position, (feet) => level.penetration(at(feet)));
+  const stepHeight = min(setting(config, "stepHeight", 0.3), height);
+  const within = (low: number, high: number) => high - low < stepHeight + contactReach;
+  const origin = pushOut(position, escapeFrom);
+  /** The height at which it last touched the ground. */
+  let floor = 0;
+  /** Whether a wall that it met may be a step. */
+  let low = false;
+
+  /** Moves feet out of what the capsule is in, if it finds room within some tries. */
+  function escapeFrom(feet: Vec3, tries = 8): Vec3 | undefined {
+    const out = level.penetration(at(feet));
+    if (!out) return feet;
+    return tries > 1 ? escapeFrom(add(feet, out), tries - 1) : undefined;
+  }
+
+  /** Whether a contact is with the edge of a step. */
+  function onStair({ point, normal }: Hit): boolean {
+    const out = normalize(horizontal(normal));
+    const ground = (feet: Vec3 | undefined, depth: number) => {
+      const hit = feet && sweep(feet, vec3(0, -depth));
+      return hit && walkable(hit.normal) ? hit.point.y : Number.NaN;
+    };
+    if (!(stepHeight > 0 && normal.y > 0)) return false;
+    const reach = (toeMargin * radius * maxSlope) / Math.sqrt(1 + maxSlope * maxSlope);
+    const top = ground(escapeFrom(addScaled(point, out, reach)), radius);
+    return (
+      top > point.y - contactReach &&
+      within(ground(addScaled(point, out, radius + clearance), stepHeight + radius), top)
+    );
+  }
+
+  /** Goes down by up to some metres, and reports whether it ends on the ground. */
+  function drop(by: number): boolean {
+    mover.slide(vec3(0, -max(by, 0)), "falling");
+    return mover.standing();
+  }
+
+  /** Takes a stride lifted off the ground. Returns whether it met a wall, or undefined unless it came down within a step. */
+  function climb(stride: Vec3): boolean | undefined {
+    const parts = min(Math.ceil((2 * length(stride)) / radius), maxTreads);
+    let wall = false;
+    for (let i = 0; i < parts; i++) {
+      const from = floor;
+      const lift = min(floor + stepHeight - mover.feet.y, mover.lift / parts + max(stepHeight - radius, 0));
+      mover.slide(vec3(0, lift), "lifting");
+      wall = mover.slide(scale(stride, 1 / parts), "walking") || wall;
+      if (!(drop(lift + stepHeight) && within(from, floor))) return undefined;
+    }
+    return wall;
+  }
+
+  function record(start: Vec3, stride: Vec3, wall: boolean): void {
+    const got = horizontal(sub(mover.feet, start));
+    mover.deflected = wall ? scale(got, length(got) > length(stride) ? length(stride) / length(got) : 1) : undefined;
+  }
 
   function sweep(feet: Vec3, by: Vec3, shape = body) {
     const collider = at(feet, shape);
@@ -143,6 +204,8 @@ function newMover(config: CharacterConfig, level: Level, position: Vec3) {
     feet: origin,
     /** How far from its origin the step may end, horizontally. */
     leash: 0,
+    /** How far it may be raised to clear an edge. */
+    lift: 0,
     /** What the last stride achieved, if a wall changed it. */
     deflected: undefined as Vec3 | undefined,
 
@@ -157,10 +220,10 @@ function newMover(config: CharacterConfig, level: Level, position: Vec3) {
         const end = addScaled(mover.feet, leg, hit ? hit.fraction : 1);
         if (cutsCorner(end)) break;
         mover.feet = end;
-        if (!hit) break;
+        if (!hit || gait === "lifting") break;
         const { normal } = hit;
         const ground = walkable(normal);
-        if (ground && gait === "falling") break;
+        if (gait === "falling" && (ground || onStair(hit))) break;
         wish = scale(wish, 1 - hit.fraction);
         if (gait !== "gliding") planes.push(normal);
         if (ground && gait === "walking") {
@@ -168,33 +231,46 @@ function newMover(config: CharacterConfig, level: Level, position: Vec3) {
           continue;
         }
         wall = true;
+        low ||= normal.y > 0 || floor + stepHeight > mover.feet.y + radius;
         if (gait === "gliding" || (gait === "walking" && normal.y > 0)) planes.push(normalize(horizontal(normal)));
       }
       return wall;
     },
 
     advance(stride: Vec3, gait: Gait): void {
-      const start = mover.feet;
-      const wall = mover.slide(stride, gait);
-      const got = horizontal(sub(mover.feet, start));
-      mover.deflected = wall ? scale(got, length(got) > length(stride) ? length(stride) / length(got) : 1) : undefined;
+      record(mover.feet, stride, mover.slide(stride, gait));
     },
 
     /** Takes a stride along the ground, or takes it back and reports false if there is none where it ends. */
     walk(stride: Vec3): boolean {
       if (!dot(stride, stride)) return true;
       const start = mover.feet;
+      const from = floor;
+      low = false;
       mover.advance(stride, "walking");
-      mover.slide(vec3(0, -max(mover.feet.y - start.y + length(stride) * maxSlope + contactReach, 0)), "falling");
-      if (mover.standing()) return true;
+      const stopped = mover.feet;
+      if (low && stepHeight > 0) {
+        mover.feet = start;
+        const wall = climb(stride);
+        if (wall !== undefined && mover.feet.y > stopped.y + 1e-6) {
+          record(start, stride, wall);
+          return true;
+        }
+        mover.feet = stopped;
+      }
+      const slope = length(stride) * maxSlope;
+      if (drop(stopped.y - start.y + slope + contactReach)) return true;
+      if (stepHeight > 0 && drop(stepHeight) && within(floor, from - max(slope - radius / 2, 0))) return true;
       mover.feet = start;
       return false;
     },
 
-    /** Whether the feet are on walkable ground, or on steep surfaces that together hold the character up. */
+    /** Whether the feet are on walkable ground, on a step, or on steep surfaces that together hold the character up. */
     standing(): boolean {
       const first = sweep(mover.feet, scale(down, contactReach));
-      if (!first || walkable(first.normal)) return !!first;
+      if (!first) return false;
+      floor = first.point.y;
+      if (walkable(first.normal)) return true;
       const rest = addScaled(mover.feet, down, contactReach * first.fraction);
       const planes = [first.normal];
       while (planes.length < maxLegs) {
@@ -202,28 +278,25 @@ function newMover(config: CharacterConfig, level: Level, position: Vec3) {
         if (!hit) break;
         planes.push(hit.normal);
         const support = sub(project(down, planes), down);
-        if (support.y > 1e-9 && walkable(support)) return true;
+        if (support.y > 1e-9 && walkable(support)) {
+          floor = min(floor, hit.point.y);
+          return true;
+        }
       }
-      return false;
+      return onStair(first);
     },
   };
   return mover;
 }
 
-function pushOut(start: Vec3, penetration: (feet: Vec3) => Vec3 | undefined): Vec3 {
-  let feet = start;
-  for (let i = 0; i < 8; i++) {
-    const out = penetration(feet);
-    if (!out) return feet;
-    feet = add(feet, out);
-  }
-  for (let distance = 0.01; distance < 100; distance += distance) {
+function pushOut(start: Vec3, escapeFrom: (feet: Vec3, tries?: number) => Vec3 | undefined): Vec3 {
+  let feet = escapeFrom(start);
+  for (let distance = 0.01; !feet && distance < 100; distance += distance) {
     for (const direction of [vec3(0, 1), vec3(1), vec3(-1), vec3(0, 0, 1), vec3(0, 0, -1)]) {
-      feet = addScaled(start, direction, distance);
-      if (!penetration(feet)) return feet;
+      feet ??= escapeFrom(addScaled(start, direction, distance), 1);
     }
   }
-  return start;
+  return feet ?? start;
 }
 
 /** The motion nearest to `wish` that enters none of the planes, which are given by their normals. */

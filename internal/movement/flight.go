@@ -33,8 +33,9 @@ type flight struct {
 	rise, sink float64       // the bounds, in metres a second. A sink above 0 is a push, which the owner must follow.
 	brushed    time.Duration // against steep surfaces
 
-	probed r3.Vec // where the ground was last looked for
-	known  bool   // it has been
+	tread  float64 // the height of the point that it stands on
+	probed r3.Vec  // where the ground was last looked for
+	known  bool    // it has been
 }
 
 // An arc is the heights that gravity leaves open for one move.
@@ -44,15 +45,16 @@ type arc struct {
 	floor, ceiling float64 // at its end
 	rise, sink     float64 // likewise
 	footing        float64 // the height of ground that it can walk on from, or -Inf
+	tread          float64 // that of the point which bears it there, likewise
 	launched       bool    // it begins with a rise that the owner must follow
 	touches        bool    // something is in its way, so the move says nothing of the body's speed
 }
 
 // arc returns what is open to a move of some length from a point. Ticks have a length too.
 func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta, tick time.Duration) arc {
-	a := arc{from: from, dt: delta.Seconds(), footing: math.Inf(-1), rise: f.rise}
+	a := arc{from: from, dt: delta.Seconds(), footing: math.Inf(-1), tread: math.Inf(-1), rise: f.rise}
 	if f.grounded {
-		a.rise, a.footing = max(a.rise, r.jump), from.Y
+		a.rise, a.footing, a.tread = max(a.rise, r.jump), from.Y, f.tread
 	}
 	terminal := min(s.MaxFallSpeed, r.down)
 	climb := max(a.rise-r.gravity*a.dt/2, -terminal) * a.dt
@@ -81,8 +83,8 @@ func (f *flight) arc(level *collision.Level, s shape, r rule, from r3.Vec, delta
 
 // meet raises the ceiling of a fall that meets something, after it has fallen freely for part of its climb.
 func (f *flight) meet(a *arc, level *collision.Level, s shape, normal r3.Vec, free, climb float64) {
-	if found, ok := s.ground(level, a.from, groundReach-climb); ok {
-		a.footing = a.from.Y - found.gap
+	if found, ok := s.contact(level, a.from, groundReach-climb); ok {
+		a.footing, a.tread = a.from.Y-found.gap, max(a.tread, found.height)
 		a.ceiling = max(a.ceiling, a.footing)
 		return
 	}
@@ -90,7 +92,8 @@ func (f *flight) meet(a *arc, level *collision.Level, s shape, normal r3.Vec, fr
 	slipped := character.State{Position: a.from, Velocity: r3.Vec{Y: climb/max(a.dt, 1e-9) - groundReach/max(a.dt, 1e-3)}}
 	s.Step(level, &slipped, character.Input{}, a.dt)
 	if a.dt > 0 && !slipped.Airborne {
-		a.footing = min(slipped.Position.Y, a.from.Y)
+		under, _ := s.contact(level, slipped.Position, groundReach)
+		a.footing, a.tread = min(slipped.Position.Y, a.from.Y), max(a.tread, min(under.height, slipped.Position.Y+s.Radius))
 		a.ceiling = max(a.ceiling, a.footing)
 		return
 	}
@@ -118,6 +121,9 @@ func (a *arc) clamp(level *collision.Level, s shape, r rule, to r3.Vec, tick tim
 		if _, ok := s.ground(level, s.sweep(level, a.from, to), risingReach); ok {
 			return to, excess{}
 		}
+	}
+	if a.steps(level, s, r, to, tick) {
+		return to, excess{}
 	}
 	over := excess{rule: "gravity", claimed: to.Y, allowed: min(max(to.Y, a.floor), a.ceiling)}
 	to.Y = over.allowed

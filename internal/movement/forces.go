@@ -130,7 +130,7 @@ func (m *mover) probe(v view, reach float64) (footing, bool) {
 	if !ok && m.flight.rise <= 0 { // it may have sunk into an overhang, which hides the floor from the capsule
 		found, ok = m.terms.limit.shape.floor(v.level, m.ledger.Head, reach)
 	}
-	m.flight.grounded = ok // for the platform
+	m.flight.grounded, m.flight.tread = ok, found.height // for the platform
 	if ok {
 		if found.gap > risingReach { // or there would be room to hover in
 			m.displace(r3.Sub(m.terms.limit.shape.sweep(v.level, m.ledger.Head, raised(m.ledger.Head, -found.gap)), m.ledger.Head))
@@ -218,7 +218,7 @@ func (r *Referee) fall(m *mover, rule rule) {
 	state := character.State{Position: raised(from, shrink), Velocity: r3.Vec{Y: m.flight.rise}}
 	s.slim().Step(v.level, &state, character.Input{}, dt)
 	to := raised(state.Position, -shrink)
-	if found, ok := s.ground(v.level, from, max(from.Y-to.Y, 0)); ok && to.Y < from.Y {
+	if found, ok := s.contact(v.level, from, max(from.Y-to.Y, 0)); ok && to.Y < from.Y {
 		to = raised(from, -found.gap)
 	}
 	m.displace(r3.Sub(to, from))

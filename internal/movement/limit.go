@@ -61,13 +61,14 @@ func newLimit(c *components.SpeedLimit, flat collision.Flat) (*limit, error) {
 	if c.ServerMax != 0 && c.Max != 0 {
 		l.margin = c.ServerMax / c.Max
 	}
+	l.shape.StepHeight = min(max(l.shape.StepHeight, 0), l.shape.Height)
 	b := l.shape
 	switch {
 	case !positive(c.Max, c.Up, c.Down, l.margin-1):
 		return nil, errors.New("speeds must be positive or 0, and ServerMax at least Max")
 	case !positive(l.tolerance - 1):
 		return nil, errors.New("a Tolerance is a factor of 1 or more, such as 1.15")
-	case !(b.Radius > 2*shrink) || !positive(b.Height, b.JumpSpeed, b.Gravity, b.MaxFallSpeed, b.Acceleration, b.MaxSlope):
+	case !(b.Radius > 2*shrink) || !positive(b.Height, b.JumpSpeed, b.Gravity, b.MaxFallSpeed, b.Acceleration, b.MaxSlope, b.StepHeight):
 		return nil, fmt.Errorf("the numbers of its Body %+v must be positive or 0, and the Radius over %v", b.Scaled(l.frame.Metre()), 2*shrink*l.frame.Metre())
 	}
 	l.margin = max(l.margin, 1+marginRounding)

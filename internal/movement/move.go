@@ -24,6 +24,7 @@ type move struct {
 
 	rule   rule
 	given  reach // by the game, before momentum and jumps. A page need not know that one is 0.
+	lent   reach // in metres, for a step
 	view   view
 	arc    arc
 	climb  float64 // of the owner's own path, in metres
@@ -57,6 +58,7 @@ func (r *Referee) Move(e *seat.Entry) {
 	to := mv.claim
 
 	// 2. Speed. It comes first, so that what is swept is short whatever is claimed.
+	mv.borrowStep()
 	target := r.limitSpeed(&mv)
 	to.Position, m.ledger.gap = target, r3.Vec{}
 
@@ -68,7 +70,7 @@ func (r *Referee) Move(e *seat.Entry) {
 		to.Position, gravity = mv.limitHeight(to.Position)
 
 		// 4. Walls.
-		to.Position, wall = m.terms.limit.shape.confine(mv.view.level, m.ledger.Head, to.Position, m.excuse.disturbed)
+		to.Position, wall = mv.limitWalls(to.Position)
 		mv.blame(r3.Sub(target, to.Position), gravity, wall)
 	}
 	if mv.faults > 0 && m.terms.limit.given.Response == components.Refuse {
@@ -203,7 +205,11 @@ func (mv *move) readClaim() components.Transform {
 }
 
 // earned returns how far the move's time lets it go.
-func (mv *move) earned() reach { return mv.rule.over(mv.delta, mv.room.Seat.Delta) }
+func (mv *move) earned() reach {
+	earned := mv.rule.over(mv.delta, mv.room.Seat.Delta)
+	earned.up, earned.down = earned.up+mv.lent.up, earned.down+mv.lent.down
+	return earned
+}
 
 // limitSpeed returns how far toward the claim the owner gets from their last one.
 // That does not depend on corrections, which shift both alike.
@@ -272,6 +278,20 @@ func (mv *move) limitHeight(to r3.Vec) (r3.Vec, excess) {
 	return mv.arc.clamp(mv.view.level, shape, mv.rule, to, tick)
 }
 
+// limitWalls returns how far toward a point the solids let the head go. What it slides up lifts it no faster than it may rise.
+func (mv *move) limitWalls(to r3.Vec) (r3.Vec, excess) {
+	shape, from := mv.terms.limit.shape, mv.ledger.Head
+	end, over := shape.confine(mv.view.level, from, to, mv.excuse.disturbed)
+	most := max(mv.earned().up, to.Y-from.Y)
+	if rise := end.Y - from.Y; rise > most+grid {
+		end, _ = shape.confine(mv.view.level, from, r3.Add(from, r3.Scale(most/rise, r3.Sub(to, from))), true)
+	}
+	if end.Y-from.Y > most+grid {
+		end = from
+	}
+	return end, over
+}
+
 // blame notes the gap that gravity and walls have left between the head and the owner, and decides whose fault it is.
 func (mv *move) blame(gap r3.Vec, gravity, wall excess) {
 	mv.ledger.gap = gap
@@ -306,6 +326,9 @@ func (mv *move) finish() {
 	if mv.view.level != nil && !mv.ledger.resetDue {
 		if mv.delta > 0 {
 			mv.flight.fly(mv.rule, &mv.arc, mv.ledger.Head.Y, mv.climb > 0)
+		}
+		if mv.lent.up > 0 { // a step taken at once is no speed to go on with
+			mv.flight.rise = min(mv.flight.rise, mv.rule.up)
 		}
 		if mv.rule.gravity > 0 && mv.ledger.Head.Y > mv.arc.ceiling+risingReach { // time spent wedged above the arc pays nothing off
 			mv.hang.debt += mv.delta

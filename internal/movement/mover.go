@@ -40,6 +40,7 @@ type mover struct {
 	rate     moveRate
 	claims   budget // for the owner's own path
 	head     budget // for a body's head, which may be off that path
+	loan     stepLoan
 	momentum momentum
 	sync     syncLimit
 	flight   flight

@@ -6,6 +6,7 @@
 //	budget     how far a move may go; momentum and syncLimit build on it
 //	flight     the arcs between which gravity keeps a body
 //	shape      walls and ground
+//	stepLoan   the speed to take a step at once
 //	scenery    the level as an owner had it; ride ties a body to a platform
 //	push       a knockback on its way
 //	coyote     a jump just off a ledge; flat.go has the rest of two dimensions

@@ -71,16 +71,26 @@ func (s shape) wedged(level *collision.Level, feet r3.Vec, dt float64) bool {
 
 // A footing is ground under a body.
 type footing struct {
-	id   collision.ID
-	gap  float64 // down to it, in metres
-	firm bool    // the controller stands on it, whatever the rounding
+	id     collision.ID
+	gap    float64 // down to it, in metres
+	firm   bool    // the controller stands on it, whatever the rounding
+	flat   bool    // only a flat foot does
+	height float64 // of the point that bears the weight
 }
 
 // ground looks for footing within some metres below the feet.
+func (s shape) ground(level *collision.Level, feet r3.Vec, reach float64) (footing, bool) {
+	if found, ok := s.contact(level, feet, reach); ok {
+		return found, true
+	}
+	return s.tread(level, feet, reach)
+}
+
+// contact is ground for the capsule's own round foot.
 //
 // A body may sink into a wall by shrink, where it finds seams and narrow ledges under it.
 // Those are no ground, so anything but a floor straight below is tried again from outside the wall.
-func (s shape) ground(level *collision.Level, feet r3.Vec, reach float64) (footing, bool) {
+func (s shape) contact(level *collision.Level, feet r3.Vec, reach float64) (footing, bool) {
 	steepest := s.MaxSlope
 	s.MaxSlope *= slopeRounding
 	hit, ok := s.Ground(level, feet, reach)
@@ -88,6 +98,7 @@ func (s shape) ground(level *collision.Level, feet r3.Vec, reach float64) (footi
 		return footing{}, false
 	}
 	found := footing{id: hit.ID, gap: hit.Fraction * reach}
+	found.height = feet.Y - found.gap + s.Radius*(1-hit.Normal.Y) // hit.Point may be an edge that it only leans on
 	found.firm = found.gap <= risingReach && geom.Horizontal(hit.Normal)*slopeRounding <= hit.Normal.Y*steepest
 	if geom.Horizontal(r3.Sub(hit.Point, feet)) <= risingReach {
 		return found, true
@@ -104,7 +115,7 @@ func (s shape) floor(level *collision.Level, feet r3.Vec, reach float64) (footin
 	sole := collision.Collider{Shape: collision.Sphere(shrink), Position: raised(feet, shrink+grid)}
 	hit, ok := level.Sweep(sole, raised(sole.Position, -reach-grid))
 	gap := hit.Fraction*(reach+grid) - grid
-	return footing{hit.ID, gap, gap <= risingReach}, ok && geom.Horizontal(hit.Normal) <= hit.Normal.Y*s.MaxSlope
+	return footing{id: hit.ID, gap: gap, firm: gap <= risingReach, height: hit.Point.Y}, ok && geom.Horizontal(hit.Normal) <= hit.Normal.Y*s.MaxSlope
 }
 
 // inTheWay returns what a body meets as it rises or falls by some metres. As for ground, a seam in a wall is nothing.

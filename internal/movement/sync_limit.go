@@ -17,6 +17,11 @@ type syncLimit struct {
 	start      r3.Vec        // where the owner's movement in this period began
 	period     time.Duration // so far
 	last, peak reach         // the speeds for the last step, and the highest in this period
+	lent       [2]reach      // metres for steps, in this period and the last, since a move may play across a sync
+}
+
+func (s *syncLimit) lend(more reach) {
+	s.lent[0].up, s.lent[0].down = s.lent[0].up+more.up, s.lent[0].down+more.down
 }
 
 // allow notes the speeds that a move was held to, with the server's margin.
@@ -27,7 +32,10 @@ func (s *syncLimit) reachable(to r3.Vec, period time.Duration) (r3.Vec, excess) 
 	if s.peak == (reach{}) {
 		return to, excess{}
 	}
-	way, over := s.peak.times(period.Seconds() * serverRounding).clamp(r3.Sub(to, s.start))
+	allowed := s.peak.times(period.Seconds() * serverRounding)
+	allowed.up += s.lent[0].up + s.lent[1].up
+	allowed.down += s.lent[0].down + s.lent[1].down
+	way, over := allowed.clamp(r3.Sub(to, s.start))
 	if over.rule == "" {
 		return to, over
 	}
@@ -35,7 +43,9 @@ func (s *syncLimit) reachable(to r3.Vec, period time.Duration) (r3.Vec, excess) 
 }
 
 // begin starts a period at a position.
-func (s *syncLimit) begin(at r3.Vec) { s.start, s.period, s.peak = at, 0, s.last }
+func (s *syncLimit) begin(at r3.Vec) {
+	s.start, s.period, s.peak, s.lent = at, 0, s.last, [2]reach{1: s.lent[0]}
+}
 
 // LimitServerSpeed is step 6: it clamps each owner's movement since the last sync frame.
 func (r *Referee) LimitServerSpeed() {
