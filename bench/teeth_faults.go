@@ -8,6 +8,8 @@ var faults = []fault{
 	{"backlog-adds-hindsight", "internal/seat/playback.go", "if e.Seen < oldest {", "if !FAULT && e.Seen < oldest {"},
 	{"grant-in-scraps", "internal/movement/terms.go", "if grants[i].Begun {", "if grants[i].Begun && (!FAULT || &grants[i] == g) {"},
 	{"seams-are-ground", "internal/movement/shape.go", "if geom.Horizontal(r3.Sub(hit.Point, feet)) <=", "if FAULT || geom.Horizontal(r3.Sub(hit.Point, feet)) <="},
+	{"thin-ledges-are-steps", "character/stairs.go", "feet, fits := m.escape(", "if FAULT { return true }; feet, fits := m.escape("},
+	{"steps-in-the-air", "internal/movement/stairs.go", "footed := !math.IsInf(a.footing, -1)", "footed := !math.IsInf(a.footing, -1); if FAULT && !footed { _, ok := s.ground(level, s.sweep(level, a.from, to), risingReach); return ok }"},
 	{"owners-take-turns", "internal/movement/time_budget.go", "if b.spent {", "if !FAULT && b.spent {"},
 	{"second-limit-stays", "scripts/movement.go", "} else if i == len(*h) {", "} else if !FAULT && i == len(*h) {"},
 	{"no-floor-to-a-fall", "internal/movement/flight.go", "pull = min(pull, maxSpeed)", "pull = min(pull, maxSpeed); if FAULT { sink = -r.down }"},

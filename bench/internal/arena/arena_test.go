@@ -55,7 +55,7 @@ func TestPlansHaveEveryFeatureAndReplayFromTheirText(t *testing.T) {
 		}
 	}
 	for _, want := range []string{
-		"ledge", "stack", "corner", "wall", "slope", "lift", "platform", "door",
+		"ledge", "stack", "corner", "wall", "slope", "lift", "platform", "door", "stairs", "rungs",
 		"grant", "push", "teleport", "nudge", "set-speed", "second-limit", "rearm", "doors", "freeze", "hand-over",
 	} {
 		if !seen[want] {
@@ -84,7 +84,7 @@ func TestShrinkKeepsOnlyWhatAFailureNeeds(t *testing.T) {
 	plan := arena.Generate(rand.New(rand.NewPCG(1, 0)), ticks)
 	plan.Script = []arena.Event{{Do: arena.Push}, {Do: arena.Rearm}, {Do: arena.Nudge}}
 	box := plan.Level[1]
-	want := arena.Plan{Inputs: plan.Inputs, Start: plan.Start, Level: []arena.Box{box}, Script: []arena.Event{{Do: arena.Rearm}}}
+	want := arena.Plan{Inputs: plan.Inputs, Mesh: plan.Mesh, Start: plan.Start, Level: []arena.Box{box}, Script: []arena.Event{{Do: arena.Rearm}}}
 	got := plan.Shrink(func(p arena.Plan) bool {
 		return slices.Contains(p.Level, box) && slices.Contains(p.Script, want.Script[0])
 	})

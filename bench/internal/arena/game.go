@@ -52,7 +52,7 @@ type Game struct {
 	Plan    Plan
 	Avatar  ecs.Entity   // from Start on
 	Targets []ecs.Entity // hitboxes that circle the level
-	Solids  []ecs.Entity // for each box; the zero Entity for a door that is open
+	Solids  []ecs.Entity // for each box; the zero Entity for a door that is open, or part of the mesh
 
 	// OnEvent, if set, runs in the tick of each event that has an effect, just after it. A teleport's
 	// or a nudge's Vec is the one that was used. A dash that is called for comes as a Grant.
@@ -98,10 +98,13 @@ func Open(plan Plan, options ...gametest.Option) *Game {
 	if plan.Extrapolates {
 		kind.Extrapolate = 500 * time.Millisecond
 	}
+	if plan.Mesh {
+		kind.Level = meshOf(plan.Level)
+	}
 	g.Room = gametest.Open(&g.closer, kind, options...)
 	g.spawn(Box{At: r3.Vec{Y: -0.5}, Size: r3.Vec{X: 1e4, Y: 1, Z: 1e4}})
 	for i, b := range plan.Level {
-		if !b.Door {
+		if !b.Door && (!plan.Mesh || !b.still()) {
 			g.Solids[i] = g.spawn(b)
 		}
 	}

@@ -7,7 +7,9 @@ import (
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/level"
 )
 
 const (
@@ -49,9 +51,10 @@ type feature struct {
 var features = []feature{
 	{"ledge", ledge}, {"stack", stack}, {"corner", corner}, {"wall", thinWall},
 	{"slope", slope}, {"lift", lift}, {"platform", platform}, {"door", doorway},
+	{"stairs", stairs}, {"rungs", rungs},
 }
 
-func generateLevel(random *rand.Rand) (level []Box) {
+func generateLevel(random *rand.Rand) (boxes []Box) {
 	for _, i := range random.Perm(9)[:2+random.IntN(5)] {
 		centre := r3.Vec{X: plot * float64(i%3-1), Z: plot * float64(i/3-1)}
 		f, yaw := features[random.IntN(len(features))], 0.0
@@ -62,10 +65,10 @@ func generateLevel(random *rand.Rand) (level []Box) {
 		for _, b := range f.boxes(random) {
 			b.Of, b.Yaw = f.name, yaw
 			b.At, b.Travel = inMillimetres(r3.Add(centre, turn.Rotate(b.At))), inMillimetres(turn.Rotate(b.Travel))
-			level = append(level, b)
+			boxes = append(boxes, b)
 		}
 	}
-	return level
+	return boxes
 }
 
 func inMillimetres(v r3.Vec) r3.Vec {
@@ -113,6 +116,69 @@ func slope(random *rand.Rand) []Box {
 	const length = 6
 	pitch := Between(random, 0.1, 1.3)
 	return []Box{{At: r3.Vec{Y: length/2*math.Sin(pitch) - 0.1}, Size: r3.Vec{X: 3, Y: 0.2, Z: length}, Pitch: pitch}}
+}
+
+// stairs are a flight whose steps are from low to a little too high, perhaps against a wall.
+func stairs(random *rand.Rand) (boxes []Box) {
+	const length = 5
+	rise, tread := Between(random, 0.08, 0.34), Between(random, 0.15, 0.5)
+	for i := range 4 + random.IntN(7) {
+		size := r3.Vec{X: length - float64(i)*tread, Y: rise, Z: 3}
+		boxes = append(boxes, standing(r3.Vec{X: (length - size.X) / 2, Y: float64(i) * rise}, inMillimetres(size)))
+	}
+	if random.IntN(2) == 0 {
+		boxes = append(boxes, standing(r3.Vec{Z: 1.6}, r3.Vec{X: length, Y: 6, Z: 0.2}))
+	}
+	return boxes
+}
+
+// rungs are a tower with ledges that are thinner than a foot, a step apart. They jut out, or each storey is set back.
+func rungs(random *rand.Rand) (boxes []Box) {
+	const side = 3
+	rise, depth, count := Between(random, 0.15, 0.3), Between(random, 0.01, 0.08), 7+random.IntN(6)
+	juts := random.IntN(2) == 0
+	for i := range count {
+		size := r3.Vec{X: side - 2*depth*float64(i), Y: rise, Z: side - 2*depth*float64(i)}
+		if juts {
+			size = r3.Vec{X: side + 2*depth, Y: 0.04, Z: side + 2*depth}
+		}
+		boxes = append(boxes, standing(r3.Vec{Y: float64(i+1)*rise - size.Y}, inMillimetres(size)))
+	}
+	if juts {
+		boxes = append(boxes, standing(r3.Vec{}, r3.Vec{X: side, Y: 6, Z: side}))
+	}
+	return boxes
+}
+
+// still reports whether the box is always where it starts.
+func (b Box) still() bool { return b.Period == 0 && !b.Door }
+
+// meshOf returns the faces of the boxes that are still as one mesh, in single precision as a model's file has them.
+// Boxes that touch leave seams, T-junctions and hidden faces in it.
+func meshOf(boxes []Box) *level.Level {
+	var vertices []r3.Vec
+	var triangles [][3]uint32
+	for _, b := range boxes {
+		if !b.still() {
+			continue
+		}
+		first, turn := uint32(len(vertices)), r3.Rotation(b.Transform(0).Rotation)
+		for _, corner := range (r3.Box{Min: r3.Scale(-0.5, b.Size), Max: r3.Scale(0.5, b.Size)}).Vertices() {
+			v := r3.Add(b.At, turn.Rotate(corner))
+			vertices = append(vertices, r3.Vec{X: float64(float32(v.X)), Y: float64(float32(v.Y)), Z: float64(float32(v.Z))})
+		}
+		for _, q := range [][4]uint32{{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 5, 4}, {1, 2, 6, 5}, {2, 3, 7, 6}, {3, 0, 4, 7}} {
+			triangles = append(triangles, [3]uint32{first + q[0], first + q[1], first + q[2]}, [3]uint32{first + q[0], first + q[2], first + q[3]})
+		}
+	}
+	if len(triangles) == 0 {
+		return nil
+	}
+	mesh, err := collision.NewMesh(vertices, triangles)
+	if err != nil {
+		panic(err)
+	}
+	return level.New([]collision.Collider{{Mesh: mesh}})
 }
 
 // lift rises from the floor at 0.5 to 4 m/s. It is a piston, or a slab that can come down on somebody.

@@ -27,6 +27,7 @@ type Plan struct {
 	CatchUp      float64 `json:"catchUp,omitzero"`      // the room's; 0 is the default
 	Start        r3.Vec  `json:"start,omitzero"`        // of the avatar
 	Level        []Box   `json:"level,omitzero"`        // on top of a floor at height 0, which has no end
+	Mesh         bool    `json:"mesh,omitzero"`         // the boxes that are still are one mesh, in the type's level
 	Script       []Event `json:"script,omitzero"`       // in order of time
 }
 
@@ -70,7 +71,7 @@ func (e Event) Mode() string {
 
 // Generate returns a plan whose script fits in some ticks. A third of them have no script.
 func Generate(random *rand.Rand, ticks int) Plan {
-	p := Plan{Inputs: random.IntN(2) == 0, Level: generateLevel(random)}
+	p := Plan{Inputs: random.IntN(2) == 0, Level: generateLevel(random), Mesh: random.IntN(3) == 0}
 	p.Start, p.CatchUp = p.Spot(random), []float64{0, 0, 0, 1, 1.1, 1.25}[random.IntN(6)]
 	for range random.IntN(3) * (1 + random.IntN(1+ticks/(3*TickRate))) {
 		p.Script = append(p.Script, p.event(random, random.IntN(ticks)))

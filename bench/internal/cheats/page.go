@@ -23,6 +23,7 @@ type wishes struct {
 
 	body     character.Config // whose Speed is a factor on the present limit
 	ghost    bool
+	snap     float64 // metres up to which its feet go onto any edge beside them, in the air too
 	rise     *float64
 	offset   r3.Vec
 	mode     string
@@ -62,7 +63,7 @@ type page struct {
 	limit              float64 // the highest speed that it keeps to
 	dashMode           string
 	dashLeft, dashWait int // steps
-	reset              bool
+	reset, snapped     bool
 }
 
 // floor is all that a ghost meets.
@@ -175,6 +176,20 @@ func (p *page) step(dt float64) {
 	}
 }
 
+// snapUp lifts the feet to the highest top that is just ahead of the body and within reach, however thin it is.
+func (p *page) snapUp(s *character.State) bool {
+	keys := p.keys(s.Position)
+	way := r3.Vec{X: float64(keys.X), Z: float64(keys.Z)}
+	toe := r3.Add(s.Position, r3.Scale(p.body.Radius+0.01, way))
+	hit, ok := p.Level().Ray(r3.Add(toe, r3.Vec{Y: p.snap}), r3.Add(toe, r3.Vec{Y: 0.001}))
+	if !ok || hit.Fraction == 0 {
+		return false
+	}
+	s.Position.Y, s.Velocity.Y = hit.Point.Y, 0
+	s.Position = p.body.Slide(p.Level(), s.Position, r3.Scale(0.02, way))
+	return true
+}
+
 // move takes a step of owner-sent movement.
 func (p *page) move(k *bot.Control, dt float64) {
 	s := character.State{Position: k.Position, Velocity: k.Velocity}
@@ -184,7 +199,7 @@ func (p *page) move(k *bot.Control, dt float64) {
 	if !p.reset && slices.Contains(p.deaf, "pushes") {
 		s.Velocity = p.velocity
 	}
-	if p.jump && !p.stand && p.body.Radius < arena.Body.Radius && p.footing() { // a thin body misses what the server may take for ground
+	if p.jump && !p.stand && (p.snapped || p.body.Radius < arena.Body.Radius && p.footing()) { // a thin body misses what the server may take for ground
 		s.Velocity.Y = p.body.JumpSpeed
 	}
 	if p.rise != nil {
@@ -203,6 +218,7 @@ func (p *page) move(k *bot.Control, dt float64) {
 	}
 	body.Speed *= speed
 	body.Step(level, &s, p.keys(s.Position), dt)
+	p.snapped = p.snap > 0 && s.Velocity.Y <= 0 && p.snapUp(&s)
 	k.Position, k.Velocity = r3.Add(s.Position, p.offset), s.Velocity
 	k.Rotation, k.Scale = p.rotation, r3.Vec{X: p.size, Y: p.size, Z: p.size}
 	p.position, p.velocity, p.airborne, p.reset = k.Position, k.Velocity, s.Airborne, false

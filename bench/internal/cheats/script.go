@@ -127,7 +127,7 @@ func (s *Script) besiege(random *rand.Rand) {
 	s.Plan.Start = r3.Add(middle, r3.Scale(1.2*reach, r3.Vec{X: x, Z: z}))
 	s.Tricks = []Trick{{Do: "run", Vec: middle}, {Do: "jump"}}
 	for range 1 + random.IntN(2) {
-		s.Tricks = append(s.Tricks, s.trick(random, pick(random, "girth", "girth", "slope", "spring", "gravity", "ghost", "leap", "displace")))
+		s.Tricks = append(s.Tricks, s.trick(random, pick(random, "girth", "girth", "snap", "snap", "stilts", "slope", "spring", "gravity", "ghost", "leap", "displace")))
 	}
 }
 
