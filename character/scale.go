@@ -7,8 +7,8 @@ import (
 )
 
 // lengths lists the fields that are in metres, or in metres over some time.
-func (c *Config) lengths() [7]*float64 {
-	return [...]*float64{&c.Radius, &c.Height, &c.Speed, &c.JumpSpeed, &c.Gravity, &c.MaxFallSpeed, &c.Acceleration}
+func (c *Config) lengths() [8]*float64 {
+	return [...]*float64{&c.Radius, &c.Height, &c.Speed, &c.JumpSpeed, &c.Gravity, &c.MaxFallSpeed, &c.Acceleration, &c.StepHeight}
 }
 
 // Scaled returns c with each length, speed and acceleration multiplied by k.
