@@ -44,7 +44,7 @@ func (outsideTest) Fatalf(format string, args ...any) { panic(failure{fmt.Errorf
 // Play sends one sync for each that the trace has, so a gap in their numbers is
 // a jump. An entity exists while it has rows, and is spawned again if it returns.
 func (t *Trace) Play(precision components.Precision) (result Result, err error) {
-	if err := replica.CheckPrecision(motion.Precision(precision)); err != nil {
+	if err := replica.CheckPrecision(motion.Precision{Position: precision.Position, Rotation: precision.Rotation}); err != nil {
 		return result, err
 	}
 	defer func() {
