@@ -172,7 +172,7 @@ func (l *lattice) collider(at r3.Vec) collision.Collider {
 }
 
 // stepHeight is how high a ledge the body walks over.
-func (l *lattice) stepHeight() float64 { return 0 }
+func (l *lattice) stepHeight() float64 { return max(l.body.StepHeight, 0) }
 
 // rise is the most by which the heights of two neighbours can differ.
 func (l *lattice) rise() float64 { return l.stepHeight() + l.cell*l.body.MaxSlope + 0.01 }

@@ -73,12 +73,17 @@ func TestSampledLevels(t *testing.T) {
 		to    r3.Vec
 		found bool
 	}{
+		"stairs":              {stairs(0.18, 0.28), character.Config{}, r3.Vec{X: 5, Y: 1.8, Z: -1}, true},
+		"stairs, no stepping": {stairs(0.18, 0.28), character.Config{StepHeight: -1}, r3.Vec{X: 5, Y: 1.8, Z: -1}, false},
+		"ledges":              {stairs(0.45, 0.5), character.Config{}, r3.Vec{X: 5.5, Y: 4.5, Z: -1}, false},
+		"ledges, long legs":   {stairs(0.45, 0.5), character.Config{StepHeight: 0.5}, r3.Vec{X: 5.5, Y: 4.5, Z: -1}, true},
 		"a door":              {doorway(1, 2), character.Config{}, r3.Vec{X: 3, Z: 1}, true},
 		"a narrow door":       {doorway(0.7, 2), character.Config{}, r3.Vec{X: 3, Z: 1}, false},
 		"a low door":          {doorway(1, 1.7), character.Config{}, r3.Vec{X: 3, Z: 1}, false},
 		"a low door, a child": {doorway(1, 1.7), character.Config{Height: 1.2}, r3.Vec{X: 3, Z: 1}, true},
 		"a pit":               {[]collision.Collider{between(-4, -1, -2, 0, 0, 2), between(1, -1, -2, 6, 0, 2)}, character.Config{}, r3.Vec{X: 3}, false},
 		"a crack":             {[]collision.Collider{between(-4, -1, -2, -0.02, 0, 2), between(0.02, -1, -2, 6, 0, 2)}, character.Config{}, r3.Vec{X: 3}, true},
+		"up to a balcony":     {append(stairs(0.25, 0.3), between(-4, 2.3, 0, 6, 2.5, 2)), character.Config{}, r3.Vec{X: -3, Y: 2.5, Z: 1}, true},
 		"under a balcony":     {append(stairs(0.25, 0.3), between(-4, 2.3, 0, 6, 2.5, 2)), character.Config{}, r3.Vec{X: 5, Z: 1}, true},
 	} {
 		for kind, colliders := range map[string][]collision.Collider{"boxes": c.boxes, "mesh": asMesh(t, c.boxes)} {
