@@ -1,16 +1,15 @@
 package game
 
 import (
-	"math"
 	"reflect"
 	"time"
 
-	"gonum.org/v1/gonum/spatial/r3"
-
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/outline"
+	"github.com/umpire/umpire/internal/plan"
 	"github.com/umpire/umpire/internal/props"
 )
 
@@ -20,7 +19,10 @@ const maxMarkers, maxUnplaced = 5000, 100
 func (c controls) Inspect(focus ecs.Entity) host.Inspection {
 	w := c.World()
 	in := host.Inspection{Tick: c.Tick(), Room: c.entity.String(), Entities: w.Len(), Systems: c.systems.Names()}
-	in.Players = c.Roster()
+	in.Players, in.Down = c.Roster(), c.mapView()
+	if c.level != nil {
+		in.Level = c.level.Hash()
+	}
 	ecs.NewQuery[components.Transform](w).Each(func(e ecs.Entity, t *components.Transform) {
 		if in.Placed++; in.Placed <= maxMarkers {
 			in.Markers = append(in.Markers, c.marker(e, t.Filled()))
@@ -72,24 +74,18 @@ func (p *Player) name() string {
 	return ""
 }
 
+func (c controls) mapView() plan.View { return plan.FromAbove }
+
 func (c controls) marker(e ecs.Entity, t components.Transform) host.Marker {
-	forward := r3.Rotation(t.Rotation).Rotate(r3.Vec{Z: 1})
-	m := host.Marker{Entity: e.String(), X: finite(t.Position.X), Z: finite(t.Position.Z), Yaw: finite(math.Atan2(forward.X, forward.Z))}
+	collider := collision.Collider{Position: t.Position, Rotation: t.Rotation}
+	if solid := ecs.Get[components.Solid](c.World(), e); solid != nil {
+		collider.Shape = solid.Shape
+	}
+	m := host.Marker{Entity: e.String(), Shape: c.mapView().Shape(collider)}
 	if owner, _ := c.core.Owner(e); owner != nil {
 		m.Owner = owner.Entity.String()
 	}
-	if solid := ecs.Get[components.Solid](c.World(), e); solid != nil {
-		m.Solid = [3]float32{finite(solid.Shape.Half.X), finite(solid.Shape.Half.Z), finite(solid.Shape.Radius)}
-	}
 	return m
-}
-
-// finite gives 0 for what JSON cannot carry.
-func finite(x float64) float32 {
-	if math.Abs(x) <= math.MaxFloat32 {
-		return float32(x)
-	}
-	return 0
 }
 
 func outlineComponents(pointers []any) []host.Value {

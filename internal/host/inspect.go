@@ -1,6 +1,9 @@
 package host
 
-import "github.com/umpire/umpire/ecs"
+import (
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/plan"
+)
 
 // A Refusal is something that a client did and the room did not accept.
 type Refusal struct {
@@ -15,14 +18,16 @@ type Refusal struct {
 // An Inspection is a room at one moment. It shares nothing with the room, and
 // every number in it is finite. Entities are named as ecs.Entity prints them.
 type Inspection struct {
-	Tick     uint64   `json:"tick"`
-	Room     string   `json:"room"` // the room's own entity
-	Entities int      `json:"entities"`
-	Players  []Player `json:"players"`
-	Placed   int      `json:"placed"`   // entities that have a transform
-	Markers  []Marker `json:"markers"`  // the first few thousand of those
-	Unplaced []string `json:"unplaced"` // the first few that have none, and are not the room or a player
-	Systems  []string `json:"-"`        // in the order that they run
+	Tick     uint64    `json:"tick"`
+	Room     string    `json:"room"` // the room's own entity
+	Entities int       `json:"entities"`
+	Players  []Player  `json:"players"`
+	Placed   int       `json:"placed"`          // entities that have a transform
+	Markers  []Marker  `json:"markers"`         // the first few thousand of those
+	Unplaced []string  `json:"unplaced"`        // the first few that have none, and are not the room or a player
+	Level    string    `json:"level,omitempty"` // its hash
+	Down     plan.View `json:"down"`
+	Systems  []string  `json:"-"` // in the order that they run
 	// Bytes counts what was sent of each slot's changes, and of transforms, since counting began.
 	Bytes map[string]uint64 `json:"bytes"`
 	// Focus holds the components of the entity that was asked for, or is nil if that is gone.
@@ -45,14 +50,11 @@ type Player struct {
 	Suspicion   float64 `json:"suspicion"`
 }
 
-// A Marker is an entity seen from above.
+// A Marker is an entity on the map.
 type Marker struct {
-	Entity string     `json:"entity"`
-	Owner  string     `json:"owner,omitempty"`
-	X      float32    `json:"x"`
-	Z      float32    `json:"z"`
-	Yaw    float32    `json:"yaw"`
-	Solid  [3]float32 `json:"solid,omitzero"` // half its core's size along x and z, and its radius
+	Entity string `json:"entity"`
+	Owner  string `json:"owner,omitempty"`
+	plan.Shape
 }
 
 // A Value is a component or a part of one, as text.

@@ -121,6 +121,7 @@ func (in *Inspector) routes(metrics Exporter) http.Handler {
 		"GET /api/cluster":          in.serveCluster,
 		"GET /api/queues":           in.serveQueues,
 		"GET /api/rooms/{id}":       in.serveRoom,
+		"GET /api/levels/{id}":      serveLevel,
 		"POST /api/rooms/{id}/kick": in.kick,
 		"GET /api/players":          in.searchPlayers,
 		"GET /api/suspicion":        in.serveSuspicion,

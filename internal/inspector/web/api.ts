@@ -72,13 +72,26 @@ export interface Player {
   suspicion: number;
 }
 
-export interface Marker {
-  entity: string;
-  owner?: string;
+export interface Shape {
   x: number;
   z: number;
   yaw: number;
   solid?: [halfX: number, halfZ: number, radius: number];
+}
+
+export interface Marker extends Shape {
+  entity: string;
+  owner?: string;
+}
+
+/** The world's axis that runs down the map. Only a 3D room has z there. */
+export type Down = "z" | "y" | "-y";
+
+export interface Plan {
+  shapes: Shape[];
+  omitted: number;
+  /** A picture of the meshes. Its ink is a byte a pixel, in base64. */
+  relief?: { left: number; top: number; pixel: number; width: number; height: number; ink: string };
 }
 
 export interface Value {
@@ -109,6 +122,8 @@ export interface Room extends Counted {
   entities: number;
   players: Player[] | null;
   markers: Marker[] | null;
+  level?: string;
+  down: Down;
   placed: number;
   unplaced: string[] | null;
   focus: Value[] | null;

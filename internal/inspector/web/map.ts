@@ -1,26 +1,18 @@
-import type { Marker } from "./api.ts";
+import type { Down, Marker } from "./api.ts";
 import { clip, colorOf } from "./format.ts";
+import { type Box, boxOf, type Scenery, union } from "./scenery.ts";
 
 const MARGIN = 28; // pixels
 const REACH = 14; // pixels from a click to what it picks
 const SMALLEST_SPAN = 10; // metres
 const MOST_LABELS = 32;
 
-interface Box {
-  left: number;
-  right: number;
-  top: number;
-  bottom: number;
-}
+const AXES: Record<Down, string> = { z: " m · x → · z ↓", y: " · x → · y ↓", "-y": " · x → · y ↑" };
 
-/** How far a marker reaches along x and z. */
-function extent({ solid: [x, z, radius] = [0, 0, 0], yaw }: Marker): [number, number] {
-  const [cos, sin] = [Math.abs(Math.cos(yaw)), Math.abs(Math.sin(yaw))];
-  return [x * cos + z * sin + radius, x * sin + z * cos + radius];
-}
-
-/** A room from above, with x to the right and z down. */
+/** A 3D room from above, or a 2D one as its players see it. Here z is whatever runs down the screen. */
 export class RoomMap {
+  scenery: Scenery | undefined;
+  down: Down = "z";
   readonly #canvas: HTMLCanvasElement;
   #markers: Marker[] = [];
   #names = new Map<string, string>();
@@ -75,16 +67,8 @@ export class RoomMap {
   }
 
   #frame(): void {
-    for (const marker of this.#markers) {
-      const [{ x, z }, [width, depth]] = [marker, extent(marker)];
-      const { left, right, top, bottom } = this.#seen ?? { left: x, right: x, top: z, bottom: z };
-      this.#seen = {
-        left: Math.min(left, x - width),
-        right: Math.max(right, x + width),
-        top: Math.min(top, z - depth),
-        bottom: Math.max(bottom, z + depth),
-      };
-    }
+    for (const marker of this.#markers) this.#seen = union(this.#seen, boxOf(marker));
+    if (this.scenery?.box) this.#seen = union(this.#seen, this.scenery.box);
     const { left, right, top, bottom } = this.#seen ?? { left: 0, right: 0, top: 0, bottom: 0 };
     const fitting = (pixels: number, span: number) => Math.max(pixels - 2 * MARGIN, 1) / Math.max(span, SMALLEST_SPAN);
     const scale = Math.min(
@@ -108,7 +92,8 @@ export class RoomMap {
     let least = Number.POSITIVE_INFINITY;
     for (const marker of this.#markers) {
       const [left, top] = this.#place(marker);
-      const [width, depth] = extent(marker).map((metres) => metres * this.#view.scale);
+      const { right, bottom } = boxOf(marker);
+      const [width, depth] = [right - marker.x, bottom - marker.z].map((half) => half * this.#view.scale);
       const distance = Math.hypot(left - x, top - y);
       const under = Math.abs(left - x) <= width && Math.abs(top - y) <= depth;
       let cost = Number.POSITIVE_INFINITY;
@@ -128,6 +113,7 @@ export class RoomMap {
     c.scale(devicePixelRatio, devicePixelRatio);
     c.font = "11px system-ui, sans-serif";
     c.fillStyle = c.strokeStyle = ink;
+    this.#drawScenery(c);
     this.#drawGrid(c);
     for (const marker of this.#markers) if (marker.solid) this.#drawSolid(c, marker, marker.solid);
     const owned = this.#markers.filter((marker) => marker.owner && !marker.solid);
@@ -143,13 +129,22 @@ export class RoomMap {
     }
   }
 
+  #drawScenery(c: CanvasRenderingContext2D): void {
+    const { scale } = this.#view;
+    c.save();
+    c.translate(...this.#place({ x: 0, z: 0 }));
+    c.scale(scale, scale);
+    this.scenery?.draw(c, scale);
+    c.restore();
+  }
+
   #drawGrid(c: CanvasRenderingContext2D): void {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     const decade = 10 ** Math.floor(Math.log10(40 / this.#view.scale));
     const metres = decade * ([1, 2, 5].find((step) => step * decade * this.#view.scale >= 40) ?? 10);
     const gap = metres * this.#view.scale;
     const [left, top] = this.#place({ x: 0, z: 0 });
-    c.fillText(`Grid ${Number(metres.toPrecision(1))} m · x → · z ↓`, 12, height - 10);
+    c.fillText(`Grid ${Number(metres.toPrecision(1))}${AXES[this.down]}`, 12, height - 10);
     c.globalAlpha = 0.12;
     for (let x = left % gap; x < width; x += gap) c.fillRect(Math.round(x), 0, 1, height);
     for (let y = top % gap; y < height; y += gap) c.fillRect(0, Math.round(y), width, 1);

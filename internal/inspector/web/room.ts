@@ -1,8 +1,9 @@
-import { type Player, type Room, request, type Value } from "./api.ts";
+import { type Plan, type Player, type Room, request, type Value } from "./api.ts";
 import { bars, buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
 import { age, byteRate, clip, duration, nameOf, per, Recent, suspicion, traffic } from "./format.ts";
 import { RoomMap } from "./map.ts";
 import { actionsOn, badge, stateOf } from "./players.ts";
+import { Scenery } from "./scenery.ts";
 
 /** Seconds between changes of the figures, which would be unreadable at the map's pace. */
 const CALM = 0.5;
@@ -12,6 +13,8 @@ export class RoomView {
   readonly #map = new RoomMap(byId<HTMLCanvasElement>("map"), (entity) => this.#choose(entity));
   #id = "";
   #entity = "";
+  /** The path of the level that the map has, or "". */
+  #level = "";
   #recent = new Recent<Room>();
   #figuredAt = Number.NEGATIVE_INFINITY;
 
@@ -28,19 +31,33 @@ export class RoomView {
     }
     const asked = this.#entity;
     const room = await request<Room>(`rooms/${encodeURIComponent(id)}?entity=${asked}`);
+    await this.#fetchLevel(room);
     const before = this.#recent.add(room);
     const names = new Map(room.players?.map((player) => [player.entity, nameOf(player)]));
     const markers = room.markers ?? [];
     byId("room").hidden = false;
     this.#entity ||= room.room;
     this.#map.show(markers, names, this.#entity);
-    write(byId("map-note"), markers.length < room.placed ? `${markers.length} of ${room.placed} entities` : "");
+    const omitted = this.#map.scenery?.omitted;
+    const notes = [
+      markers.length < room.placed && `${markers.length} of ${room.placed} entities`,
+      omitted && `${omitted} of the level's colliders are not drawn`,
+    ];
+    write(byId("map-note"), notes.filter(Boolean).join(" · "));
     if (asked === this.#entity) this.#showEntity(room, names);
     if (room.seconds < this.#figuredAt + CALM) return;
     this.#figuredAt = room.seconds;
     this.#showCosts(room, before);
     this.#showPlayers(id, room.players ?? []);
     this.#showRefusals(room, names);
+  }
+
+  async #fetchLevel({ level, down }: Room): Promise<void> {
+    const path = level ? `levels/${level}?down=${down}` : "";
+    this.#map.down = down;
+    if (path === this.#level) return;
+    this.#map.scenery = path ? new Scenery(await request<Plan>(path)) : undefined;
+    this.#level = path;
   }
 
   #choose(entity: string): void {
