@@ -74,7 +74,15 @@ func (p *Player) name() string {
 	return ""
 }
 
-func (c controls) mapView() plan.View { return plan.FromAbove }
+func (c controls) mapView() plan.View {
+	switch flat := c.Flat(); {
+	case !flat.On():
+		return plan.FromAbove
+	case flat.YDown:
+		return plan.YDown
+	}
+	return plan.YUp
+}
 
 func (c controls) marker(e ecs.Entity, t components.Transform) host.Marker {
 	collider := collision.Collider{Position: t.Position, Rotation: t.Rotation}

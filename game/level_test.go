@@ -118,6 +118,10 @@ func TestASlowDownloadCostsAPlayerNothing(t *testing.T) {
 		c.Paused = true
 		room.Game.After(2*time.Minute, func() { c.Paused = false })
 	}))
+	room.Run(300 * time.Millisecond)
+	if trip := client.Player.RoundTrip(); trip > 200*time.Millisecond {
+		t.Errorf("the download counts as a round trip of %v", trip)
+	}
 	room.Run(2 * time.Second)
 	corrections := 0
 	client.OnCorrection(func(*bot.Entity, bot.Correction) { corrections++ })

@@ -261,13 +261,13 @@ export class Connection {
     this.#dial(address(url, this.#mount), ticket);
   }
 
-  #sync(r: Reader, kind: number): void {
+  #sync(r: Reader, kind: number, arrived?: number): void {
     const session = this.#session as Session;
     if (session.loading) {
       this.#syncLater(session, r, kind);
       return;
     }
-    session.sync(r, kind === wire.FULL_SYNC);
+    session.sync(r, kind === wire.FULL_SYNC, arrived);
     if (this.status !== "reconnecting" || session.welcome.final) return;
     this.#retries = 0;
     this.#settle.resolve(session);
@@ -277,10 +277,11 @@ export class Connection {
   /** Syncs wait in the order that they came. Unlike a pause of the transport, this lets a close or a silence end the link. */
   async #syncLater(session: Session, r: Reader, kind: number): Promise<void> {
     const transport = this.#transport;
+    const arrived = session.host.now();
     try {
       await session.loading;
       session.loading = undefined;
-      if (transport === this.#transport) this.#sync(r, kind);
+      if (transport === this.#transport) this.#sync(r, kind, arrived);
     } catch (cause) {
       this.#close(wrap(cause, "protocol", "the server sent a malformed message"));
     }

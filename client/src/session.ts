@@ -141,8 +141,8 @@ export class Session {
     this.scene.agenda.flush();
   }
 
-  /** Applies a sync whose first byte has been read, and then tells the game. */
-  sync(r: Reader, full: boolean): void {
+  /** Applies a sync whose first byte has been read, and then tells the game. One that waited says when it arrived. */
+  sync(r: Reader, full: boolean, arrived = this.host.now()): void {
     const { stepper, playhead, welcome } = this;
     const first = !stepper.uplink;
     if (first && !full) malformed("no full state");
@@ -150,7 +150,7 @@ export class Session {
     // An early sync amends the last regular one, and has no time of its own.
     const early = r.data[r.offset] === wire.TAG_EARLY ? r.byte() && r.uint() : undefined;
     if (!full && !early) this.tick += welcome.framesPerSync;
-    const transit = this.host.now() - this.tick / welcome.tickRate;
+    const transit = arrived - this.tick / welcome.tickRate;
     if (first) this.#clock.restart();
     if (first || !early) {
       playhead.push(this.tick / welcome.tickRate);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { beforeEach, expect, it, vi } from "vitest";
 import { type Hit, type Room, sphere } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
-import { ME, Rig, records, THING } from "./rig.ts";
+import { ME, Rig, records, SYNC_MS, THING } from "./rig.ts";
 
 interface Query {
   from: number[];
@@ -85,6 +85,19 @@ it("joins only once the level is in, with all that came meanwhile", async () => 
   const said = vi.fn();
   room.onEvent("said", said);
   expect([hasFloor(room), room.entities.get(THING)?.get("score"), said.mock.calls.length]).toEqual([true, 2, 1]);
+});
+
+it("does not take the wait for the level for jitter", async () => {
+  const arrive = delayFetch();
+  const outcome = await begin();
+  for (let i = 0; i < 30; i++) {
+    await rig.wait(SYNC_MS);
+    rig.line.sync();
+  }
+  await arrive();
+  const room = outcome.room as Room;
+  rig.frames(room, 1);
+  expect(room.serverTime - room.renderTime).toBeLessThan(0.05);
 });
 
 it("keeps its link through a long download, by the waits that its pings bring", async () => {

@@ -54,7 +54,7 @@ test("a page of another origin gets the level, after a try that fails", async ()
   expect((await warning).text()).toContain("cannot load the room's level");
 });
 
-test.each(["city", "hills"])("the inspector draws the level of %s, which it fetches once", async (type) => {
+test.each(["hills", "flat"])("the inspector draws the level of %s, which it fetches once", async (type) => {
   const player = await openPage(browser, server.url);
   await floorOf(player, { type });
   const id = await player.evaluate(() => room.id);

@@ -23,6 +23,7 @@ func sample(t testing.TB) []collision.Collider {
 		{Mesh: hill},
 		{Shape: collision.Capsule(0.4, 1.8), Rotation: quat.Number{Real: math.Sqrt(0.5), Jmag: -math.Sqrt(0.5)}},
 		{Mesh: hill, Position: r3.Vec{X: 4}},
+		{OneWay: collision.NoDrop},
 		{},
 	}
 }

@@ -51,6 +51,7 @@ type flow struct {
 	heard       bool // an update has arrived during the pause, since the client was last reassured
 	reassuredAt time.Duration
 	roundTrip   time.Duration
+	loadedAt    time.Duration // server time of the first acknowledgement, in a room that has a level
 }
 
 // A download is a sync that went in parts, and that the client has yet to acknowledge.
@@ -74,10 +75,16 @@ func (f *flow) acknowledge(tick uint64, now time.Duration, c *Config) {
 	if f.downloading(now) && tick >= f.download.tick {
 		f.patience = max(f.patience, sample) // likewise
 	}
-	if f.acked == 0 {
-		f.roundTrip = sample
+	if f.acked == 0 && c.Level {
+		f.loadedAt = now
 	}
-	f.roundTrip += (sample - f.roundTrip) / 8
+	switch {
+	case c.Time(tick) < f.loadedAt: // the sync may have waited for the level
+	case f.acked == 0 || c.Level && f.roundTrip == 0:
+		f.roundTrip = sample
+	default:
+		f.roundTrip += (sample - f.roundTrip) / 8
+	}
 	f.acked, f.ackedAt = tick, now
 }
 

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"testing/fstest"
 
+	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire"
@@ -41,8 +42,18 @@ func hills() *level.Level {
 	return level.New([]collision.Collider{{Mesh: ground}, {Mesh: wall}, {Shape: collision.Capsule(4, 20), Position: r3.Vec{X: 80, Z: 12}}})
 }
 
+// flat is in pixels. Its ground is at the bottom of the screen, and a ramp rises to the right.
+func flat() *level.Level {
+	box := func(x, y, width, height float64) collision.Collider {
+		return collision.Collider{Shape: collision.Box(r3.Vec{X: width, Y: height, Z: 1000}), Position: r3.Vec{X: x, Y: y}}
+	}
+	ramp := box(440, 90, 240, 12)
+	ramp.Rotation = quat.Number(r3.NewRotation(-0.4, r3.Vec{Z: 1}))
+	return level.New([]collision.Collider{box(320, 230, 640, 180), box(120, 60, 90, 12), ramp})
+}
+
 func spawn(r *game.Room) {
-	r.OnJoin(func(p *game.Player) { p.Spawn(0, ecs.With(components.At(20, 0, 20))) })
+	r.OnJoin(func(p *game.Player) { p.Spawn(0, ecs.With(components.At(20, 20, 0))) })
 }
 
 func main() {
@@ -53,6 +64,7 @@ func main() {
 			}
 			spawn(r)
 		}},
+		{Name: "flat", Level: flat(), Setup: spawn, Flat: game.Flat{Unit: 16, YDown: true, Side: true}},
 		{Name: "hills", Level: hills(), Setup: spawn},
 	}
 	files := fstest.MapFS{"index.html": {Data: []byte(`<!doctype html><link rel="icon" href="data:,"><title>Levels</title>`)}}

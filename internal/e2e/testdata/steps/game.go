@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/e2e/testdata/steps/internal/rules"
+	"github.com/umpire/umpire/level"
 )
 
 var (
@@ -21,6 +22,7 @@ var (
 // gems is the type that the starter's main serves. The option "as" says how a player moves.
 var gems = game.Type{
 	Name: "gems", MaxSpectators: 1, Setup: setup,
+	Level:  level.New([]collision.Collider{{Shape: collision.Box(r3.Vec{X: 20, Y: 1, Z: 20}), Position: r3.Vec{Y: -0.5}}}),
 	Schema: game.Schema{run, pair, play, ball, game.NewStep("fly", rules.Fly)},
 }
 
@@ -28,7 +30,6 @@ func setup(r *game.Room) {
 	solid := func(x, y, z float64, size r3.Vec) {
 		r.Spawn(ecs.With(components.At(x, y, z)), ecs.With(components.Solid{Shape: collision.Box(size)}))
 	}
-	solid(0, -0.5, 0, r3.Vec{X: 20, Y: 1, Z: 20})
 	for _, side := range []float64{-8.5, 8.5} {
 		solid(side, 5, 0, r3.Vec{X: 1, Y: 10, Z: 20})
 		solid(0, 5, side, r3.Vec{X: 20, Y: 10, Z: 1})
