@@ -30,7 +30,7 @@ func TestWatcherSeesSourcesAndNothingElse(t *testing.T) {
 		t.Errorf("these would cause a rebuild: %v", changed)
 	}
 
-	want := []string{"gone.go", "main.go", "node_modules/.package-lock.json", "web/art/hero.png"}
+	want := []string{"gone.go", "main.go", "maps/arena.glb", "maps/cave.tmx", "node_modules/.package-lock.json", "web/art/hero.png"}
 	write("newer", want[1:]...)
 	os.Remove(filepath.Join(root, "gone.go"))
 	if changed := w.changes(); !slices.Equal(changed, want) {
