@@ -16,8 +16,8 @@ import (
 // A Schema lists what crosses the wire besides transforms, owners and teams.
 //
 // Values are bools, integers, floats, strings, []byte, r3.Vec, quat.Number,
-// ecs.Entity, and slices, arrays, maps and structs of those. A map's keys are strings,
-// integers or entities, and inputs and their states hold no map. A struct sends its
+// ecs.Entity, and slices, arrays, maps and structs of those. A map's keys are
+// strings, integers or entities. Inputs and states hold no map. A struct sends its
 // exported fields, named in lowerCamelCase. The tag `umpire:"name"` renames a
 // field and `umpire:"-"` keeps it on the server. The fields of an embedded
 // struct with a lower-case name count as the outer struct's own.

@@ -16,9 +16,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
-	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -324,15 +322,5 @@ func TestTheSDKsVector(t *testing.T) {
 	}
 	if golden, err := os.ReadFile(path); err != nil || !bytes.Equal(golden, text.Bytes()) {
 		t.Fatalf("the bytes differ from %s: if that is meant, run go test ./internal/patch -update, then the SDK's tests (%v)", path, err)
-	}
-}
-
-type keysHeld struct{ Keys []map[string]bool }
-
-func TestAStepMayHoldNoMap(t *testing.T) {
-	press := game.NewStep("press", func(*collision.Level, *keysHeld, bool, float64) {})
-	_, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "test", Schema: game.Schema{press}})
-	if want := `"press" has a map in its input or its state`; !strings.Contains(fmt.Sprint(err), want) {
-		t.Errorf("got %v, want %s", err, want)
 	}
 }

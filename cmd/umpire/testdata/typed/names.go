@@ -58,6 +58,7 @@ var named = game.Type{Name: "named", Schema: game.Schema{
 	game.NewProp[pair[Record, Promise]]("past"),
 	game.NewRequest[Level, Room]("enter"),
 	game.NewEvent[Limit]("limited"),
+	game.NewProp[map[phase]map[int64]shop.Item]("shelves", game.Writable),
 	leftTwin(), rightTwin(),
 	game.Enum[phase]{"WarmUp": "warm-up", "Round": "round"},
 	game.Enum[suit]{"None": -1, "Hearts": 0},
@@ -67,5 +68,6 @@ var named = game.Type{Name: "named", Schema: game.Schema{
 		"FLOATS": []float64{0.1, 1e21, 5e-324, math.Inf(1), math.Inf(-1), math.NaN(), math.Copysign(0, -1)},
 		"TENTH":  float32(0.1), "UP": r3.Vec{X: 1, Y: 2, Z: 3}, "TURN": quat.Number{Real: 1, Imag: 2, Jmag: 3, Kmag: 4},
 	},
+	game.Constants{"Map": map[string]suit{"__proto__": -1, "ace": 0}},
 	game.Constants{"RULES": rules{Start: "round", Deal: hand{-1, 0}, Salt: []byte{1, 255}, Answer: "secret", hidden: "secret"}},
 }}

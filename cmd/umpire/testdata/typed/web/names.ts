@@ -14,10 +14,13 @@ true satisfies Same<game.Schema["rpcs"]["enter"], { args: game.GameLevel; reply:
 true satisfies Same<game.Schema["events"]["limited"], game.GameLimit>;
 true satisfies Same<[game.GameTwin, game.GameTwin2], [{ left: boolean }, { right: boolean }]>;
 true satisfies Same<game.PairTwinBool["first"], game.GameTwin>;
+true satisfies Same<game.Schema["props"]["shelves"], ReadonlyMap<Phase, ReadonlyMap<bigint, game.ShopItem>>>;
 
 const room: game.Room = await join();
 room.me.set("phase", Phase.WarmUp);
 room.me.get("class") satisfies Record<string, unknown> | undefined;
+room.me.set("shelves", new Map([[Phase.Round, new Map([[1n, { price: 2 }]])]]));
+room.onItem("shelves", (_, phase, shelf) => [phase satisfies Phase, shelf?.get(1n)?.price satisfies number | undefined]);
 new Level().ray;
 Limit satisfies number;
 WAIT satisfies bigint;

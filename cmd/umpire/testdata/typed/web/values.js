@@ -15,5 +15,9 @@ deepStrictEqual(Object.fromEntries(Object.entries(game).filter(([name]) => !(nam
   TENTH: Math.fround(0.1),
   UP: { x: 1, y: 2, z: 3 },
   TURN: { x: 2, y: 3, z: 4, w: 1 },
+  Map: new Map([
+    ["__proto__", -1],
+    ["ace", 0],
+  ]),
   RULES: { start: "round", deal: [-1, 0], salt: Uint8Array.of(1, 255) },
 });
