@@ -19,11 +19,6 @@ var Status []byte
 //go:embed dist/follow.js
 var Follow []byte
 
-// Extrapolate is the minified module that extrapolates, which is served as extrapolate.js. Callers must not modify it.
-//
-//go:embed dist/extrapolate.js
-var Extrapolate []byte
-
 // Files holds, under dist, the SDK's modules and their declarations, as `umpire gen` writes them.
 //
 //go:embed dist
