@@ -15,7 +15,9 @@ PARTLY_STEPPED := game internal/seat
 STEPPED_TESTS := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes|TestAnyLinkWithRoomForTheChangesGetsALargeStateOnceAndCatchesUp|TestALinkWithNoRoomForTheChangesGetsOneStateAfterAnother|TestResumesInALargeRoomArePacedByItsSize|TestALargeChangeIsNotDownloadedTwice
 # Its test floods a server to its limits. Slowed tenfold, the server would fall behind and drop the honest bots.
 FLOODING := ./bench/internal/chaos
-RACED = $(filter-out $(shell go list $(FLOODING) $(STEPPED:%=./%)),$(shell go list -e -tags services ./...))
+# Its tests play for minutes on a whole server, whose goroutines the detector sees in the tests of gametest.
+PLAYED := ./cmd/umpire/templates/town
+RACED = $(filter-out $(shell go list $(FLOODING) $(PLAYED) $(STEPPED:%=./%)),$(shell go list -e -tags services ./...))
 
 # These reach the programs that the tests build, too. With -trimpath the build cache serves every
 # clone and temporary directory, -w makes linking quicker, and -count=1 turns off the cache of test results.
@@ -41,7 +43,7 @@ test-timed: $(NPM)
 
 # These have no deadline, so they take the processor time that the others leave.
 test-stepped:
-	nice -n 19 $(GO_TEST) $(STEPPED:%=./%)
+	nice -n 19 $(GO_TEST) $(PLAYED) $(STEPPED:%=./%)
 	nice -n 19 $(GO_TEST) -run '^($(STEPPED_TESTS))$$' $(PARTLY_STEPPED:%=./%)
 
 lint: $(NPM)

@@ -55,7 +55,7 @@ func TestInstalling(t *testing.T) {
 		home, command := install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
 		for _, template := range templates.Names() {
 			home.run(command, "new", template, "--template", template)
-			if template != "kart" { // it has horde's Dockerfile, and its browser test builds it
+			if template != "kart" && template != "town" { // they have horde's Dockerfile, and their browser tests build them
 				ship(home.in(template))
 			}
 		}

@@ -44,7 +44,7 @@ func TestEveryTemplateIsWholeAndFilledIn(t *testing.T) {
 			t.Errorf("%s's README is titled %q", template, title)
 		}
 		for name, text := range files {
-			if strings.Contains(text, "__NAME__") || strings.Contains(text, templates.ImportPath) {
+			if strings.Contains(text, "__NAME__") || strings.Contains(text, "__HEAD__") || strings.Contains(text, templates.ImportPath) {
 				t.Errorf("%s/%s still refers to the template", template, name)
 			}
 			if strings.Contains(name, "node_modules") || strings.HasPrefix(name, "web/gen/") {

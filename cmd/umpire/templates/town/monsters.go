@@ -1,0 +1,202 @@
+package main
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/level"
+	"github.com/umpire/umpire/scripts"
+	"github.com/umpire/umpire/systems"
+)
+
+const (
+	monsterRadius = 4.0 // against walls, whatever its size, so that all share one grid
+	sight         = 110.0
+	boltSpeed     = 75.0
+	lungeTime     = 300 * time.Millisecond
+	respawnTime   = 75 * time.Second
+)
+
+// A kind of monster. It winds up when a hero is in reach, and then lunges or shoots. One with no speed is furniture.
+type kind struct {
+	health, damage int16
+	size           float64 // the radius that a sword hits
+	speed, reach   float64
+	windUp         time.Duration
+	lunge          float64 // a speed
+	bolts          int     // in a ring, with the first at the hero
+	coins          uint16
+	mayDrop        string // one time in three
+	prize          Items  // for each hero who is near
+}
+
+const ms = time.Millisecond
+
+// kinds are by the names of a map's markers, and of sprites.
+var kinds = map[string]kind{
+	"pot":      {health: 1, size: 6, coins: 1, mayDrop: "heart"},
+	"chest":    {health: 4, size: 7, coins: 6, mayDrop: "potion", prize: Items{"gem": 1}},
+	"slime":    {health: 4, damage: 1, size: 7, speed: 28, reach: 30, windUp: 500 * ms, lunge: 170, coins: 2, mayDrop: "heart"},
+	"bat":      {health: 2, damage: 1, size: 6, speed: 66, reach: 44, windUp: 350 * ms, lunge: 270, coins: 1, mayDrop: "coin"},
+	"skeleton": {health: 9, damage: 1, size: 7, speed: 46, reach: 34, windUp: 400 * ms, lunge: 240, coins: 3, mayDrop: "heart"},
+	"cultist":  {health: 6, damage: 1, size: 7, speed: 34, reach: 90, windUp: 600 * ms, bolts: 1, coins: 4, mayDrop: "potion"},
+	"warden":   {health: 36, damage: 2, size: 9, speed: 50, reach: 56, windUp: 600 * ms, lunge: 380, coins: 10, prize: Items{"key": 1}},
+	"king":     {health: 140, damage: 2, size: 13, speed: 40, reach: 85, windUp: 750 * ms, lunge: 460, bolts: 12, coins: 25, prize: Items{"crown": 1}},
+}
+
+// winding is set while a monster warns of its attack.
+var winding = game.NewProp[bool]("winding")
+
+type monster struct {
+	*game.Scope
+	kind
+	w        *world
+	target   *hero
+	chase    *game.Scope
+	velocity r3.Vec // of a lunge or a knock, which dies away
+	// It hurts what it touches until the first of these times, and decides nothing until the second.
+	lungeEnds, restEnds time.Duration
+}
+
+// addMonster puts one at a marker, and another there some time after its death.
+func (w *world) addMonster(home level.Marker) *monster {
+	k, known := kinds[home.Name]
+	if !known {
+		panic("the map has a monster of no known kind: " + home.Name)
+	}
+	m := &monster{kind: k, w: w}
+	m.Scope = w.put(home.Name, home.Position, ecs.With(components.Hitbox{Shape: collision.Sphere(k.size)}), ecs.With(m))
+	health.Set(m, Health{Now: k.health, Max: k.health})
+	m.OnDetach(func() { w.After(respawnTime, func() { w.addMonster(home) }) })
+	if k.speed > 0 {
+		m.Every(200*ms, m.think)
+		m.OnUpdate(systems.Gameplay, m.drift)
+	}
+	return m
+}
+
+func (m *monster) at() r3.Vec { return m.Transform().Position }
+
+func (m *monster) think() {
+	if m.w.Now() < m.restEnds {
+		return
+	}
+	target := m.choose()
+	if target != m.target {
+		m.halt()
+		m.target = target
+	}
+	switch {
+	case target == nil:
+	case distance(m.at(), target.at()) < m.reach && m.w.inSight(m.at(), target.at()):
+		m.attack(bearing(m.at(), target.at()))
+	case m.chase == nil:
+		m.chase = m.w.Attach(m.Entity(), scripts.Chase{Grid: m.w.grid, Target: target.Entity(), Speed: m.speed})
+	}
+}
+
+// choose returns the nearest hero in sight. It follows the one that it has round corners, and three times as far.
+func (m *monster) choose() (nearest *hero) {
+	least := 3 * sight
+	for _, h := range m.w.heroes {
+		far := distance(m.at(), h.at())
+		if h.inPlay() && far < least && (h == m.target || far < sight && m.w.inSight(m.at(), h.at())) {
+			nearest, least = h, far
+		}
+	}
+	return nearest
+}
+
+func (m *monster) halt() {
+	if m.chase != nil {
+		m.chase.Detach()
+		m.chase = nil
+	}
+}
+
+// attack keeps to the angle that it began with, so a hero can step aside.
+func (m *monster) attack(angle float64) {
+	m.halt()
+	winding.Set(m, true)
+	m.restEnds = m.w.Now() + 2*m.windUp + lungeTime
+	m.After(m.windUp, func() {
+		winding.Set(m, false)
+		if m.bolts == 0 || m.lunge > 0 && m.w.Rand().IntN(2) == 0 {
+			m.velocity, m.lungeEnds = along(angle, m.lunge), m.w.Now()+lungeTime
+			return
+		}
+		for i := range m.bolts {
+			m.w.shoot(m.at(), angle+2*math.Pi*float64(i)/float64(m.bolts))
+		}
+	})
+}
+
+// drift plays out a lunge or a knock.
+func (m *monster) drift() {
+	if r3.Norm(m.velocity) < 5 {
+		return
+	}
+	m.Transform().Position = m.w.shoved(m.at(), r3.Scale(m.w.Delta(), m.velocity))
+	m.velocity = r3.Scale(math.Exp(-5*m.w.Delta()), m.velocity)
+	for _, h := range m.w.heroes {
+		if m.w.Now() < m.lungeEnds && distance(m.at(), h.at()) < m.size+heroRadius {
+			h.wound(m.damage)
+		}
+	}
+}
+
+func (m *monster) wound(by *hero, damage int16) {
+	life := health.Get(m)
+	life.Now -= damage
+	health.Set(m, life)
+	hurt.Send(m, damage)
+	if life.Now <= 0 {
+		m.die()
+	} else if m.prize == nil { // the great ones stand their ground
+		m.velocity, m.lungeEnds = along(bearing(by.at(), m.at()), 110), 0
+	}
+}
+
+func (m *monster) die() {
+	for range m.coins {
+		m.w.drop("coin", m.at())
+	}
+	if m.mayDrop != "" && m.w.Rand().IntN(3) == 0 {
+		m.w.drop(m.mayDrop, m.at())
+	}
+	for _, h := range m.w.heroes {
+		if distance(m.at(), h.at()) < 2*sight && h.gain(m.prize) {
+			for _, item := range slices.Sorted(maps.Keys(m.prize)) {
+				h.tell("You found: " + catalogue[item].Title + ".")
+			}
+		}
+	}
+	m.w.Despawn(m.Entity())
+}
+
+// shoot sends a bolt on its way, until it meets a hero or a wall.
+func (w *world) shoot(from r3.Vec, angle float64) {
+	s := w.put("bolt", from)
+	s.AddVolume(circle(r3.Vec{}, 2)).OnPlayerEnter(func(p *game.Player, _ ecs.Entity) {
+		w.heroOf(p).wound(1)
+		w.Despawn(s.Entity())
+	})
+	s.OnUpdate(systems.Gameplay, func() {
+		at := &s.Transform().Position
+		next := r3.Add(*at, along(angle, boltSpeed*w.Delta()))
+		if !w.inSight(*at, next) {
+			w.Despawn(s.Entity())
+			return
+		}
+		*at = next
+	})
+	s.After(4*time.Second, func() { w.Despawn(s.Entity()) })
+}
