@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const ON_BUNDLE =
-  "closing,connection,early,extrapolate,items,level,link,moment,movement,parenting,plugins,predict,seat,session,state,weapon";
+  "closing,connection,early,extrapolate,flat,items,level,link,moment,movement,parenting,plugins,predict,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";
@@ -23,6 +23,8 @@ export default defineConfig({
           alias: {
             "../src/index.ts": built("umpire"),
             "../src/extrapolate/index.ts": built("extrapolate"),
+            "../src/flat/index.ts": built("flat"),
+            "../src/testing.ts": built("testing"),
             "../src/parenting/index.ts": built("parenting"),
             "../src/plugins.ts": built("plugins"),
           },

@@ -90,20 +90,17 @@ func (m *mover) gather(riding collision.ID, dt float64) {
 	})
 }
 
-// touches reports whether the body stands on a floor, or is in it.
-func (m *mover) touches(f floor) bool {
-	gap, _ := m.Collider(m.body.Position).Gap(f.Collider)
-	return gap < underfoot
-}
-
-// drop forgets the floors that the body is falling through: those that it touches, from when it asks until it is clear of them.
+// drop forgets the floors that the body is falling through: those that it stands on when it asks, and then those that it is in.
 func (m *mover) drop(j *Jump, asked bool) {
 	if !asked && !j.Dropping {
 		return
 	}
-	kept := m.floors[:0]
+	kept, reach := m.floors[:0], -contact
+	if asked {
+		reach = underfoot
+	}
 	for _, f := range m.floors {
-		if f.OneWay != collision.DropThrough || !m.touches(f) {
+		if gap, _ := m.Collider(m.body.Position).Gap(f.Collider); f.OneWay != collision.DropThrough || gap >= reach {
 			kept = append(kept, f)
 		}
 	}

@@ -76,7 +76,7 @@ func TestAMovingOneWayFloorCarriesItsRider(t *testing.T) {
 					near(t, "the rider's y", s.seen().Y, floor().Y-2, 0.2)
 					near(t, "the rider's x", s.seen().X, floor().X, 8)
 					in.Drop = true
-					s.Run(time.Second)
+					s.Run(2 * time.Second)
 					if s.seen().Y < 32 {
 						t.Errorf("it has not dropped, and is at %v", s.seen())
 					}

@@ -89,7 +89,7 @@ type surroundings struct {
 	shoved           bool           // one has come into it from the side, from above or deeply
 	grounded         bool           // the controller could stand here, or just below
 	resting          bool           // on that ground
-	slanted          bool           // which is not level, or is an edge
+	slanted          bool           // which is not level, or is an edge, or may be fallen through
 	ground           float64
 	slowed           bool // a surface that is too steep to stand on is in the way of a fall
 }
@@ -121,7 +121,8 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
 	if s.resting {
 		hit, _ := m.limits.body.Ground(level, m.at.Position, groundReach)
-		s.slanted = hit.Normal.Y < 0.999
+		under, _ := level.Get(hit.ID)
+		s.slanted = hit.Normal.Y < 0.999 || under.OneWay != 0
 	}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/upright"
 )
 
 // A Solid is an entity's place in the level.
@@ -42,6 +43,7 @@ type Geometry struct {
 
 	query     *ecs.Query2[components.Solid, components.Transform]
 	shapes    ecs.Map[components.Solid]
+	frame     upright.Frame
 	byEntity  *Table[Solid]
 	all       []*Solid // in order of ID
 	placed    []placed // in the query's order
@@ -52,15 +54,15 @@ type Geometry struct {
 
 func newGeometry(w *ecs.World, flat collision.Flat) *Geometry {
 	return &Geometry{
-		Level:  collision.Level{Flat: flat},
+		Level: collision.Level{Flat: flat}, frame: upright.Of(flat),
 		Solids: map[collision.ID]*Solid{}, byEntity: NewTable[Solid](w), shapes: ecs.NewMap[components.Solid](w),
 		query: ecs.NewQuery2[components.Solid, components.Transform](w, ecs.Without[Inert]()),
 	}
 }
 
 // ColliderOf returns a solid's collider, where its entity is.
-func ColliderOf(solid *components.Solid, t *components.Transform) collision.Collider {
-	return collision.Collider{Shape: solid.Shape, Position: t.Position, Rotation: t.Filled().Rotation, OneWay: solid.OneWay}
+func ColliderOf(solid *components.Solid, t *components.Transform, frame upright.Frame) collision.Collider {
+	return collision.Collider{Shape: solid.Shape, Position: frame.Point(t.Position), Rotation: frame.Turn(t.Filled().Rotation), OneWay: solid.OneWay}
 }
 
 // currentVersion rises when a solid is added, removed or set again.
@@ -131,7 +133,7 @@ func (g *Geometry) recount() {
 
 // place puts an entity's solid where the entity is.
 func (g *Geometry) place(e ecs.Entity, shape *components.Solid, t *components.Transform) placed {
-	collider := ColliderOf(shape, t)
+	collider := ColliderOf(shape, t, g.frame)
 	s := g.byEntity.Ensure(e)
 	if s.ID == 0 {
 		s.Entity, s.ID = e, g.Level.Add(collider)

@@ -115,7 +115,7 @@ func (s *painter) paintTransform(p *replica.Portrait) {
 		paint(s, p, wire.SlotScale, &t.Scale)
 	}
 	if solid := s.solids.Get(e); solid != nil && !s.inert.Has(e) {
-		s.solid = core.ColliderOf(solid, t)
+		s.solid = core.ColliderOf(solid, t, s.Frame)
 		paint(s, p, wire.SlotSolid, &s.solid)
 	}
 }

@@ -75,17 +75,18 @@ export function stepPlatformer(
   const jump = { coyote: 0, buffer: 0, lift: 0, held: false, dropping: false, ...state.jump };
   const shape = capsule(config.radius, config.height);
   const own = () => raised({ shape, position: body.position }, config.height / 2);
-  const touches = (floor: Collider) => between(own(), floor).gap < UNDERFOOT;
 
   const floors = new Map<number, Collider>();
   mover.eachNear(dt, state.floor ? RIDE_REACH : 0, (id, collider) => {
     if (collider.oneWay) floors.set(id, collider);
     else patch.add(collider);
   });
-  if ((input.drop && !state.airborne) || jump.dropping) {
+  const asked = input.drop && !state.airborne;
+  if (asked || jump.dropping) {
+    const reach = asked ? UNDERFOOT : -CONTACT;
     jump.dropping = false;
     for (const [id, floor] of floors) {
-      if (floor.oneWay === DROP_THROUGH && touches(floor)) jump.dropping = floors.delete(id);
+      if (floor.oneWay === DROP_THROUGH && between(own(), floor).gap < reach) jump.dropping = floors.delete(id);
     }
   }
 
