@@ -11,11 +11,14 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/level"
+	"github.com/umpire/umpire/scripts"
 )
 
 // A yard is a room that logs what its volumes hear: "+a" for an entry into a, and "-a" for an exit.
@@ -325,4 +328,37 @@ func BenchmarkVolumes(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestAMarkersVolumeSensesInAFlatRoom(t *testing.T) {
+	door := level.Marker{Name: "door", Volume: collision.Collider{Shape: collision.Box(r3.Vec{X: 16, Y: 1, Z: 100}), Position: r3.Vec{X: 40, Y: 200}}}
+	y := &yard{t: t, Room: gametest.Open(t, game.Type{Name: "town", Flat: game.Flat{Unit: 16, YDown: true}, Level: level.New(nil, door)})}
+	y.add(y.Game.Scope, "door", y.Game.LevelAsset().Marker("door").Volume)
+	client := y.Join(gametest.Over(gametest.WiFi()))
+	e := client.Player.Spawn(components.MayMove, ecs.With(components.At(52, 0, 0))) // only the rim of its body passes through
+	y.Game.Attach(e, scripts.SpeedLimit{Body: &character.Config{Radius: 5, Speed: 900}})
+	client.OnStep(func(dt float64) {
+		for _, mine := range client.Controlled() {
+			mine.Control().Position.Y += 900 * dt
+		}
+	})
+	y.Run(settling)
+	y.expect("+door", "-door")
+	expectRules(t, y.Room)
+}
+
+func TestAChildIsSensedWhereItsParentHasIt(t *testing.T) {
+	y := &yard{t: t, Room: gametest.Open(t, game.Type{Name: "yard", Parenting: true})}
+	y.add(y.Game.Scope, "a", slab(10, 1))
+	parent, child := y.spawn(0), y.spawn(0)
+	if err := y.Game.SetParent(child.Entity(), parent.Entity(), r3.Vec{X: 5}); err != nil {
+		t.Fatal(err)
+	}
+	y.expect()
+	parent.Transform().Position.X = 5
+	y.expect("+a")
+	y.Game.Teleport(parent.Entity(), r3.Vec{X: 50})
+	y.expect("-a")
+	y.Game.Teleport(parent.Entity(), r3.Vec{})
+	y.expect()
 }
