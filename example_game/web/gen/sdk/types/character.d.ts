@@ -33,6 +33,8 @@ export interface CharacterConfig {
     acceleration?: number;
     /** Rise over run of the steepest walkable ground; 1.2. */
     maxSlope?: number;
+    /** The highest step that is walked up or down; 0.3. Negative means none. */
+    stepHeight?: number;
     /** Makes a zero field mean zero. It is set in a config that comes from the server. */
     filled?: boolean;
 }
