@@ -98,6 +98,11 @@ func (m *meshCast) trySweep(f *face, t *triangle) {
 	if height >= -flush && height-descent >= -flush || height > float64(descent*m.hit.Fraction)+slack && height > 0 {
 		return // it stays clear of the plane, or does until after the best hit
 	}
+	depth := clamp(float64(descent*m.hit.Fraction), 0, math.MaxFloat64) - height
+	travel := addScaled(m.motion, normal, descent)
+	if t.misses(&m.body, normal, m.radius, depth, float64(dot(travel, travel)*m.hit.Fraction)) {
+		return
+	}
 	start := t.separate(&m.body, r3.Vec{})
 	closing := -dot(start.normal, m.motion)
 	if closing <= 0 || start.gap > float64(closing*m.hit.Fraction)+slack {
@@ -105,7 +110,7 @@ func (m *meshCast) trySweep(f *face, t *triangle) {
 	}
 	m.waiting[m.count] = candidate{f, start.gap / closing, start}
 	m.count++
-	if m.count == len(m.waiting) {
+	if m.count == len(m.waiting) || start.normal == normal { // what is straight ahead is as likely as any
 		m.settle()
 	}
 }

@@ -9,10 +9,12 @@ import (
 // near calls visit with each triangle whose gap to a is less than the given one, until it returns false. The body is
 // in the mesh's frame, and points are from its centre.
 func (m *Mesh) near(a *body, gap float64, visit func(*face, triangle, separation) bool) {
+	beyond := clamp(gap, 0, longestCast)
 	m.index.within(boundsNear(a, gap), func(f *face) bool {
 		var t triangle
 		t.load(m, f, a.centre)
-		if least, _ := t.plane(a, r3.Vec{}); least >= gap {
+		least, normal := t.plane(a, r3.Vec{})
+		if least >= gap || t.misses(a, normal, a.radius+beyond, beyond-least, 0) {
 			return true
 		}
 		s := t.separate(a, r3.Vec{})

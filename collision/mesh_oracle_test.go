@@ -227,3 +227,41 @@ func BenchmarkMesh(b *testing.B) {
 		})
 	}
 }
+
+// Sliding makes the hard cases: each sweep starts in contact, and runs along what it touches to the next edge or crease.
+func TestWhatSlidesOverCragsNeverSinksInOrPassesThrough(t *testing.T) {
+	d, heights, hits := newDice(8), make([]float64, 17*17), 0
+	for i := range heights {
+		heights[i] = d.between(0, 2) * float64(d.IntN(2))
+	}
+	crags, _ := collision.NewHeightField(heights, 17, 1)
+	ground := collision.Collider{Mesh: crags, Position: r3.Vec{X: -8, Z: -8}}
+	for range 150 {
+		c := d.collider(3)
+		c.Position.Y = 7
+		for range 12 {
+			by := r3.Sub(r3.Add(d.vec(-4, 4), r3.Vec{Y: -5}), c.Position)
+			by = r3.Scale(min(d.between(0, 3)/r3.Norm(by), 1), by)
+			for range 4 {
+				hit, ok := c.Sweep(r3.Add(c.Position, by), ground)
+				if !ok {
+					c.Position = r3.Add(c.Position, by)
+					break
+				}
+				hits++
+				c = moved(c, by, hit.Fraction)
+				by = r3.Scale(1-hit.Fraction, r3.Sub(by, r3.Scale(r3.Dot(by, hit.Normal), hit.Normal)))
+			}
+			if max(math.Abs(c.Position.X), math.Abs(c.Position.Z)) > 7 {
+				break
+			}
+			_, under := ground.Ray(r3.Add(c.Position, r3.Vec{Y: 9}), r3.Add(c.Position, r3.Vec{Y: 1e-4}))
+			if gap, _ := c.Gap(ground); under || c.Overlaps(ground) {
+				t.Fatalf("%+v is under the ground (%v), or has a gap of %v", c, under, gap)
+			}
+		}
+	}
+	if hits < 1000 {
+		t.Errorf("only %d sweeps hit", hits)
+	}
+}

@@ -72,6 +72,33 @@ func (t *triangle) plane(a *body, at r3.Vec) (gap float64, normal r3.Vec) {
 	return height - a.reach(normal) - a.radius, normal
 }
 
+// misses is a cheap test for whether a sphere or capsule at the origin is sure to leave the triangle alone. It has a
+// radius, dips into the plane by at most depth, and travels along it by at most the root of travel. What gets as far as
+// the plane then stays within three lengths of the core's lowest point: that travel, the rim of the cap that dips in,
+// and the stretch of the core that is as low. Their sum, squared, is at most three times the sum of their squares.
+func (t *triangle) misses(a *body, normal r3.Vec, radius, depth, travel float64) bool {
+	if !a.isLine() {
+		return false
+	}
+	depth += touching
+	rise := dot(normal, a.axes[1])
+	lowest := scale(a.axes[1], math.Copysign(a.half.Y, -rise))
+	reach := travel + float64(2*radius*depth)
+	if a.half.Y > 0 {
+		reach += float64(float64(depth*depth)*(1-float64(rise*rise))) / float64(rise*rise)
+	}
+	from := t.corners[2]
+	for i := range t.corners {
+		along := r3.Sub(t.corners[i], from)
+		inside := dot(cross(along, r3.Sub(lowest, from)), t.normal)
+		if inside < 0 && inside*inside > 3*reach*dot(along, along) {
+			return true
+		}
+		from = t.corners[i]
+	}
+	return false
+}
+
 // separate measures a, with its centre at a place, against the triangle. The point is measured as the corners are.
 func (t *triangle) separate(a *body, at r3.Vec) separation {
 	var between, point r3.Vec
