@@ -1,6 +1,7 @@
 package game
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -19,6 +20,9 @@ const minUnit, maxUnit = 0.01, 10000
 func (t *Type) checkFlat() error {
 	if f := t.Flat; f != (Flat{}) && !(f.Unit >= minUnit && f.Unit <= maxUnit) {
 		return fmt.Errorf("Flat.Unit is %v: it must be from %v to %v. Give the size of a tile in your units, such as 16", f.Unit, minUnit, maxUnit)
+	}
+	if t.Flat.On() && t.Level != nil && t.Level.Solids() != nil && assetOf(t.Level).Meshes {
+		return errors.New("the Level has a mesh, which a Flat type's controllers would walk through: build it from boxes, circles and capsules")
 	}
 	return nil
 }
