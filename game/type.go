@@ -128,6 +128,9 @@ func (t Type) compile() (*host.Type, error) {
 	if t.Level != nil {
 		contract.plugins = append(contract.plugins, "level")
 	}
+	if t.Level != nil && assetOf(t.Level).Meshes {
+		contract.plugins = append(contract.plugins, "meshes")
+	}
 	if t.Parenting {
 		contract.plugins = append(contract.plugins, "parenting")
 	}

@@ -72,6 +72,10 @@ export function stepCharacter(
   dt: number,
 ): void {
   if (!(finite(dt) > 0)) return;
+  if (level.walker) {
+    level.walker(config, state, input, dt);
+    return;
+  }
   const speed = setting(config, "speed", 8);
   const mover = newMover(config, level, state.position);
 

@@ -23,7 +23,7 @@ const (
 	opAdvance        // predictor, level, now, drawn; see predictorOf.advance
 	opClose          // level or predictor
 	opBase           // level, the level to stand it on, and to the end that one's bytes if it is new; an error's text, or nothing
-	_
+	opQuery          // function, level, and a query as meshes.go lists them
 	opFlat           // level, and its Flat
 )
 
@@ -31,6 +31,7 @@ const (
 type Function struct {
 	step   func(h *Host, level *collision.Level, dt float64, r *reader) []byte
 	decode func(data []byte) (*collision.Level, error)
+	query  func(reply []byte, l *level, r *reader) []byte
 	open   func(h *Host, tickRate, framesPerSync int) predictor
 }
 
@@ -54,7 +55,8 @@ type Host struct {
 // A level mirrors one of the page's.
 type level struct {
 	collision.Level
-	placed map[uint64]placed // by the page's id
+	placed map[uint64]placed       // by the page's id
+	keys   map[collision.ID]uint64 // the page's id for each
 	solids map[ecs.Entity]collision.ID
 	read   collision.Collider // kept here, since reflection would move a variable to the heap
 }
@@ -101,6 +103,10 @@ func (h *Host) Answer(request []byte) []byte {
 		if err := h.standOn(level, holder, r.rest); err != nil {
 			return []byte(err.Error())
 		}
+	case opQuery:
+		f, level := h.Functions[r.uint()], h.level(r.uint())
+		h.reply = f.query(h.reply[:0], level, r)
+		return h.reply
 	case opFlat:
 		read(r, &h.level(r.uint()).Flat)
 	case opClose:
@@ -113,7 +119,7 @@ func (h *Host) Answer(request []byte) []byte {
 
 func (h *Host) level(handle uint64) *level {
 	if h.levels[handle] == nil {
-		h.levels[handle] = &level{placed: map[uint64]placed{}, solids: map[ecs.Entity]collision.ID{}}
+		h.levels[handle] = &level{placed: map[uint64]placed{}, keys: map[collision.ID]uint64{}, solids: map[ecs.Entity]collision.ID{}}
 	}
 	return h.levels[handle]
 }
@@ -126,6 +132,7 @@ func (l *level) place(r *reader) {
 		if present == 0 {
 			l.Remove(p.id)
 			delete(l.placed, key)
+			delete(l.keys, p.id)
 			delete(l.solids, p.entity)
 			continue
 		}
@@ -136,7 +143,7 @@ func (l *level) place(r *reader) {
 			continue
 		}
 		p = placed{l.Add(l.read), r.entity()}
-		l.placed[key], l.solids[p.entity] = p, p.id
+		l.placed[key], l.keys[p.id], l.solids[p.entity] = p, key, p.id
 	}
 }
 

@@ -24,6 +24,9 @@ func Set[I, S any](run func(*step.Tick[I, S])) Function { return Function{stepho
 // Levels lets the steps see a room's level.
 func Levels() Function { return Function{stephost.Levels()} }
 
+// Meshes answers the page's queries of a level that has meshes, and runs its controller there.
+func Meshes() Function { return Function{stephost.Meshes()} }
+
 // Serve makes the program answer the SDK, which names the functions by their order. The hash names the module.
 func Serve(hash string, functions ...Function) {
 	host := stephost.New(hash)

@@ -7,6 +7,7 @@ import { readValue, writeValue } from "../values.ts";
 import { Writer } from "../writer.ts";
 import { fetchModule } from "./fetch.ts";
 import { Instance, OP_HASH, OP_STEP, roomSolids } from "./instance.ts";
+import { answerThrough } from "./meshes.ts";
 import { PROGRESS, Progress } from "./progress.ts";
 import { report, stepsError } from "./report.ts";
 import { SetPlayer } from "./set.ts";
@@ -92,6 +93,19 @@ export class StepModule {
   #keep<T extends object>(step: T, set: number | undefined): T {
     this.#bound.set(Object.assign(step, { unloaded: !this.#instance }), set);
     return step;
+  }
+
+  /** Holds a session whose level has a mesh until the module is in, and has its function of a number answer for that level. */
+  meshes(session: Session, fn: number): void {
+    const { level } = session.solids;
+    const loading = Promise.resolve(session.loading).then(async () => {
+      if (!level.asset?.meshes) return;
+      this.#needed = true;
+      await this.ready;
+      answerThrough(level, fn, () => this.#instance);
+    });
+    loading.catch(() => {}); // A join that has ended no longer waits for it.
+    session.loading = loading;
   }
 
   /** Plays the sets of a session, whose room type has these steps, and lets the status overlay see what it waits for. */

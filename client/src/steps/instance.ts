@@ -14,6 +14,7 @@ export const OP_RECEIVE = 4;
 export const OP_ADVANCE = 5;
 export const OP_CLOSE = 6;
 export const OP_BASE = 7;
+export const OP_QUERY = 8;
 const OP_FLAT = 9;
 
 /** Of each room that has a set, by its level. A set's step is not given its members' own solids. */

@@ -26,7 +26,7 @@ const patience = 20 * time.Second
 // A client is all that is generated for a game.
 type client struct {
 	*describe.Game
-	program *program // nil if the game has no steps for the page
+	program *program // nil if the game has neither steps nor meshes for the page
 }
 
 // Run builds the game in dir and writes its client to out. It returns the paths of the room types' modules.

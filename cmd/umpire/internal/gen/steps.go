@@ -29,6 +29,8 @@ type program struct {
 	steps []host.Step // one for each function, in the order in which the SDK names them
 	// levels says that a type has one. The function that reads them comes last, since the SDK does not name it.
 	levels bool
+	// meshes says that a type's levels have some. The function that answers for them comes after the steps.
+	meshes bool
 	// packages are those that it links, by import path, but for the standard library's.
 	packages map[string]*goPackage
 	// hash is of all their sources. Unlike the module's bytes, it is the same with each version of Go.
@@ -50,7 +52,7 @@ type goModule struct {
 	Main bool
 }
 
-// programOf finds a game's steps and what they link. It returns nil if there are none.
+// programOf finds a game's steps and what they link. It returns nil if the page needs no module.
 func programOf(ctx context.Context, dir string, game *describe.Game) (*program, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -59,6 +61,7 @@ func programOf(ctx context.Context, dir string, game *describe.Game) (*program, 
 	p := &program{dir: dir, packages: map[string]*goPackage{}}
 	for _, t := range game.Types {
 		p.levels = p.levels || slices.Contains(t.Plugins, "level")
+		p.meshes = p.meshes || t.Meshes
 		for _, s := range t.Steps {
 			err = errors.Join(err, checkFunc(s))
 			if p.index(s) < 0 {
@@ -66,7 +69,7 @@ func programOf(ctx context.Context, dir string, game *describe.Game) (*program, 
 			}
 		}
 	}
-	if err != nil || p.steps == nil {
+	if err != nil || p.steps == nil && !p.meshes {
 		return nil, err
 	}
 	if err := p.list(ctx); err != nil {
@@ -204,6 +207,9 @@ func (p *program) main() string {
 		}
 		fmt.Fprintf(&imports, "\tp%d %q\n", i, s.Func.Package)
 		fmt.Fprintf(&functions, "\t\tmodule.%s(p%d.%s),\n", kind, i, s.Func.Name)
+	}
+	if p.meshes {
+		functions.WriteString("\t\tmodule.Meshes(),\n")
 	}
 	if p.levels {
 		functions.WriteString("\t\tmodule.Levels(),\n")

@@ -70,10 +70,12 @@ func (c client) render() (map[string]string, error) {
 			return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 		}
 		values, declared := n.constants(t.Constants)
-		imports, option := plugins(t.Plugins)
+		imports, option := plugins(t.Plugins, c.program)
+		if t.Steps != nil || t.Meshes {
+			imports += "import { module } from \"./sdk/module.js\";\n"
+		}
 		if t.Steps != nil {
 			bound, types := n.steps(t.Steps, c.program)
-			imports += "import { module } from \"./sdk/module.js\";\n"
 			values, declared = append(values, bound...), append(declared, types...)
 		}
 		files[t.Name+".js"] = fmt.Sprintf(module, imports, quote(t.Name), quote(t.Fingerprint), quote(t.Version), option, paragraph(values))
@@ -83,11 +85,16 @@ func (c client) render() (map[string]string, error) {
 }
 
 // plugins returns the lines that import a type's plugins, and the option that passes them to a join.
-func plugins(names []string) (imports, option string) {
+func plugins(names []string, p *program) (imports, option string) {
 	var pairs []string
 	for _, name := range names {
-		value := "(session) => module.plugin(session, steps)"
-		if name != "steps" {
+		var value string
+		switch name {
+		case "steps":
+			value = "(session) => module.plugin(session, steps)"
+		case "meshes":
+			value = fmt.Sprintf("(session) => module.meshes(session, %d)", len(p.steps))
+		default:
 			value = "$" + name // no constant of the game's has such a name
 			imports += fmt.Sprintf("import { %s as %s } from %s;\n", name, value, quote("./sdk/"+name+".js"))
 		}

@@ -1,0 +1,46 @@
+package stephost
+
+import (
+	"math"
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/umpire/umpire/character"
+)
+
+func TestThePageSendsEverySettingOfTheControllerInOrder(t *testing.T) {
+	source, err := os.ReadFile("../../client/src/steps/meshes.ts")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var request []byte
+	sent := map[string]float64{}
+	for i, match := range regexp.MustCompile(`(?m)^  \w+: c\.(\w+),`).FindAllSubmatch(source, -1) {
+		sent[strings.ToLower(string(match[1]))] = float64(100 + i)
+		request = appendFloats(request, float64(100+i))
+	}
+	r := reader{request}
+	for field, value := range reflect.ValueOf(r.config()).Fields() {
+		if want := sent[strings.ToLower(field.Name)]; field.Name != "Filled" && (want == 0 || value.Float() != want) {
+			t.Errorf("%s is read as %v, and the page sends %v", field.Name, value, want)
+		}
+	}
+	if len(r.rest) > 0 {
+		t.Errorf("%d bytes are not read", len(r.rest))
+	}
+}
+
+func TestASettingThatIsMissingHasItsDefault(t *testing.T) {
+	want := character.Config{}.WithDefaults()
+	want.Speed = 0
+	request := appendFloats(nil, math.NaN(), math.NaN(), 0)
+	for range reflect.TypeOf(want).NumField() {
+		request = appendFloats(request, math.NaN())
+	}
+	if got := (&reader{request}).config(); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
