@@ -10,6 +10,8 @@ export interface Hit {
     point: Vec3;
     /** Out of what was struck, with length 1. */
     normal: Vec3;
+    /** In a level that has a mesh, which of its triangles was struck, or 0 for another collider. */
+    triangle?: number;
 }
 /**
  * A set of colliders that answers exactly as Go's `collision.Level` does, given the same ones in the same order.
