@@ -10,13 +10,13 @@ import (
 
 // What a crowd does in one tick is bounded, whatever the size of its grid and the number of its goals.
 const (
-	nearNodes     = 1024 // that a goal's near field holds
-	nearPerTick   = 2    // near fields made
-	farPerTick    = 2048 // nodes added to a far field
-	asksPerTick   = 96   // questions to the level for walkers that are off the grid; a search counts as searchCost
-	searchCost    = 3
-	looksPerTick  = 192 // walkers who look ahead for a straight way; the others take one step
-	startsPerTick = 128 // walkers who set out
+	nearNodes       = 1024 // that a goal's near field holds
+	nearPerTick     = 2    // near fields made
+	farPerTick      = 2048 // nodes added to a far field
+	asksPerTick     = 64   // questions to the level about the last stretch to a goal
+	searchesPerTick = 24   // for the node of a walker that is off the grid
+	looksPerTick    = 192  // walkers who look ahead for a straight way; the others take one step
+	startsPerTick   = 128  // walkers who set out
 )
 
 // A Crowd leads walkers over a grid to goals that move. All who share a [Goal] share its search, so a walker costs
@@ -29,7 +29,7 @@ type Crowd struct {
 	nearTurn  int
 	farTurn   int
 
-	asks, looks, starts allowance
+	asks, searches, looks, starts allowance
 }
 
 // A Goal is a place that walkers go to.
@@ -43,6 +43,9 @@ type Goal struct {
 	target r3.Vec // as it was given
 	end    r3.Vec // the nearest that a body gets to it
 	stand         // the node by which to reach it
+	// touched says that a body at the end touches the target, or is right below it. If not, a wall may be between
+	// the target and a walker that has a straight way to the end.
+	touched bool
 
 	near, far field
 	covered   []int32 // the nodes of the near field
@@ -90,9 +93,11 @@ func (g *Goal) MoveTo(p r3.Vec) {
 	if p == g.target && g.version == grid.version {
 		return
 	}
-	g.target, g.version = p, grid.version
+	g.target, g.version, g.touched = p, grid.version, false
 	if n := grid.locate(p); n != none {
 		g.node, g.end = n, grid.approach(n, p)
+		a, b := grid.toPoint(g.end), grid.toPoint(p)
+		g.touched = math.Hypot(a.u-b.u, a.v-b.v)*grid.cell <= grid.body.Radius
 	}
 }
 
@@ -107,7 +112,7 @@ func (g *Goal) Remove() {
 
 // Update does a tick's share of the searching. Call it once a tick, after moving the goals and before the walkers.
 func (c *Crowd) Update() {
-	c.asks, c.looks, c.starts = asksPerTick, looksPerTick, startsPerTick
+	c.asks, c.searches, c.looks, c.starts = asksPerTick, searchesPerTick, looksPerTick, startsPerTick
 	for _, g := range c.goals {
 		g.MoveTo(g.target) // the grid may have changed
 	}
@@ -151,11 +156,11 @@ func (c *Crowd) next(turn *int, due func(*Goal) bool) *Goal {
 // allowance is how much of some work is left in this tick.
 type allowance int
 
-func (a *allowance) take(cost allowance) bool {
-	if *a < cost {
+func (a *allowance) take() bool {
+	if *a == 0 {
 		return false
 	}
-	*a -= cost
+	*a--
 	return true
 }
 

@@ -104,6 +104,12 @@ func (g *Grid) reaches(from, to r3.Vec) bool {
 	return free && (g.flat || math.Abs(to.Y-from.Y) <= 2*g.rise())
 }
 
+// sees asks the level whether nothing is between the middles of two bodies.
+func (g *Grid) sees(from, to r3.Vec) bool {
+	_, hidden := g.solids.Ray(g.collider(from).Position, g.collider(to).Position)
+	return !hidden
+}
+
 // locate returns the node by which to get to or from a place, or none.
 func (g *Grid) locate(p r3.Vec) int32 {
 	if n, _ := g.ground(g.toPoint(p), g.rise()); n != none {
@@ -140,7 +146,7 @@ func (g *Grid) search(p r3.Vec) int32 {
 	seen := int32(none)
 	for _, c := range candidates[:min(len(candidates), 12)] {
 		to := g.position(c.node)
-		if _, hidden := g.solids.Ray(g.collider(p).Position, g.collider(to).Position); hidden {
+		if !g.sees(p, to) {
 			continue
 		}
 		if g.reaches(p, to) {

@@ -72,7 +72,7 @@ type Chase struct {
 	Within float64
 	// KeepRotation stops the entity from turning the way it goes.
 	KeepRotation bool
-	// OnReach runs on every tick on which it has stopped at its target.
+	// OnReach runs on every tick that it ends at its target.
 	OnReach func(target ecs.Entity)
 }
 
