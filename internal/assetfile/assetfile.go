@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -68,7 +69,7 @@ func checkLinks(fsys fs.FS, name string) error {
 		if links > maxLinks {
 			return fmt.Errorf("passes more than %d symbolic links", maxLinks)
 		}
-		target = strings.ReplaceAll(target, `\`, "/")
+		target = filepath.ToSlash(target) // except on Windows, a backslash in a link is part of a name
 		if path.IsAbs(target) || strings.Contains(target, ":/") {
 			return ErrOutside
 		}

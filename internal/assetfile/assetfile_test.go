@@ -19,6 +19,8 @@ func TestReferencesStayInside(t *testing.T) {
 		os.Symlink("../..", filepath.Join(root, "maps/up")),
 		os.Symlink("near/../../x", filepath.Join(root, "maps/through")),
 		os.Symlink(dir, filepath.Join(root, "maps/absolute")),
+		os.Symlink(`a\b`, filepath.Join(root, "maps/slanted")),
+		os.Symlink("../..", filepath.Join(root, `maps/a\b`)),
 		os.Symlink("loop", filepath.Join(root, "maps/loop")),
 	)
 	if err != nil {
@@ -28,7 +30,7 @@ func TestReferencesStayInside(t *testing.T) {
 	for ref, want := range map[string]string{
 		"x": "maps/x", "../sets/x": "sets/x", `..\sets\x`: "sets/x", "./a//../x": "maps/x", "near/x": "maps/near/x",
 		"../../x": outside, `..\..\root\x`: outside, "/x": outside, `C:\x`: outside, `\\host\x`: outside, "file:///x": outside,
-		"up/x": outside, "through": outside, "absolute/x": outside, "loop": "symbolic links", "": "names no file",
+		"up/x": outside, "slanted/x": outside, "through": outside, "absolute/x": outside, "loop": "symbolic links", "": "names no file",
 	} {
 		got, err := Resolve(os.DirFS(root), "maps/a.tmx", ref)
 		if err == nil && got != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(want, "/")) {
