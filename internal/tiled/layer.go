@@ -2,7 +2,10 @@ package tiled
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/spatial/r2"
 )
@@ -12,7 +15,8 @@ type TileLayer struct {
 	Name string
 
 	cell, offset r2.Vec
-	chunks       []chunk // one, unless the map is infinite
+	chunks       []chunk // one, unless the map is infinite; in order of their first rows
+	tallest      int     // the most rows that a chunk has
 	sets         tilesets
 }
 
@@ -25,9 +29,13 @@ type chunk struct {
 // At returns the tile in the cell that holds a point, if there is one.
 func (t *TileLayer) At(p r2.Vec) (Tile, bool) {
 	column, row := math.Floor((p.X-t.offset.X)/t.cell.X), math.Floor((p.Y-t.offset.Y)/t.cell.Y)
-	for _, c := range t.chunks {
+	first := sort.Search(len(t.chunks), func(i int) bool { return float64(t.chunks[i].row+t.tallest) > row })
+	for _, c := range t.chunks[first:] {
 		x, y := column-float64(c.column), row-float64(c.row)
-		if x >= 0 && x < float64(c.columns) && y >= 0 && y < float64(len(c.cells)/c.columns) {
+		if y < 0 {
+			break
+		}
+		if x >= 0 && x < float64(c.columns) && y < float64(len(c.cells)/c.columns) {
 			return t.sets.tile(c.cells[int(y)*c.columns+int(x)])
 		}
 	}
@@ -69,7 +77,7 @@ func (l *loader) readTileLayer(n *node, state layerState) {
 	add := func(place *node, text []byte) {
 		c := l.readChunk(place, data, text)
 		if len(c.cells) > 0 {
-			layer.chunks = append(layer.chunks, c)
+			layer.chunks, layer.tallest = append(layer.chunks, c), max(layer.tallest, len(c.cells)/c.columns)
 			placer.place(c)
 		}
 	}
@@ -83,6 +91,7 @@ func (l *loader) readTileLayer(n *node, state layerState) {
 	case !l.infinite || len(bytes.TrimSpace(data.text)) > 0: // an infinite map's empty layer has no chunks
 		add(n, data.text)
 	}
+	slices.SortStableFunc(layer.chunks, func(a, b chunk) int { return cmp.Compare(a.row, b.row) })
 	l.result.Layers = append(l.result.Layers, layer)
 }
 

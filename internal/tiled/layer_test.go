@@ -3,6 +3,7 @@ package tiled
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,27 @@ func TestWhatCollides(t *testing.T) {
 		"two layers":       {csvLayer("1,1,0,0,0,0") + csvLayer("0,1,1,1,1,1"), "0,0 48,32"},
 	} {
 		t.Run(name, func(t *testing.T) { expectColliders(t, load(t, "a", tmx(tiles+c[0])), c[1]) })
+	}
+}
+
+func TestAPointOnATileIsNoShape(t *testing.T) {
+	m := load(t, "a", tmx(`<tileset firstgid="1"><tile id="0">`+flag("collides", true)+
+		`<objectgroup><object x="8" y="2"><point/></object><object x="3" y="3"/></objectgroup></tile></tileset>`+csvLayer("1,0,0,0,0,0")))
+	expectColliders(t, m, "0,0 16,16")
+}
+
+func TestTilesAreFoundInChunksOfAnyOrderAndHeight(t *testing.T) {
+	m := load(t, "a", `<map infinite="1" tilewidth="1" tileheight="1"><tileset firstgid="1"/><layer><data encoding="csv">
+		<chunk x="0" y="2" width="1" height="1">6</chunk><chunk x="1" y="-1" width="1" height="3">2,3,4</chunk>
+		<chunk x="0" y="-2" width="1" height="1">1</chunk><chunk x="0" y="0" width="1" height="1">5</chunk></data></layer></map>`)
+	var got []int
+	for i := range 14 {
+		if tile, ok := m.Layers[0].At(r2.Vec{X: float64(i % 2), Y: float64(i/2 - 3)}); ok {
+			got = append(got, i, tile.ID)
+		}
+	}
+	if want := []int{2, 0, 5, 1, 6, 4, 7, 2, 9, 3, 10, 5}; !slices.Equal(got, want) {
+		t.Errorf("the cells and their tiles are %v, want %v", got, want)
 	}
 }
 

@@ -53,6 +53,11 @@ type shape struct {
 	place  affine
 }
 
+// isPoint is true of a rectangle with no size too, which was a point before Tiled 1.1 had them.
+func (s shape) isPoint() bool {
+	return s.kind == point || s.kind != polygon && s.kind != polyline && s.size == r2.Vec{}
+}
+
 // pieces returns colliders for the shape: one if a collider can have its form, and otherwise its edges.
 func (s shape) pieces(oneWay collision.OneWay) []piece {
 	var pieces []piece
@@ -61,7 +66,7 @@ func (s shape) pieces(oneWay collision.OneWay) []piece {
 		pieces = edges(s.placed(s.points))
 	case s.kind == polygon:
 		pieces = closed(s.placed(s.points))
-	case s.kind == point || s.size == r2.Vec{}:
+	case s.isPoint():
 	case s.keepsItsForm():
 		pieces = []piece{s.volume()}
 	default:

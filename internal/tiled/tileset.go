@@ -155,7 +155,9 @@ func (l *loader) readTile(set *tileset, n *node) {
 			if c.name == "object" && l.err == nil {
 				o := l.readObject(c, nil)
 				o.shape.place = o.shape.place.then(offset)
-				t.shapes = append(t.shapes, tileShape{o.shape, o.rule})
+				if !o.shape.isPoint() { // one marks a place on the tile, and says nothing of what collides
+					t.shapes = append(t.shapes, tileShape{o.shape, o.rule})
+				}
 			}
 		}
 	}
