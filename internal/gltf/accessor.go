@@ -21,7 +21,7 @@ const (
 
 var (
 	componentSizes = map[whole]int64{signedByte: 1, unsignedByte: 1, signedShort: 2, unsignedShort: 2, unsignedInt: 4, float: 4}
-	widths         = map[string]int64{"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+	widths         = map[string]int64{"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 )
 
 // An accessor is a list of elements, which are read one at a time from where they lie. So one that many primitives share costs each only what it uses.

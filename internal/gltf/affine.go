@@ -14,6 +14,13 @@ type affine struct{ x, y, z, origin r3.Vec }
 
 var identity = affine{x: r3.Vec{X: 1}, y: r3.Vec{Y: 1}, z: r3.Vec{Z: 1}}
 
+// byColumns reads a matrix of 16 numbers.
+func byColumns(m []float64) affine {
+	return affine{vector(m), vector(m[4:]), vector(m[8:]), vector(m[12:])}
+}
+
+func vector(v []float64) r3.Vec { return r3.Vec{X: v[0], Y: v[1], Z: v[2]} }
+
 func (a *affine) direction(v r3.Vec) r3.Vec {
 	return r3.Add(r3.Add(times(v.X, a.x), times(v.Y, a.y)), times(v.Z, a.z))
 }

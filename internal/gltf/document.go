@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -19,12 +20,13 @@ import (
 // A document is a model's JSON. The items of its lists are decoded when they are first used, so
 // an error can name the item, and what a level has no use for costs nothing.
 type document struct {
-	Asset              struct{ Version string }
+	Asset              asset
 	ExtensionsRequired []string
 	Scene              *whole
 	Scenes             list[scene]
 	Nodes              list[node]
 	Meshes             list[mesh]
+	Skins              list[skin]
 	Accessors          list[accessor]
 	BufferViews        list[bufferView]
 	Buffers            list[buffer]
@@ -33,6 +35,21 @@ type document struct {
 	name   string
 	chunk  []byte // a .glb's binary chunk
 	sparse whole  // elements of sparse accessors so far
+}
+
+type asset struct{ Version, MinVersion any }
+
+func (a asset) check() error {
+	if a.Version == nil {
+		return errors.New("it has no asset.version, so it is not a glTF model")
+	}
+	if version := fmt.Sprint(a.Version); version != "2" && !strings.HasPrefix(version, "2.") {
+		return fmt.Errorf("asset.version is %.20q, and only glTF 2 can be read", version)
+	}
+	if a.MinVersion != nil && a.MinVersion != "2.0" {
+		return fmt.Errorf("asset.minVersion is %.20q, and only glTF 2.0 can be read", fmt.Sprint(a.MinVersion))
+	}
+	return nil
 }
 
 // A whole is an index, a count or an offset. The format lets one be written as 2.0 or 2e0.
@@ -88,10 +105,14 @@ func (d *document) parse(data []byte) (err error) {
 		return fmt.Errorf("it is too large: its JSON has about %d values, and the limit is %d", values, maxValues)
 	}
 	if err := json.Unmarshal(data, d); err != nil {
+		var other struct{ Asset asset } // glTF 1 has objects where 2 has lists, and its version is the cause
+		if json.Unmarshal(data, &other) == nil && other.Asset.Version != nil {
+			return cmp.Or(other.Asset.check(), explain(err, data))
+		}
 		return explain(err, data)
 	}
-	if !strings.HasPrefix(d.Asset.Version, "2.") {
-		return fmt.Errorf("asset.version is %.20q, and only glTF 2 can be read", d.Asset.Version)
+	if err := d.Asset.check(); err != nil {
+		return err
 	}
 	if len(d.Nodes.texts) > maxNodes {
 		return fmt.Errorf("it is too large: it has %d nodes, and the limit is %d", len(d.Nodes.texts), maxNodes)
@@ -152,5 +173,6 @@ func explain(err error, text []byte) error {
 	if !known {
 		wanted = "an object"
 	}
-	return fmt.Errorf("%.80s must be %s, not %.40q", field, wanted, mismatch.Value)
+	kinds := map[string]string{"object": "an object", "array": "a list", "string": "text", "number": "a number", "bool": "true or false"}
+	return fmt.Errorf("%.80s must be %s, not %.40s", field, wanted, cmp.Or(kinds[mismatch.Value], strings.Join(strings.Fields(mismatch.Value), " ")))
 }

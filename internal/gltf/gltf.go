@@ -48,10 +48,8 @@ func load(d *document, data []byte) (*Model, error) {
 	if err := d.parse(data); err != nil {
 		return nil, err
 	}
-	for _, extension := range d.ExtensionsRequired {
-		if !canLoadWith(extension) {
-			return nil, lacking(extension)
-		}
+	if needed := slices.DeleteFunc(d.ExtensionsRequired, canLoadWith); len(needed) > 0 {
+		return nil, lacking(needed...)
 	}
 	nodes, properties, err := d.scene()
 	if err != nil {
@@ -95,6 +93,9 @@ func canLoadWith(extension string) bool {
 		slices.Contains([]string{"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_animation_pointer", "KHR_node_visibility"}, extension)
 }
 
-func lacking(extension string) error {
-	return fmt.Errorf("it needs the extension %.80q, which cannot be read here; export the model without it", extension)
+func lacking(extensions ...string) error {
+	if len(extensions) > 1 {
+		return fmt.Errorf("it needs the extensions %.80q, which cannot be read here; export the model without them", extensions[:min(len(extensions), 10)])
+	}
+	return fmt.Errorf("it needs the extension %.80q, which cannot be read here; export the model without it", extensions[0])
 }

@@ -27,6 +27,19 @@ func sparse(base string, indices []uint8) file {
 		"sparse":{"count":2,"indices":{"bufferView":1,"componentType":5121},"values":{"bufferView":2}}}]`).and(indices, []float32{5, 5, 5, 6, 6, 6})
 }
 
+// skinned binds the first three corners to one joint, to another, and to both. The second was bound at x = 1.
+func skinned(scene, skin string, last uint8) file {
+	return with("scenes", `[{"nodes":`+scene+`}]`, "skins", "["+skin+"]",
+		"nodes", `[{"mesh":0,"skin":0,"scale":[9,9,9]},{"translation":[0,0,4],"children":[2]},{"translation":[1,2,0],"scale":[3,3,3]}]`,
+		"meshes", primitives(`{"attributes":{"POSITION":0,"JOINTS_0":1,"WEIGHTS_0":2}}`),
+		"accessors", "["+positions+`,{"bufferView":1,"componentType":5121,"type":"VEC4","count":4},
+			{"bufferView":2,"componentType":5121,"normalized":true,"type":"VEC4","count":4},{"bufferView":3,"componentType":5126,"type":"MAT4","count":2}]`).
+		and([16]uint8{1: 99, 4: 1, 11: last}, [16]uint8{0: 255, 4: 255, 8: 127, 11: 127},
+			[2][16]float32{{0: 1, 5: 1, 10: 1, 15: 1}, {0: 1, 5: 1, 10: 1, 12: -1, 15: 1}})
+}
+
+const bound = `{"joints":[1,2],"inverseBindMatrices":3}`
+
 func goodFiles() map[string]struct {
 	file
 	want string
@@ -64,6 +77,9 @@ func goodFiles() map[string]struct {
 		"only the default scene":        {with("scene", "1", "scenes", `[{"nodes":[0]},{"nodes":[1]}]`, "nodes", `[{"mesh":9},{"mesh":0}]`), first},
 		"a mesh's morph":                {with("meshes", morphed), "0,0,0 1.5,0,0 0,1.5,0"},
 		"a node's morph":                {with("meshes", morphed, "nodes", `[{"mesh":0,"weights":[1]}]`), "0,0,0 2,0,0 0,2,0"},
+		"a skin":                        {skinned("[0,1]", bound, 1), "0,0,4 1,2,4 -1,3,4"},
+		"a skin with no matrices":       {skinned("[0,1]", `{"joints":[1,2]}`, 1), "0,0,4 4,2,4 0.5,3,4"},
+		"joints outside the scene":      {skinned("[0]", bound, 1), first},
 		"instances": {
 			with("nodes", `[{"mesh":0,"scale":[2,2,2],"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":1,"ROTATION":2}}}}]`,
 				"accessors", "["+positions+`,{"bufferView":1,"componentType":5126,"type":"VEC3","count":2},{"bufferView":2,"componentType":5126,"type":"VEC4","count":2}]`).
@@ -165,28 +181,36 @@ func brokenFiles() map[string][]byte {
 		`"EXT_meshopt_compression"`:                                   with("extensionsRequired", `["KHR_texture_transform","EXT_meshopt_compression"]`).glb(),
 		`primitives[0]: it needs the extension "KHR_draco`: with("accessors", `[{"type":"VEC3","componentType":5126,"count":3}]`,
 			"meshes", primitives(`{"attributes":{"POSITION":0},"extensions":{"KHR_draco_mesh_compression":{}}}`)).glb(),
-		"line 2, column 10 of its JSON":           []byte("{\n \"asset\":}"),
-		"unexpected end of JSON":                  {},
-		"Git LFS pointer":                         []byte("version https://git-lfs.github.com/spec/v1\n"),
-		`asset.version is "1.0"`:                  with("asset", `{"version":"1.0"}`).embedded(),
-		"it has no scene":                         with("scenes", `[]`).embedded(),
-		"it ends within its header":               glb[:8],
-		"it is cut short":                         glb[:len(glb)-1],
-		"a .glb of version 1":                     pack([]byte("glTF"), uint32(1), glb[8:]),
-		"byte 12: the chunk that starts here":     pack(glb[:12], uint32(math.MaxUint32), glb[16:]),
-		"the first chunk must be JSON":            pack(glb[:16], []byte("json"), glb[20:]),
-		`nodes[0] "Wall": there is no meshes[4]`:  nodes(`[{"name":"Wall","mesh":4}]`),
-		"nodes[0]: there is no nodes[1]":          nodes(`[{"children":[1]}]`),
-		"nodes[0]: the scene leads to it twice":   nodes(`[{"children":[1]},{"children":[0]}]`),
-		"past the limit of 1000 deep":             nodes("[" + chain + "{}]"),
-		`nodes[0]: mesh must be a whole number`:   nodes(`[{"mesh":-1}]`),
-		"nodes[0]: scale must be a finite number": nodes(`[{"scale":[1e999,1,1]}]`),
-		"its matrix has 3 numbers":                nodes(`[{"matrix":[1,2,3]}]`),
-		"its rotation is all zeros":               nodes(`[{"rotation":[0,0,0,0]}]`),
-		`extras.collides is "maybe"`:              nodes(`[{"extras":{"collides":"maybe"}}]`),
-		"needs a size above 0":                    nodes(`[{"name":"a-volume","scale":[0,0,0]}]`),
-		"vertex 1 is at {1e+10 0 0}":              nodes(`[{"mesh":0,"scale":[1e10,1,1]}]`),
-		"vertex 0 is at {NaN":                     with("accessors", `[{"bufferView":1,"componentType":5126,"type":"VEC3","count":3}]`).and([9]float32{float32(math.NaN())}).glb(),
+		"line 2, column 10 of its JSON":                   []byte("{\n \"asset\":}"),
+		"unexpected end of JSON":                          {},
+		"Git LFS pointer":                                 []byte("version https://git-lfs.github.com/spec/v1\n"),
+		`asset.version is "1.0"`:                          with("asset", `{"version":"1.0"}`).embedded(),
+		`asset.version is "1"`:                            with("asset", `{"version":1}`, "accessors", "{}").embedded(),
+		`asset.minVersion is "2.1"`:                       with("asset", `{"version":"2.1","minVersion":"2.1"}`).embedded(),
+		"it has no asset.version":                         []byte("{}"),
+		"accessors must be a list, not an object":         with("accessors", "{}").embedded(),
+		`the extensions ["EXT_a" "KHR_b"]`:                with("extensionsRequired", `["EXT_a","KHR_mesh_quantization","KHR_b"]`).glb(),
+		"vertex 2 names joint 2, and its skin has only 2": skinned("[0,1]", bound, 2).glb(),
+		"skins[0]: there is no nodes[7]":                  skinned("[0,1]", `{"joints":[7]}`, 1).glb(),
+		"3 joints, and only 2 inverseBindMatrices":        skinned("[0,1]", `{"joints":[0,1,2],"inverseBindMatrices":3}`, 1).glb(),
+		"it has no scene":                                 with("scenes", `[]`).embedded(),
+		"it ends within its header":                       glb[:8],
+		"it is cut short":                                 glb[:len(glb)-1],
+		"a .glb of version 1":                             pack([]byte("glTF"), uint32(1), glb[8:]),
+		"byte 12: the chunk that starts here":             pack(glb[:12], uint32(math.MaxUint32), glb[16:]),
+		"the first chunk must be JSON":                    pack(glb[:16], []byte("json"), glb[20:]),
+		`nodes[0] "Wall": there is no meshes[4]`:          nodes(`[{"name":"Wall","mesh":4}]`),
+		"nodes[0]: there is no nodes[1]":                  nodes(`[{"children":[1]}]`),
+		"nodes[0]: the scene leads to it twice":           nodes(`[{"children":[1]},{"children":[0]}]`),
+		"past the limit of 1000 deep":                     nodes("[" + chain + "{}]"),
+		`nodes[0]: mesh must be a whole number`:           nodes(`[{"mesh":-1}]`),
+		"nodes[0]: scale must be a finite number":         nodes(`[{"scale":[1e999,1,1]}]`),
+		"its matrix has 3 numbers":                        nodes(`[{"matrix":[1,2,3]}]`),
+		"its rotation is all zeros":                       nodes(`[{"rotation":[0,0,0,0]}]`),
+		`extras.collides is "maybe"`:                      nodes(`[{"extras":{"collides":"maybe"}}]`),
+		"needs a size above 0":                            nodes(`[{"name":"a-volume","scale":[0,0,0]}]`),
+		"vertex 1 is at {1e+10 0 0}":                      nodes(`[{"mesh":0,"scale":[1e10,1,1]}]`),
+		"vertex 0 is at {NaN":                             with("accessors", `[{"bufferView":1,"componentType":5126,"type":"VEC3","count":3}]`).and([9]float32{float32(math.NaN())}).glb(),
 		"nodes[0]: meshes[0].primitives[0]: index 2 names vertex 4, and there are only 4": indexed(5121, []uint8{0, 1, 4}).glb(),
 		"accessors[1] has its indices":                      indexed(5126, []float32{0, 1, 2}).glb(),
 		"7 is no mode":                                      with("meshes", primitives(`{"mode":7}`)).glb(),

@@ -26,12 +26,10 @@ type mesh struct {
 	surfaces []surface
 }
 
-type attributes struct{ Position *whole }
-
 type primitive struct {
-	Attributes    attributes
+	Attributes    map[string]whole
 	Indices, Mode *whole
-	Targets       []attributes
+	Targets       []struct{ Position *whole }
 	Extensions    struct {
 		Draco *struct{} `json:"KHR_draco_mesh_compression"`
 	}
@@ -42,6 +40,7 @@ type surface struct {
 	number, mode, count whole
 	positions, indices  *accessor   // indices may be nil
 	targets             []*accessor // that morph it; nil for one that moves nothing
+	influences          []influences
 }
 
 // instances are the places of a mesh within its node.
@@ -80,8 +79,15 @@ func (ms *meshes) plan(n *placed) (err error) {
 	if err != nil {
 		return fmt.Errorf("its instances: %w", err)
 	}
+	if n.Skin != nil {
+		n.skin, err = ms.skin(*n.Skin)
+		if err != nil {
+			return err
+		}
+	}
 	for _, s := range n.surfaces {
-		ms.total += float64(s.count) * float64(max(n.instances.count, 1)) * (1 + float64(min(len(s.targets), len(n.weights)))/targetsPerTriangle)
+		each := 1 + float64(len(s.influences)) + float64(min(len(s.targets), len(n.weights)))/targetsPerTriangle
+		ms.total += float64(s.count) * float64(max(n.instances.count, 1)) * each
 		if ms.total > maxTriangles {
 			return fmt.Errorf("the model is too large: it passes the limit of %d triangles", maxTriangles)
 		}
@@ -97,10 +103,11 @@ func (d *document) surface(p primitive) (s surface, err error) {
 	if s.mode > modeFan {
 		return s, fmt.Errorf("%d is no mode", s.mode)
 	}
-	if s.mode < modeTriangles || p.Attributes.Position == nil {
+	position, drawn := p.Attributes["POSITION"]
+	if s.mode < modeTriangles || !drawn {
 		return s, nil
 	}
-	s.positions, err = d.accessor(*p.Attributes.Position, "VEC3")
+	s.positions, err = d.accessor(position, "VEC3")
 	if err != nil {
 		return s, err
 	}
@@ -135,7 +142,8 @@ func (d *document) surface(p primitive) (s surface, err error) {
 			return s, fmt.Errorf("targets[%d] has %d positions, and the primitive has %d", i, s.targets[i].Count, s.positions.Count)
 		}
 	}
-	return s, nil
+	s.influences, err = d.influences(p, s.positions.Count)
+	return s, err
 }
 
 func (d *document) instances(n *node) (in instances, err error) {
@@ -179,7 +187,7 @@ func (p *placed) triangles(each func([3]r3.Vec)) error {
 	for i := whole(0); i < p.instances.count && len(p.surfaces) > 0; i++ {
 		world := p.world.of(p.instances.at(i))
 		for _, s := range p.surfaces {
-			if err := s.triangles(&world, p.weights, each); err != nil {
+			if err := s.triangles(p, &world, each); err != nil {
 				return fmt.Errorf("meshes[%d].primitives[%d]: %w", *p.Mesh, s.number, err)
 			}
 		}
@@ -187,7 +195,7 @@ func (p *placed) triangles(each func([3]r3.Vec)) error {
 	return nil
 }
 
-func (s *surface) triangles(world *affine, weights []float64, each func([3]r3.Vec)) error {
+func (s *surface) triangles(p *placed, world *affine, each func([3]r3.Vec)) error {
 	for t := range s.count {
 		corners := [3]whole{3 * t, 3*t + 1, 3*t + 2}
 		switch s.mode {
@@ -205,14 +213,29 @@ func (s *surface) triangles(world *affine, weights []float64, each func([3]r3.Ve
 			if vertex >= s.positions.Count {
 				return fmt.Errorf("index %d names vertex %d, and there are only %d", corner, vertex, s.positions.Count)
 			}
-			triangle[k] = world.point(s.position(vertex, weights))
-			if !inWorld(triangle[k]) {
-				return fmt.Errorf("vertex %d is at %v, and must be within %g m of the origin", vertex, triangle[k], maxCoordinate)
+			at, err := s.place(p, world, vertex)
+			if err != nil {
+				return err
 			}
+			triangle[k] = at
 		}
 		each(triangle)
 	}
 	return nil
+}
+
+// place returns where a vertex is in the scene.
+func (s *surface) place(p *placed, world *affine, vertex whole) (at r3.Vec, err error) {
+	at = s.position(vertex, p.weights)
+	if p.skin != nil && s.influences != nil {
+		at, err = p.skin.pose(s.influences, vertex, at)
+	} else {
+		at = world.point(at)
+	}
+	if err == nil && !inWorld(at) {
+		err = fmt.Errorf("vertex %d is at %v, and must be within %g m of the origin", vertex, at, maxCoordinate)
+	}
+	return at, err
 }
 
 func (s *surface) position(vertex whole, weights []float64) r3.Vec {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/num/quat"
-	"gonum.org/v1/gonum/spatial/r3"
 )
 
 type scene struct {
@@ -16,7 +15,7 @@ type scene struct {
 type node struct {
 	Name                                 string
 	Children                             []whole
-	Mesh                                 *whole
+	Mesh, Skin                           *whole
 	Matrix, Translation, Rotation, Scale []float64
 	Weights                              []float64
 	Extras                               any
@@ -26,7 +25,7 @@ type node struct {
 		} `json:"EXT_mesh_gpu_instancing"`
 	}
 
-	reached bool
+	inScene *affine // its place, once the scene has led to it
 }
 
 // A placed node is one that the scene has.
@@ -41,6 +40,7 @@ type placed struct {
 	surfaces  []surface
 	weights   []float64
 	instances instances
+	skin      *skin // or nil
 }
 
 func (p *placed) blame(err error) error {
@@ -97,12 +97,12 @@ func (d *document) defaultScene() (*scene, error) {
 
 func (p *placed) place(d *document, parent *placed, depth int) error {
 	switch {
-	case p.reached:
+	case p.inScene != nil:
 		return errors.New("the scene leads to it twice: it has two parents, or is its own ancestor")
 	case depth > maxDepth:
 		return fmt.Errorf("it is nested past the limit of %d deep", maxDepth)
 	}
-	p.reached = true
+	p.inScene = &p.world
 	local, err := p.local()
 	if err != nil {
 		return err
@@ -132,10 +132,9 @@ func (n *node) local() (affine, error) {
 		}
 		return otherwise
 	}
-	vector := func(v []float64) r3.Vec { return r3.Vec{X: v[0], Y: v[1], Z: v[2]} }
 	if n.Matrix != nil {
-		m := numbers("matrix", n.Matrix, make([]float64, 16)...) // by columns
-		return affine{vector(m), vector(m[4:]), vector(m[8:]), vector(m[12:])}, err
+		m := numbers("matrix", n.Matrix, make([]float64, 16)...)
+		return byColumns(m), err
 	}
 	t, r, s := numbers("translation", n.Translation, 0, 0, 0), numbers("rotation", n.Rotation, 0, 0, 0, 1), numbers("scale", n.Scale, 1, 1, 1)
 	q := quat.Number{Real: r[3], Imag: r[0], Jmag: r[1], Kmag: r[2]}
