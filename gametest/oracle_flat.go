@@ -79,6 +79,18 @@ func (m *mover) barriers() *collision.Level {
 	})
 }
 
+// findTakeOff looks further down for the ground that a rising body has just left. A platformer's jump is
+// often so fast that one which lands and jumps between two ticks is never found within groundReach.
+func (s *surroundings) findTakeOff(level *collision.Level, m *mover) {
+	reach := 2 * m.limits.jumpSpeed() * m.oracle.tick
+	if s.grounded || !m.oracle.frame.Side() || m.moved.Y <= 0 || reach <= groundReach {
+		return
+	}
+	if state := dropped(level, m.limits.body, m.at.Position, reach); !state.Airborne {
+		s.grounded, s.ground = true, state.Position.Y
+	}
+}
+
 // levelWith returns the level less the one-way floors around the body that are not solid.
 func (m *mover) levelWith(solid func(floor collision.Collider) bool) *collision.Level {
 	const around = 100 // metres, beyond any push

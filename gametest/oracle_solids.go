@@ -117,6 +117,7 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 	}
 	level := m.ground()
 	s.findGround(level, m.limits.body, m.at.Position, m.travel[across])
+	s.findTakeOff(level, m)
 	s.findStep(level, m.limits.body, m.at.Position)
 	s.resting = s.grounded && m.at.Position.Y-s.ground < 0.01 && m.moved.Y == 0
 	if s.resting {
