@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 /** Gives the SDK what a bot received and pressed, at the same times. It should then draw what the bot drew. */
 async function play({ recording, paced }) {
   const WARM_UP = 300; // frames
-  const frames = JSON.parse(recording);
+  const { frames } = JSON.parse(recording);
   const begun = performance.now();
   const { join, steps, stepsReady } = await import("./pitch.js");
   await stepsReady;
@@ -74,7 +74,8 @@ try {
   // No request leaves the browser. These headers give the page a fine clock.
   const headers = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
   await page.route("**", (route) => {
-    const { pathname } = new URL(route.request().url());
+    const { pathname, searchParams } = new URL(route.request().url());
+    if (searchParams.has("level")) return route.fulfill({ body: Buffer.from(JSON.parse(recording).level, "base64") });
     if (pathname === "/") return route.fulfill({ headers, contentType: "text/html", body: "" });
     return /\.(js|wasm)$/.test(pathname) ? route.fulfill({ path: join(site, pathname) }) : route.abort();
   });

@@ -19,7 +19,7 @@ beforeAll(async () => {
   // The bots stand still, and the first goal wins.
   await copyFile(new URL("testdata/kart-scene.go.txt", import.meta.url), join(game.dir, "scene.go"));
   await game.edit("match.go", "Setup: setup", "Setup: stage");
-  await game.edit("match.go", "rules.KickOff(", "lineUp(p, ");
+  await game.edit("match.go", "arena.KickOff(", "lineUp(p, ");
   await game.edit("match.go", "rules.Chase(", "parked(");
   await game.edit("match.go", "Left: playTime", "Left: playTime, Extra: true");
   await game.edit("party.go", "8 * time.Second", "time.Second");

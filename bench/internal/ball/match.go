@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/cmd/umpire/templates/kart/arena"
 	"github.com/umpire/umpire/cmd/umpire/templates/kart/rules"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
@@ -63,16 +64,13 @@ type frame struct {
 }
 
 func play(t gametest.TB, o Options, players int) *match {
-	m := &match{Room: gametest.Open(t, game.Type{Name: "ball", Schema: game.Schema{karts}, TickRate: tickRate}, gametest.WithSeed(o.Seed))}
+	m := &match{Room: gametest.Open(t, game.Type{Name: "ball", Schema: game.Schema{karts}, TickRate: tickRate, Level: arena.Level}, gametest.WithSeed(o.Seed))}
 	r := m.Game
-	for _, solid := range rules.Pitch() {
-		r.Spawn(ecs.With(components.Transform{Position: solid.Position, Rotation: solid.Rotation}), ecs.With(components.Solid{Shape: solid.Shape}))
-	}
-	m.ball = r.On(r.Spawn(placed(rules.CentreSpot())))
-	karts.Add(m.ball, rules.CentreSpot())
+	m.ball = r.On(r.Spawn(placed(arena.CentreSpot())))
+	karts.Add(m.ball, arena.CentreSpot())
 	m.shown = m.ball.Entity()
 	if o.Unpredicted {
-		m.shown = r.Spawn(placed(rules.CentreSpot()))
+		m.shown = r.Spawn(placed(arena.CentreSpot()))
 	}
 	m.ear = ear{}
 	karts.OnEffect(r, func(e step.Effect) { m.ear.hear(e, 0) })
@@ -101,7 +99,7 @@ func placed(s rules.State) ecs.Part {
 
 func (m *match) join(link gametest.Link, team, seat int) {
 	p := &player{Client: m.Join(gametest.Over(link)), ear: ear{}}
-	start := rules.KickOff(team, seat)
+	start := arena.KickOff(team, seat)
 	p.kart = m.Game.On(p.Player.Spawn(0, placed(start)))
 	karts.Drive(p.kart, start)
 	m.players = append(m.players, p)
@@ -133,7 +131,7 @@ func (m *match) join(link gametest.Link, team, seat int) {
 
 func (m *match) referee() {
 	r := m.Game
-	if _, scored := rules.Scorer(m.ball.Transform().Position); scored && m.goalAt == 0 {
+	if _, scored := arena.Scorer(m.ball.Transform().Position); scored && m.goalAt == 0 {
 		m.goalAt = r.Tick()
 	}
 	if m.playing && m.goalAt != 0 && r.Tick() >= m.goalAt+cheering && r.Tick()%uint64(r.FramesPerSync()) == 0 {
@@ -153,14 +151,14 @@ func (m *match) kickOff() {
 		r.Teleport(member.Entity(), to.Position)
 		*karts.State(member) = to
 	}
-	spot := rules.CentreSpot()
+	spot := arena.CentreSpot()
 	spot.Position.X, spot.Position.Z = 8*r.Rand().Float64()-4, 8*r.Rand().Float64()-4
 	reset(m.ball, spot)
 	if m.shown != m.ball.Entity() {
 		r.Teleport(m.shown, spot.Position)
 	}
 	for i, p := range m.players {
-		reset(p.kart, rules.KickOff(i%2, i/2))
+		reset(p.kart, arena.KickOff(i%2, i/2))
 	}
 }
 

@@ -5,6 +5,8 @@ package main
 import (
 	"encoding/json"
 	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"time"
@@ -13,11 +15,13 @@ import (
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/cmd/umpire/templates/kart/arena"
 	"github.com/umpire/umpire/cmd/umpire/templates/kart/rules"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/internal/asset"
 	"github.com/umpire/umpire/step"
 )
 
@@ -43,15 +47,10 @@ func (m member) Attach(s *game.Scope) {
 }
 
 func setup(r *game.Room) {
-	for _, c := range rules.Pitch() {
-		at := components.At(c.Position.X, c.Position.Y, c.Position.Z)
-		at.Rotation = c.Rotation
-		r.Spawn(ecs.With(at), ecs.With(components.Solid{Shape: c.Shape}))
-	}
-	r.Attach(r.Spawn(ecs.With(components.At(0, 0, 0))), member(rules.CentreSpot()))
+	r.Attach(r.Spawn(ecs.With(components.At(0, 0, 0))), member(arena.CentreSpot()))
 	seats := 0
 	r.OnJoin(func(p *game.Player) {
-		r.Attach(p.Spawn(0, ecs.With(components.At(0, 0, 0))), member(rules.KickOff(seats%2, seats/2)))
+		r.Attach(p.Spawn(0, ecs.With(components.At(0, 0, 0))), member(arena.KickOff(seats%2, seats/2)))
 		seats++
 	})
 }
@@ -111,12 +110,14 @@ func record(pitch game.Type) (frames []frame) {
 }
 
 func main() {
-	pitch := game.Type{Name: "pitch", Schema: game.Schema{play}, Setup: setup}
+	pitch := game.Type{Name: "pitch", Schema: game.Schema{play}, Level: arena.Level, Setup: setup}
 	// This is where `umpire gen` learns of the type.
 	if _, err := umpire.NewServer(umpire.Config{}, pitch); err != nil {
 		log.Fatal(err)
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(record(pitch)); err != nil {
+	download := httptest.NewRecorder()
+	asset.Built.Find(arena.Level.Hash()).ServeHTTP(download, httptest.NewRequest(http.MethodGet, "/", nil))
+	if err := json.NewEncoder(os.Stdout).Encode(map[string]any{"frames": record(pitch), "level": download.Body.Bytes()}); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -83,7 +83,7 @@ func TestKartsServerIsUnder400LinesOfGo(t *testing.T) {
 		}
 	}
 	t.Log(lines)
-	if len(lines) != 2 || lines["."] >= 400 {
+	if len(lines) != 3 || lines["."]+lines["arena"] >= 400 {
 		t.Errorf("the server and its rules have %v lines, and the docs promise under 400 for the server", lines)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/cmd/umpire/templates/kart/arena"
 	"github.com/umpire/umpire/cmd/umpire/templates/kart/rules"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
@@ -40,12 +41,12 @@ var (
 
 var matchRoom = game.Type{
 	Name: "match", ServerMade: true, OneSeat: game.GuestPerTab, ReconnectGrace: time.Minute, Setup: setup,
-	Saves: partyRoom.Saves, Leaderboards: partyRoom.Leaderboards,
+	Level: arena.Level, Saves: partyRoom.Saves, Leaderboards: partyRoom.Leaderboards,
 	Schema: game.Schema{
 		play, status, ball, kart, name, points, change,
 		game.Enum[phase]{"Waiting": waiting, "KickOff": kickOff, "Playing": playing, "Goal": goal, "Over": over},
 		game.Constants{
-			"WIDTH": rules.Width, "LENGTH": rules.Length, "CORNER": rules.Corner, "GOAL_WIDTH": rules.GoalWidth, "GOAL_HEIGHT": rules.GoalHeight,
+			"WIDTH": rules.Width, "LENGTH": rules.Length, "CORNER": rules.Corner, "GOAL_WIDTH": rules.GoalWidth,
 			"GOAL_DEPTH": rules.GoalDepth, "BALL_RADIUS": rules.BallRadius, "KART_RADIUS": rules.KartRadius,
 		},
 	},
@@ -59,11 +60,8 @@ type match struct {
 
 func setup(r *game.Room) {
 	m := &match{Room: r, Scoreboard: Scoreboard{Left: playTime}, queue: matchmaking.NewMatch(r, ranked)}
-	for _, solid := range rules.Pitch() {
-		r.Spawn(ecs.With(components.Transform{Position: solid.Position, Rotation: solid.Rotation}), ecs.With(components.Solid{Shape: solid.Shape}))
-	}
 	ball.Set(r, r.Spawn(ecs.With(components.At(0, rules.BallRadius, 0))))
-	play.Add(r.On(ball.Get(r)), rules.CentreSpot())
+	play.Add(r.On(ball.Get(r)), arena.CentreSpot())
 	status.Set(r, m.Scoreboard)
 	r.OnJoin(func(p *game.Player) {
 		introduce(p)
@@ -86,7 +84,7 @@ func setup(r *game.Room) {
 // referee moves the match from one phase to the next.
 func (m *match) referee() {
 	left := m.Until - m.Now().Seconds()
-	team, scored := rules.Scorer(play.State(m.On(ball.Get(m.Room))).Position)
+	team, scored := arena.Scorer(play.State(m.On(ball.Get(m.Room))).Position)
 	switch {
 	case m.Phase == playing && scored:
 		m.Goals[team]++
@@ -113,7 +111,7 @@ func (m *match) enter(next phase, seconds float64) {
 }
 
 func (m *match) kickOff() {
-	m.place(ball.Get(m.Room), rules.CentreSpot())
+	m.place(ball.Get(m.Room), arena.CentreSpot())
 	for _, p := range m.Players() {
 		m.place(kart.Get(p), m.startOf(p))
 		m.After(pauseTime*time.Second, m.Freeze(kart.Get(p)))
@@ -129,7 +127,7 @@ func (m *match) place(e ecs.Entity, state rules.State) {
 // startOf gives each kart of a team a spot of its own.
 func (m *match) startOf(p *game.Player) rules.State {
 	team := slices.DeleteFunc(slices.Clone(m.Players()), func(other *game.Player) bool { return other.Team() != p.Team() })
-	return rules.KickOff(int(p.Team())-1, slices.Index(team, p))
+	return arena.KickOff(int(p.Team())-1, slices.Index(team, p))
 }
 
 func (m *match) finish() {

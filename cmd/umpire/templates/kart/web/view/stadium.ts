@@ -1,15 +1,11 @@
-// All that stands still. It is only scenery: what the karts hit is in rules/pitch.go.
+// The scenery around the arena. Nothing collides with it.
 import {
   BackSide,
-  Box3,
   BoxGeometry,
   BufferGeometry,
   Color,
   Float32BufferAttribute,
   Group,
-  LineBasicMaterial,
-  LineSegments,
-  MathUtils,
   Mesh,
   MeshBasicMaterial,
   PlaneGeometry,
@@ -17,15 +13,13 @@ import {
   PointsMaterial,
   SphereGeometry,
 } from "three";
-import { CORNER, GOAL_DEPTH, GOAL_HEIGHT, GOAL_WIDTH, LENGTH, WIDTH } from "../gen/match.js";
+import { CORNER, GOAL_DEPTH, GOAL_WIDTH, LENGTH, WIDTH } from "../gen/match.js";
 import { assemble, drawTexture, GOLD, TEAM_COLORS } from "./paint";
 
 const [X, Z, POST] = [WIDTH / 2, LENGTH / 2, GOAL_WIDTH / 2];
 /** Metres from the pitch to the stands. The camera keeps within it. */
 export const MARGIN = 7;
 const TIERS = 8;
-const BOARD = 1.2; // metres high
-const FENCE = 7.2;
 
 type Parts = Parameters<typeof assemble>[0];
 const box = (width: number, height: number, depth: number, x: number, y: number, z: number) =>
@@ -34,20 +28,10 @@ const colorAt = (z: number) => TEAM_COLORS[z < 0 ? 0 : 1];
 
 export function buildStadium(): Group {
   const parts: Parts = [];
-  const wires: number[] = [];
-  const goals = [-1, 1].map((end) => addGoal(wires, end));
-  for (const end of [-1, 1]) for (const side of [-1, 1]) addWalls(parts, wires, side, end);
   const crowd = addStands(parts);
   addSkyline(parts);
-  const nets = new BufferGeometry().setAttribute("position", new Float32BufferAttribute(wires, 3));
-  return new Group().add(
-    buildGrass(),
-    buildSky(),
-    crowd,
-    ...goals,
-    new Mesh(assemble(parts), new MeshBasicMaterial({ vertexColors: true })),
-    new LineSegments(nets, new LineBasicMaterial({ transparent: true, opacity: 0.16 })),
-  );
+  const scenery = new Mesh(assemble(parts), new MeshBasicMaterial({ vertexColors: true }));
+  return new Group().add(buildGrass(), buildSky(), crowd, scenery);
 }
 
 function buildSky() {
@@ -109,60 +93,6 @@ function buildGrass() {
   });
   map.anisotropy = 4;
   return new Mesh(new PlaneGeometry(width, length).rotateX(-Math.PI / 2), new MeshBasicMaterial({ map }));
-}
-
-/** Adds an upright net between two spots on the ground. */
-function addNet(wires: number[], [ax, az]: number[], [bx, bz]: number[], height: number, gap: number) {
-  const strands = Math.round(Math.hypot(bx - ax, bz - az) / gap);
-  for (let i = 0; i <= strands; i++) {
-    const [x, z] = [ax + ((bx - ax) * i) / strands, az + ((bz - az) * i) / strands];
-    wires.push(x, 0, z, x, height, z);
-  }
-  for (let y = height; y > 0; y -= gap) wires.push(ax, y, az, bx, y, bz);
-}
-
-/** Adds a quarter of the boards and of the fence above them. */
-function addWalls(parts: Parts, wires: number[], side: number, end: number) {
-  const path = [
-    [X, 0],
-    [X, Z - CORNER],
-    [X - CORNER, Z],
-    [POST, Z],
-  ].map(([x, z]) => [side * x, end * z]);
-  for (let i = 1; i < path.length; i++) {
-    const [[ax, az], [bx, bz]] = [path[i - 1], path[i]];
-    const strip = (height: number, y: number, depth: number) =>
-      box(depth, height, Math.hypot(bx - ax, bz - az), 0, y, 0)
-        .rotateY(Math.atan2(bx - ax, bz - az))
-        .translate((ax + bx) / 2, 0, (az + bz) / 2);
-    parts.push([i % 2 ? "#2b2468" : "#352d7c", strip(BOARD, BOARD / 2, 0.1)], [colorAt(end), strip(0.2, BOARD, 0.2)]);
-    addNet(wires, path[i - 1], path[i], FENCE, 3);
-  }
-}
-
-/** Adds a goal's net, and returns its frame. */
-function addGoal(wires: number[], end: number): Mesh {
-  const parts: Parts = [];
-  const [line, back] = [end * Z, end * (Z + GOAL_DEPTH)];
-  for (const [z, thick] of [
-    [line, 0.45],
-    [back, 0.15],
-  ]) {
-    parts.push([colorAt(end), box(GOAL_WIDTH + thick, thick, thick, 0, GOAL_HEIGHT, z)]);
-    for (const x of [-POST, POST]) parts.push([colorAt(end), box(thick, GOAL_HEIGHT, thick, x, GOAL_HEIGHT / 2, z)]);
-  }
-  addNet(wires, [-POST, back], [POST, back], GOAL_HEIGHT, 0.6);
-  for (const x of [-POST, POST]) addNet(wires, [x, line], [x, back], GOAL_HEIGHT, 0.6);
-
-  const paint = new MeshBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false });
-  const frame = new Mesh(assemble(parts), paint);
-  const bounds = new Box3().setFromObject(frame);
-  frame.renderOrder = 1; // over the shadows and the ball
-  // The camera is under 8 m behind its kart, so a frame that could come between them is faint.
-  frame.onBeforeRender = (_renderer, _scene, camera) => {
-    paint.opacity = MathUtils.lerp(0.25, 1, MathUtils.smoothstep(bounds.distanceToPoint(camera.position), 8, 13));
-  };
-  return frame;
 }
 
 /** Adds four stands and their floodlights, and returns the crowd. */

@@ -1,5 +1,6 @@
 import { DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { element } from "../page";
+import { loadArena } from "./arena";
 import { Resolution } from "./resolution";
 import { buildStadium } from "./stadium";
 
@@ -15,6 +16,7 @@ export class Stage {
     sun.position.set(1, 3, 3); // over the camera's shoulder, so that the ball is bright from every side
     this.camera.add(sun, sun.target);
     this.scene.add(this.camera, new HemisphereLight(0xd8d0ff, 0x305848, 1.8), buildStadium());
+    loadArena().then((arena) => this.scene.add(arena));
     addEventListener("resize", () => this.#fitWindow());
     this.#fitWindow();
   }

@@ -1,4 +1,4 @@
-package rules
+package arena
 
 import (
 	"math"
@@ -6,19 +6,16 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/cmd/umpire/templates/kart/rules"
 	"github.com/umpire/umpire/step"
 )
 
 // A match has the ball as its first member. The karts' teams alternate.
-type match = step.Tick[Input, State]
+type match = step.Tick[rules.Input, rules.State]
 
 func newMatch(karts int) *match {
-	m := &match{Level: new(collision.Level), Delta: 1.0 / 60}
-	for _, solid := range Pitch() {
-		m.Level.Add(solid)
-	}
-	m.Members = make([]step.Member[Input, State], 1+karts)
+	m := &match{Level: Level.Solids(), Delta: 1.0 / 60}
+	m.Members = make([]step.Member[rules.Input, rules.State], 1+karts)
 	kickOff(m)
 	return m
 }
@@ -32,27 +29,41 @@ func kickOff(m *match) {
 
 func chase(m *match) {
 	for i, kart := range m.Members[1:] {
-		m.Members[1+i].Input = Chase(*kart.State, m.Members[0].State.Position, i%2)
+		m.Members[1+i].Input = rules.Chase(*kart.State, m.Members[0].State.Position, i%2)
 	}
 }
 
 func play(m *match, ticks int) {
 	for range ticks {
 		m.Effects = m.Effects[:0]
-		Step(m)
+		rules.Step(m)
+	}
+}
+
+func TestTheRulesKnowTheArenasSize(t *testing.T) {
+	if corner := Level.Bounds().Max; corner.X != rules.Width/2 || corner.Z != rules.Length/2+rules.GoalDepth {
+		t.Errorf("the arena reaches %v", corner)
+	}
+}
+
+func TestAGoalNeedsTheWholeBallOverTheLine(t *testing.T) {
+	for z, want := range map[float64]int{29.2: -1, 29.3: 0, 30.75: 0, -29.2: -1, -29.3: 1} {
+		if team, scored := Scorer(r3.Vec{X: 4.75, Y: rules.BallRadius, Z: z}); scored != (want >= 0) || scored && team != want {
+			t.Errorf("at z = %v: team %d, %t", z, team, scored)
+		}
 	}
 }
 
 func TestDriving(t *testing.T) {
 	for name, c := range map[string]struct {
-		input Input
+		input rules.Input
 		speed float64
 	}{
-		"at rest":            {Input{}, 0},
-		"flat out":           {Input{Throttle: 1}, TopSpeed},
-		"boosting":           {Input{Boost: true}, BoostSpeed},
-		"a forged throttle":  {Input{Throttle: 1e30}, TopSpeed},
-		"gently, in reverse": {Input{Throttle: -0.25}, -TopSpeed / 4},
+		"at rest":            {rules.Input{}, 0},
+		"flat out":           {rules.Input{Throttle: 1}, rules.TopSpeed},
+		"boosting":           {rules.Input{Boost: true}, rules.BoostSpeed},
+		"a forged throttle":  {rules.Input{Throttle: 1e30}, rules.TopSpeed},
+		"gently, in reverse": {rules.Input{Throttle: -0.25}, -rules.TopSpeed / 4},
 	} {
 		m := newMatch(1)
 		m.Members[1].Input = c.input
@@ -65,7 +76,7 @@ func TestDriving(t *testing.T) {
 
 func TestSteeringRightTurnsRight(t *testing.T) {
 	m := newMatch(1)
-	m.Members[1].Input = Input{Throttle: 1, Steer: 1}
+	m.Members[1].Input = rules.Input{Throttle: 1, Steer: 1}
 	play(m, 30)
 	if v := m.Members[1].State.Velocity; v.X > -1 { // facing +Z with Y up, the right is -X
 		t.Errorf("the velocity is %v", v)
@@ -80,7 +91,7 @@ func TestBotsScoreAndNothingLeavesThePitch(t *testing.T) {
 			play(m, 1)
 			for _, member := range m.Members {
 				p := member.State.Position
-				if !(math.Abs(p.X) < Width/2 && p.Y > 0 && p.Y < Height && math.Abs(p.Z) < Length/2+GoalDepth) {
+				if !(math.Abs(p.X) < rules.Width/2 && p.Y > 0 && p.Y < Level.Bounds().Max.Y && math.Abs(p.Z) < rules.Length/2+rules.GoalDepth) {
 					t.Fatalf("%d karts: something is at %v", karts, p)
 				}
 			}
