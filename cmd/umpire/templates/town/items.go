@@ -36,7 +36,7 @@ var catalogue = map[string]Item{
 	"crown":      {Title: "Stolen crown", About: "The elder wants it back."},
 	"potion":     {Title: "Potion", About: "Heals every wound.", Price: Items{"coin": 8}},
 	"stick":      {Title: "Wooden sword", Damage: 2},
-	"sword":      {Title: "Steel sword", About: "Hits half as hard again.", Price: Items{"coin": 20}, Damage: 3},
+	"sword":      {Title: "Steel sword", About: "Hits harder.", Price: Items{"coin": 20}, Damage: 3},
 	"mail":       {Title: "Chain mail", About: "Three more hearts.", Price: Items{"coin": 35}, Hearts: 3},
 	"flameblade": {Title: "Flame blade", About: "The King's bane.", Price: Items{"coin": 40, "gem": 3}, Damage: 5},
 }

@@ -1,7 +1,7 @@
 import Phaser from "phaser";
 import type { Stage } from "./stage";
 
-/** The least that a screen shows of the world, in its pixels, on its shorter side. */
+/** About how much of the world a screen shows on its shorter side, in the world's pixels. */
 const VIEW = 190;
 /** Of a prop's picture, below where it stands. */
 const BELOW_FOOT = 8;
@@ -62,9 +62,8 @@ export function showGround(stage: Stage, name: string) {
     const camera = stage.cameras.main;
     const { width, height } = camera;
     // A whole zoom keeps the pixels square.
-    const zoom = Math.ceil(
-      Math.max(Math.min(width, height) / VIEW - 0.7, width / map.widthInPixels, height / map.heightInPixels),
-    );
+    const filling = Math.ceil(Math.max(width / map.widthInPixels, height / map.heightInPixels));
+    const zoom = Math.max(2, Math.round(Math.min(width, height) / VIEW), filling);
     /** Keeps the view inside the map, and on whole pixels of the screen, where tiles have no seams. */
     const scroll = (at: number, screen: number, world: number) => {
       const edge = Phaser.Math.Clamp(at - screen / zoom / 2, 0, world - screen / zoom);
