@@ -548,6 +548,33 @@ func TestAChildIsRewoundToWhereItWasDrawn(t *testing.T) {
 	}
 }
 
+func TestAShotFromAHeldGunIsHiddenWithItsCarrier(t *testing.T) {
+	trigger := game.NewTrigger("gun")
+	for _, k := range []struct {
+		body, gun components.Groups
+		seen      bool
+	}{
+		{nil, components.Groups{"a"}, true},
+		{components.Groups{"a", "b"}, components.Groups{"a"}, true},
+		{components.Groups{"b"}, components.Groups{components.Everyone}, false},
+		{components.Groups{"b"}, components.Groups{"a"}, false},
+	} {
+		c := openCarry(t, "", func(kind *game.Type) { kind.Schema = append(kind.Schema, trigger) })
+		c.other.Player.Subscribe("a")
+		if k.body != nil {
+			ecs.Set(c.Game.World(), c.body, k.body)
+		}
+		gun, projectile := c.hold(c.carrier.Player.Spawn(0, ecs.With(k.gun)), c.body, grip), ecs.Entity{}
+		c.Game.Attach(gun, scripts.Weapon{Trigger: trigger, Speed: 1, OnFire: func(shot *scripts.Shot) { projectile = shot.Projectile }})
+		c.Run(settling)
+		bot.Ask(c.carrier.Entity(gun), trigger.Fire, game.Aim{Shot: 1, Direction: r3.Vec{Z: 1}})
+		c.Run(settling)
+		if c.carrier.Entity(projectile) == nil || (c.other.Entity(projectile) != nil) != k.seen {
+			t.Errorf("with a body in %v and a gun in %v, the carrier has %v and the other %v", k.body, k.gun, c.carrier.Entity(projectile) != nil, !k.seen)
+		}
+	}
+}
+
 func TestAShotPassesWhatItsShooterCarriesAndRides(t *testing.T) {
 	trigger := game.NewTrigger("gun")
 	for _, onGun := range []bool{false, true} {

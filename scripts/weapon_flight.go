@@ -33,14 +33,24 @@ func (f *flight) launch() {
 }
 
 // groups hides the projectile from those whom the shooter's Groups leave out, since it would show where the shooter is.
+// A held weapon is hidden with its carrier, so the projectile has only the groups that both are in.
 func (f *flight) groups() ecs.Part {
-	for e := f.Shooter; !e.IsZero(); e = f.room.Parent(e) { // a held weapon is hidden with its carrier
+	var shared components.Groups
+	limited := false
+	for e := f.Shooter; !e.IsZero(); e = f.room.Parent(e) {
 		groups := ecs.Get[components.Groups](f.room.World(), e)
-		if groups != nil && !slices.Contains(*groups, components.Everyone) {
-			return ecs.With(slices.Clone(*groups))
+		switch {
+		case groups == nil || slices.Contains(*groups, components.Everyone):
+		case limited:
+			shared = slices.DeleteFunc(shared, func(name string) bool { return !slices.Contains(*groups, name) })
+		default:
+			shared, limited = slices.Clone(*groups), true
 		}
 	}
-	return ecs.Part{}
+	if !limited {
+		return ecs.Part{}
+	}
+	return ecs.With(shared)
 }
 
 // fly covers one tick. The path is a function of the shot's age alone, so a client predicts it at any frame rate.
