@@ -132,8 +132,12 @@ func entryFor(kind Kind, key reflect.Value) (e entry) {
 // fillMap makes v a new map, which is never nil. Entries may come in any order.
 func (d *decoder) fillMap(t *Type, v reflect.Value) {
 	v.Set(reflect.MakeMap(v.Type()))
+	n := d.length(t)
+	if n == 0 { // or one byte from a client would allocate an item of any size
+		return
+	}
 	key, item := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-	for i := range d.length(t) {
+	for i := range n {
 		d.value(t.Key(), key)
 		d.value(t.Item(), item)
 		if d.err != nil {

@@ -50,6 +50,19 @@ func TestAClientsMapIsBoundedAndMayBeInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestAClientsEmptyMapsAllocateNoItems(t *testing.T) {
+	var value []map[uint8][1000]int64
+	kind, message := MustTypeFor[[]map[uint8][1000]int64]("value"), append([]byte{100}, make([]byte, 100)...)
+	allocations := testing.AllocsPerRun(1, func() {
+		if err := kind.Decode(message, &value, &DefaultValueLimits); err != nil || len(value) != 100 {
+			t.Errorf("it decoded %d maps: %v", len(value), err)
+		}
+	})
+	if allocations > 110 {
+		t.Errorf("100 empty maps took %v allocations", allocations)
+	}
+}
+
 type branches map[string]branches
 
 func TestAMapThatCannotBeSentSaysWhy(t *testing.T) {
