@@ -14,9 +14,11 @@ import (
 // A Volume is a region that tells when entities enter and leave it, such as a door, a goal or a pool of lava. It stops
 // nothing, and clients do not know of it.
 //
-// It senses every other entity that has a Transform: as its Hitbox, or else the Body of its SpeedLimit, or else a point.
-// A Solid is sensed only if it has a Hitbox. Each is followed along its whole path, so no speed skips a volume, while a
-// teleport counts only at its ends. Handlers run after the tick's gameplay, in the order of the crossings, and may change anything.
+// It senses every other entity that has a Transform: as its Hitbox, or else the Body of its SpeedLimit or the Config of its
+// controller, or else a point. A Solid is sensed only if it has a Hitbox. Each is followed along its whole path, so no speed
+// skips a volume, while a teleport counts only at its ends.
+//
+// Handlers run after the tick's gameplay, in the order of the crossings, and may change anything.
 type Volume struct {
 	life   *Scope
 	sensed *volumes.Volume
@@ -53,7 +55,7 @@ func (v *Volume) OnExit(f func(ecs.Entity)) {
 }
 
 // OnPlayerEnter is OnEnter for the entities that players move, by positions or by inputs.
-// It leaves out what they only own, such as a held item or a projectile.
+// It leaves out what they only own, such as a held item or a projectile, and all that is a spectator's.
 func (v *Volume) OnPlayerEnter(f func(*Player, ecs.Entity)) {
 	v.sensed.Enter = append(v.sensed.Enter, forPlayers(f))
 }

@@ -240,6 +240,39 @@ func TestAnInputDrivenPlayerEnters(t *testing.T) {
 	}
 }
 
+func TestWhatIsDespawnedOnItsWayStillCrosses(t *testing.T) {
+	y := openYard(t)
+	for i, name := range []string{"a", "b", "c", "d"} {
+		y.add(y.Game.Scope, name, slab(float64(10*i+10), 0.1))
+	}
+	y.Game.AddVolume(slab(35, 0.1)).OnEnter(func(e ecs.Entity) { y.Game.Despawn(e) })
+	shot, caught := y.spawn(0), y.spawn(25)
+	y.expect()
+	shot.Transform().Position.X = 20
+	y.Game.Despawn(shot.Entity())
+	y.expect("+a", "-a", "+b", "-b")
+	caught.Transform().Position.X = 50
+	y.expect("+c", "-c")
+}
+
+func TestABundledControllerIsSensedAsItsBody(t *testing.T) {
+	y := openYard(t, scripts.Walk)
+	y.Game.Spawn(ecs.With(components.At(0, -0.5, 0)), ecs.With(components.Solid{Shape: collision.Box(r3.Vec{X: 9, Y: 1, Z: 9})}))
+	y.add(y.Game.Scope, "chest", collision.Collider{Shape: collision.Sphere(0.2), Position: r3.Vec{Y: 1.2}})
+	y.add(y.Game.Scope, "above", collision.Collider{Shape: collision.Sphere(0.2), Position: r3.Vec{Y: 2.5}})
+	client := y.Join()
+	y.Game.Attach(client.Player.Spawn(0, ecs.With(components.At(0, 0, 0))), scripts.Character{})
+	y.Step()
+	y.expect("+chest")
+}
+
+func TestASpectatorsCameraIsNoPlayer(t *testing.T) {
+	y := &yard{Room: gametest.Open(t, game.Type{Name: "yard", MaxSpectators: 1}), t: t}
+	y.add(y.Game.Scope, "a", slab(0, 1)).OnPlayerEnter(func(*game.Player, ecs.Entity) { y.log = append(y.log, "prize") })
+	y.Join(gametest.Spectating()).Player.Spawn(components.MayMoveUnchecked|components.WhileSpectating, ecs.With(components.At(0, 0, 0)))
+	y.expect("+a")
+}
+
 // Handlers despawn, teleport and remove at random. Each of two listeners must still hear entries and exits
 // by turns, and once all is still, the volumes must hold exactly what overlaps them.
 func TestEntriesAndExitsStayPairedWhateverHandlersDo(t *testing.T) {

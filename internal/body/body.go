@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -22,7 +23,8 @@ type Body struct {
 	Rotation *quat.Number
 	Velocity *r3.Vec
 	Airborne *bool
-	Turns    bool // the state has a rotation
+	Turns    bool              // the state has a rotation
+	Config   *character.Config // nil unless the state has such a field of that name, as the bundled controllers' do
 }
 
 // Check says what keeps a type, sent as described, from being a state.
@@ -51,10 +53,14 @@ func Check(t reflect.Type, sent *wire.Type) error {
 // Of returns the body of a state, given as a pointer to a type that passed Check.
 func Of(state any) Body {
 	v := reflect.ValueOf(state).Elem()
+	var config *character.Config
+	if f, has := v.Type().FieldByName("Config"); has && len(f.Index) == 1 {
+		config, _ = v.Field(f.Index[0]).Addr().Interface().(*character.Config)
+	}
 	return Body{
 		Position: field[r3.Vec](v, "Position"), Rotation: field[quat.Number](v, "Rotation"),
 		Velocity: field[r3.Vec](v, "Velocity"), Airborne: field[bool](v, "Airborne"),
-		Turns: v.FieldByName("Rotation").IsValid(),
+		Turns: v.FieldByName("Rotation").IsValid(), Config: config,
 	}
 }
 

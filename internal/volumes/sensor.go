@@ -32,6 +32,7 @@ type Sensor struct {
 	tracks         *core.Table[track]
 	visitors       []*track // those that have been inside something since the last tick
 	runs           uint64
+	reporting      bool // a run's handlers are being called
 
 	// Scratch space.
 	near      []*Volume
@@ -91,10 +92,34 @@ func (t *track) extend(point r3.Vec, teleports uint32) {
 
 // Despawning takes an entity out of every volume, while it still has its components.
 func (s *Sensor) Despawning(e ecs.Entity) {
-	if t := s.tracks.Get(e); t != nil {
-		t.run = 0
-		t.leaveAll()
+	t := s.tracks.Get(e)
+	if t == nil {
+		return
 	}
+	// One that a handler despawns goes no further, and a player who is leaving takes no prize.
+	if t.run == s.runs && !s.reporting && s.moverOf(e) == nil {
+		s.finish(t)
+	}
+	t.run = 0
+	t.leaveAll()
+}
+
+// finish reports the crossings on an entity's last way, such as a projectile's to a wall, which no run will see.
+func (s *Sensor) finish(t *track) {
+	transform := s.room.Transform(t.entity)
+	if transform == nil {
+		return
+	}
+	t.extend(transform.Position, s.room.TeleportCount(t.entity))
+	if len(t.path) == 0 {
+		return
+	}
+	var crossings []crossing // not the scratch space, since a handler may despawn another
+	for _, v := range s.candidates(t, false) {
+		crossings = v.cross(crossings, t)
+	}
+	t.at, t.path = transform.Position, t.path[:0]
+	s.reportAll(crossings)
 }
 
 func (t *track) leaveAll() {
@@ -114,7 +139,11 @@ func (s *Sensor) Run() {
 		s.loose.Each(s.follow)
 		s.targets.Each(s.follow)
 	}
+	for _, v := range s.volumes { // until the next run, each stands where it is
+		v.jumped, v.moved = false, r3.Vec{}
+	}
 
+	s.reporting = true
 	s.visitors = slices.DeleteFunc(s.visitors, func(t *track) bool {
 		t.listed = len(t.visits) > 0
 		return !t.listed
@@ -124,14 +153,18 @@ func (s *Sensor) Run() {
 			t.leaveAll()
 		}
 	}
-	slices.SortStableFunc(s.crossings, func(a, b crossing) int {
+	s.reportAll(s.crossings)
+	clear(s.crossings)
+	s.crossings, s.reporting = s.crossings[:0], false
+}
+
+func (s *Sensor) reportAll(crossings []crossing) {
+	slices.SortStableFunc(crossings, func(a, b crossing) int {
 		return cmp.Or(cmp.Compare(a.when, b.when), cmp.Compare(a.track.tie, b.track.tie))
 	})
-	for _, c := range s.crossings {
+	for _, c := range crossings {
 		s.report(c)
 	}
-	clear(s.crossings)
-	s.crossings = s.crossings[:0]
 }
 
 // follow finds an entity's crossings since the last run.
@@ -167,6 +200,9 @@ func (s *Sensor) shapeOf(e ecs.Entity, t *components.Transform) collision.Collid
 	}
 	if limit := s.limits.Get(e); limit != nil && limit.Body != nil {
 		return components.BodyHitbox(*limit.Body, s.room.Flat).At(components.Transform{})
+	}
+	if sim := s.room.Drivers.Simulation(e); sim != nil && sim.Body().Config != nil {
+		return components.BodyHitbox(*sim.Body().Config, s.room.Flat).At(components.Transform{})
 	}
 	return collision.Collider{Shape: collision.Shape{Radius: pointRadius}}
 }

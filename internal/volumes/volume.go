@@ -151,10 +151,10 @@ func (x *visit) end() {
 	}
 }
 
-// moverOf returns the player who moves an entity, in any of the three ways, or nil.
+// moverOf returns the player who moves an entity, in any of the three ways, or nil. A spectator's camera has none.
 func (s *Sensor) moverOf(e ecs.Entity) any {
 	p, may := s.room.Controller(e)
-	if p == nil {
+	if p == nil || p.Status.Spectator {
 		return nil
 	}
 	if member := s.room.Member(e); may&components.MayMove != 0 || s.room.Drivers.Simulation(e) != nil || member != nil && member.Driven() {
