@@ -25,6 +25,10 @@ func TestAnyMountWorks(t *testing.T) {
 	web := httptest.NewServer(mux)
 	defer web.Close()
 
+	core, err := client.Files.ReadFile("dist/umpire.js")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, mount := range []string{"/play/v2", "/stripped", "/rooms", ""} {
 		url := web.URL + mount
 		if _, rooms := servertest.Get(t, url+"/rooms?type=duel"); !strings.HasPrefix(rooms, "[") {
@@ -33,7 +37,7 @@ func TestAnyMountWorks(t *testing.T) {
 		servertest.Connect(t, servertest.Dialer, url).Hello(wire.Hello{}).WantSeat()
 		servertest.Connect(t, servertest.Dialer, url+"/").Hello(wire.Hello{}).WantSeat()
 		sdk, text := servertest.Get(t, url+"/umpire.js")
-		if text != string(client.Bundle) || !strings.HasPrefix(sdk.Header.Get("Content-Type"), "text/javascript") {
+		if text != string(core) || !strings.HasPrefix(sdk.Header.Get("Content-Type"), "text/javascript") {
 			t.Errorf("%s serves %d bytes of %s", mount, len(text), sdk.Header.Get("Content-Type"))
 		}
 		for path, want := range map[string]int{"/umpire.js": 304, "/status.js": 200, "/follow.js": 200, "/extrapolate.js": 200, "/plugins.js": 200, "/healthz": 200, "/readyz": 200, "/rooms?type=chess": 404, "/other": 404} {

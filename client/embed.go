@@ -4,9 +4,10 @@ package client
 
 import "embed"
 
-// Bundle is the minified SDK's core, which may load plugins.js from beside it: see Files. Callers must not modify it.
+// Bundle is the minified SDK with its plugins inside, so that it can be served by itself.
+// The umpire.js of Files is smaller, and loads them from beside it. Callers must not modify it.
 //
-//go:embed dist/umpire.js
+//go:embed whole.bundle.js
 var Bundle []byte
 
 // Status is the minified status overlay, which is served beside the SDK as status.js. Callers must not modify it.

@@ -2,7 +2,6 @@ package client_test
 
 import (
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/http/httptest"
 
@@ -11,8 +10,10 @@ import (
 
 // A server already serves the SDK. A page that is served apart from it can have its own copy.
 func Example() {
-	files, _ := fs.Sub(client.Files, "dist")
-	sdk := http.FileServerFS(files)
+	sdk := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/javascript")
+		_, _ = w.Write(client.Bundle)
+	})
 
 	response := httptest.NewRecorder()
 	sdk.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/umpire.js", nil))

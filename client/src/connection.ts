@@ -1,4 +1,5 @@
 import { address } from "./address.ts";
+import { BUILD } from "./build.ts";
 import { type ErrorCode, malformed, UmpireError, wrap } from "./errors.ts";
 import { guestKey } from "./guest.ts";
 import { Listeners, Mailbox } from "./listeners.ts";
@@ -248,7 +249,10 @@ export class Connection {
 
   async #loadPlugins(): Promise<void> {
     try {
-      this.#loaded = await import("./plugins.ts");
+      const { BUILD: theirs, ...plugins } = await import("./plugins.ts");
+      // This page may have been open over a deploy.
+      if (theirs !== BUILD) throw new UmpireError("incompatible", "plugins.js is of another build: reload the page");
+      this.#loaded = plugins as Host["plugins"];
     } catch (cause) {
       this.#close(wrap(cause, "unreachable", "cannot load plugins.js"));
     }

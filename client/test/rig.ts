@@ -1,12 +1,15 @@
 // A scripted server and a simulated clock, behind the SDK's public API.
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { type JoinOptions, join, type Room, type Socket } from "../src/index.ts";
-import * as plugins from "../src/plugins.ts";
+import * as loadable from "../src/plugins.ts";
 import * as wire from "../src/protocol.ts";
 import { writeValue } from "../src/values.ts";
 import { utf8, Writer } from "../src/writer.ts";
 import { keyframe } from "./keyframe.ts";
 import { type Op, OpReader } from "./ops.ts";
+
+const { BUILD: _, ...all } = loadable;
+export const plugins = all as NonNullable<JoinOptions["plugins"]>;
 
 export const ROOM = 2 ** 24;
 export const ME = ROOM + 1;

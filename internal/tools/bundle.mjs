@@ -1,5 +1,6 @@
 // Builds the bundles that are committed so that a game needs only Go.
 // With --check it writes nothing, and fails if one is stale. With --reorder it looks for a smaller order of the SDK.
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -75,11 +76,15 @@ function settle(path, text) {
 
 const reorder = process.argv.includes("--reorder");
 let properties;
+let buildHash;
+/** Fills in client/src/build.ts. */
+const stamped = (code) => code.replaceAll("BUILD-STAMP", buildHash);
 for (const bundle of bundles) {
   for (const { path, text } of (await build({ ...shared, ...bundle })).outputFiles) {
     const made = bundle === sdk ? await shrink(text, reorder) : { code: text, fits: true };
     properties ??= made.properties;
-    settle(path, made.code);
+    buildHash ??= createHash("sha256").update(made.code).digest("hex").slice(0, 8);
+    settle(path, stamped(made.code));
     if (!made.fits) process.exitCode = 1;
   }
 }
@@ -89,8 +94,12 @@ for (const [name, source] of [
 ]) {
   const entry = { entryPoints: [`client/src/${source}.ts`], outfile: `client/dist/${name}.js` };
   const [{ path, text }] = (await build({ ...shared, ...entry, minify: false, plugins: [coreApart] })).outputFiles;
-  settle(path, await renameAsCore(text, properties));
+  settle(path, stamped(await renameAsCore(text, properties)));
 }
+
+// The core with plugins.js inside it. It is not in dist, all of which `umpire gen` copies.
+const whole = { entryPoints: [sdk.outfile], outfile: "client/whole.bundle.js" };
+for (const { path, text } of (await build({ ...shared, ...whole })).outputFiles) settle(path, text);
 
 const types = join(shared.absWorkingDir, "client/dist/types");
 const declared = declarations(shared.absWorkingDir);
