@@ -1,6 +1,7 @@
 package umpire_test
 
 import (
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -8,9 +9,11 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/umpire/umpire"
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/servertest"
+	"github.com/umpire/umpire/level"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -43,5 +46,18 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		if _, err := umpire.NewServer(umpire.Config{}, types...); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("got %v, want %s", err, name)
 		}
+	}
+}
+
+func TestAWrongFlatTypeIsNamed(t *testing.T) {
+	for _, f := range []game.Flat{{YDown: true}, {Unit: -1}, {Unit: math.NaN()}, {Unit: 1e6}} {
+		if _, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "flat", Flat: f}); err == nil || !strings.Contains(err.Error(), "Flat.Unit") {
+			t.Errorf("%+v gave the error %v", f, err)
+		}
+	}
+	mesh, _ := collision.NewHeightField(make([]float64, 4), 2, 1)
+	kind := game.Type{Name: "flat", Flat: game.Flat{Unit: 16}, Level: level.New([]collision.Collider{{Mesh: mesh}})}
+	if _, err := umpire.NewServer(umpire.Config{}, kind); err == nil || !strings.Contains(err.Error(), "has a mesh") {
+		t.Errorf("a mesh gave the error %v", err)
 	}
 }

@@ -1,7 +1,6 @@
 package flat_test
 
 import (
-	"math"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
@@ -196,11 +194,6 @@ func TestAVolumeSensesAFlatBody(t *testing.T) {
 }
 
 func TestMistakesAreNamed(t *testing.T) {
-	for _, f := range []game.Flat{{YDown: true}, {Unit: -1}, {Unit: math.NaN()}, {Unit: 1e6}} {
-		if _, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "flat", Flat: f}); err == nil || !strings.Contains(err.Error(), "Flat.Unit") {
-			t.Errorf("%+v gave the error %v", f, err)
-		}
-	}
 	for f, script := range map[game.Flat]game.Script{above: scripts.Platformer{}, side: scripts.Character{}, {}: scripts.TopDown{}} {
 		s := open(t, game.Type{Flat: f}, gametest.Broadband(), nil)
 		func() {

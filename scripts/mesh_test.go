@@ -4,13 +4,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
@@ -130,12 +128,5 @@ func TestAMeshSheltersFromABlast(t *testing.T) {
 	blast := collision.Collider{Shape: collision.Sphere(4), Position: r3.Vec{X: -5, Y: 1}}
 	if got := slices.Collect(r.Game.Rewind(r.Game.Now()).Overlap(blast)); !slices.Equal(got, []ecs.Entity{exposed}) {
 		t.Errorf("the blast reached %v, want only %v", got, exposed)
-	}
-}
-
-func TestAFlatTypeRefusesAMesh(t *testing.T) {
-	kind := game.Type{Name: "flat", Flat: game.Flat{Unit: 16}, Level: level.New([]collision.Collider{meshWall(0)})}
-	if _, err := umpire.NewServer(umpire.Config{}, kind); err == nil || !strings.Contains(err.Error(), "has a mesh") {
-		t.Errorf("got %v", err)
 	}
 }

@@ -106,7 +106,7 @@ func concurrencyUnderTest(t *testing.T, sources map[string]string) (places []str
 			case *ast.GoStmt:
 				places = append(places, files.Position(node.Pos()).String())
 			case *ast.SelectorExpr:
-				if concurrent.MatchString(types.ExprString(node)) {
+				if name := types.ExprString(node); concurrent.MatchString(name) && name != "sync.Pool" { // which is only scratch space
 					places = append(places, files.Position(node.Pos()).String())
 				}
 			}
