@@ -46,7 +46,12 @@ func runLevel(args []string) error {
 	files := fstest.MapFS{"hills.glb": {Data: world.GLB()}}
 	var loaded *level.Level
 	var err error
-	load := microsEach(1, func(int) { loaded, err = level.Load(files, "hills.glb") })
+	load := microsEach(1, func(int) {
+		loaded, err = level.Load(files, "hills.glb")
+		if err == nil {
+			loaded.Hash() // which encodes it for clients, as a server does before its first join
+		}
+	})
 	if err != nil {
 		return err
 	}
