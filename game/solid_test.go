@@ -2,12 +2,14 @@ package game_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
@@ -71,6 +73,82 @@ func TestClientsFollowASolidThatHasRested(t *testing.T) {
 	}
 }
 
+func TestAClientHearsThatARestingSolidTeleportedToWhereItWas(t *testing.T) {
+	room := gametest.Open(t, game.Type{Name: "walls"})
+	wall := room.Game.Spawn(ecs.With(components.At(1, 0, 0)), ecs.With(components.Solid{Shape: collision.Sphere(1)}))
+	client := room.Join()
+	room.Run(time.Second)
+	var changed []string
+	client.OnChange(func(_ *bot.Entity, name string) { changed = append(changed, name) })
+	room.Game.Teleport(wall, r3.Vec{X: 1})
+	room.Run(time.Second)
+	if !slices.Contains(changed, "$teleports") {
+		t.Errorf("it heard of %q", changed)
+	}
+}
+
+// Whatever happens to solids, and however long they have rested, a client holds what the server has.
+func TestRestingSolidsUnderSeededChanges(t *testing.T) {
+	cube := components.Solid{Shape: collision.Box(r3.Vec{X: 1, Y: 1, Z: 1})}
+	colour := game.NewProp[int32]("colour")
+	room := gametest.Open(t, game.Type{Name: "walls", Schema: game.Schema{colour}})
+	r, w, random := room.Game, room.Game.World(), rand.New(rand.NewPCG(1, 2))
+	walls := make([]ecs.Entity, 40)
+	for i := range walls {
+		walls[i] = r.Spawn(ecs.With(components.At(float64(i), 0, 0)), ecs.With(cube))
+	}
+	runner := r.On(r.Spawn(ecs.With(components.At(0, 0, 0)))) // so that syncs have motion to code
+	r.AddSystem("run", systems.Replication-1, func(*game.Room) { runner.Transform().Position.X = random.Float64() })
+	changes := []func(e *ecs.Entity){
+		func(e *ecs.Entity) { r.On(*e).Transform().Position.Y++ },
+		func(e *ecs.Entity) { r.On(*e).Transform().Scale.X = float64(1 + random.IntN(2)) },
+		func(e *ecs.Entity) { colour.Set(r.On(*e), random.Int32()) },
+		func(e *ecs.Entity) { r.Teleport(*e, r.On(*e).Transform().Position) },
+		func(e *ecs.Entity) { colour.Delete(r.On(*e)) },
+		func(e *ecs.Entity) { ecs.Set(w, *e, components.Team(random.IntN(2))) },
+		func(e *ecs.Entity) {
+			ecs.Set(w, *e, components.Precision{Position: []float64{0.01, 0.001}[random.IntN(2)]})
+		},
+		func(e *ecs.Entity) { ecs.Remove[components.Precision](w, *e) },
+		func(e *ecs.Entity) { ecs.Remove[components.Solid](w, *e) },
+		func(e *ecs.Entity) { ecs.Set(w, *e, cube) },
+	}
+	for range 3 { // so that many are bare enough to rest
+		changes = append(changes, func(e *ecs.Entity) {
+			r.Despawn(*e)
+			*e = r.Spawn(ecs.With(components.At(0, 0, 0)), ecs.With(cube))
+		})
+	}
+	client := room.Join()
+	others := len(client.Entities()) - len(walls)
+	for round := range 300 {
+		for range 3 {
+			changes[random.IntN(len(changes))](&walls[random.IntN(len(walls))])
+		}
+		for range 4 {
+			room.Sync()
+		}
+		for _, e := range walls {
+			seen, want := client.Entity(e), r.On(e).Transform()
+			if seen == nil || r3.Norm(r3.Sub(seen.Latest().Position, want.Position)) > 0.02 || seen.Latest().Scale != want.Scale ||
+				seen.Team() != teamOf(w, e) || bot.Get(seen, colour) != colour.Get(r.On(e)) {
+				t.Fatalf("in round %d the client has %+v of %v, which is at %v", round, seen, e, want)
+			}
+		}
+		solids := len(collidersIn(client.Level()))
+		if len(client.Entities()) != others+len(walls) || solids != len(collidersIn(r.Level())) || client.Desyncs() > 0 {
+			t.Fatalf("in round %d the client has %d entities, %d solids and %d desyncs", round, len(client.Entities()), solids, client.Desyncs())
+		}
+	}
+}
+
+func teamOf(w *ecs.World, e ecs.Entity) components.Team {
+	if team := ecs.Get[components.Team](w, e); team != nil {
+		return *team
+	}
+	return 0
+}
+
 // BenchmarkStillSolids times the server's two ticks and one sync, in a room where one entity moves.
 func BenchmarkStillSolids(b *testing.B) {
 	for _, solids := range []int{0, 5000} {
@@ -86,12 +164,14 @@ func BenchmarkStillSolids(b *testing.B) {
 			r.AddSystem("begin", systems.Joins-1, func(*game.Room) { began = time.Now() })
 			r.AddSystem("end", systems.Replication+1, func(*game.Room) { spent += time.Since(began) })
 			room.Join()
-			spent = 0
+			var all []time.Duration
 			for b.Loop() {
-				mover.Transform().Position.X = r.Rand().Float64()
+				spent, mover.Transform().Position.X = 0, r.Rand().Float64()
 				room.Sync()
+				all = append(all, spent)
 			}
-			b.ReportMetric(float64(spent.Microseconds())/float64(b.N), "server-µs/sync")
+			slices.Sort(all)
+			b.ReportMetric(all[len(all)/2].Seconds()*1e6, "median-server-µs")
 		})
 	}
 }

@@ -2,9 +2,7 @@ package core
 
 import (
 	"slices"
-
-	"gonum.org/v1/gonum/num/quat"
-	"gonum.org/v1/gonum/spatial/r3"
+	"unsafe"
 
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
@@ -20,18 +18,25 @@ type Solid struct {
 	Gone     bool   // it has left the level
 	refresh  uint64 // the last that found it
 	unsent   bool   // it is in Geometry.unsent
+
+	// What Collider was made from.
+	shape     components.Solid
+	transform components.Transform
 }
 
-// A placed solid is one as the last refresh found it.
-type placed struct {
-	entity   ecs.Entity
-	shape    components.Solid
-	position r3.Vec
-	rotation quat.Number
+// A census is a copy of the solids' columns, in their query's order.
+type census struct {
+	entities   []ecs.Entity
+	shapes     []components.Solid
+	transforms []components.Transform
 }
 
-func (p *placed) is(shape *components.Solid, t *components.Transform) bool {
-	return p.position == t.Position && p.rotation == t.Rotation && p.shape == *shape
+// sameBytes compares at the speed of memory. Equal values may differ in their bytes, as 0 and -0 do.
+func sameBytes[T ecs.Entity | components.Solid | components.Transform](a, b []T) bool {
+	bytesOf := func(s []T) string {
+		return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
+	}
+	return bytesOf(a) == bytesOf(b)
 }
 
 // Geometry keeps a level in step with a world's solid entities.
@@ -46,7 +51,7 @@ type Geometry struct {
 	frame     upright.Frame
 	byEntity  *Table[Solid]
 	all       []*Solid // in order of ID
-	placed    []placed // in the query's order
+	census    census   // at the last refresh
 	unsent    []*Solid // that have changed since the last sync, in the order that they first did
 	refreshes uint64
 	version   uint64 // at the last refresh
@@ -86,37 +91,50 @@ func (g *Geometry) SolidOf(e ecs.Entity) collision.ID {
 
 // RefreshLevel takes in every change to solid entities.
 func (g *Geometry) RefreshLevel() {
-	version := g.currentVersion()
-	if version != g.version || !g.followMoves() {
+	g.version = g.currentVersion()
+	if !g.followMoves() {
 		g.recount()
 	}
-	g.version = version
 }
 
-// followMoves compares each solid with its last state, since a write through a pointer leaves no other trace.
+// followMoves compares the solids with their last state, since a write through a pointer leaves no other trace.
 // It reports false, and may stop halfway, if the world no longer holds the same solids in the same order.
 func (g *Geometry) followMoves() bool {
-	rest, same := g.placed, true
+	const block = 32 // solids that are compared at once
+	last, at, same := &g.census, 0, true
 	g.query.Columns(func(entities []ecs.Entity, shapes []components.Solid, transforms []components.Transform) {
-		same = same && len(entities) <= len(rest)
-		for i := 0; same && i < len(entities); i++ {
-			p := &rest[i]
-			same = p.entity == entities[i]
-			if same && !p.is(&shapes[i], &transforms[i]) {
-				*p = g.place(p.entity, &shapes[i], &transforms[i])
+		end := at + len(entities)
+		same = same && end <= len(last.entities) && sameBytes(entities, last.entities[at:end])
+		if !same {
+			return
+		}
+		lastShapes, lastTransforms := last.shapes[at:end], last.transforms[at:end]
+		for lo := 0; lo < len(entities); lo += block {
+			hi := min(lo+block, len(entities))
+			if sameBytes(shapes[lo:hi], lastShapes[lo:hi]) && sameBytes(transforms[lo:hi], lastTransforms[lo:hi]) {
+				continue
+			}
+			copy(lastShapes[lo:hi], shapes[lo:hi])
+			copy(lastTransforms[lo:hi], transforms[lo:hi])
+			for i := lo; i < hi; i++ {
+				g.place(entities[i], &shapes[i], &transforms[i])
 			}
 		}
-		rest = rest[min(len(entities), len(rest)):]
+		at = end
 	})
-	return same && len(rest) == 0
+	return same && at == len(last.entities)
 }
 
 // recount finds which entities are solid.
 func (g *Geometry) recount() {
 	g.refreshes++
-	g.placed = g.placed[:0]
-	g.query.Each(func(e ecs.Entity, shape *components.Solid, t *components.Transform) {
-		g.placed = append(g.placed, g.place(e, shape, t))
+	c := &g.census
+	*c = census{c.entities[:0], c.shapes[:0], c.transforms[:0]}
+	g.query.Columns(func(entities []ecs.Entity, shapes []components.Solid, transforms []components.Transform) {
+		*c = census{append(c.entities, entities...), append(c.shapes, shapes...), append(c.transforms, transforms...)}
+		for i, e := range entities {
+			g.place(e, &shapes[i], &transforms[i])
+		}
 	})
 	g.all = slices.DeleteFunc(g.all, func(s *Solid) bool {
 		if s.refresh == g.refreshes {
@@ -124,7 +142,8 @@ func (g *Geometry) recount() {
 		}
 		s.Gone = true
 		g.Level.Remove(s.ID)
-		g.changed(s, true)
+		g.SolidChanged(s.ID, s.Collider, true)
+		g.noteUnsent(s)
 		g.byEntity.Delete(s.Entity)
 		delete(g.Solids, s.ID)
 		return true
@@ -132,30 +151,32 @@ func (g *Geometry) recount() {
 }
 
 // place puts an entity's solid where the entity is.
-func (g *Geometry) place(e ecs.Entity, shape *components.Solid, t *components.Transform) placed {
-	collider := ColliderOf(shape, t, g.frame)
+func (g *Geometry) place(e ecs.Entity, shape *components.Solid, t *components.Transform) {
 	s := g.byEntity.Ensure(e)
+	s.refresh = g.refreshes
+	if s.ID != 0 && s.shape == *shape && s.transform == *t {
+		return
+	}
+	collider := ColliderOf(shape, t, g.frame)
 	if s.ID == 0 {
 		s.Entity, s.ID = e, g.Level.Add(collider)
 		g.Solids[s.ID], g.all = s, append(g.all, s)
-		g.changed(s, false)
+		g.SolidChanged(s.ID, s.Collider, false)
 	} else if collider != s.Collider {
 		g.Level.Move(s.ID, collider)
-		g.changed(s, true)
+		g.SolidChanged(s.ID, s.Collider, true)
 	}
-	s.Collider, s.refresh = collider, g.refreshes
-	return placed{entity: e, shape: *shape, position: t.Position, rotation: t.Rotation}
+	s.Collider, s.shape, s.transform = collider, *shape, *t
+	g.noteUnsent(s)
 }
 
-// changed notes a change to a solid that still has its former collider.
-func (g *Geometry) changed(s *Solid, existed bool) {
-	g.SolidChanged(s.ID, s.Collider, existed)
+func (g *Geometry) noteUnsent(s *Solid) {
 	if !s.unsent {
 		s.unsent, g.unsent = true, append(g.unsent, s)
 	}
 }
 
-// TakeChangedSolids calls f with each solid that has been added, moved or removed since the last call.
+// TakeChangedSolids calls f with each solid that has been added or removed, or whose Solid or Transform has changed, since the last call.
 func (g *Geometry) TakeChangedSolids(f func(*Solid)) {
 	for _, s := range g.unsent {
 		s.unsent = false

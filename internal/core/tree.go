@@ -294,6 +294,7 @@ func (r *Room) NoteTeleport(e ecs.Entity) {
 
 func (r *Room) countTeleport(e ecs.Entity) {
 	*r.Teleports.Ensure(e)++
+	r.Encoder.Wake(e) // it may have stayed where it was
 	r.Passed(e, r.Transform(e).Position)
 	r.NoteJump(e)
 }

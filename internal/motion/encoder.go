@@ -11,6 +11,7 @@ type Encoder struct {
 	script script
 	// Residuals that lie end to end in the script wait here to be coded in one run, which branches less.
 	start, end uint32
+	resting    int // tracks at rest that follow those, and wait likewise
 	out        []byte
 	low, used  uint32 // the interval's start, and fullRange less its width
 }
@@ -30,13 +31,37 @@ func (e *Encoder) Begin() { e.script.length = 0 }
 
 // Put codes a residual. It may be Put in several chunks.
 func (e *Encoder) Put(r Residual) {
-	if r.start != e.end || r.length == 0 {
-		e.code(e.script.symbols[e.start:e.end])
+	if r.length == 0 {
+		e.resting++
+		return
+	}
+	e.putSymbols(r)
+}
+
+// PutAtRest is Put for the zero Residual, so many times.
+func (e *Encoder) PutAtRest(count int) { e.resting += count }
+
+func (e *Encoder) putSymbols(r Residual) {
+	if r.start != e.end || e.resting > 0 {
+		e.flush()
 		e.start, e.end = r.start, r.start
 	}
-	if e.end += uint32(r.length); r.length == 0 {
-		e.code(atRest[:])
+	e.end += uint32(r.length)
+}
+
+// flush codes what is waiting.
+func (e *Encoder) flush() {
+	e.code(e.script.symbols[e.start:e.end])
+	// This is what code does with a track at rest's one symbol, a zero for onRare.
+	low, width, chance := e.low, fullRange-e.used, uint32(chances[onRare])
+	for range e.resting {
+		width = (width >> 12) * chance
+		for width < minRange {
+			e.emit(low)
+			low, width = low%minRange<<8, width<<8
+		}
 	}
+	e.low, e.used, e.resting = low, fullRange-width, 0
 }
 
 func (e *Encoder) code(symbols []symbol) {
@@ -59,11 +84,9 @@ func (e *Encoder) code(symbols []symbol) {
 	e.low, e.used = low, fullRange-width
 }
 
-var atRest = [...]symbol{onRare << 1}
-
 // Finish appends the chunk to dst and starts another. The chunk is empty if every residual was Predicted.
 func (e *Encoder) Finish(dst []byte) []byte {
-	e.code(e.script.symbols[e.start:e.end])
+	e.flush()
 	// A decoder reads zeros past the end, so end on the roundest number in the interval and drop the zeros.
 	if up := -e.low % fullRange; up < fullRange-e.used {
 		e.low += up

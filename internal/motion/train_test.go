@@ -130,7 +130,7 @@ func (tr *trainer) cost(s sample) (bits float64) {
 	weight := 10 / tr.usual[s.kind]
 	for i, p := range s.poses {
 		encoder.Begin()
-		symbols := atRest[:]
+		symbols := []symbol{onRare << 1}
 		if r := encoder.Observe(&track, p.position, p.rotation, i == traceSyncs-1); r.length > 0 {
 			symbols = encoder.script.symbols[:r.length]
 		}

@@ -45,13 +45,15 @@ type Encoder struct {
 	visits uint64
 	early  uint16 // this sync's number, if it is an early one
 
-	records      []*Record // in order of arrival
+	records      []*Record // that are not resting, in order of arrival
 	byIndex      []*Record // by entity index
 	gone         []*Record // in this sync
 	children     []*Record // likewise, each after its parent
 	goneByEntity map[ecs.Entity]*Record
 	spareRecords []*Record
 	anyChanges   bool // some record has public changes in this sync
+
+	rest rest
 
 	portraits      map[ecs.Entity]*Portrait // made since the last sync
 	sparePortraits []*Portrait
@@ -103,7 +105,7 @@ func (e *Encoder) BeginEarly(number uint16) {
 }
 
 // Record returns an entity's record, and keeps it for this sync. An entity
-// that is not asked for is destroyed.
+// that is not asked for is destroyed, unless it is [Encoder.Resting].
 func (e *Encoder) Record(entity ecs.Entity) *Record {
 	r := e.lookup(entity)
 	if r == nil {
@@ -111,14 +113,18 @@ func (e *Encoder) Record(entity ecs.Entity) *Record {
 	}
 	if r.seenAt != e.sync {
 		r.seenAt, r.changed = e.sync, [wire.Audiences]bool{}
+		if r.resting {
+			e.wake(r)
+			r.placedAt = e.sync // where it was, unless Place follows
+		}
 	}
 	return r
 }
 
-// Described returns an entity's record if this sync has already asked for it, or nil.
+// Described returns an entity's record if this sync already keeps it, or nil.
 func (e *Encoder) Described(entity ecs.Entity) *Record {
-	if r := e.lookup(entity); r != nil && r.seenAt == e.sync {
-		return r
+	if r := e.lookup(entity); r != nil && (r.seenAt == e.sync || r.resting) {
+		return e.Record(entity)
 	}
 	return nil
 }
@@ -153,6 +159,9 @@ func (e *Encoder) newRecord(entity ecs.Entity) *Record {
 	for len(e.byIndex) <= entity.Index() {
 		e.byIndex = append(e.byIndex, nil)
 	}
+	if dead := e.byIndex[entity.Index()]; dead != nil {
+		e.wake(dead) // no lookup will find it again, and End must retire it
+	}
 	e.byIndex[entity.Index()] = r
 	e.records = append(e.records, r)
 	return r
@@ -166,10 +175,16 @@ func (e *Encoder) End() {
 			e.retire(r)
 			continue
 		}
+		settled := r.plain && r.placedAt == e.sync
+		if settled && e.mayRest(r) {
+			e.putToRest(r)
+			continue
+		}
 		if kept != i {
 			e.records[kept] = r
 		}
-		if kept++; r.plain && r.placedAt == e.sync {
+		kept++
+		if settled {
 			continue
 		}
 		r.settle(e.sync)
@@ -187,6 +202,7 @@ func (e *Encoder) End() {
 	for _, g := range e.touched {
 		e.applyMembership(g)
 	}
+	e.findStirring()
 	e.releasePortraits()
 }
 

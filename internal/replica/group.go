@@ -150,13 +150,23 @@ func (e *Encoder) chunkOf(g *group) []byte {
 	}
 	newcomers := g.newcomers(e.sync)
 	stayed := g.members[:len(g.members)-len(newcomers)]
+	stirring := []run{{0, len(stayed)}}
+	if e.hasResting(g) {
+		stirring = e.rest.stirring
+	}
 
-	if slices.ContainsFunc(stayed, (*Record).surprising) {
-		for _, r := range stayed {
-			if r.hasTrack {
-				e.motion.Put(r.residual)
+	if slices.ContainsFunc(stirring, func(s run) bool { return slices.ContainsFunc(s.of(stayed), (*Record).surprising) }) {
+		next := 0
+		for _, s := range stirring {
+			e.motion.PutAtRest(s.from - next)
+			for _, r := range s.of(stayed) {
+				if r.hasTrack {
+					e.motion.Put(r.residual)
+				}
 			}
+			next = s.to
 		}
+		e.motion.PutAtRest(max(len(stayed)-next, 0))
 		e.scratch = e.motion.Finish(e.scratch[:0])
 		chunk = wire.AppendBytes(wire.AppendUint(chunk, wire.MotionBase+g.label), e.scratch)
 		if e.tally != nil {
@@ -166,10 +176,12 @@ func (e *Encoder) chunkOf(g *group) []byte {
 
 	if e.anyChanges {
 		entries, count, next := e.scratch[:0], 0, 0
-		for i, r := range stayed {
-			if r.changed[wire.Public] {
-				entries = append(r.appendChanges(wire.AppendUint(entries, i-next), wire.Public, wire.Public), 0)
-				count, next = count+1, i+1
+		for _, s := range stirring {
+			for i, r := range s.of(stayed) {
+				if r.changed[wire.Public] {
+					entries = append(r.appendChanges(wire.AppendUint(entries, s.from+i-next), wire.Public, wire.Public), 0)
+					count, next = count+1, s.from+i+1
+				}
 			}
 		}
 		e.scratch = entries
@@ -215,11 +227,17 @@ type teamView struct {
 func (e *Encoder) checksum(g *group, team uint16) uint32 {
 	if g.summedAt != e.sync {
 		g.summedAt, g.sum = e.sync, 0
-		for _, r := range g.members {
-			sums := r.hashes()
-			g.sum += sums[wire.Public]
-			if r.audience.team != 0 && sums[wire.Team] != 0 {
-				e.teamSums[teamView{g, r.audience.team}] += sums[wire.Team]
+		stirring := []run{{0, len(g.members)}}
+		if e.hasResting(g) {
+			stirring, g.sum = e.rest.stirring, e.rest.sum
+		}
+		for _, s := range stirring {
+			for _, r := range s.of(g.members) {
+				sums := r.hashes()
+				g.sum += sums[wire.Public]
+				if r.audience.team != 0 && sums[wire.Team] != 0 {
+					e.teamSums[teamView{g, r.audience.team}] += sums[wire.Team]
+				}
 			}
 		}
 	}

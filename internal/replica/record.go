@@ -38,6 +38,8 @@ type Record struct {
 	plain bool
 	// overridden says that the track does not have the room's precision, or that the next Place will not.
 	overridden bool
+	// resting says that syncs keep the entity without a description. See rest.go.
+	resting bool
 	// Teleported describes the next Place, which resets it.
 	Teleported bool
 
@@ -169,6 +171,7 @@ func (e *Encoder) SetSolid(r *Record, collider reflect.Value) {
 // ClearSolid says that an entity is no longer solid. It does not keep the entity for this sync.
 func (e *Encoder) ClearSolid(entity ecs.Entity) {
 	if r := e.lookup(entity); r != nil {
+		e.wake(r)
 		r.solid, r.plain = false, false
 	}
 }

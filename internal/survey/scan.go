@@ -69,7 +69,7 @@ func (s *scan) run() {
 	}
 }
 
-// solid describes one that has changed. Until it changes again, it costs a sync no more than any entity at rest.
+// solid describes one that has changed. Until it changes again, its collider is not encoded.
 func (s *scan) solid(solid *core.Solid) {
 	if solid.Gone {
 		s.Encoder.ClearSolid(solid.Entity)
@@ -112,6 +112,9 @@ func refuseExtrapolation(entities []ecs.Entity, settings []components.Extrapolat
 
 func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transform) {
 	for i, e := range entities {
+		if s.Encoder.Resting(e) {
+			continue
+		}
 		t, r := &transforms[i], s.Encoder.Record(e)
 		if count := s.Teleports.Get(e); count != nil {
 			r.Teleported = set(s, r, wire.SlotTeleports, count)
