@@ -2,6 +2,7 @@ package level_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -42,8 +43,20 @@ func wantPanic(t *testing.T, mentions string, f func()) {
 func TestAMissingMarkerListsThoseThatThereAre(t *testing.T) {
 	l := level.New(nil, level.Marker{Name: "well"}, level.Marker{}, level.Marker{Name: "gate"}, level.Marker{Name: "well"})
 	wantPanic(t, `"wel"; the level has "gate", "well"`, func() { l.Marker("wel") })
-	if _, found := l.FindMarker("wel"); found {
-		t.Error("FindMarker found what is not there")
+	for _, name := range []string{"wel", ""} {
+		if _, found := l.FindMarker(name); found {
+			t.Errorf("FindMarker found %q", name)
+		}
+	}
+}
+
+func TestBoundsLeaveOutWhatTouchesNothing(t *testing.T) {
+	empty, _ := collision.NewMesh(nil, nil)
+	l := level.New([]collision.Collider{
+		{Mesh: empty}, {Shape: collision.Sphere(1), Position: r3.Vec{X: 10}}, {Shape: collision.Sphere(1), Position: r3.Vec{Y: math.NaN()}},
+	})
+	if got, want := l.Bounds(), r3.NewBox(9, -1, -1, 11, 1, 1); got != want {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

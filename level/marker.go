@@ -43,10 +43,10 @@ func (l *Level) Markers(classes ...string) []Marker {
 	return found
 }
 
-// FindMarker returns the first marker with a name. Use it for a name that a client has chosen.
+// FindMarker returns the first marker with a name. Use it for a name that a client has chosen. An empty name finds none.
 func (l *Level) FindMarker(name string) (Marker, bool) {
 	i := slices.IndexFunc(l.markers, func(m Marker) bool { return m.Name == name })
-	if i < 0 {
+	if i < 0 || name == "" {
 		return Marker{}, false
 	}
 	return l.markers[i], true
