@@ -43,6 +43,11 @@ export interface CharacterConfig {
   filled?: boolean;
 }
 
+/** The plugin "meshes" gives a level a `walker`, which takes a character's whole step. @internal */
+export type MeshLevel = Level & {
+  walker?: (config: CharacterConfig, state: CharacterState, input: CharacterInput, dt: number) => void;
+};
+
 type Gait = "walking" | "gliding" | "falling" | "lifting";
 
 const maxLegs = 5;
@@ -72,8 +77,9 @@ export function stepCharacter(
   dt: number,
 ): void {
   if (!(finite(dt) > 0)) return;
-  if (level.walker) {
-    level.walker(config, state, input, dt);
+  const { walker } = level as MeshLevel;
+  if (walker) {
+    walker(config, state, input, dt);
     return;
   }
   const speed = setting(config, "speed", 8);

@@ -1,4 +1,3 @@
-import type { CharacterConfig, CharacterInput, CharacterState } from "../character.ts";
 import { add, addScaled, dot, scale, sub, type Vec3, vec3 } from "../math.ts";
 import type { Flat } from "../protocol.ts";
 import { type Body, largest, near, newBody, touching } from "./body.ts";
@@ -46,10 +45,6 @@ export class Level {
   revision = 0;
   /** Set by the plugin "level". Its colliders are not in `bodies`. @internal */
   declare asset: Asset | undefined;
-  /** Set by the plugin "meshes", which also replaces the queries. It takes a character's whole step. @internal */
-  declare walker:
-    | ((config: CharacterConfig, state: CharacterState, input: CharacterInput, dt: number) => void)
-    | undefined;
   #lastId = 0;
 
   /** Puts a copy of a collider into the level and returns its id. Ids count up from 1. */

@@ -1,7 +1,7 @@
 // Meshes are written in Go only, so a level that has one answers through the module. internal/stephost/meshes.go is
 // the other end.
-import type { CharacterConfig } from "../character.ts";
-import type { Hit, Level } from "../collision/level.ts";
+import type { CharacterConfig, MeshLevel } from "../character.ts";
+import type { Hit } from "../collision/level.ts";
 import type { Collider } from "../collision/shape.ts";
 import { normalize, sub, type Vec3 } from "../math.ts";
 import { Reader } from "../reader.ts";
@@ -36,7 +36,7 @@ const writeCollider = (w: Writer, { shape, position, rotation = NO_TURN }: Colli
  * Has the module's function of a number answer a level's queries and run its controller. While the module is down after
  * a crash, every cast is stopped where it starts and no character moves, so that nothing passes through a mesh.
  */
-export function answerThrough(level: Level, fn: number, running: () => Instance | undefined): void {
+export function answerThrough(level: MeshLevel, fn: number, running: () => Instance | undefined): void {
   const request = new Writer();
 
   function ask(query: number, fill: (w: Writer) => void): Reader | undefined {
