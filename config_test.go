@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -53,6 +54,12 @@ func TestAWrongFlatTypeIsNamed(t *testing.T) {
 	for _, f := range []game.Flat{{YDown: true}, {Unit: -1}, {Unit: math.NaN()}, {Unit: 1e6}} {
 		if _, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "flat", Flat: f}); err == nil || !strings.Contains(err.Error(), "Flat.Unit") {
 			t.Errorf("%+v gave the error %v", f, err)
+		}
+	}
+	tiles := level.MustLoad(fstest.MapFS{"a.tmx": {Data: []byte(`<map orientation="orthogonal" width="1" height="1" tilewidth="32" tileheight="32"/>`)}}, "a.tmx")
+	for _, f := range []game.Flat{{}, {Unit: 32, Side: true}} {
+		if _, err := umpire.NewServer(umpire.Config{}, game.Type{Name: "flat", Flat: f, Level: tiles}); err == nil || !strings.Contains(err.Error(), "game.Flat{Unit: 32, YDown: true}") {
+			t.Errorf("a Tiled map with %+v gave the error %v", f, err)
 		}
 	}
 	mesh, _ := collision.NewHeightField(make([]float64, 4), 2, 1)

@@ -32,7 +32,7 @@ func (r *Room) LevelAsset() *level.Level { return r.level }
 // SetLevel gives the room another level than its type's, such as one that was chosen or generated for it. Only Setup
 // may call it. Pages are built for Type.Level, so the type needs one, which must have a mesh if this one has.
 func (r *Room) SetLevel(l *level.Level) {
-	switch err := checkLevel(l); {
+	switch err := checkLevel(l, r.kind.Flat); {
 	case r.ready:
 		panic("umpire: SetLevel is for Setup: a room keeps its level, so move its players to another room to change it")
 	case l == nil:
@@ -60,12 +60,14 @@ func assetOf(l *level.Level) *asset.Asset {
 	return asset.Built.Find(l.Hash())
 }
 
-func checkLevel(l *level.Level) error {
+func checkLevel(l *level.Level, flat Flat) error {
 	switch {
 	case l == nil:
 		return nil
 	case l.Solids() == nil:
 		return errors.New("the Level is a zero level.Level: make it with level.New or level.Load")
+	case l.Solids().Flat.YDown && !flat.YDown:
+		return fmt.Errorf("the Level is a Tiled map, in pixels with y down: set the type's Flat, as in game.Flat{Unit: %v, YDown: true}", l.Solids().Flat.Unit)
 	case assetOf(l).Info.Size > levelcode.MaxBytes:
 		return fmt.Errorf("the Level takes %d MiB: the most is %d", assetOf(l).Info.Size>>20, levelcode.MaxBytes>>20)
 	}

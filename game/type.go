@@ -119,7 +119,7 @@ func (t Type) compile() (*host.Type, error) {
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkLeaderboards(), checkLevel(t.Level), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkLeaderboards(), checkLevel(t.Level, t.Flat), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	if t.extrapolates() {

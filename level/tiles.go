@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/tiled"
 )
 
@@ -55,6 +56,7 @@ func loadTiled(fsys fs.FS, name string) (*Level, error) {
 		}
 	}
 	l := New(m.Colliders, markers...)
+	l.solids.Flat = collision.Flat{Unit: m.Cell.Y, YDown: true} // for a controller that is stepped outside a room
 	l.bounds = r3.Box{Min: lift(m.Bounds.Min), Max: lift(m.Bounds.Max)}
 	l.properties, l.tiles = m.Properties, tileGrid{m.Cell, m.Layers}
 	return l, nil

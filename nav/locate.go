@@ -104,10 +104,12 @@ func (g *Grid) reaches(from, to r3.Vec) bool {
 	return free && (g.flat || math.Abs(to.Y-from.Y) <= 2*g.rise())
 }
 
-// sees asks the level whether nothing is between the middles of two bodies.
+// sees asks the level whether nothing is between the middles of two bodies. The far one may lie on
+// a surface, as the feet of a platformer do.
 func (g *Grid) sees(from, to r3.Vec) bool {
-	_, hidden := g.solids.Ray(g.collider(from).Position, g.collider(to).Position)
-	return !hidden
+	end := g.collider(to).Position
+	hit, hidden := g.solids.Ray(g.collider(from).Position, end)
+	return !hidden || apart(hit.Point, end) <= g.body.Radius/8
 }
 
 // locate returns the node by which to get to or from a place, or none.
@@ -146,7 +148,7 @@ func (g *Grid) search(p r3.Vec) int32 {
 	seen := int32(none)
 	for _, c := range candidates[:min(len(candidates), 12)] {
 		to := g.position(c.node)
-		if !g.sees(p, to) {
+		if !g.sees(to, p) {
 			continue
 		}
 		if g.reaches(p, to) {

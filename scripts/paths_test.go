@@ -90,6 +90,19 @@ func TestAChaserGoesRoundAWallAndKeepsUp(t *testing.T) {
 	h.expectAway(t, r3.Vec{X: 20, Y: 20}, 30)
 }
 
+// A platformer's position is its feet, which touch the floor or are rounded into it.
+func TestAChaserReachesATargetOnASurfaceButNotBehindIt(t *testing.T) {
+	for x, want := range map[float64]bool{158: true, 158.1: true, 161.9: false} {
+		h, reached := newHunt(t), false
+		h.Game.Teleport(h.prey, r3.Vec{X: x, Y: 20})
+		h.Game.Attach(h.monster, scripts.Chase{Grid: h.grid, Target: h.prey, Speed: 100, Within: 30, OnReach: func(ecs.Entity) { reached = true }})
+		h.watch(t, time.Second/2)
+		if reached != want {
+			t.Errorf("with the target at x = %v, it was reached: %t", x, reached)
+		}
+	}
+}
+
 func TestAChaserWaitsForADoorAndForATarget(t *testing.T) {
 	h := newHunt(t)
 	target := h.prey

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeEach, expect, it, vi } from "vitest";
-import { type Hit, type Room, sphere } from "../src/index.ts";
+import { type Hit, Level, type Room, sphere } from "../src/index.ts";
+import { collidersOf } from "../src/level/index.ts";
 import * as wire from "../src/protocol.ts";
 import { ME, Rig, records, SYNC_MS, THING } from "./rig.ts";
 
@@ -63,6 +64,16 @@ it("answers as Go does, to the bit, ties included", async () => {
     expect(describe(level.ray(vec(from), vec(to)))).toEqual(ray?.map((n) => n + 0) ?? null);
     expect(describe(level.sweep(body, vec(to)))).toEqual(sweep?.map((n) => n + 0) ?? null);
     expect(level.overlap(body)).toEqual(overlap);
+  }
+});
+
+it("lists colliders that make the same level", async () => {
+  const { level } = (await begin()).room as Room;
+  const [listed, copy] = [collidersOf(level), new Level()];
+  const ids = [0, ...listed.keys()];
+  for (const collider of listed.values()) copy.add(collider);
+  for (const { from, overlap } of vectors.queries as Query[]) {
+    expect(copy.overlap({ shape: sphere(0.25), position: vec(from) }).map((id) => ids[id])).toEqual(overlap);
   }
 });
 

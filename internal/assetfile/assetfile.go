@@ -88,6 +88,9 @@ type Reader struct {
 // Read returns a file's bytes. One that would pass the limit is refused by its size, unread.
 func (r *Reader) Read(name string) ([]byte, error) {
 	info, err := fs.Stat(r.FS, name) // before opening, because opening a pipe waits
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,9 @@ package gltf
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -30,21 +32,25 @@ func conventionOf(name string, parentCollides bool) convention {
 
 func (c *convention) read(extras any) error {
 	properties, _ := extras.(map[string]any)
-	if class, ok := properties["class"].(string); ok {
-		c.class = class
-	}
-	if value := properties["collides"]; value != nil {
-		on, ok := flag(value)
-		if !ok {
-			return fmt.Errorf("extras.collides is %.40q, and must be true or false", fmt.Sprint(value))
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		value := properties[name]
+		word, isText := value.(string)
+		on, isFlag := flag(value)
+		switch key, shape := strings.ToLower(name), strings.ToLower(word); {
+		case key == "class" && isText:
+			c.class = word
+		case key == "collides" && isFlag:
+			c.collides = on
+		case key == "collides":
+			return fmt.Errorf("extras.%s is %.40q, and must be true or false", name, fmt.Sprint(value))
+		case key != "volume":
+		case shape == "box" || shape == "sphere":
+			c.volume = shape
+		case value == true || shape == "true":
+			c.volume = "box"
+		case isText && !isFlag: // a number, such as a sound's volume, is the game's own
+			return fmt.Errorf("extras.%s is %.40q, and must be box or sphere", name, word)
 		}
-		c.collides = on
-	}
-	// Any other volume, such as a sound's, is the game's own.
-	if shape, _ := properties["volume"].(string); strings.EqualFold(shape, "box") || strings.EqualFold(shape, "sphere") {
-		c.volume = strings.ToLower(shape)
-	} else if properties["volume"] == true {
-		c.volume = "box"
 	}
 	return nil
 }

@@ -1,11 +1,14 @@
 // Fetches a room's level, as "umpire-client/level". It is a plugin, for room types that have one.
 import { address } from "../address.ts";
-import type { Asset } from "../collision/level.ts";
+import { type Body, touching } from "../collision/body.ts";
+import type { Asset, Level } from "../collision/level.ts";
+import type { Collider } from "../collision/shape.ts";
 import { UmpireError } from "../index.ts";
 import type { LevelInfo } from "../protocol.ts";
 import type { Session } from "../session.ts";
 import { openAsset } from "./asset.ts";
 import { download } from "./download.ts";
+import { BASE_IDS } from "./tree.ts";
 
 /** How many levels a page keeps ready. The browser's cache has the bytes of the rest. */
 const KEPT = 8;
@@ -42,3 +45,19 @@ function install(session: Session): void {
 
 /** The plugin for a room type that has a `Level` on the server. The SDK loads it if a `join` does not pass it. */
 export const level: (session: never) => void = install;
+
+/** Returns the colliders of a room's level and of its solid entities, by id, for a page that draws them. Meshes are left out. */
+export function collidersOf({ bodies, asset }: Level): Map<number, Collider> {
+  const all = new Map<number, Collider>();
+  const add = (body: Body | undefined, id: number) => {
+    if (!body) return;
+    const { half, radius, centre, rotation, oneWay = 0 } = body;
+    const shape = { half: { ...half }, radius: radius > touching ? radius : 0 };
+    all.set(id, { shape, position: { ...centre }, rotation: { ...rotation }, oneWay });
+  };
+  bodies.forEach(add);
+  asset?.fixed.forEach((body, index) => {
+    add(body, BASE_IDS + index + 1);
+  });
+  return all;
+}

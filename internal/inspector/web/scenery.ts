@@ -54,6 +54,7 @@ export class Scenery {
   draw(c: CanvasRenderingContext2D, scale: number): void {
     if (this.#relief) {
       const { left, top, right, bottom } = this.#relief.box;
+      c.imageSmoothingQuality = "high"; // Or shrinking it would drop walls, which are one pixel wide.
       c.drawImage(this.#relief.picture, left, top, right - left, bottom - top);
       c.globalCompositeOperation = "source-atop"; // The picture has no colour of its own, so that it suits either theme.
       c.fillRect(left, top, right - left, bottom - top);

@@ -72,19 +72,23 @@ func launch(ctx context.Context, binary string, o Options) (*process, error) {
 		return p, nil
 	}
 	p.stop()
-	failure.why += "; the game must listen where its flag -addr says"
 	return nil, failure
 }
 
 func (p *process) await(ctx context.Context) *exit {
+	const mustListen = "; the game must listen where its flag -addr says"
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for tries := time.Tick(20 * time.Millisecond); ; {
 		select {
 		case <-p.exited:
-			return p.failure()
+			failure := p.failure()
+			if len(failure.crash.Stack) == 0 {
+				failure.why += mustListen
+			}
+			return failure
 		case <-ctx.Done():
-			return p.output.exit(fmt.Sprintf("nothing listened at %s within %v", p.addr, startTimeout))
+			return p.output.exit(fmt.Sprintf("nothing listened at %s within %v%s", p.addr, startTimeout, mustListen))
 		case <-tries:
 			if conn, err := net.Dial("tcp", p.addr); err == nil {
 				conn.Close()
