@@ -35,7 +35,7 @@ func (w *world) touchLevel(m *mover, now float64) {
 
 func (w *world) findNear(m *mover) {
 	first := len(w.near)
-	w.level.Near(m.collider(), m.reach, func(n collision.Neighbour) { w.near = append(w.near, n) })
+	w.near = w.level.appendNear(w.near, m.collider(), m.reach)
 	m.near, m.sunk = w.near[first:], 0
 	slices.SortFunc(m.near, func(a, b collision.Neighbour) int {
 		return cmp.Or(cmp.Compare(a.Gap, b.Gap), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Triangle, b.Triangle))
@@ -69,7 +69,7 @@ func (w *world) lookAhead(m *mover) {
 	// Shrunk by as much as it lies in the floor, the body passes over the floor's seams.
 	shape := m.collider()
 	shape.Shape.Radius -= min(m.sunk, deepest, float64(m.radius/2)) + min(graze, float64(m.radius/4))
-	if hit, ok := w.level.Sweep(shape, r3.Add(m.position, motion)); ok {
+	if hit, ok := w.level.sweep(shape, r3.Add(m.position, motion)); ok {
 		m.strikeAt, m.strikes = m.since+float64(span*hit.Fraction), piece{hit.ID, hit.Triangle}
 	}
 }

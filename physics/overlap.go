@@ -37,7 +37,7 @@ func (w *world) partBodies() (found bool) {
 // leaveLevel moves m out of the solids that it is in.
 func (w *world) leaveLevel(m *mover) {
 	for range 4 {
-		out, _ := w.level.Penetration(m.collider())
+		out := w.level.penetration(m.collider())
 		depth := length(out)
 		if depth <= deepest {
 			return
@@ -53,7 +53,7 @@ func (w *world) shift(m *mover, direction r3.Vec, distance float64) float64 {
 		if dot(move, move) < graze*graze {
 			break
 		}
-		hit, blocked := w.level.Sweep(m.collider(), r3.Add(m.position, move))
+		hit, blocked := w.level.sweep(m.collider(), r3.Add(m.position, move))
 		if !blocked {
 			m.position = r3.Add(m.position, move)
 			break

@@ -1,6 +1,7 @@
 // Package physics moves spheres and upright capsules that have mass, bounce and friction, against each other and
 // against a level. It is for the step of a set: a ball and the players who kick it. Lengths are in metres, times in
-// seconds, and Y is up. Bodies neither spin nor tip over.
+// seconds, and Y is up. Bodies neither spin nor tip over. In a level that is Flat, lengths are in its units, bodies stay
+// on x and y, and up is up the screen.
 //
 // All that lasts from one step to the next is in each [Body], so a step can be rewound and replayed. Results are the
 // same, bit for bit, on every processor and in WebAssembly. To keep that so, this package uses only + - * / and square
@@ -33,7 +34,7 @@ type Kind struct {
 	Bounce float64
 	// Friction is the steepest slope, as rise over run, on which it stays put. Two bodies use the smaller.
 	Friction float64
-	Gravity  float64 // m/s² downwards; zero means none
+	Gravity  float64 // m/s² downwards, or down the screen; zero means none
 	Drag     float64 // the rate at which it loses speed to the air: at 0.1, about a tenth each second
 }
 

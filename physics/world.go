@@ -30,7 +30,7 @@ const (
 // an island. The solver gives the island velocities with which none of its contacts closes. Shapes are convex and
 // move in straight lines, so a contact that is not closing never will, and only the other pairs need watching.
 type world struct {
-	level   *collision.Level
+	level   scaled
 	dt      float64
 	movers  []mover
 	touched []Contact
@@ -43,22 +43,23 @@ type world struct {
 
 func (w *world) reset(level *collision.Level, dt float64) {
 	clear(w.movers)
-	w.level, w.dt, w.islands, w.movers, w.touched = level, dt, 0, w.movers[:0], w.touched[:0]
+	w.level, w.dt, w.islands, w.movers, w.touched = scaledLevel(level), dt, 0, w.movers[:0], w.touched[:0]
 }
 
 func (w *world) add(item int, b *Body, k *Kind) {
 	if !(dot(b.Position, b.Position) <= largest*largest && dot(b.Velocity, b.Velocity) <= largest*largest) {
 		return
 	}
+	l := &w.level
 	m := mover{
-		body: b, item: item, position: b.Position, velocity: b.Velocity, yield: 1,
-		radius: k.Radius, half: max(float64(k.Height/2)-k.Radius, 0), bounce: k.Bounce, friction: k.Friction, gravity: k.Gravity,
+		body: b, item: item, position: l.in(b.Position), velocity: l.in(b.Velocity), yield: 1, bounce: k.Bounce, friction: k.Friction,
+		radius: k.Radius / l.metre, half: max(float64(k.Height/2)-k.Radius, 0) / l.metre, gravity: float64(k.Gravity*l.up) / l.metre,
 	}
 	if k.Mass > 0 {
 		m.yield = 1 / k.Mass
 	}
 	m.velocity = scale(m.velocity, 1/(1+float64(k.Drag*w.dt)))
-	m.velocity.Y -= float64(k.Gravity * w.dt)
+	m.velocity.Y -= float64(m.gravity * w.dt)
 	w.movers = append(w.movers, m)
 }
 
@@ -83,9 +84,9 @@ func (w *world) step() {
 	}
 	for i := range w.movers {
 		m := &w.movers[i]
-		*m.body = Body{Position: m.at(w.dt), Velocity: m.velocity, Grounded: m.grounded}
+		*m.body = Body{Position: w.level.out(m.at(w.dt)), Velocity: w.level.out(m.velocity), Grounded: m.grounded}
 		if m.halted() {
-			m.body.Velocity = m.kept
+			m.body.Velocity = w.level.out(m.kept)
 		}
 	}
 }
@@ -183,11 +184,12 @@ func (w *world) report(c *contact) {
 	if leaving && c.impact == 0 {
 		return
 	}
-	made := Contact{A: c.a.item, B: -1, Solid: c.solid, Point: c.point, Normal: c.normal, Speed: c.impact}
-	c.a.grounded = c.a.grounded || !leaving && c.normal.Y > flat
+	made := Contact{A: c.a.item, B: -1, Solid: c.solid, Point: w.level.out(c.point), Normal: c.normal, Speed: float64(c.impact * w.level.metre)}
+	upward := float64(c.normal.Y * w.level.up)
+	c.a.grounded = c.a.grounded || !leaving && upward > flat
 	if c.b != nil {
 		made.B = c.b.item
-		c.b.grounded = c.b.grounded || !leaving && c.normal.Y < -flat
+		c.b.grounded = c.b.grounded || !leaving && upward < -flat
 	}
 	i := slices.IndexFunc(w.touched, func(old Contact) bool { return old.A == made.A && old.B == made.B && old.Solid == made.Solid })
 	if i < 0 {
