@@ -124,7 +124,7 @@ func (e *Entity) holdIfFrozen() {
 func (e *Entity) move() (move wire.Sample, changed bool) {
 	k := e.control
 	now, frame := k.Filled(), upright.Of(e.client.welcome.Flat)
-	now.Position, now.Rotation = frame.Point(now.Position), frame.Turn(now.Rotation)
+	now.Position, now.Rotation, now.Scale = frame.Point(now.Position), frame.Turn(now.Rotation), frame.Size(now.Scale)
 	op := wire.Op{
 		Kind: wire.OpMove, Has: k.owed, Entity: e.ID(), Epoch: k.epoch, Number: k.progress,
 		Position: now.Position, Rotation: now.Rotation, Scale: now.Scale,

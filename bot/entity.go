@@ -111,7 +111,7 @@ func (e *Entity) local() components.Transform {
 	}
 	if scale := e.held.Slots[wire.SlotScale]; scale != nil {
 		r := wire.NewReader(scale)
-		t.Scale = r.Vec64()
+		t.Scale = r.Scale(e.client.welcome.Flat.On())
 	}
 	return t.Filled()
 }

@@ -30,7 +30,7 @@ func (c *Client) standOn(a *asset.Asset) {
 // collider returns the entity's collider, if it is part of the level.
 func (e *Entity) collider() (collider collision.Collider, ok bool) {
 	encoded := e.held.Slots[wire.SlotSolid]
-	return collider, encoded != nil && wire.SolidType(e.client.welcome.Flat).Decode(encoded, &collider, nil) == nil
+	return collider, encoded != nil && wire.BuiltInSlots(e.client.welcome.Flat)[wire.SlotSolid].Type.Decode(encoded, &collider, nil) == nil
 }
 
 func (c *Client) updateLevel() {

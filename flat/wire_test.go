@@ -27,15 +27,22 @@ import (
 // traffic returns the bytes that a player sends, and that another gets, for 10 s of walking, stopping and teleports.
 // Noise is added to every number that a flat room has no use for.
 func traffic(t *testing.T, f game.Flat, noise float64) (up, down int) {
-	s, h := open(t, game.Type{Flat: f}, gametest.Broadband(), nil), &hands{Rand: rand.New(rand.NewPCG(1, 1))}
+	s, h := open(t, game.Type{Flat: f, Parenting: true}, gametest.Broadband(), nil), &hands{Rand: rand.New(rand.NewPCG(1, 1))}
 	shake := rand.New(rand.NewPCG(2, 2))
 	s.own(at(0, 0), scripts.SpeedLimit{}, func(c *bot.Control, dt float64) {
 		in := h.next()
 		c.Position = r3.Add(at(c.Position.X, c.Position.Y), r3.Vec{X: 4 * dt * float64(in.X), Y: 4 * dt * float64(in.Y), Z: noise * shake.Float64()})
 		c.Rotation, _ = flat.Facing(float64(in.X), float64(in.Y))
+		c.Scale = r3.Vec{X: 1, Y: 1, Z: 1 + noise*shake.Float64()}
 	})
 	drone := s.Game.On(s.Game.Spawn(ecs.With(components.At(0, 0, 0))))
+	held := s.Game.Spawn(ecs.With(components.At(0, 0, 0)))
+	ecs.Set(s.Game.World(), drone.Entity(), components.Solid{Shape: flat.Rect(1, 1)})
 	drone.OnUpdate(0, func() {
+		drone.Transform().Scale = r3.Vec{X: 1, Y: 1, Z: 1 + noise*shake.Float64()}
+		if err := s.Game.SetParent(held, s.entity, r3.Vec{X: 1, Z: noise * shake.Float64()}, quat.Number{Real: 1, Jmag: noise * shake.Float64()}); err != nil {
+			t.Fatal(err)
+		}
 		drone.Transform().Position.Z, drone.Transform().Rotation = noise*shake.Float64(), quat.Number{Real: 1, Imag: noise * shake.Float64()}
 	})
 	s.Game.Every(2*time.Second, func() { s.Game.Teleport(s.entity, at(5, 5)) })
@@ -63,9 +70,13 @@ func TestTheUnusedAxesCostNothing(t *testing.T) {
 	var track motion.Track
 	track.Reset(motion.Precision{Position: 0.1, Rotation: 0.001, Flat: true}, r3.Vec{Z: 9}, quat.Number{Real: 1})
 	for what, sizes := range map[string][2]int{
-		"a keyframe":   {len(track.AppendState(nil)), 10},
-		"a long move":  {len((&wire.Op{Kind: wire.OpMove, Has: wire.HasPosition | wire.HasRotation | wire.Flat}).Append(nil)), 5 + 4*4},
-		"a correction": {len((&wire.Private{Tag: wire.TagCorrection, Flat: true, Has: wire.HasPosition | wire.HasRotation | wire.HasImpulse}).Append(nil)), 4 + 6*4},
+		"a keyframe":     {len(track.AppendState(nil)), 10},
+		"a long move":    {len((&wire.Op{Kind: wire.OpMove, Has: wire.HasPosition | wire.HasRotation | wire.Flat}).Append(nil)), 5 + 4*4},
+		"a move's scale": {len((&wire.Op{Kind: wire.OpMove, Has: wire.HasScale | wire.Flat}).Append(nil)), 5 + 2*8},
+		"a scale":        {len(wire.Encode(nil, wire.BuiltInSlots(above)[wire.SlotScale].Type, &r3.Vec{})), 2 * 8},
+		"a solid":        {len(wire.Encode(nil, wire.BuiltInSlots(above)[wire.SlotSolid].Type, &collision.Collider{})), 4*8 + 4*8},
+		"a reset":        {len((&wire.Private{Tag: wire.TagReset, Flat: true}).Append(nil)), 4 + 4*8 + 4*4},
+		"a correction":   {len((&wire.Private{Tag: wire.TagCorrection, Flat: true, Has: wire.HasPosition | wire.HasRotation | wire.HasImpulse}).Append(nil)), 4 + 6*4},
 	} {
 		if sizes[0] != sizes[1] {
 			t.Errorf("%s takes %d bytes, want %d", what, sizes[0], sizes[1])
@@ -87,7 +98,7 @@ func TestTheSDKsSession(t *testing.T) {
 	var got session
 	room := gametest.Open(t, game.Type{Name: "flat", Flat: side, Schema: game.Schema{scripts.Run}})
 	r := room.Game
-	r.Spawn(ecs.With(components.At(100, 42, 0)), ecs.With(components.Solid{Shape: flat.Rect(64, 4), OneWay: collision.NoDrop}))
+	r.Spawn(ecs.With(components.Transform{Position: at(100, 42), Scale: at(-2, 3)}), ecs.With(components.Solid{Shape: flat.Rect(64, 4), OneWay: collision.NoDrop}))
 	client := room.Join(gametest.Before(func(c *gametest.Client) {
 		c.OnReceive = func(msg []byte) { got.Messages = append(got.Messages, slices.Clone(msg)) }
 	}))
@@ -105,7 +116,7 @@ func TestTheSDKsSession(t *testing.T) {
 	r.Teleport(spinner.Entity(), at(-3000, 77))
 	r.Teleport(owned, at(9, -8))
 	room.Run(time.Second)
-	*r.On(owned).Transform() = components.Transform{Position: at(12, -4), Rotation: quat.Number{Real: 0.6, Kmag: 0.8}}
+	*r.On(owned).Transform() = components.Transform{Position: at(12, -4), Scale: at(-1, 1), Rotation: quat.Number{Real: 0.6, Kmag: 0.8}}
 	room.Run(2 * time.Second)
 
 	for _, e := range client.Entities() {

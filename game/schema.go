@@ -79,7 +79,7 @@ type contract struct {
 
 func (s Schema) compile(flat Flat) (*contract, error) {
 	c := &contract{Schema: wire.NewSchema(), indexes: map[*declaration]int{}}
-	c.Slots[wire.SlotSolid].Type = wire.SolidType(flat)
+	copy(c.Slots, wire.BuiltInSlots(flat))
 	c.bindings = make([]core.Binding, len(c.Slots))
 	lists := map[section]*[]wire.Message{rpcs: &c.RPCs, events: &c.Events, inputs: &c.Inputs}
 	for _, entry := range s.expanded() {

@@ -111,7 +111,7 @@ func (m *mover) levelWith(solid func(floor collision.Collider) bool) *collision.
 // stood returns a transform with its position upright.
 func (o *Oracle) stood(t *components.Transform) components.Transform {
 	at := t.Filled()
-	at.Position = o.frame.In(at.Position)
+	at.Position, at.Scale = o.frame.In(at.Position), o.frame.Size(at.Scale)
 	return at
 }
 

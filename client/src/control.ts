@@ -161,13 +161,13 @@ export class Mover implements Control, Driver {
     if (far && flags & wire.HAS_POSITION) flags |= wire.WIDE;
 
     if (this.#flat) flags |= wire.FLAT;
-    const place = [position.x, position.y, position.z].slice(0, this.#flat ? 2 : 3);
+    const [place, size] = [position, scale].map(({ x, y, z }) => (this.#flat ? [x, y] : [x, y, z]));
     const turn = [rotation.x, rotation.y, rotation.z, rotation.w].slice(this.#flat ? 2 : 0);
 
     const w = new Writer().byte(wire.OP_MOVE).entity(id).uint(epoch).byte(flags);
     if (flags & wire.HAS_POSITION) for (const axis of place) w.float(axis, far ? 8 : 4);
     if (flags & wire.HAS_ROTATION) for (const axis of turn) w.float(axis, 4);
-    if (flags & wire.HAS_SCALE) w.vec(scale, 8);
+    if (flags & wire.HAS_SCALE) for (const axis of size) w.float(axis, 8);
     if (flags & wire.HAS_PROGRESS) w.uint(this.#progress);
     if (flags & wire.HAS_MODE) w.bytes(utf8(mode));
     const op = w.take();

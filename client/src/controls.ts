@@ -25,7 +25,11 @@ export class Controls {
   /** Applies the rest of a reset record. */
   reset(copy: Copy | undefined, r: Reader, delta: Delta): void {
     const epoch = r.uint();
-    const transform = { position: r.vec(8, this.#flat), rotation: r.quat(4, this.#flat), scale: r.vec(8) };
+    const transform = {
+      position: r.vec(8, this.#flat),
+      rotation: r.quat(4, this.#flat),
+      scale: r.vec(8, this.#flat, 1),
+    };
     const velocity = r.vec(4, this.#flat);
     if (!copy) return;
     const mover = this.movers.get(copy) ?? new Mover(copy, this.#flat);
@@ -46,7 +50,7 @@ export class Controls {
     const correction: Correction = {};
     if (flags & wire.HAS_POSITION) correction.offset = r.vec(4, this.#flat);
     if (flags & wire.HAS_ROTATION) correction.rotation = r.quat(4, this.#flat);
-    if (flags & wire.HAS_SCALE) correction.scale = r.vec(8);
+    if (flags & wire.HAS_SCALE) correction.scale = r.vec(8, this.#flat, 1);
     if (flags & wire.HAS_IMPULSE) correction.impulse = r.vec(4, this.#flat);
     const mover = copy && this.movers.get(copy);
     if (!copy || !mover) return;

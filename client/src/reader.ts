@@ -81,8 +81,8 @@ export class Reader {
     return size === 4 ? this.#view.getFloat32(at, true) : this.#view.getFloat64(at, true);
   }
 
-  vec(size: 4 | 8, flat?: unknown): Vec3 {
-    return { x: this.float(size), y: this.float(size), z: flat ? 0 : this.float(size) };
+  vec(size: 4 | 8, flat?: unknown, z = 0): Vec3 {
+    return { x: this.float(size), y: this.float(size), z: flat ? z : this.float(size) };
   }
 
   quat(size: 4 | 8, flat?: unknown): Quat {

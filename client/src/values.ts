@@ -50,9 +50,9 @@ export function readValue(r: Reader, type: ValueType): unknown {
     case "bytes":
       return new Uint8Array(r.bytes());
     case "vector":
-      return r.vec(8);
+      return r.vec(8, type.flat, type.z);
     case "rotation":
-      return r.quat(8);
+      return r.quat(8, type.flat);
     case "entity":
       return r.entity();
     case "list":
@@ -193,7 +193,7 @@ export function writeValue(w: Writer, type: ValueType, value: unknown, path: str
       return w;
     case "vector":
     case "rotation":
-      for (const axis of type.kind === "vector" ? "xyz" : "xyzw") {
+      for (const axis of type.kind === "vector" ? (type.flat ? "xy" : "xyz") : type.flat ? "zw" : "xyzw") {
         writeFloat(w, asStruct(value, path)[axis], 8, `${path}.${axis}`, !!limits);
       }
       return w;

@@ -50,6 +50,10 @@ test("a flat room's messages leave the page where they left Go's client", async 
   const { position, rotation, velocity } = entities.find((entity) => entity.control)?.control ?? expect.fail();
   const control = [position.x, position.y, rotation.z, rotation.w, velocity.x, velocity.y];
   for (const [i, number] of control.entries()) expect(number).toBeCloseTo(session.control[i], 9);
+  const floor = entities.find((entity) => entity.get("$solid")) ?? expect.fail();
+  expect(floor.scale).toEqual(vec3(-2, 3, 1));
+  expect(floor.get("$solid")).toMatchObject({ position: vec3(100, 42), rotation: turn(0), oneWay: 2 });
+  expect(entities.find((entity) => entity.control)?.control?.scale).toEqual(vec3(-1, 1, 1));
   expect(predicted).toEqual(vec3(session.driven.X, session.driven.Y));
 });
 

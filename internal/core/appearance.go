@@ -50,6 +50,6 @@ func (r *Room) PrecisionOf(own components.Precision) motion.Precision {
 }
 
 // Scaled reports whether a transform has a scale that clients need.
-func Scaled(t *components.Transform) bool {
-	return t.Scale != (r3.Vec{X: 1, Y: 1, Z: 1}) && t.Scale != (r3.Vec{})
+func (r *Room) Scaled(t *components.Transform) bool {
+	return t.Scale != (r3.Vec{}) && r.Frame.Size(t.Scale) != (r3.Vec{X: 1, Y: 1, Z: 1})
 }

@@ -111,7 +111,7 @@ func (s *painter) paintTransform(p *replica.Portrait) {
 	if count := s.Teleports.Get(e); count != nil {
 		paint(s, p, wire.SlotTeleports, count)
 	}
-	if core.Scaled(t) {
+	if s.Scaled(t) {
 		paint(s, p, wire.SlotScale, &t.Scale)
 	}
 	if solid := s.solids.Get(e); solid != nil && !s.inert.Has(e) {

@@ -36,6 +36,7 @@ func (r *Referee) validate(mv *move, to components.Transform) bool {
 	m.place(0) // so that a validator's substitute is relative to the head
 	passed := r.accepted(m, handlers)
 	proposed.To.Position, proposed.To.Rotation = frame.In(proposed.To.Position), frame.Turn(proposed.To.Rotation)
+	proposed.To.Scale = frame.Size(proposed.To.Scale)
 	if !passed {
 		proposed.To = from
 	}

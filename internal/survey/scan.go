@@ -119,7 +119,7 @@ func (s *scan) transforms(entities []ecs.Entity, transforms []components.Transfo
 		if count := s.Teleports.Get(e); count != nil {
 			r.Teleported = set(s, r, wire.SlotTeleports, count)
 		}
-		if core.Scaled(t) {
+		if s.Scaled(t) {
 			set(s, r, wire.SlotScale, &t.Scale)
 		}
 		if s.parenting && s.Child(e) != nil { // the pass over children places it

@@ -90,6 +90,14 @@ func (f Frame) Point(v r3.Vec) r3.Vec {
 	return v
 }
 
+// Size returns the part of a transform's scale that the world has room for. The zero scale, which means 1, stays as it is.
+func (f Frame) Size(scale r3.Vec) r3.Vec {
+	if f.Flat() && scale != (r3.Vec{}) {
+		scale.Z = 1
+	}
+	return scale
+}
+
 // Turn returns the part of a rotation that the world has room for, in its own coordinates: in a flat one, the turn about z.
 func (f Frame) Turn(q quat.Number) quat.Number {
 	if !f.Flat() || q.Imag == 0 && q.Jmag == 0 {

@@ -123,7 +123,8 @@ func (s *Schema) Check() error {
 		if err := slot.Type.check(0); err != nil {
 			return fmt.Errorf("slot %q: %w", slot.Name, err)
 		}
-		if i < len(builtInSlots) && !slot.Type.Equal(builtInSlots[i].Type) && (i != SlotSolid || !slot.Type.Equal(oneWaySolid)) {
+		is := func(slots []Slot) bool { return slot.Type.Equal(slots[i].Type) }
+		if i < len(builtInSlots) && !is(builtInSlots) && !is(overheadSlots) && !is(sideSlots) {
 			return fmt.Errorf("slot %d is not %s", i, builtInSlots[i].Name)
 		}
 	}

@@ -78,7 +78,7 @@ func (p *Private) Append(dst []byte) []byte {
 	case TagReset:
 		dst = AppendUint(AppendEntity(dst, p.Entity), p.Epoch)
 		dst = appendQuat32(appendVec64(dst, p.Position, p.Flat), p.Rotation, p.Flat)
-		dst = appendVec32(AppendVec64(dst, p.Scale), p.Velocity, p.Flat)
+		dst = appendVec32(appendVec64(dst, p.Scale, p.Flat), p.Velocity, p.Flat)
 	case TagCorrection:
 		dst = append(AppendEntity(dst, p.Entity), p.Has)
 		if p.Has&HasPosition != 0 {
@@ -88,7 +88,7 @@ func (p *Private) Append(dst []byte) []byte {
 			dst = appendQuat32(dst, p.Rotation, p.Flat)
 		}
 		if p.Has&HasScale != 0 {
-			dst = AppendVec64(dst, p.Scale)
+			dst = appendVec64(dst, p.Scale, p.Flat)
 		}
 		if p.Has&HasImpulse != 0 {
 			dst = appendVec32(dst, p.Velocity, p.Flat)
@@ -121,7 +121,7 @@ func (p *Private) Read(tag Tag, r *Reader) {
 	switch tag {
 	case TagReset:
 		p.Entity, p.Epoch = r.Entity(), r.Uint32()
-		p.Position, p.Rotation, p.Scale, p.Velocity = r.vec64(flat), r.quat32(flat), r.Vec64(), r.vec32(flat)
+		p.Position, p.Rotation, p.Scale, p.Velocity = r.vec64(flat), r.quat32(flat), r.Scale(flat), r.vec32(flat)
 	case TagCorrection:
 		p.Entity, p.Has = r.Entity(), r.Byte()
 		if p.Has&HasPosition != 0 {
@@ -131,7 +131,7 @@ func (p *Private) Read(tag Tag, r *Reader) {
 			p.Rotation = r.quat32(flat)
 		}
 		if p.Has&HasScale != 0 {
-			p.Scale = r.Vec64()
+			p.Scale = r.Scale(flat)
 		}
 		if p.Has&HasImpulse != 0 {
 			p.Velocity = r.vec32(flat)

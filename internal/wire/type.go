@@ -73,6 +73,8 @@ type Type struct {
 	Len     int     `json:"len,omitempty"` // of a list or bytes made from a Go array; 0 is any
 	Elem    *Type   `json:"elem,omitempty"`
 	Fields  []Field `json:"fields,omitempty"`
+	Flat    bool    `json:"flat,omitempty"` // a vector is only its x and y, and a rotation only its z and w
+	Z       int8    `json:"z,omitempty"`    // what a flat vector's z is
 	goType  reflect.Type
 	sorters *sync.Pool // for a map that was made from a Go type
 }
@@ -92,7 +94,7 @@ func (t *Type) Equal(other *Type) bool {
 	if t == nil || other == nil {
 		return t == other
 	}
-	return t.Kind == other.Kind && t.Len == other.Len && t.Elem.Equal(other.Elem) &&
+	return t.Kind == other.Kind && t.Len == other.Len && t.Flat == other.Flat && t.Z == other.Z && t.Elem.Equal(other.Elem) &&
 		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })
 }
 

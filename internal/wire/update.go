@@ -111,7 +111,7 @@ func (op *Op) appendMove(dst []byte) []byte {
 		dst = appendQuat32(dst, op.Rotation, flat)
 	}
 	if op.Has&HasScale != 0 {
-		dst = AppendVec64(dst, op.Scale)
+		dst = appendVec64(dst, op.Scale, flat)
 	}
 	if op.Has&HasProgress != 0 {
 		dst = AppendUint(dst, op.Number)
@@ -166,7 +166,7 @@ func (op *Op) readMove(r *Reader) {
 		op.Rotation = r.quat32(flat)
 	}
 	if op.Has&HasScale != 0 {
-		op.Scale = r.Vec64()
+		op.Scale = r.Scale(flat)
 	}
 	if op.Has&HasProgress != 0 {
 		op.Number = r.Uint()

@@ -60,9 +60,9 @@ func (t *Type) Append(dst []byte, v reflect.Value) []byte {
 	case Bytes:
 		return AppendBytes(dst, v.Bytes())
 	case Vector:
-		return AppendVec64(dst, *at[r3.Vec](v))
+		return appendVec64(dst, *at[r3.Vec](v), t.Flat)
 	case Rotation:
-		return AppendQuat64(dst, *at[quat.Number](v))
+		return appendQuat64(dst, *at[quat.Number](v), t.Flat)
 	case Entity:
 		return AppendEntity(dst, *at[ecs.Entity](v))
 	case List:
@@ -134,9 +134,9 @@ func (d *decoder) value(t *Type, v reflect.Value) {
 	case Float64:
 		v.SetFloat(d.float64())
 	case Vector:
-		*at[r3.Vec](v) = r3.Vec{X: d.float64(), Y: d.float64(), Z: d.float64()}
+		*at[r3.Vec](v) = r3.Vec{X: d.float64(), Y: d.float64(), Z: d.thirdAxis(t)}
 	case Rotation:
-		*at[quat.Number](v) = quat.Number{Imag: d.float64(), Jmag: d.float64(), Kmag: d.float64(), Real: d.float64()}
+		*at[quat.Number](v) = quat.Number{Imag: d.thirdAxis(t), Jmag: d.thirdAxis(t), Kmag: d.float64(), Real: d.float64()}
 	case Entity:
 		*at[ecs.Entity](v) = d.Entity()
 	case String:
@@ -168,6 +168,14 @@ func (d *decoder) value(t *Type, v reflect.Value) {
 }
 
 func (d *decoder) float64() float64 { return d.finite(d.Float64()) }
+
+// thirdAxis reads a number that a flat type leaves out.
+func (d *decoder) thirdAxis(t *Type) float64 {
+	if t.Flat {
+		return float64(t.Z)
+	}
+	return d.float64()
+}
 
 func (d *decoder) finite(f float64) float64 {
 	if d.limits != nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
@@ -220,10 +228,8 @@ func (t *Type) Skip(r *Reader) []byte {
 		r.Take(4)
 	case Float64:
 		r.Take(8)
-	case Vector:
-		r.Take(24)
-	case Rotation:
-		r.Take(32)
+	case Vector, Rotation:
+		r.Take(8 * t.axes())
 	case String, Bytes:
 		r.Bytes()
 	case Entity:

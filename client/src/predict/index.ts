@@ -12,7 +12,7 @@ import { Reader } from "../reader.ts";
 import type { Session } from "../session.ts";
 import type { Driver } from "../stepper.ts";
 import { Writer } from "../writer.ts";
-import { flattened, unflatten } from "./flat.ts";
+import { flattened } from "./flat.ts";
 
 /** Seconds of inputs kept for replay. */
 const HISTORY = 5;
@@ -115,7 +115,6 @@ class Predictor implements Driver {
     const type = this.#input.reply as ValueType;
     const { flat } = this.#session.welcome;
     this.#confirmed = readParts(new Reader(changes), flat ? flattened(type) : type, this.#confirmed) as Body;
-    if (flat) unflatten(this.#confirmed);
     if (decided < 0) return undefined; // too old to replay from
     history.splice(0, decided);
     this.#state = structuredClone(this.#confirmed);
