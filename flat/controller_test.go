@@ -124,6 +124,24 @@ func TestOneWayFloors(t *testing.T) {
 	}
 }
 
+func TestADropLeavesNoJump(t *testing.T) {
+	l := levelOf(side, oneWay(collision.DropThrough, rect(-50, 0, 100, 4)))
+	var s flat.State
+	run(l, &s, flat.Input{}, 2)
+	run(l, &s, flat.Input{Drop: true}, 1)
+	if top := run(l, &s, flat.Input{Jump: true}, 30); top <= 0 {
+		t.Errorf("it jumped back up to %v", top)
+	}
+}
+
+func TestTheSideOfAOneWayFloorIsNoWall(t *testing.T) {
+	post := oneWay(collision.NoDrop, rect(20, -100, 16, 200))
+	post.Rotation = flat.Turn(1e-9)
+	var s flat.State
+	run(levelOf(side, rect(-50, 0, 400, 16), post), &s, flat.Input{X: 1}, 60)
+	near(t, "x", s.Position.X, 122.7, 0.1)
+}
+
 func TestBadNumbersDoNoHarm(t *testing.T) {
 	nan := float32(math.NaN())
 	for _, step := range []func(character.Config, *collision.Level, *flat.State, flat.Input, float64){flat.TopDown, flat.Platformer} {

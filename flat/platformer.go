@@ -42,23 +42,45 @@ func Platformer(c character.Config, level *collision.Level, s *State, in Input, 
 	}
 	m := begin(c, level, true, s)
 	defer m.end(s)
-	m.gather(s.Floor, dt)
+	left := m.leftBy(s.Floor)
+	m.gather(left, dt)
 	m.drop(&s.Jump, in.Drop && !s.Airborne)
-	m.mount(s.Floor)
+	rising := m.body.Velocity.Y > 0
+	m.mount(left)
 	m.jump(&s.Jump, in.Jump, dt)
 	m.Step(m.patch.Level(), &m.body, character.Input{X: in.X}, dt)
 
 	s.Jump.Lift = max(min(s.Jump.Lift-float64(m.Gravity*dt), m.body.Velocity.Y), 0)
 	s.Jump.Coyote, s.Floor = max(s.Jump.Coyote-dt, 0), 0
 	if m.body.Airborne {
+		if s.Jump.Dropping { // a floor that it is falling through is nothing to jump from
+			s.Jump.Coyote = 0
+		}
 		return
+	}
+	if rising { // it may have landed a little way into a floor
+		m.lift(0)
 	}
 	s.Jump.Coyote = upright.Coyote
 	for _, f := range m.floors {
-		if gap, normal := m.Collider(m.body.Position).Gap(f.Collider); s.Floor == 0 && math.Abs(gap) < underfoot && normal.Y > 0 {
+		if m.standsOn(f.Collider) {
 			s.Floor = f.id
+			return
 		}
 	}
+}
+
+func (m *mover) standsOn(floor collision.Collider) bool {
+	gap, normal := m.Collider(m.body.Position).Gap(floor)
+	return math.Abs(gap) < underfoot && normal.Y > 0
+}
+
+// leftBy returns the floor that the body stood on if that has since moved from under its feet, and otherwise zero.
+func (m *mover) leftBy(id collision.ID) collision.ID {
+	if floor, ok := m.level.Get(id); !ok || m.standsOn(m.frame.Collider(floor)) {
+		return 0
+	}
+	return id
 }
 
 // Ground returns what a [Platformer]'s feet are on, or zero. It is for a state that is a game.Rider.
@@ -108,28 +130,37 @@ func (m *mover) drop(j *Jump, asked bool) {
 }
 
 // mount adds to the patch the floors that are solid in this step: those that the body is above, or nearly.
-// Unless it is rising, it is first lifted onto one that it has nearly cleared.
 func (m *mover) mount(riding collision.ID) {
 	rising := m.body.Velocity.Y > 0
-	for _, f := range m.floors {
-		reach := upright.Catch
-		if f.id == riding {
-			reach = rideReach
-		}
-		capsule := m.Collider(m.body.Position)
-		if rise, ok := upright.Sunk(capsule, f.Collider, reach, m.MaxSlope); ok && !rising && rise > contact {
-			if _, blocked := m.patch.Level().Sweep(capsule, r3.Add(capsule.Position, r3.Vec{Y: rise})); !blocked {
-				m.body.Position.Y += rise
-			}
-		}
+	if !rising {
+		m.lift(riding)
 	}
 	capsule := m.Collider(m.body.Position)
 	for _, f := range m.floors {
-		if gap, normal := capsule.Gap(f.Collider); gap >= -contact && normal.Y > 0 {
+		if gap, normal := capsule.Gap(f.Collider); gap >= -contact && normal.Y > upright.Facing {
 			m.patch.Add(f.id, f.Collider)
-		} else if rise, ok := upright.Sunk(capsule, f.Collider, upright.Catch, m.MaxSlope); ok && rising {
-			f.Position.Y -= rise // so it goes no further in, and is not thrown out
-			m.patch.Add(f.id, f.Collider)
+		} else if rising && gap < 0 {
+			if rise, ok := upright.Sunk(capsule, f.Collider, upright.Catch, m.MaxSlope); ok {
+				f.Position.Y -= rise // so it goes no further in, and is not thrown out
+				m.patch.Add(f.id, f.Collider)
+			}
+		}
+	}
+}
+
+// lift raises the body onto a floor that it has nearly cleared, or that it rides.
+func (m *mover) lift(riding collision.ID) {
+	for _, f := range m.floors {
+		capsule, reach := m.Collider(m.body.Position), upright.Catch
+		if f.id == riding {
+			reach = rideReach
+		} else if gap, _ := capsule.Gap(f.Collider); gap >= 0 {
+			continue
+		}
+		if rise, ok := upright.Sunk(capsule, f.Collider, reach, m.MaxSlope); ok && rise > contact {
+			if _, blocked := m.patch.Level().Sweep(capsule, r3.Add(capsule.Position, r3.Vec{Y: rise})); !blocked {
+				m.body.Position.Y += rise
+			}
 		}
 	}
 }

@@ -56,6 +56,21 @@ func TestHonestPlayIsNeverCorrected(t *testing.T) {
 	}
 }
 
+// At 30 steps a second, a body that is dropping or jumping through a floor cuts its corner and comes out within one step.
+func TestAStepMayCutTheCornerOfAFloorThatItIsIn(t *testing.T) {
+	w := worlds[4]
+	for x := range 12 {
+		s := open(t, game.Type{Flat: w.flat, TickRate: w.tickRate}, gametest.Link{}, []collision.Collider{oneWay(collision.DropThrough, rect(0, 0, 100, 8))})
+		step := 0
+		s.walk(at(40+float64(x)*0.75, 0), w.body, func() flat.Input {
+			step++
+			return flat.Input{X: 1, Drop: step >= 8}
+		})
+		s.Run(time.Second / 2)
+		s.undisturbed()
+	}
+}
+
 func TestAMovingOneWayFloorCarriesItsRider(t *testing.T) {
 	for kind, start := range kinds {
 		for name, link := range map[string]gametest.Link{"wifi": gametest.WiFi(), "mobile": gametest.Mobile()} {
@@ -93,6 +108,17 @@ func TestCheatsGetNowhere(t *testing.T) {
 	slope := noDrop
 	slope.Rotation = flat.Turn(-0.5)
 	slope.Position.Y += 2
+	// A steep floor's top passes a little under the body, and under returns how far the body is into it.
+	steep := func(slope float64) []collision.Collider {
+		c := oneWay(collision.NoDrop, collision.Collider{Shape: flat.Rect(8000, 0.5), Position: at(0, 6.4*math.Hypot(1, slope)-5)})
+		c.Rotation, _ = flat.Facing(1, -slope)
+		return []collision.Collider{c}
+	}
+	under := func(slope float64) func(r3.Vec) float64 {
+		return func(p r3.Vec) float64 {
+			return (p.Y-6.4-steep(slope)[0].Position.Y+p.X*slope)/math.Hypot(1, slope) + 6.4
+		}
+	}
 	height, depth := func(p r3.Vec) float64 { return -p.Y }, func(p r3.Vec) float64 { return p.Y }
 	const jump = 1.62*16 + 1
 	steady := func(x, y float64) func(*bot.Control, *rand.Rand, int) {
@@ -126,6 +152,8 @@ func TestCheatsGetNowhere(t *testing.T) {
 		"onto a floor out of reach":      {side, []collision.Collider{ground, oneWay(collision.DropThrough, rect(-400, -30, 800, 4))}, hops(22), height, jump},
 		"down through a floor":           {side, []collision.Collider{noDrop}, steady(0.1, 10), depth, 1},
 		"seeping through a floor":        {side, []collision.Collider{noDrop}, steady(0, 0.1), depth, 1},
+		"into a floor at the limit":      {side, steep(1.15), steady(0.3, 0.3), under(1.15), 1},
+		"into a floor too steep":         {side, steep(2), steady(1, 0.3), under(2), 1},
 		"sideways into a sloping floor":  {side, []collision.Collider{slope}, steady(2, 0), func(p r3.Vec) float64 { return p.Y + p.X*math.Tan(0.5) }, 3},
 	} {
 		for seed := range uint64(*seeds) {

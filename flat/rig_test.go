@@ -76,7 +76,7 @@ func course(f game.Flat, random *rand.Rand) []collision.Collider {
 		for range 3 {
 			slope := 0.0
 			if random.IntN(4) == 0 {
-				slope = part() - 0.5
+				slope = (part() - 0.5) * float64(1+4*random.IntN(2)) // some are too steep to stand on
 			}
 			add(collision.OneWay(1+random.IntN(2)), 20*part()-10, row*1.25+part()/2, 2+3*part(), 0.125+part()/2, slope)
 		}

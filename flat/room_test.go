@@ -1,8 +1,10 @@
 package flat_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -16,7 +18,10 @@ import (
 	"github.com/umpire/umpire/flat"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/level"
+	"github.com/umpire/umpire/physics"
 	"github.com/umpire/umpire/scripts"
+	"github.com/umpire/umpire/step"
 	"github.com/umpire/umpire/validate"
 )
 
@@ -91,6 +96,76 @@ func TestTheGameSeesAndMovesABodyInItsOwnUnits(t *testing.T) {
 	near(t, "the owner's x after a teleport", s.player.Controlled()[0].Control().Position.X, -7, 0)
 	near(t, "the owner's angle", flat.Angle(s.player.Controlled()[0].Control().Rotation), 2, 1e-6)
 	s.blameless()
+}
+
+func TestAnOwnerMirrorsASpriteByItsScale(t *testing.T) {
+	s := open(t, game.Type{Flat: above}, gametest.WiFi(), nil)
+	s.own(at(0, 0), scripts.SpeedLimit{}, func(c *bot.Control, _ float64) { c.Scale = at(-1, 2) })
+	s.Game.Give(s.entity, s.player.Player, components.MayMove|components.MayScale)
+	s.Run(time.Second)
+	if got, want := s.watcher.Entity(s.entity).Latest().Scale, (r3.Vec{X: -1, Y: 2, Z: 1}); got != want || s.transform().Scale != want {
+		t.Errorf("others see the scale %v and the server has %v, want %v", got, s.transform().Scale, want)
+	}
+	s.undisturbed()
+}
+
+type piece struct {
+	physics.Body
+	Ball bool
+}
+
+func TestASetOfBodiesIsPredictedInTheRoomsUnits(t *testing.T) {
+	play := game.NewSet("play", func(tick *step.Tick[flat.Input, piece]) {
+		physics.Step(tick.Level, tick.Delta, tick.Members, func(m step.Member[flat.Input, piece]) (*physics.Body, physics.Kind) {
+			if m.Driven && m.State.Grounded {
+				m.State.Velocity.X = 100 * float64(m.Input.X)
+			}
+			return &m.State.Body, physics.Kind{Radius: 8, Gravity: 400, Bounce: 0.3}
+		}, nil)
+	})
+	s := open(t, game.Type{Flat: side, Schema: game.Schema{play}}, gametest.WiFi(), []collision.Collider{rect(-50, 0, 400, 16), rect(200, -99, 16, 99)})
+	ball := s.Game.On(s.Game.Spawn(ecs.With(components.At(60, -50, 0))))
+	play.Add(ball, piece{Ball: true})
+	s.entity = s.player.Player.Spawn(0, ecs.With(components.At(0, -30, 0)))
+	play.Drive(s.Game.On(s.entity), piece{})
+	var in flat.Input
+	bot.PredictSet(s.player.Client, play, func(*bot.Entity, piece) flat.Input { return in })
+	s.Run(2 * time.Second)
+	in.X, s.corrections = 1, 0
+	s.Run(4 * time.Second)
+	for _, c := range []*gametest.Client{s.player, s.watcher} {
+		near(t, "the ball's distance from the corner", r3.Norm(r3.Sub(c.Entity(ball.Entity()).Drawn().Position, at(192, -8))), 0, 0.2)
+	}
+	s.undisturbed()
+}
+
+func TestATiledMapsFloorsAreOneWay(t *testing.T) {
+	const tiles = `<map width="1" height="5" tilewidth="16" tileheight="16">
+	 <tileset firstgid="1" name="floors">
+	  <tile id="0"><properties><property name="collides" type="bool" value="true"/></properties></tile>
+	  <tile id="1"><properties><property name="oneWay" type="bool" value="true"/><property name="noDrop" type="bool" value="true"/></properties></tile>
+	  <tile id="2"><properties><property name="oneWay" type="bool" value="true"/></properties></tile>
+	 </tileset>
+	 <layer name="ground" width="1" height="5"><data encoding="csv">3,3,2,0,1</data></layer>
+	</map>`
+	var colliders []collision.Collider
+	for _, c := range level.MustLoad(fstest.MapFS{"tower.tmx": {Data: []byte(tiles)}}, "tower.tmx").Solids().All() {
+		colliders = append(colliders, c)
+	}
+	for kind, start := range kinds {
+		s := open(t, game.Type{Flat: side}, gametest.WiFi(), colliders)
+		var in flat.Input
+		start(s, at(8, 64), character.Config{JumpSpeed: 170}, func() flat.Input { return in })
+		for i, move := range []struct {
+			flat.Input
+			y float64
+		}{{flat.Input{}, 64}, {flat.Input{Jump: true}, 32}, {flat.Input{Drop: true}, 32}, {flat.Input{Jump: true}, 0}, {flat.Input{Drop: true}, 32}} {
+			in = move.Input
+			s.Run(1500 * time.Millisecond)
+			near(t, fmt.Sprintf("%s: y after move %d", kind, i), s.seen().Y, move.y, 0.1)
+		}
+		s.undisturbed()
+	}
 }
 
 func TestPushesAndFreezes(t *testing.T) {

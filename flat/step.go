@@ -11,6 +11,9 @@ import (
 	"github.com/umpire/umpire/internal/upright"
 )
 
+// margin is how much further, in metres, a step looks for colliders than it can go. It covers a lift onto a one-way floor.
+const margin = 0.2
+
 // State is all that a body carries from one step to the next.
 type State struct {
 	Position r3.Vec // of the centre from above, and of the feet from the side
@@ -80,7 +83,7 @@ func (m *mover) end(s *State) {
 func (m *mover) eachNear(dt, further float64, visit func(collision.ID, collision.Collider)) {
 	v := m.body.Velocity
 	speed := math.Abs(v.X) + math.Abs(v.Y) + math.Abs(v.Z) + m.Speed + m.JumpSpeed + float64(m.Gravity*dt)
-	distance := m.Height + further + 0.5 + float64(float64(speed*dt)*(1+m.MaxSlope))
+	distance := m.Height + further + margin + max(m.StepHeight, 0) + float64(float64(speed*dt)*(1+m.MaxSlope))
 	m.level.Overlap(m.frame.Area(m.body.Position, distance), func(id collision.ID) bool {
 		if c, _ := m.level.Get(id); c.Mesh == nil {
 			visit(id, m.frame.Collider(c))

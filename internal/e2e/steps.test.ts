@@ -68,6 +68,7 @@ test("the browser's steps give the server's results, bit for bit", async () => {
     );
   expect(await replay("run", "steps.run")).toBeUndefined();
   expect(await replay("pair", "steps.pair")).toBeUndefined();
+  expect(await replay("hop", "steps.hop")).toBeUndefined();
   const withoutLevel = "(level, ...rest) => steps.run(new level.constructor(), ...rest)";
   expect(await replay("run", withoutLevel)).toMatchObject({ step: 0 });
 });

@@ -2,6 +2,7 @@ package movement
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -18,7 +19,7 @@ import (
 // placed returns the entity's transform, with its position upright.
 func (m *mover) placed() components.Transform {
 	t, f := m.transform.Filled(), m.room.Frame
-	t.Position, t.Rotation = f.In(t.Position), f.Turn(t.Rotation)
+	t.Position, t.Rotation, t.Scale = f.In(t.Position), f.Turn(t.Rotation), f.Size(t.Scale)
 	return t
 }
 
@@ -76,11 +77,11 @@ func (e excess) in(f upright.Frame) excess {
 func (m *mover) present(feet r3.Vec, distance float64) *collision.Level {
 	s := m.terms.limit.shape
 	v := view{level: &m.room.Level, area: m.room.Frame.Area(feet, s.Height+distance+1)}
-	return m.stand(&m.scenery.brief, v, func(floor collision.Collider) bool { return s.over(floor, feet) }).level
+	return m.stand(&m.scenery.brief, v, func(_ collision.ID, floor collision.Collider) bool { return s.over(floor, feet) }).level
 }
 
 // stand returns a view of a flat room upright, in a patch, with those of its one-way floors that are solid.
-func (m *mover) stand(patch *upright.Patch, v view, solid func(floor collision.Collider) bool) view {
+func (m *mover) stand(patch *upright.Patch, v view, solid func(id collision.ID, floor collision.Collider) bool) view {
 	f := m.room.Frame
 	if !f.Flat() {
 		return v
@@ -88,7 +89,7 @@ func (m *mover) stand(patch *upright.Patch, v view, solid func(floor collision.C
 	patch.Clear()
 	v.level.Overlap(v.area, func(id collision.ID) bool {
 		if id, c := v.solid(id); c.Mesh == nil {
-			if c = f.Collider(c); c.OneWay == 0 || !f.Side() || solid(c) {
+			if c = f.Collider(c); c.OneWay == 0 || !f.Side() || solid(id, c) {
 				patch.Add(id, c)
 			}
 		}
@@ -101,17 +102,19 @@ func (m *mover) stand(patch *upright.Patch, v view, solid func(floor collision.C
 // over reports whether the swept capsule is above a one-way floor, so that this can hold the body up.
 func (s shape) over(floor collision.Collider, feet r3.Vec) bool {
 	gap, normal := s.Collider(feet).Gap(floor)
-	return gap >= -shrink-1e-7 && normal.Y > 0
+	return gap >= -shrink-1e-7 && normal.Y > upright.Facing/2
 }
 
 // barred reports whether a one-way floor that a body is over would certainly stop its controller.
-func (s shape) barred(floor collision.Collider, feet r3.Vec) bool {
+// Where it is too steep to catch a body that is a little way in, that is so only for one that came from outside it.
+func (s shape) barred(floor collision.Collider, feet r3.Vec, wasBarred bool) bool {
 	gap, normal := s.Collider(feet).Gap(floor)
-	return floor.OneWay == collision.NoDrop && (upright.Walkable(normal, 0.9*s.MaxSlope) || normal.Y*(gap+s.Radius) >= s.Radius)
+	return floor.OneWay == collision.NoDrop && normal.Y > 1.5*upright.Facing &&
+		(gap > grid || wasBarred || upright.Walkable(normal, s.MaxSlope/slopeRounding))
 }
 
 // chooseFloors settles which one-way floors are solid for a move. The claim shows what the owner's controller did: a floor
-// that it has gone into is open unless that is barred, and one that it has come out of too fast has caught it.
+// that it has gone into or through is open unless that is barred, and one that it has come out of above its arc has caught it.
 func (r *Referee) chooseFloors(mv *move) {
 	s, claim := mv.terms.limit.shape, mv.claim.Position
 	clear := func(floor collision.Collider) bool {
@@ -119,15 +122,26 @@ func (r *Referee) chooseFloors(mv *move) {
 		return gap >= -grid
 	}
 	var rise float64
-	lifted := mv.delta >= r.room.Seat.Delta/2 && mv.climb > max(mv.flight.rise, 0)*mv.delta.Seconds()
+	lifted := mv.delta >= r.room.Seat.Delta/2 && mv.climb > mv.flight.rise*mv.delta.Seconds()
 	own := r.ownView(mv.mover, mv.view.area)
-	choose := func(floor collision.Collider) bool {
+	before := append(make([]collision.ID, 0, 8), mv.barring...)
+	mv.barring = mv.barring[:0]
+	choose := func(id collision.ID, floor collision.Collider) bool {
 		if lifted && clear(floor) {
 			if by, ok := upright.Sunk(s.Collider(mv.ledger.Head), floor, upright.Catch+risingReach, s.MaxSlope*slopeRounding); ok {
 				rise = max(rise, by)
 			}
 		}
-		return s.over(floor, mv.ledger.Head) && (clear(floor) || s.barred(floor, mv.ledger.Head))
+		if !s.over(floor, mv.ledger.Head) {
+			return false
+		}
+		if s.barred(floor, mv.ledger.Head, !own.changing && slices.Contains(before, id)) { // one that moves may have come into the body
+			mv.barring = append(mv.barring, id)
+			return true
+		}
+		slim := s.slim().Collider(raised(mv.ledger.Head, shrink))
+		_, through := slim.Sweep(r3.Add(slim.Position, r3.Sub(claim, mv.ledger.Head)), floor)
+		return clear(floor) && !through
 	}
 	mv.view = mv.stand(&r.scenery.held, own, choose)
 	if rise <= grid {
@@ -146,7 +160,10 @@ func (mv *move) dropping(on footing, stood bool) bool {
 }
 
 // A coyote is the time for which a body that has left the ground without a jump may still make one.
-type coyote struct{ left time.Duration }
+type coyote struct {
+	left   time.Duration
+	height float64 // at which it was last on the ground. The head may then have been put a little lower.
+}
 
 // take reports whether a move that starts in the air, and rises, may be a jump. There is only one.
 func (c *coyote) take() bool {
@@ -155,12 +172,12 @@ func (c *coyote) take() bool {
 	return may
 }
 
-// pass takes in a move, which has ended on the ground or off it. The last step in which a jump may start can be a tick late.
-func (c *coyote) pass(delta, tick time.Duration, grounded, rose bool) {
+// pass takes in a move, which has ended at a height, on the ground or off it. The last step in which a jump may start can be a tick late.
+func (c *coyote) pass(delta, tick time.Duration, grounded bool, height float64) {
 	switch {
 	case grounded:
-		c.left = time.Duration(upright.Coyote*float64(time.Second)) + tick
-	case rose:
+		c.left, c.height = time.Duration(upright.Coyote*float64(time.Second))+tick, height
+	case height > c.height+grid:
 		c.left = 0
 	default:
 		c.left -= delta

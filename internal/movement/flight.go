@@ -89,6 +89,8 @@ func (f *flight) meet(a *arc, level *collision.Level, s shape, normal r3.Vec, fr
 		return
 	}
 	// A steep surface may lead down to ground. If not it slows the fall, by no more than the gentlest of them does.
+	// The climb has gravity in it already. With more, a long step would find ground that the owner has yet to reach.
+	s.Gravity = min(s.Gravity, 2*risingReach/max(a.dt*a.dt, 1e-9))
 	slipped := character.State{Position: a.from, Velocity: r3.Vec{Y: climb/max(a.dt, 1e-9) - groundReach/max(a.dt, 1e-3)}}
 	s.Step(level, &slipped, character.Input{}, a.dt)
 	if a.dt > 0 && !slipped.Airborne {

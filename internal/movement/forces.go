@@ -80,7 +80,7 @@ func (r *Referee) view(m *mover, distance float64) view {
 func (r *Referee) viewIn(patch *upright.Patch, m *mover, distance float64) view {
 	s := m.terms.limit.shape
 	v := r.ownView(m, r.room.Frame.Area(m.ledger.Head, s.Height+distance+1))
-	return m.stand(patch, v, func(floor collision.Collider) bool { return s.over(floor, m.ledger.Head) })
+	return m.stand(patch, v, func(_ collision.ID, floor collision.Collider) bool { return s.over(floor, m.ledger.Head) })
 }
 
 // ownView returns an area as a mover's owner had it, in the room's own coordinates.

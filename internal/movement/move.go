@@ -181,7 +181,7 @@ func (mv *move) readClaim() components.Transform {
 		claim.Rotation = mv.room.Frame.Turn(geom.Unit(e.Rotation))
 	}
 	if e.Has&wire.HasScale != 0 {
-		claim.Scale = e.Scale
+		claim.Scale = mv.room.Frame.Size(e.Scale)
 	}
 	if mv.frozen {
 		return claim
@@ -337,12 +337,12 @@ func (mv *move) finish() {
 		if mv.climb > risingReach {
 			reach = risingReach
 		}
-		stood := mv.flight.grounded
+		stood, height := mv.flight.grounded, mv.ledger.Head.Y
 		if found, ok := mv.probe(mv.view, reach); ok && mv.delta > 0 && !mv.dropping(found, stood) {
 			mv.flight.land(found, mv.climb/mv.arc.dt, mv.rule.gravity*min(mv.delta, mv.room.Seat.Delta).Seconds())
 		}
 		if mv.room.Frame.Side() {
-			mv.coyote.pass(mv.delta, mv.room.Seat.Delta, mv.flight.grounded, mv.ledger.Head.Y > mv.arc.from.Y+grid)
+			mv.coyote.pass(mv.delta, mv.room.Seat.Delta, mv.flight.grounded, height)
 		}
 	}
 	if mv.resets {

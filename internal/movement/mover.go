@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
@@ -46,6 +47,7 @@ type mover struct {
 	flight   flight
 	hang     hang
 	coyote   coyote
+	barring  []collision.ID // the one-way floors that its last move could not have gone into
 	ride     ride
 	push     push
 	excuse   excuse
@@ -92,7 +94,7 @@ func (m *mover) restart(placed bool) {
 		m.claims, m.head = fullBudget(claimSpare), fullBudget(headSpare)
 	}
 	if placed {
-		m.flight, m.hang, m.push, m.coyote = flight{}, hang{}, push{}, coyote{}
+		m.flight, m.hang, m.push, m.coyote, m.barring = flight{}, hang{}, push{}, coyote{}, nil
 	}
 	m.flight.known = false
 	m.ledger.restart(at.Position)

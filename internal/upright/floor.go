@@ -10,6 +10,9 @@ const (
 	// Catch is how far, in metres, feet may be under the top of a one-way floor and still land on it. It is well
 	// over the depth to which the checks let a body sink, so they never hold up one that its controller lets fall.
 	Catch = 0.15
+	// Facing is how far up a one-way floor's normal toward a body must point for it to stop that body. At 0,
+	// rounding would make a wall of the floor's side.
+	Facing = 0.1
 	// Coyote is for how many seconds after leaving the ground a body that is seen from the side may still jump.
 	Coyote = 0.1
 )

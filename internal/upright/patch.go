@@ -19,11 +19,12 @@ func (p *Patch) Clear() { p.sources = p.sources[:0] }
 // Add puts in an upright collider, which has an ID in the level that it came from.
 func (p *Patch) Add(source collision.ID, c collision.Collider) {
 	p.sources = append(p.sources, source)
+	id := collision.ID(len(p.sources))
 	if len(p.sources) > p.slots {
 		p.slots++
 		p.level.Add(c)
-	} else {
-		p.level.Move(collision.ID(len(p.sources)), c)
+	} else if was, _ := p.level.Get(id); was != c { // a body's surroundings are seldom new
+		p.level.Move(id, c)
 	}
 	p.stale = max(p.stale, len(p.sources))
 }

@@ -1,5 +1,5 @@
 // Mirrors Go's flat/step.go operation for operation. Change both, or the shared vectors fail.
-import { touching } from "../collision/body.ts";
+import { type Body, newBody, touching } from "../collision/body.ts";
 import { type CharacterConfig, type Collider, Level, sphere, stepCharacter } from "../index.ts";
 import { bodyOf } from "../level/asset.ts";
 import { type Vec3, vec3 } from "../math.ts";
@@ -14,6 +14,18 @@ export interface FlatState {
 
 /** Metres that a collider reaches to either side of the plane. */
 const DEPTH = 1e6;
+const MARGIN = 0.2;
+
+/** A collider as it is upright, in the frame of a `metre` and an `up`. @internal */
+export interface Solid {
+  collider: Collider;
+  body: Body | undefined;
+  metre: number;
+  up: number;
+}
+
+/** By a level's own bodies, which never change: a collider that moves gets a new one. */
+const stood = new WeakMap<Body, Solid>();
 
 /** In metres, or in metres over some time. */
 const DEFAULTS = {
@@ -60,35 +72,54 @@ export class Upright {
     };
   }
 
-  /** Visits, upright, each collider that a step of some seconds may touch, and those some metres further. */
-  eachNear(dt: number, further: number, visit: (id: number, collider: Collider) => void): void {
+  /** One of the level's colliders, upright. */
+  solid(id: number): Solid | undefined {
+    const source = bodyOf(this.#level, id);
+    const { metre, up } = this.#frame;
+    const known = source && stood.get(source);
+    if (!source || (known?.metre === metre && known.up === up)) return known;
+    const { half, radius, rotation, oneWay } = source;
+    const [width, height] = [half.x / metre, half.y / metre];
+    const collider = {
+      shape: {
+        half: up ? vec3(width, height, DEPTH) : vec3(width, DEPTH, height),
+        radius: radius <= touching ? 0 : radius / metre,
+      },
+      position: this.#frame.inward(source.centre),
+      rotation: { x: 0, y: up ? 0 : -rotation.z, z: rotation.z * up, w: rotation.w },
+      oneWay,
+    };
+    const solid = { collider, body: newBody(collider), metre, up };
+    stood.set(source, solid);
+    return solid;
+  }
+
+  /** Visits each collider that a step of some seconds may touch, and those some metres further. */
+  eachNear(dt: number, further: number, visit: (id: number, solid: Solid) => void): void {
     const { config, body } = this;
     const frame = this.#frame;
-    const { metre, up } = frame;
     const { x, y, z } = body.velocity;
     const speed = Math.abs(x) + Math.abs(y) + Math.abs(z) + config.speed + config.jumpSpeed + config.gravity * dt;
-    const distance = config.height + further + 0.5 + speed * dt * (1 + config.maxSlope);
-    const area = { shape: sphere(Math.min(distance * metre, 1e9)), position: frame.outward(body.position) };
+    const distance =
+      config.height + further + MARGIN + Math.max(config.stepHeight, 0) + speed * dt * (1 + config.maxSlope);
+    const area = { shape: sphere(Math.min(distance * frame.metre, 1e9)), position: frame.outward(body.position) };
     for (const id of this.#level.overlap(area)) {
-      const solid = bodyOf(this.#level, id);
-      if (!solid) continue;
-      const { half, radius, rotation, oneWay } = solid;
-      const [width, height] = [half.x / metre, half.y / metre];
-      visit(id, {
-        shape: {
-          half: up ? vec3(width, height, DEPTH) : vec3(width, DEPTH, height),
-          radius: radius <= touching ? 0 : radius / metre,
-        },
-        position: frame.inward(solid.centre),
-        rotation: { x: 0, y: up ? 0 : -rotation.z, z: rotation.z * up, w: rotation.w },
-        oneWay,
-      });
+      const solid = this.solid(id);
+      if (solid) visit(id, solid);
     }
   }
 
-  /** Takes the character's step, and writes the outcome to a state. */
-  finish(state: FlatState, x: number, z: number, dt: number): void {
+  /** Puts a collider into the patch. */
+  keep(body: Body | undefined): void {
+    this.patch.bodies.set(this.patch.bodies.size + 1, body);
+  }
+
+  step(x: number, z: number, dt: number): void {
     stepCharacter(this.config, this.patch, this.body, { x, z, jump: false }, dt);
+  }
+
+  /** Writes the outcome to a state. */
+  finish(state: FlatState): void {
     state.position = this.#frame.outward(this.body.position);
     state.velocity = this.#frame.outward(this.body.velocity);
   }
@@ -114,6 +145,7 @@ export function stepTopDown(
   if (!(finite(dt) > 0)) return;
   const mover = new Upright(config, level, false, state);
   mover.config.gravity = 0;
-  mover.eachNear(dt, 0, (_, collider) => mover.patch.add(collider));
-  mover.finish(state, input.x, input.y, dt);
+  mover.eachNear(dt, 0, (_, solid) => mover.keep(solid.body));
+  mover.step(input.x, input.y, dt);
+  mover.finish(state);
 }

@@ -1,9 +1,9 @@
 // Mirrors Go's flat/platformer.go operation for operation, where the reasons are given.
-import { newBody } from "../collision/body.ts";
+import { type Body, newBody } from "../collision/body.ts";
 import { separate } from "../collision/separation.ts";
 import { type CharacterConfig, type Collider, capsule, Level } from "../index.ts";
 import { add, sub, vec3 } from "../math.ts";
-import { type FlatState, finite, Upright } from "./mover.ts";
+import { type FlatState, finite, type Solid, Upright } from "./mover.ts";
 
 /** What a platformer remembers about jumping. */
 export interface Jump {
@@ -34,6 +34,7 @@ export interface PlatformerInput {
 
 const DROP_THROUGH = 1;
 const CATCH = 0.15;
+const FACING = 0.1;
 const COYOTE = 0.1;
 const JUMP_BUFFER = 0.1;
 const JUMP_CUT = 0.6;
@@ -44,15 +45,19 @@ const UNDERFOOT = 0.002;
 const { max, min } = Math;
 const raised = (collider: Collider, by: number) => ({ ...collider, position: add(collider.position, vec3(0, by)) });
 
-function between(collider: Collider, other: Collider) {
-  const [a, b] = [newBody(collider), newBody(other)];
+function between(a: Body | undefined, { body: b }: Solid) {
   return a && b ? separate(a, b, sub(a.centre, b.centre)) : { gap: Infinity, normal: vec3() };
 }
 
+function standsOn(body: Body | undefined, floor: Solid): boolean {
+  const { gap, normal } = between(body, floor);
+  return Math.abs(gap) < UNDERFOOT && normal.y > 0;
+}
+
 /** How far a capsule must rise to stand on a floor, if that is less than `reach` and the floor is walkable there. */
-function sunk(body: Collider, floor: Collider, reach: number, maxSlope: number): number | undefined {
+function sunk(body: Collider, floor: Solid, reach: number, maxSlope: number): number | undefined {
   const level = new Level();
-  level.add(floor);
+  level.bodies.set(1, floor.body);
   const hit = level.sweep(raised(body, reach), body.position);
   const stands = hit && hit.fraction > 0 && hit.normal.y > 0 && Math.abs(hit.normal.x) <= hit.normal.y * maxSlope;
   return stands ? reach * (1 - hit.fraction) : undefined;
@@ -76,30 +81,43 @@ export function stepPlatformer(
   const shape = capsule(config.radius, config.height);
   const own = () => raised({ shape, position: body.position }, config.height / 2);
 
-  const floors = new Map<number, Collider>();
-  mover.eachNear(dt, state.floor ? RIDE_REACH : 0, (id, collider) => {
-    if (collider.oneWay) floors.set(id, collider);
-    else patch.add(collider);
+  let placed = newBody(own());
+  const last = mover.solid(state.floor ?? 0);
+  const riding = last && !standsOn(placed, last) ? state.floor : 0;
+  const floors = new Map<number, Solid>();
+  mover.eachNear(dt, riding ? RIDE_REACH : 0, (id, solid) => {
+    if (solid.collider.oneWay) floors.set(id, solid);
+    else mover.keep(solid.body);
   });
   const asked = input.drop && !state.airborne;
   if (asked || jump.dropping) {
     const reach = asked ? UNDERFOOT : -CONTACT;
     jump.dropping = false;
     for (const [id, floor] of floors) {
-      if (floor.oneWay === DROP_THROUGH && between(own(), floor).gap < reach) jump.dropping = floors.delete(id);
+      const drops = floor.collider.oneWay === DROP_THROUGH && between(placed, floor).gap < reach;
+      if (drops) jump.dropping = floors.delete(id);
     }
   }
 
+  const lift = (carrier?: number) => {
+    for (const [id, floor] of floors) {
+      if (id !== carrier && between(placed, floor).gap >= 0) continue;
+      const rise = sunk(own(), floor, id === carrier ? RIDE_REACH : CATCH, config.maxSlope) ?? 0;
+      if (rise > CONTACT && !patch.sweep(own(), raised(own(), rise).position)) {
+        body.position.y += rise;
+        placed = newBody(own());
+      }
+    }
+  };
   const rising = body.velocity.y > 0;
-  for (const [id, floor] of floors) {
-    const rise = sunk(own(), floor, id === state.floor ? RIDE_REACH : CATCH, config.maxSlope) ?? 0;
-    if (!rising && rise > CONTACT && !patch.sweep(own(), raised(own(), rise).position)) body.position.y += rise;
-  }
+  if (!rising) lift(riding);
   for (const floor of floors.values()) {
-    const { gap, normal } = between(own(), floor);
-    const rise = rising ? sunk(own(), floor, CATCH, config.maxSlope) : undefined;
-    if (gap >= -CONTACT && normal.y > 0) patch.add(floor);
-    else if (rise !== undefined) patch.add(raised(floor, -rise));
+    const { gap, normal } = between(placed, floor);
+    if (gap >= -CONTACT && normal.y > FACING) mover.keep(floor.body);
+    else if (rising && gap < 0) {
+      const rise = sunk(own(), floor, CATCH, config.maxSlope);
+      if (rise !== undefined) mover.keep(newBody(raised(floor.collider, -rise)));
+    }
   }
 
   if (input.jump && !jump.held) jump.buffer = JUMP_BUFFER;
@@ -114,14 +132,14 @@ export function stepPlatformer(
   jump.buffer = max(jump.buffer - dt, 0);
   jump.held = !!input.jump;
 
-  mover.finish(state, input.x, 0, dt);
+  mover.step(input.x, 0, dt);
+  placed = body.airborne ? undefined : newBody(own());
+  if (rising && placed) lift();
+  mover.finish(state);
   jump.lift = max(min(jump.lift - config.gravity * dt, body.velocity.y), 0);
   jump.coyote = body.airborne ? max(jump.coyote - dt, 0) : COYOTE;
+  if (body.airborne && jump.dropping) jump.coyote = 0;
   state.jump = jump;
   state.airborne = body.airborne;
-  state.floor = 0;
-  for (const [id, floor] of body.airborne ? [] : floors) {
-    const { gap, normal } = between(own(), floor);
-    if (Math.abs(gap) < UNDERFOOT && normal.y > 0) state.floor ||= id;
-  }
+  state.floor = [...floors].find(([, floor]) => standsOn(placed, floor))?.[0] ?? 0;
 }

@@ -15,6 +15,7 @@ import (
 var (
 	run  = game.NewInput("run", rules.Run).ForPage()
 	pair = game.NewInput("pair", rules.PlayPair).ForPage()
+	hop  = game.NewInput("hop", rules.Hop).ForPage()
 	play = game.NewSet("play", rules.Play)
 	ball = game.NewProp[bool]("ball")
 )
@@ -23,7 +24,7 @@ var (
 var gems = game.Type{
 	Name: "gems", MaxSpectators: 1, Setup: setup,
 	Level:  level.New([]collision.Collider{{Shape: collision.Box(r3.Vec{X: 20, Y: 1, Z: 20}), Position: r3.Vec{Y: -0.5}}}),
-	Schema: game.Schema{run, pair, play, ball, game.NewStep("fly", rules.Fly)},
+	Schema: game.Schema{run, pair, hop, play, ball, game.NewStep("fly", rules.Fly)},
 }
 
 func setup(r *game.Room) {

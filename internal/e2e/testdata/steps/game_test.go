@@ -2,14 +2,19 @@ package main
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"os"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/flat"
+	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/e2e/testdata/steps/internal/rules"
+	"github.com/umpire/umpire/level"
 )
 
 func TestRecord(t *testing.T) {
@@ -29,5 +34,24 @@ func TestRecord(t *testing.T) {
 	})
 	if err := errors.Join(os.WriteFile("web/run.json", runs, 0o600), os.WriteFile("web/pair.json", chases, 0o600)); err != nil {
 		t.Fatal(err)
+	}
+}
+
+// The body jumps up through two floors, and can drop back through only the upper one.
+func TestRecordFlat(t *testing.T) {
+	floor := func(y float64, kind collision.OneWay) collision.Collider {
+		return collision.Collider{Shape: flat.Rect(9000, 4), Position: r3.Vec{Y: y + 2}, OneWay: kind}
+	}
+	room := gametest.Open(t, game.Type{
+		Name: "side", Flat: game.Flat{Unit: 16, YDown: true, Side: true},
+		Level: level.New([]collision.Collider{floor(0, 0), floor(-20, collision.NoDrop), floor(-40, collision.DropThrough)}),
+	})
+	step, last := 0, rules.Hopper{}
+	hops := gametest.Record(room, hop, last, 300, func(_ *rand.Rand, s rules.Hopper) flat.Input {
+		step, last = step+1, s
+		return flat.Input{X: 1, Jump: step < 120 && step%60 > 5, Drop: step > 150}
+	})
+	if err := os.WriteFile("web/hop.json", hops, 0o600); err != nil || math.Round(last.Position.Y) != -20 {
+		t.Fatal(err, last)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/flat"
 	"github.com/umpire/umpire/physics"
 	"github.com/umpire/umpire/step"
 )
@@ -40,6 +41,19 @@ func Run(level *collision.Level, s *Runner, in Keys, dt float64) {
 		s.Jumps = append(s.Jumps, int32(len(s.Jumps)))
 	}
 	s.Position, s.Velocity, s.Airborne, s.Sway = moved.Position, moved.Velocity, moved.Airborne, math.Sin(moved.Position.X)
+}
+
+type Hopper struct {
+	Position, Velocity r3.Vec
+	Airborne           bool
+	Jump               flat.Jump
+}
+
+// Hop is the step of an input in a flat room.
+func Hop(level *collision.Level, s *Hopper, in flat.Input, dt float64) {
+	moved := flat.State{Position: s.Position, Velocity: s.Velocity, Airborne: s.Airborne, Jump: s.Jump}
+	flat.Platformer(character.Config{}, level, &moved, in, dt)
+	*s = Hopper{moved.Position, moved.Velocity, moved.Airborne, moved.Jump}
 }
 
 type Flyer struct{ Position, Velocity r3.Vec }
