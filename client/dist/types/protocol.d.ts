@@ -57,7 +57,13 @@ export declare const MAY_MOVE = 1;
 export declare const FROZEN = 64;
 export type IntegerKind = `${"int" | "uint"}${"" | 8 | 16 | 32 | 64}`;
 export type ValueType = {
-    kind: IntegerKind | "bool" | "float32" | "float64" | "string" | "vector" | "rotation" | "entity";
+    kind: IntegerKind | "bool" | "float32" | "float64" | "string" | "entity";
+}
+/** If it is `flat`, only x and y, or a rotation's z and w, are sent. A vector's z is then `z`, or 0. */
+ | {
+    kind: "vector" | "rotation";
+    flat?: boolean;
+    z?: number;
 } | {
     kind: "bytes";
     len?: number;
