@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func TestEveryMarkerOfTheMapsCanBeReached(t *testing.T) {
 			}
 			ann.takeTheDoor()
 		}
-		if far := distance(ann.at(), village.Level.Marker("crypt").Position); far > 5 {
+		if far := distance(ann.at(), village.Level.Marker("crypt").Position); far > 10 {
 			s.t.Errorf("Ann came back %.0f pixels from the crypt's door", far)
 		}
 	})
@@ -70,6 +71,52 @@ func TestAMonsterFollowsRoundAWallAndAFallenHeroWakesAtHome(t *testing.T) {
 		s.Until(5*time.Second, func() bool { return ann.RoomType() == "village" && len(ann.Controlled()) > 0 })
 		if life := bot.Get(ann.body(), health); life.Now != hearts || ann.bag()["coin"] != 15 {
 			s.t.Errorf("Ann woke with %v and %v", life, ann.bag())
+		}
+	})
+}
+
+func TestSilenceStopsNewAttacksButNotOneThatHasBegun(t *testing.T) {
+	inTown(t, func(s town) {
+		ann := s.arrive("ann", nil)
+		ann.Stall(5 * time.Second)
+		s.Run(time.Second / 2)
+		m := ann.world().addMonster(level.Marker{Name: "warden", Position: r3.Add(ann.at(), r3.Vec{X: 30})})
+		s.Until(time.Second, func() bool { return winding.Get(m) })
+		s.Run(4 * time.Second)
+		if life := health.Get(ann.hero()); life.Now != hearts-m.damage {
+			s.t.Errorf("Ann has %d hearts, want one wound", life.Now)
+		}
+	})
+}
+
+func TestNothingReachesThroughAWall(t *testing.T) {
+	inTown(t, func(s town) {
+		ann, bob := s.arrive("ann", nil), s.arrive("bob", nil)
+		ann.takeTheDoor()
+		bob.takeTheDoor()
+		// They stand on the two sides of the gate, and a chest is on Bob's.
+		gate := crypt.Level.Markers("gate")[0].Position
+		ann.place(r3.Add(gate, r3.Vec{Y: 14}))
+		bob.place(r3.Add(gate, r3.Vec{Y: -14}))
+		chest := ann.world().addMonster(level.Marker{Name: "chest", Position: r3.Add(gate, r3.Vec{Y: -18})})
+		s.Run(time.Second / 4)
+		if reason := s.done(bot.Call(ann.body(), ask, bob.body().ID())); reason != "Stand next to someone to trade." {
+			s.t.Errorf("asking to trade got %q", reason)
+		}
+		s.done(bot.Call(ann.body(), swing, -math.Pi/2))
+		if life := health.Get(chest); life.Now != life.Max {
+			s.t.Error("Ann struck the chest")
+		}
+		chest.wound(bob.hero(), chest.health)
+		s.Run(time.Second)
+		if len(ann.bag()) > 0 || bob.bag()["gem"] != 1 {
+			s.t.Errorf("Ann has %v, and Bob %v", ann.bag(), bob.bag())
+		}
+
+		ann.hero().gain(Items{"key": 1})
+		s.Run(time.Second / 2)
+		if ann.sees(drawnAs("gate")) != nil || ann.bag()["key"] > 0 {
+			s.t.Error("a key that Ann was handed at the gate did not open it")
 		}
 	})
 }

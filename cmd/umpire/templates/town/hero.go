@@ -74,6 +74,7 @@ type hero struct {
 	hand, hat ecs.Entity
 	safeUntil time.Duration
 	asked     *hero // to trade
+	askedAt   time.Duration
 	trade     *trade
 }
 
@@ -113,7 +114,8 @@ func (h *hero) at() r3.Vec       { return h.Transform().Position }
 func (h *hero) alive() bool      { return !h.Detached() && health.Get(h).Now > 0 }
 func (h *hero) tell(news string) { told.SendTo(h.w, news, h.player) }
 
-// inPlay reports whether monsters may go for a hero. They spare one whose link has gone silent.
+// inPlay reports whether monsters may go for a hero. They start no attack on one whose link has gone silent.
+// One that has begun still lands, or a cheat would fall silent between swings.
 func (h *hero) inPlay() bool { return h.alive() && !h.player.Stalled() }
 
 func (h *hero) standing(*game.Call) error {
@@ -161,7 +163,7 @@ func (h *hero) heal(hearts int16) {
 }
 
 func (h *hero) wound(hearts int16) {
-	if !h.inPlay() || h.w.Now() < h.safeUntil {
+	if !h.alive() || h.w.Now() < h.safeUntil {
 		return
 	}
 	h.safeUntil = h.w.Now() + mercyTime

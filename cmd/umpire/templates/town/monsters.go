@@ -35,7 +35,7 @@ type kind struct {
 	bolts          int     // in a ring, with the first at the hero
 	coins          uint16
 	mayDrop        string // one time in three
-	prize          Items  // for each hero who is near
+	prize          Items  // for each hero who struck it, or saw it die
 }
 
 const ms = time.Millisecond
@@ -60,6 +60,7 @@ type monster struct {
 	kind
 	w        *world
 	target   *hero
+	struckBy map[*hero]bool
 	chase    *game.Scope
 	velocity r3.Vec // of a lunge or a knock, which dies away
 	// It hurts what it touches until the first of these times, and decides nothing until the second.
@@ -72,7 +73,7 @@ func (w *world) addMonster(home level.Marker) *monster {
 	if !known {
 		panic("the map has a monster of no known kind: " + home.Name)
 	}
-	m := &monster{kind: k, w: w}
+	m := &monster{kind: k, w: w, struckBy: map[*hero]bool{}}
 	m.Scope = w.put(home.Name, home.Position, ecs.With(components.Hitbox{Shape: collision.Sphere(k.size)}), ecs.With(m))
 	health.Set(m, Health{Now: k.health, Max: k.health})
 	m.OnDetach(func() { w.After(respawnTime, func() { w.addMonster(home) }) })
@@ -154,6 +155,7 @@ func (m *monster) drift() {
 }
 
 func (m *monster) wound(by *hero, damage int16) {
+	m.struckBy[by] = true
 	life := health.Get(m)
 	life.Now -= damage
 	health.Set(m, life)
@@ -173,7 +175,8 @@ func (m *monster) die() {
 		m.w.drop(m.mayDrop, m.at())
 	}
 	for _, h := range m.w.heroes {
-		if distance(m.at(), h.at()) < 2*sight && h.gain(m.prize) {
+		saw := distance(m.at(), h.at()) < 2*sight && m.w.inSight(m.at(), h.at())
+		if (saw || m.struckBy[h]) && h.gain(m.prize) {
 			for _, item := range slices.Sorted(maps.Keys(m.prize)) {
 				h.tell("You found: " + catalogue[item].Title + ".")
 			}

@@ -49,7 +49,8 @@ func (w *world) arrival(p *game.Player) r3.Vec {
 			marker = door
 		}
 	}
-	return r3.Add(marker.Position, r3.Vec{X: 8*w.Rand().Float64() - 4}) // so that two are not drawn as one
+	n := len(w.heroes) // they take turns at four spots, so that two are not drawn as one
+	return r3.Add(marker.Position, r3.Vec{X: float64(n%2*10 - 5), Y: float64(n%4*8 - 8)})
 }
 
 func (w *world) addDoor(door level.Marker) {
@@ -70,14 +71,20 @@ func (w *world) addDoor(door level.Marker) {
 // addGate bars the way until somebody brings a key.
 func (w *world) addGate(marker level.Marker) {
 	gate := w.put("gate", marker.Position, ecs.With(components.Solid{Shape: marker.Volume.Shape}))
-	gate.AddVolume(circle(r3.Vec{}, 20)).OnPlayerEnter(func(p *game.Player, _ ecs.Entity) {
-		h := w.heroOf(p)
-		if !h.pay(Items{"key": 1}) {
+	near := gate.AddVolume(circle(r3.Vec{}, 20))
+	near.OnPlayerEnter(func(p *game.Player, _ ecs.Entity) {
+		if h := w.heroOf(p); h.Items["key"] == 0 {
 			h.tell("The gate is locked. The Warden has the key, in the east.")
-			return
 		}
-		told.Send(w, h.Name+" has opened the King's gate.")
-		w.Despawn(gate.Entity())
+	})
+	gate.Every(100*ms, func() { // a hero may be handed the key as they stand here
+		for _, h := range w.heroes {
+			if near.Contains(h.Entity()) && h.pay(Items{"key": 1}) {
+				told.Send(w, h.Name+" has opened the King's gate.")
+				w.Despawn(gate.Entity())
+				return
+			}
+		}
 	})
 }
 

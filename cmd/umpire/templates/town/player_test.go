@@ -68,6 +68,7 @@ func (p *player) at() r3.Vec        { return p.body().Control().Position }
 func (p *player) bag() Items        { return bot.Get(p.body(), bag) }
 func (p *player) saved() Items      { return gametest.Saved(p.Store, profile, p.user).Items }
 func (p *player) world() *world     { return ecs.Resource[world](p.Player.Room().World()) }
+func (p *player) hero() *hero       { return p.world().heroOf(p.Player) }
 
 // sees returns the nearest entity that passes a test, or nil.
 func (p *player) sees(wanted func(*bot.Entity) bool) (nearest *bot.Entity) {
@@ -81,6 +82,12 @@ func (p *player) sees(wanted func(*bot.Entity) bool) (nearest *bot.Entity) {
 
 func drawnAs(picture string) func(*bot.Entity) bool {
 	return func(e *bot.Entity) bool { return bot.Get(e, sprite) == picture && e.Parent().IsZero() }
+}
+
+// place puts a player's hero somewhere in their room.
+func (p *player) place(at r3.Vec) {
+	p.world().Teleport(p.hero().Entity(), at)
+	p.Run(time.Second / 4)
 }
 
 func (p *player) headFor(to r3.Vec) { p.route, _ = p.world().grid.Path(p.at(), to) }

@@ -3,10 +3,14 @@ package main
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 )
+
+// askTime is how long a request to trade stands, so that no answer opens a dialog in some later fight.
+const askTime = 15 * time.Second
 
 // A Deal is one player's view of a trade.
 type Deal struct {
@@ -56,16 +60,16 @@ func (h *hero) ask(c *game.Call, body ecs.Entity) error {
 	i := slices.IndexFunc(h.w.heroes, func(other *hero) bool {
 		return other != h && other.Entity() == body && distance(c.Position, other.at()) < 2*talkReach
 	})
-	if i < 0 {
+	if i < 0 || !h.w.inSight(c.Position, h.w.heroes[i].at()) {
 		return refuse("Stand next to someone to trade.")
 	}
 	switch other := h.w.heroes[i]; {
 	case h.trade != nil || other.trade != nil:
 		return refuse("One of you is trading already.")
-	case other.asked != h:
-		h.asked = other
+	case other.asked != h || h.w.Now() > other.askedAt+askTime:
+		h.asked, h.askedAt = other, h.w.Now()
 		h.tell("You asked " + other.Name + " to trade.")
-		other.tell(h.Name + " asks to trade. Stand next to them to accept.")
+		other.tell(h.Name + " asks to trade. To accept, press Trade beside them.")
 	default:
 		h.asked, other.asked = nil, nil
 		h.trade, other.trade = &trade{partner: other}, &trade{partner: h}

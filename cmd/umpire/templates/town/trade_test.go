@@ -59,6 +59,34 @@ func TestATradeNeedsBothToAgreeToTheSameOffer(t *testing.T) {
 	})
 }
 
+func TestARequestToTradeLapses(t *testing.T) {
+	inTown(t, func(s town) {
+		ann, bob := s.arrive("ann", nil), s.arrive("bob", nil)
+		s.done(bot.Call(ann.body(), ask, bob.body().ID()))
+		s.Run(askTime + time.Second)
+		s.done(bot.Call(bob.body(), ask, ann.body().ID()))
+		if bot.Has(bob.body(), deal) {
+			s.t.Error("a late answer opened a trade")
+		}
+		s.done(bot.Call(ann.body(), ask, bob.body().ID()))
+		if !bot.Has(ann.body(), deal) {
+			s.t.Error("Ann could not accept that answer as a request")
+		}
+	})
+}
+
+func TestAFallTakesItsShareOfWhatWasOffered(t *testing.T) {
+	trading(t, Items{"coin": 20}, Items{"gem": 1}, func(ann, bob *player) {
+		ann.offer(Items{"coin": 20})
+		bob.offer(Items{"gem": 1})
+		ann.agree(ann.deal().Number)
+		ann.hero().wound(hearts)
+		bob.agree(bob.deal().Number)
+		ann.mustHave(Items{"coin": 15})
+		bob.mustHave(Items{"gem": 1})
+	})
+}
+
 func TestWhatWasOfferedAndThenSpentIsNotTraded(t *testing.T) {
 	trading(t, Items{"coin": 8}, Items{"gem": 1}, func(ann, bob *player) {
 		if reason := ann.offer(Items{"coin": 9}); reason == "" {
