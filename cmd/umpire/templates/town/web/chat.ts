@@ -29,7 +29,8 @@ export function showChat({ room, me, signal }: Visit) {
   function send() {
     const text = words.value.trim();
     words.value = "";
-    if (text.startsWith("/name ")) room.me.set("name", text.slice("/name ".length));
+    if (text === "/name") log("news", "Add a name, as in /name Robin.");
+    else if (text.startsWith("/name ")) room.me.set("name", text.slice("/name ".length));
     else if (text) me.call("say", text).catch(complain);
   }
   element("say").addEventListener("submit", send, { signal });

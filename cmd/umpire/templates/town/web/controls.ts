@@ -5,7 +5,9 @@ const readStick = watchStick(element("scene"), 32, element("stick"));
 
 /** Whether a key belongs to a dialog, or to a button that Tab has given the focus, rather than to the game. */
 const forThePage = (event: KeyboardEvent) =>
-  !!document.querySelector("dialog[open]") || (/Space|Enter/.test(event.code) && event.target !== document.body);
+  !!document.querySelector("dialog[open]") ||
+  // A dialog that has just closed keeps the focus until the next frame.
+  (/Space|Enter/.test(event.code) && event.target !== document.body && !(event.target as Element).closest("dialog"));
 
 /** The codes of the keys that are down. */
 const held = new Set<string>();

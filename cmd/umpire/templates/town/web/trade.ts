@@ -12,6 +12,8 @@ export function showTrades({ room, me, signal }: Visit) {
   const agree = element<HTMLButtonElement>("agree");
   /** The player's offer, which runs ahead of the server's copy while they tap. */
   let offered = new Map<string, number>();
+  /** What each box holds. */
+  const shown = new Map<string, string>();
   let looking: number | undefined;
 
   function change(item: string, by: number) {
@@ -27,13 +29,14 @@ export function showTrades({ room, me, signal }: Visit) {
 
   /** Fills a box with stacks. A tap on one moves some of it into the offer, or with -1 out of it. */
   function fill(id: string, items: Iterable<[string, number]>, way = 0) {
-    const stacks = [...items]
-      .filter(([, count]) => count > 0)
-      .map(([item, count]) => {
-        const made = stack(way ? "button" : "span", item, count);
-        if (way) made.onclick = () => change(item, way * (count >= 20 ? 5 : 1));
-        return made;
-      });
+    const some = [...items].filter(([, count]) => count > 0);
+    if (shown.get(id) === `${some}`) return; // new buttons would lose a click that is under way
+    shown.set(id, `${some}`);
+    const stacks = some.map(([item, count]) => {
+      const made = stack(way ? "button" : "span", item, count);
+      if (way) made.onclick = () => change(item, way * (count >= 20 ? 5 : 1));
+      return made;
+    });
     element(id).replaceChildren(...stacks);
   }
 

@@ -31,4 +31,5 @@ export function meet({ me }: Visit, villager: Entity) {
   });
   element("wares").replaceChildren(...buttons);
   element<HTMLDialogElement>("villager").showModal();
+  element("goodbye").focus(); // or Space, the sword's key, would buy the first ware
 }
