@@ -66,6 +66,9 @@ func (o Options) files() (map[string]string, error) {
 		return nil, err
 	}
 	name := slug(filepath.Base(dir))
+	if _, err := fs.Stat(templates.Files, template+"/"+name); err == nil {
+		name += "-game" // the binary has this name, so it would clash with that directory, and git would ignore both
+	}
 	path := cmp.Or(strings.TrimSpace(o.Module), "example/"+name)
 	if err := module.CheckImportPath(path); err != nil {
 		return nil, fmt.Errorf("%w: give --module a path like example.com/you/game", err)

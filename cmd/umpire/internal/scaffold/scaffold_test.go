@@ -15,7 +15,7 @@ func TestDirectoryNamesGiveValidModules(t *testing.T) {
 	checkout := filepath.Join(t.TempDir(), "my checkout")
 	for name, want := range map[string]string{
 		"mygame": "mygame", "My Game (2)": "my-game-2", "Ann's_game!": "ann-s-game", ".hidden": "hidden",
-		"-x": "x", "time": "time", "2048": "2048", "game.v2": "game-v2", "ゲーム": "game", "<b>": "b",
+		"-x": "x", "time": "time", "2048": "2048", "game.v2": "game-v2", "ゲーム": "game", "<b>": "b", "web": "web-game",
 	} {
 		files, err := Options{Dir: name, Template: " Starter", Framework: Framework{Dir: checkout}}.files()
 		if err != nil {
