@@ -20,7 +20,8 @@ var files embed.FS
 // Level has the walls, and markers for the starts, the goals and the centre spot.
 var Level = level.MustLoad(files, "arena.gltf")
 
-var goals = Level.Markers("goal")
+// goals are by the team that scores there.
+var goals = []level.Marker{Level.Marker("goal0-volume"), Level.Marker("goal1-volume")}
 
 // KickOff returns where a team's kart starts. Teams and seats count from 0.
 func KickOff(team, seat int) rules.State {
@@ -40,9 +41,9 @@ func resting(on level.Marker, radius float64) physics.Body {
 
 // Scorer reports whether the ball's centre is in a goal, and for which team that counts.
 func Scorer(ball r3.Vec) (team int, scored bool) {
-	for _, goal := range goals {
+	for i, goal := range goals {
 		if goal.Volume.Overlaps(collision.Collider{Position: ball}) {
-			return goal.Properties.Int("team", 0), true
+			return i, true
 		}
 	}
 	return 0, false

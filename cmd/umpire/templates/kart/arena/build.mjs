@@ -91,15 +91,10 @@ for (const end of [-1, 1]) {
   ];
   add("frame-nocol", { [teamColor(end)]: [...frame(Z, 0.45), ...frame(BACK, 0.15)] });
 
-  // The ball's centre is in a goal once the whole ball is over the line. A goal's team is the one that scores there.
+  // The ball's centre is in a goal once the whole ball is over the line. It is named for the team that scores there.
   const [team, line] = [end < 0 ? 0 : 1, Z + BALL_RADIUS];
   const scale = [POST, GOAL_HEIGHT / 2, (BACK - line) / 2];
-  model.nodes.push({
-    name: "goal-volume",
-    translation: [0, scale[1], end * (line + scale[2])],
-    scale,
-    extras: { team: 1 - team },
-  });
+  model.nodes.push({ name: `goal${1 - team}-volume`, translation: [0, scale[1], end * (line + scale[2])], scale });
   for (const [seat, x] of [4, -7, 11, -1].entries()) {
     const [translation, rotation] = [
       [end * x, 0, end * (14 + 3 * seat)],
