@@ -2,13 +2,8 @@ import { canAct, isFighting, myHero, track } from "./common";
 import { onKey } from "./controls";
 import { DASH_RECHARGE, type Entity, type Room } from "./gen/horde.js";
 import { offerUpgrades } from "./offer";
-import { element, make, onPress } from "./page";
+import { element, make, onPress, write } from "./page";
 import { SEAT_COLORS } from "./view/palette";
-
-function write(id: string, text: string | number) {
-  const target = element(id);
-  if (target.textContent !== String(text)) target.textContent = String(text);
-}
 
 function fill(bar: HTMLElement, fraction: number) {
   bar.style.setProperty("--fill", Math.min(Math.max(fraction, 0), 1).toFixed(2));
