@@ -1,7 +1,7 @@
 // What the tests of the umpire command share: the command itself, and programs run in a game's directory.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -44,6 +44,19 @@ export async function newProject(...flags: string[]): Promise<Project> {
     },
     remove: () => rm(home, { recursive: true }),
   };
+}
+
+/** Makes a game whose page has packages. npm, which mostly waits, installs them while Go compiles. */
+export async function newInstalledProject(template: string): Promise<Project> {
+  const aside = await mkdtemp(join(tmpdir(), "umpire-e2e-"));
+  await copyFile(join(checkout, "cmd/umpire/templates", template, "package.json"), join(aside, "package.json"));
+  const [game] = await Promise.all([
+    newProject("--template", template),
+    run(aside, "npm", "install", "--no-audit", "--prefer-offline"),
+  ]);
+  await rename(join(aside, "node_modules"), join(game.dir, "node_modules"));
+  await rm(aside, { recursive: true });
+  return game;
 }
 
 /** Starts a program that prints a "Serving at" line. `stop`, or the end of the test, gives it a Ctrl-C. */

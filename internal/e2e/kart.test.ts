@@ -1,10 +1,10 @@
 // The kart template as a new user meets it: made, installed, checked, and played under `umpire dev` over wifi.
-import { copyFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser, BrowserContextOptions, Route } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Resolution } from "../../cmd/umpire/templates/kart/web/view/resolution.ts";
-import { BUILD_PATIENCE, newProject, type Project, run, serve } from "./command.ts";
+import { BUILD_PATIENCE, newInstalledProject, type Project, run, serve } from "./command.ts";
 import { centre, fingersOn, layoutFaults, PHONE } from "./layout.ts";
 import { DRAW_NOTHING, launch, openPage, PATIENCE } from "./support.ts";
 
@@ -14,8 +14,7 @@ const patiently = { timeout: PATIENCE };
 let browser: Browser;
 let game: Project;
 beforeAll(async () => {
-  [browser, game] = await Promise.all([launch(), newProject("--template", "kart")]);
-  await run(game.dir, "npm", "install", "--no-audit", "--prefer-offline");
+  [browser, game] = await Promise.all([launch(), newInstalledProject("kart")]);
   // The bots stand still, and the first goal wins.
   await copyFile(new URL("testdata/kart-scene.go.txt", import.meta.url), join(game.dir, "scene.go"));
   await game.edit("match.go", "Setup: setup", "Setup: stage");
@@ -25,6 +24,13 @@ beforeAll(async () => {
   await game.edit("party.go", "8 * time.Second", "time.Second");
 });
 afterAll(() => Promise.all([browser?.close(), game?.remove()]));
+
+test("its script writes the arena that it ships with", async () => {
+  const arena = () => readFile(join(game.dir, "arena/arena.gltf"), "utf8");
+  const shipped = await arena();
+  await run(game.dir, "node", "arena/build.mjs");
+  expect((await arena()) === shipped).toBe(true); // a diff of it would be unreadable
+});
 
 /** Chromium cannot emulate a gamepad, so the page is given one whose buttons the test sets. */
 const GAMEPAD = `{

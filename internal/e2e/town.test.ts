@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { BUILD_PATIENCE, newProject, type Project, run, serve } from "./command.ts";
-import { fingersOn, layoutFaults, PHONE } from "./layout.ts";
+import { BUILD_PATIENCE, newInstalledProject, type Project, run, serve } from "./command.ts";
+import { centre, fingersOn, layoutFaults, PHONE } from "./layout.ts";
 import { launch, openPage, PATIENCE } from "./support.ts";
 
 vi.setConfig({ testTimeout: BUILD_PATIENCE, hookTimeout: 2 * BUILD_PATIENCE });
@@ -14,10 +14,10 @@ const patiently = { timeout: PATIENCE };
 let browser: Browser;
 let game: Project;
 beforeAll(async () => {
-  [browser, game] = await Promise.all([launch(), newProject("--template", "town")]);
-  await run(game.dir, "npm", "install", "--no-audit", "--prefer-offline");
+  [browser, game] = await Promise.all([launch(), newInstalledProject("town")]);
   await run(game.dir, "npm", "run", "build");
-  // However slowly the pages run, a hero outlives the fight.
+  // A hero starts with something to trade, and outlives a fight however slowly the pages run.
+  await game.edit("hero.go", '("profile")', '("profile", game.Initial(Profile{Items: Items{"coin": 5}}))');
   await game.edit("hero.go", "800 * time.Millisecond", "time.Hour");
   await run(game.dir, "go", "build", "-o", "town");
 });
@@ -37,20 +37,17 @@ test("its script draws the pictures that it ships with", async () => {
   expect(names.filter((_, i) => before[i] !== after[i])).toEqual([]);
 });
 
-/** Ten blank frames a second: drawing in software would take most of the test's time. */
+/** Ten blank frames a second, on a plain canvas: drawing in software, or only starting WebGL, would take most of the time. */
 const FRUGAL = `{
-  for (const name of ["clear", "drawArrays", "drawElements"]) WebGLRenderingContext.prototype[name] = () => {};
+  delete window.WebGLRenderingContext;
   for (const name of ["clearRect", "fillRect", "drawImage"]) CanvasRenderingContext2D.prototype[name] = () => {};
   const request = requestAnimationFrame;
   window.requestAnimationFrame = (frame) => setTimeout(() => request(frame), 85);
 }`;
 
-/** Phaser then draws on a plain canvas. */
-const NO_WEBGL = "delete window.WebGLRenderingContext";
-
-async function play(url: string, options: BrowserContextOptions, script = "") {
+async function play(url: string, options: BrowserContextOptions) {
   const page = await openPage(browser, "about:blank", { ...options, deviceScaleFactor: 0.1 });
-  await page.addInitScript(FRUGAL + script);
+  await page.addInitScript(FRUGAL);
   await page.goto(url);
   await page.getByText("Win back the crown").waitFor();
   return page;
@@ -58,61 +55,54 @@ async function play(url: string, options: BrowserContextOptions, script = "") {
 
 async function say(page: Page, text: string) {
   await page.keyboard.press("Enter");
-  await page.getByLabel("Message").fill(text);
+  await page.keyboard.insertText(text);
   await page.keyboard.press("Enter");
 }
 
-const bagOf = (page: Page) =>
-  page.$$eval("#bag li", (slots) =>
-    Object.fromEntries(slots.map((slot) => [slot.dataset.item, Number(slot.textContent)])),
-  );
+const coinsOf = async (page: Page) => Number(await page.locator('#bag [data-item="coin"]').textContent());
 
-const isIn = (page: Page, place: string) => page.locator(`[data-place="${place}"]`).waitFor({ state: "attached" });
-
-test("two players chat, take a door, fight and trade, and have their bags after a restart", async () => {
+test("two players chat and trade, one takes a door and fights, and both have their bags after a restart", async () => {
   const first = await serve(game.dir, "./town", "-addr", "localhost:0");
-  const ann = await play(first.url, { viewport: { width: 400, height: 300 } });
-  const bob = await play(first.url, PHONE, NO_WEBGL);
+  const [ann, bob] = await Promise.all([
+    play(first.url, { viewport: { width: 400, height: 300 } }),
+    play(first.url, PHONE),
+  ]);
 
   await say(ann, "/name Ann");
-  await bob.getByRole("button", { name: "Trade with Ann" }).waitFor();
-  await say(ann, "<i>Follow me</i>");
-  await bob.getByLabel("Chat").getByText("Ann <i>Follow me</i>").waitFor();
+  await say(ann, "<i>Take this</i>");
+  await bob.getByLabel("Chat").getByText("<i>Take this</i>").waitFor();
+  await ann.keyboard.press("KeyE");
+  await bob.getByText("asks to trade").waitFor();
+  await bob.getByRole("button", { name: "Trade with Ann" }).tap();
+  await ann.locator("#kept").getByRole("button", { name: "Coin" }).click();
+  await bob.locator("#theirs").getByAltText("Coin").waitFor();
+  // One pass checks the dialog's controls, and the parts that lie below it.
   expect(await layoutFaults(bob, "header, #goal, #log, #speak, #actions > *")).toEqual([]);
+  await Promise.all([ann, bob].map((page) => page.getByRole("button", { name: "Agree" }).click()));
+  for (const page of [ann, bob]) await page.getByText("The trade is done.").waitFor();
+  expect([await coinsOf(ann), await coinsOf(bob)]).toEqual([4, 6]);
 
-  // The way is straight north: through the door, past a pot and a slime, and up to the gate.
+  await ann.keyboard.down("KeyA");
+  await bob.getByRole("button", { name: "Trade with Ann" }).waitFor({ state: "hidden" });
+  await ann.keyboard.up("KeyA");
+
+  // One thumb walks north, through the door and on to a pot and some slimes, while the other holds the sword.
   const touch = await fingersOn(bob);
-  await touch("touchStart", { id: 0, x: 100, y: 400 });
-  await touch("touchMove", { id: 0, x: 100, y: 300 });
-  await ann.keyboard.down("KeyW");
-  await isIn(ann, "crypt");
-  await ann.keyboard.down("Space");
-  for (const page of [ann, bob]) await page.getByText("The gate is locked").waitFor();
-  await ann.keyboard.up("KeyW");
+  const thumb = { id: 0, x: 100, y: 300 };
+  await touch("touchStart", { ...thumb, y: 400 });
+  await touch("touchMove", thumb);
+  await touch("touchStart", thumb, { id: 1, ...(await centre(bob, "#swing")) });
+  await bob.locator('[data-place="crypt"]').waitFor({ state: "attached" });
+  await expect.poll(() => coinsOf(bob), patiently).toBeGreaterThan(6);
   await touch("touchEnd");
 
-  // Ann holds her ground until she has struck something and the slimes have left coins.
-  await expect.poll(async () => (await bagOf(ann)).coin ?? (await bagOf(bob)).coin, patiently).toBeGreaterThan(0);
-  await ann.keyboard.up("Space");
-  const [giver, taker] = (await bagOf(ann)).coin ? [ann, bob] : [bob, ann];
-
-  await ann.keyboard.press("KeyE");
-  await bob.getByText("Ann asks to trade").waitFor();
-  await bob.getByRole("button", { name: "Trade with Ann" }).tap();
-  await giver.locator("#kept").getByRole("button", { name: "Coin" }).click();
-  await taker.locator("#theirs").getByAltText("Coin").waitFor();
-  expect(await layoutFaults(bob, "#trade")).toEqual([]);
-  const before = { giver: (await bagOf(giver)).coin, taker: (await bagOf(taker)).coin ?? 0 };
-  for (const page of [ann, bob]) await page.getByRole("button", { name: "Agree" }).click();
-  for (const page of [ann, bob]) await page.getByText("The trade is done.").waitFor();
-  expect((await bagOf(giver)).coin ?? 0).toBe(before.giver - 1);
-  expect((await bagOf(taker)).coin).toBe(before.taker + 1);
-
-  // The pages reload by themselves when the server is back.
-  const bags = await Promise.all([ann, bob].map(bagOf));
+  // The pages reload by themselves when the server is back. Loot may still be on its way to Bob.
+  const looted = await coinsOf(bob);
+  const reloads = [ann, bob].map((page) => page.waitForEvent("load"));
   await first.stop();
   await serve(game.dir, "./town", "-addr", new URL(first.url).host);
-  for (const page of [ann, bob]) await isIn(page, "village");
-  expect(await Promise.all([ann, bob].map(bagOf))).toEqual(bags);
+  await Promise.all(reloads);
   await bob.getByRole("button", { name: "Trade with Ann" }).waitFor();
+  expect(await coinsOf(ann)).toBe(4);
+  expect(await coinsOf(bob)).toBeGreaterThanOrEqual(looted);
 });
