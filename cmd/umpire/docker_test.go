@@ -86,7 +86,7 @@ func buildImage(context shell) *image {
 }
 
 // ship does what a host does with a game's repository: it builds the image, runs it with some variables, and stops it.
-func ship(game shell) {
+func ship(game shell, roomType string) {
 	t := game.t
 	for _, litter := range []string{filepath.Base(game.dir), ".env", "node_modules/x", "data/game.db", "data/game.db-wal"} {
 		write(t, filepath.Join(game.dir, litter), "")
@@ -102,7 +102,7 @@ func ship(game shell) {
 	m := buildImage(clone)
 	server := m.with("PORT=127.0.0.1:0", "DRAIN_TIMEOUT=300ms", "PATH_PREFIX=/play").start(m.path(m.entrypoint[0]), m.entrypoint[1:]...)
 	defer server.stop()
-	player := server.visit("/play", "/")
+	player := server.visit("/play", roomType, "/")
 	drained := false
 	player.OnNotice(func(kind, _ string) { drained = drained || kind == "drain" })
 	if err := server.Process.Signal(syscall.SIGTERM); err != nil {

@@ -53,10 +53,14 @@ func TestInstalling(t *testing.T) {
 
 	t.Run("from a module archive", func(t *testing.T) {
 		home, command := install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
-		for _, template := range templates.Names() {
-			home.run(command, "new", template, "--template", template)
-			if template != "kart" && template != "town" { // they have horde's Dockerfile, and their browser tests build them
-				ship(home.in(template))
+		// One template stands for all that share its Dockerfile, and the browser tests make and build each.
+		// The kart goes first, since it also compiles the archive's code to WebAssembly.
+		shipped := map[string]bool{}
+		for _, template := range append([]string{"kart"}, templates.Names()...) {
+			if shared := templates.Dirs(template)[0]; !shipped[shared] {
+				shipped[shared] = true
+				home.run(command, "new", template, "--template", template)
+				ship(home.in(template), map[string]string{"kart": "party"}[template]) // the starter has one type
 			}
 		}
 	})

@@ -104,7 +104,7 @@ func (s shell) start(name string, args ...string) served {
 }
 
 // visit fetches files from under a prefix, and has a client join there and get later syncs.
-func (g served) visit(prefix string, files ...string) *bot.Conn {
+func (g served) visit(prefix, roomType string, files ...string) *bot.Conn {
 	g.t.Helper()
 	for _, file := range append(files, "/umpire/umpire.js") {
 		response, err := http.Get(g.url + prefix + file)
@@ -116,7 +116,7 @@ func (g served) visit(prefix string, files ...string) *bot.Conn {
 			g.t.Errorf("%s: %s, with %d bytes", file, response.Status, len(body))
 		}
 	}
-	client, err := bot.Dial(g.ctx, g.url+prefix+"/umpire", bot.Options{})
+	client, err := bot.Dial(g.ctx, g.url+prefix+"/umpire", bot.Options{Type: roomType})
 	if err != nil {
 		g.t.Fatal(err)
 	}
@@ -132,7 +132,7 @@ func (s shell) play(files []string, name string, args ...string) {
 	s.t.Helper()
 	game := s.start(name, args...)
 	defer game.stop()
-	game.visit("", files...).Leave()
+	game.visit("", "", files...).Leave()
 }
 
 // newGame makes the starter against this checkout.

@@ -47,7 +47,7 @@ func Names() (names []string) {
 	return names
 }
 
-// Dirs returns the directories of Files that make up a template.
+// Dirs returns the directories of Files that make up a template. The first has its Dockerfile.
 func Dirs(name string) []string {
 	if _, err := fs.Stat(Files, name+"/package.json"); err != nil {
 		return []string{name}
