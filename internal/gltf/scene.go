@@ -115,11 +115,11 @@ func (p *placed) place(d *document, parent *placed, depth int) error {
 		if err != nil {
 			return err
 		}
-		if err := p.convention.read(m.Extras); err != nil {
+		if err := p.read(m.Extras); err != nil {
 			return fmt.Errorf("meshes[%d]: %w", *p.Mesh, err)
 		}
 	}
-	return p.convention.read(p.Extras)
+	return p.read(p.Extras)
 }
 
 func (n *node) local() (affine, error) {

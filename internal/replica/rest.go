@@ -11,7 +11,7 @@ type rest struct {
 	byIndex  []bool // Record.resting, by entity index
 	count    int
 	sum      uint32 // their terms of a checksum
-	stirring []run // the group's other members, as of the last End
+	stirring []run  // the group's other members, as of the last End
 	changed  bool   // some entity has begun or ended a rest since then
 }
 

@@ -56,7 +56,7 @@ func (p *player) step(dt float64) {
 	control := p.body().Control()
 	way := along(bearing(control.Position, p.route[0]), 1)
 	state := flat.State{Position: control.Position, Velocity: control.Velocity}
-	flat.TopDown(walker, p.Client.Level(), &state, flat.Input{X: float32(way.X), Y: float32(way.Y)}, dt)
+	flat.TopDown(walker, p.Level(), &state, flat.Input{X: float32(way.X), Y: float32(way.Y)}, dt)
 	control.Position, control.Velocity = state.Position, state.Velocity
 	if distance(state.Position, p.route[0]) < 2 {
 		p.route = p.route[1:]
