@@ -85,6 +85,9 @@ func TestStairsCostNoRefusalOrCorrection(t *testing.T) {
 		{physics: "controller", link: "mobile", steps: 20, rise: 0.3, tread: 0.14, stick: character.Input{X: 1}},
 		{physics: "controller", link: "wifi", steps: 10, rise: 0.3, tread: 0.3, stick: character.Input{X: 1}, body: character.Config{JumpSpeed: 0.01}},
 		{physics: "controller", link: "wifi", steps: 10, rise: 0.18, tread: 0.28, stick: character.Input{X: 1}, body: character.Config{Speed: 20}},
+		{physics: "controller", link: "wifi", steps: 20, rise: 0.3, tread: 0.2, stick: character.Input{X: 0.9, Z: 0.3}, body: character.Config{Speed: 24, JumpSpeed: 4}},
+		{physics: "controller", link: "wifi", steps: 20, rise: 0.3, tread: 0.15, stick: character.Input{X: 1}, body: character.Config{Speed: 40}},
+		{physics: "controller", link: "wifi", steps: 20, rise: 0.3, tread: 0.3, stick: character.Input{X: 1}, body: character.Config{Speed: 40, JumpSpeed: 4}},
 		{physics: "controller", link: "wifi", steps: 4, rise: 0.7, tread: 0.6, stick: character.Input{X: 1}, body: character.Config{StepHeight: 0.7}},
 		{physics: "flat foot", link: "mobile", steps: 10, rise: 0.18, tread: 0.28, stick: character.Input{X: 1}},
 		{physics: "flat foot", link: "wifi", steps: 10, rise: 0.3, tread: 0.5, stick: character.Input{X: 0.3}},
@@ -164,6 +167,26 @@ func TestStepsLetNoOwnerUpAWall(t *testing.T) {
 					t.Errorf("it got to %.3f m, with %d refusals", s.highest, len(s.Refusals))
 				}
 			})
+		}
+	}
+}
+
+// A fast body may climb several steps in one move. The cheat claims their height at a wall, with no treads on the way.
+func TestOneMoveClimbsSeveralStepsOnlyWhereThereAreSome(t *testing.T) {
+	for speed, wall := range map[float64]float64{20: 0.58, 40: 0.9} {
+		for _, from := range []float64{-0.45, -0.5, -0.6} {
+			s, tick := openStairs(t, gametest.Link{}, 1, wall, 1), 0
+			s.Game.Teleport(s.scope.Entity(), r3.Vec{X: from})
+			s.send(scripts.SpeedLimit{Body: &character.Config{Speed: speed, JumpSpeed: 0.01}}, func(k *bot.Control, _ float64) {
+				tick++
+				if tick == 30 {
+					k.Position = r3.Vec{X: -0.28, Y: wall - 0.4 + math.Sqrt(0.4*0.4-0.28*0.28)} // on the edge
+				}
+			})
+			s.Run(time.Second)
+			if s.highest > 0.03 {
+				t.Errorf("at %v m/s from %v it got to %.3f m", speed, from, s.highest)
+			}
 		}
 	}
 }

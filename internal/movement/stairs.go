@@ -66,7 +66,22 @@ func (a *arc) steps(level *collision.Level, s shape, r rule, to r3.Vec, tick tim
 	case to.Y < a.floor:
 		return a.floor-to.Y <= most+groundReach+r.horizontal*tick.Seconds()*s.MaxSlope
 	}
-	return end.height-max(a.tread, a.footing) <= most+groundReach
+	from := max(a.tread, a.footing)
+	return end.height-from <= most+groundReach && s.treadsLead(level, a.from, to, from, end.height)
+}
+
+// treadsLead reports whether the ground under a move rises from one height to another by no more than a step at a time.
+func (s shape) treadsLead(level *collision.Level, from, to r3.Vec, height, goal float64) bool {
+	const maxLooks = 32
+	way := r3.Vec{X: to.X - from.X, Z: to.Z - from.Z}
+	looks := min(math.Ceil(8*geom.Length(way)/s.Radius), maxLooks) // closer together than the shortest treads
+	for i := 1.0; i < looks && goal-height > s.StepHeight+groundReach; i++ {
+		above := raised(r3.Add(from, r3.Scale(i/looks, way)), to.Y-from.Y)
+		if found, ok := s.ground(level, above, to.Y-from.Y+groundReach); ok && found.height-height <= s.StepHeight+groundReach {
+			height = max(height, found.height)
+		}
+	}
+	return goal-height <= s.StepHeight+groundReach
 }
 
 // tread looks for a step that a flat foot would stand on, within some metres below it. It is never firm, since the
