@@ -33,6 +33,9 @@ func divide(v r3.Vec, k float64) r3.Vec { return r3.Vec{X: v.X / k, Y: v.Y / k, 
 func abs(v r3.Vec) r3.Vec { return r3.Vec{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)} }
 
 // largest is the greatest magnitude among v's coordinates, or NaN if one is NaN.
-func largest(v r3.Vec) float64 { return max(math.Abs(v.X), math.Abs(v.Y), math.Abs(v.Z)) }
+// Magnitudes are in the order of their bits, with NaN last. In WebAssembly, max of floats is a call.
+func largest(v r3.Vec) float64 {
+	return math.Float64frombits(max(math.Float64bits(v.X)<<1, math.Float64bits(v.Y)<<1, math.Float64bits(v.Z)<<1) >> 1)
+}
 
 func coordinates(v r3.Vec) [3]float64 { return [3]float64{v.X, v.Y, v.Z} }

@@ -2,6 +2,7 @@ package stephost
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/umpire/umpire/collision"
@@ -28,6 +29,9 @@ func (h *Host) standOn(l, holder *level, data []byte) error {
 			return err
 		}
 		holder.SetBase(base)
+		// Building it may have begun a collection. Queries allocate nothing, and a module has no idle time, so
+		// nothing else would finish that, and each query would pay for its write barrier.
+		runtime.GC()
 	}
 	l.SetBase(holder.Base())
 	return nil

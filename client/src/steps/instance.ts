@@ -83,15 +83,23 @@ export class Instance {
 
   /** Returns a copy of the reply, or nothing if the module has crashed. */
   ask(request: Writer): Uint8Array | undefined {
+    return this.borrow(request)?.slice();
+  }
+
+  /** Is `ask` without the copy, which would be a tenth of a query's cost. The reply lasts until the next request. */
+  borrow(request: Writer): Uint8Array | undefined {
     const exports = this.#exports;
     if (!exports) return undefined;
-    const bytes = request.take();
+    const bytes = request.data.subarray(0, request.length);
+    request.length = 0;
     try {
       const at = exports.request(bytes.length) >>> 0;
       new Uint8Array(exports.memory.buffer, at).set(bytes);
       const reply = BigInt.asUintN(64, exports.answer());
-      const copy = new Uint8Array(exports.memory.buffer, Number(reply >> 32n), Number(reply & 0xffffffffn)).slice();
-      const panic = this.#printed && this.#drain();
+      const view = new Uint8Array(exports.memory.buffer, Number(reply >> 32n), Number(reply & 0xffffffffn));
+      if (!this.#printed) return view;
+      const copy = view.slice(); // Whoever hears of a panic may make a request.
+      const panic = this.#drain();
       if (panic) report(stepsError(`a step has panicked:\n${panic}`));
       return copy;
     } catch (cause) {

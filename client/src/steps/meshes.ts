@@ -44,7 +44,7 @@ export function answerThrough(level: MeshLevel, fn: number, running: () => Insta
     if (!instance) return undefined;
     request.length = 0; // A bad argument may have thrown halfway through the last.
     fill(request.uint(OP_QUERY).uint(fn).uint(instance.mirror(level)).uint(query));
-    const reply = instance.ask(request);
+    const reply = instance.borrow(request);
     return reply && new Reader(reply);
   }
 
