@@ -55,7 +55,9 @@ func (p *program) compile(ctx context.Context) ([]byte, error) {
 	if err := errors.Join(os.WriteFile(source, []byte(p.main()), 0o600), os.WriteFile(overlay, replaced, 0o600)); err != nil {
 		return nil, err
 	}
-	_, err = p.goForPage(ctx, "build", "-buildmode=c-shared", "-trimpath", "-ldflags=-s -w", "-overlay", overlay, "-o", output, home)
+	// A step spends little of its time in the runtime or in fmt, and they are much smaller with no inlining.
+	_, err = p.goForPage(ctx, "build", "-buildmode=c-shared", "-trimpath", "-ldflags=-s -w", "-gcflags=runtime=-l", "-gcflags=fmt=-l",
+		"-overlay", overlay, "-o", output, home)
 	if err != nil {
 		return nil, err
 	}
