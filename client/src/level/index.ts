@@ -47,7 +47,7 @@ function install(session: Session): void {
 export const level: (session: never) => void = install;
 
 /** Returns the colliders of a room's level and of its solid entities, by id, for a page that draws them. Meshes are left out. */
-export function collidersOf({ bodies, asset }: Level): Map<number, Collider> {
+export function collidersOf(level: Level): Map<number, Collider> {
   const all = new Map<number, Collider>();
   const add = (body: Body | undefined, id: number) => {
     if (!body) return;
@@ -55,8 +55,8 @@ export function collidersOf({ bodies, asset }: Level): Map<number, Collider> {
     const shape = { half: { ...half }, radius: radius > touching ? radius : 0 };
     all.set(id, { shape, position: { ...centre }, rotation: { ...rotation }, oneWay });
   };
-  bodies.forEach(add);
-  asset?.fixed.forEach((body, index) => {
+  level.bodies.forEach(add);
+  level.asset?.fixed.forEach((body, index) => {
     add(body, BASE_IDS + index + 1);
   });
   return all;
