@@ -86,8 +86,12 @@ func (s *surroundings) findTakeOff(level *collision.Level, m *mover) {
 	if s.grounded || !m.oracle.frame.Side() || m.moved.Y <= 0 || reach <= groundReach {
 		return
 	}
-	if state := dropped(level, m.limits.body, m.at.Position, reach); !state.Airborne {
-		s.grounded, s.ground = true, state.Position.Y
+	for _, back := range [...]float64{0, 0.25, 0.5, 0.75, 1} { // of this tick's way, since the ground may be a ledge
+		from := m.limits.body.Slide(level, m.at.Position, r3.Vec{X: -back * m.moved.X})
+		if state := dropped(level, m.limits.body, from, reach); !state.Airborne {
+			s.grounded, s.ground = true, state.Position.Y
+			return
+		}
 	}
 }
 

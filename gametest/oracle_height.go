@@ -180,6 +180,7 @@ func (c *diveCheck) judge(m *mover, around surroundings, allowed allowance) {
 	}
 	// The top may have come between two ticks, and a long move is a straight line that sags below its arc.
 	sag := m.limits.body.Gravity * longestMove * longestMove / 8
+	sag += max(m.limits.body.StepHeight-m.limits.body.Radius, 0) // that much of a step down is taken at once
 	needed, passed := fallTime(c.top-y-sag, m.limits.body.Gravity, math.MaxFloat32)-3*o.tick, o.now-c.since
 	o.note(dive, m.entity, needed-steadyPace*passed, min(max(c.silence, jitterBuffer), (o.pace-steadyPace)*passed+o.tick), c.silence)
 }

@@ -30,6 +30,9 @@ type mover struct {
 	moved  r3.Vec
 	travel travel
 
+	put         *r3.Vec // where the game has teleported it since the last tick
+	buriedUntil float64 // when it must be out of the solids there
+
 	speed  speedCheck
 	height heightCheck
 	dive   diveCheck
@@ -106,7 +109,7 @@ func (m *mover) nudged(by r3.Vec) {
 
 func (m *mover) teleport(to r3.Vec) {
 	m.look()
-	m.at.Position, m.moved = to, r3.Vec{}
+	m.at.Position, m.moved, m.put = to, r3.Vec{}, &to
 	m.height.launches = []launch{{y: to.Y, at: m.oracle.now, left: m.oracle.now}}
 	m.speed.boarding, m.speed.placed = travel{}, true
 	m.height.reset = true
@@ -157,6 +160,17 @@ func (m *mover) readLimits() bool {
 	return owner != nil && owner.May&components.MayMoveUnchecked == components.MayMove
 }
 
+// buried reports whether the game has just put a body in a solid.
+func (m *mover) buried() bool {
+	if m.put != nil {
+		if out, _ := m.barriers().Penetration(m.limits.body.Collider(*m.put)); r3.Norm(out) > grid {
+			m.buriedUntil = m.oracle.now + 1.5*m.oracle.tick
+		}
+		m.put = nil
+	}
+	return m.oracle.now < m.buriedUntil
+}
+
 // judge ends a tick, and reports whether there is still something to watch.
 func (m *mover) judge() bool {
 	if !m.readLimits() {
@@ -182,6 +196,9 @@ func (m *mover) judge() bool {
 	var around surroundings
 	if m.limits.hasBody {
 		around = m.oracle.solids.around(m)
+		if m.buried() { // which is as if the solid had come into it
+			around.shoved, around.atChange, around.overChange = true, true, true
+		}
 		m.walls.judge(m, around)
 	}
 	allowed := m.speed.judge(m, around)

@@ -246,10 +246,20 @@ func (c *wallCheck) judge(m *mover, around surroundings) {
 	firm := func(id collision.ID) bool { return solids.settled(id, m.heard()) && !slices.Contains(c.inside, id) }
 
 	// A tick's straight line cuts the corners of its steps, so only the body's core is held to it.
-	for _, line := range c.path {
-		core := m.limits.body.Collider(line[0])
+	blocked := func(from, to r3.Vec) bool {
+		core := m.limits.body.Collider(from)
 		core.Shape.Radius = rounding
-		if hit, ok := level.Sweep(core, m.limits.body.Collider(line[1]).Position); ok && firm(hit.ID) && !around.atChange {
+		hit, ok := level.Sweep(core, m.limits.body.Collider(to).Position)
+		return ok && firm(hit.ID)
+	}
+	for _, line := range c.path {
+		// A fast body's steps are longer than it is wide. It may have gone up and then over an edge, or over and then down.
+		from, to := line[0], line[1]
+		corner := r3.Vec{X: from.X, Y: to.Y, Z: from.Z}
+		if to.Y < from.Y {
+			corner = r3.Vec{X: to.X, Y: from.Y, Z: to.Z}
+		}
+		if !around.atChange && blocked(from, to) && (blocked(from, corner) || blocked(corner, to)) {
 			m.note(wall, m.limits.body.Radius, wallDepth+rounding)
 		}
 	}

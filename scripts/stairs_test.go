@@ -138,6 +138,22 @@ func TestStairsCostNoRefusalOrCorrection(t *testing.T) {
 	}
 }
 
+func TestABodyMayLandAndTakeAHighStepInOneTick(t *testing.T) {
+	s, body := openStairs(t, gametest.Link{}, 1, 1, 1), character.Config{Radius: 0.3, StepHeight: 1.05, JumpSpeed: 5}
+	s.Game.Teleport(s.scope.Entity(), r3.Vec{X: -0.3})
+	step := 0
+	s.send(scripts.SpeedLimit{Body: &body}, func(k *bot.Control, dt float64) {
+		step++ // it presses on the step from a jump that is too low
+		state := character.State{Position: k.Position, Velocity: k.Velocity}
+		body.Step(s.client.Level(), &state, character.Input{X: float32(min(step/15, 1)), Jump: step == 10}, dt)
+		k.Position, k.Velocity = state.Position, state.Velocity
+	})
+	s.Run(time.Second)
+	if math.Abs(s.highest-1) > 0.002 || len(s.Refusals) > 0 {
+		t.Errorf("it got to %.3f m, with the refusals %+v", s.highest, s.Refusals)
+	}
+}
+
 // The cheat claims each height that a flat foot would have, whatever became of its last claim.
 func TestStepsLetNoOwnerUpAWall(t *testing.T) {
 	for name, c := range map[string]struct {

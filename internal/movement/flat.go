@@ -105,6 +105,12 @@ func (s shape) over(floor collision.Collider, feet r3.Vec) bool {
 	return gap >= -shrink-1e-7 && normal.Y > upright.Facing/2
 }
 
+// restsOn reports whether a body touches the top of a one-way floor.
+func (s shape) restsOn(floor collision.Collider, feet r3.Vec) bool {
+	gap, normal := s.Collider(feet).Gap(floor)
+	return math.Abs(gap) <= risingReach && normal.Y > upright.Facing
+}
+
 // barred reports whether a one-way floor that a body is over would certainly stop its controller.
 // Where it is too steep to catch a body that is a little way in, that is so only for one that came from outside it.
 func (s shape) barred(floor collision.Collider, feet r3.Vec, wasBarred bool) bool {
@@ -114,7 +120,7 @@ func (s shape) barred(floor collision.Collider, feet r3.Vec, wasBarred bool) boo
 }
 
 // chooseFloors settles which one-way floors are solid for a move. The claim shows what the owner's controller did: a floor
-// that it has gone into or through is open unless that is barred, and one that it has come out of above its arc has caught it.
+// that it has gone into or through is open unless that is barred, and one that it has come out of, onto its top or above its arc, has caught it.
 func (r *Referee) chooseFloors(mv *move) {
 	s, claim := mv.terms.limit.shape, mv.claim.Position
 	clear := func(floor collision.Collider) bool {
@@ -122,12 +128,12 @@ func (r *Referee) chooseFloors(mv *move) {
 		return gap >= -grid
 	}
 	var rise float64
-	lifted := mv.delta >= r.room.Seat.Delta/2 && mv.climb > mv.flight.rise*mv.delta.Seconds()
+	lifts, tooHigh := mv.delta >= r.room.Seat.Delta/2, mv.climb > mv.flight.rise*mv.delta.Seconds()
 	own := r.ownView(mv.mover, mv.view.area)
 	before := append(make([]collision.ID, 0, 8), mv.barring...)
 	mv.barring = mv.barring[:0]
 	choose := func(id collision.ID, floor collision.Collider) bool {
-		if lifted && clear(floor) {
+		if lifts && (tooHigh && clear(floor) || s.restsOn(floor, claim)) {
 			if by, ok := upright.Sunk(s.Collider(mv.ledger.Head), floor, upright.Catch+risingReach, s.MaxSlope*slopeRounding); ok {
 				rise = max(rise, by)
 			}
@@ -148,7 +154,7 @@ func (r *Referee) chooseFloors(mv *move) {
 		return
 	}
 	mv.displace(r3.Sub(s.sweep(mv.view.level, mv.ledger.Head, raised(mv.ledger.Head, rise)), mv.ledger.Head))
-	mv.excuse.leeway, mv.excuse.disturbed, lifted = mv.excuse.leeway+rise+slack, true, false
+	mv.excuse.leeway, mv.excuse.disturbed, mv.caught, lifts = mv.excuse.leeway+rise+slack, true, true, false
 	mv.view = mv.stand(&r.scenery.held, own, choose)
 	mv.probe(mv.view, risingReach)
 }

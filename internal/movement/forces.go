@@ -113,15 +113,27 @@ func (m *mover) followPlatform() {
 // dislodge moves a body out of a solid that it was put in, or that has moved
 // into it. The owner's controller does the same, so they are not corrected.
 func (m *mover) dislodge(v view) {
-	for range maxEscapes {
-		out, inside := m.terms.limit.shape.escape(v.level, m.ledger.Head)
-		if !inside {
-			return
-		}
-		m.displace(out)
-		m.excuse.disturbed = true
-		m.excuse.leeway += geom.Length(out) + 2*shrink
+	s, start, justPlaced := m.terms.limit.shape, m.ledger.Head, m.justPlaced
+	m.justPlaced = false
+	out, inside := s.escape(v.level, start)
+	for i := 0; inside && i < maxEscapes; i++ {
+		m.throw(out)
+		out, inside = s.escape(v.level, m.ledger.Head)
 	}
+	// Solids may hand the thinner capsule back and forth, or leave it where the body has no room. The controller
+	// then looks further away. An owner can squeeze into such a place, so a head that is free there must have been put there.
+	if justPlaced || inside && !v.changing && geom.Length(out) > grid {
+		if by := r3.Sub(s.freed(v.level, start), m.ledger.Head); inside || geom.Length(by) > 2*shrink {
+			m.throw(by)
+		}
+	}
+}
+
+// throw moves the head as the owner's controller moves them out of a solid.
+func (m *mover) throw(by r3.Vec) {
+	m.displace(by)
+	m.excuse.disturbed = true
+	m.excuse.leeway += geom.Length(by) + 2*shrink
 }
 
 // probe finds what a body stands on, within some metres below it.

@@ -28,6 +28,7 @@ type move struct {
 	view   view
 	arc    arc
 	climb  float64 // of the owner's own path, in metres
+	caught bool    // a one-way floor has lifted the head, which it may not have done to the owner
 	faults int     // how many rules it has been refused by
 	resets bool    // the owner is put where it ends
 }
@@ -271,10 +272,14 @@ func (mv *move) limitHeight(to r3.Vec) (r3.Vec, excess) {
 	if mv.flight.grounded && mv.climb < 0 && to.Y > mv.ledger.Head.Y+slack { // the owner is on their way down to the head
 		to.Y = mv.ledger.Head.Y
 	}
-	if !mv.flight.grounded && mv.climb > 0 && mv.coyote.take() {
+	fall := arc{footing: math.Inf(-1), tread: math.Inf(-1)}
+	if !mv.flight.grounded && mv.climb > 0 && mv.coyote.take() { // or it has landed and stepped up
+		fall = mv.fall()
 		mv.flight.rise = max(mv.flight.rise, mv.rule.jump)
 	}
 	mv.arc = mv.flight.arc(mv.view.level, shape, mv.rule, mv.ledger.Head, mv.delta, tick)
+	mv.arc.footing, mv.arc.tread = max(mv.arc.footing, fall.footing), max(mv.arc.tread, fall.tread)
+	mv.arc.touches = mv.arc.touches || mv.caught
 	return mv.arc.clamp(mv.view.level, shape, mv.rule, to, tick)
 }
 
@@ -339,6 +344,9 @@ func (mv *move) finish() {
 		}
 		stood, height := mv.flight.grounded, mv.ledger.Head.Y
 		if found, ok := mv.probe(mv.view, reach); ok && mv.delta > 0 && !mv.dropping(found, stood) {
+			if mv.caught || !stood && found.gap > grid/4 { // the controller may only be passing it, and falling still
+				found.firm = false
+			}
 			mv.flight.land(found, mv.climb/mv.arc.dt, mv.rule.gravity*min(mv.delta, mv.room.Seat.Delta).Seconds())
 		}
 		if mv.room.Frame.Side() {

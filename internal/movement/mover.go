@@ -51,6 +51,8 @@ type mover struct {
 	ride     ride
 	push     push
 	excuse   excuse
+
+	justPlaced bool // the game has put it somewhere, and it has yet to be taken out of the solids there
 }
 
 func (m *mover) timeline() *seat.Timeline { return &m.owner.Seat.Timeline }
@@ -69,6 +71,7 @@ func (m *mover) observe(owner *core.Player) {
 	case owner != m.owner || teleports != m.teleports || frozen != m.frozen || m.ledger.overwritten():
 		moved, pushed := teleports != m.teleports || m.owner == nil, m.push.left(m.flight.sink)
 		m.restart(moved || frozen && !m.frozen)
+		m.justPlaced = m.justPlaced || moved
 		if !moved && frozen && !m.frozen {
 			m.push = pushed
 		}

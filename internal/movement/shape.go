@@ -62,6 +62,16 @@ func (s shape) escape(level *collision.Level, feet r3.Vec) (out r3.Vec, inside b
 	return level.Penetration(s.slim().Collider(raised(feet, shrink)))
 }
 
+// freed returns where the controller puts a body that starts a step inside solids.
+func (s shape) freed(level *collision.Level, feet r3.Vec) r3.Vec {
+	if _, inside := level.Penetration(s.Collider(feet)); !inside {
+		return feet
+	}
+	state := character.State{Position: feet}
+	s.Step(level, &state, character.Input{}, 1e-9)
+	return state.Position
+}
+
 // wedged reports whether a body in the air would stay where it is for some seconds, with no key down.
 func (s shape) wedged(level *collision.Level, feet r3.Vec, dt float64) bool {
 	state := character.State{Position: feet, Velocity: r3.Vec{Y: -1}}

@@ -25,7 +25,7 @@ func (l *stepLoan) lend(earned reach, rise, stepHeight float64, takesStep func()
 	return lent
 }
 
-// borrowStep lends a body's move the speed for a step, if it goes from ground to ground.
+// borrowStep lends a body's move the speed for a step, if it goes from ground to ground. It may land first.
 func (mv *move) borrowStep() {
 	if !mv.terms.hasBody() || mv.frozen || mv.rule.gravity == 0 {
 		return
@@ -36,13 +36,19 @@ func (mv *move) borrowStep() {
 		rise = behind
 	}
 	mv.lent = mv.loan.lend(earned, rise, s.StepHeight, func() bool {
-		if !mv.flight.grounded || geom.Horizontal(by) > earned.horizontal+claimSpare {
+		if geom.Horizontal(by) > earned.horizontal+claimSpare || !mv.flight.grounded && math.IsInf(mv.fall().footing, -1) {
 			return false
 		}
 		_, lands := s.ground(mv.view.level, mv.claim.Position, groundReach)
 		return lands
 	})
 	mv.sync.lend(mv.lent)
+}
+
+// fall returns the arc of a move that starts in the air and makes no jump. It has footing if it lands before its stride.
+func (mv *move) fall() arc {
+	flight := mv.flight // a copy, since the move's own arc is yet to come
+	return flight.arc(mv.view.level, mv.terms.limit.shape, mv.rule, mv.ledger.Head, mv.delta, mv.room.Seat.Delta)
 }
 
 // steps reports whether a move that leaves its arc does so by a step: up or down from
