@@ -142,3 +142,22 @@ func TestABodyThatIsPutInASlopeTileComesOutWithItsOwner(t *testing.T) {
 		}
 	}
 }
+
+// A slow jump comes out of a ramp's side a little at a time, so some step of it ends just on the ramp.
+func TestABodyMayRiseOutOfARamp(t *testing.T) {
+	ramp := append(outline(collision.DropThrough, at(0, 0), at(400, -280)), rect(-999, 0, 1998, 32))
+	for i := range 24 {
+		s, step := open(t, game.Type{Flat: tiles}, gametest.Link{}, ramp), 0
+		s.walk(at(60+float64(i)/8, 0), character.Config{Radius: 10, Height: 30, Speed: 150, Gravity: 200, JumpSpeed: 100}, func() flat.Input {
+			step++
+			return flat.Input{X: -float32(min(step/6, 1)), Jump: step >= 6}
+		})
+		top := 0.0
+		for range 45 {
+			s.Step()
+			top = max(top, -s.transform().Position.Y)
+		}
+		near(t, "the jump's height", top, 25, 0.2)
+		s.undisturbed()
+	}
+}

@@ -120,7 +120,7 @@ func (s shape) barred(floor collision.Collider, feet r3.Vec, wasBarred bool) boo
 }
 
 // chooseFloors settles which one-way floors are solid for a move. The claim shows what the owner's controller did: a floor
-// that it has gone into or through is open unless that is barred, and one that it has come out of, onto its top or above its arc, has caught it.
+// that it has gone into or through is open unless that is barred, and one that it has come out of above its arc, or down along its top, has caught it.
 func (r *Referee) chooseFloors(mv *move) {
 	s, claim := mv.terms.limit.shape, mv.claim.Position
 	clear := func(floor collision.Collider) bool {
@@ -133,7 +133,7 @@ func (r *Referee) chooseFloors(mv *move) {
 	before := append(make([]collision.ID, 0, 8), mv.barring...)
 	mv.barring = mv.barring[:0]
 	choose := func(id collision.ID, floor collision.Collider) bool {
-		if lifts && (tooHigh && clear(floor) || s.restsOn(floor, claim)) {
+		if lifts && (tooHigh && clear(floor) || mv.climb <= 0 && s.restsOn(floor, claim)) {
 			if by, ok := upright.Sunk(s.Collider(mv.ledger.Head), floor, upright.Catch+risingReach, s.MaxSlope*slopeRounding); ok {
 				rise = max(rise, by)
 			}
