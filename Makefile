@@ -22,6 +22,8 @@ RACED = $(filter-out $(shell go list $(FLOODING) $(PLAYED) $(STEPPED:%=./%)),$(s
 # These reach the programs that the tests build, too. With -trimpath the build cache serves every
 # clone and temporary directory, -w makes linking quicker, and -count=1 turns off the cache of test results.
 test-timed test-stepped lint: export GOFLAGS := $(shell go env GOFLAGS) -trimpath -ldflags=-w -count=1
+# Only the race detector needs cgo. All else is built as the Dockerfiles do, so that it is compiled once.
+test-timed test-stepped lint: export CGO_ENABLED := 0
 # A program built with -trimpath does not know this, and a test reads the standard library.
 test-timed: export GOROOT := $(shell go env GOROOT)
 
@@ -37,7 +39,7 @@ test:
 # so three run at once. The race detector otherwise waits a second as each ends.
 test-timed: $(NPM)
 	internal/tools/install-services.sh
-	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -p 3 -skip '^($(STEPPED_TESTS))$$' $(RACED)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -exec 'env CGO_ENABLED=0' -p 3 -skip '^($(STEPPED_TESTS))$$' $(RACED)
 	$(GO_TEST) $(FLOODING)
 	npx vitest run
 

@@ -32,27 +32,25 @@ func main() {
 }
 `
 
-// Each way of installing gets a version of its own, so that neither can use what the other downloaded.
-const archived, tagged = "v0.1.0-archive", "v0.1.0-git"
+// release is the version that is installed. A game made with --local requires the same, so the build cache serves both.
+const release = "v0.0.0"
 
 // unoptimised holds the compiler's flags that make it quickest.
 const unoptimised = "-N -l -dwarf=false"
 
 func TestInstalling(t *testing.T) {
-	// The made-up versions go in a module cache of the test's own. The usual one, once it has
+	// The made-up release goes in a module cache of the test's own. The usual one, once it has
 	// all that a new game needs, serves the other modules, so only npm may use the network.
 	usual := newGame(t)
 	shell{t: t, dir: checkout}.run("go", "mod", "download")
 	others := "file://" + usual.run("go", "env", "GOMODCACHE") + "/cache/download"
-	common := []string{
-		"GOMODCACHE=" + t.TempDir(), "GOSUMDB=off", "GOWORK=off", "CGO_ENABLED=0",
-		// With -trimpath the build cache serves modules in that new directory. Only ours changes often.
-		"GOFLAGS=-modcacherw -trimpath -ldflags=-w '-gcflags=" + modulePath + "/...=" + unoptimised + "'",
-	}
+	modules := t.TempDir()
+	// With -trimpath the build cache serves modules in that new directory.
+	common := []string{"GOMODCACHE=" + modules, "GOSUMDB=off", "GOWORK=off", "CGO_ENABLED=0", "GOFLAGS=-modcacherw -trimpath -ldflags=-w"}
 	repository := commitCheckout(t)
 
 	t.Run("from a module archive", func(t *testing.T) {
-		home, command := install(t, archived, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
+		home, command := install(t, append(common, "GOPROXY=file://"+serveArchive(t, repository)+","+others, "GONOPROXY=none"))
 		// One template stands for all that share its Dockerfile, and the browser tests make and build each.
 		// The kart goes first, since it also compiles the archive's code to WebAssembly.
 		shipped := map[string]bool{}
@@ -65,23 +63,28 @@ func TestInstalling(t *testing.T) {
 		}
 	})
 	t.Run("from a git URL", func(t *testing.T) {
-		install(t, tagged, append(common, "GOPROXY="+others, "GONOPROXY=", "GOPRIVATE="+modulePath, "GIT_ALLOW_PROTOCOL=file",
+		for _, downloaded := range []string{modulePath + "@" + release, "cache/download/" + modulePath} {
+			if err := os.RemoveAll(filepath.Join(modules, downloaded)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		install(t, append(common, "GOPROXY="+others, "GONOPROXY=", "GOPRIVATE="+modulePath, "GIT_ALLOW_PROTOCOL=file",
 			"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath))
 	})
 }
 
-func install(t *testing.T, version string, env []string) (home shell, command string) {
+func install(t *testing.T, env []string) (home shell, command string) {
 	bin := t.TempDir()
 	home = shell{t: t, dir: t.TempDir(), env: append(env, "GOBIN="+bin)}
 	command = filepath.Join(bin, "umpire")
 
 	home.run("go", "install", modulePath+"/cmd/umpire@latest")
-	if got := home.run(command, "--version"); !strings.Contains(got, version) {
-		t.Errorf("--version printed %q, want %s", got, version)
+	if got := home.run(command, "--version"); !strings.Contains(got, release) {
+		t.Errorf("--version printed %q, want %s", got, release)
 	}
 	home.run(command, "new", "mygame")
-	if goMod := read(t, filepath.Join(home.dir, "mygame/go.mod")); !strings.Contains(goMod, modulePath+" "+version) || strings.Contains(goMod, "replace") {
-		t.Errorf("the game should require %s, and has:\n%s", version, goMod)
+	if goMod := read(t, filepath.Join(home.dir, "mygame/go.mod")); !strings.Contains(goMod, modulePath+" "+release) || strings.Contains(goMod, "replace") {
+		t.Errorf("the game should require %s, and has:\n%s", release, goMod)
 	}
 	home.in("mygame").play([]string{"/", "/gen/gems.js", "/gen/sdk/umpire.js"}, "go", "run", ".", "-addr", "localhost:0")
 
@@ -103,7 +106,7 @@ func commitCheckout(t *testing.T) string {
 	git.run("git", "init", "--bare")
 	git.run("git", "--work-tree=.", "add", "-A")
 	git.run("git", "--work-tree=.", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Test")
-	git.run("git", "tag", tagged)
+	git.run("git", "tag", release)
 	return repository
 }
 
@@ -112,14 +115,14 @@ func serveArchive(t *testing.T, repository string) string {
 	clone, proxy := t.TempDir(), t.TempDir()
 	shell{t: t, dir: clone}.run("git", "clone", repository, ".")
 	var archive bytes.Buffer
-	if err := zip.CreateFromDir(&archive, module.Version{Path: modulePath, Version: archived}, clone); err != nil {
+	if err := zip.CreateFromDir(&archive, module.Version{Path: modulePath, Version: release}, clone); err != nil {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"list":             archived + "\n",
-		archived + ".info": `{"Version": "` + archived + `"}`,
-		archived + ".mod":  read(t, filepath.Join(clone, "go.mod")),
-		archived + ".zip":  archive.String(),
+		"list":             release + "\n",
+		release + ".info": `{"Version": "` + release + `"}`,
+		release + ".mod":  read(t, filepath.Join(clone, "go.mod")),
+		release + ".zip":  archive.String(),
 	} {
 		write(t, filepath.Join(proxy, modulePath, "@v", name), text)
 	}

@@ -1,6 +1,7 @@
 package seat_test
 
 import (
+	"bytes"
 	"testing"
 	"time"
 
@@ -25,7 +26,7 @@ func openBusyWorld(t *testing.T, kB, changesPerSecond int) *gametest.Room {
 			chunk.Set(r.On(r.Spawn()), make([]byte, 20_000))
 		}
 		r.Every(100*time.Millisecond, func() {
-			chunk.Set(r, append(make([]byte, changesPerSecond/10), byte(r.Tick())))
+			chunk.Set(r, bytes.Repeat([]byte{byte(r.Tick())}, changesPerSecond/10+1))
 		})
 	}})
 }
