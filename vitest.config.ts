@@ -24,6 +24,7 @@ export default defineConfig({
             "../src/index.ts": built("umpire"),
             "../src/extrapolate/index.ts": built("extrapolate"),
             "../src/flat/index.ts": built("flat"),
+            "../src/level/index.ts": built("level"),
             "../src/testing.ts": built("testing"),
             "../src/parenting/index.ts": built("parenting"),
             "../src/plugins.ts": built("plugins"),

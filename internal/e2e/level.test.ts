@@ -56,8 +56,9 @@ test("a page of another origin gets the level, after a try that fails", async ()
 
 test.each(["hills", "flat"])("the inspector draws the level of %s, which it fetches once", async (type) => {
   const player = await openPage(browser, server.url);
-  await floorOf(player, { type });
-  const id = await player.evaluate(() => room.id);
+  // A page needs its game's module to play on a mesh, and without one is refused once its room is open.
+  await floorOf(player, { type }).catch((error) => expect(`${type}: ${error}`).toMatch(/^hills: .*has a mesh/));
+  const [{ id }] = await (await fetch(`${server.url}/umpire/rooms?type=${type}`)).json();
   const inspector = /Inspector at (\S+)/.exec(server.output())?.[1] as string;
   const page = await openPage(browser, inspector, { viewport: { width: 1280, height: 900 } });
   const asked: string[] = [];

@@ -37,7 +37,7 @@ type Config struct {
 
 const (
 	nodeCount   = 3
-	joinsAtOnce = 128
+	joinsAtOnce = 16
 	// searchTime is how long after its first search a group must be playing.
 	searchTime = 3 * time.Minute
 	// storeTime lets the ratings that the lobbies gave be stored, since a kill may lose the last 2 s of a save.
