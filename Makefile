@@ -21,27 +21,31 @@ RACED = $(filter-out $(shell go list $(FLOODING) $(PLAYED) $(STEPPED:%=./%)),$(s
 
 # These reach the programs that the tests build, too. With -trimpath the build cache serves every
 # clone and temporary directory, -w makes linking quicker, and -count=1 turns off the cache of test results.
-test-timed test-stepped lint: export GOFLAGS := $(shell go env GOFLAGS) -trimpath -ldflags=-w -count=1
+test-timed test-stepped test-browser lint: export GOFLAGS := $(shell go env GOFLAGS) -trimpath -ldflags=-w -count=1
 # Only the race detector needs cgo. All else is built as the Dockerfiles do, so that it is compiled once.
-test-timed test-stepped lint: export CGO_ENABLED := 0
+test-timed test-stepped test-browser lint: export CGO_ENABLED := 0
 # A program built with -trimpath does not know this, and a test reads the standard library.
-test-timed: export GOROOT := $(shell go env GOROOT)
+test-timed test-browser: export GOROOT := $(shell go env GOROOT)
 
 # Lint runs vet.
 GO_TEST := go test -vet=off -timeout 20m -tags services
 
-.PHONY: test test-timed test-stepped lint generate bench fuzz
+.PHONY: test test-timed test-stepped test-browser lint generate bench fuzz
 
+# The browser tests run alone: even at the lowest priority, other work starves Chromium.
 test:
 	$(MAKE) -j2 test-timed test-stepped
+	$(MAKE) test-browser
 
-# These have deadlines, so Go's suite ends before Vitest's begins. Many of the Go packages mostly wait,
+test-browser: $(NPM)
+	npx vitest run
+
+# These have deadlines. Many of the Go packages mostly wait,
 # so three run at once. The race detector otherwise waits a second as each ends.
 test-timed: $(NPM)
 	internal/tools/install-services.sh
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -exec 'env CGO_ENABLED=0' -p 3 -skip '^($(STEPPED_TESTS))$$' $(RACED)
 	$(GO_TEST) $(FLOODING)
-	npx vitest run
 
 # These have no deadline, so they take the processor time that the others leave.
 test-stepped:

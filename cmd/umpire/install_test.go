@@ -119,7 +119,7 @@ func serveArchive(t *testing.T, repository string) string {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"list":             release + "\n",
+		"list":            release + "\n",
 		release + ".info": `{"Version": "` + release + `"}`,
 		release + ".mod":  read(t, filepath.Join(clone, "go.mod")),
 		release + ".zip":  archive.String(),
