@@ -16,10 +16,13 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), server?.stop()]));
 
+/** Without a filter, a join could land in a room whose floor is raised. */
+const CITY = { type: "city", filter: { floor: "level" } };
+
 /** Joins with the SDK that the server serves, and returns the height of the floor as the join resolves. */
 const floorOf = (page: Page, options = {}, mount?: string) =>
   page.evaluate<number>(`import("./umpire/umpire.js")
-    .then(({ join }) => join(${JSON.stringify(mount)}, { type: "city", ...${JSON.stringify(options)} }))
+    .then(({ join }) => join(${JSON.stringify(mount)}, ${JSON.stringify({ ...CITY, ...options })}))
     .then((joined) => (globalThis.room = joined).level.ray({ x: 0, y: 9, z: 0 }, { x: 0, y: -7, z: 0 })?.point.y)`);
 
 test("behind nginx a level comes compressed, and once for all of its rooms", async () => {
