@@ -80,6 +80,8 @@ type Config struct {
 	Refused func(Refusal)
 	// Observer, unless nil, is told what the game does to entities.
 	Observer Observer
+	// Recorder is nil unless the room is recorded or replayed.
+	Recorder Recorder
 
 	Topics Topics
 

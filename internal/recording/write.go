@@ -1,0 +1,85 @@
+package recording
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"hash/crc32"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	magic      = "UMPREC"
+	prefixSize = len(magic) + 2 // and the format
+	frameSize  = 30             // before each block's bytes
+
+	endsSecond = 1 // a frame's flags
+	compressed = 2
+
+	// maxRatio bounds how much larger a block is than its stored bytes, so
+	// that reading a file costs no more than a multiple of its size.
+	maxRatio = 128
+	// paddingMagic begins a Zstandard frame that decoders skip.
+	paddingMagic = 0x184D2A50
+)
+
+var (
+	order      = binary.LittleEndian
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+	encoder = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, // which fails only for a wrong option
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+		return e
+	})
+)
+
+// AppendHeader appends the start of a file.
+func AppendHeader(dst []byte, h Header) []byte {
+	data, _ := json.Marshal(h) // strings, integers and a time from the clock
+	dst = order.AppendUint16(append(dst, magic...), Format)
+	return AppendSecond(dst, Block{Kind: header, Data: data})
+}
+
+// AppendSecond appends blocks that a reader sees all or none of. None may be over MaxBlock.
+func AppendSecond(dst []byte, blocks ...Block) []byte {
+	for i, b := range blocks {
+		dst = AppendBlock(dst, b, i == len(blocks)-1)
+	}
+	return dst
+}
+
+// AppendBlock appends one block. Readers see it once it, or a later one, is the last of its second.
+func AppendBlock(dst []byte, b Block, last bool) []byte {
+	start := len(dst)
+	dst = append(dst, make([]byte, frameSize)...)
+	body := len(dst)
+	flags := byte(compressed)
+	dst = encoder().EncodeAll(b.Data, dst)
+	if short := (len(b.Data)+maxRatio-1)/maxRatio - (len(dst) - body); short > 0 {
+		dst = order.AppendUint32(order.AppendUint32(dst, paddingMagic), uint32(short))
+		dst = append(dst, make([]byte, short)...)
+	}
+	if len(dst)-body >= len(b.Data) {
+		flags, dst = 0, append(dst[:body], b.Data...)
+	}
+	if last {
+		flags |= endsSecond
+	}
+
+	frame := append(dst[start:start], byte(b.Kind), flags)
+	frame = order.AppendUint64(frame, b.First)
+	frame = order.AppendUint32(frame, uint32(b.Last-b.First))
+	frame = order.AppendUint32(frame, uint32(len(b.Data)))
+	frame = order.AppendUint32(frame, uint32(len(dst)-body))
+	frame = order.AppendUint32(frame, crc32.Checksum(dst[body:], castagnoli))
+	order.PutUint32(dst[body-4:], crc32.Checksum(frame, castagnoli))
+	return dst
+}
+
+// EndBlock returns the block that completes a file.
+func EndBlock(tick uint64, e Ending) Block {
+	data, _ := json.Marshal(e) // a string
+	return Block{Kind: End, First: tick, Last: tick, Data: data}
+}
