@@ -123,8 +123,11 @@ func (s Schema) compile(flat Flat) (*contract, error) {
 	return c, nil
 }
 
-// addPlugins lists the plugins that the schema's inputs and triggers need.
+// addPlugins lists the plugins that the schema's values, inputs and triggers need.
 func (c *contract) addPlugins() {
+	if slices.ContainsFunc(c.Slots, func(slot wire.Slot) bool { return slot.Type.HasItems() }) {
+		c.plugins = append(c.plugins, "lists")
+	}
 	if slices.ContainsFunc(c.Inputs, func(input wire.Message) bool { return !input.Set }) {
 		c.plugins = append(c.plugins, "predict")
 	}

@@ -4,6 +4,7 @@ export { BUILD } from "./build.ts";
 export { extrapolate } from "./extrapolate/index.ts";
 export { level } from "./level/index.ts";
 export { meshes } from "./level/unbuilt.ts";
+export { lists } from "./lists/index.ts";
 export { parenting } from "./parenting/index.ts";
 export { predict } from "./predict/index.ts";
 export { weapon } from "./weapon/index.ts";

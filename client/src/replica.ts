@@ -19,6 +19,8 @@ const FIELD_PATCH = 2;
 export class Replica {
   /** By id. Includes those that a sync removes, until it is committed. */
   readonly copies = new Map<number, Copy>();
+  /** The plugin "lists" replaces it. */
+  readPatch = readPatch;
   readonly #slots: Catalog<wire.Slot>;
   readonly #playhead: Playhead;
   readonly #stepper: Stepper;
@@ -209,7 +211,7 @@ export class Replica {
       const { type } = this.#slots.at(slot);
       let value: unknown;
       if (op === FIELD_WHOLE) value = readValue(r, type);
-      else if (op === FIELD_PATCH) value = readPatch(r, type, copy.values[slot] ?? malformed("bad fields"));
+      else if (op === FIELD_PATCH) value = this.readPatch(r, type, copy.values[slot] ?? malformed("bad fields"));
       this.#store(copy, slot, value);
     }
   }

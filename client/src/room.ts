@@ -3,9 +3,9 @@ import type { Connection, Status } from "./connection.ts";
 import type { Control, Correction } from "./control.ts";
 import type { Effect } from "./effect.ts";
 import type { Entity } from "./entity.ts";
-import type { UmpireError } from "./errors.ts";
-import { type ItemCallback, type Items, type NameWithItems, watchItems } from "./items.ts";
-import { guarded, Listeners, type Unsubscribe } from "./listeners.ts";
+import { invalid, type UmpireError } from "./errors.ts";
+import { guarded, type Unsubscribe } from "./listeners.ts";
+import type { ItemCallback, Items, NameWithItems } from "./lists/items.ts";
 import type { Step } from "./model.ts";
 import type { Notice } from "./protocol.ts";
 import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.ts";
@@ -184,22 +184,8 @@ export class Room<S extends Schema = AnySchema> {
     callback: ItemCallback<Entity<S>, T>,
   ): Unsubscribe;
   onItem(name: string, second: (...args: never[]) => unknown, third?: (...args: never[]) => void): Unsubscribe {
-    const room = this as unknown as Room;
-    const listeners = new Listeners<unknown[]>();
-    const itemsOf = (entity: Entity) => {
-      const value = room.entities.get(entity.id) === entity ? entity.get(name) : undefined;
-      return third ? value && second(value as never) : value;
-    };
-    const update = watchItems(itemsOf, (...args) => listeners.emit(...args));
-    const stops = [
-      listeners.add(this.#untilLeft(third ?? second) as never),
-      room.onChange(name, update),
-      room.onRemove(update),
-      room.onAdd(update),
-    ];
-    return () => {
-      for (const stop of stops) stop();
-    };
+    const watch = this.session.watchItems ?? invalid(`this room has no list or map "${name}"`);
+    return watch(this as never, name, third && second, this.#untilLeft(third ?? second));
   }
 
   /** Fires for each entity that goes. It keeps its last values and transform. */

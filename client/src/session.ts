@@ -17,7 +17,7 @@ import { Scene } from "./scene.ts";
 import { Solids } from "./solids.ts";
 import { Stepper } from "./stepper.ts";
 import { type Outlet, Uplink } from "./uplink.ts";
-import { decode, encode, readParts, same } from "./values.ts";
+import { decode, encode, readParts, readValue, same } from "./values.ts";
 
 /** Seconds. A sync this late may be the last that the server sends until it is acknowledged. */
 const STALLED = 1;
@@ -32,6 +32,8 @@ export interface Host extends Outlet {
   /** By name. Each that the welcome asks for is given the session, before its first sync. */
   plugins?: Record<string, (session: never) => void> | undefined;
 }
+
+type Callback = (...args: never[]) => unknown;
 
 /** The entities that this client drives by inputs. */
 interface Predictions {
@@ -56,11 +58,13 @@ export class Session {
   /** How the game plays each input, by its name. */
   readonly models = new Map<string, Model>();
   /** For plugins, which would otherwise each carry a copy. */
-  readonly codec = { decode, encode, readParts, same };
+  readonly codec = { decode, encode, readParts, readValue, same };
   /** Set by the plugin "predict". */
   predictions: Predictions | undefined;
   /** Set by the plugin "weapon". It makes what a `Weapon` stands for. */
   arm: ((room: never, name: string) => unknown) | undefined;
+  /** Set by the plugin "lists". It is what `Room.onItem` stands for. */
+  watchItems: ((room: never, name: string, pick: Callback | undefined, callback: Callback) => () => void) | undefined;
   readonly scene: Scene;
   readonly requests: Requests;
   readonly me: Entity;

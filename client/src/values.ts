@@ -7,17 +7,11 @@ type Struct = Record<string, unknown>;
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
-// How an edit's header is laid out, above its op.
-const LAST_EDIT = 4;
-const KEEP_UNIT = 8;
-const EDIT_REPLACE = 1;
-const EDIT_SPLICE = 3;
-
 /** Returns a list, a map or bytes as the elements that the wire has, in a new array. */
-const elementsOf = (value: unknown): unknown[] =>
+export const elementsOf = (value: unknown): unknown[] =>
   value instanceof Map ? [...value].map(([key, item]) => ({ key, item })) : [...(value as unknown[])];
 
-function fromElements({ kind }: ValueType, elements: unknown[]): unknown {
+export function fromElements({ kind }: ValueType, elements: unknown[]): unknown {
   if (kind === "map") return new Map((elements as Struct[]).map(({ key, item }) => [key, item]));
   return kind === "bytes" ? new Uint8Array(elements as number[]) : elements;
 }
@@ -90,30 +84,9 @@ export function readParts(r: Reader, type: ValueType, old: unknown, read: typeof
   return struct;
 }
 
-/**
- * Returns what a patch makes of a value. The old one stays as it was, and shares what did not change.
- * An edit beyond a list's end is no error, since the game may have shortened the list. A checksum mends that.
- */
+/** Returns what a patch makes of a value that has no lists. The old one stays as it was, and shares what did not change. */
 export function readPatch(r: Reader, type: ValueType, old: unknown): unknown {
-  const { kind } = type;
-  if (kind === "struct") return readParts(r, type, old ?? {}, readPatch);
-  if (kind !== "list" && kind !== "map" && kind !== "bytes") return readValue(r, type);
-  const elem: ValueType = kind === "bytes" ? { kind: "uint8" } : type.elem;
-  const before = elementsOf(old ?? []);
-  const after = [];
-  let at = 0;
-  for (let header = 0; !(header & LAST_EDIT); ) {
-    header = r.uint();
-    const op = header % LAST_EDIT;
-    const end = at + Math.floor(header / KEEP_UNIT);
-    for (const kept of before.slice(at, end)) after.push(kept);
-    at = end + (op === EDIT_SPLICE ? r.uint() : +(op <= EDIT_REPLACE));
-    for (let n = op === EDIT_SPLICE ? r.count() : 1; n > 0; n--) {
-      const element = (op ? readValue : readPatch)(r, elem, before[end]);
-      if (op || end < before.length) after.push(element);
-    }
-  }
-  return fromElements(type, [...after, ...before.slice(at)]);
+  return type.kind === "struct" ? readParts(r, type, old ?? {}, readPatch) : readValue(r, type);
 }
 
 /** Decodes bytes that hold exactly one value. */

@@ -4,7 +4,7 @@
 //
 // It may use any member of the core's objects that is not private, since its bundle is renamed as the core's is. So it
 // works only with the core of the same build, and cannot use a platform's property that rename.mjs lists.
-export const plugins = ["extrapolate", "level", "parenting", "predict", "weapon", "steps"];
+export const plugins = ["extrapolate", "level", "lists", "parenting", "predict", "weapon", "steps"];
 
 // These entry points are built as plugins are, and only a page's own code calls them.
 export const libraries = ["flat"];

@@ -30,6 +30,11 @@ func (t *Type) HasMap() bool {
 	return t != nil && (t.Kind == Map || t.Elem.HasMap() || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.HasMap() }))
 }
 
+// HasItems reports whether t is a list, a map or bytes, or has one within it.
+func (t *Type) HasItems() bool {
+	return t.Kind == List || t.Kind == Map || t.Kind == Bytes || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.HasItems() })
+}
+
 func (k Kind) canBeKey() bool { return k >= Int8 && k <= Uint || k == String || k == Entity }
 
 func describeMap(t reflect.Type, depth int) (*Type, error) {
