@@ -14,6 +14,8 @@ type Collider struct {
 	Position r3.Vec      // of the centre
 	Rotation quat.Number // zero means none; it need not have length 1
 	OneWay   OneWay      `json:",omitempty" umpire:"-"`
+	// Blocks says which of a [Level]'s queries meet it. Zero means all. A Collider's own methods ignore it.
+	Blocks Layers `json:",omitempty" umpire:"-"`
 
 	// Mesh takes the place of Shape, with its origin at Position. Two meshes never touch each other. A collider that
 	// is sent or saved leaves its mesh behind: meshes reach clients as part of a level.

@@ -21,6 +21,8 @@ func (id ID) InBase() bool { return id > BaseIDs }
 // Level is a set of colliders with a spatial index. The zero Level is empty, and a nil *Level answers queries as an
 // empty one does. Do not copy a Level that is in use.
 //
+// Queries meet the colliders that block [Walkers], and [Level.For] asks about other layers. Get and All know every collider.
+//
 // Queries neither allocate nor write, so any number of goroutines may share a Level that none of them changes.
 // Where two colliders answer a query equally well, the lower ID wins.
 type Level struct {
@@ -32,6 +34,7 @@ type Level struct {
 	lastID ID
 	left   []ID // that a view leaves out, in order
 	base   *Level
+	layers Layers // that a view asks about; zero for Walkers
 }
 
 // solid is a collider in a level.
@@ -115,7 +118,7 @@ func (l *Level) Without(ids []ID) Level {
 		ids = slices.Concat(ids, l.left)
 	}
 	slices.Sort(ids)
-	return Level{Flat: l.Flat, root: l.root, leaves: l.leaves, left: ids, base: l.base}
+	return Level{Flat: l.Flat, root: l.root, leaves: l.leaves, left: ids, base: l.base, layers: l.layers}
 }
 
 func (l *Level) leavesOut(id ID) bool {
@@ -164,14 +167,14 @@ func (l *Level) All() iter.Seq2[ID, Collider] {
 
 // Ray returns the first hit on the line between two points, by the rules of [Collider.Ray].
 func (l *Level) Ray(from, to r3.Vec) (Hit, bool) {
-	s := search{cast: newRay(from, to), level: l}
-	return s.run()
+	s := search{cast: newRay(from, to)}
+	return s.run(l)
 }
 
 // Sweep returns the first hit as c moves to the given position, by the rules of [Collider.Sweep].
 func (l *Level) Sweep(c Collider, to r3.Vec) (Hit, bool) {
-	s := search{cast: newCast(newBody(c), to), level: l}
-	return s.run()
+	s := search{cast: newCast(newBody(c), to)}
+	return s.run(l)
 }
 
 var idBuffers = sync.Pool{New: func() any { return new([]ID) }}
@@ -254,7 +257,7 @@ func (l *Level) around(b *body, gap float64, visit func(ID, *body)) {
 			continue
 		}
 		root.each(&area, func(other *solid) {
-			if id := ID(i)*BaseIDs + other.id; b.canTouch(&other.body) && !l.leavesOut(id) {
+			if id := ID(i)*BaseIDs + other.id; b.canTouch(&other.body) && l.meets(id, other) {
 				visit(id, &other.body)
 			}
 		})

@@ -9,18 +9,18 @@ import (
 // search walks a tree for a cast's first hit, nearest branch first.
 type search struct {
 	cast
-	level *Level
+	level Level  // a copy, since a pointer here would move a view to the heap
 	first ID     // added to the IDs of the tree being walked
 	start bounds // of the moving body
 	hit   Hit
 	found bool
 }
 
-func (s *search) run() (Hit, bool) {
-	if s.level == nil || !s.valid {
+func (s *search) run(l *Level) (Hit, bool) {
+	if l == nil || !s.valid {
 		return Hit{}, false
 	}
-	s.start = boundsOf(&s.body)
+	s.level, s.start = *l, boundsOf(&s.body)
 	if root := s.level.root; root != nil {
 		s.visit(root, s.entry(root))
 	}
@@ -36,7 +36,7 @@ func (s *search) visit(n *node, entry float64) {
 		return
 	}
 	if n.solid != nil {
-		if s.level.leavesOut(s.first + n.solid.id) {
+		if !s.level.meets(s.first+n.solid.id, n.solid) {
 			return
 		}
 		hit, ok := s.against(&n.solid.body)

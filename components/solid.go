@@ -10,4 +10,6 @@ type Solid struct {
 	Shape collision.Shape
 	// OneWay makes it a floor that bodies jump up through, in a room that is seen from the side.
 	OneWay collision.OneWay
+	// Blocks says what it stops, such as collision.Walkers for a fence or collision.Sight for smoke. Zero means everything.
+	Blocks collision.Layers
 }

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"time"
@@ -29,6 +30,8 @@ type Rewind struct {
 	Lasting time.Duration
 	// Skip, if set, reports whether to pass through an entity's hitbox.
 	Skip func(ecs.Entity) bool
+	// Layers says which walls count. Zero means those that block collision.Shots.
+	Layers collision.Layers
 	// TooOld says that the caller was looking further back than Type.MaxRewind, so Time is not what they saw.
 	TooOld bool
 
@@ -122,7 +125,7 @@ func (w Rewind) Sweep(c collision.Collider, to r3.Vec) (Hit, bool) {
 func (w Rewind) sweepLevel(c collision.Collider, to r3.Vec) (Hit, bool) {
 	var hit collision.Hit
 	var ok bool
-	if level := w.room.Level(); c.Shape == (collision.Shape{}) {
+	if level := w.room.Level().For(cmp.Or(w.Layers, collision.Shots)); c.Shape == (collision.Shape{}) {
 		hit, ok = level.Ray(c.Position, to)
 	} else {
 		hit, ok = level.Sweep(c, to)

@@ -67,7 +67,10 @@ func newGeometry(w *ecs.World, flat collision.Flat) *Geometry {
 
 // ColliderOf returns a solid's collider, where its entity is.
 func ColliderOf(solid *components.Solid, t *components.Transform, frame upright.Frame) collision.Collider {
-	return collision.Collider{Shape: solid.Shape, Position: frame.Point(t.Position), Rotation: frame.Turn(t.Filled().Rotation), OneWay: solid.OneWay}
+	return collision.Collider{
+		Shape: solid.Shape, Position: frame.Point(t.Position), Rotation: frame.Turn(t.Filled().Rotation),
+		OneWay: solid.OneWay, Blocks: solid.Blocks,
+	}
 }
 
 // currentVersion rises when a solid is added, removed or set again.

@@ -24,21 +24,22 @@ const header = "UMPL\x01"
 var errMalformed = errors.New("the level is malformed")
 
 // fields are a collider's numbers. Each collider gives only those that differ from the last one's.
-type fields [13]float64
+type fields [14]float64
 
 const (
 	fieldMesh   = 11 // which of the level's, counting from 1, or 0
 	fieldOneWay = 12
+	fieldBlocks = 13
 )
 
 func fieldsOf(c collision.Collider, mesh int) fields {
 	p, h, q := c.Position, c.Shape.Half, c.Rotation
-	return fields{p.X, p.Y, p.Z, h.X, h.Y, h.Z, c.Shape.Radius, q.Imag, q.Jmag, q.Kmag, q.Real, float64(mesh), float64(c.OneWay)}
+	return fields{p.X, p.Y, p.Z, h.X, h.Y, h.Z, c.Shape.Radius, q.Imag, q.Jmag, q.Kmag, q.Real, float64(mesh), float64(c.OneWay), float64(c.Blocks)}
 }
 
 // collider reports false if the fields name a mesh that there is not.
 func (f *fields) collider(meshes []*collision.Mesh) (collision.Collider, bool) {
-	if !isIndex(f[fieldMesh], len(meshes)) || !isIndex(f[fieldOneWay], math.MaxUint8+1) {
+	if !isIndex(f[fieldMesh], len(meshes)) || !isIndex(f[fieldOneWay], math.MaxUint8+1) || !isIndex(f[fieldBlocks], math.MaxUint8+1) {
 		return collision.Collider{}, false
 	}
 	return collision.Collider{
@@ -46,6 +47,7 @@ func (f *fields) collider(meshes []*collision.Mesh) (collision.Collider, bool) {
 		Shape:    collision.Shape{Half: r3.Vec{X: f[3], Y: f[4], Z: f[5]}, Radius: f[6]},
 		Rotation: quat.Number{Imag: f[7], Jmag: f[8], Kmag: f[9], Real: f[10]},
 		OneWay:   collision.OneWay(f[fieldOneWay]),
+		Blocks:   collision.Layers(f[fieldBlocks]),
 		Mesh:     meshes[int(f[fieldMesh])],
 	}, true
 }

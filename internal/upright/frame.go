@@ -116,7 +116,7 @@ func (f Frame) Collider(c collision.Collider) collision.Collider {
 		return c
 	}
 	x, y := c.Shape.Half.X/f.metre, c.Shape.Half.Y/f.metre
-	out := collision.Collider{Shape: collision.Shape{Radius: c.Shape.Radius / f.metre}, Position: f.In(c.Position), OneWay: c.OneWay}
+	out := collision.Collider{Shape: collision.Shape{Radius: c.Shape.Radius / f.metre}, Position: f.In(c.Position), OneWay: c.OneWay, Blocks: c.Blocks}
 	if c.Shape.Radius <= 1e-6 { // the SDK has given a sheet that much, and cannot take it back
 		out.Shape.Radius = 0
 	}

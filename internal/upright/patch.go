@@ -16,8 +16,10 @@ var nothing = collision.Collider{Shape: collision.Shape{Radius: -1}}
 // Clear empties the patch.
 func (p *Patch) Clear() { p.sources = p.sources[:0] }
 
-// Add puts in an upright collider, which has an ID in the level that it came from.
+// Add puts in an upright collider, which has an ID in the level that it came from. Whoever adds it has
+// chosen it for its layers, so here it blocks all.
 func (p *Patch) Add(source collision.ID, c collision.Collider) {
+	c.Blocks = 0
 	p.sources = append(p.sources, source)
 	id := collision.ID(len(p.sources))
 	if len(p.sources) > p.slots {
