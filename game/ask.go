@@ -15,7 +15,7 @@ func ask[Q, A any](r *Room, method exchange.Method[Q, A], q Q, then func(A, erro
 	}
 	question, err := json.Marshal(q)
 	if err != nil {
-		r.Post(func() { answered(nil, err) })
+		r.host.Later(func() { answered(nil, err) })
 		return
 	}
 	r.host.Ask(string(method), question, answered)

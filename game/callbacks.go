@@ -28,7 +28,12 @@ func (c callbacks) Admit(j host.Join) *host.CloseError {
 
 func (c callbacks) askOnAdmit(a Applicant) *host.CloseError {
 	for admit := range c.hooks.admit.All() {
-		if err := admit(&a); err != nil {
+		err := admit(&a)
+		passed := err == nil
+		if c.host.Recorder != nil {
+			passed = c.host.Recorder.Admits(a.User, passed)
+		}
+		if !passed {
 			return c.explainRefusal(err, a.User)
 		}
 	}

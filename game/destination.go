@@ -74,7 +74,7 @@ func (r *Room) Reserve(to Destination, seats []Reservation, then func(RoomInfo, 
 func (r *Room) book(order host.Order, failed error, then func(host.Booked, error)) {
 	if failed != nil {
 		finish := r.chargeWork()
-		r.Post(func() { finish(func() { then(host.Booked{}, failed) }) })
+		r.host.Later(func() { finish(func() { then(host.Booked{}, failed) }) })
 		return
 	}
 	order.Room = r.ID()

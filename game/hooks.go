@@ -9,6 +9,8 @@ import (
 )
 
 type hooks struct {
+	mail map[string]*core.List[func([]byte)] // by the name of a Task
+
 	admit                     core.List[func(*Applicant) error]
 	join, drop, resume, leave core.List[func(*Player)]
 	stall, recover            core.List[func(*Player)]

@@ -25,11 +25,14 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r := &Room{
 		kind: kind, contract: contract, host: config,
 		status: host.Status{Private: config.Private, Metadata: config.Metadata},
-		random: newRandom(config.Seed, gameStream), systemScopes: map[string]*Scope{}, seated: map[ecs.Entity]*Player{},
+		random: newRandom(&config, gameStream), systemScopes: map[string]*Scope{}, seated: map[ecs.Entity]*Player{},
 	}
 	r.core = core.NewRoom(settings, cmp.Or(config.Limits, host.DefaultLimits), cmp.Or(config.Log, slog.Default()), callbacks{r})
-	r.core.Ties = newRandom(config.Seed, tieStream)
+	r.core.Ties = newRandom(&config, tieStream)
 	w := r.World()
+	if config.Recorder != nil {
+		config.Recorder.Watch(w)
+	}
 	w.OnDespawn(func(e ecs.Entity) { // before the table forgets the scope
 		if r.sensor != nil {
 			r.sensor.Despawning(e)

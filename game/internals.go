@@ -46,6 +46,8 @@ func Internals(host.Door) interface {
 	SetAwaiting(*Room, bool)
 	// Origin returns the Address and Guest of an applicant's host.Join. They are zero in the OnAdmit of a move.
 	Origin(*Applicant) (address netip.Addr, guest bool)
+	// Later is Room.Post for the room's own goroutine. A replay can repeat it.
+	Later(r *Room, f func())
 	// Ask puts a question to a room's server, and has then called with the answer before a later tick.
 	Ask(r *Room, method string, question any, then func(answer []byte, err error))
 } {
@@ -72,6 +74,8 @@ func (internals) Types(r *Room) map[string]*host.Type    { return r.host.Types }
 func (internals) Metadata(r *Room) map[string]string     { return maps.Clone(r.status.Metadata) }
 func (internals) TakePlan(r *Room)                       { r.unplanned = false }
 func (internals) Origin(a *Applicant) (netip.Addr, bool) { return a.address, a.guest }
+
+func (internals) Later(r *Room, f func()) { r.host.Later(f) }
 
 func (internals) SetAwaiting(r *Room, awaiting bool) {
 	if r.status.Awaiting != awaiting {

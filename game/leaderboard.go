@@ -117,7 +117,7 @@ func (b *Leaderboard) Submit(r *Room, score Score, then func(error)) {
 		s.logDropped("a score was refused", b.spec.Name, err)
 		if then != nil {
 			finish := r.chargeWork()
-			r.Post(func() { finish(func() { then(err) }) })
+			r.host.Later(func() { finish(func() { then(err) }) })
 		}
 		return
 	}

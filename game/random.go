@@ -4,6 +4,8 @@ import (
 	secure "crypto/rand"
 	"encoding/binary"
 	"math/rand/v2"
+
+	"github.com/umpire/umpire/internal/host"
 )
 
 // The streams of one seed. The game has its own, so that what players do changes none of its draws.
@@ -14,13 +16,17 @@ const (
 
 // newRandom returns a generator whose outputs do not give away its state. A
 // seed is for tests: 64 bits are few enough to search, so a real room has none.
-func newRandom(seed *uint64, stream byte) *rand.Rand {
+func newRandom(config *host.Config, stream byte) *rand.Rand {
 	var key [32]byte
-	if seed != nil {
+	if seed := config.Seed; seed != nil {
 		binary.LittleEndian.PutUint64(key[:], *seed)
 		key[8] = stream
 	} else {
 		_, _ = secure.Read(key[:]) // it never fails
 	}
-	return rand.New(rand.NewChaCha8(key))
+	source := rand.NewChaCha8(key)
+	if config.Recorder != nil {
+		config.Recorder.Seed(source)
+	}
+	return rand.New(source)
 }

@@ -179,6 +179,8 @@ func (r *Room) Teleport(e ecs.Entity, to r3.Vec, rotation ...quat.Number) {
 // Post runs f on the room's goroutine before a later tick. Any goroutine may
 // call it; no other method of a room is safe to call from outside. If the room
 // has closed, f does not run. A nil f does nothing.
+//
+// A recording cannot hold a function, so a replay leaves f out. [Task.Post] can be replayed.
 func (r *Room) Post(f func()) { r.host.Post(f) }
 
 // Go runs slow work, such as a database call, on another goroutine, where it
@@ -187,13 +189,12 @@ func (r *Room) Post(f func()) { r.host.Post(f) }
 //
 // The context outlives the room, so that a save from OnLeave can finish. It ends
 // at the deadline of the server's Shutdown, which waits for the work.
+//
+// A recording cannot hold a function, so a replay leaves out the one that work returns. [Task.Go] can be replayed.
 func (r *Room) Go(work func(context.Context) (then func())) {
-	finish, done := r.chargeWork(), r.keepCallersSaves()
-	r.host.Go(func() func() {
-		then := work(r.host.Context)
-		return func() {
-			done()
-			finish(then)
+	r.startWork(func() host.Outcome { return host.Outcome{Run: work(r.host.Context)} }, func(o host.Outcome) {
+		if o.Run != nil {
+			o.Run()
 		}
 	})
 }

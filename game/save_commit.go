@@ -43,7 +43,7 @@ func (r *Room) Commit(then func(error)) {
 	finish := r.chargeWork()
 	answer := func(err error) { finish(func() { then(err) }) }
 	if len(s.commits) >= maxCommits {
-		r.Post(func() { answer(ErrSavesBehind) })
+		r.host.Later(func() { answer(ErrSavesBehind) })
 		return
 	}
 	s.commits = append(s.commits, commit{s.entry.Serial + 1, s.newWait(), answer})

@@ -37,7 +37,7 @@ func (s *GameSave[T]) Update(r *Room, change func(*T), then func(error)) {
 	saves := &r.saves
 	u := update{index: saves.indexOf(&s.kind), change: func(value any) { change(value.(*T)) }, then: then, finish: r.chargeWork()}
 	if len(saves.updates) >= maxUpdates {
-		r.Post(func() { saves.refuse(u, fmt.Errorf("%w: %d are waiting for the store", ErrNotUpdated, maxUpdates)) })
+		r.host.Later(func() { saves.refuse(u, fmt.Errorf("%w: %d are waiting for the store", ErrNotUpdated, maxUpdates)) })
 		return
 	}
 	u.wait = saves.newWait()

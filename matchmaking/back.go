@@ -53,9 +53,9 @@ func (m *Match) Return(p *game.Player, then func(error)) {
 	}
 	switch s, ours := m.seats[p]; {
 	case !ours:
-		m.room.Post(func() { then(errNotQueued) })
+		games.Later(m.room, func() { then(errNotQueued) })
 	case m.returns.underWay(p.User):
-		m.room.Post(func() { then(errReturning) })
+		games.Later(m.room, func() { then(errReturning) })
 	default:
 		m.returns.begin(p, s, homecoming{Leader: s.Leader}, then)
 	}

@@ -65,8 +65,12 @@ type Config struct {
 
 	// Post runs f on the room's goroutine before a later step. Any goroutine may call it.
 	Post func(f func())
-	// Go runs slow work off the room's goroutine, and posts the function that it returns.
-	Go func(work func() (then func()))
+	// Later is Post for the room's own goroutine. A replay can repeat it.
+	Later func(f func())
+	// Mail has Room.Mail called before a later step. Any goroutine may call it.
+	Mail func(task string, data []byte)
+	// Go runs slow work off the room's goroutine, and has then called with its outcome before a later step.
+	Go func(work func() Outcome, then func(Outcome))
 	// Ask puts a question to the server's exchange, and has then called between two later steps.
 	Ask func(method string, question []byte, then func(answer []byte, err error))
 	// Panicked takes a panic that the room recovered, so that its other hooks
@@ -88,6 +92,13 @@ type Config struct {
 	// Ledger is nil unless the type has saves or leaderboards.
 	Ledger Ledger
 	Saves  RoomSaves
+}
+
+// An Outcome is what slow work came to.
+type Outcome struct {
+	Data []byte
+	Err  error
+	Run  func() // from game.Room.Go; a recording cannot hold it
 }
 
 // Topics is one room's link to the others. Neither method blocks.
@@ -138,6 +149,8 @@ type Room interface {
 	Late(d time.Duration)
 	// Saved brings the news from the room's Ledger.
 	Saved(SaveNews)
+	// Mail brings a value that was posted to a game.Task.
+	Mail(task string, data []byte)
 	// Notify sends a notice to every player.
 	Notify(wire.Notice)
 	// Drain says that the server will stop. The room tells the game and its players,

@@ -26,6 +26,7 @@ type Join struct {
 	Address     netip.Addr // as limits count it; zero if it is a proxy's, or unknown
 	Claims      map[string]any
 	Options     map[string]string
+	Secret      []string // the names of the claims and options that hold a copy of the client's credentials
 	Spectator   bool
 	Bot         bool
 	Opener      bool // the room was made for this client, so neither a lock nor privacy keeps them out of it while it is empty

@@ -43,13 +43,17 @@ type (
 
 // The inputs that the runner makes.
 type (
-	notice  struct{ wire.Notice }
-	end     struct{ why *host.CloseError }
-	skip    struct{ lost time.Duration } // real time that will not be caught up
-	late    struct{ by time.Duration }   // real time that will
-	posted  struct{ run func() }         // from game.Room.Post
-	result  struct{ run func() }         // of game.Room.Go
-	message struct {                     // on a topic
+	notice struct{ wire.Notice }
+	end    struct{ why *host.CloseError }
+	skip   struct{ lost time.Duration } // real time that will not be caught up
+	late   struct{ by time.Duration }   // real time that will
+	posted struct{ run func() }         // from game.Room.Post, or by the room itself
+	result struct{ run func() }         // of slow work
+	mail   struct {                     // from game.Task.Post
+		task string
+		data []byte
+	}
+	message struct { // on a topic
 		topic  string
 		data   []byte
 		serial uint64
@@ -74,6 +78,7 @@ func (end) input()       {}
 func (skip) input()      {}
 func (late) input()      {}
 func (posted) input()    {}
+func (mail) input()      {}
 func (result) input()    {}
 func (message) input()   {}
 func (answer) input()    {}
@@ -118,6 +123,8 @@ func (r *Room) take(in Input) {
 		in.run()
 	case result:
 		in.run()
+	case mail:
+		r.game.Mail(in.task, in.data)
 	case message:
 		r.deliver(in)
 	case answer:
@@ -186,12 +193,14 @@ func (r *Room) post(f func()) {
 	}
 }
 
-// startWork is game.Room.Go.
-func (r *Room) startWork(slow func() (then func())) {
+// mail is game.Task.Post.
+func (r *Room) mail(task string, data []byte) { r.Submit(mail{task, data}) }
+
+// startWork is game.Room.Go and game.Task.Go.
+func (r *Room) startWork(work func() host.Outcome, then func(host.Outcome)) {
 	r.start(func() {
-		if then := slow(); then != nil {
-			r.Submit(result{then})
-		}
+		outcome := work()
+		r.Submit(result{func() { then(outcome) }})
 	})
 }
 

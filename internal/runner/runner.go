@@ -120,7 +120,7 @@ func (r *Room) TickAt(clock *Clock, now time.Duration) {
 func (r *Room) Open() {
 	config := r.config.Room
 	config.Post, config.Go, config.Ask, config.Panicked, config.Topics = r.post, r.startWork, r.ask, r.panicked, topics{r}
-	config.Survived = r.survived
+	config.Later, config.Mail, config.Survived = r.post, r.mail, r.survived
 	if !r.loadSaves(&config) {
 		return
 	}
