@@ -137,6 +137,7 @@ func (c callbacks) StallChanged(p *core.Player) {
 func (c callbacks) Leaving(seated *core.Player) {
 	p := c.playerOf(seated)
 	p.left = true
+	c.markLeaving(p)
 	c.saves.leave(p)
 	p.abandonMove()
 	c.players = slices.DeleteFunc(slices.Clone(c.players), func(other *Player) bool { return other == p })

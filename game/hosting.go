@@ -52,6 +52,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r.dues = core.NewTable[map[meterKey]*dues](w)
 	r.Scope = r.On(r.core.Entity)
 
+	r.startTrack()
 	r.standOn(kind.Level)
 	r.saves.open(r)
 	r.unplanned = config.Params[host.PlanParam] != nil

@@ -152,5 +152,6 @@ func (p *Player) Kick(reason string) {
 func (p *Player) Ban(reason string, duration time.Duration) {
 	p.room.courier.Dismiss(&host.CloseError{Code: wire.CloseBanned, Reason: reason}, p.core)
 	p.abandonMove()
+	p.room.markBan(p, reason, duration)
 	p.core.Watcher.Ban(reason, duration)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/umpire/umpire/internal/delivery"
 	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/track"
 	"github.com/umpire/umpire/internal/volumes"
 	"github.com/umpire/umpire/level"
 )
@@ -28,7 +29,8 @@ type Room struct {
 
 	core      *core.Room
 	kind      *Type
-	level     *level.Level // or nil
+	level     *level.Level  // or nil
+	track     *track.Writer // nil unless the room is recorded
 	contract  *contract
 	host      host.Config
 	status    host.Status

@@ -26,6 +26,8 @@ type Refusal struct {
 	// Excused says that lag, the server or honest haste explains it, so it adds no suspicion.
 	Excused bool
 	Tick    uint64
+
+	move core.RefusedMove
 }
 
 // OnRefusal runs f for each refusal, after the system that made it. With
@@ -66,7 +68,7 @@ func (p *Player) Suspicion() float64 {
 func (c callbacks) Refused(r core.Refusal) {
 	c.Refuse(Refusal{
 		Player: c.playerOf(r.Player), Entity: r.Entity, Rule: r.Rule,
-		Claimed: r.Claimed, Allowed: r.Allowed, Detail: r.Detail, Excused: r.Excused,
+		Claimed: r.Claimed, Allowed: r.Allowed, Detail: r.Detail, Excused: r.Excused, move: r.Move,
 	})
 }
 
@@ -74,6 +76,7 @@ func (r *Room) reportRefusals() {
 	for i := 0; i < len(r.refusals); i++ { // a hook may refuse more
 		refusal := r.refusals[i]
 		r.logRefusal(refusal)
+		r.markRefusal(refusal)
 		if r.host.Refused != nil {
 			r.host.Refused(host.Refusal{
 				Tick: refusal.Tick, Player: refusal.Player.Entity(), User: refusal.Player.User, Name: refusal.Player.name(), Entity: refusal.Entity,

@@ -22,6 +22,7 @@ import (
 type Asset struct {
 	http.Handler // serves the bytes, whatever the path
 	Info         wire.Level
+	Data         []byte // which the handler holds too
 	Solids       *collision.Level
 	Meshes       bool // it has some, which a page needs the steps' module for
 }
@@ -52,7 +53,7 @@ func Open(info wire.Level, data []byte) (*Asset, error) {
 
 func describe(data []byte, colliders []collision.Collider, solids *collision.Level) *Asset {
 	return &Asset{
-		Handler: site.Immutable(data), Solids: solids,
+		Handler: site.Immutable(data), Data: data, Solids: solids,
 		Meshes: slices.ContainsFunc(colliders, func(c collision.Collider) bool { return c.Mesh != nil }),
 		Info:   wire.Level{ID: nameOf(data), Size: len(data), CRC: crc32.ChecksumIEEE(data)},
 	}

@@ -46,7 +46,11 @@ type Refusal struct {
 	Claimed, Allowed float64
 	Detail           string
 	Excused          bool // lag or the server explains it
+	Move             RefusedMove
 }
+
+// A RefusedMove is where an entity was, where its owner said that it went, and where it was let go. It is zero if no place was claimed.
+type RefusedMove struct{ From, Claimed, Allowed r3.Vec }
 
 // RefuseValue refuses a value that did not decode. One that passed a size limit ends the seat.
 func (r *Room) RefuseValue(p *Player, e ecs.Entity, name string, err error) {

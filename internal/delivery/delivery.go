@@ -20,6 +20,10 @@ type Courier struct {
 	portrayedAt map[ecs.Entity]uint64
 	listed      []uint64 // by the index of a player's entity: the last event that they were offered
 	events      uint64
+
+	// OnEvent, unless nil, is told of each event that is sent, with the indexes of the players who get it.
+	OnEvent func(event *wire.Private, addressed bool, to []uint32)
+	reached []uint32
 }
 
 // NewCourier returns a room's courier. Make it after the despawn hooks that run the game's code, whose last words it carries.
@@ -34,6 +38,7 @@ func NewCourier(room *core.Room) *Courier {
 func (c *Courier) Send(event *wire.Private, fleeting bool) {
 	if c.find(event.Entity) {
 		c.post(event, fleeting, c.candidates())
+		c.report(event, false)
 	}
 }
 
@@ -42,10 +47,28 @@ func (c *Courier) Send(event *wire.Private, fleeting bool) {
 func (c *Courier) SendTo(event *wire.Private, fleeting bool, to []*core.Player) {
 	switch {
 	case !c.find(event.Entity):
+		return
 	case len(to) == 1 && to[0].Seat.Dismissed() && c.constant(event.Entity, to[0]):
-		to[0].Seat.Post(event, fleeting)
+		c.hand(to[0], event, fleeting)
 	default:
 		c.post(event, fleeting, to)
+	}
+	c.report(event, true)
+}
+
+// hand queues an event for one player.
+func (c *Courier) hand(p *core.Player, event *wire.Private, fleeting bool) {
+	p.Seat.Post(event, fleeting)
+	if c.OnEvent != nil {
+		c.reached = append(c.reached, uint32(p.Entity.Index()))
+	}
+}
+
+// report follows the last hand of an event.
+func (c *Courier) report(event *wire.Private, addressed bool) {
+	if c.OnEvent != nil {
+		c.OnEvent(event, addressed, c.reached)
+		c.reached = c.reached[:0]
 	}
 }
 
@@ -117,7 +140,7 @@ func (c *Courier) post(event *wire.Private, fleeting bool, to []*core.Player) {
 			}
 			r.Encoder.Show(p.Viewer, portrait, reach, need)
 		}
-		p.Seat.Post(event, fleeting)
+		c.hand(p, event, fleeting)
 	}
 }
 

@@ -72,7 +72,7 @@ func (r *Referee) Move(e *seat.Entry) {
 
 		// 4. Walls.
 		to.Position, wall = mv.limitWalls(to.Position)
-		mv.blame(r3.Sub(target, to.Position), gravity, wall)
+		mv.blame(target, to.Position, gravity, wall)
 	}
 	if mv.faults > 0 && m.terms.limit.given.Response == components.Refuse {
 		m.resetAtFault()
@@ -232,7 +232,7 @@ func (r *Referee) limitSpeed(mv *move) r3.Vec {
 	}
 	excused := mv.unaware() || mv.terms.forfeited > 0 || mv.halted(over, claim.Y > to.Y)
 	mv.excuse.serverMoved = mv.excuse.serverMoved || excused
-	mv.refuse(over, excused)
+	mv.refuseWay(over, excused, from, claim, to)
 	mv.faults++
 	return to
 }
@@ -298,14 +298,15 @@ func (mv *move) limitWalls(to r3.Vec) (r3.Vec, excess) {
 }
 
 // blame notes the gap that gravity and walls have left between the head and the owner, and decides whose fault it is.
-func (mv *move) blame(gap r3.Vec, gravity, wall excess) {
+func (mv *move) blame(target, allowed r3.Vec, gravity, wall excess) {
+	gap := r3.Sub(target, allowed)
 	mv.ledger.gap = gap
 	over := gravity
 	if wall.rule != "" && (gravity.rule == "" || geom.Horizontal(gap) > math.Abs(gravity.claimed-gravity.allowed)) {
 		over = wall
 	}
 	if over.rule != "" && !mv.excuse.disturbed && geom.Length(gap) > slack {
-		mv.refuse(over, false)
+		mv.refuseWay(over, false, mv.ledger.Head, mv.claim.Position, allowed)
 		mv.faults, mv.resets = mv.faults+1, true
 	}
 	// An owner who never applied a correction would be excused for ever.

@@ -185,9 +185,17 @@ func (m *mover) travel() {
 }
 
 // refuse reports a rule that the owner's move passed.
-func (m *mover) refuse(over excess, excused bool) {
+func (m *mover) refuse(over excess, excused bool) { m.report(over, excused, core.RefusedMove{}) }
+
+// refuseWay is refuse for a rule that allowed another place than was claimed.
+func (m *mover) refuseWay(over excess, excused bool, from, claimed, allowed r3.Vec) {
+	out := m.room.Frame.Out
+	m.report(over, excused, core.RefusedMove{From: out(from), Claimed: out(claimed), Allowed: out(allowed)})
+}
+
+func (m *mover) report(over excess, excused bool, move core.RefusedMove) {
 	over = over.in(m.room.Frame)
 	m.room.Game.Refused(core.Refusal{
-		Player: m.owner, Entity: m.entity, Rule: over.rule, Claimed: over.claimed, Allowed: over.allowed, Detail: over.detail, Excused: excused,
+		Player: m.owner, Entity: m.entity, Rule: over.rule, Claimed: over.claimed, Allowed: over.allowed, Detail: over.detail, Excused: excused, Move: move,
 	})
 }

@@ -54,10 +54,11 @@ func (r *Referee) LimitServerSpeed() {
 			continue
 		}
 		if at, over := m.sync.reachable(m.ledger.ServerPosition, m.sync.period); over.rule != "" && m.terms.limit != nil {
+			from, claimed := m.sync.start, m.ledger.ServerPosition
 			r.holdBack(m, at)
 			if over.claimed-over.allowed >= minCorrection {
 				over.rule = "server-speed"
-				m.refuse(over, false)
+				m.refuseWay(over, false, from, claimed, at)
 			}
 		}
 		m.sync.begin(m.ledger.ServerPosition)

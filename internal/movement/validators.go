@@ -65,7 +65,8 @@ func (r *Referee) accepted(m *mover, handlers *core.Handlers) (passed bool) {
 	}
 	r.room.ActFor(m.owner, core.ActMove, func() { passed = core.Passes(&handlers.Moves, &r.proposed) })
 	if !passed {
-		m.refuse(excess{rule: cmp.Or(r.proposed.Rule, "validator"), detail: "move"}, false)
+		over, from := excess{rule: cmp.Or(r.proposed.Rule, "validator"), detail: "move"}, m.ledger.Head
+		m.refuseWay(over, false, from, r.room.Frame.In(r.proposed.To.Position), from)
 	}
 	return passed
 }

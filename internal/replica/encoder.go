@@ -73,7 +73,8 @@ type Encoder struct {
 	wanted, both []*group
 	arrivals     []*Record
 
-	tally *Tally // nil unless the room is being inspected
+	tally *Tally    // nil unless the room is being inspected
+	onEnd func(Tap) // nil unless it is being recorded
 }
 
 // NewEncoder returns an encoder with no entities and no viewers.
@@ -203,6 +204,9 @@ func (e *Encoder) End() {
 		e.applyMembership(g)
 	}
 	e.findStirring()
+	if e.onEnd != nil {
+		e.onEnd(Tap{e})
+	}
 	e.releasePortraits()
 }
 

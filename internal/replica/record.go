@@ -139,10 +139,12 @@ func (e *Encoder) locate(r *Record, position r3.Vec) {
 // Set gives the value of one of the entity's slots at this sync, and reports
 // whether it changed. A slot that is not set is removed.
 func (e *Encoder) Set(r *Record, index int, value reflect.Value) bool {
-	t := e.schema.Slots[index].Type
-	encoded := t.Append(e.scratch[:0], value)
-	e.scratch = encoded
+	e.scratch = e.schema.Slots[index].Type.Append(e.scratch[:0], value)
+	return e.SetEncoded(r, index, e.scratch)
+}
 
+// SetEncoded is Set for a value that is encoded already.
+func (e *Encoder) SetEncoded(r *Record, index int, encoded []byte) bool {
 	at, held := slices.BinarySearchFunc(r.slots, index, func(s slot, index int) int { return s.index - index })
 	if !held {
 		r.insertSlot(at, index, e.schema.Slots[index].Audience)

@@ -91,3 +91,6 @@ func slew(elapsed time.Duration) time.Duration {
 }
 
 func clamp(d, low, high time.Duration) time.Duration { return min(max(d, low), high) }
+
+// Drawing returns about the server time that the client said it was drawing, when it did what is now being played.
+func (s *Seat) Drawing() time.Duration { return s.drawing - s.Timeline.Backlog() }
