@@ -101,6 +101,9 @@ func (b Batch) Check() error {
 			return err
 		}
 	}
+	if r := b.Room; r != nil {
+		return CheckKeys(b.Writer, string(r.Claim().Owner), r.ID, r.Invite, r.Build)
+	}
 	return CheckKeys(b.Writer)
 }
 

@@ -27,6 +27,7 @@ type Memory struct {
 	receipts map[[3]string]bool
 	heirs    map[string]Heir
 	bans     map[string]Ban
+	rooms    map[string]StoredRoom // by key
 }
 
 type memoryLease struct {
@@ -40,6 +41,7 @@ func NewMemory() *Memory {
 	return &Memory{
 		leases: map[Fence]*memoryLease{}, saves: map[Owner]map[string]Value{}, writers: map[string]int64{},
 		boards: map[Board]map[string]Entry{}, receipts: map[[3]string]bool{}, heirs: map[string]Heir{}, bans: map[string]Ban{},
+		rooms: map[string]StoredRoom{},
 	}
 }
 
@@ -179,7 +181,7 @@ func (m *Memory) Write(ctx context.Context, b Batch) error {
 			return nil
 		}
 		var lost []Fence
-		for _, w := range b.Writes {
+		for _, w := range b.Guarded() {
 			if !m.leases[w.Fence].covers(w.Owner, w.Name) {
 				lost = append(lost, w.Fence)
 			}
@@ -193,6 +195,9 @@ func (m *Memory) Write(ctx context.Context, b Batch) error {
 			if !m.leases[w.Fence].void {
 				m.put(w.Owner, w.Name, w.Value)
 			}
+		}
+		if b.Room != nil {
+			m.writeRoom(*b.Room)
 		}
 		m.count(b.Scores)
 		for _, fence := range b.Release {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -24,6 +25,8 @@ type Store interface {
 	Write(ctx context.Context, batch Batch) error
 	// Read returns all of an owner's saves by name, as last written. It needs no lease.
 	Read(ctx context.Context, owner Owner) (map[string]Value, error)
+	// Rooms returns the records of rooms, by key. It needs no lease.
+	Rooms(ctx context.Context, q RoomQuery) ([]StoredRoom, error)
 
 	// Top returns a board's first n entries.
 	Top(ctx context.Context, board Board, n int) ([]Entry, error)
@@ -105,10 +108,20 @@ type Batch struct {
 
 	// Writes fail the batch with a [LostError] unless each one's lease stands and covers it.
 	Writes []Write
+	// Room, unless nil, is stored with the writes.
+	Room *RoomWrite
 	// Scores are counted with the writes. See also [Heir].
 	Scores []Score
 	// Release ends leases, after the writes. One that has already ended is no error.
 	Release []Fence
+}
+
+// Guarded returns the writes, with one that stands for the room's.
+func (b Batch) Guarded() []Write {
+	if b.Room == nil {
+		return b.Writes
+	}
+	return append(slices.Clip(b.Writes), b.Room.Guard())
 }
 
 // A Write replaces one save.

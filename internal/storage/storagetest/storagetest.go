@@ -35,6 +35,8 @@ func Run(t *testing.T, empty func(*testing.T) (a, b storage.Store)) {
 		{"an account with progress adopts nothing", noAdoption},
 		{"a guest with nothing is remembered once", emptyAdoption},
 		{"a user is exported and deleted", deletion},
+		{"a room is found by its key, id, invite and players", storedRooms},
+		{"a room is stored with its players' saves or not at all", roomWithSaves},
 		{"the newest record of a ban stays", bans},
 	}
 	for _, c := range cases {

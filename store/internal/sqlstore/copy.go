@@ -19,6 +19,7 @@ var copied = []struct {
 	{"umpire_counts", "board, level, bucket, entries", true},
 	{"umpire_receipts", "account, board, id, written", false},
 	{"umpire_heirs", "digest, guest, heir, ends", false},
+	{"umpire_rooms", roomColumns, false},
 	{"umpire_bans", "subject, guest, reason, ends, made", false},
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // format is the number of the last migration.
-const format = 1
+const format = 2
 
 //go:embed migrations
 var migrations embed.FS

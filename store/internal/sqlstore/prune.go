@@ -23,6 +23,7 @@ var stale = []struct{ table, key, condition string }{
 	{"umpire_writers", "writer", "written < ?"},
 	{"umpire_heirs", "digest", "ends < ?"},
 	{"umpire_leases", "fence", "expires < ?"},
+	{"umpire_rooms", "owner", "written < ? AND (name = '' OR bytes = 0) AND owner NOT IN (SELECT owner FROM umpire_leases)"},
 	{"umpire_bans", "subject", "made < ? AND ends <= NOW"},
 }
 

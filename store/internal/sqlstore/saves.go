@@ -125,7 +125,7 @@ func (db *DB) Write(ctx context.Context, b storage.Batch) error {
 		return err
 	}
 	var locks []string
-	for _, w := range b.Writes {
+	for _, w := range b.Guarded() {
 		locks = append(locks, string(w.Owner))
 	}
 	if len(b.Scores) > 0 {
@@ -137,11 +137,15 @@ func (db *DB) Write(ctx context.Context, b storage.Batch) error {
 		if b.Writer != "" && t.exec(advance, b.Writer, b.Seq) == 0 {
 			return nil
 		}
-		writes, err := t.fenced(b.Writes)
+		writes, err := t.fenced(b.Guarded())
 		if err != nil {
 			return err
 		}
+		if b.Room != nil { // its lease is never void, so its guard is the last
+			writes = writes[:len(writes)-1]
+		}
 		t.store(writes)
+		t.storeRoom(b.Room)
 		t.count(b.Scores)
 		for marks, args := range lists("?", b.Release) {
 			t.exec(`DELETE FROM umpire_leases WHERE fence IN (`+marks+`)`, args...)
