@@ -229,11 +229,16 @@ function operations.publish()
   end
   local published = {}
   for _, facts in ipairs(given.rooms or {}) do
-    local room = touch(facts.id) or create(facts.id, node.id)
-    if room.planned or given.full then call('HSET', 'invites', facts.invite, facts.id) end
-    call('HSET', 'listed', facts.id, facts.data)
-    room.facts, room.planned = facts, false
-    touched[facts.id], published[facts.id] = room, true
+    -- A room that was put away keeps its id on its next node, which may be heard from before the last one.
+    local other = not touch(facts.id) and record('rooms', facts.id)
+    if not other or node.ready then
+      if other then remove(other) end
+      local room = touched[facts.id] or create(facts.id, node.id)
+      if room.planned or given.full then call('HSET', 'invites', facts.invite, facts.id) end
+      call('HSET', 'listed', facts.id, facts.data)
+      room.facts, room.planned = facts, false
+      touched[facts.id], published[facts.id] = room, true
+    end
   end
   if given.full or node.ready ~= before.ready then
     for _, id in ipairs(indexed('node:' .. node.id)) do

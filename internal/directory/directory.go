@@ -27,6 +27,7 @@ type Directory interface {
 	// an update is harmless. Unless the update is Full, it fails with
 	// ErrUnknownNode, and changes nothing, if the node has no lease. A NamesTaken
 	// error says that the update was applied, but that other rooms have some of its rooms' names.
+	// A room that another node has under the same id passes to this one, if this one is ready.
 	Publish(ctx context.Context, u Update) error
 	// Withdraw forgets a node and its rooms, as the end of its lease does.
 	Withdraw(ctx context.Context, node string) error

@@ -71,6 +71,9 @@ func (m *Memory) Publish(_ context.Context, u Update) error {
 	}
 	for _, room := range u.Rooms {
 		e := before[room.ID]
+		if e == nil && !m.takeID(room.ID, n) {
+			continue
+		}
 		if e == nil {
 			e = &entry{holds: map[string]hold{}}
 		}
@@ -89,6 +92,17 @@ func (m *Memory) Publish(_ context.Context, u Update) error {
 		m.ban(ban, now)
 	}
 	return m.grantNames(n, u.Rooms, now)
+}
+
+// takeID takes a room from the node that had it before it was put away. A node that is draining takes none.
+func (m *Memory) takeID(id string, to *leased) bool {
+	for _, n := range m.nodes {
+		if n != to && n.rooms[id] != nil && !to.Ready {
+			return false
+		}
+		delete(n.rooms, id)
+	}
+	return true
 }
 
 // Withdraw implements [Directory].

@@ -29,6 +29,7 @@ var cases = []struct {
 	{"spectators have seats of their own", spectators},
 	{"one room of a type has a name", names},
 	{"a node that comes back is told which names it has lost", lostNames},
+	{"a room that was put away keeps its id on its next node", passedOn},
 	{"users are present on nodes, and go with them", presence},
 	{"bans outlive nodes, and end", bans},
 	{"topics deliver in order to their subscribers", topics},

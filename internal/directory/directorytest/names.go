@@ -75,3 +75,24 @@ func lostNames(r *rig) {
 	r.publish(directory.Update{Node: node("a"), Closed: []string{"old"}})
 	r.wantRoom(byName(harbour), next.Room.ID)
 }
+
+func passedOn(r *rig) {
+	stopping := node("a")
+	r.start(stopping, room("a", "r1", 1))
+	stopping.Ready = false
+	r.start(node("b"), room("b", "r1", 2))
+	for _, late := range []directory.Update{
+		{Node: stopping, Rooms: []directory.Room{room("a", "r1", 1)}},
+		{Node: stopping, Closed: []string{"r1"}},
+	} {
+		r.publish(late)
+		r.wantListed("r1")
+	}
+	if err := r.dir.Withdraw(r.Context(), "a"); err != nil {
+		r.Fatal(err)
+	}
+	if to, err := r.dir.Locate(r.Context(), "", "INVITE-r1"); err != nil || to.Node.ID != "b" || to.Room.Players != 2 {
+		r.Fatalf("the room is at %+v, %v", to, err)
+	}
+	r.wantRoom(request(), "r1")
+}
