@@ -82,3 +82,11 @@ func TestAQueryOfOtherLayersDoesNotAllocate(t *testing.T) {
 		t.Error("a nil level stopped a ray")
 	}
 }
+
+func TestEverySetOfLayersIsReadBackFromItsNames(t *testing.T) {
+	for layers := collision.Layers(1); layers != 0; layers++ {
+		if got, err := collision.ParseLayers(layers.String()); got != layers || err != nil {
+			t.Errorf("%q gave %d and %v, want %d", layers, got, err, layers)
+		}
+	}
+}

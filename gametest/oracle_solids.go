@@ -50,6 +50,8 @@ func (h *solidHistory) update(o *Oracle) {
 	for id, pose := range entities.All() {
 		s := h.byID[id]
 		switch {
+		case !pose.Blocks.Has(collision.Walkers):
+			continue
 		case s == nil:
 			s = &solid{id: id, pose: pose}
 			h.byID[id], h.solids = s, append(h.solids, s)

@@ -18,6 +18,7 @@ type recording struct {
 	Level     []byte                   `json:"level"`
 	Flat      collision.Flat           `json:"flat,omitzero"`
 	OneWay    map[int]collision.OneWay `json:"oneWay,omitempty"` // by place in the level
+	Blocks    map[int]collision.Layers `json:"blocks,omitempty"` // likewise
 	Start     []byte                   `json:"start"`
 	Steps     [][2][]byte              `json:"steps"` // the input, and the fields that it changed
 }
@@ -31,7 +32,7 @@ func Record[I, S any](r *Room, input *game.Input[I, S], state S, steps int, choo
 	r.t.Helper()
 	message, level := games.Describe(input), r.Game.Level()
 	var colliders []collision.Collider
-	oneWay := map[int]collision.OneWay{}
+	oneWay, blocks := map[int]collision.OneWay{}, map[int]collision.Layers{}
 	for _, collider := range level.All() {
 		if collider.Mesh != nil {
 			r.t.Fatalf("the room's level has a mesh, which a recording cannot hold: record in a level of boxes")
@@ -39,9 +40,12 @@ func Record[I, S any](r *Room, input *game.Input[I, S], state S, steps int, choo
 		if collider.OneWay != 0 {
 			oneWay[len(colliders)] = collider.OneWay
 		}
+		if collider.Blocks != 0 {
+			blocks[len(colliders)] = collider.Blocks
+		}
 		colliders = append(colliders, collider)
 	}
-	run := recording{Input: message, Flat: level.Flat, OneWay: oneWay, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}
+	run := recording{Input: message, Flat: level.Flat, OneWay: oneWay, Blocks: blocks, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}
 	run.Level, run.Start = wire.Encode(nil, run.LevelType, &colliders), wire.Encode(nil, message.Reply, &state)
 
 	random, before := rand.New(rand.NewPCG(r.seed, 0)), run.Start

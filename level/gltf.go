@@ -3,7 +3,6 @@ package level
 import (
 	"io/fs"
 
-	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/internal/gltf"
 )
 
@@ -12,15 +11,11 @@ func loadGLTF(fsys fs.FS, name string) (*Level, error) {
 	if err != nil {
 		return nil, err
 	}
-	var colliders []collision.Collider
-	if model.Mesh != nil {
-		colliders = append(colliders, collision.Collider{Mesh: model.Mesh})
-	}
 	markers := make([]Marker, len(model.Markers))
 	for i, m := range model.Markers {
 		markers[i] = Marker{Name: m.Name, Class: m.Class, Position: m.Position, Rotation: m.Rotation, Volume: m.Volume, Properties: m.Properties}
 	}
-	l := New(colliders, markers...)
+	l := New(model.Colliders, markers...)
 	l.properties = model.Properties
 	return l, nil
 }

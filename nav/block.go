@@ -30,11 +30,14 @@ func (g *Grid) Copy() *Grid {
 	return c
 }
 
-// Block closes every way on which a body would touch a collider, such as a door, until unblock is called. It panics
-// unless the grid is a [Grid.Copy], since other rooms may be using the original.
+// Block closes every way on which a body would touch a collider, such as a door, until unblock is called. One that
+// does not block walkers closes none. It panics unless the grid is a [Grid.Copy], since other rooms may be using the original.
 func (g *Grid) Block(c collision.Collider) (unblock func()) {
 	if !g.copied {
 		panic("nav: rooms may share this grid: call Copy in Setup, and Block on the copy")
+	}
+	if !c.Blocks.Has(collision.Walkers) {
+		return func() {}
 	}
 	id, b := g.solids.Add(c), &block{}
 	low, high := c.Bounds()

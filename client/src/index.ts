@@ -1,5 +1,5 @@
 export { type CharacterConfig, type CharacterInput, type CharacterState, stepCharacter } from "./character.ts";
-export { box, type Collider, capsule, type Hit, Level, type Shape, sphere } from "./collision/index.ts";
+export { box, type Collider, capsule, type Hit, Layers, Level, type Shape, sphere } from "./collision/index.ts";
 export type { Status } from "./connection.ts";
 export type { Control, Correction } from "./control.ts";
 export type { Effect } from "./effect.ts";

@@ -27,6 +27,7 @@ interface Recording {
   flat?: Flat;
   /** By place in the level. */
   oneWay?: Record<number, number>;
+  blocks?: Record<number, number>;
   start: string;
   steps: [input: string, changes: string][] | null;
 }
@@ -47,7 +48,7 @@ export function firstDifference<State, Input>(
   const level = new Level();
   level.flat = run.flat;
   for (const [i, collider] of (decode(bytes(run.level), run.levelType) as Collider[]).entries()) {
-    level.add({ ...collider, oneWay: run.oneWay?.[i] });
+    level.add({ ...collider, oneWay: run.oneWay?.[i], blocks: run.blocks?.[i] });
   }
   let before = decode(bytes(run.start), run.input.reply);
   for (const [index, [sent, changes]] of run.steps.entries()) {

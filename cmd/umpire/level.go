@@ -86,16 +86,21 @@ type levelSummary struct {
 	Triangles int `json:"triangles"`
 	Colliders int `json:"colliders"`
 	Markers   int `json:"markers"`
-	Bounds    struct {
+	// Blocks counts the colliders that do not block everything, by their layers.
+	Blocks map[string]int `json:"blocks,omitempty"`
+	Bounds struct {
 		Min [3]float64 `json:"min"`
 		Max [3]float64 `json:"max"`
 	} `json:"bounds"`
 }
 
 func summarise(l *level.Level) levelSummary {
-	s := levelSummary{Markers: len(l.Markers())}
+	s := levelSummary{Markers: len(l.Markers()), Blocks: map[string]int{}}
 	for _, c := range l.Solids().All() {
 		s.Colliders++
+		if c.Blocks != 0 {
+			s.Blocks[c.Blocks.String()]++
+		}
 		if c.Mesh != nil {
 			s.Triangles += len(c.Mesh.Triangles())
 		}

@@ -1,7 +1,9 @@
 package gltf
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -17,8 +19,6 @@ type baker struct {
 	vertices  []r3.Vec
 	triangles [][3]uint32
 }
-
-func newBaker() *baker { return &baker{numbers: map[[3]uint64]uint32{}} }
 
 func (b *baker) add(corners [3]r3.Vec) {
 	var triangle [3]uint32
@@ -45,10 +45,31 @@ func round(x float64) float64 {
 	return x
 }
 
-// mesh returns nil if there are no triangles.
-func (b *baker) mesh() (mesh *collision.Mesh, err error) {
-	if len(b.triangles) > 0 {
-		mesh, err = collision.NewMesh(b.vertices, b.triangles)
+// bakers has one for each set of layers, with all of them as zero.
+type bakers map[collision.Layers]*baker
+
+func (all bakers) of(layers collision.Layers) *baker {
+	if layers == collision.AllLayers {
+		layers = 0
 	}
-	return mesh, err
+	if all[layers] == nil {
+		all[layers] = &baker{numbers: map[[3]uint64]uint32{}}
+	}
+	return all[layers]
+}
+
+// colliders returns the meshes that have triangles, in order of their layers.
+func (all bakers) colliders() (colliders []collision.Collider, err error) {
+	for _, layers := range slices.Sorted(maps.Keys(all)) {
+		b := all[layers]
+		if len(b.triangles) == 0 {
+			continue
+		}
+		mesh, err := collision.NewMesh(b.vertices, b.triangles)
+		if err != nil {
+			return nil, err
+		}
+		colliders = append(colliders, collision.Collider{Mesh: mesh, Blocks: layers})
+	}
+	return colliders, nil
 }

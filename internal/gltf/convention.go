@@ -6,28 +6,43 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/umpire/umpire/collision"
 )
 
 // A convention is what a node's name and extras say of it.
 type convention struct {
 	class    string
-	collides bool   // its mesh does, and by default those of its children
-	volume   string // "box", "sphere", or "" for none
+	collides bool             // its mesh does, and by default those of its children
+	blocks   collision.Layers // what they stop, likewise
+	volume   string           // "box", "sphere", or "" for none
 }
 
 // Blender numbers a copy, as in "door-volume.001".
-var nameParts = regexp.MustCompile(`(?is)^(.*?)(-nocol|-volume)?(?:\.\d{3,})?$`)
+var nameParts = regexp.MustCompile(`(?is)^(.*?)(-nocol|-volume|-blocks(?:-[a-z0-9]+)+)?(?:\.\d{3,})?$`)
 
-func conventionOf(name string, parentCollides bool) convention {
+func conventionOf(name string, parent convention) (c convention, err error) {
 	parts := nameParts.FindStringSubmatch(name)
-	c := convention{class: parts[1], collides: parentCollides}
-	switch strings.ToLower(parts[2]) {
-	case "-nocol":
+	c = convention{class: parts[1], collides: parent.collides, blocks: parent.blocks}
+	ending := strings.ToLower(parts[2])
+	switch layers, blocks := strings.CutPrefix(ending, "-blocks"); {
+	case ending == "-nocol":
 		c.collides = false
-	case "-volume":
+	case ending == "-volume":
 		c.volume = "box"
+	case blocks:
+		err = c.block(layers)
 	}
-	return c
+	return c, err
+}
+
+// block takes the names of the layers that a node stops. With none it stays as it was.
+func (c *convention) block(names string) error {
+	layers, err := collision.ParseLayers(names)
+	if layers != 0 {
+		c.collides, c.blocks = true, layers
+	}
+	return err
 }
 
 func (c *convention) read(extras any) error {
@@ -43,6 +58,12 @@ func (c *convention) read(extras any) error {
 			c.collides = on
 		case key == "collides":
 			return fmt.Errorf("extras.%s is %.40q, and must be true or false", name, fmt.Sprint(value))
+		case key == "blocks" && isText:
+			if err := c.block(word); err != nil {
+				return fmt.Errorf("extras.%s: %w", name, err)
+			}
+		case key == "blocks":
+			return fmt.Errorf("extras.%s is %.40q, and must be a string such as \"walkers, shots\"", name, fmt.Sprint(value))
 		case key != "volume":
 		case shape == "box" || shape == "sphere":
 			c.volume = shape

@@ -1,4 +1,4 @@
-// Package gltf reads glTF 2.0 models, as .gltf or .glb, into one mesh and a list of markers. docs/gltf.md has the
+// Package gltf reads glTF 2.0 models, as .gltf or .glb, into meshes and a list of markers. docs/gltf.md has the
 // convention for what collides.
 package gltf
 
@@ -25,7 +25,7 @@ const (
 
 // A Model is what a game needs of a scene.
 type Model struct {
-	Mesh       *collision.Mesh // all that collides, in the scene's coordinates; nil if nothing does
+	Colliders  []collision.Collider // all that collides, in the scene's coordinates: a mesh for each set of layers
 	Markers    []Marker
 	Properties map[string]any // the scene's extras
 }
@@ -62,17 +62,17 @@ func load(d *document, data []byte) (*Model, error) {
 			return nil, n.blame(err)
 		}
 	}
-	m, solid := &Model{Properties: properties}, newBaker()
+	m, solid := &Model{Properties: properties}, bakers{}
 	for _, n := range nodes {
 		if err := m.add(n, solid); err != nil {
 			return nil, n.blame(err)
 		}
 	}
-	m.Mesh, err = solid.mesh()
+	m.Colliders, err = solid.colliders()
 	return m, err
 }
 
-func (m *Model) add(n *placed, solid *baker) error {
+func (m *Model) add(n *placed, solid bakers) error {
 	if n.Name != "" || len(n.extras) > 0 {
 		marker, err := markerOf(n)
 		if err != nil {
@@ -83,7 +83,7 @@ func (m *Model) add(n *placed, solid *baker) error {
 	if n.volume != "" {
 		return nil
 	}
-	return n.triangles(solid.add)
+	return n.triangles(solid.of(n.blocks).add)
 }
 
 // canLoadWith reports whether an extension is one that this package reads, or one that says nothing of where triangles are.

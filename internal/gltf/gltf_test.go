@@ -126,8 +126,8 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 }
 
 func TestCornersThatCoincideAreJoined(t *testing.T) {
-	if m := mustLoad(t, with("meshes", primitives(`{"attributes":{"POSITION":0},"mode":5},{"attributes":{"POSITION":0}}`))); len(m.Mesh.Vertices()) != 4 {
-		t.Errorf("a square has %d vertices", len(m.Mesh.Vertices()))
+	if m := mustLoad(t, with("meshes", primitives(`{"attributes":{"POSITION":0},"mode":5},{"attributes":{"POSITION":0}}`))); len(m.Colliders[0].Mesh.Vertices()) != 4 {
+		t.Errorf("a square has %d vertices", len(m.Colliders[0].Mesh.Vertices()))
 	}
 }
 
@@ -152,7 +152,7 @@ func TestMarkers(t *testing.T) {
 	if strings.Join(got, "\n") != want {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), want)
 	}
-	if m.Markers[0].Properties["team"] != 1.0 || m.Properties["laps"] != 3.0 || len(m.Mesh.Triangles()) != 1 {
+	if m.Markers[0].Properties["team"] != 1.0 || m.Properties["laps"] != 3.0 || len(m.Colliders[0].Mesh.Triangles()) != 1 {
 		t.Errorf("the properties are %v and %v, and the triangles %s", m.Markers[0].Properties, m.Properties, shape(m))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/num/quat"
+
+	"github.com/umpire/umpire/collision"
 )
 
 type scene struct {
@@ -77,7 +79,7 @@ func (d *document) scene() (nodes []*placed, extras map[string]any, err error) {
 		return nil
 	}
 	for _, root := range s.Nodes {
-		if err := visit(root, &placed{world: identity, convention: convention{collides: true}}, 0); err != nil {
+		if err := visit(root, &placed{world: identity, convention: convention{collides: true, blocks: collision.AllLayers}}, 0); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -109,7 +111,10 @@ func (p *placed) place(d *document, parent *placed, depth int) error {
 	}
 	p.world = parent.world.of(local)
 	p.extras, _ = p.Extras.(map[string]any)
-	p.convention = conventionOf(p.Name, parent.collides)
+	p.convention, err = conventionOf(p.Name, parent.convention)
+	if err != nil {
+		return err
+	}
 	if p.Mesh != nil {
 		m, err := d.Meshes.get("meshes", *p.Mesh)
 		if err != nil {

@@ -91,14 +91,14 @@ func mustLoad(t *testing.T, f file) *Model {
 
 // shape lists a model's triangles, as in "0,0,0 1,0,0 0,1,0; ...".
 func shape(m *Model) string {
-	if m.Mesh == nil {
+	if len(m.Colliders) == 0 {
 		return ""
 	}
 	var all []string
-	for _, triangle := range m.Mesh.Triangles() {
+	for _, triangle := range m.Colliders[0].Mesh.Triangles() {
 		var corners []string
 		for _, i := range triangle {
-			v := m.Mesh.Vertices()[i]
+			v := m.Colliders[0].Mesh.Vertices()[i]
 			corners = append(corners, fmt.Sprint(tidy(v.X), ",", tidy(v.Y), ",", tidy(v.Z)))
 		}
 		all = append(all, strings.Join(corners, " "))

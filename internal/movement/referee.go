@@ -57,7 +57,10 @@ func NewReferee(room *core.Room) *Referee {
 	}
 	room.Drivers = r
 	room.SolidChanged = func(id collision.ID, was collision.Collider, existed bool) {
-		r.scenery.note(id, room.Tick, was, existed)
+		// Drifting smoke must not excuse a fault, as a moving wall does.
+		if now, exists := room.Level.Get(id); exists && now.Blocks.Has(collision.Walkers) || existed && was.Blocks.Has(collision.Walkers) {
+			r.scenery.note(id, room.Tick, was, existed)
+		}
 	}
 	return r
 }

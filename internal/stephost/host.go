@@ -16,7 +16,7 @@ import (
 // The operations, with their arguments and what they answer.
 const (
 	opHash    = iota // nothing; the module's hash
-	opPlace          // level, and to the end: id, 0 if it has gone or else 1 + its OneWay, and then its collider and, if it is new, its entity
+	opPlace          // level, and to the end: id, 0 if it has gone or else 1 + its OneWay + 256 × its Blocks, and then its collider and, if it is new, its entity
 	opStep           // function, level, dt, state, input; true and the state, or false after a panic
 	opOpen           // predictor, function, tick rate, frames per sync
 	opReceive        // predictor, tick, frame; an error's text, or nothing
@@ -137,7 +137,7 @@ func (l *level) place(r *reader) {
 			continue
 		}
 		read(r, &l.read)
-		l.read.OneWay = collision.OneWay(present - 1)
+		l.read.OneWay, l.read.Blocks = collision.OneWay(present-1), collision.Layers((present-1)>>8)
 		if known {
 			l.Move(p.id, l.read)
 			continue

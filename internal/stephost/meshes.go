@@ -14,10 +14,10 @@ import (
 // The queries that a page asks of a level with meshes, with their arguments and what they answer. They run many times
 // a frame, so they are read and written without reflection.
 const (
-	queryRay         = iota // from, to; a hit, or nothing
-	querySweep              // collider, to; a hit, or nothing
-	queryOverlap            // collider; ids
-	queryPenetration        // collider; the way out, or nothing
+	queryRay         = iota // layers, from, to; a hit, or nothing
+	querySweep              // layers, collider, to; a hit, or nothing
+	queryOverlap            // layers, collider; ids
+	queryPenetration        // layers, collider; the way out, or nothing
 	queryWalk               // settings, position, velocity, x, z, dt, jump; position, velocity, airborne
 )
 
@@ -27,20 +27,20 @@ func Meshes() Function { return Function{query: query} }
 func query(out []byte, l *level, r *reader) []byte {
 	switch r.uint() {
 	case queryRay:
-		if hit, ok := l.Ray(r.vec(), r.vec()); ok {
+		if hit, ok := l.For(r.layers()).Ray(r.vec(), r.vec()); ok {
 			return l.appendHit(out, hit)
 		}
 	case querySweep:
-		if hit, ok := l.Sweep(r.collider(), r.vec()); ok {
+		if hit, ok := l.For(r.layers()).Sweep(r.collider(), r.vec()); ok {
 			return l.appendHit(out, hit)
 		}
 	case queryOverlap:
-		l.Overlap(r.collider(), func(id collision.ID) bool {
+		l.For(r.layers()).Overlap(r.collider(), func(id collision.ID) bool {
 			out = binary.AppendUvarint(out, l.keyOf(id))
 			return true
 		})
 	case queryPenetration:
-		if way, ok := l.Penetration(r.collider()); ok {
+		if way, ok := l.For(r.layers()).Penetration(r.collider()); ok {
 			return appendVec(out, way)
 		}
 	case queryWalk:
@@ -68,6 +68,8 @@ func (l *level) appendHit(out []byte, hit collision.Hit) []byte {
 }
 
 func appendVec(out []byte, v r3.Vec) []byte { return appendFloats(out, v.X, v.Y, v.Z) }
+
+func (r *reader) layers() collision.Layers { return collision.Layers(r.uint()) }
 
 func (r *reader) vec() r3.Vec { return r3.Vec{X: r.float64(), Y: r.float64(), Z: r.float64()} }
 

@@ -33,7 +33,7 @@ func (l *loader) readObjectLayer(layer *node, state layerState) {
 		} else {
 			o.shape.place = o.shape.place.then(translation(state.offset))
 			if r := o.rule.or(state.rule); r.collides == yes {
-				pieces = o.shape.pieces(r.floor())
+				pieces = o.shape.pieces(r)
 			}
 		}
 		for _, p := range pieces {

@@ -22,6 +22,7 @@ type piece struct {
 	radius float64 // of the corners
 	angle  float64 // radians, within a right angle of none
 	oneWay collision.OneWay
+	blocks collision.Layers
 }
 
 // turned returns a box whose x axis lies along a direction.
@@ -49,6 +50,7 @@ func (p piece) collider() collision.Collider {
 		Shape:    collision.Shape{Half: r3.Vec{X: core.X, Y: core.Y, Z: halfDepth + min(core.X, core.Y)}, Radius: p.radius},
 		Position: r3.Vec{X: centre.X, Y: centre.Y},
 		OneWay:   p.oneWay,
+		Blocks:   p.blocks,
 	}
 	if p.angle != 0 {
 		c.Rotation = Rotation(p.angle)
@@ -78,15 +80,15 @@ func (p piece) upright() bool { return p.angle == 0 && p.radius == 0 }
 
 // extend widens p over q and reports true, if the two make one box and q starts within p.
 func (p *piece) extend(q piece) bool {
-	if !p.upright() || !q.upright() || p.oneWay != q.oneWay || p.Min.Y != q.Min.Y || p.Max.Y != q.Max.Y || q.Min.X > p.Max.X {
+	if !p.upright() || !q.upright() || p.oneWay != q.oneWay || p.blocks != q.blocks || p.Min.Y != q.Min.Y || p.Max.Y != q.Max.Y || q.Min.X > p.Max.X {
 		return false
 	}
 	p.Max.X = max(p.Max.X, q.Max.X)
 	return true
 }
 
-// merge joins upright boxes into rows, and rows of equal width into blocks, across chunks and layers. One-way
-// boxes join only into rows, since the top of each is a floor.
+// merge joins upright boxes into rows, and rows of equal width into blocks, across chunks and layers, if they
+// block the same. One-way boxes join only into rows, since the top of each is a floor.
 func merge(pieces []piece) []piece {
 	var boxes, oneWay, others []piece
 	for _, p := range pieces {
@@ -104,7 +106,7 @@ func merge(pieces []piece) []piece {
 
 func joinRows(boxes []piece) []piece {
 	slices.SortFunc(boxes, func(a, b piece) int {
-		return cmp.Or(cmp.Compare(a.Min.Y, b.Min.Y), cmp.Compare(a.Max.Y, b.Max.Y), cmp.Compare(a.Min.X, b.Min.X))
+		return cmp.Or(cmp.Compare(a.blocks, b.blocks), cmp.Compare(a.Min.Y, b.Min.Y), cmp.Compare(a.Max.Y, b.Max.Y), cmp.Compare(a.Min.X, b.Min.X))
 	})
 	joined := boxes[:0]
 	for _, b := range boxes {

@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r2"
-
-	"github.com/umpire/umpire/collision"
 )
 
 // affine maps a point p to at + p.X*x + p.Y*y.
@@ -59,7 +57,7 @@ func (s shape) isPoint() bool {
 }
 
 // pieces returns colliders for the shape: one if a collider can have its form, and otherwise its edges.
-func (s shape) pieces(oneWay collision.OneWay) []piece {
+func (s shape) pieces(r rule) []piece {
 	var pieces []piece
 	switch {
 	case s.kind == polyline:
@@ -73,7 +71,7 @@ func (s shape) pieces(oneWay collision.OneWay) []piece {
 		pieces = closed(s.placed(s.outline()))
 	}
 	for i := range pieces {
-		pieces[i].oneWay = oneWay
+		pieces[i].oneWay, pieces[i].blocks = r.floor(), r.layers()
 	}
 	return pieces
 }

@@ -95,6 +95,9 @@ func describe(c collision.Collider) string {
 	if c.Rotation.Kmag != 0 {
 		text += fmt.Sprintf(" %v°", round(2*math.Atan2(c.Rotation.Kmag, c.Rotation.Real)*180/math.Pi))
 	}
+	if c.Blocks != 0 {
+		text += " " + c.Blocks.String()
+	}
 	return text + []string{"", " drop", " hold"}[c.OneWay]
 }
 

@@ -3,6 +3,7 @@
 package tiled
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
@@ -178,7 +179,18 @@ func (s setting) or(otherwise setting) setting {
 }
 
 // rule is what an element's properties say about colliding.
-type rule struct{ collides, oneWay, noDrop setting }
+type rule struct {
+	collides, oneWay, noDrop setting
+	blocks                   collision.Layers // zero if it is not set
+}
+
+// layers gives all as zero, so that such a piece merges with one that says nothing.
+func (r rule) layers() collision.Layers {
+	if r.blocks == collision.AllLayers {
+		return 0
+	}
+	return r.blocks
+}
 
 func (r rule) floor() collision.OneWay {
 	switch {
@@ -191,7 +203,7 @@ func (r rule) floor() collision.OneWay {
 }
 
 func (r rule) or(otherwise rule) rule {
-	return rule{r.collides.or(otherwise.collides), r.oneWay.or(otherwise.oneWay), r.noDrop.or(otherwise.noDrop)}
+	return rule{r.collides.or(otherwise.collides), r.oneWay.or(otherwise.oneWay), r.noDrop.or(otherwise.noDrop), cmp.Or(r.blocks, otherwise.blocks)}
 }
 
 // within returns the rule of a tile on a layer. A layer that does not collide turns its tiles off.
@@ -203,7 +215,7 @@ func (r rule) within(layer rule) rule {
 	return r
 }
 
-// rule reads the three properties, whatever their case. Properties had no types before Tiled 0.16.
+// rule reads the four properties, whatever their case. Properties had no types before Tiled 0.16.
 func (n *node) rule() rule {
 	var r rule
 	for _, name := range sortedKeys(n.properties) {
@@ -215,6 +227,9 @@ func (n *node) rule() rule {
 			target = &r.oneWay
 		case "nodrop":
 			target = &r.noDrop
+		case "blocks":
+			r.blocks = n.layers(name)
+			continue
 		default:
 			continue
 		}
@@ -231,10 +246,23 @@ func (n *node) rule() rule {
 			n.fail("the property %q must be true or false", name)
 		}
 	}
-	if r.oneWay == yes {
+	if r.oneWay == yes || r.blocks != 0 {
 		r.collides = r.collides.or(yes)
 	}
 	return r
+}
+
+// layers reads a property that names collision layers.
+func (n *node) layers(name string) collision.Layers {
+	text, ok := n.properties[name].(string)
+	if !ok {
+		n.fail("the property %q must be a string, such as \"walkers, shots\"", name)
+	}
+	layers, err := collision.ParseLayers(text)
+	if err != nil {
+		n.fail("the property %q: %w", name, err)
+	}
+	return layers
 }
 
 func sortedKeys(m map[string]any) []string { return slices.Sorted(maps.Keys(m)) }

@@ -206,7 +206,7 @@ func (l *loader) tilePieces(blame *node, t *Tile, place affine, r rule) []piece 
 	for _, s := range shapes {
 		if l.values.spend(blame, int64(1+len(s.points))) && s.rule.collides != no {
 			s.place = s.place.then(place)
-			more := s.pieces(s.rule.or(r).floor())
+			more := s.pieces(s.rule.or(r))
 			l.values.spend(blame, int64(len(more)))
 			pieces = append(pieces, more...)
 		}

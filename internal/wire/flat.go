@@ -95,7 +95,7 @@ func BuiltInSlots(flat collision.Flat) []Slot {
 var overheadSlots, sideSlots = flatSlots(false), flatSlots(true)
 
 func flatSlots(oneWay bool) []Slot {
-	scale, solid := MustTypeFor[r3.Vec]("scale"), MustTypeFor[collision.Collider]("solid")
+	scale, solid := MustTypeFor[r3.Vec]("scale"), solidType()
 	scale.Flat, scale.Z = true, 1
 	for _, f := range solid.Fields { // the shape keeps its depth, which queries meet
 		f.Type.Flat = f.Type.Kind == Vector || f.Type.Kind == Rotation

@@ -86,7 +86,15 @@ var builtInSlots = []Slot{
 	SlotScale:     {Name: "$scale", Type: MustTypeFor[r3.Vec]("scale"), Component: true},
 	SlotTeleports: {Name: "$teleports", Type: MustTypeFor[uint32]("teleports"), Component: true},
 	SlotPlayer:    {Name: "$player", Type: MustTypeFor[PlayerSlot]("player"), Component: true},
-	SlotSolid:     {Name: "$solid", Type: MustTypeFor[collision.Collider]("solid"), Component: true},
+	SlotSolid:     {Name: "$solid", Type: solidType(), Component: true},
+}
+
+// solidType returns a new type for SlotSolid. It has what a Collider leaves out when a game sends one as a value.
+func solidType() *Type {
+	t := MustTypeFor[collision.Collider]("solid")
+	field, _ := t.goType.FieldByName("Blocks")
+	t.Fields = append(t.Fields, Field{Name: "blocks", Type: MustTypeFor[uint8]("layers"), index: field.Index})
+	return t
 }
 
 // NewSchema returns a schema that has only the built-in slots.

@@ -1,5 +1,5 @@
 export { type CharacterConfig, type CharacterInput, type CharacterState, stepCharacter } from "./character.js";
-export { box, type Collider, capsule, type Hit, Level, type Shape, sphere } from "./collision/index.js";
+export { box, type Collider, capsule, type Hit, Layers, Level, type Shape, sphere } from "./collision/index.js";
 export type { Status } from "./connection.js";
 export type { Control, Correction } from "./control.js";
 export type { Effect } from "./effect.js";

@@ -15,6 +15,7 @@ export interface Body {
   /** Half the size of a padded upright box around it. */
   extent: Vec3;
   oneWay?: number | undefined;
+  blocks?: number | undefined;
 }
 
 const unrotated = [vec3(1), vec3(0, 1), vec3(0, 0, 1)];
@@ -43,6 +44,7 @@ export function newBody(collider: Collider, least = touching): Body | undefined 
     radius,
     extent: half,
     oneWay: collider.oneWay,
+    blocks: collider.blocks,
   };
   body.extent = vec3(...unrotated.map((axis) => reach(body, axis) + (radius + 1e-3)));
   return body;
@@ -59,13 +61,14 @@ export function reach(body: Body, direction: Vec3): number {
   return dot(vec3(Math.abs(x), Math.abs(y), Math.abs(z)), body.half);
 }
 
-/** Whether the bounds of `a` could meet those of `b` at some point of a motion. */
-export function near(a: Body, b: Body, motion: Vec3): boolean {
+/** Whether the bounds of `a` could meet those of `b` at some point of a motion, and `b` blocks one of some layers. */
+export function near(a: Body, b: Body, motion: Vec3, layers: number): boolean {
   const spans = (offset: number, by: number, size: number) =>
     offset + Math.min(by, 0) <= size && offset + Math.max(by, 0) >= -size;
   return (
     spans(a.centre.x - b.centre.x, motion.x, a.extent.x + b.extent.x) &&
     spans(a.centre.z - b.centre.z, motion.z, a.extent.z + b.extent.z) &&
-    spans(a.centre.y - b.centre.y, motion.y, a.extent.y + b.extent.y)
+    spans(a.centre.y - b.centre.y, motion.y, a.extent.y + b.extent.y) &&
+    ((b.blocks || 255) & (layers || 255)) > 0
   );
 }

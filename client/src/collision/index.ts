@@ -1,2 +1,2 @@
 export { type Hit, Level } from "./level.ts";
-export { box, type Collider, capsule, type Shape, sphere } from "./shape.ts";
+export { box, type Collider, capsule, Layers, type Shape, sphere } from "./shape.ts";

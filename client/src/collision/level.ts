@@ -35,6 +35,7 @@ const slack = 1e-9;
 /**
  * A set of colliders that answers exactly as Go's `collision.Level` does, given the same ones in the same order.
  * A room's level from the server is indexed. A query checks the bounds of every other collider.
+ * Queries meet the colliders that block walkers, unless their last argument names other `Layers`.
  */
 export class Level {
   /** How a two-dimensional room's level lies, for the controllers that move through it. Queries ignore it. */
@@ -66,23 +67,23 @@ export class Level {
   }
 
   /** The first hit on the line between two points. A ray that starts inside a collider hits it at once. */
-  ray(from: Vec3, to: Vec3): Hit | undefined {
-    return this.#cast(newBody({ shape: sphere(0), position: from }, 0), to, true);
+  ray(from: Vec3, to: Vec3, layers?: number): Hit | undefined {
+    return this.#cast(newBody({ shape: sphere(0), position: from }, 0), to, true, layers);
   }
 
   /** The first hit as a collider moves to a position. It may move out of or along what it touches, not further in. */
-  sweep(collider: Collider, to: Vec3): Hit | undefined {
-    return this.#cast(newBody(collider), to, false);
+  sweep(collider: Collider, to: Vec3, layers?: number): Hit | undefined {
+    return this.#cast(newBody(collider), to, false, layers);
   }
 
   /** The ids, in order, of the colliders that one is more than a micrometre into. */
-  overlap(collider: Collider): number[] {
-    return this.#overlapping(collider).map(([id]) => id);
+  overlap(collider: Collider, layers?: number): number[] {
+    return this.#overlapping(collider, layers).map(([id]) => id);
   }
 
   /** The shortest move that takes a collider out of the one that it is deepest in, if it overlaps any. */
-  penetration(collider: Collider): Vec3 | undefined {
-    const deepest = this.#overlapping(collider).sort((a, b) => a[1].gap - b[1].gap)[0]?.[1];
+  penetration(collider: Collider, layers?: number): Vec3 | undefined {
+    const deepest = this.#overlapping(collider, layers).sort((a, b) => a[1].gap - b[1].gap)[0]?.[1];
     return deepest && scale(deepest.normal, -deepest.gap);
   }
 
@@ -92,25 +93,25 @@ export class Level {
     if (a) this.asset?.tree.search(a, motion, visit);
   }
 
-  #overlapping(collider: Collider): [number, Separation][] {
+  #overlapping(collider: Collider, layers = 1): [number, Separation][] {
     const a = newBody(collider);
     const still = vec3();
     const found: [number, Separation][] = [];
     this.#each(a, still, (b, id) => {
-      const s = a && b && near(a, b, still) && separate(a, b, sub(a.centre, b.centre));
+      const s = a && b && near(a, b, still, layers) && separate(a, b, sub(a.centre, b.centre));
       if (s && s.gap < -touching) found.push([id, s]);
     });
     return found;
   }
 
-  #cast(a: Body | undefined, to: Vec3, isRay: boolean): Hit | undefined {
+  #cast(a: Body | undefined, to: Vec3, isRay: boolean, layers = 1): Hit | undefined {
     if (!a || !Number.isFinite(largest(to))) return undefined;
     const asked = sub(to, a.centre);
     const share = Math.min(1e10 / largest(asked), 1);
     const motion = scale(asked, share);
     let first: Hit | undefined;
     this.#each(a, motion, (b, id) => {
-      const hit = b && near(a, b, motion) && contact(a, b, motion, isRay);
+      const hit = b && near(a, b, motion, layers) && contact(a, b, motion, isRay);
       if (hit && (!first || hit.fraction * share < first.fraction)) {
         first = { ...hit, id, fraction: hit.fraction * share };
       }

@@ -15,7 +15,12 @@ export interface Collider {
   rotation?: Quat;
   /** Makes it a floor that a platformer jumps up through: 1 if it may drop through too, and 2 if not. Queries ignore it. */
   oneWay?: number | undefined;
+  /** The `Layers` whose queries meet it. None means all. */
+  blocks?: number | undefined;
 }
+
+/** The kinds of thing that a collider can stop, to join with `|`. The game's own are `own` to `own << 4`. */
+export const Layers = { walkers: 1, shots: 2, sight: 4, own: 8 } as const;
 
 export const sphere = (radius: number): Shape => ({ half: vec3(), radius });
 

@@ -7,7 +7,7 @@ import { Reader } from "../reader.ts";
 const MAGIC = 0x4c504d55;
 const VERSION = 1;
 /** How many numbers a collider has. */
-const FIELDS = 13;
+const FIELDS = 14;
 
 function readNumber(r: Reader): number {
   const tag = r.uint();
@@ -25,13 +25,14 @@ export function decodeLevel(data: Uint8Array): (Collider | undefined)[] {
   return Array.from({ length: r.count() }, () => {
     const changed = r.uint();
     for (let i = 0; i < FIELDS; i++) if (changed & (1 << i)) fields[i] = readNumber(r);
-    const [x, y, z, halfX, halfY, halfZ, radius, i, j, k, w, mesh, oneWay] = fields;
+    const [x, y, z, halfX, halfY, halfZ, radius, i, j, k, w, mesh, oneWay, blocks] = fields;
     if (mesh) return undefined;
     return {
       shape: { half: vec3(halfX, halfY, halfZ), radius },
       position: vec3(x, y, z),
       rotation: { x: i, y: j, z: k, w },
       ...(oneWay && { oneWay }),
+      ...(blocks && { blocks }),
     };
   });
 }

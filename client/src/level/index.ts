@@ -51,9 +51,9 @@ export function collidersOf(level: Level): Map<number, Collider> {
   const all = new Map<number, Collider>();
   const add = (body: Body | undefined, id: number) => {
     if (!body) return;
-    const { half, radius, centre, rotation, oneWay = 0 } = body;
+    const { half, radius, centre, rotation, oneWay = 0, blocks = 0 } = body;
     const shape = { half: { ...half }, radius: radius > touching ? radius : 0 };
-    all.set(id, { shape, position: { ...centre }, rotation: { ...rotation }, oneWay });
+    all.set(id, { shape, position: { ...centre }, rotation: { ...rotation }, oneWay, blocks });
   };
   level.bodies.forEach(add);
   level.asset?.fixed.forEach((body, index) => {

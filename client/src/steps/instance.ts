@@ -177,7 +177,7 @@ export class Instance {
       const was = placed.get(id);
       if (!body || body === was) continue;
       placed.set(id, body);
-      request.uint(id).uint(1 + (body.oneWay ?? 0));
+      request.uint(id).uint(1 + (body.oneWay ?? 0) + 256 * (body.blocks ?? 0));
       request.vec(body.half, 8).float(body.radius, 8).vec(body.centre, 8).quat(body.rotation, 8);
       if (was) continue;
       entities ??= new Map(Array.from(roomSolids.get(level)?.ids ?? [], ([copy, solid]) => [solid, copy.id]));

@@ -54,22 +54,22 @@ export function answerThrough(level: MeshLevel, fn: number, running: () => Insta
     return { id: r.uint(), fraction: r.float(8), point: r.vec(8), normal: r.vec(8), triangle: r.uint() };
   }
 
-  level.ray = (from, to) => {
-    const r = ask(RAY, (w) => w.vec(from, 8).vec(to, 8));
+  level.ray = (from, to, layers = 1) => {
+    const r = ask(RAY, (w) => w.uint(layers).vec(from, 8).vec(to, 8));
     return hitOf(r, from, to);
   };
-  level.sweep = (collider, to) => {
-    const r = ask(SWEEP, (w) => writeCollider(w, collider).vec(to, 8));
+  level.sweep = (collider, to, layers = 1) => {
+    const r = ask(SWEEP, (w) => writeCollider(w.uint(layers), collider).vec(to, 8));
     return hitOf(r, collider.position, to);
   };
-  level.overlap = (collider) => {
-    const r = ask(OVERLAP, (w) => writeCollider(w, collider));
+  level.overlap = (collider, layers = 1) => {
+    const r = ask(OVERLAP, (w) => writeCollider(w.uint(layers), collider));
     const found: number[] = [];
     while (r?.more) found.push(r.uint());
     return found.sort((a, b) => a - b);
   };
-  level.penetration = (collider) => {
-    const r = ask(PENETRATION, (w) => writeCollider(w, collider));
+  level.penetration = (collider, layers = 1) => {
+    const r = ask(PENETRATION, (w) => writeCollider(w.uint(layers), collider));
     return r?.more ? r.vec(8) : undefined;
   };
   level.walker = (config, state, input, dt) => {

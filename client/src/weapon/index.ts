@@ -10,6 +10,9 @@ const BRIEFLY = 0.1;
 /** Seconds: less than any frame. */
 const INSTANT = 1e-6;
 
+/** The layer of the walls that stop a shot. */
+const SHOTS = 2;
+
 /** A shot that can bring itself up to date, and says whether it is over. */
 interface Flight extends Shot {
   move(): unknown;
@@ -110,11 +113,11 @@ class Shots {
       flight.origin = addScaled(origin, error, Math.min((this.#now() - answeredAt) / BRIEFLY, 1));
       flight.position = addScaled(flight.origin, direction, speed * age);
       flight.position.y -= (gravity * age * age) / 2;
-      return speed * age > range || room.level.ray(from, flight.position);
+      return speed * age > range || room.level.ray(from, flight.position, SHOTS);
     });
     if (!speed) {
       const end = addScaled(origin, direction, range);
-      flight.position = room.level.ray(origin, end)?.point ?? end;
+      flight.position = room.level.ray(origin, end, SHOTS)?.point ?? end;
     }
     this.#unanswered++;
     shooter.call(this.#name, { direction, shot: this.#fired }).then(

@@ -1,2 +1,2 @@
 export { type Hit, Level } from "./level.js";
-export { box, type Collider, capsule, type Shape, sphere } from "./shape.js";
+export { box, type Collider, capsule, Layers, type Shape, sphere } from "./shape.js";

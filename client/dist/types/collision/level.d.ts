@@ -16,6 +16,7 @@ export interface Hit {
 /**
  * A set of colliders that answers exactly as Go's `collision.Level` does, given the same ones in the same order.
  * A room's level from the server is indexed. A query checks the bounds of every other collider.
+ * Queries meet the colliders that block walkers, unless their last argument names other `Layers`.
  */
 export declare class Level {
     #private;
@@ -27,11 +28,11 @@ export declare class Level {
     move(id: number, collider: Collider): void;
     remove(id: number): void;
     /** The first hit on the line between two points. A ray that starts inside a collider hits it at once. */
-    ray(from: Vec3, to: Vec3): Hit | undefined;
+    ray(from: Vec3, to: Vec3, layers?: number): Hit | undefined;
     /** The first hit as a collider moves to a position. It may move out of or along what it touches, not further in. */
-    sweep(collider: Collider, to: Vec3): Hit | undefined;
+    sweep(collider: Collider, to: Vec3, layers?: number): Hit | undefined;
     /** The ids, in order, of the colliders that one is more than a micrometre into. */
-    overlap(collider: Collider): number[];
+    overlap(collider: Collider, layers?: number): number[];
     /** The shortest move that takes a collider out of the one that it is deepest in, if it overlaps any. */
-    penetration(collider: Collider): Vec3 | undefined;
+    penetration(collider: Collider, layers?: number): Vec3 | undefined;
 }

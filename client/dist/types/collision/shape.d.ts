@@ -13,7 +13,16 @@ export interface Collider {
     rotation?: Quat;
     /** Makes it a floor that a platformer jumps up through: 1 if it may drop through too, and 2 if not. Queries ignore it. */
     oneWay?: number | undefined;
+    /** The `Layers` whose queries meet it. None means all. */
+    blocks?: number | undefined;
 }
+/** The kinds of thing that a collider can stop, to join with `|`. The game's own are `own` to `own << 4`. */
+export declare const Layers: {
+    readonly walkers: 1;
+    readonly shots: 2;
+    readonly sight: 4;
+    readonly own: 8;
+};
 export declare const sphere: (radius: number) => Shape;
 /** An upright capsule whose height includes both caps. */
 export declare const capsule: (radius: number, height: number) => Shape;
