@@ -94,6 +94,7 @@ type Type struct {
 
 	Precision components.Precision
 	Interest  Interest
+	Sight     Sight
 }
 
 // Interest limits what a player sees by distance along x and z, or in a Flat type along x and y. The zero value shows everything.
@@ -119,7 +120,7 @@ func (t Type) compile() (*host.Type, error) {
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkLeaderboards(), checkLevel(t.Level, t.Flat), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkSight(), t.checkLeaderboards(), checkLevel(t.Level, t.Flat), savesErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
 	if t.extrapolates() {
@@ -141,8 +142,8 @@ func (t Type) compile() (*host.Type, error) {
 			Extrapolates: t.extrapolates(), Level: t.Level != nil,
 		},
 		Prompt:      wire.Slow(t.TickRate, t.FramesPerSync) && !t.WaitForTick,
-		Extrapolate: t.Extrapolate,
-		Flat:        t.Flat, Frame: upright.Of(t.Flat),
+		Extrapolate: t.Extrapolate, Sight: t.sight(),
+		Flat: t.Flat, Frame: upright.Of(t.Flat),
 		ReconnectGrace: max(t.ReconnectGrace, 0), Slots: contract.bindings,
 		Replica: replica.Config{Schema: contract.Schema, Precision: precision, Radius: t.Interest.Radius, Cell: t.Interest.Cell},
 	}

@@ -95,7 +95,7 @@ func (s *joins) join(i int) {
 	}
 	p := s.AddPlayer(j)
 	p.Seat.Timeline.Spare = func(call *seat.Entry, clock time.Duration) bool {
-		handler := s.Handler(call.Entity, call.Index)
+		handler := s.HandlerInView(p, call)
 		return handler == nil || handler.Spare(p, clock)
 	}
 	s.connect(p, j)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/fog"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/movement"
 	"github.com/umpire/umpire/internal/seat"
@@ -21,15 +22,17 @@ const largeSync = 8 << 20
 type replication struct {
 	*core.Room
 	referee                   *movement.Referee
+	sight                     *fog.Fog
 	surveyOwners, surveyWorld func()
 	nextChecksum              time.Duration
 	message                   []byte
 	toldOfSize                bool
 }
 
-func newReplication(room *core.Room, referee *movement.Referee) *replication {
+func newReplication(room *core.Room, referee *movement.Referee, sight *fog.Fog) *replication {
 	return &replication{
-		Room: room, referee: referee, surveyOwners: survey.Owners(room, referee), surveyWorld: survey.World(room), nextChecksum: checksumEvery,
+		Room: room, referee: referee, sight: sight,
+		surveyOwners: survey.Owners(room, referee), surveyWorld: survey.World(room), nextChecksum: checksumEvery,
 	}
 }
 
@@ -106,6 +109,7 @@ func (s *replication) syncEarly() {
 		}
 	}
 	s.referee.Send()
+	s.sight.LookEarly()
 	s.describe()
 
 	for _, p := range s.Players {
@@ -128,6 +132,7 @@ func (s *replication) syncEarly() {
 func (s *replication) describe() {
 	s.Encoder.BeginEarly(s.Early.Count)
 	s.surveyWorld()
+	s.sight.Describe()
 	// With no grace period, only a sync frame's limit keeps an owner from darting out for a look.
 	checked := s.Early.Count == 0 || s.Seat.Grace > 0
 	for _, p := range s.Players {

@@ -59,7 +59,7 @@ func (s *dispatch) dispatch(c *core.Call) {
 	}
 	name := s.Schema().RPCs[c.Index].Name
 	// One answer for both, so that a call cannot probe for hidden entities.
-	if !s.World.Alive(c.Entity) || !s.Encoder.Sees(p.Viewer, c.Entity) {
+	if !s.InView(p, c.Entry) {
 		p.Fail(c.Number, "gone", name+": the entity is gone, or out of view")
 		return
 	}

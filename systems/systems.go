@@ -6,6 +6,7 @@ package systems
 import (
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/fog"
 	"github.com/umpire/umpire/internal/movement"
 )
 
@@ -25,7 +26,8 @@ const (
 func Install(room *core.Room, schedule *ecs.Schedule) {
 	referee := movement.NewReferee(room)
 	rpcs := &dispatch{Room: room, referee: referee}
-	joins, validation, replication := newJoins(room), newValidation(room, referee, rpcs), newReplication(room, referee)
+	sight := fog.New(room, referee)
+	joins, validation, replication := newJoins(room), newValidation(room, referee, rpcs), newReplication(room, referee, sight)
 
 	schedule.Add("joins", Joins, joins.run)
 	schedule.Add("level", OwnerUpdates, room.RefreshLevel)
@@ -39,6 +41,7 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	schedule.Add("rpcs", RPCs, rpcs.run)
 	schedule.Add("forces", History-1, newForces(referee))
 	schedule.Add("history", History, room.OnSync(newHistory(room)))
+	schedule.Add("sight", Replication, room.OnSync(sight.Look))
 	schedule.Add("replication", Replication, replication.run)
 	if room.Seat.Extrapolates {
 		schedule.Add("extrapolation", Replication, room.OnSync(newSentHistory(room)))

@@ -25,6 +25,7 @@ type Settings struct {
 	Extrapolate    time.Duration // the limit of an entity that has none of its own
 	Flat           collision.Flat
 	Frame          upright.Frame // of Flat
+	Sight          Sight
 	Replica        replica.Config
 	Slots          []Binding // by slot index; zero for the built-in slots
 }
@@ -61,8 +62,10 @@ type Room struct {
 	Gifts     *Table[ecs.Entity] // the player who got each entity through another's call
 	History   *History
 	Drivers   Drivers
-	Paths     Paths // nil unless the room has volumes
-	Sets      []Set // in the order that the game first used them
+	Fog       Fog
+	Reveals   *Table[[]Reveal] // kept after a despawn, for the entity's end
+	Paths     Paths            // nil unless the room has volumes
+	Sets      []Set            // in the order that the game first used them
 	Members   *Table[Member]
 
 	// Leaver is the player who left last, as others knew them. Their own entity outlasts them by a moment.
@@ -87,6 +90,7 @@ type Room struct {
 	unfollowed ecs.Map[components.NoFollow]
 	groups     ecs.Map[components.Groups]
 	inert      ecs.Map[Inert]
+	hidden     ecs.Map[components.Hidden]
 }
 
 // Game is how the built-in systems reach the author's hooks.
@@ -143,6 +147,7 @@ func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game
 
 		transforms: ecs.NewMap[components.Transform](w), owners: ecs.NewMap[components.Owner](w), teams: ecs.NewMap[components.Team](w),
 		unfollowed: ecs.NewMap[components.NoFollow](w), groups: ecs.NewMap[components.Groups](w), inert: ecs.NewMap[Inert](w),
+		hidden: ecs.NewMap[components.Hidden](w), Reveals: &Table[[]Reveal]{},
 		avatars: avatars{owned: ecs.NewQuery[components.Owner](w), gains: NewTable[gain](w)},
 		strays:  strays{jumps: 1, eyes: &Table[struct{}]{}}, // a mark stays until its index is used again
 	}

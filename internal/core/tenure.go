@@ -47,7 +47,7 @@ func (r *Room) Permits(p *Player, e ecs.Entity, need components.Permission, atte
 	if owner == p && may&need == need {
 		return true
 	}
-	if !r.World.Alive(e) {
+	if !r.World.Alive(e) || owner != p && r.Conceals(p, e) { // blame would tell them that it exists
 		return false
 	}
 	if tenures := r.tenures.Get(e); tenures != nil {

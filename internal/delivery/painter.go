@@ -55,7 +55,7 @@ func (s *painter) presence(e ecs.Entity) replica.Presence {
 }
 
 func (s *painter) ownPresence(e ecs.Entity) replica.Presence {
-	p := replica.Presence{Entity: e, Groups: s.GroupsOf(e), Team: uint16(s.Team(e))}
+	p := replica.Presence{Entity: e, Groups: s.GroupsOf(e), Team: uint16(s.Team(e)), Hidden: s.Fog.Seers(e)}
 	if t := s.Transform(e); t != nil {
 		p.Placed, p.Position = true, t.Position
 	}

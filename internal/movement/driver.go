@@ -31,6 +31,7 @@ type driver struct {
 	unpaced  float64 // inputs ahead of the server's ticks, in a room with no grace period
 
 	standing bool   // after its last step, on ground that is still there
+	carried  r3.Vec // see Prospect
 	pushed   r3.Vec // the part of the velocity that recent pushes have added, which a freeze leaves
 
 	stride stride
@@ -115,6 +116,7 @@ func (d *driver) observe() bool {
 		d.restart()
 	} else if now.Position != d.placed.Position {
 		*d.Position, d.rest = r3.Add(*d.Position, r3.Sub(now.Position, d.placed.Position)), rest{}
+		d.carried = r3.Add(d.carried, r3.Sub(now.Position, d.placed.Position))
 	}
 	if teleports != d.teleports || frozen != d.frozen {
 		d.time.start(d.room.Seat.Grace)
@@ -123,7 +125,8 @@ func (d *driver) observe() bool {
 		*d.Rotation, d.stride.facing = now.Rotation, now.Rotation
 	}
 	d.teleports, d.frozen, d.placed = teleports, frozen, now
-	*d.Position = d.ground.carry(d.room, *d.Position)
+	ridden := d.ground.carry(d.room, *d.Position)
+	*d.Position, d.carried = ridden, r3.Add(d.carried, r3.Sub(ridden, *d.Position))
 	if !d.Finite() {
 		panic("umpire: the game wrote a state that is not finite to " + d.entity.String() + ": check for a division by zero")
 	}

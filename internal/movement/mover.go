@@ -49,6 +49,7 @@ type mover struct {
 	coyote   coyote
 	barring  []collision.ID // the one-way floors that its last move could not have gone into
 	ride     ride
+	carried  r3.Vec // see Prospect
 	push     push
 	excuse   excuse
 
@@ -140,6 +141,7 @@ func (m *mover) absorb() {
 // carry makes a move of the server's own, which the owner is told of.
 func (m *mover) carry(by r3.Vec) {
 	m.ledger.shift(by)
+	m.carried = r3.Add(m.carried, by)
 	m.excuse.serverMoved = true
 	m.moveTransform(by)
 }

@@ -41,6 +41,8 @@ type Referee struct {
 	driverOf *core.Table[driver]
 	drivers  []*driver
 
+	dashes []string // the modes that a call has been seen to grant
+
 	toldOfUnchecked bool // the author has been
 
 	// Scratch space.

@@ -18,6 +18,7 @@ type Presence struct {
 	Position r3.Vec
 	Owner    ecs.Entity
 	Team     uint16
+	Hidden   *Seers     // nil unless it is hidden from all others
 	Above    []Presence // its ancestors, all of whom a viewer must see too; a portrait keeps the list
 }
 
@@ -37,18 +38,19 @@ type Audience struct {
 	cellGroup       *group // may be nil
 	teamGroup       *group // likewise
 	named           []*group
+	seers           *Seers     // nil unless it is hidden
 	above           []Audience // of the ancestors
 }
 
 // FindAudience makes a the audience of an entity, reusing its storage.
 func (e *Encoder) FindAudience(a *Audience, p *Presence) {
-	*a = Audience{audience: audience{p.Owner, p.Team}, grid: e.grid, named: a.named[:0], above: slices.Grow(a.above[:0], len(p.Above))[:len(p.Above)]}
+	*a = Audience{audience: audience{p.Owner, p.Team}, grid: e.grid, seers: p.Hidden, named: a.named[:0], above: slices.Grow(a.above[:0], len(p.Above))[:len(p.Above)]}
 	for i := range p.Above {
 		e.FindAudience(&a.above[i], &p.Above[i])
 	}
 	for _, name := range p.Groups {
 		switch {
-		case name == components.Everyone, name == components.Nearby && (e.grid.size == 0 || !p.Placed):
+		case name == components.Everyone, name == components.Nearby && (e.grid.size == 0 || !p.Placed || p.Hidden != nil):
 			a.everyone = true
 		case name == components.Nearby:
 			a.cell = e.grid.cellAt(e.grid.ground(p.Position))
@@ -69,7 +71,7 @@ func (e *Encoder) FindAudience(a *Audience, p *Presence) {
 // Needs reports which parts of an Outlook can decide anything. The others need not be looked up.
 func (a *Audience) Needs() (team, eye bool) {
 	child := len(a.above) > 0
-	return a.team != 0 || child, a.cell.valid && !a.everyone || child
+	return a.team != 0 || a.seers != nil || child, a.cell.valid && !a.everyone || child
 }
 
 // Includes reports whether a viewer is in the audience, and which of the entity's slots they see.
@@ -82,6 +84,8 @@ func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included
 	switch {
 	case a.owner == v.player:
 		return wire.Owner, true
+	case a.seers != nil && !a.seers.Include(v.player, o.Team):
+		return wire.Public, false
 	case a.team != 0 && a.team == o.Team:
 		reach = wire.Team
 	}

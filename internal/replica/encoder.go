@@ -41,9 +41,10 @@ type Encoder struct {
 	parentSlot int  // or -1
 	restricted bool // the schema has slots that not everyone sees
 
-	sync   uint32
-	visits uint64
-	early  uint16 // this sync's number, if it is an early one
+	sync     uint32
+	hiddenAt uint32 // the last sync that had a hidden entity
+	visits   uint64
+	early    uint16 // this sync's number, if it is an early one
 
 	records      []*Record // that are not resting, in order of arrival
 	byIndex      []*Record // by entity index
@@ -226,28 +227,14 @@ func (e *Encoder) retire(r *Record) {
 func (e *Encoder) groupsFor(r *Record) []*group {
 	wanted := e.wanted[:0]
 	switch {
+	case r.Hidden():
+		wanted = e.seersGroups(wanted, r)
 	case r.namedAt != e.sync && r.solid:
 		wanted = append(wanted, e.everyone)
 	case r.namedAt != e.sync:
 		wanted = append(wanted, e.nearby(r))
 	default:
-		for _, name := range r.names {
-			var g *group
-			switch name {
-			case components.Nearby:
-				g = e.nearby(r)
-			case components.Teammates:
-				if r.audience.team == 0 {
-					continue
-				}
-				g = e.teamGroup(r.audience.team)
-			default:
-				g = e.group(groupKey{name: name})
-			}
-			if !slices.Contains(wanted, g) {
-				wanted = append(wanted, g)
-			}
-		}
+		wanted = e.namedGroups(wanted, r)
 	}
 	if !r.audience.owner.IsZero() {
 		if v := e.viewerOf(r.audience.owner); v != nil {
@@ -258,6 +245,29 @@ func (e *Encoder) groupsFor(r *Record) []*group {
 		}
 	}
 	e.wanted = wanted
+	return wanted
+}
+
+// namedGroups appends the groups that a record names, once each.
+func (e *Encoder) namedGroups(wanted []*group, r *Record) []*group {
+	first := len(wanted)
+	for _, name := range r.names {
+		var g *group
+		switch name {
+		case components.Nearby:
+			g = e.nearby(r)
+		case components.Teammates:
+			if r.audience.team == 0 {
+				continue
+			}
+			g = e.teamGroup(r.audience.team)
+		default:
+			g = e.group(groupKey{name: name})
+		}
+		if !slices.Contains(wanted[first:], g) {
+			wanted = append(wanted, g)
+		}
+	}
 	return wanted
 }
 

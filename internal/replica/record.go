@@ -52,6 +52,8 @@ type details struct {
 	freshAt          uint32 // viewers must forget what they held, and get it whole
 	namedAt          uint32
 	parentAt         uint32
+	hiddenAt         uint32
+	seers            *Seers     // as of hiddenAt
 	parent           ecs.Entity // that the track is relative to
 	gone             bool
 	solid            bool // it keeps wire.SlotSolid without being told, and is for everyone unless it names its groups
@@ -258,7 +260,7 @@ func (r *Record) settle(sync uint32) {
 	}
 	r.slots = r.slots[:kept]
 	r.before, r.audience, r.nextAudience = r.audience, r.nextAudience, audience{}
-	r.plain = r.hasTrack && kept == lasting && r.namedAt != sync && r.before == audience{} && r.audience == audience{}
+	r.plain = r.hasTrack && kept == lasting && r.namedAt != sync && r.hiddenAt != sync && r.before == audience{} && r.audience == audience{}
 }
 
 // appendChanges appends this sync's entries for the audiences from first to last.

@@ -16,6 +16,7 @@ type Viewer struct {
 	subscriptions []subscription // in order of id
 	eye           r3.Vec         // where its cells were chosen from
 	looking       bool
+	sight         *group // of the hidden entities that it sees by itself, once the room has any
 
 	streaming bool         // it got the last sync, so changes are enough
 	held      []ecs.Entity // what it had when the stream was interrupted, in order

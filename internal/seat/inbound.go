@@ -101,6 +101,7 @@ func (a *arrival) read(tick uint64) error {
 			s.replies.acknowledge(wire.MarkOf(s.flow.acked, 0))
 			s.mail.acknowledge(wire.MarkOf(s.flow.acked, 0))
 			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
+			s.drawn = drawn{true, s.drawing, a.now - s.drawing}
 		case wire.OpPing:
 			if op.Number == 0 {
 				s.flow.progress(a.now)

@@ -63,6 +63,7 @@ type Seat struct {
 	guesses      guesses
 	drawing      time.Duration // the server time that the last ack claimed to draw
 	drawingFresh bool
+	drawn        drawn
 
 	// These mean nothing to a new connection.
 	records     []byte

@@ -1,0 +1,64 @@
+package core
+
+import (
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/replica"
+	"github.com/umpire/umpire/internal/seat"
+)
+
+// Sight is a room type's settings for what is hidden unless seen.
+type Sight struct {
+	Range    float64 // +Inf for any distance
+	Shared   bool
+	MaxDelay time.Duration // 0 looks nowhere ahead
+}
+
+// Fog decides who is sent the entities that are hidden unless seen.
+type Fog interface {
+	// Seers returns who may be told of a living entity now, or nil if it is not hidden.
+	Seers(ecs.Entity) *replica.Seers
+	// Saw reports whether an entity that is now hidden from a player was still in their view at a server time.
+	Saw(p *Player, e ecs.Entity, at time.Duration) bool
+	// Hearers calls f with each player who has an eye within a distance of a place.
+	Hearers(place r3.Vec, distance float64, f func(*Player))
+}
+
+// A Reveal shows a hidden entity to a player, a team or, with neither, everyone.
+type Reveal struct {
+	Player ecs.Entity
+	Team   components.Team
+	Until  time.Duration // server time
+}
+
+// Hides reports whether an entity, or one that carries it, is hidden unless seen.
+func (r *Room) Hides(e ecs.Entity) bool {
+	for n := r.Child(e); n != nil && n.Parent != nil; n = n.Parent {
+		if r.hidden.Has(n.Parent.Entity) {
+			return true
+		}
+	}
+	return r.hidden.Has(e)
+}
+
+// Conceals reports whether sight keeps an entity from a player, so that nothing may tell them whether it exists.
+func (r *Room) Conceals(p *Player, e ecs.Entity) bool {
+	return r.Hides(e) && !r.Encoder.Sees(p.Viewer, e)
+}
+
+// InView reports whether a call's entity is alive and in its caller's view, or has been hidden only since they made the call.
+func (r *Room) InView(p *Player, call *seat.Entry) bool {
+	return r.World.Alive(call.Entity) && (r.Encoder.Sees(p.Viewer, call.Entity) || r.Fog.Saw(p, call.Entity, call.Seen))
+}
+
+// HandlerInView returns a call's handler, or nil. One that the caller cannot reach must not even change when the call is answered.
+func (r *Room) HandlerInView(p *Player, call *seat.Entry) *RPCHandler {
+	if !r.InView(p, call) {
+		return nil
+	}
+	return r.Handler(call.Entity, call.Index)
+}

@@ -1,0 +1,210 @@
+package fog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
+	"github.com/umpire/umpire/internal/sight"
+)
+
+// An eye is where an entity may see from.
+type eye struct {
+	region   sight.Region
+	bounds   bounds // of the region, whatever stops it
+	distance float64
+}
+
+// A party is those who see together: a team, or else one player.
+type party struct {
+	team   components.Team
+	player ecs.Entity
+	serial uint32 // tells it from the parties that had its place before
+	eyes   []eye
+	first  int // how many eyes the parties before it have
+}
+
+// parties keep their places, by which targets remember them.
+type parties struct {
+	list   []party
+	serial uint32
+	eyes   int // of them all
+}
+
+// of returns a team's party, or with team 0 a player's. It is valid until the next call.
+func (ps *parties) of(team components.Team, player ecs.Entity) *party {
+	for i := range ps.list {
+		if p := &ps.list[i]; p.team == team && p.player == player {
+			return p
+		}
+	}
+	free := slices.IndexFunc(ps.list, func(p party) bool { return p.serial == 0 })
+	if free < 0 {
+		free, ps.list = len(ps.list), append(ps.list, party{})
+	}
+	ps.serial++
+	ps.list[free] = party{team: team, player: player, serial: ps.serial}
+	return &ps.list[free]
+}
+
+// begin takes away every eye, and frees the places of the parties that had none.
+func (ps *parties) begin() {
+	for i := range ps.list {
+		p := &ps.list[i]
+		if len(p.eyes) == 0 {
+			*p = party{}
+		}
+		p.eyes = p.eyes[:0]
+	}
+}
+
+// end numbers the eyes.
+func (ps *parties) end() {
+	ps.eyes = 0
+	for i := range ps.list {
+		ps.list[i].first = ps.eyes
+		ps.eyes += len(ps.list[i].eyes)
+	}
+}
+
+// placeEyes finds what each party sees from.
+func (f *Fog) placeEyes() {
+	r := f.room
+	var behind time.Duration
+	for _, p := range r.Players {
+		if !p.Status.Spectator {
+			behind = max(behind, p.Seat.Behind())
+		}
+	}
+	f.lead, f.lookedAt = f.ahead(min(behind, maxBehind)), r.Tick
+	f.setScene()
+
+	f.parties.begin()
+	f.eachEye(func(e ecs.Entity, owner *core.Player) {
+		team, player, lead := r.Team(e), ecs.Entity{}, f.lead
+		if owner != nil {
+			team = r.Team(owner.Entity)
+			if team == 0 || !r.Sight.Shared {
+				team, player = 0, owner.Entity
+			}
+		}
+		// What a client moves it draws in the present. All else is drawn in the past, like the targets.
+		if steerer := f.steerer(r.Root(e)); steerer != nil {
+			lead = f.ahead(steerer.Seat.Ahead(r.Now()))
+		}
+		p := f.parties.of(team, player)
+		p.eyes = slices.Grow(p.eyes, 1)[:len(p.eyes)+1]
+		f.placeEye(&p.eyes[len(p.eyes)-1], e, lead)
+	})
+	f.parties.end()
+}
+
+// ahead returns the look-ahead for a delay. It lasts until the next sync is drawn, since an entity is drawn from its first one on.
+func (f *Fog) ahead(delay time.Duration) time.Duration {
+	if f.room.Sight.MaxDelay == 0 {
+		return 0
+	}
+	return min(delay, f.room.Sight.MaxDelay) + f.interval
+}
+
+// eachEye visits the entities that see, with their owners. One that has none sees for its team.
+func (f *Fog) eachEye(visit func(ecs.Entity, *core.Player)) {
+	r := f.room
+	f.owned.Each(func(e ecs.Entity, owner *components.Owner) {
+		if p := r.Player(owner.Player); p != nil && !p.Embodied && f.hitboxes.Has(e) && f.sees(e, p) {
+			p.Embodied = true
+		}
+	})
+	f.owned.Each(func(e ecs.Entity, owner *components.Owner) {
+		if p := r.Player(owner.Player); p != nil && f.sees(e, p) {
+			visit(e, p)
+		}
+	})
+	f.wards.Each(func(e ecs.Entity, _ *components.Eye) {
+		if owner, _ := r.Owner(e); owner == nil && r.Team(e) != 0 && r.Transform(e) != nil {
+			visit(e, nil)
+		}
+	})
+}
+
+// sees reports whether a player sees from an entity that they own. In a game whose bodies have
+// hitboxes, what lacks one is a corpse, a camera or a grenade, and must not show them anything.
+func (f *Fog) sees(e ecs.Entity, p *core.Player) bool {
+	r := f.room
+	switch {
+	case r.Transform(e) == nil || r.Inert(e):
+		return false
+	case f.eyes.Has(e):
+		return true
+	case p.Status.Spectator || f.thrown.Has(e) || p.Embodied && !f.hitboxes.Has(e):
+		return false
+	}
+	if n := r.Child(e); n != nil { // a rider sees, and what a body holds out around a corner does not
+		carrier, _ := r.Owner(n.Parent.Entity)
+		return carrier != p || f.hitboxes.Has(e) && !f.hitboxes.Has(n.Parent.Entity)
+	}
+	return true
+}
+
+// steerer returns the player whose client moves an entity, or nil.
+func (f *Fog) steerer(e ecs.Entity) *core.Player {
+	if p, may := f.room.Controller(e); p != nil && (may&components.MayMove != 0 || f.room.Driven(e)) {
+		return p
+	}
+	return nil
+}
+
+func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
+	r := f.room
+	var own components.Eye
+	if given := f.eyes.Get(e); given != nil {
+		own = *given
+	}
+	if !(own.Range >= 0 && own.Height > -1e9 && own.Height < 1e9) {
+		panic(fmt.Sprintf("umpire: the components.Eye of %v is %+v: its Range must not be negative, and its Height must be finite", e, own))
+	}
+	t, g := r.Transform(e), f.gaitOf(r.Root(e))
+	body := f.reach(g, lead)
+	shape, shaped := f.shapeOf(e, t, g)
+	if !shaped {
+		shape = components.BodyHitbox(usualBody, r.Flat).At(*t)
+	}
+	switch up := r.Flat.Up(); {
+	case r.Frame.Overhead():
+		body.Centre = shape.Position
+	case own.Height != 0:
+		body.Centre = r3.Add(t.Position, r3.Vec{Y: own.Height * up})
+	default:
+		half := shape.Shape.Half.Y + shape.Shape.Radius
+		body.Centre, body.Shape = r3.Add(shape.Position, r3.Vec{Y: half * 0.75 * up}), collision.Shape{Half: r3.Vec{Y: half * 0.25}}
+	}
+	f.scene.Reach(&to.region, body)
+	to.bounds, to.distance = f.boundsOf(body), cmp.Or(own.Range, r.Sight.Range)
+}
+
+// Hearers implements core.Fog.
+func (f *Fog) Hearers(place r3.Vec, distance float64, hears func(*core.Player)) {
+	r := f.room
+	f.eachEye(func(e ecs.Entity, owner *core.Player) {
+		if r3.Norm2(r.Frame.Point(r3.Sub(r.Place(e).Position, place))) > distance*distance {
+			return
+		}
+		team := r.Team(e)
+		if owner != nil {
+			hears(owner)
+			team = r.Team(owner.Entity)
+		}
+		for _, p := range r.Players {
+			if team != 0 && (owner == nil || r.Sight.Shared) && r.Team(p.Entity) == team {
+				hears(p)
+			}
+		}
+	})
+}

@@ -1,0 +1,185 @@
+package fog
+
+import (
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/geom"
+	"github.com/umpire/umpire/internal/movement"
+	"github.com/umpire/umpire/internal/sight"
+)
+
+const (
+	// usualSpeed and usualJump, in metres a second, are assumed of what a client moves by rules that the room does not know.
+	usualSpeed, usualJump = 8, 9
+	// startSpeed, in metres a second, is what the server's own entities are assumed to set off at.
+	startSpeed = 2
+	// forgetting is how long, in seconds, a top speed takes to wear off.
+	forgetting = 20
+)
+
+// usualBody stands in for a body that has no shape.
+var usualBody character.Config
+
+// A gait is how an entity that has no parent moves. It is upright, in metres, but for its colliders.
+type gait struct {
+	tick      uint64 // that it describes
+	feet      r3.Vec
+	teleports uint32
+	steered   bool
+	known     bool // the rules have a prospect for it
+	prospect  movement.Prospect
+	walker    collision.Collider
+
+	velocity r3.Vec // since the last look
+	carried  r3.Vec // the part of that which the server gave a body that a client moves
+	top      speeds // of late, kept up for two looks, so that a jump to another place does not count
+}
+
+type speeds struct{ across, vertical float64 }
+
+// gaitOf returns the gait of an entity that has a Transform, as of this tick.
+func (f *Fog) gaitOf(e ecs.Entity) *gait {
+	r := f.room
+	g, t := f.gaits.Ensure(e), r.Transform(e)
+	if t == nil { // a parent that is about to let go
+		return g
+	}
+	feet, teleports := r.Frame.In(t.Position), r.TeleportCount(e)
+	if g.tick == r.Tick+1 && g.feet == feet {
+		return g
+	}
+	before, wasKnown := g.prospect.Carried, g.known
+	g.steered = f.steerer(e) != nil
+	g.prospect, g.known = f.referee.Prospect(e)
+	switch dt := float64(r.Tick+1-g.tick) * r.Seat.Delta.Seconds(); {
+	case g.tick == 0 || teleports != g.teleports || !geom.Finite(r3.Sub(feet, g.feet)):
+		g.velocity, g.carried = r3.Vec{}, r3.Vec{}
+	case dt > 0:
+		g.observe(r3.Scale(1/dt, r3.Sub(feet, g.feet)), dt)
+		g.carried = r3.Vec{}
+		if g.known && wasKnown {
+			g.carried = r3.Scale(1/dt, r3.Sub(g.prospect.Carried, before))
+		}
+	}
+	g.tick, g.feet, g.teleports = r.Tick+1, feet, teleports
+
+	g.walker = collision.Collider{}
+	if hitbox := f.hitboxes.Get(e); g.known && g.prospect.Body.Radius > 0 {
+		g.walker = components.BodyHitbox(g.prospect.Body.Scaled(r.Frame.Metre()), r.Flat).At(*t)
+	} else if hitbox != nil && !hitbox.Turns && !g.known {
+		g.walker = hitbox.At(*t) // if it goes through a wall after all, the next sync has it there
+	}
+	return g
+}
+
+// observe takes in the velocity over the last dt seconds.
+func (g *gait) observe(velocity r3.Vec, dt float64) {
+	kept := max(1-dt/forgetting, 0)
+	g.top = speeds{
+		max(g.top.across*kept, min(geom.Horizontal(velocity), geom.Horizontal(g.velocity))),
+		max(g.top.vertical*kept, min(math.Abs(velocity.Y), math.Abs(g.velocity.Y))),
+	}
+	g.velocity = velocity
+}
+
+// reach returns a body with how far an entity may move in a time.
+func (f *Fog) reach(g *gait, lead time.Duration) sight.Body {
+	t := lead.Seconds()
+	var across, up, down float64
+	switch p := &g.prospect; {
+	case g.known:
+		// A single shove by the game is a jump, and not a speed that goes on.
+		carried := speeds{min(geom.Horizontal(g.carried), g.top.across+usualSpeed), min(math.Abs(g.carried.Y), g.top.vertical+usualSpeed)}
+		across = (p.Speed + carried.across) * t
+		up, down = (p.Up+carried.vertical)*t, (p.Down+carried.vertical)*t
+		if p.Body.Gravity > 0 && p.Body.Radius > 0 && !f.room.Frame.Overhead() && t > 0 {
+			up = max(up, f.ascent(g, across, t)+carried.vertical*t)
+			down = max(down, across*p.Body.MaxSlope, (max(-p.Sink, 0)+carried.vertical+p.Body.Gravity*t/2)*t)
+		}
+	case g.steered:
+		across, up = max(g.top.across, usualSpeed)*t, max(g.top.vertical, usualJump)*t
+		down = up
+	default:
+		across, up = max(g.top.across, startSpeed)*t, g.top.vertical*t
+		down = up
+	}
+	metre := f.room.Frame.Metre()
+	return sight.Body{Reach: across * metre, Up: up * metre, Down: down * metre, Walker: g.walker}
+}
+
+// ascent returns how far a body under gravity may rise in t seconds: on its present arc, or by a jump from any ground that it can get to.
+func (f *Fog) ascent(g *gait, across, t float64) float64 {
+	body := &g.prospect.Body
+	arc := func(rise float64) float64 {
+		rising := min(max(rise, 0)/body.Gravity, t)
+		return rise*rising - body.Gravity*rising*rising/2
+	}
+	flying, jump := arc(g.prospect.Rise), arc(body.JumpSpeed)
+	climb := max(flying, across*body.MaxSlope) + body.StepHeight
+	// Time that is spent on the way up a slope is not spent in the jump.
+	return max(flying, min(f.footing(g, across+body.Radius, climb)+jump, max(climb, jump+body.StepHeight)))
+}
+
+// footing returns the height above a body's feet of the highest ground within some metres, of all that is at most a climb above them.
+func (f *Fog) footing(g *gait, across, climb float64) float64 {
+	r := f.room
+	highest := math.Inf(-1)
+	r.Level.Overlap(r.Frame.Area(g.feet, math.Hypot(across, climb)), func(id collision.ID) bool {
+		c, _ := r.Level.Get(id)
+		upright := r.Frame.Collider(c)
+		_, top := upright.Bounds()
+		if rise := top.Y - g.feet.Y; rise <= climb {
+			highest = max(highest, rise)
+		} else if c.Mesh != nil || upright.Rotation.Imag != 0 || upright.Rotation.Kmag != 0 || c.Shape.Radius > climb {
+			highest = climb
+		}
+		return highest < climb
+	})
+	return highest
+}
+
+// shapeOf returns an entity's hitbox or else its walker, not turned, and reports whether it has either.
+func (f *Fog) shapeOf(e ecs.Entity, t *components.Transform, g *gait) (collision.Collider, bool) {
+	hitbox := f.hitboxes.Get(e)
+	if hitbox == nil {
+		return g.walker, g.walker.Shape != collision.Shape{} && f.room.Child(e) == nil
+	}
+	c := hitbox.At(*t)
+	if !hitbox.Turns {
+		return c, true
+	}
+	low, high := c.Bounds()
+	return collision.Collider{Shape: collision.Shape{Half: r3.Scale(0.5, r3.Sub(high, low))}, Position: geom.Lerp(low, high, 0.5)}, true
+}
+
+// bounds are an upright cylinder around all that a body may get to, in the room's units.
+type bounds struct {
+	centre       r3.Vec // upright
+	radius, half float64
+}
+
+func (f *Fog) boundsOf(b sight.Body) bounds {
+	frame := f.room.Frame
+	upright := func(v r3.Vec) r3.Vec { return r3.Scale(frame.Metre(), frame.In(v)) }
+	half := upright(b.Shape.Half)
+	out := bounds{centre: upright(b.Centre), radius: geom.Horizontal(half) + b.Shape.Radius + b.Reach}
+	if !frame.Overhead() {
+		out.centre.Y += (b.Up - b.Down) / 2
+		out.half = math.Abs(half.Y) + b.Shape.Radius + (b.Up+b.Down)/2
+	}
+	return out
+}
+
+// gap2 returns the square of the least distance between two bounds.
+func (a *bounds) gap2(b *bounds) float64 {
+	apart := r3.Sub(a.centre, b.centre)
+	across, vertical := max(geom.Horizontal(apart)-a.radius-b.radius, 0), max(math.Abs(apart.Y)-a.half-b.half, 0)
+	return across*across + vertical*vertical
+}

@@ -1,0 +1,161 @@
+package fog_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/game"
+	"github.com/umpire/umpire/gametest"
+)
+
+func TestAWallHidesAndTheClientKnowsWhereItLastSaw(t *testing.T) {
+	y := openYard(t, game.Type{})
+	viewer, other := y.person(south, 0), y.person(north, 0)
+	var lastSeen []r3.Vec
+	viewer.OnRemove(func(e *bot.Entity, destroyed bool) {
+		if !destroyed {
+			lastSeen = append(lastSeen, e.Drawn().Position)
+		}
+	})
+	y.expect(viewer.Client, other.body, false, "behind the wall")
+	y.expect(other.Client, other.body, true, "to its owner")
+	y.Game.Teleport(other.body, northEast)
+	y.expect(viewer.Client, other.body, true, "in the open")
+	y.Game.Teleport(other.body, north)
+	y.expect(viewer.Client, other.body, false, "behind the wall again")
+	if len(lastSeen) != 1 || r3.Norm(r3.Sub(lastSeen[0], northEast)) > 0.01 {
+		t.Errorf("it was last seen at %v, want %v", lastSeen, northEast)
+	}
+	ecs.Remove[components.Hidden](y.Game.World(), other.body)
+	y.expect(viewer.Client, other.body, true, "with no Hidden")
+}
+
+func TestRangeIsNoGrid(t *testing.T) {
+	for name, kind := range map[string]game.Type{
+		"its own":    {Sight: game.Sight{Range: 30}, Interest: game.Interest{Radius: 8}},
+		"interest's": {Interest: game.Interest{Radius: 30}},
+	} {
+		y := openYard(t, kind)
+		viewer := y.person(r3.Vec{Z: -50}, 0)
+		for _, toward := range []r3.Vec{{X: 1}, {X: -0.6, Z: -0.8}, {Z: 0.8, X: 0.6}} {
+			near, far := y.monster(r3.Add(r3.Vec{Z: -50}, r3.Scale(30, toward))), y.monster(r3.Add(r3.Vec{Z: -50}, r3.Scale(32.5, toward)))
+			y.expect(viewer.Client, near, true, name+", at the range")
+			y.expect(viewer.Client, far, false, name+", past the range and the look-ahead")
+		}
+	}
+}
+
+func TestTeamsShareSightOnlyIfTheTypeSaysSo(t *testing.T) {
+	for _, shared := range []bool{false, true} {
+		y := openYard(t, game.Type{Sight: game.Sight{Shared: shared}})
+		viewer, scout, monster := y.person(south, 1), y.person(r3.Vec{X: -12, Z: 12}, 1), y.monster(north)
+		y.expect(scout.Client, monster, true, "to the scout")
+		y.expect(viewer.Client, monster, shared, "to the scout's teammate")
+		y.expect(viewer.Client, scout.body, shared, "the scout to their teammate")
+		viewer.Player.SetTeam(2)
+		y.expect(viewer.Client, monster, false, "after a change of team")
+		y.expect(viewer.Client, scout.body, false, "the scout after a change of team")
+	}
+}
+
+func TestUnitsAndWardsSee(t *testing.T) {
+	y := openYard(t, game.Type{Sight: game.Sight{Range: 10}})
+	c := y.Join()
+	c.Player.SetTeam(1)
+	c.Player.Spawn(0, at(r3.Vec{X: 50}), hitbox)
+	c.Player.Spawn(0, at(r3.Vec{X: 100}), hitbox, ecs.With(components.Eye{Range: 20}))
+	c.Player.Spawn(0, at(r3.Vec{X: 150})) // a grenade
+	y.Game.Spawn(at(r3.Vec{X: -100}), ecs.With(components.Eye{}), ecs.With(components.Team(1)))
+	y.Game.Spawn(at(r3.Vec{X: -150}), ecs.With(components.Eye{}), ecs.With(components.Team(2)))
+	for x, sent := range map[float64]bool{59: true, 63: false, 119: true, 123: false, 151: false, -105: true, -151: false} {
+		y.expect(c, y.monster(r3.Vec{X: x}), sent, fmt.Sprint("at x = ", x))
+	}
+	tower := c.Player.Spawn(0, at(r3.Vec{X: -10, Z: 4}), ecs.With(components.Eye{Range: 30}))
+	monster := y.monster(north)
+	y.expect(c, monster, false, "from a ward at the wall's foot")
+	ecs.Get[components.Eye](y.Game.World(), tower).Height = 20
+	y.expect(c, monster, true, "from high above it")
+}
+
+func TestCorpsesCamerasAndSpectatorsSeeNothing(t *testing.T) {
+	y := openYard(t, game.Type{})
+	viewer, monster := y.person(r3.Vec{X: 25}, 0), y.monster(northEast)
+	y.expect(viewer.Client, monster, true, "alive")
+	ecs.Remove[components.Hitbox](y.Game.World(), viewer.body)
+	viewer.Player.Spawn(components.MayMove, at(northEast))
+	y.expect(viewer.Client, monster, false, "dead, with a camera")
+
+	spectator := y.Join(gametest.Spectating())
+	spectator.Player.Spawn(components.MayMove|components.WhileSpectating, at(northEast))
+	y.expect(spectator, monster, false, "to a spectator's camera")
+
+	plain := y.Join()
+	plain.Player.Spawn(components.MayMove, at(r3.Vec{X: 25}))
+	y.expect(plain, monster, true, "to a player who has never had a hitbox")
+}
+
+func TestGroupsStillApply(t *testing.T) {
+	y := openYard(t, game.Type{})
+	viewer := y.person(south, 0)
+	ghosts := ecs.With(components.Groups{"ghosts"})
+	open, behind := y.monster(northEast, ghosts), y.monster(north, ghosts)
+	y.Game.Reveal(open, time.Hour)
+	y.expect(viewer.Client, open, false, "in view and revealed, but in a group")
+	y.Game.Reveal(open, 0)
+	viewer.Player.Subscribe("ghosts")
+	y.expect(viewer.Client, open, true, "in view and subscribed")
+	y.expect(viewer.Client, behind, false, "subscribed, but behind the wall")
+}
+
+func TestReveal(t *testing.T) {
+	y := openYard(t, game.Type{Sight: game.Sight{Shared: true}})
+	a, mate, rival := y.person(south, 1), y.person(south, 1), y.person(south, 2)
+	monster := y.monster(north)
+	heard := 0
+	bot.On(a.Client.Client, shout, func(*bot.Entity, string) { heard++ })
+	check := func(when string, want ...bool) {
+		t.Helper()
+		for i, p := range []person{a, mate, rival} {
+			y.expect(p.Client, monster, want[i], fmt.Sprint(when, ", player ", i))
+		}
+	}
+	y.Game.RevealTo(monster, time.Second, a.Player)
+	shout.Send(y.Game.On(monster), "in the same tick")
+	check("to one", true, false, false)
+	y.Run(time.Second)
+	check("after its time", false, false, false)
+	y.Game.RevealToTeam(monster, time.Hour, 1)
+	check("to a team", true, true, false)
+	y.Game.Reveal(monster, time.Hour)
+	check("to all", true, true, true)
+	y.Game.Reveal(monster, 0)
+	check("to a team again", true, true, false)
+	if heard != 1 {
+		t.Errorf("the event that came with the reveal arrived %d times", heard)
+	}
+}
+
+func TestWhatCannotBeHiddenIsNamed(t *testing.T) {
+	for want, hide := range map[string]func(*yard) ecs.Entity{
+		"it is Solid":         func(y *yard) ecs.Entity { return y.wall },
+		"player's own entity": func(y *yard) ecs.Entity { return y.Join().Player.Entity() },
+	} {
+		func() {
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
+					t.Errorf("the room failed with %q, want %q", got, want)
+				}
+			}()
+			y := openYard(t, game.Type{})
+			ecs.Set(y.Game.World(), hide(y), components.Hidden{})
+			y.Sync()
+		}()
+	}
+}
