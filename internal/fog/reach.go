@@ -123,26 +123,16 @@ func (f *Fog) ascent(g *gait, across, t float64) float64 {
 	}
 	flying, jump := arc(g.prospect.Rise), arc(body.JumpSpeed)
 	climb := max(flying, across*body.MaxSlope) + body.StepHeight
+	hop := body.StepHeight
+	if t > body.JumpSpeed/body.Gravity { // there is time to come down on something
+		hop += jump
+	}
+	metre := f.room.Frame.Metre()
+	footing := f.scene.Footing(f.room.Frame.Out(g.feet), sight.Climb{
+		Across: (across + body.Radius) * metre, Start: flying * metre, Hop: hop * metre, Most: climb * metre,
+	}) / metre
 	// Time that is spent on the way up a slope is not spent in the jump.
-	return max(flying, min(f.footing(g, across+body.Radius, climb)+jump, max(climb, jump+body.StepHeight)))
-}
-
-// footing returns the height above a body's feet of the highest ground within some metres, of all that is at most a climb above them.
-func (f *Fog) footing(g *gait, across, climb float64) float64 {
-	r := f.room
-	highest := math.Inf(-1)
-	r.Level.Overlap(r.Frame.Area(g.feet, math.Hypot(across, climb)), func(id collision.ID) bool {
-		c, _ := r.Level.Get(id)
-		upright := r.Frame.Collider(c)
-		_, top := upright.Bounds()
-		if rise := top.Y - g.feet.Y; rise <= climb {
-			highest = max(highest, rise)
-		} else if c.Mesh != nil || upright.Rotation.Imag != 0 || upright.Rotation.Kmag != 0 || c.Shape.Radius > climb {
-			highest = climb
-		}
-		return highest < climb
-	})
-	return highest
+	return max(flying, min(footing+jump, max(climb, jump+body.StepHeight)))
 }
 
 // shapeOf returns an entity's hitbox or else its walker, not turned, and reports whether it has either.

@@ -46,8 +46,8 @@ type fan struct {
 	n, done   int
 }
 
-func (f *fan) start(near, far *polygon) {
-	f.near, f.far, f.n, f.done = near, far, 0, 0
+func newFan(near, far *polygon) (f fan) {
+	f.near, f.far = near, far
 	depth, value := r2.Vec{X: 1}, r2.Vec{Y: 1}
 	a, b, u, v := near.along(depth), far.along(depth), near.along(value), far.along(value)
 	all := nothing
@@ -66,6 +66,7 @@ func (f *fan) start(near, far *polygon) {
 		}
 	}
 	slices.Sort(f.slopes[:f.n])
+	return f
 }
 
 // next sets lines to the next sector, and reports whether there was one.

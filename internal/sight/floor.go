@@ -36,12 +36,13 @@ func (c *cover) fills(area *polygon, first *prism) bool {
 	if first == nil {
 		return false
 	}
+	var rest polygon
 	for _, s := range first.sides {
 		limit := r2.Dot(s.normal, s.corner)
 		if area.along(s.normal).high <= limit {
 			continue
 		}
-		rest := *area
+		rest = *area
 		if rest.clip(opposite(s.normal), -limit) && !c.fills(&rest, nil) {
 			return false
 		}

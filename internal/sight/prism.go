@@ -35,8 +35,13 @@ func (s space) laid(v r3.Vec) r3.Vec {
 type prism struct {
 	bounds box
 	sides  []side
-	blocks collision.Layers // Sight, Walkers or both. Zero here means that it is gone.
+	blocks collision.Layers // of Sight, Walkers and ground. Zero here means that it is gone.
+	// dome is, for part of a rounded shape, the heights of the shape's rounded top. Otherwise it is zero.
+	dome span
 }
+
+// ground is the layer of what can be stood on. Unlike Walkers, it has one-way floors and what moves.
+const ground = collision.OwnLayer
 
 // side runs from a corner to the next side's. Its normal points out and has length 1.
 type side struct{ corner, normal r2.Vec }
@@ -94,7 +99,7 @@ func (b *builder) add(p *polygon, heights span) {
 	}
 	b.prisms = slices.Grow(b.prisms, 1)[:len(b.prisms)+1]
 	added := &b.prisms[len(b.prisms)-1]
-	*added = prism{boxOf(&grown, heights.grown(b.seam)), slices.Grow(added.sides[:0], grown.n), b.blocks}
+	*added = prism{boxOf(&grown, heights.grown(b.seam)), slices.Grow(added.sides[:0], grown.n), b.blocks, span{}}
 	for i := range grown.n {
 		start, normal := grown.edge(i)
 		added.sides = append(added.sides, side{start, unit(normal)})
@@ -109,8 +114,11 @@ func layersOf(c collision.Collider) (blocks collision.Layers) {
 	if c.Blocks.Has(collision.Sight) {
 		blocks |= collision.Sight
 	}
-	if c.Blocks.Has(collision.Walkers) && c.OneWay == 0 {
-		blocks |= collision.Walkers
+	if c.Blocks.Has(collision.Walkers) {
+		blocks |= ground
+		if c.OneWay == 0 {
+			blocks |= collision.Walkers
+		}
 	}
 	return blocks
 }
@@ -183,8 +191,12 @@ func (b *builder) upright(centre r3.Vec, along r2.Vec, half r3.Vec, radius float
 		if half.Y > 0 {
 			ring(0)
 		}
+		first := len(b.prisms)
 		for _, sine := range rings {
 			ring(sine)
+		}
+		for i := range b.prisms[first:] {
+			b.prisms[first+i].dome = span{centre.Y + half.Y, centre.Y + half.Y + radius}
 		}
 	}
 }

@@ -42,9 +42,8 @@ func (p *proof) run() bool {
 	if !p.setFrame() {
 		return false
 	}
-	var sectors fan
 	var lines polygon
-	sectors.start(&p.near, &p.far)
+	sectors := newFan(&p.near, &p.far)
 	some := false
 	for sectors.next(&lines) {
 		if !p.blocked(beam{aside: &lines}) {
@@ -301,8 +300,7 @@ func (p *proof) byHeights(b beam) bool {
 	near.setRect(r2.Vec{X: depths.low, Y: heights.low}, r2.Vec{X: depths.high, Y: heights.high})
 	depths, heights = p.far.along(r2.Vec{X: 1}), p.target.bounds.heights()
 	far.setRect(r2.Vec{X: depths.low, Y: heights.low}, r2.Vec{X: depths.high, Y: heights.high})
-	var sectors fan
-	sectors.start(&near, &far)
+	sectors := newFan(&near, &far)
 	for sectors.next(&lines) {
 		if !p.blocked(beam{b.aside, &lines}) {
 			return false
@@ -346,7 +344,7 @@ func (p *proof) strikeSheet(from, to r3.Vec) (sheetHit, bool) {
 			continue
 		}
 		p.work += rayWork
-		if hit, ok := sheets.index.Ray(p.scene.laid(from), p.scene.laid(to)); ok {
+		if hit, ok := sheets.index.For(collision.Sight).Ray(p.scene.laid(from), p.scene.laid(to)); ok {
 			return sheetHit{hit, tier(t)}, true
 		}
 	}

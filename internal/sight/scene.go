@@ -166,8 +166,8 @@ func (s *Scene) shape(o *solid, ahead float64) {
 	o.prisms, o.blocks, o.resting = o.prisms[:0], layersOf(o.now), o.now == o.was
 	if o.resting {
 		o.sheet = o.collider(o.now, s.sheets[recent])
-	} else if part, ok := s.lasting(o.was, o.now, ahead); ok && o.blocks&collision.Sight != 0 {
-		o.blocks = collision.Sight
+	} else if part, ok := s.lasting(o.was, o.now, ahead); ok {
+		o.blocks &^= collision.Walkers
 		o.builder.shape(part)
 	}
 	o.was, s.stale = o.now, true
@@ -222,9 +222,6 @@ func (b *builder) collider(c collision.Collider, to *sheets) collision.ID {
 	}
 	if whole {
 		b.mesh(vertices, c.Mesh.Triangles())
-	}
-	if b.blocks&collision.Sight == 0 {
-		return 0
 	}
 	return to.add(c, newSheet(vertices, c.Mesh.Triangles(), b.seam))
 }

@@ -15,10 +15,11 @@ type sheet struct {
 	triangles [][3]uint32
 	across    [][3]int32 // the triangle beyond the edge that starts at each corner, or -1 unless there is exactly one
 	first     []int32    // the first triangle that has the same corners as each
+	slopes    []bool     // which triangles are neither level nor upright
 }
 
 func newSheet(vertices []r3.Vec, triangles [][3]uint32, seam float64) *sheet {
-	s := &sheet{vertices, triangles, make([][3]int32, len(triangles)), make([]int32, len(triangles))}
+	s := &sheet{vertices, triangles, make([][3]int32, len(triangles)), make([]int32, len(triangles)), make([]bool, len(triangles))}
 	welded, byPlace := make([]int32, len(vertices)), make(map[r3.Vec]int32, len(vertices))
 	for i, v := range vertices {
 		place := r3.Vec{X: math.Round(v.X / seam), Y: math.Round(v.Y / seam), Z: math.Round(v.Z / seam)}
@@ -35,6 +36,8 @@ func newSheet(vertices []r3.Vec, triangles [][3]uint32, seam float64) *sheet {
 	edges, byCorners := make(map[[2]int32]edge, 2*len(triangles)), make(map[[3]int32]int32, len(triangles))
 	for i, t := range triangles {
 		s.across[i] = [3]int32{-1, -1, -1}
+		_, plain := planeOf([3]r3.Vec{vertices[t[0]], vertices[t[1]], vertices[t[2]]}, 10*seam)
+		s.slopes[i] = !plain
 		corners := [3]int32{welded[t[0]], welded[t[1]], welded[t[2]]}
 		sorted := corners
 		slices.Sort(sorted[:])
@@ -81,21 +84,27 @@ func boxMesh(half r3.Vec) *collision.Mesh {
 
 // sheets finds sheets by a ray.
 type sheets struct {
-	index collision.Level
-	byID  map[collision.ID]*sheet
+	index   collision.Level
+	byID    map[collision.ID]*sheet
+	sloping int // how many have slopes
 }
 
 func (s *sheets) add(c collision.Collider, sh *sheet) collision.ID {
 	if s.byID == nil {
 		s.byID = map[collision.ID]*sheet{}
 	}
-	c.Blocks = 0
 	id := s.index.Add(c)
 	s.byID[id] = sh
+	if slices.Contains(sh.slopes, true) {
+		s.sloping++
+	}
 	return id
 }
 
 func (s *sheets) remove(id collision.ID) {
+	if sh := s.byID[id]; sh != nil && slices.Contains(sh.slopes, true) {
+		s.sloping--
+	}
 	s.index.Remove(id)
 	delete(s.byID, id)
 }
