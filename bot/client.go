@@ -136,7 +136,8 @@ func (c *Client) OnChange(f func(e *Entity, name string)) { c.on.change = append
 // OnRemove runs f when an entity is destroyed, or only leaves the client's view.
 func (c *Client) OnRemove(f func(e *Entity, destroyed bool)) { c.on.remove = append(c.on.remove, f) }
 
-// OnNotice runs f for the server's notices, of kind "drain" or "overload", or "gap" if events were missed.
+// OnNotice runs f for the server's notices, of kind "drain" or "overload", "gap" if events were missed,
+// or "delay" when a spectator's delay begins or changes.
 func (c *Client) OnNotice(f func(kind, message string)) { c.on.notice = append(c.on.notice, f) }
 
 // handle applies one of the server's messages, which arrived at a time on the
@@ -156,6 +157,9 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		if notice.Move != nil {
 			c.offer = notice.Move
 			return nil
+		}
+		if notice.Kind == "delay" {
+			c.clock.rough = true // so the next sync sets it afresh
 		}
 		each(c, c.on.notice, func(f func(string, string)) { f(notice.Kind, notice.Message) })
 		return nil

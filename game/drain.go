@@ -10,6 +10,9 @@ import (
 )
 
 func (c controls) Drain(left time.Duration) {
+	if c.playOut != nil { // spectators never hold up a stop
+		c.stopPlayOut(host.ErrShutdown)
+	}
 	if c.draining || c.status.Closed != nil {
 		return
 	}

@@ -87,10 +87,15 @@ func (r *Room) runSystem(name string, run func()) {
 	r.core.FollowParents()
 }
 
-func (c controls) Status() host.Status { return c.status }
+func (c controls) Status() host.Status {
+	if c.playOut != nil {
+		return c.playingOut()
+	}
+	return c.status
+}
 
 func (c controls) Join(j host.Join) {
-	if why := c.status.Closed; why != nil {
+	if why := c.status.Closed; why != nil && (c.playOut == nil || !j.Resuming) {
 		j.Watcher.Refused(why)
 		return
 	}
@@ -114,6 +119,9 @@ func (c controls) Kick(key string, why *host.CloseError) {
 }
 
 func (c controls) Step() {
+	if c.playOut != nil {
+		c.stepPlayOut()
+	}
 	if c.status.Closed != nil {
 		return
 	}
@@ -125,7 +133,7 @@ func (c controls) Step() {
 	c.systems.Run()
 	c.saves.endTick()
 	if why := c.core.Ending; why != nil {
-		c.Close(why)
+		c.finish(why)
 	} else if c.drained() {
 		c.Close(host.ErrShutdown)
 	}
@@ -175,6 +183,9 @@ func (c controls) Notify(notice wire.Notice) {
 }
 
 func (c controls) Close(why *host.CloseError) {
+	if c.playOut != nil {
+		c.stopPlayOut(why)
+	}
 	if c.status.Closed != nil {
 		return
 	}
@@ -182,7 +193,17 @@ func (c controls) Close(why *host.CloseError) {
 	c.status.Version++
 	c.failed = c.failed || why.Code == wire.CloseRoomFailed
 
-	// Links end first, since none of that runs the game's code.
+	c.endLinks(why) // first, since none of that runs the game's code
+	for _, p := range c.players {
+		callbacks(c).Leaving(p.core)
+	}
+	for _, s := range slices.Backward(c.scopes.Values()) { // the room's own comes last
+		s.end()
+	}
+	c.survive(c.saves.endTick)
+}
+
+func (c controls) endLinks(why *host.CloseError) {
 	for _, p := range c.core.Players {
 		p.Seat.End(why.Code, why.Reason)
 		p.Status.Connected = false
@@ -192,14 +213,6 @@ func (c controls) Close(why *host.CloseError) {
 		j.Watcher.Refused(why)
 	}
 	c.core.Joins = nil
-
-	for _, p := range c.players {
-		callbacks(c).Leaving(p.core)
-	}
-	for _, s := range slices.Backward(c.scopes.Values()) { // the room's own comes last
-		s.end()
-	}
-	c.survive(c.saves.endTick)
 }
 
 // survive runs the game's code, and fails the room if it panics, without unwinding the caller.

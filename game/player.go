@@ -133,9 +133,11 @@ func (p *Player) Sees(e ecs.Entity) bool { return p.room.core.Encoder.Sees(p.cor
 // zero Entity, it follows an entity that they own, preferring one that they move.
 // When that one goes, the view stays put until they have a new one, or follows for
 // the meantime one that they have owned for 10 s.
+//
+// If the entity is another player's, they also see as that player does, where their [View] allows it, and what they own
+// themselves sees nothing. A player's own [Player.Entity] stands for whichever body that player has.
 func (p *Player) Follow(e ecs.Entity) {
-	p.core.Eye = e
-	p.room.core.NoteView(p.core)
+	p.room.core.Follow(p.core, e)
 }
 
 // Kick closes the player's link with a reason. Nothing more that they do counts. The next

@@ -41,6 +41,8 @@ type Room struct {
 	failed    bool
 	failure   *host.CloseError // of Setup
 
+	playOut func() // the tick of a room that has closed, while delayed spectators still watch it
+
 	draining  bool
 	drainEnds time.Duration // in the room's time
 	random    *rand.Rand
@@ -202,7 +204,7 @@ func (r *Room) Go(work func(context.Context) (then func())) {
 }
 
 // Close ends the room after the next sync, and gives its players the reason. It first
-// waits for the moves that began by this tick.
+// waits for the moves that began by this tick. Spectators with a [View.Delay] get the reason when they have seen the end.
 func (r *Room) Close(reason string) {
 	if r.closing == nil {
 		r.closingAt = r.Tick()

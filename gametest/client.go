@@ -12,8 +12,8 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// joinLimit is how long a join may take, in simulated time, on the worst of links.
-const joinLimit = 10 * time.Minute
+// joinLimit is how long a join may take, in simulated time, on the worst of links or with the longest delay.
+const joinLimit = 20 * time.Minute
 
 // A Client is a bot.Client on a simulated link to a test's room or server.
 type Client struct {

@@ -114,8 +114,10 @@ func (s *joins) resume(i int) {
 		j.Watcher.Refused(p.Seat.Ending())
 		return
 	}
-	s.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
-	s.Encoder.Rewind(p.Viewer, j.Progress.Mark())
+	if !p.Seat.Delayed() {
+		s.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
+		s.Encoder.Rewind(p.Viewer, j.Progress.Mark())
+	}
 	if p.Seat.Rewind(j.Progress) {
 		p.Caller++
 	}

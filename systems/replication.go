@@ -53,14 +53,15 @@ func (s *replication) sync() {
 		set.Round()
 	}
 	s.surveyOwners()
+	s.SettleWatches()
 	for _, p := range s.Players {
-		if !p.Seat.Ended() && s.Ending == nil {
+		if !p.Seat.Ended() && s.Ending == nil || s.PlaysOut(p) {
 			s.prepare(p)
 		}
 	}
 	s.referee.Send()
 	if s.Ending != nil {
-		s.Game.Dismiss(s.Ending, s.Players...)
+		s.Game.Dismiss(s.Ending, slices.DeleteFunc(slices.Clone(s.Players), s.PlaysOut)...)
 	}
 	for _, p := range s.Players {
 		switch {
@@ -95,6 +96,7 @@ func (s *replication) syncEarly() {
 	s.Settle()
 	s.Early.Count++ // ticks and wakes bound it
 	s.surveyOwners()
+	s.SettleWatches()
 	for _, p := range s.Players {
 		switch {
 		case p.Seat.Dismissed():

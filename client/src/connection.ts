@@ -213,6 +213,10 @@ export class Connection {
   }
 
   #notice(notice: wire.Notice & { move?: wire.Move }): void {
+    if (notice.kind === "delay") {
+      this.#session?.clock.restart();
+      this.#options.onDelay?.(notice.deadlineMs ?? 0);
+    }
     if (!notice.move) this.onNotice.post([notice]);
     else if (this.#options.onOffer) this.#options.onOffer(notice.move);
     else console.error("umpire: to be moved, join with follow");

@@ -34,6 +34,8 @@ export interface JoinOptions {
   filter?: Record<string, string> | undefined;
   /** Watches without taking a player's seat. */
   spectate?: boolean | undefined;
+  /** Is told how many milliseconds a delayed spectator must wait to be shown more, even before `join` resolves. */
+  onDelay?: ((ms: number) => void) | undefined;
   /** Only takes back a seat that the player has, on this device or another. With none, the join fails as `not-found`. */
   rejoin?: boolean | undefined;
   /** Where a guest's key is kept, in a game that has saves. The default is `localStorage`. */

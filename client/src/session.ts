@@ -50,6 +50,7 @@ interface Predictions {
 export class Session {
   readonly host: Host;
   readonly contract: Contract;
+  readonly clock: Clock;
   readonly playhead: Playhead;
   readonly replica: Replica;
   readonly stepper: Stepper;
@@ -85,7 +86,6 @@ export class Session {
   /** For the hello of a resume: the last sync that was applied to its end. */
   applied: wire.Progress = { tick: 0 };
 
-  readonly #clock: Clock;
   /**
    * Set while a sync is applied, and left set if that proves malformed. The game has then been told none of it,
    * and the next connection's full sync goes on with the same delta, so that no change goes unreported.
@@ -103,7 +103,7 @@ export class Session {
     this.host = host;
     this.welcome = welcome;
     this.contract = new Contract(welcome);
-    this.#clock = new Clock(interval);
+    this.clock = new Clock(interval);
     this.playhead = new Playhead(interval);
     this.stepper = new Stepper(() => host.now(), tickRate, framesPerSync);
     this.replica = new Replica(this.contract.slots, this.playhead, this.stepper);
@@ -123,7 +123,7 @@ export class Session {
 
   /** An estimate of the server's clock, in seconds, which never goes back. */
   get serverTime(): number {
-    const estimate = this.host.now() - this.#clock.fastest + (this.stepper.uplink?.rtt ?? 0) / 2;
+    const estimate = this.host.now() - this.clock.fastest + (this.stepper.uplink?.rtt ?? 0) / 2;
     // A server that stalled has lost that time for good, so a large step back is real.
     if (estimate > this.#serverTime || estimate < this.#serverTime - STALLED) this.#serverTime = estimate;
     return this.#serverTime;
@@ -155,10 +155,10 @@ export class Session {
     const early = r.data[r.offset] === wire.TAG_EARLY ? r.byte() && r.uint() : undefined;
     if (!full && !early) this.tick += welcome.framesPerSync;
     const transit = arrived - this.tick / welcome.tickRate;
-    if (first) this.#clock.restart();
+    if (first) this.clock.restart();
     if (first || !early) {
       playhead.push(this.tick / welcome.tickRate);
-      this.#clock.add(transit, !!early);
+      this.clock.add(transit, !!early);
     }
 
     const delta = this.#unreported ?? new Delta();
@@ -184,7 +184,7 @@ export class Session {
     this.onSync.emit(delta);
     this.scene.report(delta, playhead.newestTime, this.host.immediate || stepper.dormant);
     stepper.flushIfStill();
-    stepper.uplink?.keepAlive(full || transit - this.#clock.fastest > STALLED);
+    stepper.uplink?.keepAlive(full || transit - this.clock.fastest > STALLED);
   }
 
   /** Runs the steps that are due, and then moves what is drawn: a shot is aimed at the last frame. */
@@ -202,7 +202,7 @@ export class Session {
   }
 
   #draw(): void {
-    this.playhead.seek(this.#clock.drawTime(this.host.now()));
+    this.playhead.seek(this.clock.drawTime(this.host.now()));
     this.playhead.onDraw?.();
   }
 

@@ -95,6 +95,9 @@ func (r *Room) followed(p *Player) ecs.Entity {
 	if r.Replica.Cell == 0 {
 		return ecs.Entity{}
 	}
+	if w := p.Watched; w != nil && r.followsAs(p, w) {
+		p = w
+	}
 	if r.Transform(p.Eye) != nil {
 		return p.Eye
 	}

@@ -26,6 +26,8 @@ type Player struct {
 	DroppedAt  time.Duration // while not Status.Connected
 	Stalled    bool          // as the game was last told
 	Eye        ecs.Entity    // what interest follows, if the game has chosen
+	View       View
+	Watched    *Player // through whose eyes they see, or nil; see SettleWatches
 	Desyncs    int
 	// SparedUntil is for how long they may be acting on a call that was refused through no fault of theirs.
 	SparedUntil time.Duration
@@ -47,7 +49,11 @@ func (r *Room) NoteStall(p *Player, stalled bool) {
 
 // Tidy lets go of the portraits that a player has acknowledged, and holds the rest to their bound.
 func (r *Room) Tidy(p *Player) {
-	r.Encoder.Acknowledge(p.Viewer, p.Seat.Acked())
+	acked := p.Seat.Acked()
+	if p.Seat.Delayed() { // the seat keeps all that it was given
+		acked = r.Tick
+	}
+	r.Encoder.Acknowledge(p.Viewer, acked)
 	if r.Encoder.Trim(p.Viewer) {
 		p.Seat.NoteLoss()
 	}
@@ -106,6 +112,9 @@ func (r *Room) AddPlayer(j host.Join) *Player {
 		Key: j.Key, Entity: e, Seat: seat.New(&r.Seat, r.Limits.ReplyBytes, j.Pace), Viewer: r.Encoder.AddViewer(e),
 		Status: wire.PlayerSlot{Spectator: j.Spectator, Bot: j.Bot},
 	}
+	if j.Spectator {
+		p.Viewer.Spectate()
+	}
 	p.Seat.Belong(r.Entity, e)
 	for len(r.players) <= e.Index() {
 		r.players = append(r.players, nil)
@@ -120,6 +129,7 @@ func (r *Room) RemovePlayer(p *Player) {
 	r.players[p.Entity.Index()] = nil
 	r.Encoder.RemoveViewer(p.Viewer)
 	p.Seat.Free()
+	p.Watched, r.watching.stale = nil, true
 }
 
 // Player returns the player whose own entity is e, or nil.

@@ -80,6 +80,7 @@ type Room struct {
 
 	avatars    avatars
 	strays     strays
+	watching   watching
 	tree       tree
 	staying    *Table[struct{}] // entities that were marked to stay, while they have no Owner to say so
 	tenures    *Table[[]tenure]

@@ -3,6 +3,8 @@
 package delivery
 
 import (
+	"slices"
+
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/replica"
@@ -51,7 +53,7 @@ func (c *Courier) SendTo(event *wire.Private, fleeting bool, to []*core.Player) 
 	case len(to) == 1 && to[0].Seat.Dismissed() && c.constant(event.Entity, to[0]):
 		c.hand(to[0], event, fleeting)
 	default:
-		c.post(event, fleeting, to)
+		c.post(event, fleeting, c.withListeners(to))
 	}
 	c.report(event, true)
 }
@@ -72,6 +74,31 @@ func (c *Courier) report(event *wire.Private, addressed bool) {
 	}
 }
 
+// withListeners adds to an event's addressees the watchers who overhear one that can see its entity. It is valid until the next call.
+func (c *Courier) withListeners(to []*core.Player) []*core.Player {
+	r := c.room
+	if len(r.Encoder.Watchers()) == 0 {
+		return to
+	}
+	c.found = append(c.found[:0], to...)
+	for _, v := range r.Encoder.Watchers() {
+		p := r.Player(v.Player())
+		if slices.ContainsFunc(to, func(addressee *core.Player) bool { return p.Overhears(addressee) && c.reaches(addressee) }) {
+			c.found = append(c.found, p)
+		}
+	}
+	return c.found
+}
+
+// reaches reports whether a player is in the audience that was last found.
+func (c *Courier) reaches(p *core.Player) bool {
+	if p.Seat.Ended() {
+		return false
+	}
+	_, included := c.audience.Includes(p.Viewer, replica.Outlook{Team: uint16(c.room.Team(p.Entity)), Eye: c.room.Eye(p)})
+	return included
+}
+
 // constant reports whether an entity never leaves a player's view.
 func (c *Courier) constant(e ecs.Entity, p *core.Player) bool {
 	return e == c.room.Entity || e == p.Entity
@@ -80,6 +107,7 @@ func (c *Courier) constant(e ecs.Entity, p *core.Player) bool {
 // find finds an entity's audience, and reports whether it can have one.
 func (c *Courier) find(e ecs.Entity) bool {
 	r := c.room
+	r.CheckWatches()
 	switch last := r.Encoder.Portrait(e); {
 	case last.Last():
 		c.presence = last.Presence
@@ -98,6 +126,9 @@ func (c *Courier) candidates() []*core.Player {
 	c.found = c.found[:0]
 	if !c.audience.Subscribers(func(v *replica.Viewer) { c.found = append(c.found, r.Player(v.Player())) }) {
 		return r.Players
+	}
+	for _, v := range r.Encoder.Watchers() {
+		c.found = append(c.found, r.Player(v.Player()))
 	}
 	if owner := r.Player(c.presence.Owner); owner != nil {
 		c.found = append(c.found, owner)

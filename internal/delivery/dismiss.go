@@ -10,6 +10,7 @@ import (
 // Dismiss finishes some players' seats. Their last sync, which goes at the next sync frame, shows the room as it is now.
 func (c *Courier) Dismiss(why *host.CloseError, players ...*core.Player) {
 	r := c.room
+	r.CheckWatches()
 	var leaving []*core.Player
 	for _, p := range players {
 		if p.Seat.Ended() {

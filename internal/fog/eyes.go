@@ -117,6 +117,7 @@ func (f *Fog) ahead(delay time.Duration) time.Duration {
 // eachEye visits the entities that see, with their owners. One that has none sees for its team.
 func (f *Fog) eachEye(visit func(ecs.Entity, *core.Player)) {
 	r := f.room
+	r.CheckWatches()
 	f.owned.Each(func(e ecs.Entity, owner *components.Owner) {
 		if p := r.Player(owner.Player); p != nil && !p.Embodied && f.hitboxes.Has(e) && f.sees(e, p) {
 			p.Embodied = true
@@ -139,7 +140,7 @@ func (f *Fog) eachEye(visit func(ecs.Entity, *core.Player)) {
 func (f *Fog) sees(e ecs.Entity, p *core.Player) bool {
 	r := f.room
 	switch {
-	case r.Transform(e) == nil || r.Inert(e):
+	case r.Transform(e) == nil || r.Inert(e) || p.Watched != nil:
 		return false
 	case f.eyes.Has(e):
 		return true
@@ -190,8 +191,12 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 }
 
 // Hearers implements core.Fog.
-func (f *Fog) Hearers(place r3.Vec, distance float64, hears func(*core.Player)) {
+func (f *Fog) Hearers(place r3.Vec, distance float64, listener func(*core.Player)) {
 	r := f.room
+	hears := func(p *core.Player) {
+		listener(p)
+		r.EachWatcher(p, listener)
+	}
 	f.eachEye(func(e ecs.Entity, owner *core.Player) {
 		if r3.Norm2(r.Frame.Point(r3.Sub(r.Place(e).Position, place))) > distance*distance {
 			return

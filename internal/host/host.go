@@ -114,6 +114,7 @@ type Topics interface {
 type Status struct {
 	Version  uint64      // rises when anything else here changes
 	Closed   *CloseError // why the room has closed, or nil
+	Over     bool        // the game has ended, and none of its code may run: the room only plays out its spectators' delays
 	Locked   bool
 	Private  bool
 	KeepOpen bool // while it is empty

@@ -32,6 +32,8 @@ type Outlook struct {
 // It changes nothing, and is good until the world or a subscription changes.
 type Audience struct {
 	audience
+	encoder         *Encoder
+	open            bool // its groups leave it for anyone who is near enough
 	grid            grid
 	everyone, mates bool
 	cell            cell
@@ -45,6 +47,7 @@ type Audience struct {
 // FindAudience makes a the audience of an entity, reusing its storage.
 func (e *Encoder) FindAudience(a *Audience, p *Presence) {
 	*a = Audience{audience: audience{p.Owner, p.Team}, grid: e.grid, seers: p.Hidden, named: a.named[:0], above: slices.Grow(a.above[:0], len(p.Above))[:len(p.Above)]}
+	a.encoder, a.open = e, len(e.watchers) > 0 && open(p.Groups)
 	for i := range p.Above {
 		e.FindAudience(&a.above[i], &p.Above[i])
 	}
@@ -81,15 +84,18 @@ func (a *Audience) Includes(v *Viewer, o Outlook) (reach wire.Audience, included
 			return wire.Public, false
 		}
 	}
+	return a.reachOn(v, o.Team), a.includes(v, o) || v.watch.on() && a.watchedBy(v, o)
+}
+
+// includes reports whether a viewer sees the entity by their own right, if they see its ancestors.
+func (a *Audience) includes(v *Viewer, o Outlook) bool {
 	switch {
 	case a.owner == v.player:
-		return wire.Owner, true
+		return true
 	case a.seers != nil && !a.seers.Include(v.player, o.Team):
-		return wire.Public, false
-	case a.team != 0 && a.team == o.Team:
-		reach = wire.Team
+		return false
 	}
-	return reach, a.everyone || a.mates && reach == wire.Team || v.wantsAny(a.named) || a.cell.valid && a.near(v, o.Eye)
+	return a.everyone || a.mates && a.team == o.Team || v.wantsAny(a.named) || a.cell.valid && a.near(v, o.Eye)
 }
 
 // Subscribers calls f for each viewer of the entity's groups, perhaps more than once. Besides its owner, only

@@ -65,6 +65,7 @@ type Encoder struct {
 	everyone                        *group
 	touched, maybeIdle, spareGroups []*group
 	viewers                         []*Viewer // by the index of their player's entity
+	watchers                        []*Viewer
 
 	motion       motion.Encoder
 	arena        []byte              // this sync's bytes that viewers share
@@ -244,6 +245,9 @@ func (e *Encoder) groupsFor(r *Record) []*group {
 			}
 		}
 	}
+	if len(e.watchers) > 0 {
+		wanted = e.addWatchers(r, wanted)
+	}
 	e.wanted = wanted
 	return wanted
 }
@@ -296,6 +300,7 @@ func (e *Encoder) noteRestricted(r *Record) {
 			}
 		}
 	case r.changed[wire.Owner]:
+		e.noteShared(r)
 		if v := e.viewerOf(r.audience.owner); v != nil && v.streaming {
 			v.restricted = append(v.restricted, r)
 		}

@@ -120,6 +120,9 @@ func (e *Encoder) extendArena(arena []byte) []byte {
 }
 
 func (e *Encoder) viewerChecksum(v *Viewer) (sum uint32) {
+	if v.shares != nil {
+		return v.sharedChecksum()
+	}
 	for _, s := range v.subscriptions {
 		sum += e.checksum(s.group, v.team)
 	}

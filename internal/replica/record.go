@@ -78,14 +78,20 @@ type audience struct {
 }
 
 // reach returns the most restricted audience that a viewer belongs to.
-func (a audience) reach(v *Viewer) wire.Audience {
+func (a audience) reach(v *Viewer) wire.Audience { return a.reachOn(v, v.team) }
+
+// reachOn is reach, for a viewer who is now on a team.
+func (a audience) reachOn(v *Viewer, team uint16) (reach wire.Audience) {
 	switch {
 	case a.owner == v.player:
 		return wire.Owner
-	case a.team != 0 && a.team == v.team:
-		return wire.Team
+	case a.team != 0 && a.team == team:
+		reach = wire.Team
 	}
-	return wire.Public
+	if v.shares != nil {
+		return max(reach, a.sharedReach(v))
+	}
+	return reach
 }
 
 type slot struct {

@@ -18,6 +18,10 @@ type Viewer struct {
 	looking       bool
 	sight         *group // of the hidden entities that it sees by itself, once the room has any
 
+	spectator bool
+	watch     Watch
+	shares    *Encoder // its own, if the watch is a private one
+
 	streaming bool         // it got the last sync, so changes are enough
 	held      []ecs.Entity // what it had when the stream was interrupted, in order
 	ended     []ecs.Entity // those of held that it saw destroyed, and has no sighting of
@@ -47,6 +51,7 @@ func (e *Encoder) AddViewer(player ecs.Entity) *Viewer {
 
 // RemoveViewer forgets a viewer.
 func (e *Encoder) RemoveViewer(v *Viewer) {
+	e.SetWatch(v, Watch{})
 	for i := range v.subscriptions {
 		v.subscriptions[i].wanted = false
 	}

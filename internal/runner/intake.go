@@ -87,6 +87,12 @@ func (visit) input()     {}
 // take applies an input, on the room's goroutine.
 func (r *Room) take(in Input) {
 	switch in.(type) {
+	case posted, result, message, answer:
+		if r.game.Status().Over {
+			return
+		}
+	}
+	switch in.(type) {
 	case visit, skip, late, notice: // these run none of the game's code
 	case end: // and no step follows this
 	default:

@@ -15,14 +15,23 @@ func (t *Timeline) Acting() bool {
 }
 
 // Answering reports whether a reply waits for a sync, which the client would get.
-func (s *Seat) Answering() bool { return s.replies.unsent > 0 && s.InStep() && !s.Ended() }
+func (s *Seat) Answering() bool {
+	return s.replies.unsent > 0 && s.InStep() && !s.Ended() && s.delay == nil
+}
 
 // NextEarly is Next for an early sync, which follows the one at a tick. A client gets it if
 // it is in step, or has yet to get any. All else about its flow is decided at regular syncs.
 func (s *Seat) NextEarly(after uint64, count uint16) Delivery {
+	if s.delay != nil {
+		return s.making(wire.MarkOf(after, count))
+	}
+	return s.nextEarly(after, count)
+}
+
+func (s *Seat) nextEarly(after uint64, count uint16) Delivery {
 	s.mark = wire.MarkOf(after, count)
 	switch {
-	case !s.Streaming():
+	case !s.flowing():
 	case s.flow.begun:
 		s.flow.whole, s.flow.early = false, true
 		return Changes
@@ -37,5 +46,8 @@ func (s *Seat) NextEarly(after uint64, count uint16) Delivery {
 
 // HasNews reports whether Send would add anything that should not wait.
 func (s *Seat) HasNews() bool {
+	if s.delay != nil {
+		return len(s.delay.tape.next) > 0
+	}
 	return s.Written != s.writtenSent || len(s.records)+len(s.mail.fresh)+s.mail.kept.unsent+s.replies.unsent > 0 || s.mail.lost
 }

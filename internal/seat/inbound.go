@@ -22,7 +22,7 @@ func (s *Seat) Pull(tick uint64) {
 	if s.heard {
 		s.stall.heard()
 	} else if s.flow.acked < s.flow.sent {
-		s.stall.unanswered(s.config.Delta, s.flow.loading(s.config.Time(tick)))
+		s.stall.unanswered(s.config.Delta, s.flow.loading(s.config.Time(tick-s.lag())))
 	}
 	s.Timeline.early, s.heard = false, false
 }
@@ -96,15 +96,15 @@ func (a *arrival) read(tick uint64) error {
 				r.Failf("it acknowledges sync %d, which was not sent", op.Number)
 				break
 			}
-			s.flow.acknowledge(op.Number, a.now, s.config)
-			s.Timeline.acknowledge(s.flow.acked)
+			s.flow.acknowledge(op.Number, s.config.Time(tick-s.lag()), s.config)
+			s.Timeline.acknowledge(s.ackedFrom(tick))
 			s.replies.acknowledge(wire.MarkOf(s.flow.acked, 0))
 			s.mail.acknowledge(wire.MarkOf(s.flow.acked, 0))
-			s.drawing, s.drawingFresh = s.config.Time(s.flow.acked)-op.Time, true
+			s.drawing, s.drawingFresh = s.config.Time(s.ackedFrom(tick))-op.Time, true
 			s.drawn = drawn{true, s.drawing, a.now - s.drawing}
 		case wire.OpPing:
 			if op.Number == 0 {
-				s.flow.progress(a.now)
+				s.flow.progress(s.config.Time(tick - s.lag()))
 				break
 			}
 			s.pong, s.pongDue = op.Number, true
@@ -161,7 +161,7 @@ func (a *arrival) act() {
 	if asks && e.Number <= a.replies.ranBefore {
 		return
 	}
-	e.Repeated = asks && e.Number < a.replies.madeBefore && a.config.Time(a.flow.acked) <= a.firstSync+repeatsWithin
+	e.Repeated = asks && e.Number < a.replies.madeBefore && a.config.Time(a.ackedFrom(a.tick)) <= a.firstSync+repeatsWithin
 	a.Timeline.act(e)
 	if e.Kind == wire.OpCall {
 		e.notBefore = a.stamps.due(a.tick, a.config)
@@ -173,7 +173,7 @@ func (a *arrival) act() {
 
 func (a *arrival) seen(guessing bool) time.Duration {
 	a.drawingFresh = false
-	c := claim{at: a.Timeline.end, drawing: a.drawing, acked: a.config.Time(a.flow.acked), arrived: a.now, guessing: guessing}
+	c := claim{at: a.Timeline.end, drawing: a.drawing, acked: a.config.Time(a.ackedFrom(a.tick)), arrived: a.now, guessing: guessing}
 	return a.view.follow(c, a.config.Delta)
 }
 

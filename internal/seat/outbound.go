@@ -22,14 +22,15 @@ const (
 type replies struct {
 	backlog
 	window  int    // bytes
+	delayed int    // bytes that wait out a delay, and count against it too
 	lastRun uint64 // the highest id that a handler or a refusal has taken
 	// As this connection began: lastRun, and the first id that the client had not used.
 	ranBefore, madeBefore uint64
 }
 
-func (r *replies) full() bool { return len(r.data) >= r.window }
+func (r *replies) full() bool { return len(r.data)+r.delayed >= r.window }
 func (r *replies) overflowing() bool {
-	return (len(r.data)-r.window)/maxOvershoot > max(r.window, leastWindow)
+	return (len(r.data)+r.delayed-r.window)/maxOvershoot > max(r.window, leastWindow)
 }
 func (r *replies) requestsPerTick() int { return max(r.window, leastWindow) / requestBytes }
 

@@ -20,7 +20,7 @@ var gapNotice = wire.JSON(wire.KindNotice, wire.Notice{Kind: "gap", Message: "So
 func (s *Seat) Dismissed() bool { return s.dismissed }
 
 // InStep reports whether the client's link has carried every sync since a full one, so that changes are enough.
-func (s *Seat) InStep() bool { return s.Streaming() && s.flow.begun }
+func (s *Seat) InStep() bool { return s.Streaming() && (s.flow.begun || s.delay != nil) }
 
 // A Farewell is the replicated part of a last sync, for a client that has the sync at a mark.
 type Farewell interface {

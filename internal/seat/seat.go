@@ -55,6 +55,7 @@ type Seat struct {
 	synced    bool // some connection has been sent a sync
 	budget    budget
 	unpaid    func(bytes int) // may be nil
+	delay     *delay          // nil unless the client is shown the past
 
 	ops          wire.OpReader
 	arriving     arrival
@@ -91,7 +92,10 @@ func (s *Seat) Rewind(has wire.Progress) (anew bool) {
 	s.replies.rewind(has.Mark())
 	if has.NextCall == 0 {
 		s.budget.owed += len(s.replies.data) // the price of a fresh window
-		s.replies = replies{window: s.replies.window}
+		s.replies = replies{window: s.replies.window, delayed: s.replies.delayed}
+	}
+	if s.delay != nil {
+		s.delay.rewind(has)
 	}
 	s.replies.ranBefore, s.replies.madeBefore = s.replies.lastRun, has.NextCall
 	return has.NextCall == 0
@@ -115,7 +119,10 @@ func (s *Seat) Connect(conn host.Conn, welcome []byte, now time.Duration) {
 	*s = Seat{
 		config: s.config, conn: conn, Timeline: s.Timeline, mail: s.mail, synced: s.synced, view: s.view, guesses: s.guesses,
 		replies: s.replies, budget: s.budget, unpaid: s.unpaid, stall: stall{stalled: s.stall.stalled || s.synced},
-		ops: wire.NewOpReader(s.config.TickRate),
+		ops: wire.NewOpReader(s.config.TickRate), delay: s.delay,
+	}
+	if s.delay != nil {
+		s.delay.reconnect()
 	}
 	s.view.restart()
 	conn.Send(welcome)
@@ -158,12 +165,13 @@ func (s *Seat) End(code int, reason string) {
 }
 
 // Dismiss finishes the seat, and takes nothing more from the client. Its link closes
-// after the next sync, whose state the caller must fix now. One that has yet to see the room is shown none of it.
+// after the next sync, whose state the caller must fix now. One that has yet to see the room is shown none
+// of it, and nor is one that is delayed.
 func (s *Seat) Dismiss(code int, reason string) {
 	if !s.Ended() {
 		s.ending, s.dismissed = &host.CloseError{Code: code, Reason: reason}, true
 	}
-	if !s.synced || s.leaving {
+	if !s.synced || s.leaving || s.delay != nil {
 		s.hangUp()
 	}
 }
@@ -182,7 +190,7 @@ func (s *Seat) Free() {
 	if s.budget.large && s.unpaid != nil {
 		s.unpaid(s.budget.owed)
 	}
-	s.unpaid = nil
+	s.unpaid, s.delay = nil, nil
 	s.Timeline.queue, s.Timeline.due = queue{}, 0
 	s.ops, s.arriving, s.records = wire.OpReader{}, arrival{}, nil
 	s.mail, s.replies.backlog, s.stamps = mail{}, backlog{}, stamps{}
@@ -209,8 +217,15 @@ func (s *Seat) RoundTrip() time.Duration { return s.flow.roundTrip }
 // Acked returns the tick of the newest sync that the client has acknowledged.
 func (s *Seat) Acked() uint64 { return s.flow.acked }
 
-// Streaming reports whether the client is getting syncs.
-func (s *Seat) Streaming() bool { return s.conn != nil && !s.flow.paused }
+// Streaming reports whether the client is getting syncs, or if it is delayed whether they are being kept for it.
+func (s *Seat) Streaming() bool {
+	if s.delay != nil {
+		return !s.Ended() && !s.delay.tape.full
+	}
+	return s.flowing()
+}
+
+func (s *Seat) flowing() bool { return s.conn != nil && !s.flow.paused }
 
 // Notify sends a message outside the stream of syncs.
 func (s *Seat) Notify(msg []byte) {
@@ -220,15 +235,29 @@ func (s *Seat) Notify(msg []byte) {
 }
 
 // Post adds an event to the next sync that the client gets, or if it is fleeting to the next that is made.
-func (s *Seat) Post(event *wire.Private, fleeting bool) { s.mail.add(event, fleeting) }
+func (s *Seat) Post(event *wire.Private, fleeting bool) {
+	if s.delay != nil {
+		s.delay.post(event, fleeting)
+	} else {
+		s.mail.add(event, fleeting)
+	}
+}
 
 // NoteLoss has the client told, with its next sync, that it may have missed events.
-func (s *Seat) NoteLoss() { s.mail.lost = true }
+func (s *Seat) NoteLoss() {
+	if s.delay != nil {
+		s.delay.tape.gap = true
+	} else {
+		s.mail.lost = true
+	}
+}
 
 // Queue adds a record to the next sync that the client gets. Only an answer to a call waits for another connection.
 func (s *Seat) Queue(record *wire.Private) {
 	isReply := record.Tag == wire.TagReply || record.Tag == wire.TagFailure
 	switch {
+	case s.delay != nil:
+		s.queueDelayed(record, isReply)
 	case s.leaving || s.conn == nil && !isReply: // nobody is left to read it
 	case s.Ended() && (!s.dismissed || !isReply || record.Number != s.running): // only the call that ended the seat is still answered
 	case !isReply:
@@ -257,6 +286,14 @@ func (s *Seat) Release(window Window) {
 // Next decides what the client gets at this sync frame, and reports whether
 // that answers a checksum which did not match. Unless it is Nothing, Send must follow.
 func (s *Seat) Next(tick uint64) (d Delivery, desynced bool) {
+	if s.delay != nil {
+		desynced = s.Play(tick)
+		return s.making(wire.MarkOf(tick, 0)), desynced
+	}
+	return s.nextRegular(tick)
+}
+
+func (s *Seat) nextRegular(tick uint64) (d Delivery, desynced bool) {
 	s.mark = wire.MarkOf(tick, 0)
 	if s.conn != nil {
 		d, desynced = s.next(tick)
@@ -297,10 +334,18 @@ func (s *Seat) announce(wait time.Duration) {
 // Send adds the client's own records to a sync and sends it. It returns the
 // buffer, for reuse.
 func (s *Seat) Send(sync []byte) []byte {
+	if s.delay != nil {
+		s.record(sync)
+		return sync
+	}
 	if s.Written != s.writtenSent {
 		s.writtenSent = s.Written
 		sync = (&wire.Private{Tag: wire.TagWritten, Number: s.Written}).Append(sync)
 	}
+	return s.send(sync)
+}
+
+func (s *Seat) send(sync []byte) []byte {
 	if s.pongDue {
 		s.pongDue = false
 		sync = (&wire.Private{Tag: wire.TagPong, Number: s.pong}).Append(sync)

@@ -86,7 +86,8 @@ func (s *Set[I, S]) sendTo(p *core.Player, v *viewer) {
 	}
 
 	missed := v.sentAt == 0 || v.sentAt+uint64(room.Seat.FramesPerSync) != room.Tick || v.connection != p.Connection
-	f.Whole = missed || room.Now() >= v.wholeAt+wholeEvery
+	// Which frames a delayed client will get is not known yet.
+	f.Whole = missed || p.Seat.Delayed() || room.Now() >= v.wholeAt+wholeEvery
 	if f.Whole {
 		v.stream, v.wholeAt = s.rules.NewStream(), room.Now()
 	}

@@ -133,7 +133,7 @@ type Redirect struct {
 
 // Notice tells a client something about the server rather than the game.
 type Notice struct {
-	Kind       string `json:"kind"` // "drain", "overload", "gap" or "move"
+	Kind       string `json:"kind"` // "drain", "overload", "gap", "delay" or "move"
 	Message    string `json:"message"`
 	DeadlineMs int64  `json:"deadlineMs,omitempty"` // from now
 	Move       *Move  `json:"move,omitempty"`

@@ -153,9 +153,9 @@ export interface Farewell {
 }
 /** News about the server rather than the game. "gap" says that events were missed while this player was away. */
 export interface Notice {
-    kind: "drain" | "overload" | "gap";
+    kind: "drain" | "overload" | "gap" | "delay";
     message: string;
-    /** How long until a draining server closes the room. */
+    /** How long until a draining server closes the room, or until a delayed spectator's view goes on. */
     deadlineMs?: number;
 }
 /** A seat in another room, which a notice offers. */
