@@ -24,7 +24,7 @@ type Courier struct {
 	events      uint64
 
 	// OnEvent, unless nil, is told of each event that is sent, with the indexes of the players who get it.
-	OnEvent func(event *wire.Private, addressed bool, to []uint32)
+	OnEvent func(event wire.Private, addressed bool, to []uint32)
 	reached []uint32
 }
 
@@ -69,7 +69,7 @@ func (c *Courier) hand(p *core.Player, event *wire.Private, fleeting bool) {
 // report follows the last hand of an event.
 func (c *Courier) report(event *wire.Private, addressed bool) {
 	if c.OnEvent != nil {
-		c.OnEvent(event, addressed, c.reached)
+		c.OnEvent(*event, addressed, c.reached)
 		c.reached = c.reached[:0]
 	}
 }

@@ -56,7 +56,7 @@ func (w *Writer) Newest() (Moment, bool) { return w.newest, w.synced }
 
 // Event notes an event for the next sync, with the indexes of the players who got it.
 // Addressed says that the game chose those, and did not send it to all who could see its entity.
-func (w *Writer) Event(event *wire.Private, addressed bool, to []uint32) {
+func (w *Writer) Event(event wire.Private, addressed bool, to []uint32) {
 	kind := uint64(event.Index) << 1
 	if addressed {
 		kind |= 1
