@@ -17,12 +17,14 @@ type State struct {
 	Position r3.Vec // of the feet
 	Velocity r3.Vec // m/s; write to it for a knockback. Y is 0 on the ground, even on a ramp.
 	Airborne bool   // set by each step, which asks the level and never trusts the old value
+	Crouched bool   `json:",omitempty"` // set by each step; it lasts while there is no room to stand
 }
 
 // Input is what the player wants during one step.
 type Input struct {
-	X, Z float32 // the direction to move in; longer than 1 counts as 1, and a part that is not finite as 0
-	Jump bool    // jump if on the ground
+	X, Z   float32 // the direction to move in; longer than 1 counts as 1, and a part that is not finite as 0
+	Jump   bool    // jump if on the ground
+	Crouch bool    // the button is down; it needs a Config.CrouchHeight
 }
 
 // Config is a character's size and abilities. A zero field means its default, until those are filled in.
@@ -36,6 +38,8 @@ type Config struct {
 	Acceleration float64 // m/s², horizontal, to start, stop or turn, on the ground and off it; 80
 	MaxSlope     float64 // rise over run of the steepest walkable ground; 1.2, about 50°
 	StepHeight   float64 // m; the highest step that is walked up or down; 0.3. Negative means none.
+	CrouchHeight float64 // m, feet to crown while it crouches. There is no default: with 0 it cannot.
+	CrouchPace   float64 // the share of Speed that is left while it crouches; 0.5
 
 	// Filled makes a zero field mean zero. WithDefaults sets it, so a Speed that is set to 0 during play stops the character.
 	Filled bool
@@ -57,6 +61,7 @@ func (c Config) WithDefaults() Config {
 	c.Acceleration = cmp.Or(c.Acceleration, 80)
 	c.MaxSlope = cmp.Or(c.MaxSlope, 1.2)
 	c.StepHeight = cmp.Or(c.StepHeight, 0.3)
+	c.CrouchPace = cmp.Or(c.CrouchPace, 0.5)
 	return c
 }
 
@@ -73,6 +78,7 @@ func (c Config) Step(level *collision.Level, s *State, in Input, dt float64) {
 	if !(finite(dt) > 0) {
 		return
 	}
+	c, crouched := c.Posed(level, s.Position, s.Crouched, in.Crouch)
 	m := c.mover(level, s.Position)
 	m.pushOut()
 	run := m.steer(r3.Vec{X: finite(s.Velocity.X), Z: finite(s.Velocity.Z)}, in, dt)
@@ -94,7 +100,7 @@ func (c Config) Step(level *collision.Level, s *State, in Input, dt float64) {
 	if m.deflected {
 		run = scale(m.strode, 1/dt)
 	}
-	*s = State{Position: m.feet, Velocity: r3.Vec{X: run.X, Y: rise, Z: run.Z}, Airborne: !grounded}
+	*s = State{Position: m.feet, Velocity: r3.Vec{X: run.X, Y: rise, Z: run.Z}, Airborne: !grounded, Crouched: crouched}
 }
 
 // steer brings a horizontal velocity towards the one that the player wants.

@@ -7,8 +7,8 @@ import (
 )
 
 // lengths lists the fields that are in metres, or in metres over some time.
-func (c *Config) lengths() [8]*float64 {
-	return [...]*float64{&c.Radius, &c.Height, &c.Speed, &c.JumpSpeed, &c.Gravity, &c.MaxFallSpeed, &c.Acceleration, &c.StepHeight}
+func (c *Config) lengths() [9]*float64 {
+	return [...]*float64{&c.Radius, &c.Height, &c.Speed, &c.JumpSpeed, &c.Gravity, &c.MaxFallSpeed, &c.Acceleration, &c.StepHeight, &c.CrouchHeight}
 }
 
 // Scaled returns c with each length, speed and acceleration multiplied by k.
@@ -20,7 +20,7 @@ func (c Config) Scaled(k float64) Config {
 }
 
 // WithDefaultsFor is WithDefaults for a world that may be two-dimensional, where c is in the world's units and so
-// are the defaults. A body that is seen from above is a circle, so its Height is its width.
+// are the defaults. A body that is seen from above is a circle, so its Height is its width, and it cannot crouch.
 func (c Config) WithDefaultsFor(flat collision.Flat) Config {
 	if flat.On() && !c.Filled {
 		defaults := Config{}.WithDefaults().Scaled(flat.Unit)
@@ -31,7 +31,7 @@ func (c Config) WithDefaultsFor(flat collision.Flat) Config {
 	}
 	c = c.WithDefaults()
 	if flat.On() && !flat.Side {
-		c.Height = c.Radius + c.Radius
+		c.Height, c.CrouchHeight = c.Radius+c.Radius, 0
 	}
 	return c
 }

@@ -142,6 +142,29 @@ func TestTheSideOfAOneWayFloorIsNoWall(t *testing.T) {
 	near(t, "x", s.Position.X, 122.7, 0.1)
 }
 
+func TestAPlatformerCrouchesUnderACeilingAndStaysDownThere(t *testing.T) {
+	l, body := levelOf(side, rect(-50, 0, 400, 16), rect(30, -40, 40, 20)), character.Config{CrouchHeight: 18}
+	var s flat.State
+	play := func(in flat.Input, steps int) {
+		for range steps {
+			flat.Platformer(body, l, &s, in, dt)
+		}
+	}
+	play(flat.Input{X: 1}, 30)
+	if s.Position.X > 30 {
+		t.Fatalf("upright, it reached %v", s.Position)
+	}
+	play(flat.Input{X: 1, Crouch: true}, 25)
+	play(flat.Input{}, 10)
+	if !s.Crouched || s.Position.X < 40 || s.Position.X > 60 {
+		t.Errorf("under the ceiling it is %+v", s)
+	}
+	play(flat.Input{X: 1}, 60)
+	if s.Crouched || s.Position.X < 80 {
+		t.Errorf("past the ceiling it is %+v", s)
+	}
+}
+
 func TestBadNumbersDoNoHarm(t *testing.T) {
 	nan := float32(math.NaN())
 	for _, step := range []func(character.Config, *collision.Level, *flat.State, flat.Input, float64){flat.TopDown, flat.Platformer} {
@@ -167,7 +190,7 @@ func TestAngles(t *testing.T) {
 func TestEveryLengthOfABodyFollowsTheUnit(t *testing.T) {
 	metres, pixels := reflect.ValueOf(character.Config{}.WithDefaults()), reflect.ValueOf(character.Config{}.WithDefaultsFor(side))
 	for field, value := range metres.Fields() {
-		if value.CanFloat() && field.Name != "MaxSlope" {
+		if value.CanFloat() && field.Name != "MaxSlope" && field.Name != "CrouchPace" {
 			near(t, field.Name, pixels.FieldByIndex(field.Index).Float(), 16*value.Float(), 0)
 		}
 	}
@@ -181,8 +204,15 @@ func TestTheSDKsRecordings(t *testing.T) {
 		room := gametest.Open(t, game.Type{Name: "flat", Flat: w.flat, TickRate: w.tickRate, Level: level.New(course(w.flat, h.Rand))})
 		start, body, steps := at(0, 9*w.flat.Unit*w.flat.Up()), w.body.WithDefaultsFor(w.flat), 400**seeds
 		if w.flat.Side {
+			body.CrouchHeight = 0.6 * body.Height
+			step := 0
 			all = append(all, gametest.Record(room, scripts.Run, scripts.RunState{Position: start, Config: body}, steps,
-				func(*rand.Rand, scripts.RunState) scripts.RunInput { return runInput(h.next()) })...)
+				func(*rand.Rand, scripts.RunState) scripts.RunInput {
+					in := runInput(h.next())
+					step++
+					in.Crouch = step%70 > 45
+					return in
+				})...)
 		} else {
 			all = append(all, gametest.Record(room, scripts.Move, scripts.MoveState{Position: start, Config: body}, steps/2,
 				func(*rand.Rand, scripts.MoveState) scripts.MoveInput { return moveInput(h.next()) })...)

@@ -44,6 +44,7 @@ func Platformer(c character.Config, level *collision.Level, s *State, in Input, 
 	defer m.end(s)
 	left := m.leftBy(s.Floor)
 	m.gather(left, dt)
+	m.Config, s.Crouched = m.Posed(m.patch.Level(), m.body.Position, s.Crouched, in.Crouch)
 	m.drop(&s.Jump, in.Drop && !s.Airborne)
 	rising := m.body.Velocity.Y > 0
 	m.mount(left)

@@ -19,6 +19,7 @@ type State struct {
 	Position r3.Vec // of the centre from above, and of the feet from the side
 	Velocity r3.Vec // write to it for a knockback
 	Airborne bool   // only [Platformer] sets it
+	Crouched bool   // likewise
 	Jump     Jump
 	// Floor is the one-way floor that it stands on, which then carries it however far that rises between two steps.
 	// IDs differ between a server and a page, so a step that both run must clear it.
@@ -27,9 +28,10 @@ type State struct {
 
 // Input is what the player wants during one step.
 type Input struct {
-	X, Y float32 // the direction to move in; longer than 1 counts as 1. [Platformer] ignores Y.
-	Jump bool    // the button is down: a press jumps, and letting go early cuts the jump short
-	Drop bool    // fall through the collision.DropThrough floor underfoot
+	X, Y   float32 // the direction to move in; longer than 1 counts as 1. [Platformer] ignores Y.
+	Jump   bool    // the button is down: a press jumps, and letting go early cuts the jump short
+	Drop   bool    // fall through the collision.DropThrough floor underfoot
+	Crouch bool    // the button is down; it needs a CrouchHeight in the config
 }
 
 // TopDown advances a circle by dt seconds through a level that is seen from above. It slides along walls.

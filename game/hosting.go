@@ -29,6 +29,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	}
 	r.core = core.NewRoom(settings, cmp.Or(config.Limits, host.DefaultLimits), cmp.Or(config.Log, slog.Default()), callbacks{r})
 	r.core.Ties = newRandom(&config, tieStream)
+	_, r.core.Stances = r.contract.indexes[Stance.declared()]
 	w := r.World()
 	if config.Recorder != nil {
 		config.Recorder.Watch(w)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -11,6 +12,7 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/geom"
 )
@@ -46,7 +48,9 @@ type Hit struct {
 	Entity ecs.Entity
 	// Wall says that it was the entity's components.Solid that was struck, and not its hitbox,
 	// or else the room's level asset, which is no entity: Entity is then zero.
-	Wall     bool
+	Wall bool
+	// Zone is the name of the first of the hitbox's zones on the shot's line, or "" if it passes through none.
+	Zone     string
 	Fraction float64 // of the way travelled, from 0 to 1
 	Point    r3.Vec  // on what was struck, where that was at the time
 	Normal   r3.Vec  // out of what was struck
@@ -69,16 +73,16 @@ func (w Rewind) Guessed() time.Duration { return w.guess.Hindsight() }
 // Rewind returns the world at a server time. With [Room.Now] that is the present.
 func (r *Room) Rewind(to time.Duration) Rewind { return Rewind{Time: to, room: r} }
 
-// Hitboxes yields what the other queries test, as it was at Time.
+// Hitboxes yields what the other queries test, as it was at Time. It leaves out zones.
 func (w Rewind) Hitboxes() iter.Seq2[ecs.Entity, collision.Collider] {
 	return func(yield func(ecs.Entity, collision.Collider) bool) {
 		more := true
-		w.each(func(e ecs.Entity, hitbox collision.Collider, _ r3.Vec) { more = more && yield(e, hitbox) })
+		w.each(func(e ecs.Entity, target core.Target, _ r3.Vec) { more = more && yield(e, target.Collider()) })
 	}
 }
 
 // each visits every hitbox at Time, with how far it moves while the query lasts.
-func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec)) {
+func (w Rewind) each(visit func(e ecs.Entity, target core.Target, moved r3.Vec)) {
 	history := w.room.core.History
 	start := max(w.Time, w.room.Now()-history.Span)
 	history.Targets.Each(func(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform) {
@@ -92,15 +96,17 @@ func (w Rewind) each(visit func(e ecs.Entity, hitbox collision.Collider, moved r
 		if m := w.room.core.Member(root); m != nil && m.PredictedBy(w.viewer, w.acked) { // they drew it in the present
 			at, guess = max(start, w.room.Now()-w.Lasting), nil
 		}
-		collider, lived := history.Drawn(e, hitbox, t, at, guess)
+		target, lived := history.Drawn(e, hitbox, t, at, guess)
 		if !lived || w.Skip != nil && w.Skip(e) {
 			return
 		}
-		end := collider
+		var moved r3.Vec
 		if w.Lasting > 0 {
-			end, _ = history.Drawn(e, hitbox, t, at+w.Lasting, guess)
+			end, _ := history.Drawn(e, hitbox, t, at+w.Lasting, guess)
+			end.Hitbox = target.Hitbox // crouching is no glide
+			moved = r3.Sub(end.Collider().Position, target.Collider().Position)
 		}
-		visit(e, collider, r3.Sub(end.Position, collider.Position))
+		visit(e, target, moved)
 	})
 }
 
@@ -113,10 +119,10 @@ func (w Rewind) Ray(from, to r3.Vec) (Hit, bool) {
 // position. A hitbox that it starts in is hit at once.
 func (w Rewind) Sweep(c collision.Collider, to r3.Vec) (Hit, bool) {
 	first, found := w.sweepLevel(c, to)
-	w.each(func(e ecs.Entity, hitbox collision.Collider, moved r3.Vec) {
-		hit, ok := sweepHitbox(c, r3.Sub(to, moved), hitbox)
+	w.each(func(e ecs.Entity, target core.Target, moved r3.Vec) {
+		hit, zone, ok := sweepTarget(c, r3.Sub(to, moved), &target)
 		if ok && (!found || hit.Fraction < first.Fraction || first.Wall && first.Entity == e) {
-			first, found = Hit{Entity: e, Fraction: hit.Fraction, Point: r3.Add(hit.Point, r3.Scale(hit.Fraction, moved)), Normal: hit.Normal}, true
+			first, found = Hit{Entity: e, Zone: zone, Fraction: hit.Fraction, Point: r3.Add(hit.Point, r3.Scale(hit.Fraction, moved)), Normal: hit.Normal}, true
 		}
 	})
 	return first, found
@@ -134,6 +140,34 @@ func (w Rewind) sweepLevel(c collision.Collider, to r3.Vec) (Hit, bool) {
 		return Hit{}, false
 	}
 	return Hit{Entity: w.room.SolidEntity(hit.ID), Wall: true, Fraction: hit.Fraction, Point: hit.Point, Normal: hit.Normal}, true
+}
+
+// sweepTarget returns where c first meets a hitbox or one of its zones, and the first zone on its line.
+func sweepTarget(c collision.Collider, to r3.Vec, target *core.Target) (first collision.Hit, name string, found bool) {
+	body := target.Collider()
+	first, found = sweepHitbox(c, to, body)
+	if target.Hitbox.Zones == nil {
+		return first, "", found
+	}
+	// A projectile's step may end within the body, short of the zone that it is making for, so the line goes on through.
+	path, stretch := r3.Sub(to, c.Position), 1.0
+	if length := geom.Length(path); found && length > 0 {
+		stretch += 2 * (geom.Length(body.Shape.Half) + body.Shape.Radius) / length
+		to = r3.Add(c.Position, r3.Scale(stretch, path))
+	}
+	nearest := math.Inf(1)
+	for _, zone := range *target.Hitbox.Zones {
+		hit, ok := sweepHitbox(c, to, target.Hitbox.ZoneAt(zone, target.Transform))
+		hit.Fraction *= stretch
+		if !ok || hit.Fraction >= nearest {
+			continue
+		}
+		nearest, name = hit.Fraction, zone.Name
+		if !found || hit.Fraction < first.Fraction {
+			first, found = hit, true
+		}
+	}
+	return first, name, found
 }
 
 func sweepHitbox(c collision.Collider, to r3.Vec, hitbox collision.Collider) (collision.Hit, bool) {
@@ -157,15 +191,20 @@ func passesNear(c collision.Collider, to r3.Vec, other collision.Collider) bool 
 	return r3.Norm2(r3.Sub(toward, r3.Scale(along, path))) <= reach*reach
 }
 
-// Overlap yields each entity whose hitbox c overlaps, as for a blast or a swing.
+// Overlap yields each entity whose hitbox or zone c overlaps, as for a blast or a swing.
 // Walls shield: one is left out if they hide both its centre and its nearest point from c's centre.
 func (w Rewind) Overlap(c collision.Collider) iter.Seq[ecs.Entity] {
 	return func(yield func(ecs.Entity) bool) {
-		for e, hitbox := range w.Hitboxes() {
-			if passesNear(c, c.Position, hitbox) && c.Overlaps(hitbox) && w.exposed(e, hitbox, c.Position) && !yield(e) {
-				return
+		more := true
+		w.each(func(e ecs.Entity, target core.Target, _ r3.Vec) {
+			reaches := func(part collision.Collider) bool {
+				return passesNear(c, c.Position, part) && c.Overlaps(part) && w.exposed(e, part, c.Position)
 			}
-		}
+			inZone := func(z components.Zone) bool { return reaches(target.Hitbox.ZoneAt(z, target.Transform)) }
+			if zones := target.Hitbox.Zones; more && (reaches(target.Collider()) || zones != nil && slices.ContainsFunc(*zones, inZone)) {
+				more = yield(e)
+			}
+		})
 	}
 }
 

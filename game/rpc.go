@@ -22,6 +22,9 @@ type Call struct {
 	// Position is where the entity was when the call was made: for its owner's
 	// calls, the end of the last move that they made before it.
 	Position r3.Vec
+	// Crouch is the share of its height that the entity, or what carries it, had then lost by crouching.
+	// An eye that is h above the feet while it stands was at h * (1 - Crouch).
+	Crouch float64
 
 	call   *core.Call
 	rpc    string
@@ -163,7 +166,7 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 			room.core.RefuseValue(call.Player, call.Entity, d.message.Name, err)
 			return
 		}
-		c := &Call{Player: room.playerOf(call.Player), Position: call.Position, call: call, rpc: h.name, scope: s}
+		c := &Call{Player: room.playerOf(call.Player), Position: call.Position, Crouch: call.Crouch, call: call, rpc: h.name, scope: s}
 		room.actFor(room.newCause(c.Player, &c.Player.caller.calls, h.costs), func() { // rules run the game's code too
 			if h.admit(c, &args) {
 				run(c, args)

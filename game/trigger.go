@@ -17,18 +17,21 @@ type Trigger struct {
 	State *Prop[WeaponState]
 	// Projectile marks a projectile, and holds its Aim's Shot.
 	Projectile *Prop[uint32]
+	// Course is on a projectile that does not fly as it was aimed, for its owner. It holds the direction that it left in.
+	Course *Prop[r3.Vec]
 	// Impact is sent on the shooter when a shot ends. It is [Fleeting].
 	Impact *Event[Impact]
 }
 
 // NewTrigger declares a trigger. Its request, state and event have the name
-// itself, and its projectiles' property has "Shot" added.
+// itself, and its projectiles' properties have "Shot" and "Course" added.
 func NewTrigger(name string) *Trigger {
 	fire := NewRequest[Aim, r3.Vec](name)
 	fire.aimed = true
 	return &Trigger{
 		Fire: fire, State: NewProp[WeaponState](name, OwnerOnly),
-		Projectile: NewProp[uint32](name + "Shot"), Impact: NewEvent[Impact](name, Fleeting),
+		Projectile: NewProp[uint32](name + "Shot"), Course: NewProp[r3.Vec](name+"Course", OwnerOnly),
+		Impact: NewEvent[Impact](name, Fleeting),
 	}
 }
 
@@ -45,6 +48,7 @@ type WeaponState struct {
 	Gravity  float64 // m/s²
 	Range    float64 // metres
 	Muzzle   float64 // metres above the entity's position
+	Drop     float64 // metres by which crouching lowers that
 	// Rounds is how many shots the ammunition pays for, up to 255, and 0 while the weapon is off.
 	Rounds uint8
 }
@@ -64,7 +68,7 @@ func (t *Trigger) declared() *declaration { return t.Fire.declared() }
 func (s Schema) expanded() (entries Schema) {
 	for _, entry := range s {
 		if t, ok := entry.(*Trigger); ok {
-			entries = append(entries, t.Fire, t.State, t.Projectile, t.Impact)
+			entries = append(entries, t.Fire, t.State, t.Projectile, t.Course, t.Impact)
 		} else {
 			entries = append(entries, entry)
 		}

@@ -25,6 +25,7 @@ func (s speeds) or(other speeds) speeds {
 type promise struct {
 	speeds                    // the most that an owner may claim with no grant
 	body     character.Config // with its defaults, which an entity with no body has too
+	standing character.Config // body is as low as it can crouch, which is all that must fit, and this is upright
 	hasBody  bool
 	settings components.SpeedLimit
 	walk     *character.Config // of a bundled controller that inputs drive
@@ -43,7 +44,11 @@ func promiseOf(settings components.SpeedLimit, flat collision.Flat) promise {
 	if l.hasBody {
 		l.body = *settings.Body
 	}
-	l.body = l.body.WithDefaultsFor(flat).Scaled(1 / l.frame.Metre())
+	l.standing = l.body.WithDefaultsFor(flat).Scaled(1 / l.frame.Metre())
+	l.body = l.standing
+	if l.body.CrouchHeight > 0 {
+		l.body.Height = max(min(l.body.CrouchHeight, l.body.Height), 2*l.body.Radius)
+	}
 	l.speeds = l.in(components.Mode{Max: settings.Max, Up: settings.Up, Down: settings.Down})
 	for _, mode := range settings.Modes {
 		if !mode.Locked {

@@ -98,7 +98,7 @@ type surroundings struct {
 
 func (h *solidHistory) around(m *mover) (s surroundings) {
 	const below = 60 // metres, down to the lowest solid that could be carrying it
-	body := m.limits.body.Collider(m.at.Position)
+	body := m.limits.standing.Collider(m.at.Position)
 	column := body
 	column.Shape.Half.Y += below / 2
 	column.Position.Y -= below / 2
@@ -111,7 +111,7 @@ func (h *solidHistory) around(m *mover) (s surroundings) {
 			solid.addTravel(&s.unheard, m.heard())
 			s.unheard[across] += 2 * body.Shape.Radius // where it was then may have been in the body's way
 			s.touched = append(s.touched, solid.id)
-			gap, out := m.limits.body.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
+			gap, out := m.limits.standing.Collider(r3.Sub(m.at.Position, m.moved)).Gap(solid.pose)
 			struck := gap < -groundReach || gap < 0 && math.Hypot(out.X, out.Z) >= out.Y*m.limits.body.MaxSlope
 			s.shoved = s.shoved || struck && solid.seen == m.oracle.now || gap < -wallDepth-groundReach // or its owner has only now heard
 		}

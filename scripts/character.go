@@ -19,6 +19,10 @@ type WalkInput struct {
 	X, Z         float32 // the direction to move in; longer than 1 counts as 1
 	Jump         bool
 	FaceX, FaceZ float32 // the direction to turn the entity's +Z toward; zero leaves it
+	Crouch       bool    // the button is down; it needs a CrouchHeight in the Config
+	// Pitch is how far above level the player aims, in radians. It does not tip the body.
+	// With no direction to face, zero leaves it.
+	Pitch float32
 }
 
 // WalkState is a character's state. The owner predicts with its Config, so the game may change that at any time.
@@ -28,6 +32,8 @@ type WalkState struct {
 	Velocity r3.Vec
 	Airborne bool
 	Config   character.Config
+	Crouched bool
+	Pitch    float32 // radians, within a quarter turn of level
 }
 
 // Ground implements game.Rider.
@@ -37,7 +43,7 @@ func (s *WalkState) Ground(level *collision.Level) collision.ID {
 }
 
 // Character moves an entity through the room's level by its owner's [Walk]
-// inputs: it walks, jumps, falls, slides along walls and rides moving solids.
+// inputs: it walks, jumps, crouches, falls, slides along walls and rides moving solids.
 type Character struct {
 	Config character.Config
 }
@@ -50,11 +56,14 @@ func (c Character) Attach(s *game.Scope) {
 	Walk.Drive(s, WalkState{Config: c.Config.WithDefaults()})
 }
 
+// steepest is a quarter turn, rounded down to a number that Go and a page both hold exactly.
+const steepest = 201.0 / 128
+
 // stepWalk is mirrored by the SDK's walk, bit for bit.
 func stepWalk(level *collision.Level, s *WalkState, in WalkInput, dt float64) {
-	moved := character.State{Position: s.Position, Velocity: s.Velocity}
-	s.Config.Step(level, &moved, character.Input{X: in.X, Z: in.Z, Jump: in.Jump}, dt)
-	s.Position, s.Velocity, s.Airborne = moved.Position, moved.Velocity, moved.Airborne
+	moved := character.State{Position: s.Position, Velocity: s.Velocity, Crouched: s.Crouched}
+	s.Config.Step(level, &moved, character.Input{X: in.X, Z: in.Z, Jump: in.Jump, Crouch: in.Crouch}, dt)
+	s.Position, s.Velocity, s.Airborne, s.Crouched = moved.Position, moved.Velocity, moved.Airborne, moved.Crouched
 
 	// Halfway between +Z and the direction is the quaternion, and takes no sine, which browsers round as they like.
 	x, z := float64(in.FaceX), float64(in.FaceZ)
@@ -63,6 +72,9 @@ func stepWalk(level *collision.Level, s *WalkState, in WalkInput, dt float64) {
 		s.Rotation = quat.Number{Real: w / size, Jmag: x / size}
 	} else if z < 0 {
 		s.Rotation = quat.Number{Jmag: 1}
+	}
+	if in.Pitch != 0 || x != 0 || z != 0 {
+		s.Pitch = max(-steepest, min(in.Pitch, steepest))
 	}
 }
 

@@ -327,11 +327,24 @@ func TestTheSDKsRecordingOfAWalkIsCurrent(t *testing.T) {
 	const path = "../client/testdata/walk.recording"
 	w := newWalker(t, gametest.Link{}, 0)
 	w.enclose()
-	in := scripts.WalkInput{FaceZ: -1}
-	got := gametest.Record(w.Room, scripts.Walk, *w.state(), 240, func(random *rand.Rand, _ scripts.WalkState) scripts.WalkInput {
-		in = roam(random, in)
+	w.Game.Spawn(ecs.With(components.At(0, 1, 0)), ecs.With(components.Solid{Shape: collision.Sphere(2), Blocks: collision.Sight}))
+	for _, side := range []float64{-1, 1} { // ceilings to crouch under
+		solidBox(w.Game, r3.Vec{X: 4.75 * side, Y: 1.5}, r3.Vec{X: 8, Y: 0.2, Z: 16})
+	}
+	in, start, cramped := scripts.WalkInput{FaceZ: -1}, *w.state(), 0
+	start.Config.CrouchHeight = 1.2
+	got := gametest.Record(w.Room, scripts.Walk, start, 400, func(random *rand.Rand, s scripts.WalkState) scripts.WalkInput {
+		if s.Crouched && !in.Crouch {
+			cramped++
+		}
+		if next := roam(random, in); next != in {
+			in, in.Crouch, in.Pitch = next, random.IntN(2) == 0, float32(random.IntN(9)-4)/2
+		}
 		return in
 	})
+	if cramped == 0 {
+		t.Error("the walk never lacked room to stand up")
+	}
 	if *updateWalk {
 		if err := os.WriteFile(path, got, 0o600); err != nil {
 			t.Fatal(err)

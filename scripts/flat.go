@@ -60,6 +60,7 @@ type RunInput struct {
 	Jump         bool    // the button is down: a press jumps, and letting go early cuts the jump short
 	Drop         bool    // fall through the collision.DropThrough floor underfoot
 	FaceX, FaceY float32 // the direction to turn the entity's +X toward; zero leaves it
+	Crouch       bool    // the button is down; it needs a CrouchHeight in the Config
 }
 
 // RunState is a [Platformer]'s state. The owner predicts with its Config, so the game may change that at any time.
@@ -70,6 +71,7 @@ type RunState struct {
 	Airborne bool
 	Jump     flat.Jump
 	Config   character.Config
+	Crouched bool
 }
 
 // Ground implements game.Rider.
@@ -94,9 +96,10 @@ func (p Platformer) Attach(s *game.Scope) {
 
 // stepRun is mirrored by the SDK's run, bit for bit.
 func stepRun(level *collision.Level, s *RunState, in RunInput, dt float64) {
-	moved := flat.State{Position: s.Position, Velocity: s.Velocity, Airborne: s.Airborne, Jump: s.Jump}
-	flat.Platformer(s.Config, level, &moved, flat.Input{X: in.X, Jump: in.Jump, Drop: in.Drop}, dt)
+	moved := flat.State{Position: s.Position, Velocity: s.Velocity, Airborne: s.Airborne, Jump: s.Jump, Crouched: s.Crouched}
+	flat.Platformer(s.Config, level, &moved, flat.Input{X: in.X, Jump: in.Jump, Drop: in.Drop, Crouch: in.Crouch}, dt)
 	s.Position, s.Velocity, s.Airborne, s.Jump = moved.Position, moved.Velocity, moved.Airborne, moved.Jump
+	s.Crouched = moved.Crouched
 	if facing, ok := flat.Facing(float64(in.FaceX), float64(in.FaceY)); ok {
 		s.Rotation = facing
 	}

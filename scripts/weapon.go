@@ -29,7 +29,13 @@ type Weapon struct {
 	Gravity  float64       // on a projectile, m/s²; default none
 	Radius   float64       // of the shot, metres; default a point
 	Range    float64       // metres, not counting the fall; default 50
-	Muzzle   float64       // metres above the entity's position; default 1.5, or 0 in a room that is seen from above
+	Muzzle   float64       // metres above the entity's position; default 1.5, or 0 in a room that is seen from above. Crouching lowers it.
+
+	// Spread is the most, in radians, by which a shot strays from its aim. The server draws where
+	// it goes after it has been fired, so a client can neither know nor choose that.
+	Spread float64
+	// Pellets is how many shots of a Hitscan weapon one pull of the trigger makes, for one Cost; default 1, at most 64.
+	Pellets int
 
 	// Ammo, if set, pays for each shot. It is on the entity, or else on its owner's player.
 	Ammo *game.Prop[float32]
@@ -39,7 +45,7 @@ type Weapon struct {
 	// Enabled, if set, switches the weapon off while it returns false. It is asked on every tick.
 	Enabled func() bool
 
-	// OnFire runs for each shot that is allowed, before it flies.
+	// OnFire runs for each shot that is allowed, before it flies. It may change the Origin, the Direction and the Spread.
 	OnFire func(*Shot)
 	// OnHit runs when a shot strikes a hitbox, and OnWall when it strikes the level. Either ends the shot.
 	OnHit, OnWall func(*Shot, game.Hit)
@@ -53,11 +59,16 @@ type Shot struct {
 	Team       components.Team // the shooter's when it was fired
 	Projectile ecs.Entity      // none for hitscan; despawn it to end the shot
 	Origin     r3.Vec
-	Direction  r3.Vec // of length 1
+	Direction  r3.Vec  // of length 1; as aimed in OnFire, and afterwards as it flies
+	Spread     float64 // radians; it is applied after OnFire
+	Pellet     int     // which of one pull's shots it is, from 0
 	// Rewind is what the shot is tested against: what the shooter saw as they
 	// fired, and for a projectile what they saw at each point of its flight.
 	Rewind game.Rewind
 }
+
+// maxPellets bounds the impacts that one call sends to everybody.
+const maxPellets = 64
 
 var errWeaponOff = &game.Error{Code: "weapon-off", Message: "the weapon is switched off"}
 
@@ -76,6 +87,10 @@ func (w Weapon) Attach(s *game.Scope) {
 	}
 	if sum := w.Speed + w.Range + w.Radius + math.Abs(w.Gravity) + math.Abs(w.Muzzle); !(w.Speed > 0 && w.Range > 0 && w.Radius >= 0 && sum < 1e9) {
 		panic(fmt.Sprintf("umpire: scripts.Weapon %+v: its numbers must be finite, Speed and Range positive, and Radius not negative", w))
+	}
+	w.Pellets = cmp.Or(w.Pellets, 1)
+	if !(w.Spread >= 0 && w.Spread <= math.Pi) || w.Pellets < 1 || w.Pellets > maxPellets || w.Pellets > 1 && !w.Hitscan {
+		panic(fmt.Sprintf("umpire: scripts.Weapon has a Spread of %v and %d Pellets: give radians from 0 to π, and 1 pellet, or up to %d with Hitscan", w.Spread, w.Pellets, maxPellets))
 	}
 	w.Trigger.Fire.Handle(s, func(c *game.Call, aim game.Aim) (r3.Vec, error) { return w.fire(s, c, aim), nil }, w.rules(flat)...)
 	w.publish(s)
@@ -112,6 +127,7 @@ func (w *Weapon) enabled() bool { return w.Enabled == nil || w.Enabled() }
 
 func (w *Weapon) publish(s *game.Scope) {
 	state := game.WeaponState{Cooldown: w.Cooldown.Seconds(), Range: w.Range, Muzzle: w.Muzzle, Rounds: w.rounds(s)}
+	state.Drop = w.drop(s)
 	if !w.Hitscan {
 		state.Speed, state.Gravity = w.Speed, w.Gravity
 	}
@@ -141,24 +157,37 @@ func teamOf(r *game.Room, e ecs.Entity) (team components.Team) {
 	return team
 }
 
+// fire makes the shots of one pull of the trigger, and returns where the first started.
 func (w *Weapon) fire(s *game.Scope, c *game.Call, aim game.Aim) (origin r3.Vec) {
 	r := s.Room()
-	origin = r3.Add(c.Position, r3.Vec{Y: w.Muzzle})
-	shot := &Shot{
+	_, height := w.carrier(s)
+	pull := Shot{
 		ID: aim.Shot, Player: c.Player, Shooter: s.Entity(), Team: teamOf(r, s.Entity()),
-		Origin: origin, Direction: r3.Unit(aimed(r.Flat(), aim)), Rewind: c.Rewind(),
+		Origin: r3.Add(c.Position, r3.Vec{Y: w.Muzzle - height*c.Crouch}), Direction: r3.Unit(aimed(r.Flat(), aim)),
+		Spread: w.Spread, Rewind: c.Rewind(),
 	}
+	origin = w.shoot(r, pull)
+	for pull.Pellet = 1; pull.Pellet < w.Pellets; pull.Pellet++ {
+		w.shoot(r, pull)
+	}
+	return origin
+}
+
+func (w *Weapon) shoot(r *game.Room, shot Shot) (origin r3.Vec) {
 	own := shot.Rewind.Skip
 	shot.Rewind.Skip = func(e ecs.Entity) bool {
 		return own(e) || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && teamOf(r, e) == shot.Team
 	}
-	f := &flight{Weapon: w, Shot: shot, room: r, position: origin}
+	f := &flight{Weapon: w, Shot: &shot, room: r, position: shot.Origin}
 	if !w.Hitscan {
 		f.launch()
 	}
+	aim := shot.Direction
 	if w.OnFire != nil {
-		w.OnFire(shot)
+		w.OnFire(&shot)
 	}
+	f.settle(aim)
+	origin = shot.Origin
 	if w.Hitscan {
 		f.travel(r3.Add(origin, r3.Scale(w.Range, shot.Direction)), true)
 	}

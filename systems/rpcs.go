@@ -28,7 +28,7 @@ func (s *dispatch) enqueue(p *core.Player, e *seat.Entry) {
 	case root != e.Entity:
 		position = r3.Add(position, r3.Sub(t.Position, base.Position))
 	}
-	s.calls = append(s.calls, core.Call{Entry: e, Player: p, Position: position})
+	s.calls = append(s.calls, core.Call{Entry: e, Player: p, Position: position, Crouch: s.referee.Crouch(root)})
 }
 
 func (s *dispatch) run() {

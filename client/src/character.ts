@@ -9,6 +9,8 @@ export interface CharacterState {
   position: Vec3;
   velocity: Vec3;
   airborne: boolean;
+  /** It lasts while there is no room to stand, so keep it from one step to the next. */
+  crouched?: boolean;
 }
 
 /** What the player wants during one step. */
@@ -17,6 +19,8 @@ export interface CharacterInput {
   x: number;
   z: number;
   jump: boolean;
+  /** The button is down. It needs a `crouchHeight`. */
+  crouch?: boolean;
 }
 
 /** A character's size and abilities, in metres and seconds. A missing field means its default, and so does a zero one unless it is `filled`. */
@@ -39,6 +43,10 @@ export interface CharacterConfig {
   maxSlope?: number;
   /** The highest step that is walked up or down; 0.3. Negative means none. */
   stepHeight?: number;
+  /** Feet to crown while it crouches. With none it cannot. */
+  crouchHeight?: number;
+  /** The share of `speed` that is left while it crouches; 0.5. */
+  crouchPace?: number;
   /** Makes a zero field mean zero. It is set in a config that comes from the server. */
   filled?: boolean;
 }
@@ -68,6 +76,27 @@ function setting(config: CharacterConfig, name: Exclude<keyof CharacterConfig, "
   return config.filled ? (config[name] ?? fallback) : config[name] || fallback;
 }
 
+/** Sets `state.crouched` for a step, and returns the config of the body in that pose. @internal */
+export function posed(
+  config: CharacterConfig,
+  level: Level,
+  state: Pick<CharacterState, "position" | "crouched">,
+  wants?: boolean,
+): CharacterConfig {
+  if (!wants && !state.crouched) return config;
+  const radius = setting(config, "radius", 0.4);
+  const height = max(setting(config, "height", 1.8), 2 * radius);
+  const low = config.crouchHeight as number;
+  const ball = { shape: capsule(radius - 5e-7, 0), position: add(state.position, vec3(0, radius)) };
+  state.crouched = low > 0 && !!(wants || level.sweep(ball, add(state.position, vec3(0, height - radius))));
+  if (!state.crouched) return config;
+  return {
+    ...config,
+    height: min(low, height),
+    speed: setting(config, "speed", 8) * setting(config, "crouchPace", 0.5),
+  };
+}
+
 /** Advances `state` by `dt` seconds. It gets new vectors, so a shallow copy made earlier stays as it was. */
 export function stepCharacter(
   config: CharacterConfig,
@@ -77,6 +106,7 @@ export function stepCharacter(
   dt: number,
 ): void {
   if (!(finite(dt) > 0)) return;
+  config = posed(config, level, state, input.crouch);
   const { walker } = level as MeshLevel;
   if (walker) {
     walker(config, state, input, dt);

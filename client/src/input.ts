@@ -52,3 +52,11 @@ export function roundInput(type: ValueType, input: Uint8Array): { format: number
   visit(type);
   return { format, values };
 }
+
+/** Fills in the fields that a game which neither crouches nor aims up may leave out of an input. */
+export function completed(type: ValueType, input: unknown): unknown {
+  if (type.kind !== "struct" || typeof input !== "object" || !input) return input;
+  const field = (name: string) =>
+    (input as Record<string, unknown>)[name] ?? (name === "crouch" ? false : name === "pitch" ? 0 : undefined);
+  return Object.fromEntries((type.fields ?? []).map(({ name }) => [name, field(name)]));
+}

@@ -8,7 +8,7 @@ import { guarded, type Unsubscribe } from "./listeners.ts";
 import type { ItemCallback, Items, NameWithItems } from "./lists/items.ts";
 import type { Step } from "./model.ts";
 import type { Notice } from "./protocol.ts";
-import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.ts";
+import type { AnySchema, Chosen, Input, Name, Schema, State, Values } from "./schema.ts";
 import type { Session } from "./session.ts";
 
 /** Why an entity went: for good, or only out of this player's view. */
@@ -149,7 +149,7 @@ export class Room<S extends Schema = AnySchema> {
   predict<K extends Name<S["inputs"]>>(
     name: K,
     step: Step<State<S["inputs"][K]>, Input<S["inputs"][K]>>,
-    choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Input<S["inputs"][K]>,
+    choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Chosen<Input<S["inputs"][K]>>,
   ): void {
     this.session.contract.inputs.index(name);
     const chooseById = (id: number, state: never) => choose(this.entities.get(id) as Entity<S>, state);

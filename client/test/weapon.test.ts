@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { box, Weapon } from "../src/index.ts";
+import { box, Layers, Weapon } from "../src/index.ts";
 import * as wire from "../src/protocol.ts";
 import { writeValue } from "../src/values.ts";
 import { utf8, Writer } from "../src/writer.ts";
@@ -23,9 +23,18 @@ welcome.plugins = ["weapon"];
 welcome.schema.slots.push(
   {
     name: "fire",
-    type: struct({ cooldown: float, speed: float, gravity: float, range: float, muzzle: float, rounds: "uint8" }),
+    type: struct({
+      cooldown: float,
+      speed: float,
+      gravity: float,
+      range: float,
+      muzzle: float,
+      drop: float,
+      rounds: "uint8",
+    }),
   },
   { name: "fireShot", type: of("uint32") },
+  { name: "fireCourse", type: of("vector") },
 );
 welcome.schema.rpcs?.push({ name: "fire", args: struct({ direction: "vector", shot: "uint32" }), reply: of("vector") });
 const IMPACT = (welcome.schema.events?.push({ name: "fire", args: impactType }) ?? 0) - 1;
@@ -59,7 +68,7 @@ const ball = (id: number, player: number, shot: number, x = 0) =>
 
 async function armed(state: object = {}, immediate = false) {
   const rig = new Rig();
-  const fire = { cooldown: 0.1, speed: 25, gravity: 0, range: 50, muzzle: 1.5, rounds: 255, ...state };
+  const fire = { cooldown: 0.1, speed: 25, gravity: 0, range: 50, muzzle: 1.5, drop: 0.5, rounds: 255, ...state };
   const first = records().base().add(THING, THING, RIVAL);
   first.enter(THING, { $owner: { player: ME, may: 1 }, fire }, 0);
   first.enter(RIVAL, { $owner: { player: RIVAL, may: 0 } }, 9);
@@ -189,6 +198,52 @@ test("hitscan shots are drawn once each, briefly, to where the server ended them
   ]);
   rig.frames(room, 6);
   expect(frame()).toEqual([]);
+});
+
+test("the player's own tracer moves to the server's line, and each further pellet gets one", async () => {
+  const { frame, sync, fire } = await armed({ speed: 0 }, true);
+  const tracer = fire();
+  const first = impact(records(), THING, { from: at(0, 1), to: at(9, 2), hitscan: true });
+  await sync(impact(first, THING, { to: at(9, -2), hitscan: true }));
+  expect(frame().map((shot) => [shot === tracer, shot.origin.z, shot.position.z])).toEqual([
+    [true, 1, 2],
+    [false, 0, -2],
+  ]);
+});
+
+test.each([
+  [0, []],
+  [2, [2]],
+])("a verdict that comes after the tracer has faded, %i m aside, is drawn only if it is news", async (z, want) => {
+  const { rig, room, frame, sync, fire } = await armed({ speed: 0 }, true);
+  fire();
+  rig.frames(room, 9);
+  expect(frame()).toEqual([]);
+  await sync(impact(records(), THING, { to: at(9, z), hitscan: true }));
+  expect(frame().map((shot) => shot.position.z)).toEqual(want);
+  rig.frames(room, 7);
+  expect(frame()).toEqual([]);
+});
+
+test("the player's own projectile eases on to the course that the server gave it", async () => {
+  const { frame, sync, fire } = await armed();
+  const shot = fire() ?? expect.unreachable();
+  const fields = { $owner: { player: ME, may: 0 }, fireShot: 1, fireCourse: { x: 0.8, y: 0, z: 0.6 } };
+  await sync(records().add(BALL, BALL).enter(BALL, fields, 0));
+  const slopes = Array.from({ length: 9 }, () => frame() && shot.position.z / shot.position.x);
+  expect(slopes[1]).toBeLessThan(0.3);
+  expect(slopes.at(-1)).toBeCloseTo(0.75);
+});
+
+test("a crouching player's shot starts low at once, and passes a fence but not glass", async () => {
+  const { room, fire } = await armed({ speed: 0 });
+  const sheet = box({ x: 0, y: 9, z: 9 });
+  room.level.add({ shape: sheet, position: at(3), blocks: Layers.walkers });
+  room.level.add({ shape: sheet, position: at(6), blocks: Layers.walkers | Layers.shots });
+  (room.entities.get(THING)?.control ?? expect.unreachable()).mode = "crouch";
+  const shot = fire();
+  expect(shot?.origin.y).toBe(1);
+  expect(shot?.position.x).toBeCloseTo(6);
 });
 
 test("acks keep a steady clock while the newest sync is held", async () => {

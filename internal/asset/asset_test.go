@@ -58,6 +58,7 @@ func TestVectors(t *testing.T) {
 		turn := quat.Number{Real: 1, Imag: between(-1, 1) / 3, Jmag: between(-1, 1)}
 		colliders = append(colliders, collision.Collider{Shape: collision.Capsule(between(0, 1)/2, 2), Position: point(), Rotation: turn})
 	}
+	colliders = append(colliders, collision.Collider{Shape: collision.Sphere(3), Position: r3.Vec{X: 6, Z: 6}, Blocks: collision.Sight})
 	a := asset.Publish(levelcode.Index(colliders))
 	var level collision.Level
 	level.SetBase(a.Solids)

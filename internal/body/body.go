@@ -25,6 +25,8 @@ type Body struct {
 	Airborne *bool
 	Turns    bool              // the state has a rotation
 	Config   *character.Config // nil unless the state has such a field of that name, as the bundled controllers' do
+	Crouched *bool             // likewise
+	Pitch    *float32          // likewise
 }
 
 // Check says what keeps a type, sent as described, from being a state.
@@ -53,15 +55,20 @@ func Check(t reflect.Type, sent *wire.Type) error {
 // Of returns the body of a state, given as a pointer to a type that passed Check.
 func Of(state any) Body {
 	v := reflect.ValueOf(state).Elem()
-	var config *character.Config
-	if f, has := v.Type().FieldByName("Config"); has && len(f.Index) == 1 {
-		config, _ = v.Field(f.Index[0]).Addr().Interface().(*character.Config)
-	}
 	return Body{
 		Position: field[r3.Vec](v, "Position"), Rotation: field[quat.Number](v, "Rotation"),
 		Velocity: field[r3.Vec](v, "Velocity"), Airborne: field[bool](v, "Airborne"),
-		Turns: v.FieldByName("Rotation").IsValid(), Config: config,
+		Turns:  v.FieldByName("Rotation").IsValid(),
+		Config: optional[character.Config](v, "Config"), Crouched: optional[bool](v, "Crouched"), Pitch: optional[float32](v, "Pitch"),
 	}
+}
+
+// optional returns nil unless the state itself has the field, of that type.
+func optional[T any](state reflect.Value, name string) (field *T) {
+	if f, has := state.Type().FieldByName(name); has && len(f.Index) == 1 {
+		field, _ = state.Field(f.Index[0]).Addr().Interface().(*T)
+	}
+	return field
 }
 
 func field[T any](state reflect.Value, name string) *T {

@@ -3,14 +3,13 @@ package core
 import (
 	"time"
 
-	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/extrapolate"
 	"github.com/umpire/umpire/internal/geom"
 )
 
-// turning is the hitbox whose collider is its entity's pose.
+// turning is the hitbox whose past keeps its entity's rotation.
 var turning = components.Hitbox{Turns: true}
 
 // carried is the past of the targets that are children. Clients draw one at its offset from wherever they
@@ -41,7 +40,7 @@ func relative(root, t *components.Transform) components.Transform {
 }
 
 // Drawn returns a target's hitbox as a client drew it, as Guessed does, and a child's with its root.
-func (h *History) Drawn(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration, claim *extrapolate.Claim) (collision.Collider, bool) {
+func (h *History) Drawn(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration, claim *extrapolate.Claim) (Target, bool) {
 	own, lived := h.Guessed(e, hitbox, t, at, claim)
 	c, root := h.carried, h.room.Root(e)
 	if c == nil || root == e || !lived || at >= h.room.Now() {
@@ -52,12 +51,12 @@ func (h *History) Drawn(e ecs.Entity, hitbox *components.Hitbox, t *components.T
 		return own, true
 	}
 	base, rootLived := c.roots.Guessed(root, &turning, present, at, claim)
-	offset, held := c.offsets.Collider(e, &turning, new(relative(present, t)), at)
+	offset, held := c.offsets.Held(e, &turning, new(relative(present, t)), at)
 	if !rootLived || !held { // it had yet to be picked up
 		return own, true
 	}
 	drawn, _ := h.pose(e, hitbox, t, at)
 	p := geom.Pose{Position: base.Position, Rotation: base.Rotation}.Apply(geom.Pose{Position: offset.Position, Rotation: offset.Rotation})
 	drawn.position, drawn.rotation = p.Position, p.Rotation
-	return drawn.collider(), true
+	return drawn.target(), true
 }

@@ -43,6 +43,8 @@ func extrapolationOf(w *ecs.World, e ecs.Entity, limit time.Duration, flat colli
 	if body == (components.Hitbox{}) {
 		body = bodyOf(w, e, flat)
 	}
+	pressed := body.At(components.Transform{}) // lower, if it crouches
+	body.Shape, body.Offset = pressed.Shape, pressed.Position
 	// The largest upright capsule that the shape holds. One that is too thin for a skin is lifted instead.
 	half, round := body.Shape.Half, body.Shape.Radius
 	if flat.On() {
@@ -160,11 +162,11 @@ func (h *History) pathFrom(l *life, sync uint64) *extrapolate.Path {
 	return base.path
 }
 
-// Guessed is Collider for a client that claims to have drawn guesses, or for any other if the claim is nil.
+// Guessed is Held for a client that claims to have drawn guesses, or for any other if the claim is nil.
 // After the claim's own time, as in a projectile's flight, its guesses fade as they would on that client.
-func (h *History) Guessed(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration, claim *extrapolate.Claim) (collision.Collider, bool) {
+func (h *History) Guessed(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration, claim *extrapolate.Claim) (Target, bool) {
 	if claim == nil || at < claim.Time || at >= h.room.Now() {
-		return h.Collider(e, hitbox, t, at)
+		return h.Held(e, hitbox, t, at)
 	}
 	held, share := claim.HeldAt(at), claim.ShareAt(at)
 	drawn, lived := h.pose(e, hitbox, t, held)
@@ -176,7 +178,7 @@ func (h *History) Guessed(e ecs.Entity, hitbox *components.Hitbox, t *components
 		drawn.hitbox = paid.hitbox
 	}
 	if !lived {
-		return collision.Collider{}, false
+		return Target{}, false
 	}
 	l := h.lives.Get(e)
 	for _, term := range slices.Backward(claim.Terms) {
@@ -189,7 +191,7 @@ func (h *History) Guessed(e ecs.Entity, hitbox *components.Hitbox, t *components
 		truth, _ := h.pose(e, hitbox, t, at)
 		drawn.toward(truth.position, &truth, 1-share)
 	}
-	return drawn.collider(), true
+	return drawn.target(), true
 }
 
 // toward moves a pose some of the way to a position, and to another pose's rotation.

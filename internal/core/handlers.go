@@ -35,7 +35,8 @@ type RPCHandler struct {
 type Call struct {
 	*seat.Entry
 	Player   *Player
-	Position r3.Vec // of the entity, at the call's place on the caller's timeline
+	Position r3.Vec  // of the entity, at the call's place on the caller's timeline
+	Crouch   float64 // of its root, likewise
 }
 
 // A Refusal is something that a client did and the room did not accept.

@@ -81,21 +81,30 @@ func (h *History) timeOf(sync uint64) time.Duration {
 
 func (l *life) at(sync uint64) *pose { return &l.ring[sync%uint64(len(l.ring))] }
 
-// Collider returns a target's hitbox as clients drew it at a time within Span,
+// Held returns a target as clients drew it at a time within Span,
 // given its present components. It reports false if its present life had not begun.
-func (h *History) Collider(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration) (collision.Collider, bool) {
+func (h *History) Held(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration) (Target, bool) {
 	if at >= h.room.Now() {
-		return hitbox.At(*t), true
+		return Target{*hitbox, t.Filled()}, true
 	}
 	drawn, lived := h.pose(e, hitbox, t, at)
-	return drawn.collider(), lived
+	return drawn.target(), lived
 }
 
-func (p *pose) collider() collision.Collider {
-	return p.hitbox.At(components.Transform{Position: p.position, Rotation: p.rotation})
+// A Target is a hitbox, and where its entity was.
+type Target struct {
+	Hitbox components.Hitbox
+	components.Transform
 }
 
-// pose is Collider for a time before the present. Only a hitbox that turns gets its rotation.
+// Collider returns the hitbox without its zones.
+func (t *Target) Collider() collision.Collider { return t.Hitbox.At(t.Transform) }
+
+func (p *pose) target() Target {
+	return Target{p.hitbox, components.Transform{Position: p.position, Rotation: p.rotation}}
+}
+
+// pose is Held for a time before the present. Only a hitbox that turns gets its rotation.
 func (h *History) pose(e ecs.Entity, hitbox *components.Hitbox, t *components.Transform, at time.Duration) (pose, bool) {
 	l := h.lives.Get(e)
 	if l == nil || l.last+1 < h.sync() || l.teleports != h.room.TeleportCount(e) || at < h.timeOf(l.first)-h.room.Seat.Delta {

@@ -77,6 +77,8 @@ type Room struct {
 	Ending *host.CloseError
 
 	Ties *rand.Rand // shuffles the order in which players act
+	// Stances says that the schema shows clients a components.Stance.
+	Stances bool
 
 	avatars    avatars
 	strays     strays

@@ -34,6 +34,7 @@ type driver struct {
 	carried  r3.Vec // see Prospect
 	pushed   r3.Vec // the part of the velocity that recent pushes have added, which a freeze leaves
 
+	stance stance
 	stride stride
 	time   timeBudget
 	rate   moveRate
@@ -58,7 +59,7 @@ func (r *Referee) Drive(e ecs.Entity, sim core.Simulation) {
 	}
 	*d = driver{
 		Body: sim.Body(), room: r.room, sim: sim, entity: e, listed: true, teleports: r.room.TeleportCount(e), placed: at,
-		epoch: d.epoch, time: d.time, rate: d.rate, hang: d.hang,
+		epoch: d.epoch, time: d.time, rate: d.rate, hang: d.hang, stance: d.stance,
 	}
 	*d.Position, *d.Rotation = at.Position, at.Rotation
 }
@@ -172,6 +173,7 @@ func (d *driver) stepped() {
 	if d.hang.pushed == 0 {
 		d.pushed = r3.Vec{}
 	}
+	d.takeStance()
 }
 
 // place puts the transform short of the head by what has yet to play.

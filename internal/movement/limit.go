@@ -45,7 +45,8 @@ func (r rule) jumpHeight() float64 { return r.jump * r.jump / (2 * r.gravity) }
 // A limit is a checked copy of a SpeedLimit whose defaults are filled in.
 type limit struct {
 	given     components.SpeedLimit // its Modes and Body are our own
-	shape     shape
+	shape     shape                 // in the stance that the body has
+	standing  shape
 	margin    float64 // the server's limit over the client's
 	tolerance float64
 	frame     upright.Frame // of the room, whose units given is in
@@ -62,13 +63,14 @@ func newLimit(c *components.SpeedLimit, flat collision.Flat) (*limit, error) {
 		l.margin = c.ServerMax / c.Max
 	}
 	l.shape.StepHeight = min(max(l.shape.StepHeight, 0), l.shape.Height)
+	l.standing = l.shape
 	b := l.shape
 	switch {
 	case !positive(c.Max, c.Up, c.Down, l.margin-1):
 		return nil, errors.New("speeds must be positive or 0, and ServerMax at least Max")
 	case !positive(l.tolerance - 1):
 		return nil, errors.New("a Tolerance is a factor of 1 or more, such as 1.15")
-	case !(b.Radius > 2*shrink) || !positive(b.Height, b.JumpSpeed, b.Gravity, b.MaxFallSpeed, b.Acceleration, b.MaxSlope, b.StepHeight):
+	case !(b.Radius > 2*shrink) || !positive(b.Height, b.JumpSpeed, b.Gravity, b.MaxFallSpeed, b.Acceleration, b.MaxSlope, b.StepHeight, b.CrouchHeight, b.CrouchPace):
 		return nil, fmt.Errorf("the numbers of its Body %+v must be positive or 0, and the Radius over %v", b.Scaled(l.frame.Metre()), 2*shrink*l.frame.Metre())
 	}
 	l.margin = max(l.margin, 1+marginRounding)
@@ -112,6 +114,9 @@ func (l *limit) rule(claimed string, granted bool) rule {
 	if mode := findMode(g.Modes, claimed); mode != nil && (granted || !mode.Locked) {
 		r.mode, r.reach = mode.Name, reach{mode.Max, mode.Up, mode.Down}
 		weightless, dives = weightless || mode.Weightless, dives || mode.Dives
+	}
+	if claimed == components.Crouching && l.crouches() && findMode(g.Modes, claimed) == nil {
+		r.mode, r.horizontal = claimed, g.Max*min(l.standing.CrouchPace, 1)
 	}
 	r.reach = r.times(l.tolerance / l.frame.Metre())
 	r.reach = reach{min(r.horizontal, maxSpeed), min(r.up, maxSpeed), min(r.down, maxSpeed)}

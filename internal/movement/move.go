@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/internal/geom"
 	"github.com/umpire/umpire/internal/seat"
@@ -124,6 +125,10 @@ func (r *Referee) begin(m *mover, e *seat.Entry) move {
 	}
 	m.movedAt = r.room.Now()
 	m.follow(e.Acked)
+	cramped := m.takeStance(func() *collision.Level { return r.viewIn(&r.scenery.brief, m, 0).level })
+	if cramped && m.excuse.disturbed { // the owner may be in the open, where the head is not
+		m.terms.forfeit(0)
+	}
 	mv.rule = r.ruleOf(m, mv.delta)
 	mv.given = mv.rule.reach
 	if mv.rule.mode != m.terms.mode && m.movedAt < m.owner.SparedUntil { // that call would have granted the mode

@@ -35,6 +35,7 @@ type mover struct {
 	ledger   ledger
 	shadow   *shadow // in a flat room
 	pose     pose
+	stance   stance
 	stride   stride
 	terms    terms
 	time     timeBudget

@@ -6,6 +6,7 @@
 //	budget     how far a move may go; momentum and syncLimit build on it
 //	flight     the arcs between which gravity keeps a body
 //	shape      walls and ground
+//	stance     crouching, and what others see of it
 //	stepLoan   the speed to take a step at once
 //	scenery    the level as an owner had it; ride ties a body to a platform
 //	push       a knockback on its way
@@ -31,10 +32,12 @@ import (
 
 // A Referee applies the rules to one room. The built-in systems call it in the order of a tick.
 type Referee struct {
-	room    *core.Room
-	limits  ecs.Map[components.SpeedLimit]
-	states  ecs.Map[components.CorrectionState]
-	scenery scenery
+	room     *core.Room
+	limits   ecs.Map[components.SpeedLimit]
+	states   ecs.Map[components.CorrectionState]
+	stances  ecs.Map[components.Stance]
+	hitboxes ecs.Map[components.Hitbox]
+	scenery  scenery
 
 	moverOf  *core.Table[mover]
 	movers   []*mover
@@ -55,6 +58,7 @@ func NewReferee(room *core.Room) *Referee {
 	w := room.World
 	r := &Referee{
 		room: room, limits: ecs.NewMap[components.SpeedLimit](w), states: ecs.NewMap[components.CorrectionState](w),
+		stances: ecs.NewMap[components.Stance](w), hitboxes: ecs.NewMap[components.Hitbox](w),
 		scenery: scenery{level: &room.Level}, moverOf: core.NewTable[mover](w), driverOf: core.NewTable[driver](w),
 	}
 	room.Drivers = r
@@ -72,6 +76,9 @@ func (r *Referee) Track(e ecs.Entity) {
 	if r.moverOf.Get(e) == nil {
 		m := r.moverOf.Ensure(e)
 		m.entity, m.room, m.scenery = e, r.room, &r.scenery
+		if shown := r.stances.Get(e); shown != nil { // as in a restored room, where it may be under a ceiling
+			m.terms.crouched = shown.Crouched
+		}
 		r.movers = append(r.movers, m)
 	}
 }
@@ -111,11 +118,15 @@ func (r *Referee) Travel() {
 	for _, m := range r.movers {
 		if r.observe(m) {
 			m.travel()
+			m.takeStance(func() *collision.Level { return m.present(m.ledger.Head, 0) })
+			r.show(m.entity, &m.stance, m.terms.limit.crouches(), nil)
 		}
 	}
 	for _, d := range r.drivers {
 		if d.observe() {
 			d.travel(&r.scenery)
+			d.takeStance()
+			r.show(d.entity, &d.stance, d.crouches(), d.Pitch)
 		}
 	}
 }

@@ -19,10 +19,11 @@ const (
 // terms are the limits that an owner may be moving by. One that allows more applies
 // at once. One that allows less waits until the owner has had the news, or should have.
 type terms struct {
-	limit  *limit        // nil without a SpeedLimit
-	former []formerLimit // those that the owner may not know are gone, oldest first
-	lapsed uint64        // when the last one was replaced that timed out with the owner still unaware
-	mode   string        // as claimed
+	limit    *limit        // nil without a SpeedLimit
+	former   []formerLimit // those that the owner may not know are gone, oldest first
+	lapsed   uint64        // when the last one was replaced that timed out with the owner still unaware
+	mode     string        // as claimed
+	crouched bool          // by that claim, or for want of room to stand up
 	// forfeited is for how much more of their time the owner may be moving by a grant or a momentum that has lapsed.
 	forfeited time.Duration
 }
@@ -47,6 +48,7 @@ func (t *terms) review(c *components.SpeedLimit, flat collision.Flat, tick uint6
 	if c != nil {
 		c.FillFor(flat)
 		t.limit, err = newLimit(c, flat)
+		t.fit()
 	}
 	return err
 }
@@ -128,9 +130,13 @@ func (t *terms) rule(granted bool) rule {
 	if t.limit == nil {
 		return rule{tilts: true}
 	}
-	r := t.limit.rule(t.mode, granted)
+	mode := t.mode
+	if t.crouched {
+		mode = components.Crouching
+	}
+	r := t.limit.rule(mode, granted)
 	for _, l := range t.former {
-		r = r.or(l.rule(t.mode, granted))
+		r = r.or(l.rule(mode, granted))
 	}
 	return r
 }

@@ -24,7 +24,8 @@ func TestThePageSendsEverySettingOfTheControllerInOrder(t *testing.T) {
 	}
 	r := reader{request}
 	for field, value := range reflect.ValueOf(r.config()).Fields() {
-		if want := sent[strings.ToLower(field.Name)]; field.Name != "Filled" && (want == 0 || value.Float() != want) {
+		settled := field.Name == "Filled" || strings.HasPrefix(field.Name, "Crouch") // before the page asks
+		if want := sent[strings.ToLower(field.Name)]; !settled && (want == 0 || value.Float() != want) {
 			t.Errorf("%s is read as %v, and the page sends %v", field.Name, value, want)
 		}
 	}

@@ -46,6 +46,7 @@ export function move(level: Level, state: MoveState, input: TopDownInput & Facin
 export interface RunState extends MoveState {
   airborne: boolean;
   jump: Jump;
+  crouched?: boolean;
 }
 
 /** The step of the input "run", for `room.predict`. */

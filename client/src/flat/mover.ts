@@ -37,13 +37,14 @@ const DEFAULTS = {
   maxFallSpeed: 40,
   acceleration: 80,
   stepHeight: 0.3,
+  crouchHeight: 0,
 };
 
 export const finite = (x: number): number => (Math.abs(x) <= 3.4028234663852886e38 ? x : 0);
 
 /** A body part-way through a step, upright and in metres. @internal */
 export class Upright {
-  readonly config = { ...DEFAULTS, maxSlope: 1.2, filled: true };
+  readonly config = { ...DEFAULTS, maxSlope: 1.2, crouchPace: 0.5, filled: true };
   readonly body: FlatState & { airborne: boolean };
   /** The colliders around it. */
   readonly patch = new Level();
@@ -54,7 +55,7 @@ export class Upright {
     const flat = { unit: 1, ...level.flat, side };
     const frame = new Frame(flat);
     const { config } = this;
-    const setting = (name: keyof typeof DEFAULTS | "maxSlope", fallback: number) => {
+    const setting = (name: keyof typeof DEFAULTS | "maxSlope" | "crouchPace", fallback: number) => {
       const value = (given as Record<string, number | undefined>)[name];
       return given.filled ? (value ?? fallback) : value || fallback;
     };
@@ -62,6 +63,7 @@ export class Upright {
       config[name] = setting(name, DEFAULTS[name] * flat.unit) / frame.metre;
     }
     config.maxSlope = setting("maxSlope", config.maxSlope);
+    config.crouchPace = setting("crouchPace", config.crouchPace);
     config.height = Math.max(side ? config.height : 0, 2 * config.radius);
     this.#level = level;
     this.#frame = frame;

@@ -1,4 +1,5 @@
 // Mirrors Go's flat/platformer.go operation for operation, where the reasons are given.
+import { posed } from "../character.ts";
 import { type Body, newBody } from "../collision/body.ts";
 import { separate } from "../collision/separation.ts";
 import { type CharacterConfig, type Collider, capsule, Level } from "../index.ts";
@@ -18,6 +19,7 @@ export interface Jump {
 export interface PlatformerState extends FlatState {
   airborne?: boolean;
   jump?: Jump;
+  crouched?: boolean;
   /** The id of the one-way floor that it stands on. */
   floor?: number;
 }
@@ -30,6 +32,8 @@ export interface PlatformerInput {
   jump: boolean;
   /** Fall through the one-way floor underfoot, if it allows that. */
   drop?: boolean;
+  /** The button is down. It needs a `crouchHeight`. */
+  crouch?: boolean;
 }
 
 const DROP_THROUGH = 1;
@@ -78,8 +82,8 @@ export function stepPlatformer(
   const mover = new Upright(given, level, true, state);
   const { config, body, patch } = mover;
   const jump = { coyote: 0, buffer: 0, lift: 0, held: false, dropping: false, ...state.jump };
-  const shape = capsule(config.radius, config.height);
-  const own = () => raised({ shape, position: body.position }, config.height / 2);
+  const own = () =>
+    raised({ shape: capsule(config.radius, config.height), position: body.position }, config.height / 2);
 
   let placed = newBody(own());
   const last = mover.solid(state.floor ?? 0);
@@ -89,6 +93,13 @@ export function stepPlatformer(
     if (solid.collider.oneWay) floors.set(id, solid);
     else mover.keep(solid.body);
   });
+  if (input.crouch || state.crouched) {
+    const pose = { position: body.position, crouched: !!state.crouched };
+    Object.assign(config, posed(config, patch, pose, input.crouch));
+    config.height = max(config.height, 2 * config.radius);
+    state.crouched = pose.crouched;
+    placed = newBody(own());
+  }
   const asked = input.drop && !state.airborne;
   if (asked || jump.dropping) {
     const reach = asked ? UNDERFOOT : -CONTACT;

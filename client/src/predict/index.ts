@@ -1,7 +1,7 @@
 // Predicts the entities that this client drives by inputs. It is a plugin, for room types that have inputs.
 import type { Copy } from "../copy.ts";
 import type { Delta } from "../delta.ts";
-import { roundInput } from "../input.ts";
+import { completed, roundInput } from "../input.ts";
 import type { Transform } from "../interpolation.ts";
 import { guarded } from "../listeners.ts";
 import { add, length, lerp, nlerp, type Quat, scale, sub, type Vec3, vec3 } from "../math.ts";
@@ -141,7 +141,8 @@ class Predictor implements Driver {
     const { limits, tickRate } = this.#session.contract;
     const { encode, same } = this.#session.codec;
     const before = structuredClone(this.#state);
-    const input = encode(this.#input.args, model.choose(this.#copy.id, before), this.#input.name, limits);
+    const chosen = completed(this.#input.args, model.choose(this.#copy.id, before));
+    const input = encode(this.#input.args, chosen, this.#input.name, limits);
     const { format, values } = roundInput(this.#input.args, input);
     const { epoch } = this;
     const entity = this.#copy.id;

@@ -16,8 +16,11 @@ const WALK = 4;
 
 const NO_TURN = { x: 0, y: 0, z: 0, w: 1 };
 
+/** Crouching is settled before the module is asked. */
+type Setting = Exclude<keyof CharacterConfig, "filled" | "crouchHeight" | "crouchPace">;
+
 /** Every setting, in the order of Go's fields. */
-const settingsOf = (c: CharacterConfig): Record<Exclude<keyof CharacterConfig, "filled">, number | undefined> => ({
+const settingsOf = (c: CharacterConfig): Record<Setting, number | undefined> => ({
   radius: c.radius,
   height: c.height,
   speed: c.speed,

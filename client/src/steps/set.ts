@@ -1,7 +1,7 @@
 import type { Copy } from "../copy.ts";
 import type { Effect } from "../effect.ts";
 import { UmpireError } from "../index.ts";
-import { roundInput } from "../input.ts";
+import { completed, roundInput } from "../input.ts";
 import { guarded } from "../listeners.ts";
 import { length, type Vec3 } from "../math.ts";
 import { sizeOf } from "../packer.ts";
@@ -142,7 +142,7 @@ export class SetPlayer {
     let pressed: Uint8Array | undefined;
     guarded(() => {
       const chosen = model.choose(entity, readValue(question, reply as ValueType) as never);
-      const input = encode(args, chosen, name, contract.limits);
+      const input = encode(args, completed(args, chosen), name, contract.limits);
       const { format, values } = roundInput(args, input);
       const op = this.#writer.byte(OP_INPUT).entity(entity).uint(STAMPED).uint(tick).bytes(input).take();
       const { uplink } = stepper;

@@ -13,6 +13,11 @@ const INSTANT = 1e-6;
 /** The layer of the walls that stop a shot. */
 const SHOTS = 2;
 
+/** How many of its own hitscan shots a weapon remembers the line of, for verdicts that outlast their tracers. */
+const REMEMBERED = 64;
+/** How far the server's line may be from a tracer's, as a share of the range, before it is drawn anew. */
+const STRAYED = 1e-3;
+
 /** A shot that can bring itself up to date, and says whether it is over. */
 interface Flight extends Shot {
   move(): unknown;
@@ -20,7 +25,7 @@ interface Flight extends Shot {
 }
 
 /** Go's game.WeaponState. */
-type State = Record<"cooldown" | "speed" | "gravity" | "range" | "muzzle" | "rounds", number>;
+type State = Record<"cooldown" | "speed" | "gravity" | "range" | "muzzle" | "drop" | "rounds", number>;
 
 /** Does the work of one `Weapon`. */
 class Shots {
@@ -28,6 +33,8 @@ class Shots {
   readonly #name: string;
   /** Ours by their negated numbers, and others' by their projectiles' ids. */
   readonly #flights = new Map<unknown, Flight>();
+  /** The directions of our hitscan shots that have had no impact yet, by their numbers. */
+  readonly #aims = new Map<number, Vec3>();
   #fired = 0;
   #unanswered = 0;
   #next = -Infinity;
@@ -59,7 +66,7 @@ class Shots {
       const key = keyOf(shooter.owner, impact.shot, impact.projectile || impact);
       const known = flights.get(key);
       if (shooter.owner === room.me.id) {
-        if (known?.hitscan) known.position = impact.to;
+        if (impact.hitscan) this.#correct(impact, shooter, known);
         else if (known) known.ended = true;
         return;
       }
@@ -79,6 +86,27 @@ class Shots {
       flight.move = move;
       flight.landing = true;
     });
+  }
+
+  /** Puts a tracer of ours on the server's line. If it has faded, or shows another pellet, a line that differs gets a new one. */
+  #correct(impact: { shot: number; from: Vec3; to: Vec3 }, shooter: Entity, drawn: Flight | undefined): void {
+    const aim = this.#aims.get(impact.shot);
+    const line = sub(impact.to, impact.from);
+    this.#aims.delete(impact.shot);
+    const strayed = !aim || length(addScaled(line, aim, -length(line))) > STRAYED * length(line);
+    if (!strayed && !drawn) return;
+    const start = this.#now();
+    const tracer = aim && drawn ? drawn : this.#add(impact, shooter, impact.from, true, () => {});
+    tracer.origin = impact.from;
+    tracer.position = impact.to;
+    if (strayed) tracer.move = () => this.#now() - start > BRIEFLY;
+  }
+
+  /** Whether what carries a weapon crouches, as this page has it. */
+  #crouches(shooter: Entity): boolean {
+    let body = shooter;
+    for (let above: Entity | undefined = body; above; above = this.#room.entities.get(above.parent)) body = above;
+    return body.control ? body.control.mode === "crouch" : !!body.predicted?.crouched;
   }
 
   get shots(): Shot[] {
@@ -103,7 +131,9 @@ class Shots {
     this.#next = (firedAt - this.#next < 1 / room.tickRate ? this.#next : firedAt) + state.cooldown;
 
     const { speed, range, gravity } = state;
-    const origin = add((shooter.control ?? shooter).position, vec3(0, state.muzzle));
+    const muzzle = state.muzzle - (state.drop && this.#crouches(shooter) ? state.drop : 0);
+    const origin = add((shooter.control ?? shooter).position, vec3(0, muzzle));
+    let turnedAt: number | undefined;
     let error = vec3();
     let answeredAt = firedAt;
     const flight = this.#add(-++this.#fired, shooter, origin, !speed, () => {
@@ -111,13 +141,17 @@ class Shots {
       if (!speed) return age > BRIEFLY;
       const from = flight.position;
       flight.origin = addScaled(origin, error, Math.min((this.#now() - answeredAt) / BRIEFLY, 1));
-      flight.position = addScaled(flight.origin, direction, speed * age);
+      const course: Vec3 | undefined = flight.entity?.get(`${this.#name}Course`);
+      if (course) turnedAt ??= this.#now();
+      const turned = Math.min((this.#now() - (turnedAt ?? 0)) / BRIEFLY, 1);
+      flight.position = addScaled(flight.origin, course ? lerp(direction, course, turned) : direction, speed * age);
       flight.position.y -= (gravity * age * age) / 2;
       return speed * age > range || room.level.ray(from, flight.position, SHOTS);
     });
     if (!speed) {
       const end = addScaled(origin, direction, range);
       flight.position = room.level.ray(origin, end, SHOTS)?.point ?? end;
+      this.#aims.set(this.#fired, direction).delete(this.#fired - REMEMBERED);
     }
     this.#unanswered++;
     shooter.call(this.#name, { direction, shot: this.#fired }).then(

@@ -18,7 +18,7 @@ export type Say = { text: string };
 export type Standing = { rank: number; name: string; score: number; me: boolean };
 export type Tile = { index: number; orange: bigint; blue: bigint };
 export type Verdict = { rule: string; claimed: number; allowed: number; excused: boolean; count: number };
-export type WeaponState = { cooldown: number; speed: number; gravity: number; range: number; muzzle: number; rounds: number };
+export type WeaponState = { cooldown: number; speed: number; gravity: number; range: number; muzzle: number; drop: number; rounds: number };
 
 export const Phase: { readonly Countdown: "countdown"; readonly Results: "results"; readonly Round: "round"; readonly WarmUp: "warmup" };
 export const BASE_RADIUS: number;
@@ -47,6 +47,7 @@ export interface Schema {
     ink: number;
     fire: WeaponState;
     fireShot: number;
+    fireCourse: sdk.Vec3;
   };
   writable: "name" | "watchHitboxes";
   components: {

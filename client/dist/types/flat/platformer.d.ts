@@ -12,6 +12,7 @@ export interface Jump {
 export interface PlatformerState extends FlatState {
     airborne?: boolean;
     jump?: Jump;
+    crouched?: boolean;
     /** The id of the one-way floor that it stands on. */
     floor?: number;
 }
@@ -23,6 +24,8 @@ export interface PlatformerInput {
     jump: boolean;
     /** Fall through the one-way floor underfoot, if it allows that. */
     drop?: boolean;
+    /** The button is down. It needs a `crouchHeight`. */
+    crouch?: boolean;
 }
 /**
  * Advances a capsule by `dt` seconds through a level that is seen from the side. It runs, follows slopes and steps, and

@@ -7,6 +7,8 @@ export interface CharacterState {
     position: Vec3;
     velocity: Vec3;
     airborne: boolean;
+    /** It lasts while there is no room to stand, so keep it from one step to the next. */
+    crouched?: boolean;
 }
 /** What the player wants during one step. */
 export interface CharacterInput {
@@ -14,6 +16,8 @@ export interface CharacterInput {
     x: number;
     z: number;
     jump: boolean;
+    /** The button is down. It needs a `crouchHeight`. */
+    crouch?: boolean;
 }
 /** A character's size and abilities, in metres and seconds. A missing field means its default, and so does a zero one unless it is `filled`. */
 export interface CharacterConfig {
@@ -35,6 +39,10 @@ export interface CharacterConfig {
     maxSlope?: number;
     /** The highest step that is walked up or down; 0.3. Negative means none. */
     stepHeight?: number;
+    /** Feet to crown while it crouches. With none it cannot. */
+    crouchHeight?: number;
+    /** The share of `speed` that is left while it crouches; 0.5. */
+    crouchPace?: number;
     /** Makes a zero field mean zero. It is set in a config that comes from the server. */
     filled?: boolean;
 }

@@ -9,7 +9,7 @@ import { type Unsubscribe } from "./listeners.js";
 import type { ItemCallback, Items, NameWithItems } from "./lists/items.js";
 import type { Step } from "./model.js";
 import type { Notice } from "./protocol.js";
-import type { AnySchema, Input, Name, Schema, State, Values } from "./schema.js";
+import type { AnySchema, Chosen, Input, Name, Schema, State, Values } from "./schema.js";
 /** Why an entity went: for good, or only out of this player's view. */
 export type RemoveReason = "destroyed" | "hidden";
 /** Totals since joining. */
@@ -68,7 +68,7 @@ export declare class Room<S extends Schema = AnySchema> {
      * gives the input and `step` predicts what the server will do with it. The entity is drawn where it is predicted.
      * For a set, `step` is the generated client's, and `choose` is asked for each of the set's ticks, before `onStep`.
      */
-    predict<K extends Name<S["inputs"]>>(name: K, step: Step<State<S["inputs"][K]>, Input<S["inputs"][K]>>, choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Input<S["inputs"][K]>): void;
+    predict<K extends Name<S["inputs"]>>(name: K, step: Step<State<S["inputs"][K]>, Input<S["inputs"][K]>>, choose: (entity: Entity<S>, state: Readonly<State<S["inputs"][K]>>) => Chosen<Input<S["inputs"][K]>>): void;
     /** Fires for each entity that comes into view, and at once for those already there. */
     onAdd(callback: (entity: Entity<S>) => void): Unsubscribe;
     /** Fires when a property or component of an entity in view changes, appears or goes. */

@@ -67,6 +67,10 @@ export type Reply<R> = R extends {
 export type Input<I> = I extends {
     input: infer T;
 } ? T : never;
+/** An input as a page chooses it, which may leave out `crouch` and `pitch`. */
+export type Chosen<T> = T extends {
+    crouch: boolean;
+} ? Omit<T, "crouch" | "pitch"> & Partial<T> : T;
 /** What that input steps. */
 export type State<I> = I extends {
     state: infer T;

@@ -26,6 +26,7 @@ export declare function move(level: Level, state: MoveState, input: TopDownInput
 export interface RunState extends MoveState {
     airborne: boolean;
     jump: Jump;
+    crouched?: boolean;
 }
 /** The step of the input "run", for `room.predict`. */
 export declare function run(level: Level, state: RunState, input: PlatformerInput & Facing, dt: number): void;
