@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/boards"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/exchange"
@@ -44,6 +45,8 @@ func Internals(host.Door) interface {
 	TakePlan(*Room)
 	// SetAwaiting sets a room's host.Status.Awaiting.
 	SetAwaiting(*Room, bool)
+	// Schedule returns a room's systems, for a benchmark to time.
+	Schedule(*Room) *ecs.Schedule
 	// Origin returns the Address and Guest of an applicant's host.Join. They are zero in the OnAdmit of a move.
 	Origin(*Applicant) (address netip.Addr, guest bool)
 	// Later is Room.Post for the room's own goroutine. A replay can repeat it.
@@ -87,3 +90,5 @@ func (internals) SetAwaiting(r *Room, awaiting bool) {
 func (internals) Ask(r *Room, method string, question any, then func([]byte, error)) {
 	ask(r, exchange.Method[any, json.RawMessage](method), question, func(answer json.RawMessage, err error) { then(answer, err) })
 }
+
+func (internals) Schedule(r *Room) *ecs.Schedule { return &r.systems }
