@@ -12,6 +12,8 @@ type storage interface {
 	unpark(index uint32, to tableID)
 	clearParked()
 	pointer(e Entity) any
+	// column returns a pointer to a table's slice of values.
+	column(t tableID) any
 }
 
 // A store holds every component of one type in one world.
@@ -54,6 +56,8 @@ func (s *store[T]) id() componentID { return s.component }
 func (s *store[T]) addColumn(t tableID) { s.columns = extend(s.columns, int(t)+1) }
 
 func (s *store[T]) pointer(e Entity) any { return s.get(e) }
+
+func (s *store[T]) column(t tableID) any { return &s.columns[t] }
 
 func (s *store[T]) get(e Entity) *T {
 	r := s.world.find(e)

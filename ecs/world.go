@@ -144,6 +144,19 @@ func (w *World) Components(e Entity) []any {
 	return pointers
 }
 
+// Columns calls fn with every run of components of one type, for tools that read a whole world. Values is a
+// *[]T, with one for each entity. It allocates nothing. Call it outside any loop, and change nothing in fn.
+func (w *World) Columns(fn func(entities []Entity, values any)) {
+	for _, t := range w.tables {
+		if len(t.entities) == 0 {
+			continue
+		}
+		for _, s := range t.stores {
+			fn(t.entities, s.column(t.id))
+		}
+	}
+}
+
 // SetResource makes r the world's one resource of type T. A nil r removes it.
 func SetResource[T any](w *World, r *T) { w.resources[keyOf[T]()] = r }
 

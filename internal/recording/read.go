@@ -77,8 +77,8 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 	if _, err := source.ReadAt(prefix[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	format := order.Uint16(prefix[len(magic):])
-	if size < int64(prefixSize) || string(prefix[:len(magic)]) != magic || format == 0 {
+	format := order.Uint16(prefix[len(Magic):])
+	if size < int64(prefixSize) || string(prefix[:len(Magic)]) != Magic || format == 0 {
 		return nil, ErrNotRecording
 	}
 	if format > Format {

@@ -5,12 +5,17 @@
 package recording
 
 import (
+	"crypto/rand"
 	"errors"
+	"strings"
 	"time"
 )
 
 // Format is the version of the files that this release writes. It reads every version up to it.
 const Format = 1
+
+// Magic begins every recording.
+const Magic = "UMPREC"
 
 // Extension ends the name of a recording's file.
 const Extension = ".umprec"
@@ -56,6 +61,16 @@ type Layer interface {
 	Cut(keyFrame bool, emit func(Block))
 }
 
+// A Sink takes one room's recording. No method blocks, and any goroutine may call Keep and Close.
+type Sink interface {
+	// Write takes the blocks of one cut, and keeps them.
+	Write(blocks []Block)
+	// Keep has the last minutes put in a file, if the whole room is not.
+	Keep(reason string)
+	// Close ends the recording. Later calls of any method do nothing.
+	Close(Ending)
+}
+
 // A Header says which room a file is of, and what made it.
 type Header struct {
 	ID            string    `json:"id"` // of the recording
@@ -71,6 +86,9 @@ type Header struct {
 	// Binary is the Go version, the processor and the game's revision, as far as they are known.
 	Binary string `json:"binary,omitempty"`
 }
+
+// NewID returns 130 random bits, as 26 letters and digits.
+func NewID() string { return strings.ToLower(rand.Text()[:26]) }
 
 // Time returns how long after the room's start a tick is.
 func (h Header) Time(tick uint64) time.Duration {

@@ -85,7 +85,7 @@ func TestEveryChangedByteIsNoticed(t *testing.T) {
 		bad := slices.Clone(data)
 		bad[i] ^= 0x10
 		want := ErrDamaged
-		if i < len(magic) {
+		if i < len(Magic) {
 			want = ErrNotRecording
 		} else if i < prefixSize {
 			want = ErrNewer

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	magic      = "UMPREC"
-	prefixSize = len(magic) + 2 // and the format
+	prefixSize = len(Magic) + 2 // and the format
 	frameSize  = 30             // before each block's bytes
 
 	endsSecond = 1 // a frame's flags
@@ -38,20 +37,30 @@ var (
 // AppendHeader appends the start of a file.
 func AppendHeader(dst []byte, h Header) []byte {
 	data, _ := json.Marshal(h) // strings, integers and a time from the clock
-	dst = order.AppendUint16(append(dst, magic...), Format)
+	dst = order.AppendUint16(append(dst, Magic...), Format)
 	return AppendSecond(dst, Block{Kind: header, Data: data})
 }
 
 // AppendSecond appends blocks that a reader sees all or none of. None may be over MaxBlock.
 func AppendSecond(dst []byte, blocks ...Block) []byte {
 	for i, b := range blocks {
-		dst = AppendBlock(dst, b, i == len(blocks)-1)
+		start := len(dst)
+		dst = AppendBlock(dst, b)
+		if i == len(blocks)-1 {
+			EndSecond(dst[start:])
+		}
 	}
 	return dst
 }
 
-// AppendBlock appends one block. Readers see it once it, or a later one, is the last of its second.
-func AppendBlock(dst []byte, b Block, last bool) []byte {
+// EndSecond marks what AppendBlock appended as the last block of its second.
+func EndSecond(block []byte) {
+	block[1] |= endsSecond
+	order.PutUint32(block[frameSize-4:], crc32.Checksum(block[:frameSize-4], castagnoli))
+}
+
+// AppendBlock appends one block. Readers see it once it, or a later one, ends a second.
+func AppendBlock(dst []byte, b Block) []byte {
 	start := len(dst)
 	dst = append(dst, make([]byte, frameSize)...)
 	body := len(dst)
@@ -63,9 +72,6 @@ func AppendBlock(dst []byte, b Block, last bool) []byte {
 	}
 	if len(dst)-body >= len(b.Data) {
 		flags, dst = 0, append(dst[:body], b.Data...)
-	}
-	if last {
-		flags |= endsSecond
 	}
 
 	frame := append(dst[start:start], byte(b.Kind), flags)
