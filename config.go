@@ -76,6 +76,10 @@ type Config struct {
 	// store.At("data/game.db") for a SQLite file. By default nothing outlasts the process.
 	Store Store
 
+	// Recording writes rooms to files, for replays. By default none is.
+	Recording Recording
+
+	replay string         // a file, from ParseFlags
 	data   dataFlags      // from ParseFlags
 	launch rooms.Launcher // nil, except in simulated time
 }
@@ -174,6 +178,7 @@ func (c Config) withDefaults() (Config, error) {
 	errs := []error{
 		limits.SetDuration("EmptyRoomTimeout", &c.EmptyRoomTimeout, 30*time.Second),
 		limits.SetDuration("DrainTimeout", &c.DrainTimeout, 25*time.Second),
+		c.Recording.setDefaults(),
 	}
 	if err := checkPrefix(c.Prefix); err != nil {
 		errs = append(errs, fmt.Errorf("umpire: Config.Prefix is %q: %w", c.Prefix, err))

@@ -28,9 +28,13 @@ import (
 //	-prefix        PATH_PREFIX    Prefix
 //	-public-url    PUBLIC_URL     PublicURL
 //	-store         DATABASE_URL   where Store is, if the game has one
+//	-record        RECORD_DIR     Recording.Dir, or off
+//	-record-last   RECORD_LAST    Recording.Last, such as 5m
+//	-record-size   RECORD_SIZE    Recording.MaxBytes, such as 20GB
+//	-record-age    RECORD_AGE     Recording.MaxAge, such as 72h
 //
-// After the flags may come an operator's command, such as `data export USER` or
-// `data backup FILE`, which [NewServer] then runs instead of serving.
+// After the flags may come an operator's command, such as `data export USER`,
+// `data backup FILE` or `replay FILE`, which [NewServer] then runs instead of serving.
 //
 // It adds those flags to the set and parses args with it, so define the game's own first.
 // Its error names each flag or variable that is wrong.
@@ -44,6 +48,11 @@ func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) (addr string, er
 		{flag: "prefix", variable: "PATH_PREFIX", usage: "the `path` that a proxy leaves before the game's own", set: setText(&c.Prefix, checkPrefix)},
 		{flag: "public-url", variable: "PUBLIC_URL", usage: "in a cluster, the `URL` at which players reach this server", set: setText(&c.PublicURL, checkPublicURL)},
 	}
+	for _, s := range c.Recording.settings() {
+		if flags.Lookup(s.flag) == nil { // or it is the game's own
+			settings = append(settings, s)
+		}
+	}
 	for _, s := range settings {
 		flags.Func(s.flag, s.usage+" (default $"+s.variable+")", s.note)
 	}
@@ -53,6 +62,9 @@ func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) (addr string, er
 		return "", err
 	}
 	rest, err := c.data.parse(flags.Args())
+	if err == nil {
+		rest, err = c.parseReplay(rest)
+	}
 	switch {
 	case err != nil:
 		return "", err

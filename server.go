@@ -22,6 +22,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/admission"
+	"github.com/umpire/umpire/internal/archive"
 	"github.com/umpire/umpire/internal/describe"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/inspector"
@@ -52,7 +53,8 @@ type Server struct {
 	upgrader  *net.Upgrader
 	directory *directory.Member
 	rooms     *rooms.Table
-	saves     *saves.Keeper // nil if the game has no store
+	saves     *saves.Keeper    // nil if the game has no store
+	archive   *archive.Archive // nil if it records nothing
 	listing   *rooms.Listing
 	bans      *admission.Bans
 	gate      *admission.Gate
@@ -68,7 +70,7 @@ type Server struct {
 // NewServer returns a server for the room types. Its error names each wrong setting.
 //
 // When `umpire gen` runs the program, NewServer describes the types to it and exits.
-// It also exits after a `data` command that [Config.ParseFlags] has read.
+// It also exits after a `data` or `replay` command that [Config.ParseFlags] has read.
 func NewServer(config Config, types ...game.Type) (*Server, error) {
 	config, configErr := config.withDefaults()
 	if err := config.runDataCommand(); err != nil {
@@ -83,19 +85,24 @@ func NewServer(config Config, types ...game.Type) (*Server, error) {
 	if err := describe.IfAsked(compiled); err != nil {
 		return nil, err
 	}
+	config.replayIfAsked(compiled)
 	upgrader, err := net.NewUpgrader(checked.OfSocket(config.Origins))
 	if err != nil {
 		return nil, fmt.Errorf("umpire: Config.Origins: %w", err)
 	}
 
 	s := &Server{config: config, limits: checked, addresses: addresses, upgrader: upgrader}
+	if err := s.openArchive(); err != nil {
+		return nil, err
+	}
 	if err := s.openStore(compiled); err != nil {
+		_ = s.archive.Close(0) // nothing was written
 		return nil, err
 	}
 	if config.Inspect != "" {
 		s.inspector, err = inspector.Listen(onLocalhost(config.Inspect), config.InspectToken, compiled.Names(), config.Log)
 		if err != nil {
-			_ = s.store.close(context.Background(), time.Now()) // nothing was written
+			_, _ = s.archive.Close(0), s.store.close(context.Background(), time.Now()) // nothing was written
 			return nil, fmt.Errorf("umpire: the inspector cannot listen on %q (Config.Inspect and InspectToken, or UMPIRE_INSPECT and UMPIRE_INSPECT_TOKEN): %w", config.Inspect, err)
 		}
 	}
@@ -117,7 +124,7 @@ func (s *Server) assemble(types rooms.Types) {
 	}
 	s.rooms = rooms.New(rooms.Config{
 		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
-		Directory: s.directory, Saves: s.saves, Inspector: s.inspector, Log: log,
+		Directory: s.directory, Saves: s.saves, Archive: s.archive, Inspector: s.inspector, Log: log,
 	})
 	s.travel = travel.New(types, s.rooms, s.directory)
 	s.queue = queue.New(queue.Config{Exchange: s.directory.Exchange(), Directory: s.directory, Present: s.rooms.Present, Log: log})
@@ -194,7 +201,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	case <-giveUp: // a stuck room holds them
 	}
 	s.stopTasks() // after the rooms, so that their last bans are published
-	return errors.Join(err, s.store.close(ctx, graceEnds))
+	return errors.Join(err, s.store.close(ctx, graceEnds), s.archive.Close(stopGrace))
 }
 
 // Close is [Server.Shutdown] with no time for matches to finish.

@@ -31,7 +31,7 @@ func (c callbacks) askOnAdmit(a Applicant) *host.CloseError {
 		err := admit(&a)
 		passed := err == nil
 		if c.host.Recorder != nil {
-			passed = c.host.Recorder.Admits(a.User, passed)
+			passed = c.host.Recorder.Admits(passed)
 		}
 		if !passed {
 			return c.explainRefusal(err, a.User)

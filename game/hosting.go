@@ -32,7 +32,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	_, r.core.Stances = r.contract.indexes[Stance.declared()]
 	w := r.World()
 	if config.Recorder != nil {
-		config.Recorder.Watch(w)
+		config.Recorder.Watch(w, r.Tick)
 	}
 	w.OnDespawn(func(e ecs.Entity) { // before the table forgets the scope
 		if r.sensor != nil {

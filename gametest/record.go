@@ -10,8 +10,8 @@ import (
 	"github.com/umpire/umpire/internal/wire"
 )
 
-// A recording holds values as the wire encodes them, so that no digit is lost.
-type recording struct {
+// A stepRun holds values as the wire encodes them, so that no digit is lost.
+type stepRun struct {
 	Input     wire.Message             `json:"input"`
 	Delta     float64                  `json:"dt"`
 	LevelType *wire.Type               `json:"levelType"`
@@ -45,7 +45,7 @@ func Record[I, S any](r *Room, input *game.Input[I, S], state S, steps int, choo
 		}
 		colliders = append(colliders, collider)
 	}
-	run := recording{Input: message, Flat: level.Flat, OneWay: oneWay, Blocks: blocks, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}
+	run := stepRun{Input: message, Flat: level.Flat, OneWay: oneWay, Blocks: blocks, Delta: r.Game.Delta(), LevelType: wire.MustTypeFor[[]collision.Collider]("the level")}
 	run.Level, run.Start = wire.Encode(nil, run.LevelType, &colliders), wire.Encode(nil, message.Reply, &state)
 
 	random, before := rand.New(rand.NewPCG(r.seed, 0)), run.Start

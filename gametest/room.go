@@ -20,6 +20,7 @@ import (
 	"github.com/umpire/umpire/internal/exchange"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
+	"github.com/umpire/umpire/internal/replay"
 	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/wire"
@@ -61,6 +62,7 @@ type Room struct {
 	work   slowWork
 	rules  game.Type // as the game gave it
 	oracle *Oracle
+	tape   *replay.Memory // nil unless it is recorded
 }
 
 // An Option changes how a room opens.
@@ -75,6 +77,7 @@ type settings struct {
 	limits   umpire.Limits
 	workTime time.Duration
 	store    *Store
+	recorded bool
 }
 
 // WithSeed seeds the room's randomness and its links. The default is 1.
@@ -150,7 +153,7 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 			ID: "test", Invite: "TEST", Name: chosen.name, Params: params, Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
 			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
 		},
-		Ledger:    r.ledger.ForRunner(),
+		Ledger: r.ledger.ForRunner(), Record: r.recorder(chosen.recorded),
 		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: questions,
 		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
 	})

@@ -54,6 +54,7 @@ func (read collector) Collect(out chan<- prometheus.Metric) {
 	figures := read()
 	collectServer(out, figures)
 	collectSaves(out, figures.Saves)
+	collectRecordings(out, figures.Recordings)
 	collectQueues(out, figures.Queues)
 	for roomType, totals := range figures.Types {
 		collectSeats(out, roomType, figures.Rooms)

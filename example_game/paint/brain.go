@@ -34,7 +34,8 @@ type brain struct {
 
 const reactionTime = 0.35 // seconds
 
-func newBrain(c *bot.Client, random *rand.Rand) {
+// Play has a client play the game, as the room's own bots do.
+func Play(c *bot.Client, random *rand.Rand) {
 	b := &brain{Client: c, random: random, weapon: bot.Weapon{Trigger: fire}, wobble: 1.2 + random.Float64(), phase: 9 * random.Float64()}
 	c.OnAdd(func(e *bot.Entity) {
 		if bot.Has(e, tile) {

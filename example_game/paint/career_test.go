@@ -14,7 +14,7 @@ import (
 	"github.com/umpire/umpire/gametest"
 )
 
-var brainy = gametest.Before(func(c *gametest.Client) { newBrain(c.Client, rand.New(rand.NewPCG(1, 2))) })
+var brainy = gametest.Before(func(c *gametest.Client) { Play(c.Client, rand.New(rand.NewPCG(1, 2))) })
 
 func askLeaders(t *testing.T, server *gametest.Server, c *gametest.Client) Leaders {
 	t.Helper()

@@ -58,7 +58,7 @@ func setup(r *game.Room, settings Settings) {
 	r.SetMetadata("name", pick(r.Rand(), places))
 	r.Attach(r.Entity(),
 		a.teams,
-		bot.Fill{Players: min(settings.Fill, maxPlayers), Yield: a.teams.Yield, Setup: func(c *bot.Client) { newBrain(c, r.Rand()) }},
+		bot.Fill{Players: min(settings.Fill, maxPlayers), Yield: a.teams.Yield, Setup: func(c *bot.Client) { Play(c, r.Rand()) }},
 		game.ScriptFunc(a.runMatch),
 		game.ScriptFunc(a.offerBarrel),
 		game.ScriptFunc(a.keepCareers),

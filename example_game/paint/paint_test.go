@@ -43,7 +43,7 @@ func floorOf(c *gametest.Client) (floor [tileCount]Tile, cells [2]int) {
 
 // playing joins with a bot's brain at the controls.
 func playing(room *gametest.Room) gametest.JoinOption {
-	return gametest.Before(func(c *gametest.Client) { newBrain(c.Client, room.Game.Rand()) })
+	return gametest.Before(func(c *gametest.Client) { Play(c.Client, room.Game.Rand()) })
 }
 
 // holdFire has a client fire at a point for as long as the result is true.

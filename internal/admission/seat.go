@@ -64,7 +64,7 @@ func (g *Gate) enter(c *caller, way route) error {
 		Socket: c.socket, Client: client, Guest: account == "", Lasting: c.user() != "", Filter: c.hello.Filter, Mover: way.mover,
 		Join: host.Join{
 			User: user, FormerUsers: c.former, Claims: c.identity.Claims, Options: c.hello.Options, GuestKey: c.guest.newKey(),
-			Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,
+			Secret: c.secretNames(), Spectator: c.hello.Spectate, Opener: way.opener, Matched: way.matched,
 		},
 		Banned: func() error { return g.Bans.checkKnown(target) }, // since it signed in
 		Ban:    func(reason string, duration time.Duration) { g.Bans.banPlayer(user, target, reason, duration) },

@@ -3,7 +3,6 @@
 package archive
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +33,6 @@ type Config struct {
 	Last     time.Duration // 0 writes whole rooms
 	MaxBytes int64
 	MaxAge   time.Duration
-	Log      *slog.Logger
 
 	// Wrap, unless nil, stands between the archive and each file, as a test's disk.
 	Wrap func(io.Writer) io.Writer
@@ -79,6 +77,14 @@ func New(config Config) (*Archive, error) {
 	a := &Archive{config: config, shelf: s, woken: make(chan struct{}, 1), done: make(chan struct{}), tapes: map[string]*Tape{}}
 	go a.write()
 	return a, nil
+}
+
+// ForRunner returns Begin, or nil for a nil archive.
+func (a *Archive) ForRunner() func(recording.Header, *slog.Logger) recording.Sink {
+	if a == nil {
+		return nil
+	}
+	return a.Begin
 }
 
 // Begin starts a room's recording. The header's ID must come from recording.NewID.
@@ -169,8 +175,8 @@ func (a *Archive) Figures() *Figures {
 	return f
 }
 
-// Close ends the recordings that are left, and waits until all is written or ctx ends.
-func (a *Archive) Close(ctx context.Context) error {
+// Close ends the recordings that are left, and waits for a time until all is written.
+func (a *Archive) Close(patience time.Duration) error {
 	if a == nil {
 		return nil
 	}
@@ -184,7 +190,7 @@ func (a *Archive) Close(ctx context.Context) error {
 	select {
 	case <-a.done:
 		return nil
-	case <-ctx.Done():
+	case <-time.After(patience):
 		return fmt.Errorf("umpire: recordings were still being written to %s", a.config.Dir)
 	}
 }

@@ -16,11 +16,11 @@ type Recorder interface {
 	// Keep has the last minutes written to a file, unless the whole room is.
 	Keep(reason string)
 
-	// Watch has the room's world checksummed after its ticks.
-	Watch(*ecs.World)
+	// Watch has the room's world checksummed after its ticks. Tick returns the number of the last.
+	Watch(w *ecs.World, tick func() uint64)
 	// Seed notes the state of a new generator, or in a replay sets it.
 	Seed(*rand.ChaCha8)
 	// Admits takes the verdict of an OnAdmit hook, and returns the one that counts. A replay lacks
 	// a join's passwords, so it lets in whoever was let in.
-	Admits(user string, verdict bool) bool
+	Admits(verdict bool) bool
 }

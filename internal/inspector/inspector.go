@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/umpire/umpire/internal/archive"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	transport "github.com/umpire/umpire/net"
@@ -49,7 +50,8 @@ type State struct {
 	Uptime      time.Duration
 	Rooms       []directory.Room
 	Traffic     transport.Traffic
-	Saves       *Saves // nil if the game has no store
+	Saves       *Saves           // nil if the game has no store
+	Recordings  *archive.Figures // nil if nothing is recorded
 }
 
 // An Inspector keeps one server's figures, and serves them.

@@ -36,6 +36,9 @@ type Entry struct {
 	sum    uint32
 }
 
+// Stored returns how many of the file's bytes the block takes.
+func (e Entry) Stored() int { return frameSize + e.stored }
+
 // A File is an open recording. Any number of goroutines may read it.
 type File struct {
 	Header

@@ -23,7 +23,7 @@ func (i Inspected) State() inspector.State {
 	t := i.Table
 	state := inspector.State{
 		Node: t.config.Directory.Node().ID, DirectoryUp: !t.config.Directory.CutOff(),
-		Uptime: time.Since(t.epoch), Traffic: i.Upgrader.Traffic(), Saves: t.config.Saves.Figures(),
+		Uptime: time.Since(t.epoch), Traffic: i.Upgrader.Traffic(), Saves: t.config.Saves.Figures(), Recordings: t.config.Archive.Figures(),
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

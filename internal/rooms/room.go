@@ -70,7 +70,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work, Types: t.config.Types, URL: t.config.Directory.Node().URL,
 		},
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
-		Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),
+		Record: t.config.Archive.ForRunner(), Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),
 	})
 	if kind.Prompt {
 		r.poller.OnArrival = r.runner.Nudge

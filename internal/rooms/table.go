@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/address"
+	"github.com/umpire/umpire/internal/archive"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
@@ -40,6 +41,7 @@ type Config struct {
 	Directory    *directory.Member
 	Inspector    *inspector.Inspector // may be nil
 	Saves        *saves.Keeper        // nil if the game has no store
+	Archive      *archive.Archive     // nil if nothing is recorded
 	Log          *slog.Logger
 	Launch       Launcher // may be nil
 }

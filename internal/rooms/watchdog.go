@@ -89,7 +89,7 @@ func (r *room) markStuck(snapshot func() fault.Goroutines) {
 // returns to the runner, the room closes there and its last hooks run.
 func (r *room) abandon() {
 	r.table.mu.log(r.log, slog.LevelError, "the room is stuck, so it has failed; its goroutine is still running", "for", r.table.config.Limits.StuckRoom)
-	r.runner.Stop(host.ErrRoomFailed)
+	r.runner.GiveUp()
 	for _, s := range r.seats {
 		if s.socket != nil {
 			host.ErrRoomFailed.Close(s.socket)

@@ -15,7 +15,7 @@ import (
 //   - what arrives on the links that take hands to it with each Join;
 //   - the answers of Room.publish, which alone reach it in the middle of a step.
 //
-// Nothing else may change a room from outside.
+// Nothing else may change a room from outside. Package replay logs all of it, as it crosses host.Room and host.Config.
 
 // An Input is something that enters a room between two steps.
 type Input interface{ input() }

@@ -15,6 +15,8 @@ import (
 	"github.com/umpire/umpire/internal/fault"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
+	"github.com/umpire/umpire/internal/recording"
+	"github.com/umpire/umpire/internal/replay"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -42,6 +44,8 @@ type Config struct {
 	Inspector *inspector.Inspector // may be nil
 	Ledger    Ledger               // nil unless the type has saves
 
+	// Record, unless nil, gives the room's recording somewhere to go.
+	Record func(recording.Header, *slog.Logger) recording.Sink
 	// Go starts the game's slow work.
 	Go func(work func())
 	// OnStatus, unless nil, gets the room's status after Setup, and after each tick that changes it.
@@ -53,15 +57,16 @@ type Config struct {
 // A Room runs one game.Room. One goroutine owns it, and calls either Run, or
 // Open, Tick and Close. Any goroutine may call the other methods.
 type Room struct {
-	config  Config
-	log     *slog.Logger
-	inbox   inbox
-	working atomic.Int32 // unfinished slow work
-	paused  atomic.Bool
-	loading atomic.Bool // its saves, before Setup
-	turns   atomic.Uint64
-	done    chan struct{}
-	nudged  chan struct{} // nil unless the room is Prompt
+	config   Config
+	log      *slog.Logger
+	recorder *replay.Recorder // nil unless the room is recorded
+	inbox    inbox
+	working  atomic.Int32 // unfinished slow work
+	paused   atomic.Bool
+	loading  atomic.Bool // its saves, before Setup
+	turns    atomic.Uint64
+	done     chan struct{}
+	nudged   chan struct{} // nil unless the room is Prompt
 
 	// The room's goroutine owns the rest.
 	game       host.Room
@@ -81,8 +86,13 @@ func New(config Config) *Room {
 	if config.Type.Prompt {
 		nudged = make(chan struct{}, 1)
 	}
+	var recorder *replay.Recorder
+	if config.Record != nil {
+		header := replay.HeaderOf(config.Type, config.Room)
+		recorder = replay.NewRecorder(header, config.Record(header, config.Room.Log))
+	}
 	return &Room{
-		config: config, log: config.Room.Log, done: make(chan struct{}), nudged: nudged,
+		recorder: recorder, config: config, log: config.Room.Log, done: make(chan struct{}), nudged: nudged,
 		topics: map[string]*topic{}, questions: questions{waiting: map[uint64]func([]byte, error){}},
 	}
 }
@@ -125,7 +135,7 @@ func (r *Room) Open() {
 		return
 	}
 	r.probe = r.config.Inspector.Probe(r.config.Type.Name, &config)
-	r.game = r.config.Type.Open(config)
+	r.game = r.recorder.Open(r.config.Type, config)
 	status := r.game.Status()
 	if status.Closed != nil { // its Setup failed
 		r.Stop(status.Closed)
@@ -204,6 +214,7 @@ func (r *Room) Close(why *host.CloseError) {
 	defer r.closeLedger()
 
 	why = r.Ending()
+	defer r.recorder.Finish(why)
 	if why == host.ErrRoomFailed {
 		r.probe.Failed()
 	}
@@ -214,6 +225,15 @@ func (r *Room) Close(why *host.CloseError) {
 
 // Stop asks the room to end before its next step, and reports whether it was the first to.
 func (r *Room) Stop(why *host.CloseError) bool { return r.inbox.close(why) }
+
+// GiveUp fails a room whose goroutine is stuck, and ends its recording.
+func (r *Room) GiveUp() {
+	r.Stop(host.ErrRoomFailed)
+	r.recorder.Stuck()
+}
+
+// Flush has the recording take what it would at the end of this second.
+func (r *Room) Flush() { r.recorder.Flush() }
 
 // Ending returns why the room is to end or has ended, or nil.
 func (r *Room) Ending() *host.CloseError { return r.inbox.closed() }
@@ -234,6 +254,7 @@ func (r *Room) failOnPanic() {
 
 func (r *Room) survived(what string, cause any) {
 	fault.Log(r.log, what, fmt.Sprint(cause))
+	r.recorder.Keep("a panic")
 	if r.config.OnPanic != nil {
 		r.config.OnPanic(cause)
 	}
@@ -241,6 +262,7 @@ func (r *Room) survived(what string, cause any) {
 
 func (r *Room) panicked(cause any) {
 	fault.Log(r.log, "the room panicked", fmt.Sprint(cause))
+	r.recorder.Panicked()
 	r.closeLedger() // at once, since the room may have been stopped for another reason, and would then save what the panic cut short
 	r.Stop(host.ErrRoomFailed)
 	if r.config.OnPanic != nil {

@@ -4,5 +4,5 @@ package load
 
 import "time"
 
-// ownCPU is never reached: the server builds only on Unix. It keeps the other benchmarks portable.
-func ownCPU() time.Duration { return 0 }
+// CPUTime is 0 where it cannot be measured.
+func CPUTime() time.Duration { return 0 }

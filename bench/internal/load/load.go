@@ -131,9 +131,9 @@ func (c *crowd) measure(s *server, o Options) (m window, err error) {
 		return m, err
 	}
 	c.drain()
-	start, cpu := time.Now(), ownCPU()
+	start, cpu := time.Now(), CPUTime()
 	c.wait(o.Duration)
-	m.length, m.loadCPU = time.Since(start), ownCPU()-cpu
+	m.length, m.loadCPU = time.Since(start), CPUTime()-cpu
 	if m.traffic = c.drain(); m.syncs == 0 {
 		return m, errors.New("no sync arrived while measuring")
 	}
