@@ -15,6 +15,7 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/flat"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/scripts"
@@ -298,6 +299,75 @@ func TestPitchReachesOthersWithoutTippingTheBody(t *testing.T) {
 		}
 	}
 	s.wasLeftAlone(t, room)
+}
+
+func TestAimingUpAndDownCostsFewBytes(t *testing.T) {
+	room := gametest.Open(t, game.Type{Name: "range", Schema: game.Schema{scripts.Walk, splatter, game.Stance}})
+	solidBox(room.Game, r3.Vec{Y: -0.5}, r3.Vec{X: 1e4, Y: 1, Z: 1e4})
+	watcher, s := room.Join(), enlist(room, true, r3.Vec{}, gametest.Link{})
+	var up, down float64 // more than without, in each of 300 syncs
+	for _, nods := range []float64{0, 1} {
+		share := (2*nods - 1) / 300
+		watcher.OnReceive = func(message []byte) { down += share * float64(len(message)) }
+		s.Tamper = func(update []byte) []byte {
+			up += share * float64(len(update))
+			return update
+		}
+		for step := range 600 {
+			s.keys = scripts.WalkInput{X: 1, FaceX: 1, Pitch: float32(nods * math.Sin(float64(step)/30))}
+			room.Step()
+		}
+	}
+	t.Logf("%.1f bytes up, and %.1f to each other player", up, down)
+	if up > 2 || down > 11 {
+		t.Error("that is too many")
+	}
+}
+
+func TestAHeldWeaponComesDownWithItsCarrier(t *testing.T) {
+	room := gametest.Open(t, game.Type{Name: "range", Parenting: true, Schema: game.Schema{scripts.Walk, splatter, game.Stance}})
+	solidBox(room.Game, r3.Vec{Y: 4.5}, r3.Vec{X: 1e4, Y: 1, Z: 1e4})
+	s := enlist(room, false, r3.Vec{Y: 5}, gametest.Link{})
+	gun := s.Player.Spawn(0, ecs.With(components.At(0, 0, 0)))
+	if err := room.Game.SetParent(gun, s.body, r3.Vec{X: 0.3, Y: 1.4}); err != nil {
+		t.Fatal(err)
+	}
+	room.Game.Attach(gun, scripts.Weapon{Trigger: splatter, Muzzle: 0.1})
+	s.keys.Crouch = true
+	room.Run(time.Second)
+	reply := bot.Ask(s.Entity(gun), splatter.Fire, game.Aim{Direction: downrange})
+	room.Run(time.Second)
+	if drop := bot.Get(s.Entity(gun), splatter.State).Drop; r3.Norm(r3.Sub(reply.Value, r3.Vec{X: 0.3, Y: 6})) > 0.01 || drop != 0.5 {
+		t.Errorf("the shot started at %v (%v), and the owner was told of a drop of %v", reply.Value, reply.Err, drop)
+	}
+}
+
+func TestABodyThatIsSeenFromTheSideCrouchesTowardItsFeet(t *testing.T) {
+	plane, body := game.Flat{Unit: 16, YDown: true, Side: true}, character.Config{CrouchHeight: 18}
+	room := gametest.Open(t, game.Type{Name: "cave", Flat: plane, Schema: game.Schema{splatter, game.Stance}})
+	room.Oracle()
+	solidBox(room.Game, r3.Vec{Y: 8}, r3.Vec{X: 1e4, Y: 16, Z: 1e4})
+	solidBox(room.Game, r3.Vec{X: 220, Y: -30}, r3.Vec{X: 400, Y: 20, Z: 1e4})
+	c := room.Join(gametest.Over(gametest.WiFi()))
+	e := c.Player.Spawn(components.MayMove, ecs.With(components.At(0, 0, 0)), ecs.With(components.BodyHitbox(body, plane)))
+	room.Game.Attach(e, scripts.SpeedLimit{Body: &body}, scripts.Weapon{Trigger: splatter})
+	var state flat.State
+	c.OnStep(func(dt float64) {
+		for _, own := range c.Controlled() {
+			k := own.Control()
+			state.Position = k.Position
+			flat.Platformer(body, c.Level(), &state, flat.Input{X: 1, Crouch: k.Position.X < 50}, dt)
+			k.Position, k.Mode = state.Position, map[bool]string{true: components.Crouching}[state.Crouched]
+		}
+	})
+	room.Run(3 * time.Second)
+	reply := bot.Ask(c.Entity(e), splatter.Fire, game.Aim{Direction: r3.Vec{X: 1}})
+	room.Run(time.Second)
+	at := room.Game.On(e).Transform()
+	top, bottom := ecs.Get[components.Hitbox](room.Game.World(), e).At(*at).Bounds()
+	if at.Position.X < 200 || math.Abs(top.Y+18) > 0.1 || math.Abs(bottom.Y) > 0.1 || math.Abs(reply.Value.Y+15) > 0.1 || len(room.Refusals) > 0 {
+		t.Errorf("at %v its hitbox is from %v to %v and its muzzle at %v, with the refusals %+v", at.Position, top, bottom, reply.Value, room.Refusals)
+	}
 }
 
 func TestCrouchingThatNobodyCouldSeeIsRefusedByName(t *testing.T) {

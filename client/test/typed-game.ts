@@ -10,7 +10,7 @@ interface Hill {
   components: { charge: { level: number; cells: Uint8Array } };
   rpcs: { bank: { args: { points: number }; reply: number }; jump: { args: Record<never, never> } };
   events: { banked: { player: number } };
-  inputs: { walk: { input: WalkInput; state: WalkState } };
+  inputs: { walk: { input: Required<WalkInput>; state: Required<WalkState> } };
 }
 
 const room = await join<Hill>({ type: "hill" });
@@ -29,6 +29,7 @@ room.onItem(
 );
 room.onEvent("banked", ({ player }) => room.players.get(player));
 room.predict("walk", walk, (_, { airborne }) => ({ x: 1, z: 0, jump: !airborne, faceX: 0, faceZ: 0 }));
+room.predict("walk", walk, () => ({ x: 1, z: 0, jump: false, faceX: 0, faceZ: 0, crouch: true, pitch: 1 }));
 
 // @ts-expect-error: no such property
 room.me.get("scroe");

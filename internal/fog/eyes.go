@@ -186,8 +186,26 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 		half := shape.Shape.Half.Y + shape.Shape.Radius
 		body.Centre, body.Shape = r3.Add(shape.Position, r3.Vec{Y: half * 0.75 * up}), collision.Shape{Half: r3.Vec{Y: half * 0.25}}
 	}
+	if g.crouch > 0 && r.Child(e) == nil {
+		lost := g.crouch // the walker has, which stands in for a hitbox
+		if hitbox := f.hitboxes.Get(e); own.Height != 0 {
+			lost = 0
+		} else if hitbox != nil {
+			lost = min(hitbox.Crouch, g.crouch)
+		}
+		spanStances(&body, t.Position.Y, lost, g.crouch)
+	}
 	f.scene.Reach(&to.region, body)
 	to.bounds, to.distance = f.boundsOf(body), cmp.Or(own.Range, r.Sight.Range)
+}
+
+// spanStances makes an eye cover both stances, since its page changes them before the server hears. It was placed on
+// a body that had lost a share of its height, of the most that it can. The eye goes down, and standing up
+// counts as rising, so that a ceiling stops it. A target needs none of this: it is sent in the sync in which it stands up.
+func spanStances(eye *sight.Body, feet, lost, most float64) {
+	height, half := (eye.Centre.Y-feet)/(1-lost), eye.Shape.Half.Y/(1-lost)
+	eye.Centre.Y, eye.Shape.Half.Y = feet+height*(1-most), half*(1-most)
+	eye.Up += (max(height, -height) + half) * most
 }
 
 // Hearers implements core.Fog.

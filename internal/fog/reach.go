@@ -35,7 +35,8 @@ type gait struct {
 	steered   bool
 	known     bool // the rules have a prospect for it
 	prospect  movement.Prospect
-	walker    collision.Collider
+	walker    collision.Collider // as low as it can crouch
+	crouch    float64            // the share of its height that it then loses
 
 	velocity r3.Vec // since the last look
 	carried  r3.Vec // the part of that which the server gave a body that a client moves
@@ -70,9 +71,10 @@ func (f *Fog) gaitOf(e ecs.Entity) *gait {
 	}
 	g.tick, g.feet, g.teleports = r.Tick+1, feet, teleports
 
-	g.walker = collision.Collider{}
+	g.walker, g.crouch = collision.Collider{}, 0
 	if hitbox := f.hitboxes.Get(e); g.known && g.prospect.Body.Radius > 0 {
-		g.walker = components.BodyHitbox(g.prospect.Body.Scaled(r.Frame.Metre()), r.Flat).At(*t)
+		low, _ := g.prospect.Body.Posed(nil, feet, false, true)
+		g.walker, g.crouch = components.BodyHitbox(low.Scaled(r.Frame.Metre()), r.Flat).At(*t), 1-low.Height/g.prospect.Body.Height
 	} else if hitbox != nil && !hitbox.Turns && !g.known {
 		g.walker = hitbox.At(*t) // if it goes through a wall after all, the next sync has it there
 	}

@@ -16,7 +16,7 @@ type Prospect struct {
 	Up, Down float64 // the most while no gravity holds it
 	Rise     float64 // the most that its vertical speed now is
 	Sink     float64 // and the least
-	// Body is what walls stop, with the gravity and the jump that apply. Its Radius is 0 if walls stop nothing.
+	// Body is what walls stop while it stands, with the gravity and the jump that apply. Its Radius is 0 if walls stop nothing.
 	Body character.Config
 	// Carried adds up every move that the server has made it: by platforms, pushes and writes to its transform.
 	Carried r3.Vec
@@ -46,7 +46,7 @@ func (d *driver) prospect() Prospect {
 func (r *Referee) prospectOf(m *mover) Prospect {
 	p := Prospect{Carried: m.carried, Sink: min(m.flight.sink, 0), Rise: m.flight.rise + m.push.unsent + m.push.unknownAt(0)}
 	if m.terms.hasBody() {
-		p.Body = m.terms.limit.shape.Config
+		p.Body = m.terms.limit.standing.Config
 	}
 	// A dash begins before the server has heard the call that grants it, so once a call has granted a mode, anyone may be about to use it.
 	var granted []string

@@ -1,6 +1,7 @@
 package stephost
 
 import (
+	"encoding/binary"
 	"math"
 	"os"
 	"reflect"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/umpire/umpire/character"
+	"github.com/umpire/umpire/collision"
 )
 
 func TestThePageSendsEverySettingOfTheControllerInOrder(t *testing.T) {
@@ -43,5 +45,21 @@ func TestASettingThatIsMissingHasItsDefault(t *testing.T) {
 	}
 	if got := (&reader{request}).config(); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAPagesQueryMeetsOnlyItsLayers(t *testing.T) {
+	l := New("").level(1)
+	var placing []byte
+	for i, blocks := range []collision.Layers{collision.Sight, collision.Walkers} {
+		placing = binary.AppendUvarint(append(placing, byte(i+1)), 1+256*uint64(blocks))
+		placing = append(appendFloats(placing, 0, 0, 0, 0.25, float64(i+1), 0, 0, 0, 0, 0, 1), 0, 0)
+	}
+	l.place(&reader{placing})
+	for layers, want := range map[collision.Layers]uint64{collision.Sight: 1, collision.Walkers: 2, collision.Shots: 0} {
+		hit := query(nil, l, &reader{appendFloats([]byte{queryRay, byte(layers)}, 0, 0, 0, 9, 0, 0)})
+		if got, _ := binary.Uvarint(hit); got != want {
+			t.Errorf("a ray of %v struck %d, want %d", layers, got, want)
+		}
 	}
 }
