@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -35,6 +36,23 @@ func TestAWallHidesAndTheClientKnowsWhereItLastSaw(t *testing.T) {
 	}
 	ecs.Remove[components.Hidden](y.Game.World(), other.body)
 	y.expect(viewer.Client, other.body, true, "with no Hidden")
+}
+
+func TestGlassSmokeAndDoors(t *testing.T) {
+	y := openYard(t, game.Type{})
+	viewer, monster := y.person(south, 0), y.monster(north)
+	blocks := func(l collision.Layers) { ecs.Get[components.Solid](y.Game.World(), y.wall).Blocks = l }
+	blocks(collision.Walkers | collision.Shots)
+	y.expect(viewer.Client, monster, true, "behind glass")
+	blocks(collision.Sight)
+	y.expect(viewer.Client, monster, false, "behind smoke")
+	y.transform(y.wall).Position.X = -40
+	y.expect(viewer.Client, monster, true, "once the door is open")
+	y.transform(y.wall).Position.X = -10
+	y.Run(time.Second)
+	y.expect(viewer.Client, monster, false, "once it is shut")
+	y.Game.Despawn(y.wall)
+	y.expect(viewer.Client, monster, true, "once it has gone")
 }
 
 func TestRangeIsNoGrid(t *testing.T) {
@@ -139,6 +157,21 @@ func TestReveal(t *testing.T) {
 	check("to a team again", true, true, false)
 	if heard != 1 {
 		t.Errorf("the event that came with the reveal arrived %d times", heard)
+	}
+}
+
+func TestTwoDimensions(t *testing.T) {
+	for name, flat := range map[string]game.Flat{"from above": {Unit: 16, YDown: true}, "from the side": {Unit: 16, YDown: true, Side: true}} {
+		r := gametest.Open(t, game.Type{Name: "flat", Flat: flat, Sight: game.Sight{Range: 400}})
+		y := &yard{Room: r, t: t}
+		y.box(r3.Vec{X: 100}, r3.Vec{X: 16, Y: 300}, 0)
+		c := r.Join()
+		c.Player.Spawn(components.MayMove, at(r3.Vec{}))
+		thing := func(x float64) ecs.Entity { return r.Game.Spawn(at(r3.Vec{X: x}), hidden) }
+		y.expect(c, thing(80), true, name+", before the wall")
+		y.expect(c, thing(200), false, name+", behind it")
+		y.expect(c, thing(-400), true, name+", at the range")
+		y.expect(c, thing(-440), false, name+", past it")
 	}
 }
 
