@@ -75,6 +75,7 @@ type Client struct {
 	early   map[string][]earlyEvent // by name, until its first listener
 
 	described map[any]described
+	overhears overhearer // nil outside gametest
 	on        callbacks
 	onMove    []func()
 	moved     bool // and onMove is yet to hear of it
@@ -197,6 +198,9 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		c.applied = wire.Progress{Tick: c.decoder.Tick, Early: c.decoder.Early}
 		if err := c.receiveSets(); err != nil {
 			return err
+		}
+		if c.overhears != nil {
+			c.overhear(c.overhears)
 		}
 		c.applySync(now)
 		c.unsynced.end(now)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/internal/replica"
 	"github.com/umpire/umpire/internal/wire"
 )
 
@@ -46,12 +47,13 @@ func (c *Client) applySync(now time.Duration) {
 	})
 	c.endPredictions(func(e *Entity) bool { return e.gone() || !e.owned() })
 
+	placed := c.placesAnew()
 	for _, held := range d.Added {
 		e := c.wrap(held)
 		for slot, value := range held.Slots {
 			e.slots[slot] = slices.Clone(value)
 		}
-		c.note(news{kind: added, entity: e})
+		c.note(news{kind: added, entity: e, urgent: placed})
 	}
 	for _, change := range d.Changed {
 		c.note(news{kind: changed, entity: c.wrap(change.Copy), slot: change.Slot, value: slices.Clone(change.Slots[change.Slot])})
@@ -75,6 +77,19 @@ func (c *Client) applySync(now time.Duration) {
 	}
 	c.agenda.hurry(func(n *news) bool { return n.urgent || !c.waits(n) })
 	c.tellDue()
+}
+
+// placesAnew reports whether the sync being applied spawns or teleports an entity that the client moves or
+// predicts. That is drawn in its new place at once, so what comes into view there must not wait either.
+func (c *Client) placesAnew() bool {
+	d := c.decoder
+	ahead := func(held *replica.Copy) bool {
+		return c.wrap(held).member.predicted || slices.ContainsFunc(d.Private, func(record wire.Private) bool {
+			return record.Entity == held.ID && (record.Tag == wire.TagReset || record.Tag == wire.TagPrediction)
+		})
+	}
+	return slices.ContainsFunc(d.Added, ahead) ||
+		slices.ContainsFunc(d.Changed, func(change replica.Change) bool { return change.Slot == wire.SlotTeleports && ahead(change.Copy) })
 }
 
 // note puts news of the sync being applied on the agenda.

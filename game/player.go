@@ -126,8 +126,12 @@ func (p *Player) mayRegroup(group string) bool {
 }
 
 // Sees reports whether an entity was in the player's view at the last sync. Ask
-// before you tell them of an entity, or act on one that they name.
-func (p *Player) Sees(e ecs.Entity) bool { return p.room.core.Encoder.Sees(p.core.Viewer, e) }
+// before you tell them of an entity, or act on one that they name. In the handler of
+// one of their calls, so is an entity that sight has hidden from them only since they made it.
+func (p *Player) Sees(e ecs.Entity) bool {
+	room, call := p.room.core, p.core.Calling
+	return room.Encoder.Sees(p.core.Viewer, e) || call != nil && room.Fog.Saw(p.core, e, call.Seen)
+}
 
 // Follow centres the player's interest on an entity. By default, and with the
 // zero Entity, it follows an entity that they own, preferring one that they move.

@@ -23,7 +23,7 @@ import (
 // struct with a lower-case name count as the outer struct's own.
 type Schema []Entry
 
-// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event], [Input] or [Set], or else
+// An Entry is a [Prop], [Component], [RPC], [Request], [Trigger], [Event], [Sound], [Input] or [Set], or else
 // [Constants], an [Enum] or what [NewStep] returns.
 type Entry interface {
 	declared() *declaration

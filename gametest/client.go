@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/link"
@@ -46,6 +47,7 @@ type Client struct {
 	visit       *visit     // nil unless it joined a server
 	controls    host.Client
 	hostile     *Hostile
+	mentions    map[ecs.Entity]mention
 	heard       linkRecord // kept while the room has an oracle
 	join        host.Join
 	link        Link
@@ -106,7 +108,8 @@ func Before(f func(*Client)) JoinOption { return f }
 // newClient adds a client that has yet to connect. Its link's randomness follows the seed.
 func (s *stage) newClient(seed uint64, join host.Join, options []JoinOption) *Client {
 	c := &Client{Client: &bot.Client{}, ClockRate: 1, stage: s, join: join, clockedAt: s.now()}
-	c.controls = bot.Internals(host.Door{}, c.Client)
+	c.controls, c.mentions = bot.Internals(host.Door{}, c.Client), map[ecs.Entity]mention{}
+	c.controls.Overhear(c.noteMention)
 	for _, option := range options {
 		option(c)
 	}

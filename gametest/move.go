@@ -114,6 +114,7 @@ func (v *visit) tendCrossing() (between bool) {
 	}
 	c.pipe.ClientClose(wire.CloseLeft)
 	c.controls.ChangeRoom()
+	c.ForgetTold()
 	v.crossing, v.at, c.pipe, c.Err = nil, x.to, x.pipe, nil
 	c.receive(x.Welcome, c.stage.now())
 	return true

@@ -26,7 +26,7 @@ type flight struct {
 func (f *flight) launch() {
 	f.firedAt, f.aimedAt = f.room.Now(), f.Rewind.Time
 	f.Projectile = f.Player.Spawn(0,
-		ecs.With(components.Transform{Position: f.Origin}.Filled()), ecs.With(f.Team), ecs.With(components.NoFollow{}), f.groups())
+		ecs.With(components.Transform{Position: f.Origin}.Filled()), ecs.With(f.Team), ecs.With(components.NoFollow{}), f.groups(), f.secrecy())
 	scope := f.room.On(f.Projectile)
 	f.Trigger.Projectile.Set(scope, f.ID)
 	scope.OnUpdate(0, f.fly)
@@ -101,14 +101,11 @@ func (f *flight) announce(impact game.Impact) {
 	}
 	audiences := make([]audience, 0, 4)
 	for _, p := range f.room.Players() {
-		told := impact
-		if !p.Sees(told.Entity) {
-			told.Entity = ecs.Entity{}
+		told, hears := f.censor(impact, p)
+		if !hears {
+			continue
 		}
-		if !p.Sees(told.Projectile) {
-			told.Projectile = ecs.Entity{}
-		}
-		i := slices.IndexFunc(audiences, func(a audience) bool { return a.impact.Entity == told.Entity && a.impact.Projectile == told.Projectile })
+		i := slices.IndexFunc(audiences, func(a audience) bool { return a.impact == told })
 		if i < 0 {
 			i, audiences = len(audiences), append(audiences, audience{impact: told})
 		}

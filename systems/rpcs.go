@@ -70,7 +70,9 @@ func (s *dispatch) dispatch(c *core.Call) {
 	case p.Status.Spectator && !handler.Spectators:
 		refuse("spectator", name+": spectators may not call it", false)
 	case handler.Anyone || c.Entity == s.Entity || s.Permits(p, c.Entity, 0, name):
+		p.Calling = c.Entry
 		handler.Run(c)
+		p.Calling = nil
 	default:
 		p.Fail(c.Number, "not-owner", name+": only the entity's owner may call it")
 	}

@@ -6,7 +6,7 @@ import type { Delta, Report } from "./delta.ts";
 import type { Effect } from "./effect.ts";
 import { Entity } from "./entity.ts";
 import { guarded, Listeners, Mailbox, type Unsubscribe } from "./listeners.ts";
-import { SLOT_PLAYER } from "./protocol.ts";
+import { SLOT_PLAYER, SLOT_TELEPORTS } from "./protocol.ts";
 import type { Requests } from "./requests.ts";
 import { same } from "./values.ts";
 
@@ -72,6 +72,10 @@ export class Scene {
   report(delta: Delta, time: number, atOnce: boolean): void {
     const { waiting } = this.agenda;
     const older = waiting.length;
+    // What this client moves is drawn in a new place at once, so what comes into view there must not wait either.
+    const placed =
+      delta.added.some((copy) => copy.driver) ||
+      [...delta.touched].some(([copy, slots]) => copy.driver && slots.has(SLOT_TELEPORTS));
     for (const copy of delta.added) {
       const entity = this.wrap(copy);
       copy.told = [...copy.values];
@@ -84,7 +88,7 @@ export class Scene {
         this.#unannounced.delete(copy);
         this.#onAdd.emit(entity);
       };
-      waiting.push({ copy, time, show, tell });
+      waiting.push({ copy, time, show, tell, urgent: placed });
     }
     for (const news of this.#changes(delta, time)) waiting.push(news);
     for (const report of delta.reports) waiting.push({ copy: report.copy, time, tell: () => this.#deliver(report) });

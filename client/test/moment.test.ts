@@ -121,6 +121,19 @@ describe("what happens to a drawn entity", () => {
     expect(seen).toEqual([50]);
   });
 
+  it("appears on arrival if it came into view as the player spawned or teleported", async () => {
+    const { log, play, settle } = await drawing();
+    const body = { $owner: { player: ME, may: wire.MAY_MOVE } };
+    play(records().add(RIVAL, RIVAL).enter(RIVAL, body, 0).add(SHELL, SHELL).enter(SHELL, {}, 5).reset(RIVAL, 1));
+    expect(log).toEqual(["rival added", "shell added"]);
+    play(records().remove(SHELL, 0, false));
+    settle();
+    log.length = 0;
+    const moved = records().enter(RIVAL, { ...body, $teleports: 1 }, 50);
+    play(moved.add(SHELL, SHELL).enter(SHELL, {}, 55).reset(RIVAL, 2, 50));
+    expect(log).toEqual(["shell added"]);
+  });
+
   it("comes first when the entity becomes this player's, even as a new copy", async () => {
     const { rig, log, play } = await drawing();
     play(records().say(THING, "a"));

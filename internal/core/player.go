@@ -29,6 +29,7 @@ type Player struct {
 	View       View
 	Watched    *Player // through whose eyes they see, or nil; see SettleWatches
 	Desyncs    int
+	Calling    *seat.Entry // while the handler of one of their calls runs
 	// SparedUntil is for how long they may be acting on a call that was refused through no fault of theirs.
 	SparedUntil time.Duration
 	Holding     Holding

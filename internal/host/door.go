@@ -38,6 +38,8 @@ type Client interface {
 	Progress() wire.Progress
 	// Hello returns the first message of a join or a resume. Options is a bot.Options.
 	Hello(options any, resuming bool) (wire.Hello, error)
+	// Overhear has tell hear of each entity that the client holds, and then of each that a sync names, with the route.
+	Overhear(tell func(e ecs.Entity, route, name string))
 	// InputOf returns the index of the input that drives one of the client's entities, or -1.
 	InputOf(ecs.Entity) int
 	// SendInputs has a joined client send, in each step, what choose encodes for each of its
