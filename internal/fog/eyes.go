@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
@@ -175,7 +176,7 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 	body := f.reach(g, lead)
 	shape, shaped := f.shapeOf(e, t, g)
 	if !shaped {
-		shape = components.BodyHitbox(usualBody, r.Flat).At(*t)
+		shape = components.BodyHitbox(character.Config{}, r.Flat).At(*t)
 	}
 	switch up := r.Flat.Up(); {
 	case r.Frame.Overhead():

@@ -16,16 +16,14 @@ import (
 )
 
 const (
-	// usualSpeed and usualJump, in metres a second, are assumed of what a client moves by rules that the room does not know.
-	usualSpeed, usualJump = 8, 9
 	// startSpeed, in metres a second, is what the server's own entities are assumed to set off at.
 	startSpeed = 2
 	// forgetting is how long, in seconds, a top speed takes to wear off.
 	forgetting = 20
 )
 
-// usualBody stands in for a body that has no shape.
-var usualBody character.Config
+// usualBody stands in for one whose shape or abilities the room does not know.
+var usualBody = character.Config{}.WithDefaults()
 
 // A gait is how an entity that has no parent moves. It is upright, in metres, but for its colliders.
 type gait struct {
@@ -75,7 +73,7 @@ func (f *Fog) gaitOf(e ecs.Entity) *gait {
 	if hitbox := f.hitboxes.Get(e); g.known && g.prospect.Body.Radius > 0 {
 		low, _ := g.prospect.Body.Posed(nil, feet, false, true)
 		g.walker, g.crouch = components.BodyHitbox(low.Scaled(r.Frame.Metre()), r.Flat).At(*t), 1-low.Height/g.prospect.Body.Height
-	} else if hitbox != nil && !hitbox.Turns && !g.known {
+	} else if hitbox != nil && !hitbox.Turns {
 		g.walker = hitbox.At(*t) // if it goes through a wall after all, the next sync has it there
 	}
 	return g
@@ -98,16 +96,20 @@ func (f *Fog) reach(g *gait, lead time.Duration) sight.Body {
 	switch p := &g.prospect; {
 	case g.known:
 		// A single shove by the game is a jump, and not a speed that goes on.
-		carried := speeds{min(geom.Horizontal(g.carried), g.top.across+usualSpeed), min(math.Abs(g.carried.Y), g.top.vertical+usualSpeed)}
+		carried := speeds{min(geom.Horizontal(g.carried), g.top.across+usualBody.Speed), min(math.Abs(g.carried.Y), g.top.vertical+usualBody.Speed)}
 		across = (p.Speed + carried.across) * t
 		up, down = (p.Up+carried.vertical)*t, (p.Down+carried.vertical)*t
 		if p.Body.Gravity > 0 && p.Body.Radius > 0 && !f.room.Frame.Overhead() && t > 0 {
 			up = max(up, f.ascent(g, across, t)+carried.vertical*t)
 			down = max(down, across*p.Body.MaxSlope, (max(-p.Sink, 0)+carried.vertical+p.Body.Gravity*t/2)*t)
 		}
+		if p.Body.Radius == 0 && !f.room.Flat.On() { // its limits are then only ceilings, by default far above any real jump or fall
+			usualUp, usualDown := g.usualVertical(t)
+			up, down = min(up, usualUp), min(down, usualDown)
+		}
 	case g.steered:
-		across, up = max(g.top.across, usualSpeed)*t, max(g.top.vertical, usualJump)*t
-		down = up
+		across = max(g.top.across, usualBody.Speed) * t
+		up, down = g.usualVertical(t)
 	default:
 		across, up = max(g.top.across, startSpeed)*t, g.top.vertical*t
 		down = up
@@ -116,14 +118,23 @@ func (f *Fog) reach(g *gait, lead time.Duration) sight.Body {
 	return sight.Body{Reach: across * metre, Up: up * metre, Down: down * metre, Walker: g.walker}
 }
 
+// usualVertical returns how far a client may raise and lower an entity in t seconds, by physics that the room does not know.
+// It may jump and fall as the usual body does, or go as fast as it has lately.
+func (g *gait) usualVertical(t float64) (up, down float64) {
+	lately := g.top.vertical * t
+	return max(lately, arc(max(g.velocity.Y, usualBody.JumpSpeed), usualBody.Gravity, t)), max(lately, (max(-g.velocity.Y, 0)+usualBody.Gravity*t/2)*t)
+}
+
+// arc returns the highest that a body gets in t seconds, from a vertical speed.
+func arc(rise, gravity, t float64) float64 {
+	rising := min(max(rise, 0)/gravity, t)
+	return rise*rising - gravity*rising*rising/2
+}
+
 // ascent returns how far a body under gravity may rise in t seconds: on its present arc, or by a jump from any ground that it can get to.
 func (f *Fog) ascent(g *gait, across, t float64) float64 {
 	body := &g.prospect.Body
-	arc := func(rise float64) float64 {
-		rising := min(max(rise, 0)/body.Gravity, t)
-		return rise*rising - body.Gravity*rising*rising/2
-	}
-	flying, jump := arc(g.prospect.Rise), arc(body.JumpSpeed)
+	flying, jump := arc(g.prospect.Rise, body.Gravity, t), arc(body.JumpSpeed, body.Gravity, t)
 	climb := max(flying, across*body.MaxSlope) + body.StepHeight
 	hop := body.StepHeight
 	if t > body.JumpSpeed/body.Gravity { // there is time to come down on something

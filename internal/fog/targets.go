@@ -19,6 +19,8 @@ const (
 	// linger is how long a target that was seen is sent with no second look. That saves
 	// looking, and keeps one at the edge of sight from entering a view at every other sync.
 	linger = 100 * time.Millisecond
+	// mostHints bounds a target's memory among armies. Eyes then share hints, which costs only time.
+	mostHints = 128
 	// The radii, in metres, of a thing and of a projectile that have no hitbox.
 	thingRadius, shotRadius = 0.25, 0.02
 )
@@ -66,7 +68,7 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 		t.lost, t.views = t.lost || len(t.views) > 0, t.views[:0]
 		return
 	}
-	t.views, t.hints = sized(t.views, len(parties)), sized(t.hints, f.parties.eyes)
+	t.views = sized(t.views, len(parties))
 	body, leash := f.bodyOf(e, transform)
 	body.Shape.Radius += h.Margin
 	t.at, t.leash, t.teleports = transform.Position, leash, r.TeleportCount(e)
@@ -91,9 +93,9 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 			}
 			if !grown {
 				f.scene.Reach(&region, body)
-				grown = true
+				t.hints, grown = sized(t.hints, min(f.parties.eyes, mostHints)), true
 			}
-			seen = !f.scene.Hidden(&eye.region, &region, &t.hints[p.first+j])
+			seen = !f.scene.Hidden(&eye.region, &region, &t.hints[(p.first+j)%mostHints])
 		}
 		t.lost = t.lost || v.seen && !seen
 		*v = view{serial: p.serial, seen: seen}

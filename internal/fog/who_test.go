@@ -9,11 +9,13 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
+	"github.com/umpire/umpire/scripts"
 )
 
 func TestAWallHidesAndTheClientKnowsWhereItLastSaw(t *testing.T) {
@@ -190,5 +192,35 @@ func TestWhatCannotBeHiddenIsNamed(t *testing.T) {
 			ecs.Set(y.Game.World(), hide(y), components.Hidden{})
 			y.Sync()
 		}()
+	}
+}
+
+// An ordinary wall, 3.5 m high and 20 cm thick, parts two who stand against it, however they are moved.
+func TestAnOrdinaryWallHidesEveryKindOfBody(t *testing.T) {
+	kinds := map[string]func(y *yard, p *game.Player, parts ...ecs.Part) ecs.Entity{
+		"a body": func(y *yard, p *game.Player, parts ...ecs.Part) ecs.Entity {
+			return y.Game.Attach(p.Spawn(components.MayMove, parts...), scripts.SpeedLimit{Body: &character.Config{}}).Entity()
+		},
+		"a speed limit": func(y *yard, p *game.Player, parts ...ecs.Part) ecs.Entity {
+			return y.Game.Attach(p.Spawn(components.MayMove, parts...), scripts.SpeedLimit{}).Entity()
+		},
+		"no limit": func(_ *yard, p *game.Player, parts ...ecs.Part) ecs.Entity {
+			return p.Spawn(components.MayMoveUnchecked, parts...)
+		},
+		"inputs": func(y *yard, p *game.Player, parts ...ecs.Part) ecs.Entity {
+			return y.Game.Attach(p.Spawn(0, parts...), scripts.Character{}).Entity()
+		},
+		"the server": func(_ *yard, p *game.Player, parts ...ecs.Part) ecs.Entity { return p.Spawn(0, parts...) },
+	}
+	for name, spawn := range kinds {
+		t.Run(name, func(t *testing.T) {
+			y := openYard(t, game.Type{Schema: game.Schema{scripts.Walk}})
+			y.box(r3.Vec{X: 100, Y: 1.75}, r3.Vec{X: 20, Y: 3.5, Z: 0.2}, 0)
+			a, b := y.Join(gametest.Over(gametest.Broadband())), y.Join(gametest.Over(gametest.Broadband()))
+			first, second := spawn(y, a.Player, at(r3.Vec{X: 100, Z: -0.51}), hitbox, hidden), spawn(y, b.Player, at(r3.Vec{X: 100, Z: 0.51}), hitbox, hidden)
+			y.Run(3 * time.Second)
+			a.NeverTold(second)
+			b.NeverTold(first)
+		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/geom"
 )
 
@@ -49,20 +50,21 @@ func (r *Referee) prospectOf(m *mover) Prospect {
 		p.Body = m.terms.limit.standing.Config
 	}
 	// A dash begins before the server has heard the call that grants it, so once a call has granted a mode, anyone may be about to use it.
-	var granted []string
+	var grants []core.Grant
 	if motion := r.room.Motions.Get(m.entity); motion != nil {
-		for _, g := range motion.Grants {
-			granted = append(granted, g.Mode)
-			if g.From == 0 && !slices.Contains(r.dashes, g.Mode) {
-				r.dashes = append(r.dashes, g.Mode)
-			}
+		grants = motion.Grants
+	}
+	for _, g := range grants {
+		if g.From == 0 && !slices.Contains(r.dashes, g.Mode) {
+			r.dashes = append(r.dashes, g.Mode)
 		}
 	}
 	p.Body.JumpSpeed = 0
 	allow := func(l *limit) {
 		p.allow(l.rule("", false))
 		for _, mode := range l.given.Modes {
-			p.allow(l.rule(mode.Name, slices.Contains(granted, mode.Name) || slices.Contains(r.dashes, mode.Name)))
+			granted := slices.ContainsFunc(grants, func(g core.Grant) bool { return g.Mode == mode.Name })
+			p.allow(l.rule(mode.Name, granted || slices.Contains(r.dashes, mode.Name)))
 		}
 	}
 	allow(m.terms.limit)
