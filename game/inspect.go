@@ -4,9 +4,12 @@ import (
 	"reflect"
 	"time"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/outline"
 	"github.com/umpire/umpire/internal/plan"
@@ -16,16 +19,18 @@ import (
 // An inspection holds up the room's next tick, so its size is bounded.
 const maxMarkers, maxUnplaced = 5000, 100
 
-func (c controls) Inspect(focus ecs.Entity) host.Inspection {
+func (c controls) Inspect(focus, viewer ecs.Entity) host.Inspection {
 	w := c.World()
 	in := host.Inspection{Tick: c.Tick(), Room: c.entity.String(), Entities: w.Len(), Systems: c.systems.Names()}
 	in.Players, in.Down = c.Roster(), c.mapView()
 	if c.level != nil {
 		in.Level = c.level.Hash()
 	}
+	watcher := c.core.Player(viewer)
+	c.inspectRegions(&in, watcher)
 	ecs.NewQuery[components.Transform](w).Each(func(e ecs.Entity, t *components.Transform) {
 		if in.Placed++; in.Placed <= maxMarkers {
-			in.Markers = append(in.Markers, c.marker(e, t.Filled()))
+			in.Markers = append(in.Markers, c.marker(e, t.Filled(), watcher))
 		}
 	})
 	ecs.NewQuery[components.Properties](w, ecs.Without[components.Transform]()).Each(func(e ecs.Entity, _ *components.Properties) {
@@ -84,12 +89,31 @@ func (c controls) mapView() plan.View {
 	return plan.YUp
 }
 
-func (c controls) marker(e ecs.Entity, t components.Transform) host.Marker {
+// inspectRegions adds the volumes, and unless viewer is nil what that player sees from.
+func (c controls) inspectRegions(in *host.Inspection, viewer *core.Player) {
+	if c.sensor != nil {
+		for region := range c.sensor.Regions() {
+			if len(in.Volumes) < maxMarkers {
+				in.Volumes = append(in.Volumes, in.Down.Volume(region))
+			}
+		}
+	}
+	if viewer != nil {
+		c.core.Fog.Eyes(viewer, func(at r3.Vec, distance float64) {
+			if len(in.Eyes) < maxMarkers {
+				in.Eyes = append(in.Eyes, in.Down.Eye(at, distance))
+			}
+		})
+	}
+}
+
+func (c controls) marker(e ecs.Entity, t components.Transform, viewer *core.Player) host.Marker {
 	collider := collision.Collider{Position: t.Position, Rotation: t.Rotation}
 	if solid := ecs.Get[components.Solid](c.World(), e); solid != nil {
-		collider.Shape = solid.Shape
+		collider.Shape, collider.OneWay, collider.Blocks = solid.Shape, solid.OneWay, solid.Blocks
 	}
-	m := host.Marker{Entity: e.String(), Shape: c.mapView().Shape(collider)}
+	m := host.Marker{Entity: e.String(), Shape: c.mapView().Shape(collider), Hidden: c.core.Hides(e)}
+	m.Unsent = viewer != nil && !c.core.Encoder.Sees(viewer.Viewer, e)
 	if owner, _ := c.core.Owner(e); owner != nil {
 		m.Owner = owner.Entity.String()
 	}

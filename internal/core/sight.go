@@ -24,6 +24,8 @@ type Fog interface {
 	Seers(ecs.Entity) *replica.Seers
 	// Saw reports whether an entity that is now hidden from a player was still in their view at a server time.
 	Saw(p *Player, e ecs.Entity, at time.Duration) bool
+	// Eyes calls f with each place that the last sync had a player see from, and how far.
+	Eyes(p *Player, f func(at r3.Vec, distance float64))
 	// Hearers calls f with each player who has an eye within a distance of a place.
 	Hearers(place r3.Vec, distance float64, f func(*Player))
 }

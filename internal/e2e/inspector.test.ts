@@ -89,6 +89,18 @@ test("it shows a room's players, map, entities, costs and refusals, and kicks", 
   expect(await honest.evaluate(() => room.status)).toBe("connected");
 });
 
+test("its map shows what one player is sent, until they leave", async () => {
+  const player = await joinAs("Seeker", { filter: { map: "hideout" } });
+  const page = await inspect(player);
+  const viewer = page.getByLabel("Dim what a player is not sent");
+  await viewer.selectOption({ index: 1 });
+  await page.locator("#map-note", { hasText: "35 of 36 sent, and 1 of 2 hidden ones" }).waitFor();
+  await shot(page, "sent");
+  await player.evaluate(() => room.leave());
+  await expect.poll(() => page.locator("#map-note").textContent(), patiently).toBe("");
+  expect(await viewer.inputValue()).toBe("");
+});
+
 test("players' text stays text, in the room and in the cluster's lists", async () => {
   const page = await inspect(await joinAs(MARKUP, { filter: { map: MARKUP } }));
   await rowOf(page, "players", MARKUP).getByRole("button").first().click();

@@ -21,6 +21,7 @@ type eye struct {
 	region   sight.Region
 	bounds   bounds // of the region, whatever stops it
 	distance float64
+	at       r3.Vec // now
 }
 
 // A party is those who see together: a team, or else one player.
@@ -187,6 +188,7 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 		half := shape.Shape.Half.Y + shape.Shape.Radius
 		body.Centre, body.Shape = r3.Add(shape.Position, r3.Vec{Y: half * 0.75 * up}), collision.Shape{Half: r3.Vec{Y: half * 0.25}}
 	}
+	to.at = body.Centre
 	if g.crouch > 0 && r.Child(e) == nil {
 		lost := g.crouch // the walker has, which stands in for a hitbox
 		if hitbox := f.hitboxes.Get(e); own.Height != 0 {

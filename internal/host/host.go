@@ -167,7 +167,7 @@ type Room interface {
 // Inspected is what may be read of a room without changing its play.
 type Inspected interface {
 	// Inspect describes the room and one entity, and has bytes counted by component until StopInspecting.
-	Inspect(focus ecs.Entity) Inspection
+	Inspect(focus, viewer ecs.Entity) Inspection
 	StopInspecting()
 	// Roster describes the players alone, which costs far less.
 	Roster() []Player

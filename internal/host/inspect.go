@@ -18,16 +18,19 @@ type Refusal struct {
 // An Inspection is a room at one moment. It shares nothing with the room, and
 // every number in it is finite. Entities are named as ecs.Entity prints them.
 type Inspection struct {
-	Tick     uint64    `json:"tick"`
-	Room     string    `json:"room"` // the room's own entity
-	Entities int       `json:"entities"`
-	Players  []Player  `json:"players"`
-	Placed   int       `json:"placed"`          // entities that have a transform
-	Markers  []Marker  `json:"markers"`         // the first few thousand of those
-	Unplaced []string  `json:"unplaced"`        // the first few that have none, and are not the room or a player
-	Level    string    `json:"level,omitempty"` // its hash
-	Down     plan.View `json:"down"`
-	Systems  []string  `json:"-"` // in the order that they run
+	Tick     uint64       `json:"tick"`
+	Room     string       `json:"room"` // the room's own entity
+	Entities int          `json:"entities"`
+	Players  []Player     `json:"players"`
+	Placed   int          `json:"placed"`          // entities that have a transform
+	Markers  []Marker     `json:"markers"`         // the first few thousand of those
+	Unplaced []string     `json:"unplaced"`        // the first few that have none, and are not the room or a player
+	Level    string       `json:"level,omitempty"` // its hash
+	Down     plan.View    `json:"down"`
+	Volumes  []plan.Shape `json:"volumes"` // the first few thousand
+	// Eyes are what the viewer who was asked for sees from, in a room that hides anything.
+	Eyes    []plan.Eye `json:"eyes"`
+	Systems []string   `json:"-"` // in the order that they run
 	// Bytes counts what was sent of each slot's changes, and of transforms, since counting began.
 	Bytes map[string]uint64 `json:"bytes"`
 	// Focus holds the components of the entity that was asked for, or is nil if that is gone.
@@ -54,6 +57,8 @@ type Player struct {
 type Marker struct {
 	Entity string `json:"entity"`
 	Owner  string `json:"owner,omitempty"`
+	Hidden bool   `json:"hidden,omitempty"` // unless seen
+	Unsent bool   `json:"unsent,omitempty"` // to the viewer who was asked for
 	plan.Shape
 }
 

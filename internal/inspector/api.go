@@ -108,11 +108,10 @@ func (in *Inspector) visit(w http.ResponseWriter, r *http.Request, f func(host.I
 }
 
 func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
-	var index, generation uint32
-	_, _ = fmt.Sscanf(r.FormValue("entity"), "%dv%d", &index, &generation) // anything else names no entity
+	focus, viewer := entityNamed(r.FormValue("entity")), entityNamed(r.FormValue("viewer"))
 	var view roomView
 	if !in.visit(w, r, func(room host.Inspected, p *Probe) {
-		view = p.inspect(room, ecs.FromBits(uint64(generation)<<32|uint64(index)))
+		view = p.inspect(room, focus, viewer)
 	}) {
 		return
 	}
@@ -125,6 +124,13 @@ func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
 		})
 	}
 	reply(w, view)
+}
+
+// entityNamed reads what ecs.Entity prints. Anything else names no entity.
+func entityNamed(name string) ecs.Entity {
+	var index, generation uint32
+	_, _ = fmt.Sscanf(name, "%dv%d", &index, &generation)
+	return ecs.FromBits(uint64(generation)<<32 | uint64(index))
 }
 
 type roomView struct {
@@ -140,9 +146,9 @@ type roomView struct {
 }
 
 // inspect runs on the room's goroutine, and leaves the encoding to the caller's.
-func (p *Probe) inspect(room host.Inspected, focus ecs.Entity) roomView {
+func (p *Probe) inspect(room host.Inspected, focus, viewer ecs.Entity) roomView {
 	view := roomView{
-		Inspection: room.Inspect(focus), Seconds: p.now().Seconds(), TickSeconds: p.tickTime.Seconds(), SlowestSeconds: p.slowest.Seconds(),
+		Inspection: room.Inspect(focus, viewer), Seconds: p.now().Seconds(), TickSeconds: p.tickTime.Seconds(), SlowestSeconds: p.slowest.Seconds(),
 		BytesIn: p.bytesIn, BytesOut: p.bytesOut, kept: slices.Clone(p.refusals),
 	}
 	p.watched, p.watchedUntil, p.slowest = room, p.now()+watchFor, 0

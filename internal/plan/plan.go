@@ -40,6 +40,43 @@ type Shape struct {
 	Z     float32    `json:"z"`
 	Yaw   float32    `json:"yaw"`            // it faces along (sin, cos)
 	Solid [3]float32 `json:"solid,omitzero"` // half its core's size across and along that, and its radius
+	// Kind is "" for what stops both walkers and sight, and otherwise "clear", "smoke", "floor" or "volume".
+	Kind string `json:"kind,omitempty"`
+	// Span is the heights of its bottom and top, in a view from above.
+	Span [2]float32 `json:"span,omitzero"`
+}
+
+func kindOf(c collision.Collider) string {
+	switch {
+	case c.OneWay != 0:
+		return "floor"
+	case !c.Blocks.Has(collision.Sight):
+		return "clear"
+	case !c.Blocks.Has(collision.Walkers):
+		return "smoke"
+	}
+	return ""
+}
+
+// Volume returns the shape of a volume's region.
+func (v View) Volume(region collision.Collider) Shape {
+	s := v.Shape(region)
+	s.Kind = "volume"
+	return s
+}
+
+// An Eye is a place that a player sees from.
+type Eye struct {
+	X      float32 `json:"x"`
+	Z      float32 `json:"z"`
+	Height float32 `json:"height"`
+	Range  float32 `json:"range"` // 0 for any distance
+}
+
+// Eye returns where the map has an eye.
+func (v View) Eye(at r3.Vec, distance float64) Eye {
+	at = v.project(at)
+	return Eye{X: finite(at.X), Z: finite(at.Z), Height: finite(at.Y), Range: finite(distance)}
 }
 
 // Shape returns the rectangle that covers a collider, other than a mesh, and faces as it does.
@@ -60,10 +97,15 @@ func (v View) Shape(c collision.Collider) Shape {
 		return finite(h.X*math.Abs(r3.Dot(x, way)) + h.Y*math.Abs(r3.Dot(y, way)) + h.Z*math.Abs(r3.Dot(z, way)))
 	}
 	at := v.project(c.Position)
-	return Shape{
-		X: finite(at.X), Z: finite(at.Z), Yaw: finite(yaw),
+	s := Shape{
+		X: finite(at.X), Z: finite(at.Z), Yaw: finite(yaw), Kind: kindOf(c),
 		Solid: [3]float32{reach(r3.Vec{X: cos, Z: -sin}), reach(r3.Vec{X: sin, Z: cos}), finite(c.Shape.Radius)},
 	}
+	if v == FromAbove && c.Shape != (collision.Shape{}) {
+		half := float64(reach(r3.Vec{Y: 1})) + c.Shape.Radius
+		s.Span = [2]float32{finite(at.Y - half), finite(at.Y + half)}
+	}
+	return s
 }
 
 func rotationOf(c collision.Collider) r3.Rotation {

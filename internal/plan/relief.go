@@ -14,6 +14,7 @@ const (
 	// wallBudget bounds the triangles that are tested for being walls, and the pixels that are drawn of those.
 	wallBudget = 20_000_000
 	wallInk    = 190
+	clearInk   = 100 // of a wall that does not block sight
 )
 
 // A Relief is a picture of a level's meshes: darker where they are higher or face away from the light, and darkest at walls.
@@ -73,6 +74,10 @@ func (v View) unproject(p r3.Vec) r3.Vec {
 func (r *Relief) drawWalls(v View, meshes []collision.Collider) {
 	budget := wallBudget
 	for _, c := range meshes {
+		ink := byte(wallInk)
+		if !c.Blocks.Has(collision.Sight) {
+			ink = clearInk
+		}
 		turn, vertices := rotationOf(c), c.Mesh.Vertices()
 		towardsViewer := r3.Rotation{Real: -turn.Real, Imag: turn.Imag, Jmag: turn.Jmag, Kmag: turn.Kmag}.Rotate(v.unproject(r3.Vec{Y: 1}))
 		for _, corners := range c.Mesh.Triangles() {
@@ -87,13 +92,13 @@ func (r *Relief) drawWalls(v View, meshes []collision.Collider) {
 			for i := range t {
 				t[i] = v.project(r3.Add(c.Position, turn.Rotate(t[i])))
 			}
-			budget -= r.drawLine(t[0], t[1]) + r.drawLine(t[1], t[2])
+			budget -= r.drawLine(t[0], t[1], ink) + r.drawLine(t[1], t[2], ink)
 		}
 	}
 }
 
 // drawLine returns how many pixels it has drawn.
-func (r *Relief) drawLine(from, to r3.Vec) int {
+func (r *Relief) drawLine(from, to r3.Vec, ink byte) int {
 	way := r3.Sub(to, from)
 	span := max(math.Abs(way.X), math.Abs(way.Z)) / r.Pixel
 	if !(span <= 2*reliefSide) { // its collider touches nothing, and has no bounds
@@ -104,7 +109,8 @@ func (r *Relief) drawLine(from, to r3.Vec) int {
 		p := r3.Add(from, r3.Scale(float64(i)/float64(steps), way))
 		column, row := (p.X-r.Left)/r.Pixel, (p.Z-r.Top)/r.Pixel
 		if column >= 0 && column < float64(r.Width) && row >= 0 && row < float64(r.Height) {
-			r.Ink[int(row)*r.Width+int(column)] = wallInk
+			pixel := &r.Ink[int(row)*r.Width+int(column)]
+			*pixel = max(*pixel, ink)
 		}
 	}
 	return steps + 1

@@ -1,6 +1,7 @@
 package volumes
 
 import (
+	"iter"
 	"slices"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -44,6 +45,17 @@ func (s *Sensor) Add(e ecs.Entity, local collision.Collider) *Volume {
 	}
 	s.volumes = append(s.volumes, v)
 	return v
+}
+
+// Regions yields where each volume was at the last run.
+func (s *Sensor) Regions() iter.Seq[collision.Collider] {
+	return func(yield func(collision.Collider) bool) {
+		for _, v := range s.volumes {
+			if v.index != nil && !v.removed && !yield(v.collider) {
+				return
+			}
+		}
+	}
 }
 
 // Remove ends the volume, and every visit to it.

@@ -77,11 +77,27 @@ export interface Shape {
   z: number;
   yaw: number;
   solid?: [halfX: number, halfZ: number, radius: number];
+  /** Absent for what stops both walkers and sight. */
+  kind?: "clear" | "smoke" | "floor" | "volume";
+  /** The heights of its bottom and top, in a 3D room. */
+  span?: [bottom: number, top: number];
+}
+
+/** A place that a player sees from. A range of 0 is any distance. */
+export interface Eye {
+  x: number;
+  z: number;
+  height: number;
+  range: number;
 }
 
 export interface Marker extends Shape {
   entity: string;
   owner?: string;
+  /** Unless seen. */
+  hidden?: boolean;
+  /** To the player whose view was asked for. */
+  unsent?: boolean;
 }
 
 /** The world's axis that runs down the map. Only a 3D room has z there. */
@@ -122,6 +138,8 @@ export interface Room extends Counted {
   entities: number;
   players: Player[] | null;
   markers: Marker[] | null;
+  volumes: Shape[] | null;
+  eyes: Eye[] | null;
   level?: string;
   down: Down;
   placed: number;

@@ -1,11 +1,13 @@
-import type { Down, Marker } from "./api.ts";
+import type { Down, Eye, Marker, Shape } from "./api.ts";
 import { clip, colorOf } from "./format.ts";
+import { type Kind, kindOf, LOOKS, Outlines, type Sight } from "./looks.ts";
 import { type Box, boxOf, type Scenery, union } from "./scenery.ts";
 
 const MARGIN = 28; // pixels
 const REACH = 14; // pixels from a click to what it picks
 const SMALLEST_SPAN = 10; // metres
 const MOST_LABELS = 32;
+const UNSENT = 0.4; // opacity
 
 const AXES: Record<Down, string> = { z: " m · x → · z ↓", y: " · x → · y ↓", "-y": " · x → · y ↑" };
 
@@ -13,6 +15,9 @@ const AXES: Record<Down, string> = { z: " m · x → · z ↓", y: " · x → ·
 export class RoomMap {
   scenery: Scenery | undefined;
   down: Down = "z";
+  volumes: Shape[] = [];
+  /** The player whose view the markers were judged by, if any. */
+  viewer: { entity: string; eyes: Eye[] } | undefined;
   readonly #canvas: HTMLCanvasElement;
   #markers: Marker[] = [];
   #names = new Map<string, string>();
@@ -109,13 +114,13 @@ export class RoomMap {
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     const c = canvas.getContext("2d") as CanvasRenderingContext2D;
-    const ink = getComputedStyle(canvas).color;
+    const { color: ink, accentColor: accent } = getComputedStyle(canvas);
     c.scale(devicePixelRatio, devicePixelRatio);
     c.font = "11px system-ui, sans-serif";
     c.fillStyle = c.strokeStyle = ink;
-    this.#drawScenery(c);
+    const kinds = this.#drawShapes(c, accent);
     this.#drawGrid(c);
-    for (const marker of this.#markers) if (marker.solid) this.#drawSolid(c, marker, marker.solid);
+    this.#drawEyes(c);
     const owned = this.#markers.filter((marker) => marker.owner && !marker.solid);
     for (const marker of this.#markers) if (!marker.owner && !marker.solid) this.#drawDot(c, marker, ink, 2.5);
     for (const marker of owned) {
@@ -127,15 +132,73 @@ export class RoomMap {
       c.textAlign = "center";
       if (owned.length <= MOST_LABELS) c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
     }
+    c.globalAlpha = 1;
+    this.#drawLegend(c, kinds, ink, accent);
   }
 
-  #drawScenery(c: CanvasRenderingContext2D): void {
+  /** Draws all that has a size in the room's units, and returns its kinds. */
+  #drawShapes(c: CanvasRenderingContext2D, accent: string): Set<Kind> {
     const { scale } = this.#view;
+    const sight = this.#sight;
+    const kinds = new Set(this.scenery?.outlines(sight).keys());
     c.save();
     c.translate(...this.#place({ x: 0, z: 0 }));
     c.scale(scale, scale);
-    this.scenery?.draw(c, scale);
+    this.scenery?.draw(c, scale, sight);
+    for (const marker of this.#markers) {
+      if (!marker.solid) continue;
+      const kind = kindOf(marker, sight);
+      const look = { opacity: marker.unsent ? UNSENT : 1, chosen: marker.entity === this.#chosen };
+      new Outlines(kind).add(marker).draw(c, scale, look);
+      kinds.add(kind);
+    }
+    c.fillStyle = c.strokeStyle = accent;
+    const volumes = new Outlines("volume");
+    for (const volume of this.volumes) volumes.add(volume);
+    volumes.draw(c, scale);
+    if (this.volumes.length) kinds.add("volume");
     c.restore();
+    return kinds;
+  }
+
+  /** Walls are judged at the height of the first eye, in steps, so that a jump does not have the level sorted in each frame. */
+  get #sight(): Sight {
+    const [eye] = this.viewer?.eyes ?? [];
+    return eye && { height: this.down === "z" ? Math.round(eye.height * 4) / 4 : undefined };
+  }
+
+  #drawEyes(c: CanvasRenderingContext2D): void {
+    if (!this.viewer) return;
+    c.save();
+    c.fillStyle = c.strokeStyle = colorOf(this.viewer.entity);
+    const ranges = new Path2D();
+    for (const eye of this.viewer.eyes) {
+      const [x, y] = this.#place(eye);
+      const radius = eye.range * this.#view.scale;
+      ranges.moveTo(x + radius, y);
+      ranges.arc(x, y, radius, 0, 2 * Math.PI);
+      c.strokeRect(x - 8, y - 8, 16, 16);
+    }
+    c.globalAlpha = 0.08;
+    c.fill(ranges);
+    c.restore();
+  }
+
+  /** Names the kinds of collider in view, other than plain solids, from the top right. */
+  #drawLegend(c: CanvasRenderingContext2D, kinds: Set<Kind>, ink: string, accent: string): void {
+    const { clientWidth: width } = this.#canvas;
+    let [right, y] = [width - 12, 14];
+    c.textAlign = "right";
+    for (const [kind, { name }] of Object.entries(LOOKS).reverse() as [Kind, { name: string }][]) {
+      if (kind === "wall" || !kinds.has(kind)) continue;
+      const words = c.measureText(name).width;
+      if (right - words < 30) [right, y] = [width - 12, y + 14];
+      c.fillStyle = ink;
+      c.fillText(name, right, y + 1);
+      c.fillStyle = c.strokeStyle = kind === "volume" ? accent : ink;
+      new Outlines(kind).add({ x: right - words - 12, z: y - 3, yaw: 0, solid: [7, 4, 0] }).draw(c, 1);
+      right -= words + 32;
+    }
   }
 
   #drawGrid(c: CanvasRenderingContext2D): void {
@@ -151,29 +214,15 @@ export class RoomMap {
     c.globalAlpha = 1;
   }
 
-  #drawSolid(c: CanvasRenderingContext2D, marker: Marker, solid: number[]): void {
-    const [x, z, radius] = solid.map((metres) => metres * this.#view.scale);
-    const chosen = marker.entity === this.#chosen;
-    c.save();
-    c.translate(...this.#place(marker));
-    c.rotate(-marker.yaw);
-    c.beginPath();
-    c.roundRect(-x - radius, -z - radius, 2 * (x + radius), 2 * (z + radius), radius);
-    c.lineWidth = chosen ? 2.5 : 1;
-    c.globalAlpha = chosen ? 1 : 0.5;
-    c.stroke();
-    c.globalAlpha = 0.12;
-    c.fill();
-    c.restore();
-  }
-
   #drawDot(c: CanvasRenderingContext2D, marker: Marker, color: string, radius: number): [number, number] {
     const [x, y] = this.#place(marker);
     c.fillStyle = c.strokeStyle = color;
     c.lineWidth = 1.5;
+    c.globalAlpha = marker.unsent ? UNSENT : 1;
     c.beginPath();
     c.arc(x, y, radius, 0, 2 * Math.PI);
-    c.fill();
+    if (marker.unsent) c.stroke();
+    else c.fill();
     if (marker.entity === this.#chosen || marker.owner === this.#chosen) {
       c.beginPath();
       c.arc(x, y, radius + 5, 0, 2 * Math.PI);

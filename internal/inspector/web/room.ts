@@ -1,4 +1,4 @@
-import { type Plan, type Player, type Room, request, type Value } from "./api.ts";
+import { type Marker, type Plan, type Player, type Room, request, type Value } from "./api.ts";
 import { bars, buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
 import { age, byteRate, clip, duration, nameOf, per, Recent, suspicion, traffic } from "./format.ts";
 import { RoomMap } from "./map.ts";
@@ -11,6 +11,7 @@ const CALM = 0.5;
 /** Shows one room after another. */
 export class RoomView {
   readonly #map = new RoomMap(byId<HTMLCanvasElement>("map"), (entity) => this.#choose(entity));
+  readonly #viewer = byId<HTMLSelectElement>("viewer");
   #id = "";
   #entity = "";
   /** The path of the level that the map has, or "". */
@@ -27,19 +28,25 @@ export class RoomView {
       [this.#id, this.#entity, this.#recent] = [id, "", new Recent()];
       this.#figuredAt = Number.NEGATIVE_INFINITY;
       this.#map.fit();
+      this.#viewer.value = "";
       byId("room").hidden = true;
     }
     const asked = this.#entity;
-    const room = await request<Room>(`rooms/${encodeURIComponent(id)}?entity=${asked}`);
+    const viewer = this.#viewer.value;
+    const room = await request<Room>(`rooms/${encodeURIComponent(id)}?entity=${asked}&viewer=${viewer}`);
     await this.#fetchLevel(room);
     const before = this.#recent.add(room);
     const names = new Map(room.players?.map((player) => [player.entity, nameOf(player)]));
     const markers = room.markers ?? [];
     byId("room").hidden = false;
     this.#entity ||= room.room;
+    this.#listViewers(names);
+    this.#map.volumes = room.volumes ?? [];
+    this.#map.viewer = names.has(viewer) ? { entity: viewer, eyes: room.eyes ?? [] } : undefined;
     this.#map.show(markers, names, this.#entity);
     const omitted = this.#map.scenery?.omitted;
     const notes = [
+      this.#map.viewer && countSent(markers),
       markers.length < room.placed && `${markers.length} of ${room.placed} entities`,
       omitted && `${omitted} of the level's colliders are not drawn`,
     ];
@@ -50,6 +57,19 @@ export class RoomView {
     this.#showCosts(room, before);
     this.#showPlayers(id, room.players ?? []);
     this.#showRefusals(room, names);
+  }
+
+  #listViewers(names: Map<string, string>): void {
+    each(
+      this.#viewer,
+      ["", ...names.keys()],
+      (entity) => entity,
+      () => make("option"),
+      (option, entity) => {
+        (option as HTMLOptionElement).value = entity;
+        write(option, entity ? `Sent to ${clip(names.get(entity) as string, 16)} (${entity})` : "Everything");
+      },
+    );
   }
 
   async #fetchLevel({ level, down }: Room): Promise<void> {
@@ -143,6 +163,12 @@ export class RoomView {
       "#Times": (refusal) => `${refusal.count}`,
     });
   }
+}
+
+function countSent(markers: Marker[]): string {
+  const share = (some: Marker[]) => `${some.filter((marker) => !marker.unsent).length} of ${some.length}`;
+  const hidden = markers.filter((marker) => marker.hidden);
+  return `${share(markers)} sent${hidden.length ? `, and ${share(hidden)} hidden ones` : ""}`;
 }
 
 function showValues(parent: Element, values: Value[]): void {

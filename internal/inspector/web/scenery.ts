@@ -1,4 +1,5 @@
 import type { Plan, Shape } from "./api.ts";
+import { type Kind, kindOf, Outlines, type Sight } from "./looks.ts";
 
 /** An upright rectangle on the map, in the room's units. */
 export interface Box {
@@ -26,17 +27,15 @@ export class Scenery {
   /** Around all of it, unless it is empty. */
   readonly box: Box | undefined;
   readonly omitted: number;
-  readonly #outlines = new Path2D();
+  readonly #shapes: Shape[];
+  /** The shapes by kind, and the sight that they were sorted for. */
+  #sorted: { sight: string; kinds: Map<Kind, Outlines> } | undefined;
   readonly #relief: { picture: HTMLCanvasElement; box: Box } | undefined;
 
   constructor({ shapes, omitted, relief }: Plan) {
     this.omitted = omitted;
+    this.#shapes = shapes;
     for (const shape of shapes) {
-      const [across, along, radius] = shape.solid ?? [0, 0, 0];
-      const [cos, sin] = [Math.cos(shape.yaw), Math.sin(shape.yaw)];
-      const outline = new Path2D();
-      outline.roundRect(-across - radius, -along - radius, 2 * (across + radius), 2 * (along + radius), radius);
-      this.#outlines.addPath(outline, { a: cos, b: -sin, c: sin, d: cos, e: shape.x, f: shape.z });
       this.box = union(this.box, boxOf(shape));
     }
     if (!relief) return;
@@ -50,8 +49,20 @@ export class Scenery {
     this.box = union(this.box, this.#relief.box);
   }
 
+  outlines(sight: Sight): Map<Kind, Outlines> {
+    const key = JSON.stringify(sight ?? null);
+    if (this.#sorted?.sight === key) return this.#sorted.kinds;
+    const kinds = new Map<Kind, Outlines>();
+    for (const shape of this.#shapes) {
+      const kind = kindOf(shape, sight);
+      kinds.set(kind, (kinds.get(kind) ?? new Outlines(kind)).add(shape));
+    }
+    this.#sorted = { sight: key, kinds };
+    return kinds;
+  }
+
   /** Draws it in the context's colour, on a canvas that is still blank. The context is in the room's units, of `scale` pixels each. */
-  draw(c: CanvasRenderingContext2D, scale: number): void {
+  draw(c: CanvasRenderingContext2D, scale: number, sight: Sight): void {
     if (this.#relief) {
       const { left, top, right, bottom } = this.#relief.box;
       c.imageSmoothingQuality = "high"; // Or shrinking it would drop walls, which are one pixel wide.
@@ -60,10 +71,6 @@ export class Scenery {
       c.fillRect(left, top, right - left, bottom - top);
       c.globalCompositeOperation = "source-over";
     }
-    c.globalAlpha = 0.12;
-    c.fill(this.#outlines);
-    c.globalAlpha = 0.5;
-    c.lineWidth = 1 / scale;
-    c.stroke(this.#outlines);
+    for (const outlines of this.outlines(sight).values()) outlines.draw(c, scale);
   }
 }

@@ -58,6 +58,9 @@ func setup(r *game.Room) {
 	for i := range 24 {
 		r.Spawn(ecs.With(components.At(0, 0, 0)), ecs.With(Drone{Radius: 5 + float32(i%4)*2.5, Angle: float32(i)}))
 	}
+	if r.Metadata("map") == "hideout" {
+		addHideout(r)
+	}
 	drones := ecs.NewQuery2[Drone, components.Transform](r.World())
 	r.AddSystem("drones", systems.Gameplay, func(r *game.Room) {
 		clock.Set(r, r.Now().Seconds())
@@ -76,6 +79,16 @@ func setup(r *game.Room) {
 			return calls.Get(p), nil
 		})
 	})
+}
+
+// addHideout hides one thing behind a wall from where the first player stands, and one behind glass.
+func addHideout(r *game.Room) {
+	for i, blocks := range []collision.Layers{collision.AllLayers, collision.Walkers} {
+		x := float64(12*i - 23)
+		r.Spawn(ecs.With(components.At(x, 0, -4)), ecs.With(components.Solid{Shape: collision.Box(r3.Vec{X: 12, Y: 30, Z: 1}), Blocks: blocks}))
+		r.Spawn(ecs.With(components.At(x+float64(8*i-4), 0, -1)), ecs.With(components.Hidden{}))
+	}
+	r.AddVolume(collision.Collider{Shape: collision.Sphere(3), Position: r3.Vec{X: 28, Z: -9}})
 }
 
 //go:embed deploy.html
