@@ -61,6 +61,7 @@ type Client struct {
 	parentSlot   int // the slot that names a child's parent, or -1
 
 	clock   drawClock
+	onDelay func(time.Duration) // from its Options; may be nil
 	uplink  uplink
 	calls   calls
 	applied wire.Progress // the last sync that was read to its end
@@ -160,7 +161,7 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 			return nil
 		}
 		if notice.Kind == "delay" {
-			c.clock.rough = true // so the next sync sets it afresh
+			c.noteDelay(time.Duration(notice.DeadlineMs) * time.Millisecond)
 		}
 		each(c, c.on.notice, func(f func(string, string)) { f(notice.Kind, notice.Message) })
 		return nil
@@ -209,6 +210,14 @@ func (c *Client) handle(msg []byte, now time.Duration) error {
 		return nil
 	}
 	return fmt.Errorf("the server sent a message of unknown kind %d", msg[0])
+}
+
+// noteDelay takes word that the next sync comes after a wait, and of another moment than the clock expects.
+func (c *Client) noteDelay(wait time.Duration) {
+	c.clock.rough = true // so that sync sets it afresh
+	if c.onDelay != nil {
+		c.onDelay(wait)
+	}
 }
 
 func (c *Client) greet(text []byte, now time.Duration) error {

@@ -54,6 +54,9 @@ type Options struct {
 	GuestKey string            // from an earlier Client.GuestKey, to be that guest again
 	Options  map[string]string // for the game
 
+	// OnDelay is told how long a delayed spectator must wait to be shown more, even before Dial returns.
+	OnDelay func(time.Duration)
+
 	Header http.Header
 	TLS    *tls.Config
 }

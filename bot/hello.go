@@ -13,6 +13,7 @@ func (c *Client) hello(o Options, resuming bool) (wire.Hello, error) {
 		Private: o.Private, Filter: o.Filter, Spectate: o.Spectate, Token: o.Token, Options: o.Options, Progress: c.progress(),
 		Rejoin: wire.Rejoin{Only: o.Rejoin}, Fresh: o.Fresh,
 	}
+	c.onDelay = o.OnDelay
 	if !resuming {
 		hello.Guest, c.guestKey = o.GuestKey, o.GuestKey
 	}

@@ -22,7 +22,7 @@ func (s *silence) measure(now, period time.Duration) time.Duration {
 	return s.length
 }
 
-// Stalled reports whether the room has gone quiet: its next sync is 0.75 s overdue,
+// Stalled reports whether the room has gone quiet: its next sync is 0.75 s overdue, beyond any wait that the server announced,
 // or the connection has ended. The next sync ends a stall, on this connection or after a resume.
 func (c *Client) Stalled() bool { return c.stalled }
 
@@ -31,7 +31,7 @@ func (c *Client) OnStall(f func(stalled bool)) { c.on.stall = append(c.on.stall,
 
 func (c *Client) checkStall(now time.Duration) {
 	interval := c.timeOf(uint64(c.welcome.FramesPerSync))
-	if c.unsynced.measure(now, interval) > interval+seat.StallAfter {
+	if c.unsynced.measure(now, interval) > interval+seat.StallAfter+c.wait {
 		c.setStalled(true)
 	}
 }

@@ -123,6 +123,7 @@ func TestADelayCanBeginGrowAndShrink(t *testing.T) {
 	room := gametest.Open(t, broadcast(0))
 	runner := room.Game.Spawn(ecs.With(components.At(0, 0, 0)))
 	fan := room.Join(gametest.Spectating())
+	fan.OnStall(func(bool) { t.Error("the spectator took a wait for a stall") })
 	var sent, heard []uint64
 	bot.On(fan.Client, cheer, func(_ *bot.Entity, tick uint64) { heard = append(heard, tick) })
 	cheering := room.Game.Every(100*time.Millisecond, func() {
@@ -198,6 +199,32 @@ func TestADelayedSpectatorSeesAMatchToItsEnd(t *testing.T) {
 		server.Run(time.Second)
 		expectEqual(t, "the count of rooms", len(server.Rooms(kind)), 1)
 		expectEqual(t, "the count of leaves", left, 2)
+	})
+}
+
+func TestALongDelayOutlastsTheLinksPatienceAndANewPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := gametest.Serve(t, umpire.Config{}, broadcast(time.Minute))
+		player := server.Join(bot.Options{})
+		var waits []time.Duration
+		options := bot.Options{Room: player.RoomID(), Spectate: true, OnDelay: func(d time.Duration) { waits = append(waits, d) }}
+		first := server.Join(options, gametest.As("fan", nil))
+		bot.Ask(first.Room(), whatTick, struct{}{})
+		server.Run(time.Second)
+		first.Drop()
+		server.Run(time.Second)
+
+		room := player.Player.Room()
+		again := server.Join(options, gametest.As("fan", nil))
+		expectList(t, "the waits", waits, time.Minute, 0)
+		if behind := room.Tick() - bot.Get(again.Room(), matchTick); behind < 3600 || behind > 3604 {
+			t.Errorf("the new page is %d ticks behind", behind)
+		}
+		asked, reply := room.Tick(), bot.Ask(again.Room(), whatTick, struct{}{}) // it has the id of the old page's call
+		server.Until(61*time.Second, func() bool { return reply.Done })
+		if reply.Err != nil || reply.Value < asked {
+			t.Errorf("a call of tick %d was answered with %d: %v", asked, reply.Value, reply.Err)
+		}
 	})
 }
 

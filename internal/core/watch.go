@@ -42,9 +42,9 @@ func (r *Room) SetView(p *Player, v View) {
 	}
 }
 
-// CheckWatches is SettleWatches, unless nothing that decides them can have changed in this tick. It comes before an audience is found.
+// CheckWatches is SettleWatches between syncs, if the game has changed a view or a watch may have ended. It comes before an audience is found.
 func (r *Room) CheckWatches() {
-	if w := &r.watching; w.used && (w.stale || w.madeAt != r.watchVersion()) {
+	if w := &r.watching; w.stale || len(r.Encoder.Watchers()) > 0 && w.madeAt != r.watchVersion() {
 		r.SettleWatches()
 	}
 }
@@ -56,10 +56,11 @@ func (r *Room) watchVersion() viewVersion {
 // SettleWatches decides through whose eyes each player sees. It comes before each sync.
 func (r *Room) SettleWatches() {
 	w := &r.watching
+	w.stale = false
 	if !w.used {
 		return
 	}
-	w.stale, w.madeAt = false, r.watchVersion()
+	w.madeAt = r.watchVersion()
 	for _, p := range r.Players {
 		watch := replica.Watch{All: p.View.All, Private: p.View.Private}
 		if p.Watched = r.watched(p); p.Watched != nil {
