@@ -190,10 +190,8 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 	}
 	to.at = body.Centre
 	if g.crouch > 0 && r.Child(e) == nil {
-		lost := g.crouch // the walker has, which stands in for a hitbox
-		if hitbox := f.hitboxes.Get(e); own.Height != 0 {
-			lost = 0
-		} else if hitbox != nil {
+		lost := 0.0
+		if hitbox := f.hitboxes.Get(e); hitbox != nil && own.Height == 0 {
 			lost = min(hitbox.Crouch, g.crouch)
 		}
 		spanStances(&body, t.Position.Y, lost, g.crouch)

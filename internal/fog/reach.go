@@ -148,18 +148,32 @@ func (f *Fog) ascent(g *gait, across, t float64) float64 {
 	return max(flying, min(footing+jump, max(climb, jump+body.StepHeight)))
 }
 
-// shapeOf returns an entity's hitbox or else its walker, not turned, and reports whether it has either.
+// shapeOf returns an entity's hitbox with its zones, or else its walker standing, not turned. It reports whether it has either.
 func (f *Fog) shapeOf(e ecs.Entity, t *components.Transform, g *gait) (collision.Collider, bool) {
-	hitbox := f.hitboxes.Get(e)
-	if hitbox == nil {
-		return g.walker, g.walker.Shape != collision.Shape{} && f.room.Child(e) == nil
+	r, hitbox := f.room, f.hitboxes.Get(e)
+	switch {
+	case hitbox == nil && g.known && g.prospect.Body.Radius > 0 && r.Child(e) == nil:
+		return components.BodyHitbox(g.prospect.Body.Scaled(r.Frame.Metre()), r.Flat).At(*t), true
+	case hitbox == nil:
+		return collision.Collider{}, false
+	case !hitbox.Turns && hitbox.Zones == nil:
+		return hitbox.At(*t), true
 	}
 	c := hitbox.At(*t)
-	if !hitbox.Turns {
-		return c, true
+	var own r3.Box
+	own.Min, own.Max = c.Bounds()
+	all := own
+	if hitbox.Zones != nil {
+		for _, zone := range *hitbox.Zones {
+			low, high := hitbox.ZoneAt(zone, *t).Bounds()
+			all.Min, all.Max = r3.Vec{X: min(all.Min.X, low.X), Y: min(all.Min.Y, low.Y), Z: min(all.Min.Z, low.Z)},
+				r3.Vec{X: max(all.Max.X, high.X), Y: max(all.Max.Y, high.Y), Z: max(all.Max.Z, high.Z)}
+		}
 	}
-	low, high := c.Bounds()
-	return collision.Collider{Shape: collision.Shape{Half: r3.Scale(0.5, r3.Sub(high, low))}, Position: geom.Lerp(low, high, 0.5)}, true
+	if all == own && c.Rotation.Imag == 0 && c.Rotation.Kmag == 0 && c.Shape.Half.X == 0 && c.Shape.Half.Z == 0 { // it is round, however it turns
+		return collision.Collider{Shape: c.Shape, Position: c.Position}, true
+	}
+	return collision.Collider{Shape: collision.Shape{Half: r3.Scale(0.5, all.Size())}, Position: all.Center()}, true
 }
 
 // bounds are an upright cylinder around all that a body may get to, in the room's units.

@@ -224,3 +224,15 @@ func TestAnOrdinaryWallHidesEveryKindOfBody(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatSticksOutOfAHitboxIsSeen(t *testing.T) {
+	y := openYard(t, game.Type{})
+	y.box(r3.Vec{X: 100, Y: 1.75}, r3.Vec{X: 40, Y: 3.5, Z: 0.2}, 0)
+	viewer, behind := y.person(r3.Vec{X: 100, Z: -10}, 0), r3.Vec{X: 100, Z: 3}
+	plain, giraffe, lancer := y.monster(behind), y.monster(behind), y.monster(behind)
+	ecs.Get[components.Hitbox](y.Game.World(), giraffe).Zones = &components.Zones{{Name: "head", Shape: collision.Sphere(0.3), Offset: r3.Vec{Y: 5}}}
+	ecs.Get[components.Hidden](y.Game.World(), lancer).Margin = 3
+	y.expect(viewer.Client, plain, false, "a plain hitbox")
+	y.expect(viewer.Client, giraffe, true, "a zone above the wall")
+	y.expect(viewer.Client, lancer, true, "a margin above it")
+}
