@@ -44,6 +44,8 @@ type Fill struct {
 // Attach implements game.Script.
 func (f Fill) Attach(s *game.Scope) {
 	state := &filler{Fill: f, room: s.Room()}
+	s.Keep("fill", &state.fillState)
+	s.OnRestore(state.reseat)
 	s.OnUpdate(0, state.update)
 	if f.HandOver != nil {
 		s.OnJoin(state.offerBody)
@@ -58,17 +60,56 @@ func (f Fill) Attach(s *game.Scope) {
 // A filler is a Fill at work in one room.
 type filler struct {
 	Fill
-	room           *game.Room
-	seated         []*Seated    // oldest first
-	leaving        []ecs.Entity // players whose bots have left, until the room has noticed
-	retry, retryAt time.Duration
+	fillState
+	room    *game.Room
+	seated  []*Seated    // oldest first
+	leaving []ecs.Entity // players whose bots have left, until the room has noticed
+}
+
+// A fillState is what a snapshot keeps of a filler.
+type fillState struct {
+	Keys           []string // of the seats that it has had, and whose bots have not left
+	Retry, RetryAt time.Duration
+}
+
+// reseat gives each seat a new bot, since what a bot has in mind is no part of a snapshot.
+func (f *filler) reseat() {
+	for _, b := range f.seated {
+		b.scope.Detach()
+	}
+	f.seated, f.leaving = nil, nil
+	for _, key := range f.Keys {
+		if b := reseat(f.room, key); b != nil {
+			f.add(b)
+		}
+	}
+	f.noteKeys()
+}
+
+func (f *filler) add(b *Seated) {
+	f.seated = append(f.seated, b)
+	if f.Setup != nil {
+		f.Setup(&b.Client)
+	}
+}
+
+func (f *filler) noteKeys() {
+	f.Keys = f.Keys[:0]
+	for _, b := range f.seated {
+		if !b.left {
+			f.Keys = append(f.Keys, b.key)
+		}
+	}
+	if len(f.Keys) == 0 {
+		f.Keys = nil
+	}
 }
 
 func (f *filler) update() {
 	now := f.room.Now()
-	if slices.ContainsFunc(f.seated, func(b *Seated) bool { return b.refused }) && now >= f.retryAt {
-		f.retry = min(max(2*f.retry, firstRetry), lastRetry)
-		f.retryAt = now + f.retry
+	if slices.ContainsFunc(f.seated, func(b *Seated) bool { return b.refused }) && now >= f.RetryAt {
+		f.Retry = min(max(2*f.Retry, firstRetry), lastRetry)
+		f.RetryAt = now + f.Retry
 	}
 	f.seated = slices.DeleteFunc(f.seated, func(b *Seated) bool { return b.scope.Detached() })
 	f.leaving = slices.DeleteFunc(f.leaving, func(e ecs.Entity) bool { return f.room.Player(e) == nil })
@@ -76,18 +117,15 @@ func (f *filler) update() {
 	wanted := f.wanted()
 	decided := len(f.seated) == 0 || f.seated[len(f.seated)-1].Joined()
 	if decided && len(f.seated) >= wanted {
-		f.retry = 0
+		f.Retry = 0
 	}
 	switch {
-	case len(f.seated) < wanted && now >= f.retryAt && (decided || f.retry == 0) && (f.Wait == nil || !f.Wait()):
-		b := Seat(f.room, nil)
-		f.seated = append(f.seated, b)
-		if f.Setup != nil {
-			f.Setup(&b.Client)
-		}
+	case len(f.seated) < wanted && now >= f.RetryAt && (decided || f.Retry == 0) && (f.Wait == nil || !f.Wait()):
+		f.add(Seat(f.room, nil))
 	case len(f.seated) > wanted && len(f.leaving) == 0: // or two bots would each count on the other to stay
 		f.giveWay()
 	}
+	f.noteKeys()
 }
 
 // wanted returns how many bots there should be.
@@ -105,6 +143,9 @@ func (f *filler) wanted() int {
 func (f *filler) playerOf(b *Seated) *game.Player {
 	if b.scope.Detached() {
 		return nil
+	}
+	if !b.restored.IsZero() {
+		return f.room.Player(b.restored)
 	}
 	return f.room.Player(entityID(b.welcome.Player))
 }

@@ -19,7 +19,7 @@ type Collider struct {
 
 	// Mesh takes the place of Shape, with its origin at Position. Two meshes never touch each other. A collider that
 	// is sent or saved leaves its mesh behind: meshes reach clients as part of a level.
-	Mesh *Mesh `json:"-" umpire:"-"`
+	Mesh *Mesh `json:"-" umpire:"-" snapshot:"-"`
 }
 
 // Hit is where a ray or sweep first meets a collider.

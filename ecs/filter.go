@@ -23,6 +23,7 @@ type selection struct {
 	excluded []componentID
 	tables   []*table // those that match, oldest first
 	examined int      // how many of the world's tables have been considered
+	ranks    int      // the world's, when the tables were last put in order
 }
 
 func newSelection(w *World, filters []Filter, read ...componentID) selection {
@@ -59,6 +60,9 @@ func (s *selection) matchingTables() []*table {
 		}
 	}
 	s.examined = len(s.world.tables)
+	if s.ranks != s.world.ranks {
+		s.tables, s.ranks = s.world.ranked(s.tables), s.world.ranks
+	}
 	return s.tables
 }
 

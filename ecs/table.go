@@ -43,6 +43,7 @@ type table struct {
 	stores    []storage // by ascending id
 	entities  []Entity  // by row
 	neighbors []*table  // by componentID: the table that differs by that one type
+	rank      int       // its place in a loop, once the world has been arranged
 	unsettled bool      // some row's entity changed during the running loops
 }
 
@@ -68,6 +69,9 @@ func (w *World) tableFor(sorted []storage) *table {
 	t := w.tableByMask[m]
 	if t == nil {
 		t = &table{id: tableID(len(w.tables)), mask: m, stores: sorted}
+		if w.ranks > 0 {
+			t.rank = unranked
+		}
 		w.tables = append(w.tables, t)
 		w.tableByMask[m] = t
 		for _, s := range sorted {
@@ -112,9 +116,12 @@ func (w *World) move(index uint32) {
 	r.table, r.row = to.id, uint32(len(to.entities))
 	if to.id == nowhere {
 		w.recycle(index)
-	} else {
-		to.entities = append(to.entities, Entity{index, r.generation})
+		return
 	}
+	if to.rank == unranked {
+		w.rank(to)
+	}
+	to.entities = append(to.entities, Entity{index, r.generation})
 }
 
 // endLoop makes the moves that were put off, if the outermost loop has ended.

@@ -13,6 +13,7 @@ type World struct {
 	stores      map[typeKey]storage
 	resources   map[typeKey]any
 	onDespawn   []func(Entity)
+	ranks       int // above every table's rank; 0 until the world is arranged
 
 	loops     int       // how many loops are running
 	unsettled []uint32  // entities changed during them, in order of first change

@@ -74,7 +74,7 @@ func (c controls) expect(request host.Reserve) *host.CloseError {
 // applicant describes a join, with the data of the seat that is held for it.
 func (r *Room) applicant(j host.Join) Applicant {
 	a := Applicant{User: j.User, FormerUsers: j.FormerUsers, Claims: j.Claims, Options: j.Options, Spectator: j.Spectator, Bot: j.Bot, data: j.Data}
-	a.guest, a.address = j.Guest, j.Address
+	a.guest, a.address, a.secret = j.Guest, j.Address, j.Secret
 	if held := r.findExpected(j.Key); held >= 0 {
 		a.Reserved, a.data = true, host.Values{}
 		maps.Copy(a.data, r.expected[held].applicant.data)

@@ -16,6 +16,7 @@ type hooks struct {
 	stall, recover            core.List[func(*Player)]
 	noShow                    core.List[func(*Applicant)]
 	refusal                   core.List[*refusalHook]
+	restore                   core.List[func()]
 	drain                     core.List[func(time.Duration)]
 }
 
@@ -41,8 +42,9 @@ type Applicant struct {
 	Reserved  bool // server code holds a seat for them, or has moved them here
 
 	data    host.Values
+	secret  []string // as in host.Join, like the rest
 	guest   bool
-	address netip.Addr // as in host.Join
+	address netip.Addr
 }
 
 // OnAdmit lets the game refuse a join. The client is shown an [Error]'s code and

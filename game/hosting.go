@@ -24,12 +24,14 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	}
 	r := &Room{
 		kind: kind, contract: contract, host: config,
-		status: host.Status{Private: config.Private, Metadata: config.Metadata},
-		random: newRandom(&config, gameStream), systemScopes: map[string]*Scope{}, seated: map[ecs.Entity]*Player{},
+		status:       host.Status{Private: config.Private, Metadata: config.Metadata},
+		systemScopes: map[string]*Scope{}, addedSystems: map[string]addedSystem{}, seated: map[ecs.Entity]*Player{},
+		snapshots: contract.snapshots, subscribed: map[string]int{},
 	}
+	r.random = r.newRandom(gameStream)
 	r.core = core.NewRoom(settings, cmp.Or(config.Limits, host.DefaultLimits), cmp.Or(config.Log, slog.Default()), callbacks{r})
-	r.core.Ties = newRandom(&config, tieStream)
 	_, r.core.Stances = r.contract.indexes[Stance.declared()]
+	r.core.Ties = r.newRandom(tieStream)
 	w := r.World()
 	if config.Recorder != nil {
 		config.Recorder.Watch(w, r.Tick)
@@ -51,6 +53,7 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	w.OnDespawn(r.core.ForgetNode)
 	r.scopes, r.properties = core.NewTable[Scope](w), ecs.NewMap[components.Properties](w)
 	r.dues = core.NewTable[map[meterKey]*dues](w)
+	r.kept = core.NewTable[[]*kept](w)
 	r.Scope = r.On(r.core.Entity)
 
 	r.startTrack()
@@ -58,10 +61,12 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 	r.saves.open(r)
 	r.unplanned = config.Params[host.PlanParam] != nil
 
-	systems.Install(r.core, &r.systems)
-	r.systems.Add("scripts", systems.Gameplay, r.runScripts)
-	r.systems.Wrap(r.runSystem)
-	r.core.Early.Systems.Wrap(r.runSystem)
+	r.install()
+	if config.Restore != nil {
+		r.restore(config.Restore)
+		r.ready = true
+		return controls{r}
+	}
 	r.survive(func() { // so that what Setup began before a fault is closed too
 		if kind.Setup != nil {
 			kind.Setup(r)
@@ -76,6 +81,14 @@ func open(kind *Type, contract *contract, settings *core.Settings, config host.C
 		controls{r}.Close(r.failure)
 	}
 	return controls{r}
+}
+
+// install adds the built-in systems.
+func (r *Room) install() {
+	systems.Install(r.core, &r.systems)
+	r.systems.Add("scripts", systems.Gameplay, r.runScripts)
+	r.systems.Wrap(r.runSystem)
+	r.core.Early.Systems.Wrap(r.runSystem)
 }
 
 func (r *Room) runSystem(name string, run func()) {

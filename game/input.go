@@ -77,6 +77,7 @@ func (in *Input[I, S]) Drive(t Target, state S, validators ...func(*I) validate.
 	}
 	sim.body, sim.trialBody = body.Of(&sim.state), body.Of(&sim.trial)
 	room.core.Drivers.Drive(s.entity, sim)
+	room.restoredState(in.message.Name, s.entity, &sim.state)
 	s.OnDetach(func() { room.core.Drivers.Drive(s.entity, nil) })
 }
 

@@ -51,6 +51,14 @@ func Internals(host.Door) interface {
 	Origin(*Applicant) (address netip.Addr, guest bool)
 	// Later is Room.Post for the room's own goroutine. A replay can repeat it.
 	Later(r *Room, f func())
+	// Reseat gives a link to the seat of a restored bot, or with no key to the first that has none, and returns its key and player.
+	Reseat(r *Room, key string, conn host.Conn) (string, ecs.Entity, bool)
+	// Rehearse has a room drop its links and all else that no restore keeps, given its own snapshot. The game's state stays as it is.
+	Rehearse(r *Room, own *host.Restore, why *host.CloseError) error
+	// Outcome is a snapshot without what may rightly differ between a restored room and a rehearsed one.
+	Outcome(*Room) ([]byte, error)
+	// Wiring lists what a room's scripts have set up.
+	Wiring(*Room) []host.Wire
 	// Ask puts a question to a room's server, and has then called with the answer before a later tick.
 	Ask(r *Room, method string, question any, then func(answer []byte, err error))
 } {

@@ -25,6 +25,8 @@ type Player struct {
 	suspicion suspicion
 	caller    caller
 
+	unanswered []*replier // their calls to HandleLater
+
 	refusalShare, errorShare logShare
 }
 

@@ -133,6 +133,7 @@ func Replicate[T any](name string, access ...Access) *Component[T] {
 		panic(fmt.Sprintf("umpire: component %q cannot be Writable: use a Prop or an RPC", name))
 	}
 	c.slot.Component, c.binding = true, core.Binding{Scan: core.ScanComponent[T], Get: core.GetComponent[T]}
+	c.carrier = componentCarrier[T](name)
 	return c
 }
 

@@ -4,8 +4,6 @@ import (
 	secure "crypto/rand"
 	"encoding/binary"
 	"math/rand/v2"
-
-	"github.com/umpire/umpire/internal/host"
 )
 
 // The streams of one seed. The game has its own, so that what players do changes none of its draws.
@@ -16,7 +14,8 @@ const (
 
 // newRandom returns a generator whose outputs do not give away its state. A
 // seed is for tests: 64 bits are few enough to search, so a real room has none.
-func newRandom(config *host.Config, stream byte) *rand.Rand {
+func (r *Room) newRandom(stream byte) *rand.Rand {
+	config := &r.host
 	var key [32]byte
 	if seed := config.Seed; seed != nil {
 		binary.LittleEndian.PutUint64(key[:], *seed)
@@ -28,5 +27,6 @@ func newRandom(config *host.Config, stream byte) *rand.Rand {
 	if config.Recorder != nil {
 		config.Recorder.Seed(source)
 	}
+	r.sources = append(r.sources, source)
 	return rand.New(source)
 }

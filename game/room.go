@@ -46,9 +46,11 @@ type Room struct {
 	draining  bool
 	drainEnds time.Duration // in the room's time
 	random    *rand.Rand
+	sources   []*rand.ChaCha8 // of every generator, in the order that they were made
 
 	systems      ecs.Schedule
 	systemScopes map[string]*Scope
+	addedSystems map[string]addedSystem
 	properties   ecs.Map[components.Properties]
 	scopes       *core.Table[Scope]
 	dues         *core.Table[map[meterKey]*dues]
@@ -58,7 +60,7 @@ type Room struct {
 	seated       map[ecs.Entity]*Player // by their own entity, until that goes
 
 	starts       []scoped
-	updates      core.List[func()]
+	updates      core.List[onUpdate]
 	timers       timerHeap
 	timerSerial  uint64
 	timerSweepAt int
@@ -77,6 +79,14 @@ type Room struct {
 
 	saves  roomSaves
 	sensor *volumes.Sensor // nil until the first volume
+
+	snapshots   *snapshotHooks // nil unless the type has them
+	restoration *restoration   // while Restore runs
+	reseating   bool           // bots may take up their old seats
+	kept        *core.Table[[]*kept]
+	savedLevel  *savedLevel
+	unfinished  int            // slow work
+	subscribed  map[string]int // by the name of a topic
 
 	courier  *delivery.Courier
 	outgoing outgoing

@@ -82,6 +82,8 @@ func (h *handler) spare(p *core.Player, clock time.Duration) bool {
 	})
 }
 
+func (h *handler) forget() { clear(h.callers) }
+
 func (h *handler) checksOf(p *Player) []check {
 	checks := h.callers[p]
 	if len(checks) < len(h.checks) {
@@ -132,11 +134,13 @@ func (r *Request[A, R]) HandleLater(t Target, run func(c *Call, args A, reply fu
 		to, answered := c.replier(), false
 		to.player.room.cause.costs.waits = true
 		to.player.caller.calls.unanswered++
+		to.player.unanswered = append(to.player.unanswered, &to)
 		c.tookEffect()
 		run(c, args, func(result R, err error) {
 			if !answered {
 				answered = true
 				to.player.caller.calls.unanswered--
+				to.player.unanswered = slices.DeleteFunc(to.player.unanswered, func(other *replier) bool { return other == &to })
 				to.reply(wire.Encode(nil, r.message.Reply, &result), err)
 			}
 		})
@@ -154,7 +158,7 @@ func handle[A any](t Target, d *declaration, rules []Rule, run func(*Call, A)) {
 	for _, rule := range rules {
 		rule.apply(h)
 	}
-	h.Spare = h.spare
+	h.Spare, h.Forget = h.spare, h.forget
 	h.Run = func(call *core.Call) {
 		if d.aimed && call.Player.Seat.MadeBefore(call.Number) {
 			call.Player.Fail(call.Number, "stale", d.message.Name+": the link broke before the call arrived")

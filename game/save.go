@@ -62,6 +62,7 @@ func initialOf[T any](s *saveType) T { return *s.mustDecode(s.initial).(*T) }
 type SaveOption struct {
 	from, to reflect.Type // an Initial has no from
 	convert  func(data []byte) ([]byte, error)
+	upgrade  func(old any) any // from a pointer to a pointer, for snapshots
 }
 
 // Initial gives the value that a save has until it is first stored. The default is T's zero value,
@@ -74,9 +75,10 @@ func Initial[T any](value T) SaveOption {
 
 // Upgrade raises a save's version by one, from 1, and says how an older value becomes the newer.
 // List the upgrades oldest first, and never remove one. Adding a field needs none.
-// The function runs as a save is loaded, on another goroutine than the room's.
+// The function runs as a save is loaded, on another goroutine than the room's. What a [Snapshot] holds takes upgrades too.
 func Upgrade[Old, New any](upgrade func(Old) New) SaveOption {
-	return SaveOption{from: reflect.TypeFor[Old](), to: reflect.TypeFor[New](), convert: func(data []byte) ([]byte, error) {
+	pointers := func(old any) any { return new(upgrade(*old.(*Old))) }
+	return SaveOption{from: reflect.TypeFor[Old](), to: reflect.TypeFor[New](), upgrade: pointers, convert: func(data []byte) ([]byte, error) {
 		old, err := savedata.Decode[Old](data)
 		if err != nil {
 			return nil, err

@@ -45,6 +45,7 @@ type declaration struct {
 	section section
 	slot    wire.Slot
 	binding core.Binding
+	carrier *carrier   // of a component
 	page    *host.Step // if its step is compiled for the page
 	aimed   bool       // a call that is meant for the moment it was made at, and must not run after a break
 }
@@ -74,6 +75,7 @@ type contract struct {
 	steps       []host.Step
 	plugins     []string // the SDK's entry points that a page needs
 	bindings    []core.Binding
+	snapshots   *snapshotHooks // or nil
 	indexes     map[*declaration]int
 }
 

@@ -60,7 +60,12 @@ func (r *Room) On(e ecs.Entity) *Scope {
 
 // Attach attaches scripts to an entity, in order. For the room's own scripts,
 // e is [Scope.Entity] of the room. Detaching the result detaches them all.
+//
+// During a restore, the components and properties that the entity has keep their values, whatever the scripts set them to.
 func (r *Room) Attach(e ecs.Entity, scripts ...Script) *Scope {
+	if x := r.restoration; x != nil && e.Index() < len(x.living) && x.living[e.Index()] == e {
+		defer r.protect(e)()
+	}
 	together := r.On(e).child()
 	r.chargeStart(together)
 	for _, script := range scripts {
@@ -151,7 +156,9 @@ func (s *Scope) OnStart(f func()) {
 
 // OnUpdate runs f on each tick, at systems.Gameplay. Updates run by order across
 // all scripts, and then in the order they were added.
-func (s *Scope) OnUpdate(order int, f func()) { listen(s, &s.room.updates, order, f) }
+func (s *Scope) OnUpdate(order int, f func()) {
+	listen(s, &s.room.updates, order, onUpdate{f, s.entity, order})
+}
 
 // OnDetach runs f when the scope ends, while the entity still has its
 // components. Such functions run in the reverse of the order they were added.

@@ -73,6 +73,9 @@ func (set *Set[I, S]) join(s *Scope, state S, driven bool, validators []func(*I)
 		panic(fmt.Sprintf("umpire: %v is already in a set or driven by an input: detach the script that put it there first", s.entity))
 	}
 	s.OnDetach(members.Join(s.entity, state, driven, validators))
+	if s.room.Restoring() {
+		s.room.restoredState(set.message.Name, s.entity, members.State(s.entity))
+	}
 }
 
 // State returns a member's state, or nil if the entity is not in this set. What the game changes in it

@@ -21,13 +21,25 @@ func (s *Scope) AddSystem(name string, order int, system func(*Room), options ..
 			run = r.core.OnSync(run)
 		}
 	}
-	r.systems.Add(name, order, run)
+	r.addSystem(name, order, run)
 	life := s.child() // a scope of its own, so that s keeps nothing of a system that is removed
 	r.systemScopes[name] = life
 	life.OnDetach(func() {
 		delete(r.systemScopes, name)
+		delete(r.addedSystems, name)
 		r.systems.Remove(name)
 	})
+}
+
+// An addedSystem is one that a room does not begin with.
+type addedSystem struct {
+	order int
+	run   func()
+}
+
+func (r *Room) addSystem(name string, order int, run func()) {
+	r.systems.Add(name, order, run)
+	r.addedSystems[name] = addedSystem{order, run}
 }
 
 // RemoveSystem removes a system that was added through this scope, and reports
@@ -46,7 +58,7 @@ func (r *Room) runScripts() {
 	r.runTimers()
 	r.settle()
 	for update := range r.updates.All() {
-		update()
+		update.run()
 	}
 }
 

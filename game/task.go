@@ -129,7 +129,9 @@ func (c controls) Mail(task string, data []byte) {
 // startWork charges slow work, and what follows it, to the call that starts it.
 func (r *Room) startWork(work func() host.Outcome, then func(host.Outcome)) {
 	finish, done := r.chargeWork(), r.keepCallersSaves()
+	r.unfinished++
 	r.host.Go(work, func(o host.Outcome) {
+		r.unfinished--
 		done()
 		finish(func() { then(o) })
 	})

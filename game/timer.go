@@ -11,6 +11,9 @@ type Timer struct {
 	scoped
 	due, period time.Duration
 	serial      uint64 // orders timers that are due together
+	name        string
+	length      time.Duration // that was asked for
+	source      func()        // the game's own function, while the timer runs
 	stopped     bool
 	charged     bool // to a call, through a scope of its own that ends with it
 }
@@ -20,7 +23,7 @@ func (t *Timer) Stop() {
 	if t == nil {
 		return
 	}
-	t.stopped, t.f = true, nil
+	t.stopped, t.f, t.source = true, nil, nil
 	if t.charged {
 		t.scope.end()
 	}
@@ -30,7 +33,9 @@ func (t *Timer) dead() bool { return t.stopped || t.scope.detached }
 
 // After runs f once, on the first later tick by which d has passed.
 func (s *Scope) After(d time.Duration, f func()) *Timer {
-	return s.startTimer(d, 0, s.room.chargeLater(f))
+	t := s.startTimer(d, 0, s.room.chargeLater(f))
+	t.source = f
+	return t
 }
 
 // Every runs f each period, without drift, and at most once a tick.
@@ -42,11 +47,11 @@ func (s *Scope) Every(period time.Duration, f func()) *Timer {
 }
 
 func (s *Scope) startTimer(d, period time.Duration, f func()) *Timer {
-	t := &Timer{scoped: scoped{s, f}, period: period, charged: s.room.chargesStart()}
+	t := &Timer{scoped: scoped{s, f}, period: period, length: d, source: f, charged: s.room.chargesStart()}
 	if t.charged {
 		t.scope = s.child()
 		s.room.chargeStart(t.scope)
-		t.scope.OnDetach(func() { t.f = nil }) // it may stay in the heap long after, and f refers to the caller
+		t.scope.OnDetach(func() { t.f, t.source = nil, nil }) // it may stay in the heap long after, and f refers to the caller
 	}
 	s.room.schedule(t, s.room.Now()+min(d, forever))
 	return t

@@ -62,6 +62,8 @@ func (t *Topic[M]) Subscribe(target Target, f func(M)) {
 	if s.detached {
 		return
 	}
+	s.room.subscribed[t.name]++
+	s.OnDetach(func() { s.room.subscribed[t.name]-- })
 	s.OnDetach(s.room.host.Topics.Subscribe(t.channel, func(data []byte) {
 		if s.detached {
 			return

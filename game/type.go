@@ -55,6 +55,8 @@ type Type struct {
 	Level *level.Level
 	// Setup runs once for each new room, before anyone joins. It may call [Room.Fail].
 	Setup func(*Room)
+	// Snapshot lets its rooms outlive their process, as through a restart. It is a game.Snapshot[T].
+	Snapshot AnySnapshot
 	// ServerMade leaves making and choosing its rooms to server code. A client can neither create one nor be
 	// matched into one, and comes by a move, or by an id or invite, which [Room.SetLocked] limits to reserved seats.
 	ServerMade bool
@@ -117,12 +119,14 @@ func (t Type) compile() (*host.Type, error) {
 
 	contract, err := t.withParenting(t.withExtrapolation()).compile(t.Flat)
 	saves, savesErr := compileSaves(t.Saves)
+	snapshots, snapshotErr := t.compileSnapshot()
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
-	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkSight(), t.checkLeaderboards(), checkLevel(t.Level, t.Flat), savesErr, err); err != nil {
+	if err = errors.Join(t.check(precision), t.checkExtrapolate(), t.checkFlat(), t.checkSight(), t.checkLeaderboards(), checkLevel(t.Level, t.Flat), savesErr, snapshotErr, err); err != nil {
 		return nil, fmt.Errorf("room type %q: %w", t.Name, err)
 	}
+	contract.snapshots = snapshots
 	if t.extrapolates() {
 		contract.plugins = append(contract.plugins, "extrapolate")
 	}
@@ -155,7 +159,7 @@ func (t Type) compile() (*host.Type, error) {
 		Flat:           t.Flat,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants, Plugins: contract.plugins, Steps: contract.steps,
-		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0, Prompt: settings.Prompt,
+		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0, Prompt: settings.Prompt, Snapshots: snapshots != nil,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
 }

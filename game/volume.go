@@ -33,7 +33,7 @@ func (s *Scope) AddVolume(region collision.Collider) *Volume {
 	r := s.room
 	if r.sensor == nil {
 		r.sensor = volumes.NewSensor(r.core, func(p *core.Player) any { return r.playerOf(p) })
-		r.systems.Add("volumes", systems.History-1, r.sensor.Run)
+		r.addSystem("volumes", systems.History-1, r.sensor.Run)
 	}
 	v := &Volume{life: s.child(), sensed: r.sensor.Add(s.entity, region)}
 	if v.life.detached {

@@ -57,6 +57,7 @@ type Client struct {
 	ending      *host.CloseError // why the seat ended, or nil
 	parting     *host.Parting    // its last sync, or nil
 	partingEnds time.Duration
+	returning   bool // it resumes when its link ends, since the room has restarted
 	clock       time.Duration
 	clockedAt   time.Duration // the stage's time when clock was last moved on
 	drawnAt     time.Duration // the stage's time at the page's last frame

@@ -28,6 +28,16 @@ func (r *Room) Join(options ...JoinOption) *Client {
 
 func (r *Room) connect(c *Client) {
 	r.t.Helper()
+	r.dial(c)
+	r.Until(joinLimit, func() bool {
+		if s, why := c.join.Conn.(*socket), r.runner.Ending(); why != nil && !s.answered {
+			s.Refused(why)
+		}
+		return c.Joined() || c.Err != nil
+	})
+}
+
+func (r *Room) dial(c *Client) {
 	s := newSocket(r, c)
 	c.pipe, c.Err = s.line, nil
 	c.join.Conn, c.join.Watcher = s, s
@@ -40,12 +50,6 @@ func (r *Room) connect(c *Client) {
 	} else {
 		r.runner.Submit(runner.Join{Join: c.join})
 	}
-	r.Until(joinLimit, func() bool {
-		if why := r.runner.Ending(); why != nil && !s.answered {
-			s.Refused(why)
-		}
-		return c.Joined() || c.Err != nil
-	})
 }
 
 // checkHello holds a client's options to what a server lets a hello have.

@@ -63,6 +63,10 @@ type Room struct {
 	rules  game.Type // as the game gave it
 	oracle *Oracle
 	tape   *replay.Memory // nil unless it is recorded
+	chosen settings
+	params host.Values
+	phase  uint64 // the tick that the room was restored at
+	check  *check // nil outside CheckSnapshots
 }
 
 // An Option changes how a room opens.
@@ -78,6 +82,7 @@ type settings struct {
 	workTime time.Duration
 	store    *Store
 	recorded bool
+	snapshot []byte
 }
 
 // WithSeed seeds the room's randomness and its links. The default is 1.
@@ -120,21 +125,13 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	for _, option := range options {
 		option(&chosen)
 	}
-	r := &Room{Store: chosen.store, stage: stage{t: t}, seed: chosen.seed, rules: kind, work: slowWork{delay: chosen.workTime}}
+	r := &Room{Store: chosen.store, stage: stage{t: t}, seed: chosen.seed, chosen: chosen, work: slowWork{delay: chosen.workTime}}
 	r.step = r.frame
-	setup := kind.Setup
-	kind.Setup = func(room *game.Room) {
-		r.Game = room
-		if setup != nil {
-			setup(room)
-		}
-		room.OnRefusal(func(refusal game.Refusal) { r.Refusals = append(r.Refusals, refusal) })
-	}
-	var kindErr, limitsErr error
-	r.kind, kindErr = games.Compile(kind)
+	r.compile(kind)
+	var limitsErr, paramsErr error
 	r.limits, limitsErr = limits.New(limits.Settings(chosen.limits))
-	params, paramsErr := games.Values(chosen.params)
-	if err := errors.Join(kindErr, limitsErr, paramsErr); err != nil {
+	r.params, paramsErr = games.Values(chosen.params)
+	if err := errors.Join(limitsErr, paramsErr); err != nil {
 		t.Fatalf("%v", err)
 	}
 	if err := limits.CheckFilter(chosen.metadata); err != nil {
@@ -145,18 +142,6 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 	ctx, cancel := context.WithCancel(context.Background())
 	r.ctx = ctx
 	r.openLedger(chosen.name, chosen.log)
-	questions := exchange.New("test", nil)
-	r.Store.keeper.Boards.Serve(questions)
-	r.runner = runner.New(runner.Config{
-		Type: r.kind,
-		Room: host.Config{
-			ID: "test", Invite: "TEST", Name: chosen.name, Params: params, Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
-			Limits: r.limits.OfRoom(), Log: chosen.log, Context: ctx, Observer: observer{r},
-		},
-		Ledger: r.ledger.ForRunner(), Record: r.recorder(chosen.recorded),
-		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: questions,
-		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
-	})
 	t.Cleanup(func() {
 		defer cancel()
 		r.runner.Close(host.Errorf(wire.CloseShutdown, "the test has ended"))
@@ -164,13 +149,58 @@ func Open(t TB, kind game.Type, options ...Option) *Room {
 		r.work.runDue(math.MaxInt64)
 		r.oracle.failIfBroken()
 	})
-	r.runner.Open()
-	if r.Game == nil {
-		t.Fatalf("the room could not open: %v", r.runner.Ending())
+	var restore *host.Restore
+	if chosen.snapshot != nil {
+		restore = &host.Restore{Data: chosen.snapshot}
 	}
+	r.launch(restore)
 	r.clock = runner.NewClock(r.kind.TickRate, 0)
 	return r
 }
+
+func (r *Room) compile(kind game.Type) {
+	r.t.Helper()
+	compiled, err := games.Compile(kind)
+	if err != nil {
+		r.t.Fatalf("%v", err)
+	}
+	open := compiled.Open
+	compiled.Open = func(config host.Config) host.Room {
+		opened := open(config)
+		r.Game = games.RoomOf(opened)
+		r.Game.OnRefusal(func(refusal game.Refusal) { r.Refusals = append(r.Refusals, refusal) })
+		return opened
+	}
+	r.kind, r.rules = compiled, kind
+}
+
+// launch makes the runner and opens the room, from a snapshot unless that is nil.
+func (r *Room) launch(restore *host.Restore) {
+	r.t.Helper()
+	chosen, questions := &r.chosen, exchange.New("test", nil)
+	r.Store.keeper.Boards.Serve(questions)
+	r.runner = runner.New(runner.Config{
+		Type: r.kind,
+		Room: host.Config{
+			ID: "test", Invite: "TEST", Name: chosen.name, Params: r.params, Seed: &r.seed, Metadata: maps.Clone(chosen.metadata),
+			Limits: r.limits.OfRoom(), Log: chosen.log, Context: r.ctx, Observer: observer{r}, Restore: restore,
+		},
+		Ledger: r.ledger.ForRunner(), Record: r.recorder(chosen.recorded),
+		Transport: pipes{}, Broker: directory.NewRelay("test", nil, chosen.log), Exchange: questions,
+		Go: func(work func()) { r.work.start(work, r.now()) }, OnPanic: func(cause any) { panic(cause) },
+	})
+	r.runner.Open()
+	switch why := r.runner.Ending(); {
+	case restore != nil && why != nil && why.Cause != nil:
+		r.t.Fatalf("%v", why.Cause)
+	case r.Game == nil:
+		r.t.Fatalf("the room could not open: %v", why)
+	}
+	r.phase = r.Game.Tick() - r.runner.Turns()
+}
+
+// turns counts the room's ticks, over all its restarts. It goes on after the room has closed.
+func (r *Room) turns() uint64 { return r.phase + r.runner.Turns() }
 
 // pipes is the transport of simulated links, which move their bytes by themselves.
 type pipes struct{}
@@ -190,7 +220,7 @@ func (r *Room) Elapsed() time.Duration { return r.now() }
 // and Join end by showing the clients that have no Link all that has arrived, and Step does not.
 func (r *Room) Step() {
 	r.t.Helper()
-	for turns := r.runner.Turns(); r.runner.Turns() == turns; {
+	for turns := r.turns(); r.turns() == turns; {
 		r.frame()
 	}
 }
@@ -202,13 +232,18 @@ func (r *Room) frame() {
 	r.passTime()
 	// The links round a tick's time down to a nanosecond, and the room's clock rounds it up.
 	now := r.now() + time.Nanosecond
-	if !r.clock.Due(now) {
+	ticks := r.clock.Due(now)
+	if !ticks {
 		r.runner.Wake()
 	}
 	for r.clock.Due(now) {
 		r.runner.TickAt(&r.clock, now)
 	}
 	r.runClients()
+	r.redial()
+	if ticks && r.check != nil {
+		r.check.ticked()
+	}
 }
 
 // Hitch lets a span of simulated time pass in which clients and links run on and
@@ -231,7 +266,7 @@ func (r *Room) passTime() {
 // Sync steps to the end of the next sync frame.
 func (r *Room) Sync() {
 	r.t.Helper()
-	for r.Step(); r.runner.Turns()%uint64(r.Game.FramesPerSync()) != 0; {
+	for r.Step(); r.turns()%uint64(r.Game.FramesPerSync()) != 0; {
 		r.Step()
 	}
 	r.catchUp()

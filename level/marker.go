@@ -21,7 +21,7 @@ type Marker struct {
 	Rotation quat.Number // zero means none
 	// Volume is the space that it covers, in the level's coordinates. It is zero for a point.
 	Volume     collision.Collider
-	Properties Properties
+	Properties Properties `snapshot:"-"`
 
 	// These come from Tiled.
 	ID     int // the object's, which a property of the type object refers to

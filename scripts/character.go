@@ -53,7 +53,20 @@ func (c Character) Attach(s *game.Scope) {
 	if s.Room().Flat().On() {
 		panic("umpire: scripts.Character is for three dimensions: in a room type that has Flat, use scripts.TopDown or scripts.Platformer")
 	}
-	Walk.Drive(s, WalkState{Config: c.Config.WithDefaults()})
+	config := c.Config.WithDefaults()
+	Walk.Drive(s, WalkState{Config: config})
+	if retuned(s, config) {
+		Walk.State(s).Config = config
+	}
+}
+
+// retuned reports whether a restored entity's script is given another config than before, which then replaces the state's.
+func retuned[C comparable](s *game.Scope, config C) bool {
+	given := config
+	restored := s.Keep("config", &given)
+	changed := restored && given != config
+	given = config
+	return changed
 }
 
 // steepest is a quarter turn, rounded down to a number that Go and a page both hold exactly.

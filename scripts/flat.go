@@ -38,7 +38,11 @@ func (t TopDown) Attach(s *game.Scope) {
 	if !f.On() || f.Side {
 		panic("umpire: scripts.TopDown is for a room type that has Flat without Side: use scripts.Platformer from the side, and scripts.Character in 3D")
 	}
-	Move.Drive(s, MoveState{Config: t.Config.WithDefaultsFor(f)})
+	config := t.Config.WithDefaultsFor(f)
+	Move.Drive(s, MoveState{Config: config})
+	if retuned(s, config) {
+		Move.State(s).Config = config
+	}
 }
 
 // stepMove is mirrored by the SDK's move, bit for bit.
@@ -91,7 +95,11 @@ func (p Platformer) Attach(s *game.Scope) {
 	if !f.Side {
 		panic("umpire: scripts.Platformer is for a room type that has Flat with Side: use scripts.TopDown from above, and scripts.Character in 3D")
 	}
-	Run.Drive(s, RunState{Config: p.Config.WithDefaultsFor(f)})
+	config := p.Config.WithDefaultsFor(f)
+	Run.Drive(s, RunState{Config: config})
+	if retuned(s, config) {
+		Run.State(s).Config = config
+	}
 }
 
 // stepRun is mirrored by the SDK's run, bit for bit.

@@ -4,6 +4,7 @@ package scripts
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -24,32 +25,56 @@ func (l SpeedLimit) Attach(s *game.Scope) {
 	if s.Detached() {
 		return
 	}
+	hold(s, l.filled(s), l.filled(s))
+}
+
+func (l SpeedLimit) filled(s *game.Scope) components.SpeedLimit {
 	limit := components.SpeedLimit(l)
 	limit.Modes = slices.Clone(l.Modes)
 	if l.Body != nil {
 		limit.Body = new(l.Body.WithDefaultsFor(s.Room().Flat()))
 	}
 	limit.FillFor(s.Room().Flat())
-	hold(s, limit)
+	return limit
 }
 
 // held lists the values of a component that scripts hold on one entity, oldest first. The component is the newest.
 type held[T any] []*T
 
-// hold keeps a component on an entity for as long as a scope lasts.
-func hold[T any](s *game.Scope, component T) {
+// hold keeps a component on an entity for as long as a scope lasts. Given is a copy of it that the game cannot change.
+func hold[T any](s *game.Scope, component, given T) {
 	w, e := s.Room().World(), s.Entity()
+	// A restored entity has the component already. It is some script's, unless the first of those found one there.
+	kept := struct{ Given, Own, Base *T }{}
+	restored := s.Keep("held", &kept)
+	retuned := restored && !reflect.DeepEqual(kept.Given, &given)
+	if restored && !retuned && kept.Own != nil {
+		component = *kept.Own
+	}
 	var below held[T]
 	if h := ecs.Get[held[T]](w, e); h != nil {
 		below = *h
 	}
-	if current := ecs.Get[T](w, e); current != nil && len(below) > 0 {
+	switch current := ecs.Get[T](w, e); {
+	case restored && kept.Base != nil:
+		below = held[T]{kept.Base}
+	case restored || current == nil:
+	case len(below) > 0:
 		*below[len(below)-1] = *current
-	} else if current != nil { // the game set it without a script
-		below = held[T]{new(*current)}
+	default: // the game set it without a script
+		kept.Base = new(*current)
+		below = held[T]{kept.Base}
 	}
+	kept.Given, kept.Own = &given, &component
 	ecs.Set(w, e, append(below, &component))
 	ecs.Set(w, e, component)
+	if retuned { // this build gives other values, which its pages move by
+		s.OnStart(func() {
+			if h := *ecs.Get[held[T]](w, e); h[len(h)-1] == &component {
+				ecs.Set(w, e, component)
+			}
+		})
+	}
 	s.OnDetach(func() {
 		h := ecs.Get[held[T]](w, e)
 		if h == nil { // another hook has despawned the entity
@@ -59,6 +84,10 @@ func hold[T any](s *game.Scope, component T) {
 		*h = slices.Delete(*h, i, i+1)
 		if len(*h) == 0 {
 			ecs.Remove[T](w, e)
+			ecs.Remove[held[T]](w, e)
+		} else if len(*h) == 1 && (*h)[0] == kept.Base { // it is the game's own again
+			ecs.Set(w, e, *kept.Base)
+			ecs.Remove[held[T]](w, e)
 		} else if i == len(*h) {
 			ecs.Set(w, e, *(*h)[i-1])
 		}

@@ -31,6 +31,8 @@ type Follow struct {
 func (f Follow) Attach(s *game.Scope) {
 	checkMover("Follow", s, f.Speed)
 	path, next := slices.Clone(f.Path), 0
+	s.Keep("follow", &next)
+	next = max(next, 0)
 	s.OnUpdate(0, func() {
 		t := s.Transform()
 		if t == nil {
@@ -85,6 +87,10 @@ func (c Chase) Attach(s *game.Scope) {
 	r := s.Room()
 	pack := packOn(r, c.Grid)
 	var walker nav.Walker
+	s.OnRestore(func() { // searches are no part of a snapshot
+		pack.forget()
+		walker = nav.Walker{}
+	})
 	s.OnUpdate(0, func() {
 		if c.Choose != nil {
 			c.Target = c.Choose()
@@ -130,6 +136,7 @@ type packs map[*nav.Grid]*pack
 // pack is all that chase on one grid in one room.
 type pack struct {
 	room    *game.Room
+	grid    *nav.Grid
 	crowd   *nav.Crowd
 	targets map[ecs.Entity]*quarry
 	tick    uint64 // on which the crowd was last updated
@@ -150,9 +157,16 @@ func packOn(r *game.Room, grid *nav.Grid) *pack {
 		ecs.SetResource(r.World(), all)
 	}
 	if (*all)[grid] == nil {
-		(*all)[grid] = &pack{room: r, crowd: nav.NewCrowd(grid), targets: map[ecs.Entity]*quarry{}}
+		(*all)[grid] = &pack{room: r, grid: grid, crowd: nav.NewCrowd(grid), targets: map[ecs.Entity]*quarry{}}
 	}
 	return (*all)[grid]
+}
+
+func (p *pack) forget() {
+	if p.tick != 0 {
+		p.crowd, p.tick = nav.NewCrowd(p.grid), 0
+		clear(p.targets)
+	}
 }
 
 // goal returns the goal that follows an entity, or nil if that is nowhere. A tick's first call updates the crowd.

@@ -2,24 +2,19 @@ package systems
 
 import (
 	"slices"
-	"time"
 
-	"github.com/umpire/umpire/components"
-	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/core"
 	"github.com/umpire/umpire/internal/host"
-	"github.com/umpire/umpire/internal/seat"
 )
 
 // joins seats players, and notices when they stall, drop or leave.
 type joins struct {
 	*core.Room
-	owned   *ecs.Query[components.Owner]
 	leaving []*core.Player
 }
 
 func newJoins(room *core.Room) *joins {
-	return &joins{Room: room, owned: ecs.NewQuery[components.Owner](room.World)}
+	return &joins{Room: room}
 }
 
 func (s *joins) run() {
@@ -74,7 +69,7 @@ func (s *joins) check(p *core.Player) {
 		p.Watcher.Dropped()
 		s.drop(p)
 	}
-	if s.Now()-p.DroppedAt >= s.ReconnectGrace {
+	if s.Now()-p.DroppedAt >= s.ReconnectGrace && (s.Now() >= p.KeptUntil || s.ReconnectGrace == 0) {
 		p.Seat.End(host.ErrNoSeat.Code, host.ErrNoSeat.Reason)
 	}
 }
@@ -94,10 +89,6 @@ func (s *joins) join(i int) {
 		return
 	}
 	p := s.AddPlayer(j)
-	p.Seat.Timeline.Spare = func(call *seat.Entry, clock time.Duration) bool {
-		handler := s.HandlerInView(p, call)
-		return handler == nil || handler.Spare(p, clock)
-	}
 	s.connect(p, j)
 	s.Game.Joined(p, j)
 }
@@ -144,22 +135,9 @@ func (s *joins) leave(p *core.Player) {
 	p.Status.Connected = false
 	s.Game.Leaving(p)
 	p.Gone = true
-	s.dispossess(p)
+	s.Dispossess(p)
 	s.RemovePlayer(p)
 	p.Watcher.Left(p.Seat.Ending())
 	s.World.Despawn(p.Entity)
-	s.dispossess(p) // of what the hooks of those despawns gave them
-}
-
-// dispossess ends a leaving player's ownership of everything but their own entity.
-func (s *joins) dispossess(p *core.Player) {
-	s.owned.Each(func(e ecs.Entity, owner *components.Owner) {
-		switch {
-		case owner.Player != p.Entity || e == p.Entity:
-		case owner.Stay || e == s.Entity || s.Player(e) != nil:
-			s.Disown(e)
-		default:
-			s.World.Despawn(e)
-		}
-	})
+	s.Dispossess(p) // of what the hooks of those despawns gave them
 }

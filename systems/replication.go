@@ -130,6 +130,17 @@ func (s *replication) syncEarly() {
 	}
 }
 
+// survey is a sync that goes to nobody.
+func (s *replication) survey() {
+	s.surveyOwners()
+	for _, p := range s.Players {
+		s.Encoder.SetTeam(p.Viewer, uint16(s.Team(p.Entity)))
+	}
+	s.SettleWatches()
+	s.sight.Look()
+	s.describe()
+}
+
 // describe shows the encoder the world, and where each player looks from.
 func (s *replication) describe() {
 	s.Encoder.BeginEarly(s.Early.Count)

@@ -28,6 +28,7 @@ func Install(room *core.Room, schedule *ecs.Schedule) {
 	rpcs := &dispatch{Room: room, referee: referee}
 	sight := fog.New(room, referee)
 	joins, validation, replication := newJoins(room), newValidation(room, referee, rpcs), newReplication(room, referee, sight)
+	room.Survey = replication.survey
 
 	schedule.Add("joins", Joins, joins.run)
 	schedule.Add("level", OwnerUpdates, room.RefreshLevel)

@@ -29,6 +29,8 @@ type RPCHandler struct {
 	Run        func(*Call)
 	// Spare reports whether its meters would pass a player's call at a reading of their clock, with room to spare.
 	Spare func(p *Player, clock time.Duration) bool
+	// Forget drops what its rules remember of callers.
+	Forget func()
 }
 
 // A Call is an RPC whose turn has come. It is valid during the tick.

@@ -24,6 +24,7 @@ type Player struct {
 	Connection int           // rises with each resume
 	Caller     int           // rises when a client that has made no call takes the seat back
 	DroppedAt  time.Duration // while not Status.Connected
+	KeptUntil  time.Duration // after a restore, the earliest that a dropped seat ends
 	Stalled    bool          // as the game was last told
 	Eye        ecs.Entity    // what interest follows, if the game has chosen
 	View       View
@@ -109,19 +110,40 @@ func (p *Player) Allowed(may components.Permission) components.Permission {
 func (r *Room) AddPlayer(j host.Join) *Player {
 	e := r.World.Spawn(ecs.With(components.Properties{}), ecs.With(components.Owner{}))
 	r.owners.Get(e).Player = e
-	p := &Player{
-		Key: j.Key, Entity: e, Seat: seat.New(&r.Seat, r.Limits.ReplyBytes, j.Pace), Viewer: r.Encoder.AddViewer(e),
-		Status: wire.PlayerSlot{Spectator: j.Spectator, Bot: j.Bot},
-	}
-	if j.Spectator {
+	p := &Player{Key: j.Key, Entity: e, Status: wire.PlayerSlot{Spectator: j.Spectator, Bot: j.Bot}}
+	r.SeatPlayer(p, j.Pace)
+	return p
+}
+
+// SeatPlayer lists a player who has their entity, and gives them a seat and a viewer.
+func (r *Room) SeatPlayer(p *Player, pace host.Pace) {
+	e := p.Entity
+	p.Seat, p.Viewer = seat.New(&r.Seat, r.Limits.ReplyBytes, pace), r.Encoder.AddViewer(e)
+	if p.Status.Spectator {
 		p.Viewer.Spectate()
 	}
 	p.Seat.Belong(r.Entity, e)
+	p.Seat.Timeline.Spare = func(call *seat.Entry, clock time.Duration) bool {
+		handler := r.HandlerInView(p, call)
+		return handler == nil || handler.Spare(p, clock)
+	}
 	for len(r.players) <= e.Index() {
 		r.players = append(r.players, nil)
 	}
 	r.Players, r.players[e.Index()] = append(r.Players, p), p
-	return p
+}
+
+// Dispossess ends a leaving player's ownership of everything but their own entity.
+func (r *Room) Dispossess(p *Player) {
+	r.avatars.owned.Each(func(e ecs.Entity, owner *components.Owner) {
+		switch {
+		case owner.Player != p.Entity || e == p.Entity:
+		case owner.Stay || e == r.Entity || r.Player(e) != nil:
+			r.Disown(e)
+		default:
+			r.World.Despawn(e)
+		}
+	})
 }
 
 // RemovePlayer forgets a player.

@@ -76,6 +76,9 @@ type Room struct {
 	// Ending, once set, is why the room closes after the next sync.
 	Ending *host.CloseError
 
+	// Survey shows the encoder the world as a sync would, and sends nothing.
+	Survey func()
+
 	Ties *rand.Rand // shuffles the order in which players act
 	// Stances says that the schema shows clients a components.Stance.
 	Stances bool
@@ -140,10 +143,15 @@ func (r *Room) ActFor(p *Player, act Act, run func()) {
 
 // NewRoom returns an empty room.
 func NewRoom(settings *Settings, limits host.Limits, log *slog.Logger, game Game) *Room {
-	w := ecs.NewWorld()
-	return &Room{
+	r, w := new(Room), ecs.NewWorld()
+	r.begin(settings, limits, log, game, w, w.Spawn(ecs.With(components.Properties{})))
+	return r
+}
+
+func (r *Room) begin(settings *Settings, limits host.Limits, log *slog.Logger, game Game, w *ecs.World, own ecs.Entity) {
+	*r = Room{
 		Settings: settings, Geometry: newGeometry(w, settings.Flat), Limits: limits, Log: log, Game: game,
-		World: w, Entity: w.Spawn(ecs.With(components.Properties{})), Encoder: replica.NewEncoder(settings.Replica),
+		World: w, Entity: own, Encoder: replica.NewEncoder(settings.Replica),
 		Early: newEarly(w), Handlers: NewTable[Handlers](w), Motions: NewTable[Motion](w), Gifts: NewTable[ecs.Entity](w),
 		Teleports: &Table[uint32]{}, // a count stays until its index is used again, since a last portrait needs it
 		tenures:   NewTable[[]tenure](w), staying: NewTable[struct{}](w), Members: NewTable[Member](w),

@@ -92,6 +92,9 @@ type Config struct {
 	// Ledger is nil unless the type has saves or leaderboards.
 	Ledger Ledger
 	Saves  RoomSaves
+
+	// Restore, unless nil, takes the place of Setup. The snapshot has the Params, Metadata and Private.
+	Restore *Restore
 }
 
 // An Outcome is what slow work came to.
@@ -162,6 +165,7 @@ type Room interface {
 	Close(why *CloseError)
 	Status() Status
 	Inspected
+	Portable
 }
 
 // Inspected is what may be read of a room without changing its play.
@@ -194,6 +198,7 @@ type Type struct {
 	Steps          []Step
 	Saves          []Save
 	NeedsStore     bool // it has saves or leaderboards
+	Snapshots      bool // it has the hooks
 	// Open makes a room and runs the game's Setup.
 	Open func(Config) Room
 }

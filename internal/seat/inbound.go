@@ -48,7 +48,7 @@ func (s *Seat) read(tick uint64) {
 	}
 }
 
-func (s *Seat) full() bool { return s.Timeline.queue.full() || s.stamps.full() }
+func (s *Seat) full() bool { return s.held || s.Timeline.queue.full() || s.stamps.full() }
 
 func (s *Seat) receive() (ok bool) {
 	if s.conn != nil {

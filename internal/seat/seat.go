@@ -45,6 +45,7 @@ type Seat struct {
 	ending    *host.CloseError // why the seat is finished, or nil
 	dismissed bool             // it is finished, and waits for its last sync
 	leaving   bool             // the client has left, and its timeline is still playing
+	held      bool             // what the client sends is left unread
 	flow      flow
 	stall     stall
 	heard     bool      // something has arrived in this tick
