@@ -74,7 +74,7 @@ func TestTheUnusedAxesCostNothing(t *testing.T) {
 		"a long move":    {len((&wire.Op{Kind: wire.OpMove, Has: wire.HasPosition | wire.HasRotation | wire.Flat}).Append(nil)), 5 + 4*4},
 		"a move's scale": {len((&wire.Op{Kind: wire.OpMove, Has: wire.HasScale | wire.Flat}).Append(nil)), 5 + 2*8},
 		"a scale":        {len(wire.Encode(nil, wire.BuiltInSlots(above)[wire.SlotScale].Type, &r3.Vec{})), 2 * 8},
-		"a solid":        {len(wire.Encode(nil, wire.BuiltInSlots(above)[wire.SlotSolid].Type, &collision.Collider{})), 4*8 + 4*8},
+		"a solid":        {len(wire.Encode(nil, wire.BuiltInSlots(above)[wire.SlotSolid].Type, &collision.Collider{})), 4*8 + 4*8 + 1},
 		"a reset":        {len((&wire.Private{Tag: wire.TagReset, Flat: true}).Append(nil)), 4 + 4*8 + 4*4},
 		"a correction":   {len((&wire.Private{Tag: wire.TagCorrection, Flat: true, Has: wire.HasPosition | wire.HasRotation | wire.HasImpulse}).Append(nil)), 4 + 6*4},
 	} {

@@ -163,6 +163,12 @@ func TestDoorsBelongToOneRoom(t *testing.T) {
 		return len(path)
 	}
 	thin := r3.Vec{X: 1, Y: 16, Z: 100}
+	smoke := box(r3.Vec{X: 48, Y: 24}, thin)
+	smoke.Blocks = collision.Sight
+	mine.Block(smoke)
+	if corners(mine) != 1 {
+		t.Error("the path goes around smoke")
+	}
 	open := mine.Block(box(r3.Vec{X: 48, Y: 24}, thin)) // between two nodes
 	openAgain := mine.Block(box(r3.Vec{X: 48, Y: 24}, thin))
 	if corners(mine) < 2 || corners(theirs) != 1 || corners(shared) != 1 {

@@ -18,6 +18,8 @@ func TestLevelDescribesAMap(t *testing.T) {
 		"art/tilesets/a.tsx":    {Data: []byte(`<tileset><properties><property name="collides" value="true"/></properties></tileset>`)},
 		"art/maps/near.tmx":     using("../tilesets/a.tsx"),
 		"art/maps/deep/far.tmx": using("../../tilesets/a.tsx"),
+		"art/maps/fence.tmx":    using("fence.tsx"),
+		"art/maps/fence.tsx":    {Data: []byte(`<tileset><properties><property name="blocks" value="walkers"/></properties></tileset>`)},
 		"game/go.mod":           {},
 		"game/out.tmx":          using("../art/tilesets/a.tsx"),
 	})
@@ -28,6 +30,7 @@ func TestLevelDescribesAMap(t *testing.T) {
 	const summary = `{"triangles":0,"colliders":2,"markers":1,"bounds":{"min":[0,0,0],"max":[48,16,0]}}` + "\n"
 	for args, want := range map[string]string{
 		"near.tmx":               summary,
+		"fence.tmx":              strings.Replace(summary, `"bounds"`, `"blocks":{"walkers":2},"bounds"`, 1),
 		"deep/far.tmx":           "unless --root",
 		"deep/far.tmx --root ..": summary,
 		"near.tmx --root deep":   "not inside --root",
