@@ -15,6 +15,7 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
+	"github.com/umpire/umpire/internal/playback"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/storage"
 )
@@ -79,6 +80,7 @@ type Config struct {
 	// Recording writes rooms to files, for replays. By default none is.
 	Recording Recording
 
+	watch  playback.Local // from `umpire replay --watch`
 	replay string         // a file, from ParseFlags
 	data   dataFlags      // from ParseFlags
 	launch rooms.Launcher // nil, except in simulated time
@@ -164,6 +166,9 @@ type Limits struct {
 	// GuestIdle is how long after their last play a guest's saves, scores and ban are removed.
 	// It is at least a day. By default they are kept for ever.
 	GuestIdle time.Duration
+
+	// Watchers bounds the clients who watch replays at once. One address may have a quarter of them. Default 256.
+	Watchers int
 }
 
 // withDefaults checks the settings that are not Limits or about proxies, and

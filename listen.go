@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path"
 	"strconv"
 	"strings"
 	"syscall"
@@ -50,6 +51,9 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 	defer signal.Stop(signals)
 
 	addr = onLocalhost(cmp.Or(strings.TrimSpace(addr), defaultAddr))
+	if s.config.watch.ID != "" { // the game itself may be running, or its address may be public
+		addr = "localhost:0"
+	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return errors.Join(fmt.Errorf(`umpire: cannot listen on %q, which should be a free address like "localhost:8080": %w`, addr, err), s.Close())
@@ -68,6 +72,9 @@ func (s *Server) ListenAndServe(ctx context.Context, addr string, files fs.FS) e
 		fmt.Println("Data in " + where)
 	}
 	fmt.Println(banner(addr, listener.Addr().(*net.TCPAddr)))
+	if id := s.config.watch.ID; id != "" {
+		fmt.Printf("Watch it at http://localhost:%d%s?replay=%s\n", listener.Addr().(*net.TCPAddr).Port, strings.TrimSuffix(path.Join("/", s.config.Prefix), "/")+"/", id)
+	}
 
 	patience, signalled := s.config.DrainTimeout, false
 	select {

@@ -72,7 +72,7 @@ type Server struct {
 // When `umpire gen` runs the program, NewServer describes the types to it and exits.
 // It also exits after a `data` or `replay` command that [Config.ParseFlags] has read.
 func NewServer(config Config, types ...game.Type) (*Server, error) {
-	config, configErr := config.withDefaults()
+	config, configErr := config.forWatching().withDefaults()
 	if err := config.runDataCommand(); err != nil {
 		return nil, err
 	}
@@ -133,6 +133,7 @@ func (s *Server) assemble(types rooms.Types) {
 	s.gate = admission.New(admission.Config{
 		Auth: s.config.Auth.forGate(), Types: types, Limits: s.limits, Upgrader: s.upgrader, Addresses: s.addresses,
 		Rooms: s.rooms, Saves: s.saves, Bans: s.bans, Directory: s.directory, Inspector: s.inspector, Log: log,
+		Theatre: s.newTheatre(),
 	})
 }
 

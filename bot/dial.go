@@ -67,6 +67,7 @@ type Conn struct {
 	home    string // as given to Dial
 	url     string // where redirects last led
 	options Options
+	replay  string // the id of the one that it watches, or ""
 	started time.Time
 	socket  *socket
 	ended   error // why there is no socket
@@ -98,7 +99,11 @@ type arrival struct {
 // Dial joins a room at a server's URL, such as "http://localhost:8080/umpire",
 // and returns once the first full state is in. A refusal is an *Error.
 func Dial(ctx context.Context, url string, options Options) (*Conn, error) {
-	c := &Conn{home: url, options: options, started: time.Now()}
+	return (&Conn{home: url, options: options}).join(ctx)
+}
+
+func (c *Conn) join(ctx context.Context) (*Conn, error) {
+	c.started = time.Now()
 	c.remote, c.dialing, c.early = true, true, map[string][]earlyEvent{}
 	defer func() { c.dialing = false }()
 	var giveUp <-chan time.Time
@@ -155,6 +160,7 @@ func (c *Conn) connect(ctx context.Context, resuming bool) error {
 	if err != nil {
 		return err
 	}
+	hello.Replay = c.replay
 	for range maxRedirects + 1 {
 		err := c.open(ctx, hello)
 		if err == nil {
@@ -246,7 +252,7 @@ func (s *socket) ending() (code int, reason string) {
 }
 
 func (c *Conn) send(msg []byte) {
-	if c.socket != nil { // or else a callback has left
+	if c.socket != nil && c.replay == "" { // a callback may have left, and a replay takes only cues
 		c.write(c.socket, msg)
 	}
 }

@@ -5,6 +5,7 @@
 //	hello      its first message is well formed, and of this protocol
 //	resume     with a token, it gets its seat back and goes no further
 //	move       with a move's ticket, it waits for its party and takes the seat that is held
+//	watch      with a replay's id, it is signed in, is shown that if the game allows, and goes no further
 //	join       its room type is settled, and is one that it was built for
 //	auth       the game's hook says who it is
 //	guest      with no account, it is the guest that its key stands for
@@ -33,6 +34,7 @@ import (
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
+	"github.com/umpire/umpire/internal/playback"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/net"
@@ -48,6 +50,7 @@ type Config struct {
 	Rooms     *rooms.Table
 	Saves     *saves.Keeper // nil if the game has no store, and its guests last for one seat
 	Bans      *Bans
+	Theatre   *playback.Theatre
 	Directory *directory.Member
 	Inspector *inspector.Inspector // may be nil
 	Log       *slog.Logger
@@ -88,6 +91,7 @@ func New(config Config) *Gate {
 	}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	g.serveSeats()
+	g.serveReplays()
 	return g
 }
 

@@ -103,6 +103,9 @@ func (g *Gate) greet(c *caller) error {
 	if c.hello.Move != "" {
 		return g.takeOffer(ctx, c)
 	}
+	if c.hello.Replay != "" || g.Theatre.Local.ID != "" {
+		return g.watch(ctx, c)
+	}
 	return g.join(ctx, c)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -152,6 +153,22 @@ func (a *Archive) Open(id string) (*recording.File, error) {
 		return recording.OpenBytes(t.reel.appendFile(recording.AppendHeader(nil, t.header), false))
 	}
 	return a.shelf.open(id)
+}
+
+// Names returns the files of a recording, newest first, and whether its room may still add to them.
+func (a *Archive) Names(id string) (names []string, running bool) {
+	if a == nil {
+		return nil, false
+	}
+	a.mu.Lock()
+	running = a.tapes[id] != nil
+	a.mu.Unlock()
+	files := slices.DeleteFunc(a.shelf.list(), func(f File) bool { return f.ID != id })
+	slices.SortFunc(files, func(a, b File) int { return b.Number - a.Number })
+	for _, f := range files {
+		names = append(names, f.Name)
+	}
+	return names, running
 }
 
 // List returns the files, oldest first.

@@ -51,6 +51,18 @@ func Open(info wire.Level, data []byte) (*Asset, error) {
 	return describe(data, colliders, levelcode.Index(colliders)), nil
 }
 
+// Reopen returns the asset of a level's bytes that this release or an earlier one encoded. Built has it for as long as the caller keeps it.
+func Reopen(data []byte) (*Asset, error) {
+	if held := Built.Find(nameOf(data)); held != nil {
+		return held, nil
+	}
+	colliders, err := levelcode.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return Publish(levelcode.Index(colliders)), nil
+}
+
 func describe(data []byte, colliders []collision.Collider, solids *collision.Level) *Asset {
 	return &Asset{
 		Handler: site.Immutable(data), Data: data, Solids: solids,

@@ -37,6 +37,8 @@ type Settings struct {
 
 	GuestsPerDay int
 	GuestIdle    time.Duration
+
+	Watchers int
 }
 
 // Limits are checked settings, with the defaults filled in.
@@ -81,6 +83,7 @@ func New(given Settings) (Limits, error) {
 		SetDuration("Limits.StuckRoom", &l.StuckRoom, 20*time.Second),
 		SetDuration("Limits.GuestBan", &l.GuestBan, time.Hour),
 		setCount("GuestsPerDay", &l.GuestsPerDay, 2048),
+		setCount("Watchers", &l.Watchers, 256),
 	}
 	if l.GuestIdle != 0 && l.GuestIdle < 24*time.Hour { // so that a count of days with no unit deletes nobody
 		errs = append(errs, fmt.Errorf("umpire: Config.Limits.GuestIdle is %v: give at least a day, such as 365*24*time.Hour, or 0 to keep guests for ever", l.GuestIdle))

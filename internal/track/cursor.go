@@ -54,6 +54,10 @@ func (r *Recording) Level() ([]byte, error) {
 
 // Marks returns those from one tick to another, inclusive, in order.
 func (r *Recording) Marks(from, to uint64) ([]Mark, error) {
+	return r.marks(from, to, func(Mark) bool { return true })
+}
+
+func (r *Recording) marks(from, to uint64, wanted func(Mark) bool) ([]Mark, error) {
 	var marks []Mark
 	for _, e := range r.Entries(recording.Marks) {
 		if e.Last < from || e.First > to {
@@ -64,7 +68,7 @@ func (r *Recording) Marks(from, to uint64) ([]Mark, error) {
 			return nil, err
 		}
 		for _, m := range block {
-			if from <= m.Tick && m.Tick <= to {
+			if from <= m.Tick && m.Tick <= to && wanted(m) {
 				marks = append(marks, m)
 			}
 		}
@@ -85,7 +89,7 @@ type Cursor struct {
 // It reads one key frame, and the syncs since.
 func (r *Recording) Seek(to Moment) (*Cursor, error) {
 	c := &Cursor{recording: r}
-	for i := max(r.Find(recording.KeyFrame, to.Tick()), 0); c.World == nil || c.Moment > to && i >= 0; i-- {
+	for i := r.keyFrameAt(to.Tick()); c.World == nil || c.Moment > to && i >= 0; i-- {
 		if err := c.readKeyFrame(i); err != nil {
 			return nil, err
 		}
@@ -101,9 +105,14 @@ func (r *Recording) Seek(to Moment) (*Cursor, error) {
 	}
 }
 
+func (r *Recording) keyFrames() []recording.Entry { return r.Entries(recording.KeyFrame) }
+
+// keyFrameAt returns the index of the last key frame that is not after a tick, or else of the first.
+func (r *Recording) keyFrameAt(tick uint64) int { return max(r.Find(recording.KeyFrame, tick), 0) }
+
 func (c *Cursor) readKeyFrame(i int) error {
 	r := c.recording
-	data, err := r.Read(r.Entries(recording.KeyFrame)[i])
+	data, err := r.Read(r.keyFrames()[i])
 	if err != nil {
 		return err
 	}

@@ -52,18 +52,6 @@ type Mark struct {
 	Part *Part `json:"part,omitempty"`
 }
 
-// A Part is a stretch of play that has ended, with who may watch it and what they are shown. game.Replay has the meanings.
-type Part struct {
-	Key       string   `json:"key"`
-	From      Moment   `json:"from"`
-	To        Moment   `json:"to"`
-	Anyone    bool     `json:"anyone,omitempty"`
-	Users     []string `json:"users,omitempty"`
-	AnyPlayer bool     `json:"anyPlayer,omitempty"`
-	Overview  bool     `json:"overview,omitempty"`
-	Private   bool     `json:"private,omitempty"`
-}
-
 // marks are those since the last cut.
 type marks struct {
 	list    []Mark

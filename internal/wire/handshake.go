@@ -27,6 +27,7 @@ type Hello struct {
 	Ticket   string            `json:"ticket,omitempty"`
 	Room     string            `json:"room,omitempty"`
 	Invite   string            `json:"invite,omitempty"`
+	Replay   string            `json:"replay,omitempty"` // the id of one to watch, in place of any room
 	Create   bool              `json:"create,omitempty"`
 	Private  bool              `json:"private,omitempty"` // with Create
 	Filter   map[string]string `json:"filter,omitempty"`  // metadata to match, or to give a new room
@@ -109,6 +110,7 @@ type Welcome struct {
 	Version       string      `json:"version,omitempty"` // the game's own
 	Plugins       []string    `json:"plugins,omitempty"` // the SDK's entry points that a page needs
 	Level         *Level      `json:"level,omitempty"`
+	Replay        *Replay     `json:"replay,omitempty"`
 	Schema        *Schema     `json:"schema"`
 
 	Flat collision.Flat `json:"flat,omitzero"`
