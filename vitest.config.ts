@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const ON_BUNDLE =
-  "closing,connection,early,extrapolate,flat,items,level,link,moment,movement,parenting,plugins,predict,seat,session,state,weapon";
+  "closing,connection,early,extrapolate,flat,items,level,link,moment,movement,parenting,plugins,predict,replay,seat,session,state,weapon";
 
 /** The SDK's own browser tests. */
 const IN_FIREFOX = "deploy,reconnect,sdk,status";
@@ -27,6 +27,7 @@ export default defineConfig({
             "../src/level/index.ts": built("level"),
             "../src/testing.ts": built("testing"),
             "../src/parenting/index.ts": built("parenting"),
+            "../src/replay/index.ts": built("replay"),
             "../src/plugins.ts": built("plugins"),
           },
         },

@@ -39,7 +39,7 @@ func TestSDK(t *testing.T) {
 				within = ""
 			}
 			line = strings.TrimSpace(line)
-			public := slices.Contains(exported, within) || within != "" && (filepath.Base(file) == "testing.d.ts" || filepath.Base(filepath.Dir(file)) == "status" || strings.HasSuffix(file, "follow/index.d.ts") || strings.HasSuffix(file, "steps/index.d.ts"))
+			public := slices.Contains(exported, within) || within != "" && (filepath.Base(file) == "testing.d.ts" || filepath.Base(filepath.Dir(file)) == "status" || strings.HasSuffix(file, "follow/index.d.ts") || strings.HasSuffix(file, "steps/index.d.ts") || filepath.Base(filepath.Dir(file)) == "replay")
 			if public && strings.Trim(line, "};") != "" && line != "#private;" {
 				lines = append(lines, within+": "+line)
 			}

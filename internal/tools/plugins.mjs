@@ -7,4 +7,4 @@
 export const plugins = ["extrapolate", "level", "lists", "parenting", "predict", "weapon", "steps"];
 
 // These entry points are built as plugins are, and only a page's own code calls them.
-export const libraries = ["flat"];
+export const libraries = ["flat", "replay"];

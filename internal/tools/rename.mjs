@@ -5,7 +5,7 @@ import { transform } from "esbuild";
 // Properties that only the SDK's own objects have, and that may therefore be renamed. None may be a name in the
 // public API, on the wire or in the platform, or an optional member of an interface that a class implements.
 const internal = `abandon ack act added advance afterStep agenda all applied apply arm axes backedUp before beforeStep
-  behind blend bodies byte callback centre change channels check choose claim codec commit contract controls copies copy correct
+  behind blend bodies byte callback centre change channels check choose claim clock codec commit contract controls copies copy correct
   correction count deadline decided deflected destroyed detach disconnect dormant draw drawTime drive driver drivers
   effect emit enteredAt epoch event eventful eventSize exact extent fail failed fastest feet fixed32 float flush flushedAt
   flushIfStill forget format fourth frame gap grid groupCount hash home hungUp hurry idle ids index int interpolate

@@ -1,3 +1,5 @@
+import { addStyle } from "./style.ts";
+
 /** A button's label, and what it does. */
 export type Button = [label: string, press: () => void];
 
@@ -37,15 +39,6 @@ function make<K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Record<
   return element;
 }
 
-/** A constructed sheet needs nothing of a content security policy. Safari has had them only since 16.4. */
-function addStyle(root: ShadowRoot): void {
-  if (root.adoptedStyleSheets) {
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
-    root.adoptedStyleSheets = [sheet];
-  } else root.append(Object.assign(make("style", {}), { textContent: STYLE }));
-}
-
 /** Returns the page's own modal dialog or full-screen element. One in a shadow root is found by the focus in it. */
 function findModal(): Element | undefined {
   let modal = [...document.querySelectorAll(":modal")].at(-1);
@@ -77,7 +70,7 @@ export class View {
   /** With no parent, warnings float at the top of the window. */
   constructor(parent: Element | undefined) {
     const root = this.#host.attachShadow({ mode: "open" });
-    addStyle(root);
+    addStyle(root, STYLE);
     this.#dialog.append(this.#message, this.#reason, this.#buttons);
     root.append(this.#warning, this.#dialog);
     // A game may cancel the events that work a button. It still hears of releases, so that nothing stays held.

@@ -41,7 +41,9 @@ class Shots {
 
   constructor(room: Room, name: string) {
     const flights = this.#flights;
-    const keyOf = (owner: number, shot: number, projectile: unknown) => (owner === room.me.id ? -shot : projectile);
+    // The seat, and not `room.me`: a replay makes that a player whose shots this page did not predict.
+    const keyOf = (owner: number, shot: number, projectile: unknown) =>
+      owner === room.session.me.id ? -shot : projectile;
     const marker = `${name}Shot`;
     this.#room = room;
     this.#name = name;
@@ -65,7 +67,7 @@ class Shots {
     room.onEvent(name, (impact, shooter) => {
       const key = keyOf(shooter.owner, impact.shot, impact.projectile || impact);
       const known = flights.get(key);
-      if (shooter.owner === room.me.id) {
+      if (shooter.owner === room.session.me.id) {
         if (impact.hitscan) this.#correct(impact, shooter, known);
         else if (known) known.ended = true;
         return;
