@@ -29,7 +29,7 @@ func main() {
 	flag.DurationVar(&settings.Round, "round", settings.Round, "the length of a round")
 	// The environment is read afterwards, because -h would print a default's password.
 	redisURL := flag.String("redis", "", "the `URL` of a Redis to share with other servers (default $REDIS_URL)")
-	config := umpire.Config{Store: store.At("data/paint.db"), Metrics: metrics.New()}
+	config := umpire.Config{Store: store.At("data/paint.db"), Recording: umpire.Recording{Dir: "data/recordings"}, Metrics: metrics.New()}
 	addr, err := config.ParseFlags(flag.CommandLine, os.Args[1:])
 	if err != nil {
 		log.Fatal(err)

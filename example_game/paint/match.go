@@ -48,6 +48,7 @@ func (a *arena) countDown() {
 		return
 	}
 	a.match().Round++
+	a.match().Began = a.Now()
 	a.enter(Countdown, countdownTime, a.startRound)
 	a.turf.wipe()
 	a.teams.Balance(a.Room)
@@ -79,6 +80,8 @@ func (a *arena) finishRound() {
 		m.Wins[winner-1]++
 	}
 	a.countRound(winner)
+	// The round is over, so nothing in it is a secret. Those who join later may watch it too.
+	lastRound.Set(a.Room, a.OpenReplay(game.Replay{Since: m.Began, Anyone: true, AnyPlayer: true, Overview: true, Private: true}))
 }
 
 // drain cuts a round short if it must, so that players see its results before the server stops.

@@ -1,6 +1,8 @@
 package paint
 
 import (
+	"time"
+
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/components"
@@ -22,6 +24,8 @@ var (
 	rewound = game.NewEvent[Rewound]("rewound", game.Fleeting)
 	leaders = game.NewRequest[struct{}, Leaders]("leaders")
 
+	lastRound = game.NewProp[string]("lastRound") // the id of its replay
+
 	// On each player.
 	name          = game.NewProp[string]("name", game.Writable)
 	record        = game.Replicate[Record]("record")
@@ -35,7 +39,7 @@ var (
 	ink     = game.NewProp[float32]("ink", game.OwnerOnly)
 	fire    = game.NewTrigger("fire")
 
-	schema = game.Schema{match, say, said, hitNews, leaders, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire, shared, phases}
+	schema = game.Schema{match, say, said, hitNews, leaders, lastRound, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire, shared, phases}
 )
 
 // What `umpire gen` builds into the page.
@@ -67,6 +71,8 @@ type Match struct {
 	EndsAt float64
 	Turf   [2]uint16 // tenths of a percent
 	Wins   [2]uint16
+
+	Began time.Duration `umpire:"-"` // the round, with its countdown
 }
 
 // A Record is what a player has done in this round.

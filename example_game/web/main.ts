@@ -8,8 +8,10 @@ import { withStatus } from "./gen/sdk/status.js";
 import { Input } from "./input.ts";
 import { Link } from "./link.ts";
 import { Player } from "./player.ts";
+import { watchRound } from "./replay.ts";
 import { setUpSound } from "./sound.ts";
 import { setUpChat } from "./ui/chat.ts";
+import { setUpCinema } from "./ui/cinema.ts";
 import { element } from "./ui/dom.ts";
 import { Hud } from "./ui/hud.ts";
 import { setUpLeaders } from "./ui/leaders.ts";
@@ -30,6 +32,7 @@ async function play(): Promise<void> {
   const scene = new Scene(room, player, camera);
   const hud = new Hud(room, player);
   const panel = new Panel(room, cheats, link);
+  const cinema = setUpCinema(room);
   setUpChat(room);
   setUpRooms(room);
   setUpLeaders(room);
@@ -42,10 +45,12 @@ async function play(): Promise<void> {
   requestAnimationFrame(function frame(milliseconds) {
     requestAnimationFrame(frame);
     room.update();
+    if (cinema.open) return;
     scene.draw(milliseconds / 1000, panel.open || cheats.any);
     hud.update();
     panel.update();
   });
 }
 
-await play();
+const replay = new URLSearchParams(location.search).get("replay");
+await (replay === null ? play() : watchRound(replay));

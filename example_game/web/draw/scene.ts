@@ -80,6 +80,7 @@ export class Scene {
     const { body } = this.#player;
     this.#time = time;
     if (body) this.#focus = { ...body.position };
+    else if (this.#room.me.player?.spectator) this.#focus = undefined;
     this.#camera.follow(matchOf(this.#room).phase === Phase.Results ? undefined : this.#focus, dt);
     this.#turf.refresh();
     for (const figure of this.#figures.values()) figure.animate(dt);

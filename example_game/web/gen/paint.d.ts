@@ -40,6 +40,7 @@ export const WIDTH: number;
 /** The contract of the room type "paint". */
 export interface Schema {
   props: {
+    lastRound: string;
     name: string;
     watchHitboxes: boolean;
     suspicion: number;

@@ -67,6 +67,7 @@ export class Hud {
     const { me, serverTime } = this.#room;
     const team = colours[me.team].name;
     if (phase === Phase.Results) return [endsAt - serverTime > RESULTS_TIME - 1.5 ? "Time!" : "", ""];
+    if (me.player?.spectator) return [phase === Phase.Countdown ? `${Math.max(1, left)}` : "", ""];
     if (phase === Phase.Countdown) return [`${Math.max(1, left)}`, `Cover the floor in ${team.toLowerCase()} to win`];
     if (!this.#player.body) {
       const wait = Math.max(1, Math.ceil((me.get("record")?.respawnAt ?? 0) - serverTime));
