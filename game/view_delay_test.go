@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -238,6 +239,34 @@ func TestAStopDoesNotWaitForADelayOrCutItShort(t *testing.T) {
 	room.Until(time.Second, func() bool { return fan.Err != nil })
 	if fan.Err.Code != "shutdown" || fan.Tick() > last+2 {
 		t.Errorf("the spectator went from tick %d to %d, and ended with %v", last, fan.Tick(), fan.Err)
+	}
+}
+
+func TestASlowRoomPlaysOutItsDelayAndReplays(t *testing.T) {
+	kind := broadcast(3 * time.Second)
+	kind.TickRate, kind.FramesPerSync = 4, 2
+	setup := kind.Setup
+	kind.Setup = func(r *game.Room) {
+		setup(r)
+		r.After(5*time.Second, func() { r.Close("over") })
+	}
+	room := gametest.Open(t, kind, gametest.WithRecording())
+	player := room.Join()
+	fan := room.Join(gametest.Spectating())
+	room.Until(5*time.Second, func() bool { return player.Err != nil })
+	fan.Drop()
+	room.Run(time.Second)
+	fan.Resume()
+	room.Until(3*time.Second, func() bool { return fan.Err != nil })
+	expectEqual(t, "the reason", fan.Err.Message, "over")
+	expectEqual(t, "the last tick shown", bot.Get(fan.Room(), matchTick), bot.Get(player.Room(), matchTick))
+
+	file := filepath.Join(t.TempDir(), "match")
+	room.SaveRecording(file)
+	replay := gametest.OpenRecording(t, kind, file)
+	replay.Finish()
+	if err := replay.Difference(); err != nil {
+		t.Error(err)
 	}
 }
 
