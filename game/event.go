@@ -15,7 +15,7 @@ import (
 // acknowledged the oldest are dropped, and they get a notice of the gap.
 type Event[A any] struct {
 	declaration
-	fleeting bool
+	fleeting, unshared bool
 }
 
 // An EventOption changes how an event is delivered.
@@ -25,9 +25,13 @@ type EventOption uint8
 // A player who is dropped or behind misses it, and is told of no gap.
 const Fleeting EventOption = 1
 
+// Unshared marks an event that [View.Events] never passes on from those to whom SendTo addresses it,
+// such as a whisper, or one of which each player is sent their own version.
+const Unshared EventOption = 2
+
 // NewEvent declares an event.
 func NewEvent[A any](name string, options ...EventOption) *Event[A] {
-	return &Event[A]{declare[A](events, name), slices.Contains(options, Fleeting)}
+	return &Event[A]{declare[A](events, name), slices.Contains(options, Fleeting), slices.Contains(options, Unshared)}
 }
 
 // Send sends the event to everyone who can see the target.
@@ -49,7 +53,7 @@ func (e *Event[A]) SendTo(t Target, args A, players ...*Player) {
 		}
 	}
 	event := e.encode(s, args)
-	r.courier.SendTo(&event, e.fleeting, to)
+	r.courier.SendTo(&event, e.fleeting, !e.unshared, to)
 	r.chargeEvent(len(event.Data), min(float64(len(to))/float64(max(len(r.players), 1)), 1))
 	clear(to)
 	r.outgoing.to = to

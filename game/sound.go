@@ -33,7 +33,7 @@ func NewSound(name string, reach, cell float64) *Sound {
 	if !(reach > 0 && cell > 0 && cell < 1e9) {
 		panic(fmt.Sprintf("umpire: the sound %q has a reach of %v and a cell of %v: both must be positive, and the cell finite", name, reach, cell))
 	}
-	return &Sound{NewEvent[Noise](name, Fleeting), reach, cell}
+	return &Sound{NewEvent[Noise](name, Fleeting, Unshared), reach, cell}
 }
 
 func (s *Sound) declared() *declaration { return s.Heard.declared() }

@@ -31,7 +31,7 @@ func NewTrigger(name string) *Trigger {
 	return &Trigger{
 		Fire: fire, State: NewProp[WeaponState](name, OwnerOnly),
 		Projectile: NewProp[uint32](name + "Shot"), Course: NewProp[r3.Vec](name+"Course", OwnerOnly),
-		Impact: NewEvent[Impact](name, Fleeting),
+		Impact: NewEvent[Impact](name, Fleeting, Unshared),
 	}
 }
 

@@ -23,7 +23,7 @@ type View struct {
 	// Private adds the owner-only and team-only values of the followed player, or with All of
 	// everyone who plays, and the entities that only their groups show.
 	Private bool
-	// Events adds the events that [Event.SendTo] addresses to that player, or with All to anyone who plays.
+	// Events adds the events that [Event.SendTo] addresses to that player, or with All to anyone who plays, unless they are [Unshared].
 	Events bool
 	// Delay holds back all that a spectator is sent, up to [MaxDelay]. Set in OnJoin,
 	// it holds back their first sync too, so that their join takes as long.

@@ -270,6 +270,21 @@ func TestASlowRoomPlaysOutItsDelayAndReplays(t *testing.T) {
 	}
 }
 
+func TestADelayOutlivesARestart(t *testing.T) {
+	kind := broadcast(2 * time.Second)
+	kind.Snapshot = game.Snapshot[struct{}]{Restore: func(r *game.Room, _ struct{}) { kind.Setup(r) }}
+	room := gametest.Open(t, kind)
+	room.Join()
+	fan := room.Join(gametest.Spectating())
+	reply := bot.Ask(fan.Room(), whatTick, struct{}{})
+	room.Run(time.Second)
+	room.Restart()
+	expectBehind(t, "after a restart", room, fan, 120)
+	room.Until(3*time.Second, func() bool { return reply.Done })
+	expectEqual(t, "the count of desyncs", fan.Desyncs(), 0)
+	expectRules(t, room)
+}
+
 func TestADelayThatHoldsTooMuchLeavesAGap(t *testing.T) {
 	var log strings.Builder
 	room := gametest.Open(t, broadcast(3*time.Second), gametest.WithLog(slog.New(slog.NewTextHandler(&log, nil))))

@@ -18,6 +18,7 @@ var (
 	rounds  = game.NewProp[int32]("rounds", game.OwnerOnly)
 	tactic  = game.NewProp[int32]("tactic", game.TeamOnly)
 	callout = game.NewEvent[string]("callout")
+	aside   = game.NewEvent[string]("aside", game.Unshared)
 )
 
 // A stadium has two players on each of two teams, far apart, and one who watches. Each
@@ -33,7 +34,7 @@ type stadium struct {
 
 func openStadium(t *testing.T, radius float64) *stadium {
 	s := &stadium{t: t, Room: gametest.Open(t, game.Type{
-		Name: "stadium", MaxSpectators: 2, Schema: game.Schema{rounds, tactic, callout}, Interest: game.Interest{Radius: radius},
+		Name: "stadium", MaxSpectators: 2, Schema: game.Schema{rounds, tactic, callout, aside}, Interest: game.Interest{Radius: radius},
 	})}
 	for i := range 4 {
 		c := s.Join()
@@ -50,6 +51,7 @@ func openStadium(t *testing.T, radius float64) *stadium {
 func (s *stadium) watchAs(c *gametest.Client) {
 	s.fan, c.Immediate = c, true
 	bot.On(c.Client, callout, func(_ *bot.Entity, words string) { s.heard = append(s.heard, words) })
+	bot.On(c.Client, aside, func(*bot.Entity, string) { s.t.Error("the watcher got an unshared event") })
 	s.t.Cleanup(func() { expectEqual(s.t, "the count of desyncs", c.Desyncs(), 0) })
 }
 
@@ -185,6 +187,7 @@ func TestWatchersHearEventsAsTheirViewAllows(t *testing.T) {
 		for _, i := range []int{0, 2} {
 			callout.Send(s.Game.On(s.bodies[i]), fmt.Sprint("body ", i))
 			callout.Send(s.Game.On(s.cards[i]), fmt.Sprint("card ", i))
+			aside.SendTo(s.Game, "", s.players[i].Player)
 			callout.SendTo(s.Game, fmt.Sprint("to ", i), s.players[i].Player)
 		}
 		s.Sync()

@@ -46,14 +46,17 @@ func (c *Courier) Send(event *wire.Private, fleeting bool) {
 
 // SendTo is Send for some players, each of whom gets it once. A dismissed player still gets one that is
 // for them alone, such as a word on why, if it needs nothing shown that their last sync does not hold.
-func (c *Courier) SendTo(event *wire.Private, fleeting bool, to []*core.Player) {
+// A shared event also goes to the watchers who overhear those players.
+func (c *Courier) SendTo(event *wire.Private, fleeting, shared bool, to []*core.Player) {
 	switch {
 	case !c.find(event.Entity):
 		return
 	case len(to) == 1 && to[0].Seat.Dismissed() && c.constant(event.Entity, to[0]):
 		c.hand(to[0], event, fleeting)
-	default:
+	case shared:
 		c.post(event, fleeting, c.withListeners(to))
+	default:
+		c.post(event, fleeting, to)
 	}
 	c.report(event, true)
 }

@@ -1,6 +1,7 @@
 package fog_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -96,6 +97,31 @@ func TestWithNoTeamsOnlyThoseWithNoBodySeeAsAnother(t *testing.T) {
 	y.expect(ann.Client, bob.body, true, "dead")
 	ann.Player.Spawn(components.MayMove, at(south), hitbox, hidden)
 	y.expect(ann.Client, bob.body, false, "alive again")
+}
+
+func TestWatchersHearEachSoundOnce(t *testing.T) {
+	step := game.NewSound("step", 20, 4)
+	y := openYard(t, game.Type{Schema: game.Schema{step}})
+	red, monster := y.person(south, 1), y.monster(north)
+	fan := y.Join(gametest.Spectating())
+	var heard []ecs.Entity
+	bot.On(fan.Client, step.Heard, func(_ *bot.Entity, n game.Noise) { heard = append(heard, n.Entity) })
+	expect := func(when string, want ...ecs.Entity) {
+		t.Helper()
+		y.Sync()
+		heard = nil
+		step.Play(y.Game.On(monster))
+		y.Sync()
+		if !slices.Equal(heard, want) {
+			t.Errorf("%s: heard %v, want %v", when, heard, want)
+		}
+	}
+	expect("following nobody")
+	fan.Player.Follow(red.body)
+	expect("following red", ecs.Entity{})
+	fan.NeverTold(monster)
+	fan.Player.SetView(game.View{All: true, Events: true})
+	expect("as a caster", monster)
 }
 
 func TestADelayedSpectatorChangesPlayerAfterTheDelay(t *testing.T) {
