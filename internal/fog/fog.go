@@ -36,11 +36,12 @@ type Fog struct {
 	solids    ecs.Map[components.Solid]
 	groups    ecs.Map[components.Groups]
 
-	scene   *sight.Scene   // nil until it is first needed
-	changed []collision.ID // solids that the scene has yet to hear of
-	gaits   *core.Table[gait]
-	targets *core.Table[target]
-	parties parties
+	scene    *sight.Scene   // nil until it is first needed
+	changed  []collision.ID // solids that the scene has yet to hear of
+	advanced bool           // the scene has, since it last heard of one
+	gaits    *core.Table[gait]
+	targets  *core.Table[target]
+	parties  parties
 	// lead is how far ahead targets are grown: to the next sync, and by how far behind the server they are drawn.
 	lead time.Duration
 	// lookedAt is the tick at which the eyes were placed.
@@ -122,11 +123,14 @@ func (f *Fog) Seers(e ecs.Entity) *replica.Seers {
 	return &t.seers
 }
 
-// wake places the eyes, unless the last sync did.
+// wake readies the room for a judgement between syncs. The eyes stay where the last sync placed them, if it did.
 func (f *Fog) wake() {
-	if f.scene == nil || f.room.Tick-f.lookedAt > uint64(f.room.Seat.FramesPerSync) {
-		f.room.CurrentLevel()
+	f.room.CurrentLevel()
+	switch {
+	case f.scene == nil || f.room.Tick-f.lookedAt > uint64(f.room.Seat.FramesPerSync):
 		f.placeEyes()
+	case len(f.changed) > 0: // such as the smoke that an entity has just been put behind
+		f.setScene()
 	}
 }
 
@@ -159,8 +163,10 @@ func (f *Fog) setScene() {
 	}
 	f.scene.SetLevel(f.room.Level.Base())
 	f.takeChanges()
-	if f.room.FramesUntilSync() == 0 && !f.room.Early.Begun {
+	// A solid that is new or changed blocks nothing until Advance. With no change, a call between syncs would only make moving ones seem still.
+	if !f.advanced || f.room.FramesUntilSync() == 0 && !f.room.Early.Begun {
 		f.scene.Advance(float64(f.lead) / float64(f.interval))
+		f.advanced = true
 	}
 }
 
@@ -172,5 +178,5 @@ func (f *Fog) takeChanges() {
 			f.scene.Remove(id)
 		}
 	}
-	f.changed = f.changed[:0]
+	f.changed, f.advanced = f.changed[:0], f.advanced && len(f.changed) == 0
 }

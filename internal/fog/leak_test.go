@@ -208,3 +208,37 @@ func TestASoundTellsOnlyItsCell(t *testing.T) {
 		t.Errorf("heard %+v, want %+v", heard, want)
 	}
 }
+
+// The first hidden entity of a room may come at any moment, and so may the wall that it is behind.
+func TestWallsHideBetweenSyncs(t *testing.T) {
+	for name, kind := range map[string]game.Type{"quick": {}, "slow": {TickRate: 4, FramesPerSync: 2}} {
+		for wait := range 2 {
+			t.Run(fmt.Sprint(name, wait), func(t *testing.T) {
+				y := openYard(t, kind)
+				c := y.Join()
+				c.Player.Spawn(0, at(south), hitbox)
+				var secrets []ecs.Entity
+				poke.Handle(y.Game, func(*game.Call, struct{}) (ecs.Entity, error) {
+					place := north
+					if len(secrets) > 0 {
+						place = r3.Vec{X: -10, Z: -10}
+						y.box(r3.Vec{X: -10, Z: -5}, r3.Vec{X: 20, Y: 16, Z: 1}, 0)
+					}
+					secrets = append(secrets, y.monster(place))
+					shout.Send(y.Game.On(secrets[len(secrets)-1]), "I am born")
+					return ecs.Entity{}, nil
+				})
+				for range 2 {
+					y.Run(2 * time.Second)
+					y.Sync()
+					for range wait {
+						y.Step()
+					}
+					bot.Ask(c.Room(), poke, struct{}{})
+				}
+				y.Run(2 * time.Second)
+				c.NeverTold(secrets[0], secrets[1])
+			})
+		}
+	}
+}

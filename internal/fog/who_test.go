@@ -16,6 +16,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/scripts"
+	"github.com/umpire/umpire/step"
 )
 
 func TestAWallHidesAndTheClientKnowsWhereItLastSaw(t *testing.T) {
@@ -177,10 +178,19 @@ func TestTwoDimensions(t *testing.T) {
 	}
 }
 
+// Roll is the step of a set in which nothing moves.
+func Roll(*step.Tick[struct{ Go bool }, struct{ Position r3.Vec }]) {}
+
 func TestWhatCannotBeHiddenIsNamed(t *testing.T) {
+	balls := game.NewSet("balls", Roll)
 	for want, hide := range map[string]func(*yard) ecs.Entity{
 		"it is Solid":         func(y *yard) ecs.Entity { return y.wall },
 		"player's own entity": func(y *yard) ecs.Entity { return y.Join().Player.Entity() },
+		"it is in a set": func(y *yard) ecs.Entity {
+			ball := y.Game.Spawn(at(south))
+			balls.Add(y.Game.On(ball), struct{ Position r3.Vec }{})
+			return ball
+		},
 	} {
 		func() {
 			defer func() {
@@ -188,7 +198,7 @@ func TestWhatCannotBeHiddenIsNamed(t *testing.T) {
 					t.Errorf("the room failed with %q, want %q", got, want)
 				}
 			}()
-			y := openYard(t, game.Type{})
+			y := openYard(t, game.Type{Schema: game.Schema{balls}})
 			ecs.Set(y.Game.World(), hide(y), components.Hidden{})
 			y.Sync()
 		}()
@@ -235,4 +245,23 @@ func TestWhatSticksOutOfAHitboxIsSeen(t *testing.T) {
 	y.expect(viewer.Client, plain, false, "a plain hitbox")
 	y.expect(viewer.Client, giraffe, true, "a zone above the wall")
 	y.expect(viewer.Client, lancer, true, "a margin above it")
+}
+
+func TestRevealsAndDeathOutlastARestart(t *testing.T) {
+	y := openYard(t, game.Type{Snapshot: game.Snapshot[struct{}]{Restore: func(*game.Room, struct{}) {}}})
+	dead, scout := y.Join(), y.Join()
+	corpse := dead.Player.Spawn(0, at(northEast), hitbox)
+	scout.Player.Spawn(0, at(south), hitbox)
+	marked, unmarked := y.monster(north), y.monster(north)
+	y.expect(dead, unmarked, true, "alive")
+	ecs.Remove[components.Hitbox](y.Game.World(), corpse)
+	y.Game.RevealTo(marked, 5*time.Second, scout.Player)
+	y.Run(time.Second)
+	dead.ForgetTold()
+	y.Restart()
+	y.expect(scout, marked, true, "revealed, after the restart")
+	y.Run(5 * time.Second)
+	y.expect(scout, marked, false, "once the reveal has ended")
+	scout.NeverTold(unmarked)
+	dead.NeverTold(marked, unmarked)
 }
