@@ -101,3 +101,22 @@ func TestAHiddenShootersBulletIsSentOnlyWhereItIsSeen(t *testing.T) {
 		t.Errorf("bullets were first drawn at x = %v and last at %v: want one, from just before the wall's end to 15", first, last)
 	}
 }
+
+func TestBulletsDoNotShowThroughAThinSlantedWall(t *testing.T) {
+	y := openYard(t, game.Type{})
+	turned := components.Transform{Position: r3.Vec{X: 100}, Rotation: components.Yaw(math.Pi / 4)}
+	y.Game.Spawn(ecs.With(turned), ecs.With(components.Solid{Shape: collision.Box(r3.Vec{X: 100, Y: 16, Z: 0.02})}))
+	viewer, shooter := y.person(r3.Vec{X: 95, Z: -5}, 0), y.person(r3.Vec{X: 100.35, Z: 0.35}, 0)
+	var bullets []ecs.Entity
+	y.Game.Attach(shooter.body, scripts.Weapon{Trigger: rifle, Speed: 60, Range: 20, OnFire: func(s *scripts.Shot) { bullets = append(bullets, s.Projectile) }})
+	y.Run(time.Second)
+	gun := bot.Weapon{Trigger: rifle}
+	for _, toward := range []float64{0, 0.05, 0.1, 0.3, 1, 10} { // from along the wall to straight at it
+		gun.Fire(shooter.Entity(shooter.body), r3.Vec{X: 1 - toward, Z: -1 - toward})
+		y.Run(time.Second + time.Second/60)
+	}
+	viewer.NeverTold(append(bullets, shooter.body)...)
+	if len(bullets) != 6 {
+		t.Errorf("%d shots were fired", len(bullets))
+	}
+}

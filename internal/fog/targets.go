@@ -142,11 +142,19 @@ func (f *Fog) bodyOf(e ecs.Entity, t *components.Transform) (body sight.Body, le
 func (f *Fog) flightOf(from r3.Vec, g *gait) sight.Body {
 	r := f.room
 	path := r.Frame.Out(r3.Scale(f.ahead(0).Seconds(), g.velocity))
-	if hit, struck := r.Level.For(collision.Shots).Ray(from, r3.Add(from, path)); struck {
-		path = r3.Scale(hit.Fraction, path)
+	half, radius := r3.Scale(0.5, r3.Vec{X: max(path.X, -path.X), Y: max(path.Y, -path.Y), Z: max(path.Z, -path.Z)}), shotRadius*r.Flat.Metre()
+	box := collision.Collider{Shape: collision.Shape{Half: half, Radius: radius}, Position: r3.Add(from, r3.Scale(0.5, path))}
+	touches := false
+	if path != (r3.Vec{}) {
+		r.Level.For(collision.Sight).Overlap(box, func(collision.ID) bool {
+			touches = true
+			return false
+		})
 	}
-	half := r3.Scale(0.5, r3.Vec{X: max(path.X, -path.X), Y: max(path.Y, -path.Y), Z: max(path.Z, -path.Z)})
-	return sight.Body{Centre: r3.Add(from, r3.Scale(0.5, path)), Shape: collision.Shape{Half: half, Radius: shotRadius * r.Flat.Metre()}}
+	if touches { // the box may reach through that wall, and the projectile may be on it, so take a point just behind the projectile
+		return sight.Body{Centre: r3.Sub(from, r3.Scale(5*radius, r3.Unit(path)))}
+	}
+	return sight.Body{Centre: box.Position, Shape: box.Shape}
 }
 
 // list makes a target's seers those who see it, those whose it is, and those to whom it is revealed.
