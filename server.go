@@ -16,6 +16,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -24,6 +25,7 @@ import (
 	"github.com/umpire/umpire/internal/admission"
 	"github.com/umpire/umpire/internal/archive"
 	"github.com/umpire/umpire/internal/describe"
+	"github.com/umpire/umpire/internal/devrooms"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
@@ -39,7 +41,7 @@ const (
 	// work, and the most that sockets have meanwhile to close.
 	stopGrace = 5 * time.Second
 	// travelTime is how long a server in a cluster stays, with or without rooms,
-	// to send on the clients that others had already sent to it.
+	// to send on the clients that others had already sent to it, and those of the rooms that it has put away.
 	travelTime = time.Second
 )
 
@@ -53,8 +55,10 @@ type Server struct {
 	upgrader  *net.Upgrader
 	directory *directory.Member
 	rooms     *rooms.Table
-	saves     *saves.Keeper    // nil if the game has no store
 	archive   *archive.Archive // nil if it records nothing
+	saves     *saves.Keeper    // nil if the game has no store
+	roomSaves *saves.Keeper    // the same, or that of devRooms
+	devRooms  *devrooms.Store  // nil unless `umpire dev` runs a game that has no store
 	listing   *rooms.Listing
 	bans      *admission.Bans
 	gate      *admission.Gate
@@ -122,9 +126,13 @@ func (s *Server) assemble(types rooms.Types) {
 		s.saves = saves.New(saves.Config{Store: s.store.Store, Exchange: s.directory.Exchange(), Log: log})
 		s.saves.Boards.Serve(s.directory.Exchange())
 	}
+	s.roomSaves = s.saves
+	if s.devRooms != nil {
+		s.roomSaves = saves.New(saves.Config{Store: s.devRooms.Memory, Exchange: s.directory.Exchange(), Log: log})
+	}
 	s.rooms = rooms.New(rooms.Config{
-		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch,
-		Directory: s.directory, Saves: s.saves, Archive: s.archive, Inspector: s.inspector, Log: log,
+		Types: types, Limits: s.limits, EmptyTimeout: s.config.EmptyRoomTimeout, Launch: s.config.launch, Dev: os.Getenv(devrooms.Variable) != "",
+		Directory: s.directory, Saves: s.roomSaves, Archive: s.archive, Inspector: s.inspector, Log: log,
 	})
 	s.travel = travel.New(types, s.rooms, s.directory)
 	s.queue = queue.New(queue.Config{Exchange: s.directory.Exchange(), Directory: s.directory, Present: s.rooms.Present, Log: log})
@@ -133,7 +141,7 @@ func (s *Server) assemble(types rooms.Types) {
 	s.gate = admission.New(admission.Config{
 		Auth: s.config.Auth.forGate(), Types: types, Limits: s.limits, Upgrader: s.upgrader, Addresses: s.addresses,
 		Rooms: s.rooms, Saves: s.saves, Bans: s.bans, Directory: s.directory, Inspector: s.inspector, Log: log,
-		Theatre: s.newTheatre(),
+		Theatre: s.newTheatre(), Book: s.travel.Book,
 	})
 }
 
@@ -142,6 +150,7 @@ func (s *Server) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.store.start(s.directory)
 	leave := s.directory.Start(s.onBan)
+	s.rooms.Sweep(s.gate.Readmit)
 	var tasks sync.WaitGroup
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	tasks.Go(func() { s.gate.RecheckSeats(ctx) })
@@ -167,9 +176,10 @@ func (s *Server) InspectorURL() string {
 	return s.inspector.URL()
 }
 
-// Shutdown drains the server. It takes no new players, tells those it has, and
-// closes each room when its last player leaves. Dropped players may still
-// resume. When ctx ends or Config.DrainTimeout passes, it closes the rest.
+// Shutdown drains the server. It takes no new players. A room whose type has a
+// Snapshot is put away in the store, for the next server to bring back. It tells
+// the players of the others, and closes each when its last player leaves. Dropped
+// players may still resume. When ctx ends or Config.DrainTimeout passes, it closes the rest.
 //
 // Work that rooms began with Room.Go, and saves that wait for the store, have until that
 // deadline, and at least 5 s after the last room closes. Shutdown returns when
@@ -181,22 +191,23 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	drained := s.rooms.Drain(deadline)
 	s.queue.Drain()
-	if s.directory.Clustered() {
-		select {
-		case <-time.After(travelTime):
-		case <-ctx.Done():
-		}
-	}
+	began := time.Now()
 	select {
 	case <-drained:
 	case <-ctx.Done():
+	}
+	if s.directory.Clustered() {
+		select {
+		case <-time.After(travelTime - min(time.Since(began), time.Since(s.rooms.LastPutAway()))):
+		case <-ctx.Done():
+		}
 	}
 
 	s.travel.Close()
 	socketsEnded, giveUp := s.gate.Close(), time.After(stopGrace)
 	err := s.rooms.Close(ctx, stopGrace)
 	graceEnds := time.Now().Add(stopGrace)
-	err = errors.Join(err, s.saves.Close(ctx, stopGrace))
+	err = errors.Join(err, s.roomSaves.Close(ctx, stopGrace), s.devRooms.Close())
 	select {
 	case <-socketsEnded:
 	case <-giveUp: // a stuck room holds them

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/admission"
+	"github.com/umpire/umpire/internal/devrooms"
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/storage"
@@ -36,13 +37,15 @@ func (s *Server) openStore(types rooms.Types) error {
 	if c.Store == nil {
 		for _, name := range types.Names() {
 			if types[name].NeedsStore {
-				return fmt.Errorf("umpire: room type %q has saves or leaderboards, and %s", name, addAStore)
+				return fmt.Errorf("umpire: room type %q has saves, leaderboards or Persist, and %s", name, addAStore)
 			}
 		}
 		if c.data.flagged {
 			return errors.New("umpire: -store was given, but " + addAStore)
 		}
-		return nil
+		var err error
+		s.devRooms, err = devrooms.IfAsked()
+		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()

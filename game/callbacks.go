@@ -96,10 +96,14 @@ func (c callbacks) Welcome(p *core.Player, j host.Join) []byte {
 // resumeTime is the longest that a seat is kept after its link fails. The grace begins only
 // when the server notices, which for a link that fell silent is long after its client has.
 func (c callbacks) resumeTime() time.Duration {
-	if c.core.ReconnectGrace <= 0 {
-		return 0
+	var least time.Duration
+	if c.snapshots != nil { // no grace runs while the room is put away
+		least = host.RestartTime
 	}
-	return c.core.ReconnectGrace + c.core.Limits.Silence
+	if c.core.ReconnectGrace <= 0 {
+		return least
+	}
+	return max(least, c.core.ReconnectGrace+c.core.Limits.Silence)
 }
 
 func (c callbacks) Joined(seated *core.Player, j host.Join) {

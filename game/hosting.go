@@ -145,6 +145,9 @@ func (c controls) Step() {
 		c.core.Ending = c.ending()
 	}
 	c.systems.Run()
+	if c.saves.checkpointDue {
+		c.saves.checkpoint()
+	}
 	c.saves.endTick()
 	if why := c.core.Ending; why != nil {
 		c.finish(why)
@@ -211,6 +214,7 @@ func (c controls) Close(why *host.CloseError) {
 	for _, p := range c.players {
 		callbacks(c).Leaving(p.core)
 	}
+	c.survive(c.saves.checkpoint)
 	for _, s := range slices.Backward(c.scopes.Values()) { // the room's own comes last
 		s.end()
 	}

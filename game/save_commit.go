@@ -54,6 +54,7 @@ func (c controls) Saved(news host.SaveNews) {
 	if c.status.Closed != nil {
 		return
 	}
+	s.checkpointDue = s.checkpointDue || news.Checkpoint
 	s.setGame(news.Game)
 	if news.Lent != nil {
 		s.runUpdates(news.Lent)

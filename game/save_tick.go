@@ -29,6 +29,7 @@ type roomSaves struct {
 	updates        []update // likewise
 	waits          wait     // the last that was given out
 	borrowing      bool     // a loan is on its way
+	checkpointDue  bool     // the ledger wants a snapshot of this world
 	scored, stored uint64   // the serials of the last entry with a score, and of the last that is durable
 	dropLog        logShare
 }

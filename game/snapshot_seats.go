@@ -22,6 +22,7 @@ type savedSeat struct {
 	snapshot.Identity
 	core.SavedPlayer
 	Vacated bool // only the Key, User, Spectator and Entity are kept
+	Left    bool // it is vacated, and OnLeave has run
 
 	Events     []savedEvent
 	Replies    []savedReply
@@ -209,7 +210,7 @@ func (r *Room) dismissGone(x *restoration) {
 		p.left, p.core.Status.Connected = true, false
 		p.core.Seat.End(host.ErrNoSeat.Code, host.ErrNoSeat.Reason)
 		r.players = slices.DeleteFunc(slices.Clone(r.players), func(other *Player) bool { return other == p })
-		if gone := r.snapshots.gone; gone != nil {
+		if gone := r.snapshots.gone; gone != nil && !saved.Left {
 			gone(p)
 		}
 		p.core.Gone = true

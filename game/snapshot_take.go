@@ -74,7 +74,7 @@ func (c controls) Busy() string {
 	anyone := func(is func(*Player) bool) bool { return slices.ContainsFunc(c.players, is) }
 	switch saves := &c.saves; {
 	case c.moving > 0:
-		return "a move"
+		return host.BusyMove
 	case len(saves.commits)+len(saves.updates)+len(saves.leavers) > 0 || saves.borrowing:
 		return "a write of saves"
 	case c.unfinished > 0:
@@ -84,7 +84,7 @@ func (c controls) Busy() string {
 	case len(c.core.Joins) > 0 || anyone((*Player).leaving):
 		return "a join or a leave"
 	case anyone(func(p *Player) bool { return p.core.Seat.Timeline.Playing() }):
-		return "a player's timeline"
+		return host.BusyTimeline
 	}
 	return ""
 }
@@ -111,7 +111,7 @@ func (r *Room) encode(seats bool, amend func(*roomState)) (data []byte, err erro
 	switch {
 	case r.snapshots == nil:
 		return nil, fmt.Errorf("the room type %q has no Snapshot", r.kind.Name)
-	case r.status.Closed != nil:
+	case r.status.Closed != nil && seats: // a world takes its last as it closes
 		return nil, errors.New("the room has closed")
 	case r.failed:
 		return nil, errors.New("the room has failed, so its state may be half changed")

@@ -57,6 +57,9 @@ type Type struct {
 	Setup func(*Room)
 	// Snapshot lets its rooms outlive their process, as through a restart. It is a game.Snapshot[T].
 	Snapshot AnySnapshot
+	// Persist makes each room that has a name a world. It is stored at this interval, such as 30 s, and when it empties,
+	// and comes back when it is next asked for, after a crash too. It needs a Snapshot, and the server's Config.Store.
+	Persist time.Duration
 	// ServerMade leaves making and choosing its rooms to server code. A client can neither create one nor be
 	// matched into one, and comes by a move, or by an id or invite, which [Room.SetLocked] limits to reserved seats.
 	ServerMade bool
@@ -120,6 +123,7 @@ func (t Type) compile() (*host.Type, error) {
 	contract, err := t.withParenting(t.withExtrapolation()).compile(t.Flat)
 	saves, savesErr := compileSaves(t.Saves)
 	snapshots, snapshotErr := t.compileSnapshot()
+	snapshotErr = errors.Join(snapshotErr, t.checkPersist())
 	if slices.ContainsFunc(saves, func(s host.Save) bool { return s.Kind == host.AccountSave }) {
 		t.OneSeat = cmp.Or(t.OneSeat, NewSeatWins)
 	}
@@ -159,7 +163,8 @@ func (t Type) compile() (*host.Type, error) {
 		Flat:           t.Flat,
 		OneSeat:        host.OneSeat(t.OneSeat),
 		ReconnectGrace: settings.ReconnectGrace, Schema: contract.Schema, Constants: contract.constants, Plugins: contract.plugins, Steps: contract.steps,
-		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0, Prompt: settings.Prompt, Snapshots: snapshots != nil,
+		Saves: saves, NeedsStore: len(saves)+len(t.Leaderboards) > 0 || t.Persist > 0, Prompt: settings.Prompt,
+		Snapshots: snapshots != nil, Persist: t.Persist,
 		Open: func(c host.Config) host.Room { return open(&t, contract, settings, c) },
 	}, nil
 }

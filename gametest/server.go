@@ -7,14 +7,13 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/internal/directory"
-	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/rooms"
-	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/storage"
 )
 
@@ -34,6 +33,9 @@ type Server struct {
 	url      string
 	listener *listener
 	web      http.Server
+	config   umpire.Config
+	types    []game.Type
+	serving  atomic.Pointer[umpire.Server] // the embedded one, for the network's goroutines
 }
 
 // Serve starts a server on a network in memory. Call it inside synctest.Test, whose
@@ -41,7 +43,7 @@ type Server struct {
 // or in Auth fails the test.
 //
 // It ignores the config's Inspect, Directory and PublicURL, and by default logs nothing.
-// A game that has or needs a store gets an empty one from [NewStore], unless its config has one of those.
+// A game that has or needs a store, as for a Snapshot, gets an empty one from [NewStore], unless its config has one of those.
 func Serve(t TB, config umpire.Config, types ...game.Type) *Server {
 	t.Helper()
 	config.Directory = nil
@@ -66,20 +68,17 @@ func serve(t TB, n int, config umpire.Config, types []game.Type) []*Server {
 	}
 	w := newWorld(t, compiled)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	needed := slices.ContainsFunc(compiled.Names(), func(name string) bool { return compiled[name].NeedsStore })
+	needed := slices.ContainsFunc(compiled.Names(), func(name string) bool { return compiled[name].NeedsStore || compiled[name].Snapshots })
 	if (needed || config.Store != nil) && storage.MemoryOf(config.Store) == nil {
 		config.Store = NewStore()
 	}
 	config.Auth = w.auth(config.Auth)
 	for i := range n {
 		s := &Server{Seed: 1, Store: storeOf(config.Store), world: w, url: fmt.Sprintf("ws://server%d.test%s", i+1, umpire.Mount), listener: newListener()}
-		config.PublicURL = s.url
-		umpire.Internals(host.Door{}, &config, func(c runner.Config) (*runner.Room, time.Time) { return w.launch(s, c) })
-		s.Server, err = umpire.NewServer(config, types...)
-		if err != nil {
-			t.Fatalf("%v", err)
-		}
-		s.web.Handler = s.Server
+		s.config, s.types = config, types
+		s.config.PublicURL = s.url
+		s.start()
+		s.web.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serving.Load().ServeHTTP(w, r) })
 		go func() { _ = s.web.Serve(s.listener) }() // it fails only by being closed
 		w.servers = append(w.servers, s)
 	}

@@ -34,6 +34,7 @@ type world struct {
 	mu      sync.Mutex // guards the rest, which the servers' goroutines write
 	rooms   []*hosted  // that have not closed, oldest first
 	byID    map[string]*hosted
+	opened  int
 	failure error // the first panic that the test has not been told of
 }
 
@@ -66,7 +67,8 @@ func newWorld(t TB, types rooms.Types) *world {
 func (w *world) launch(s *Server, config runner.Config) (*runner.Room, time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	number := len(w.byID)
+	number := w.opened
+	w.opened++
 	r := &hosted{server: s, kind: config.Type}
 	watched := *r.kind
 	watched.Open = func(c host.Config) host.Room {

@@ -363,6 +363,8 @@ export class Connection {
     this.#session?.disconnect();
     if (this.status === "closed") return; // Perhaps just now, by a callback that left.
     this.#ended.abort();
+    // The room may have come back on a new build, and then keeps the seat for the page that a reload brings.
+    if (error.code === "incompatible") this.#store?.release(this.#session?.applied);
     this.#store?.clear();
     this.#session?.requests.abandon(error);
     this.#settle.reject(error);

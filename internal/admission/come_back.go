@@ -93,6 +93,7 @@ func (g *Gate) look(ctx context.Context, w rooms.Wish) (found rooms.Finding, com
 	if w.User == "" {
 		return found, true
 	}
+	g.Rooms.RecallSeats(ctx, w.User)
 	nodes, complete := g.Directory.Elsewhere(ctx, w.User)
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()

@@ -4,6 +4,7 @@
 //	handshake  its address is within its limits, and its socket is upgraded
 //	hello      its first message is well formed, and of this protocol
 //	resume     with a token, it gets its seat back and goes no further
+//	recall     a room that was put away is brought back first, here or on another server
 //	move       with a move's ticket, it waits for its party and takes the seat that is held
 //	watch      with a replay's id, it is signed in, is shown that if the game allows, and goes no further
 //	join       its room type is settled, and is one that it was built for
@@ -32,6 +33,7 @@ import (
 
 	"github.com/umpire/umpire/internal/address"
 	"github.com/umpire/umpire/internal/directory"
+	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/playback"
@@ -51,6 +53,7 @@ type Config struct {
 	Saves     *saves.Keeper // nil if the game has no store, and its guests last for one seat
 	Bans      *Bans
 	Theatre   *playback.Theatre
+	Book      func(context.Context, host.Order) (host.Booked, error)
 	Directory *directory.Member
 	Inspector *inspector.Inspector // may be nil
 	Log       *slog.Logger

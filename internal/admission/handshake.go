@@ -115,6 +115,10 @@ func (g *Gate) turnAway(c *caller, err error) {
 		g.Log.Error("a join failed", "error", err)
 		why = host.Errorf(wire.CloseUnavailable, "joining is not working; try again later")
 	}
+	mayResume := c.hello.Resume != "" || c.hello.Protocol == 0 // its hello may not have been read
+	if why == host.ErrShutdown && mayResume && !g.Rooms.LastPutAway().IsZero() {
+		why = host.ErrRestarting
+	}
 	level := slog.LevelDebug
 	if c.identity.User != "" && why.Code != wire.CloseRedirected { // part of what happened to that account
 		level = slog.LevelInfo

@@ -96,6 +96,12 @@ func (g *Gate) joinNamed(ctx context.Context, c *caller) error {
 	if err := g.offerSeat(ctx, c, to.Room.ID); err != nil {
 		return err
 	}
+	if to.Planned {
+		to, err = g.wake(ctx, c, to.Room)
+		if err != nil {
+			return err
+		}
+	}
 	if done, err := g.comeBack(ctx, c, g.wish(c, to.Room.Type, to.Room.Build, to.Room.ID)); done {
 		return err
 	}
@@ -116,9 +122,9 @@ func (g *Gate) locate(ctx context.Context, hello wire.Hello) (directory.Placemen
 	to, err := g.Directory.Locate(ctx, id, invite)
 	switch {
 	case errors.Is(err, directory.ErrNotFound):
-		return to, rooms.ErrNoRoom
+		return g.locateKept(ctx, id, invite, rooms.ErrNoRoom)
 	case err != nil:
-		return to, errNoDirectory
+		return g.locateKept(ctx, id, invite, errNoDirectory)
 	}
 	return to, nil
 }

@@ -18,7 +18,12 @@ var errServerGone = host.Plain(wire.CloseExpired, "the server that ran your room
 // resume gives a client its seat back. If the seat went with a server that a deploy
 // has replaced, the client learns that its page is stale, which it can mend by reloading.
 func (g *Gate) resume(ctx context.Context, c *caller) error {
-	err := g.findSeat(ctx, c)
+	var err error
+	if room := rooms.RoomOf(c.hello.Resume); room != "" {
+		err = g.resumeKept(ctx, c, room)
+	} else {
+		err = g.findSeat(ctx, c)
+	}
 	if !errors.Is(err, host.ErrNoSeat) && !errors.Is(err, errServerGone) {
 		return err
 	}

@@ -197,8 +197,9 @@ type Type struct {
 	Constants      wire.Constants
 	Steps          []Step
 	Saves          []Save
-	NeedsStore     bool // it has saves or leaderboards
-	Snapshots      bool // it has the hooks
+	NeedsStore     bool          // it has saves, leaderboards or worlds
+	Snapshots      bool          // it has the hooks
+	Persist        time.Duration // how often a room with a name is stored, or 0
 	// Open makes a room and runs the game's Setup.
 	Open func(Config) Room
 }

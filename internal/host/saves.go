@@ -52,6 +52,8 @@ type SaveEntry struct {
 	Left    []string // the keys whose saves are to be let go once stored: of seats that have ended, and GameKey after each Loan
 	Serial  uint64   // rises with each entry
 	Urgent  bool     // somebody is waiting for it
+	// Snapshot, unless nil, is a world as this tick left it, with no seats. The ledger keeps it.
+	Snapshot []byte
 
 	// Borrow, unless nil, asks for one Loan. That comes in the room's news if it can. If the room has
 	// closed, or is stepped, the ledger calls Borrow with it, while nothing else uses the room.
@@ -76,5 +78,7 @@ type SaveNews struct {
 	Stored uint64   // the entries up to this Serial are durable
 	Game   SaveData // the whole game's saves that have changed
 	Lent   *Loan
-	Lost   bool // what is not stored never will be, and the room must close
+	// Checkpoint asks a world for a snapshot, in the entry of its next tick.
+	Checkpoint bool
+	Lost       bool // what is not stored never will be, and the room must close
 }

@@ -19,6 +19,9 @@ const Usage = `  data export USER        print an account's or a guest's saves, 
   data delete USER        remove their saves and scores
   data read OWNER         print the saves of "game", "room:TYPE/NAME" or "account:USER"
   data write OWNER FILE   put back the saves that read printed
+  data rooms              list the rooms that are stored or put away, with their keys
+  data room KEY           print one's snapshot, as JSON
+  data delete-room KEY    remove one that is not running, so that its name opens a fresh room
   data backup FILE        copy a SQLite database to a new file
   data copy LOCATION      copy a stopped game's database to an empty one, such as a postgres:// URL`
 
@@ -29,6 +32,10 @@ type Command func(ctx context.Context, store storage.Opened, out io.Writer) erro
 func Parse(words []string) (Command, error) {
 	commands := map[string]func(context.Context, storage.Opened, string) (string, error){
 		"export": export, "delete": remove, "read": read, "backup": backup, "import": restore, "copy": copyTo,
+		"room": exportRoom, "delete-room": deleteRoom,
+	}
+	if len(words) == 1 && words[0] == "rooms" {
+		return listRooms, nil
 	}
 	if len(words) == 3 && words[0] == "write" {
 		owner := storage.Owner(words[1])

@@ -80,7 +80,7 @@ func (s *seat) fits(w Wish) bool {
 
 // gives reports whether the seat goes to a client that wishes for it. It needs Table.mu.
 func (s *seat) gives(w Wish) bool {
-	return s.fits(w) && s.socket != nil && (!s.connected || !s.keeps() && (s.sole() || w.Rejoin))
+	return s.fits(w) && s.welcomed && (!s.connected || !s.keeps() && (s.sole() || w.Rejoin))
 }
 
 // Look compares a wish with the user's seats on this server.
@@ -89,7 +89,7 @@ func (t *Table) Look(ctx context.Context, w Wish) (found Finding) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, s := range t.users[w.User] {
-		kept := w.Sole && s.sole() && s.keeps() && s.socket != nil // its room may yet refuse one that has no socket
+		kept := w.Sole && s.sole() && s.keeps() && s.welcomed // its room may yet refuse any other
 		one := Finding{Kept: kept, OtherTab: kept && s.room.kind.OneSeat == host.GuestPerTab}
 		if s.gives(w) {
 			one.Room, one.Since = s.room.listing.ID, s.holder.since

@@ -123,11 +123,12 @@ func (t *Table) Send(ctx context.Context, order host.Order) error {
 }
 
 // LoseName closes a room whose name went to another while this server was out of touch.
+// A room that can be stored stays, since it has its name by a lease that no other can take meanwhile.
 func (t *Table) LoseName(id string) {
 	t.mu.Lock()
 	r := t.rooms[id]
 	t.mu.Unlock()
-	if r != nil && r.runner.Stop(errNameLost) {
+	if r != nil && !t.Keeps(r.kind) && r.runner.Stop(errNameLost) {
 		r.log.Warn("closed a room, because another server opened one of its name while this one was out of touch")
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/umpire/umpire/internal/host"
-	"github.com/umpire/umpire/internal/runner"
 )
 
 // cancelTime is how long slow work has to return, once its context has ended.
@@ -20,8 +19,8 @@ func (t *Table) Ready() bool {
 	return !t.draining
 }
 
-// Drain takes no new players, tells those there are of the deadline, and closes
-// each room when its last player leaves. The channel closes with the last room.
+// Drain takes no new players, and puts away the rooms that can be. It tells the others' players of the
+// deadline, and closes each of those rooms when its last player leaves. The channel closes with the last room.
 func (t *Table) Drain(deadline time.Time) (drained <-chan struct{}) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -36,16 +35,16 @@ func (t *Table) Drain(deadline time.Time) (drained <-chan struct{}) {
 	} else if left > time.Millisecond {
 		t.mu.log(t.config.Log, slog.LevelInfo, "draining", "rooms", len(t.rooms), "deadline", left.Round(time.Second))
 	}
-	for _, r := range t.rooms {
-		r.publish()
-		r.runner.Submit(runner.Drain{Left: left})
-	}
+	t.stop()
+	t.stopRooms(deadline)
 	return t.drained
 }
 
 // Close ends the rooms of a table that is draining. It waits for them and their
 // slow work until ctx has ended and a grace has passed, and then cancels the work.
 func (t *Table) Close(ctx context.Context, grace time.Duration) error {
+	t.hurry()
+	<-t.leaving.finished()
 	t.mu.Lock()
 	for _, r := range t.rooms {
 		r.runner.Stop(host.ErrShutdown)

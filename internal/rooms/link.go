@@ -14,7 +14,7 @@ import (
 // in step with the room, and logs what happens to the player.
 type link struct {
 	seat    *seat
-	socket  *net.Socket
+	socket  *net.Socket // nil for a restored seat, until its client is back
 	client  address.Client
 	outcome chan error // gets Seated's nil, or Refused's reason
 }
@@ -54,17 +54,20 @@ func (l *link) Seated(player ecs.Entity) {
 	}
 	s.player = player
 	s.settleReservation()
-	if s.socket == nil {
+	if !s.welcomed {
 		r.table.mu.log(r.log, slog.LevelInfo, "joined", "player", s.player.String(), "user", s.user, "address", l.client.Addr, "spectator", s.spectator)
 	} else {
 		r.table.mu.log(r.log, slog.LevelInfo, "resumed", "player", s.player.String(), "user", s.user, "address", l.client.Addr)
 		r.unreserve(s.user, s.spectator) // they have come
 	}
-	s.socket = l.socket
+	s.socket, s.welcomed = l.socket, true
 	s.setConnected(true)
 }
 
 func (l *link) Dropped() {
+	if l.socket == nil {
+		return
+	}
 	s, r := l.seat, l.seat.room
 	r.log.Info("dropped", "player", s.player.String(), "user", s.user)
 	r.table.mu.Lock()
@@ -75,7 +78,9 @@ func (l *link) Dropped() {
 func (l *link) Parted(why *host.CloseError, last *host.Parting) {
 	r := l.seat.room
 	r.table.keepParting(why, last, r.kind.ReconnectGrace)
-	r.table.dropPartingOnReply(why, l.socket)
+	if l.socket != nil {
+		r.table.dropPartingOnReply(why, l.socket)
+	}
 }
 
 func (l *link) Left(why *host.CloseError) {

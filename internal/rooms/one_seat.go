@@ -135,7 +135,7 @@ func (t *Table) SoleSeats() (seats []Newcomer) {
 	defer t.mu.Unlock()
 	for user, held := range t.users {
 		for _, s := range held {
-			if s.sole() && s.socket != nil {
+			if s.sole() && s.welcomed {
 				seats = append(seats, Newcomer{User: user, Seat: s.key, Since: s.holder.since})
 			}
 		}

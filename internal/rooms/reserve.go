@@ -28,12 +28,13 @@ type Request struct {
 // Table.mu guards it.
 type reservation struct {
 	host.Booking
-	room  *room
-	key   string      // of the seat to come
-	lapse *time.Timer // nil until the room has agreed to it, and for a move
-	taker *seat       // that is joining now, or nil
-	over  bool        // it has lapsed, and goes unless its taker is seated
-	move  *move
+	room   *room
+	key    string      // of the seat to come
+	lapse  *time.Timer // nil until the room has agreed to it, and for a move
+	lapses time.Time
+	taker  *seat // that is joining now, or nil
+	over   bool  // it has lapsed, and goes unless its taker is seated
+	move   *move
 }
 
 // Book opens a room if that is the plan, and holds seats in it: all of them or none.
@@ -125,15 +126,20 @@ func (b *booking) startClocks() {
 		return
 	}
 	for _, held := range b.seats {
-		t := held.room.table
-		held.lapse = time.AfterFunc(held.For, func() {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			if held.move == nil {
-				held.release()
-			}
-		})
+		held.startClock()
 	}
+}
+
+func (held *reservation) startClock() {
+	t := held.room.table
+	held.lapses = time.Now().Add(held.For)
+	held.lapse = time.AfterFunc(held.For, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if held.move == nil {
+			held.release()
+		}
+	})
 }
 
 func (b *booking) undo(r *room, why error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/runner"
 	"github.com/umpire/umpire/internal/saves"
+	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/internal/wire"
 	"github.com/umpire/umpire/net"
 )
@@ -25,10 +26,14 @@ type room struct {
 	opener address.Client
 	log    *slog.Logger
 	runner *runner.Room
-	ledger *saves.Ledger // nil unless the type has saves
+	ledger *saves.Ledger // nil unless the type has saves, or the room can be stored
 	poller net.Poller    // the room's goroutine owns it
 	gone   chan struct{} // closed when the table has forgotten the room
 	finish func()        // ends its task then, although a stuck room's goroutine runs on
+
+	record  storage.StoredRoom // zero unless the room can be stored
+	restore *host.Restore      // that it is opening from, or nil; once it has started, its goroutine owns it
+	running chan struct{}      // closed when a room that can be stored has opened
 
 	// Table.mu guards the rest.
 	listing   directory.Room // its map and slice are replaced, never changed
@@ -52,16 +57,39 @@ const (
 	attended idleness = iota // somebody is
 	ticking                  // it counts against its opener's Limits.AbandonedRooms
 	paused                   // its opener had too many, or it only awaits its players
+	restored                 // it stands still too, and never gives way to another room
 )
 
 // open starts a room as planned. It needs t.mu, and the opener's quota taken.
 func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client, params host.Values) *room {
+	r := t.newRoom(kind, plan)
+	r.opener = opener
+	t.start(r, params)
+	return r
+}
+
+// newRoom returns a room that the table does not list yet. Unless it is started, its ledger must be closed.
+func (t *Table) newRoom(kind *host.Type, plan directory.Room) *room {
 	r := &room{
-		table: t, kind: kind, opener: opener, log: t.config.Log.With("type", kind.Name, "room", plan.ID),
-		gone: make(chan struct{}), finish: t.tasks.begin(), listing: Plan(kind, plan), seats: map[string]*seat{},
+		table: t, kind: kind, log: t.config.Log.With("type", kind.Name, "room", plan.ID), record: t.recordOf(kind, plan.ID, plan.Invite, plan.Name),
+		gone: make(chan struct{}), running: make(chan struct{}), listing: Plan(kind, plan), seats: map[string]*seat{},
 	}
-	r.listing.Node = t.config.Directory.Node().ID
-	r.ledger = t.config.Saves.Ledger(saves.Room{Type: kind, Name: plan.Name, Log: r.log, LoadTime: t.config.Limits.Handshake, Yield: r.yield})
+	node := t.config.Directory.Node()
+	r.listing.Node = node.ID
+	r.ledger = t.config.Saves.Ledger(saves.Room{
+		Type: kind, Name: plan.Name, Record: r.record, URL: node.URL, Log: r.log, LoadTime: t.config.Limits.Handshake, Yield: r.yield,
+	})
+	return r
+}
+
+// start needs t.mu.
+func (t *Table) start(r *room, params host.Values) {
+	kind, plan := r.kind, r.listing
+	r.finish = t.tasks.begin()
+	var stored runner.Keeping
+	if t.Keeps(kind) {
+		stored = keeping{r}
+	}
 	var epoch time.Time
 	r.runner, epoch = t.config.Launch(runner.Config{
 		Type: kind,
@@ -70,7 +98,7 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 			Limits: t.config.Limits.OfRoom(), Log: r.log, Context: t.work, Types: t.config.Types, URL: t.config.Directory.Node().URL,
 		},
 		Transport: &r.poller, Broker: t.config.Directory.Relay(), Exchange: t.config.Directory.Exchange(), Inspector: t.config.Inspector,
-		Record: t.config.Archive.ForRunner(), Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(),
+		Record: t.config.Archive.ForRunner(), Go: t.tasks.start, OnStatus: r.describe, Ledger: r.ledger.ForRunner(), Keeping: stored,
 	})
 	if kind.Prompt {
 		r.poller.OnArrival = r.runner.Nudge
@@ -85,7 +113,6 @@ func (t *Table) open(kind *host.Type, plan directory.Room, opener address.Client
 		r.log.Debug("room opened")
 		fault.Run(plan.ID, func() { r.runner.Run(epoch) })
 	}()
-	return r
 }
 
 // describe takes what the game says of its room.
@@ -131,7 +158,7 @@ func (r *room) review() {
 		r.setIdle(attended)
 	case r.awaiting && !r.keepOpen && len(r.seats) == 0:
 		r.setIdle(paused)
-	case r.idle != attended:
+	case r.idle == restored && len(r.seats) > 0 && !r.keepOpen, r.idle == ticking, r.idle == paused:
 	case t.abandoned.Take(r.opener) == nil:
 		r.setIdle(ticking)
 	default:
@@ -144,6 +171,8 @@ func (r *room) review() {
 		r.expireIn(t.config.EmptyTimeout)
 	case r.idle == paused: // its seats' grace is counted in ticks, so it would never end
 		r.expireIn(r.kind.ReconnectGrace)
+	case r.idle == restored: // a restart may have been slow, and its clients' tries are by now far apart
+		r.expireIn(max(r.kind.ReconnectGrace, host.RestoredGrace))
 	default:
 		r.expires = time.Time{}
 	}
@@ -154,7 +183,7 @@ func (r *room) setIdle(idle idleness) {
 		r.table.abandoned.Give(r.opener)
 	}
 	r.idle = idle
-	r.runner.SetPaused(idle == paused)
+	r.runner.SetPaused(idle == paused || idle == restored)
 }
 
 func (r *room) expireIn(d time.Duration) {

@@ -49,12 +49,14 @@ type seat struct {
 	client    address.Client // that the player joined from
 	spectator bool
 	holder    holder
-	claims    map[string]any // for a move; the game has its own copy
+	claims    map[string]any    // for a move; the game has its own copy
+	options   map[string]string // for a restart; likewise
 	ban       func(reason string, duration time.Duration)
 
 	// Table.mu guards the rest.
 	player    ecs.Entity  // names them in the log, as in the inspector; the room's goroutine sets it
 	socket    *net.Socket // the newest that the room has welcomed, or nil
+	welcomed  bool        // by this room, or before it was put away
 	connected bool
 	claim     claim
 	held      *reservation     // that counts in its place, until the room has welcomed it
@@ -149,6 +151,8 @@ func (t *Table) patience(planned bool) time.Duration {
 // whyAbsent explains a visit that did not happen.
 func (r *room) whyAbsent(ctx context.Context) error {
 	switch why := r.runner.Ending(); {
+	case why == host.ErrRestarting:
+		return host.ErrShutdown
 	case why == host.ErrRoomFailed || why == host.ErrShutdown || why != nil && why.Cause != nil:
 		return why
 	case why != nil && why.Code == wire.CloseUnavailable: // its saves could not be loaded
@@ -186,6 +190,9 @@ func (t *Table) takeSeat(a Arrival, to directory.Placement, hold string) (s *sea
 	}
 	s = &seat{room: r, key: NewID(), user: a.Join.User, guest: a.Guest, client: a.Client, spectator: a.Join.Spectator, ban: a.Ban}
 	s.claims = maps.Clone(a.Join.Claims)
+	if t.Keeps(r.kind) {
+		s.options = maps.Clone(a.Join.Options)
+	}
 	if held != nil {
 		s.key, s.held, held.taker = held.key, held, s
 	} else {
@@ -236,7 +243,7 @@ func (r *room) working() error {
 // openPlanned needs t.mu.
 func (t *Table) openPlanned(to directory.Placement, opener address.Client, params host.Values) (*room, error) {
 	switch {
-	case !to.Planned || t.closed.Has(to.Room.ID):
+	case !to.Planned || t.closed.Has(to.Room.ID) && (to.Room.Name == "" || !t.Keeps(t.config.Types[to.Room.Type])): // a world keeps its id
 		return nil, ErrNoRoom
 	case len(t.rooms) >= t.config.Limits.Rooms:
 		return nil, ErrNoSpace
@@ -279,7 +286,7 @@ func (s *seat) end(why *host.CloseError) {
 	}
 	r, t := s.room, s.room.table
 	s.ending = why
-	if s.socket != nil {
+	if s.welcomed && why != host.ErrRestarting {
 		r.table.mu.log(r.log, slog.LevelInfo, "left", "player", s.player.String(), "user", s.user, "code", wire.CloseName(why.Code), "reason", why.Reason)
 		if s.guest {
 			t.guests.add(s.user, s.client)
@@ -305,6 +312,9 @@ func (s *seat) end(why *host.CloseError) {
 		s.returnReservation()
 	} else {
 		r.count(s.spectator, -1)
+	}
+	if len(r.seats) == 0 && r.runner.Ending() == nil {
+		r.ledger.Checkpoint()
 	}
 	r.publish()
 	r.review()

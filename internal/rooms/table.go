@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/umpire/umpire/internal/address"
@@ -40,10 +41,11 @@ type Config struct {
 	EmptyTimeout time.Duration
 	Directory    *directory.Member
 	Inspector    *inspector.Inspector // may be nil
-	Saves        *saves.Keeper        // nil if the game has no store
 	Archive      *archive.Archive     // nil if nothing is recorded
+	Saves        *saves.Keeper        // nil if there is no store
 	Log          *slog.Logger
 	Launch       Launcher // may be nil
+	Dev          bool     // `umpire dev` runs the game
 }
 
 // A Launcher makes a room's runner, and says from when its ticks are counted.
@@ -58,6 +60,13 @@ type Table struct {
 	cancelWork context.CancelFunc
 	tasks      tasks         // the rooms that the table has, and all rooms' slow work
 	drained    chan struct{} // closed when the table is draining and has no room
+
+	stopping, hurried context.Context // they end with Drain and with Close
+	stop, hurry       context.CancelFunc
+	leaving           tasks // the rooms that are being put away
+	lastAway          atomic.Pointer[time.Time]
+	recalls           recalls
+	readmit           Readmit
 
 	seats, opened, abandoned *limits.Quota
 	churn                    map[string]*limits.Churn // by type, so that one with large states holds up no other
@@ -93,6 +102,8 @@ func New(config Config) *Table {
 		t.churn[name] = l.Churn()
 	}
 	t.work, t.cancelWork = context.WithCancel(context.Background())
+	t.stopping, t.stop = context.WithCancel(context.Background())
+	t.hurried, t.hurry = context.WithCancel(context.Background())
 	t.tasks.start(t.watch)
 	return t
 }

@@ -15,7 +15,7 @@ import (
 // bearer there without asking the directory.
 type Token struct {
 	Node   string
-	Secret string
+	Secret string // with the room's id after a mark, if that can outlive its server
 	Build  string // the BuildTag of the room's type; empty on a lone server
 	URL    string // of the node; likewise
 }
@@ -38,6 +38,16 @@ func ParseToken(text string) (token Token, ok bool) {
 	}
 	url, err := base64.RawURLEncoding.DecodeString(parts[3])
 	return Token{Node: parts[0], Secret: parts[1], Build: parts[2], URL: string(url)}, err == nil
+}
+
+// roomMark is in no other part of a token.
+const roomMark = "~"
+
+// RoomOf returns the id of a token's room if that can outlive its server, or else "". It is no proof.
+func RoomOf(token string) string {
+	_, rest, _ := strings.Cut(token, roomMark)
+	id, _, _ := strings.Cut(rest, ".")
+	return id
 }
 
 // A tokenHash is all that the server keeps of a token.
@@ -66,6 +76,9 @@ func (t *tokens) issue(s *seat) string {
 	member := s.room.table.config.Directory
 	node := member.Node()
 	token := Token{Node: node.ID, Secret: rand.Text()}
+	if id := s.room.record.ID; id != "" {
+		token.Secret += roomMark + id
+	}
 	if member.Clustered() {
 		token.Build, token.URL = BuildTag(s.room.listing.Build), node.URL
 	}
@@ -77,6 +90,19 @@ func (t *tokens) issue(s *seat) string {
 	s.claim = claim{next: hashOf(token.String())}
 	t.seats[s.claim.next] = s
 	return token.String()
+}
+
+// restore gives a seat the claim that it had when its room was put away.
+func (t *tokens) restore(s *seat, next, unproven []byte) {
+	if t.seats == nil {
+		t.seats = map[tokenHash]*seat{}
+	}
+	copy(s.claim.next[:], next)
+	t.seats[s.claim.next] = s
+	if unproven != nil {
+		copy(s.claim.unproven[:], unproven)
+		t.seats[s.claim.unproven] = s
+	}
 }
 
 // find returns a token's seat, or why there is none.

@@ -118,7 +118,11 @@ func (r *Room) take(in Input) {
 	case Saved:
 		r.game.Saved(in.SaveNews)
 	case end:
-		r.game.Close(in.why)
+		if r.away {
+			r.game.Abandon(host.ErrRestarting)
+		} else {
+			r.game.Close(in.why)
+		}
 	case notice:
 		r.game.Notify(in.Notice)
 	case late:

@@ -43,6 +43,7 @@ type Config struct {
 	Exchange  *exchange.Exchange
 	Inspector *inspector.Inspector // may be nil
 	Ledger    Ledger               // nil unless the type has saves
+	Keeping   Keeping              // nil unless the room can be stored
 
 	// Record, unless nil, gives the room's recording somewhere to go.
 	Record func(recording.Header, *slog.Logger) recording.Sink
@@ -63,7 +64,7 @@ type Room struct {
 	inbox    inbox
 	working  atomic.Int32 // unfinished slow work
 	paused   atomic.Bool
-	loading  atomic.Bool // its saves, before Setup
+	loading  atomic.Bool // it is waiting for the store
 	turns    atomic.Uint64
 	done     chan struct{}
 	nudged   chan struct{} // nil unless the room is Prompt
@@ -74,6 +75,8 @@ type Room struct {
 	topics     map[string]*topic
 	questions  questions
 	closed     bool
+	resting    *resting      // nil unless it is being put away
+	away       bool          // it is in the store, so it ends with none of the game's hooks
 	awake      int           // ticks that it steps even if paused
 	version    uint64        // of the last Status reported
 	lost       time.Duration // skipped since the last overload notice
@@ -131,14 +134,14 @@ func (r *Room) Open() {
 	config := r.config.Room
 	config.Post, config.Go, config.Ask, config.Panicked, config.Topics = r.post, r.startWork, r.ask, r.panicked, topics{r}
 	config.Later, config.Mail, config.Survived = r.post, r.mail, r.survived
-	if !r.loadSaves(&config) {
+	if !r.loadSnapshot(&config) || !r.loadSaves(&config) {
 		return
 	}
 	r.probe = r.config.Inspector.Probe(r.config.Type.Name, &config)
 	r.game = r.recorder.Open(r.config.Type, config)
 	status := r.game.Status()
-	if status.Closed != nil { // its Setup failed
-		r.Stop(status.Closed)
+	if why := r.opened(&config, status.Closed); why != nil {
+		r.Stop(why)
 		return
 	}
 	r.report(status)
@@ -166,6 +169,9 @@ func (r *Room) tick() {
 	}
 	r.awake = max(r.awake-1, 0)
 	r.play(r.game.Step)
+	if r.resting != nil && r.Ending() == nil {
+		r.tryRest()
+	}
 }
 
 // play runs the game between polling and flushing.

@@ -37,5 +37,5 @@ func (r *Room) closeLedger() {
 	}
 }
 
-// Loading reports whether the room is waiting for its saves, which is bounded and no fault of the game's code.
+// Loading reports whether the room is waiting for the store, which is bounded and no fault of the game's code.
 func (r *Room) Loading() bool { return r.loading.Load() }

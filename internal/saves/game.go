@@ -131,7 +131,7 @@ func (l *Ledger) borrow() (answered bool) {
 	k := l.keeper
 	data, why := host.SaveData(nil), ErrClosed
 	if l.wantsLoan() {
-		data, why = l.load(k.ctx, host.GameSave, storage.Game, host.GameKey)
+		data, why = l.load(k.ctx, host.GameSave, storage.Game, host.GameKey, insisting)
 	}
 	loan := &host.Loan{Data: data}
 	if why != nil {

@@ -86,6 +86,10 @@ func (h *hold) evict(why *host.CloseError) {
 	defer l.keeper.mu.Unlock()
 	switch {
 	case l.holds[h.key] != h || l.runner == nil || h.key == host.GameKey: // a loan is soon given back
+	case h.key == roomKey:
+		if l.runner.Stop(host.ErrRoomFailed) {
+			go l.room.Log.Error("the room closes, because its lease has ended: another server has taken it over, or it was deleted")
+		}
 	case h.key == "":
 		l.runner.Stop(host.ErrRoomFailed)
 	default:

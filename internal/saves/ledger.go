@@ -14,8 +14,11 @@ import (
 
 // A Room is what a ledger knows of its room.
 type Room struct {
-	Type     *host.Type
-	Name     string
+	Type *host.Type
+	Name string
+	// Record names the room in the store. It is zero unless the room can outlive its process.
+	Record   storage.StoredRoom
+	URL      string // of its server, which the room's lease tells others
 	Log      *slog.Logger
 	LoadTime time.Duration // the longest that a load may take
 	// Yield has the room end the seat of a key, whose saves another seat wants, unless this one wins.
@@ -32,7 +35,7 @@ type Ledger struct {
 
 	// Keeper.mu guards the rest.
 	runner  *runner.Room     // nil unless the room is open
-	holds   map[string]*hold // that the room is using, by the key of their seat, host.GameKey, or "" for its own
+	holds   map[string]*hold // that the room is using, by the key of their seat, host.GameKey, roomKey, or "" for its own
 	sending *batch           // sent again and again, until the store answers
 	next    *batch           // gathers the ticks since
 	game    map[string]storage.Value
@@ -41,6 +44,9 @@ type Ledger struct {
 	borrower func(*host.Loan) // nil unless the room has asked for a loan, and not given it back
 	loan     *host.Loan       // that the room was told of
 	orderly  bool             // the room has closed without a fault
+
+	standing    standing
+	checkpoints checkpoints
 }
 
 // A series numbers one ledger's batches. The store keeps a row for each, so a later ledger goes on with one that is done.
@@ -54,12 +60,14 @@ type batch struct {
 	changes map[slot][]byte
 	scores  []storage.Score
 	folded  map[scoreSlot]int // where the score is that a later one can be added to
+	room    *roomChange       // or nil
 	left    []*hold
 	serial  uint64 // of its last entry
 	bytes   int
 	began   time.Time
 	urgent  bool
 	settled chan struct{} // closed once it is stored or dropped
+	dropped bool
 
 	prepared *storage.Batch // as it was first sent; the ledger's writer owns it
 }
@@ -76,7 +84,7 @@ type slot struct {
 
 // Ledger returns a new room's ledger, which must be closed. It is nil if the room's type needs no store.
 func (k *Keeper) Ledger(room Room) *Ledger {
-	if k == nil || !room.Type.NeedsStore {
+	if k == nil || !room.Type.NeedsStore && room.Record.ID == "" {
 		return nil
 	}
 	l := &Ledger{
@@ -110,7 +118,7 @@ func (l *Ledger) Open(ctx context.Context, room *runner.Room) (loaded host.RoomS
 	l.keeper.mu.Unlock()
 	loaded.Game, why = l.loadGame(ctx)
 	if why == nil && l.room.Name != "" {
-		loaded.Own, why = l.load(ctx, host.RoomSave, storage.Room(l.room.Type.Name+"/"+l.room.Name), "")
+		loaded.Own, why = l.load(ctx, host.RoomSave, storage.Room(l.room.Type.Name+"/"+l.room.Name), "", insisting)
 	}
 	return loaded, why
 }
@@ -121,7 +129,7 @@ func (l *Ledger) Load(ctx context.Context, user, key string) (host.SaveData, *ho
 	if l == nil {
 		return nil, nil
 	}
-	return l.load(ctx, host.AccountSave, storage.Account(user), key)
+	return l.load(ctx, host.AccountSave, storage.Account(user), key, insisting)
 }
 
 // Drop lets go of what was loaded for a seat that the room never gave.
@@ -139,6 +147,7 @@ func (l *Ledger) Record(entry host.SaveEntry) {
 	if l.closed {
 		return
 	}
+	l.outdate(entry)
 	b := l.gather(entry.Urgent || len(entry.Left)+len(entry.Scores) > 0)
 	for _, change := range entry.Changes {
 		s := slot{l.holds[change.Key], change.Name}
@@ -164,6 +173,9 @@ func (l *Ledger) Record(entry host.SaveEntry) {
 		}
 	}
 	l.orderly = l.orderly || entry.Closed
+	if entry.Snapshot != nil && l.isWorld() {
+		l.seal(b, entry.Snapshot)
+	}
 	if entry.Borrow != nil {
 		l.borrower = entry.Borrow
 		if !k.Stepped {
@@ -175,16 +187,20 @@ func (l *Ledger) Record(entry host.SaveEntry) {
 // gather returns the batch that takes new ticks. It needs Keeper.mu.
 func (l *Ledger) gather(urgent bool) *batch {
 	if l.next == nil || urgent && !l.next.urgent {
-		select {
-		case l.wake <- struct{}{}:
-		default:
-		}
+		l.wakeWriter()
 	}
 	if l.next == nil {
 		l.next = newBatch()
 	}
 	l.next.urgent = l.next.urgent || urgent
 	return l.next
+}
+
+func (l *Ledger) wakeWriter() {
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
 }
 
 // Close implements runner.Ledger. If updates are waiting, the room's saves stay until those have run. A nil ledger has nothing to close.
@@ -210,6 +226,8 @@ func (l *Ledger) close() {
 		return
 	}
 	b := l.gather(true)
+	l.closeRecord(b)
+	l.wakeWriter()
 	for _, h := range l.holds {
 		b.left = append(b.left, h)
 	}

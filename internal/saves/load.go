@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/umpire/umpire/internal/host"
@@ -30,7 +31,7 @@ var (
 type hold struct {
 	ledger *Ledger
 	holder string // the node and a name of its own, as the lease has them
-	key    string // of the seat, host.GameKey, or "" for the room's own
+	key    string // of the seat, host.GameKey, roomKey, or "" for the room's own
 	owner  storage.Owner
 	ended  chan struct{}
 
@@ -50,7 +51,7 @@ func (r row) with(data []byte) storage.Value {
 }
 
 // seated reports whether the saves are a player's.
-func (h *hold) seated() bool { return h.key != "" && h.key != host.GameKey }
+func (h *hold) seated() bool { return h.key != "" && h.key != host.GameKey && h.key != roomKey }
 
 // end needs Keeper.mu.
 func (h *hold) end() {
@@ -61,19 +62,31 @@ func (h *hold) end() {
 	close(h.ended)
 }
 
+// A manner is what a claim does about a holder that is alive.
+type manner bool
+
+const (
+	insisting manner = true // it asks them to let go, and waits
+	yielding  manner = false
+)
+
+func (l *Ledger) newHold(owner storage.Owner, key string) *hold {
+	return &hold{ledger: l, holder: l.keeper.Exchange.Node() + "/" + rand.Text(), key: key, owner: owner, ended: make(chan struct{})}
+}
+
 // load takes the lease on an owner's saves, and reads them.
-func (l *Ledger) load(ctx context.Context, kind host.SaveKind, owner storage.Owner, key string) (host.SaveData, *host.CloseError) {
+func (l *Ledger) load(ctx context.Context, kind host.SaveKind, owner storage.Owner, key string, m manner) (host.SaveData, *host.CloseError) {
 	k, saves := l.keeper, savesOf(l.room.Type, kind)
 	if len(saves) == 0 {
 		return nil, nil
 	}
-	h := &hold{ledger: l, holder: k.Exchange.Node() + "/" + rand.Text(), key: key, owner: owner, ended: make(chan struct{})}
+	h := l.newHold(owner, key)
 	if why := k.begin(h); why != nil {
 		return nil, why
 	}
 	ctx, cancel := context.WithTimeout(ctx, l.room.LoadTime)
 	defer cancel()
-	lease, why := k.acquire(ctx, storage.Claim{Owner: owner, Names: namesOf(saves), Holder: h.holder, TTL: LeaseTime})
+	lease, why := k.acquire(ctx, storage.Claim{Owner: owner, Names: namesOf(saves), Holder: h.holder, TTL: LeaseTime}, m)
 	data, rows := host.SaveData{}, map[string]row{}
 	for _, save := range saves {
 		if why == nil {
@@ -144,10 +157,16 @@ func (k *Keeper) begin(h *hold) *host.CloseError {
 	return nil
 }
 
-func (k *Keeper) acquire(ctx context.Context, claim storage.Claim) (lease storage.Lease, why *host.CloseError) {
+func (k *Keeper) acquire(ctx context.Context, claim storage.Claim, m manner) (lease storage.Lease, why *host.CloseError) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
 	why = k.outwait(ctx, func(ctx context.Context, replace []storage.Fence, takeover bool) (err error) {
 		claim.Replace, claim.Takeover = replace, takeover
 		lease, err = k.Store.Acquire(ctx, claim)
+		held, isHeld := errors.AsType[*storage.HeldError](err)
+		if isHeld && m == yielding && slices.ContainsFunc(held.By, func(h storage.Held) bool { return !h.Expired }) {
+			giveUp()
+		}
 		return err
 	})
 	return lease, why
@@ -162,6 +181,9 @@ func (k *Keeper) outwait(ctx context.Context, call func(ctx context.Context, rep
 		held, isHeld := errors.AsType[*storage.HeldError](err)
 		if !isHeld {
 			return k.refusal(err)
+		}
+		if ctx.Err() != nil {
+			return errInUse
 		}
 		dead, alive := false, false
 		for _, other := range held.By {

@@ -42,20 +42,18 @@ func (l *Ledger) run() {
 func (l *Ledger) awaitBatch() bool {
 	k := l.keeper
 	for {
-		var due <-chan time.Time
 		k.mu.Lock()
-		b := l.next
-		urgent := b != nil && b.urgent
+		wait, ready := l.nextWrite()
 		k.mu.Unlock()
-		if urgent {
+		if ready {
 			return true
 		}
-		if b != nil {
-			due = time.After(writeDelay - time.Since(b.began))
+		var due <-chan time.Time
+		if wait > 0 {
+			due = time.After(wait)
 		}
 		select {
 		case <-due:
-			return true
 		case <-l.wake:
 		case <-l.done:
 			return false
@@ -63,6 +61,31 @@ func (l *Ledger) awaitBatch() bool {
 			return false
 		}
 	}
+}
+
+// nextWrite reports whether a batch is ready, and if not when to look again, or 0 for when woken. It needs Keeper.mu.
+func (l *Ledger) nextWrite() (wait time.Duration, ready bool) {
+	switch {
+	case l.sending != nil:
+		return 0, true
+	case l.needsSnapshot():
+		return l.askForCheckpoint(), false
+	case l.next == nil:
+		return 0, false
+	}
+	wait = l.next.due()
+	if wait <= 0 {
+		l.sending, l.next = l.next, nil
+	}
+	return wait, wait <= 0
+}
+
+// due returns how much longer a batch may gather changes.
+func (b *batch) due() time.Duration {
+	if b.urgent {
+		return 0
+	}
+	return writeDelay - time.Since(b.began)
 }
 
 // writeAll is a stepped ledger's writer.
@@ -95,7 +118,7 @@ func (l *Ledger) write() error {
 	}
 	var err error
 	if b.prepared.Writer != "" || len(b.prepared.Release) > 0 {
-		limit := callTime + time.Duration((b.bytes+scoreBytes*len(b.scores))/slowestRate)*time.Second
+		limit := callTime + time.Duration((b.bytes+b.room.size()+scoreBytes*len(b.scores))/slowestRate)*time.Second
 		err = k.call(k.ctx, limit, func(ctx context.Context) error { return k.Store.Write(ctx, *b.prepared) })
 	}
 	switch {
@@ -120,7 +143,8 @@ func (l *Ledger) prepare(b *batch) *storage.Batch {
 	for _, h := range b.left {
 		prepared.Release = append(prepared.Release, h.fence)
 	}
-	if len(prepared.Writes)+len(prepared.Scores) > 0 { // a release alone is safe to repeat
+	prepared.Room = l.prepareRoom(b.room)
+	if len(prepared.Writes)+len(prepared.Scores) > 0 || prepared.Room != nil { // a release alone is safe to repeat
 		l.series.seq++
 		prepared.Writer, prepared.Seq = l.series.writer, l.series.seq
 	}
@@ -175,6 +199,7 @@ func (l *Ledger) abandon(refused *batch, why error) {
 	rest := l.gather(true)
 	k.backlog -= refused.bytes + rest.bytes
 	k.lost++
+	refused.dropped, rest.dropped = true, true
 	close(refused.settled)
 	close(rest.settled)
 	l.sending, l.next = nil, newBatch()

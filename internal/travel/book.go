@@ -15,6 +15,7 @@ import (
 	"github.com/umpire/umpire/internal/host"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/rooms"
+	"github.com/umpire/umpire/internal/storage"
 	"github.com/umpire/umpire/internal/ticket"
 	"github.com/umpire/umpire/internal/wire"
 )
@@ -84,7 +85,7 @@ func (a *Agent) book(ctx context.Context, order host.Order) (host.Booked, error)
 		}
 		// Only a room of their own can show that a refusal is about the players.
 		passOver := order.To.Any && to.Room.ID != claim.Room.ID
-		again := passOver || answer.Gone && order.To.ID == "" && pause(ctx, retryGap)
+		again := passOver || answer.Gone && (order.To.ID == "" || a.table.Keeps(a.types[to.Room.Type])) && pause(ctx, retryGap)
 		if !again || try == maxTries {
 			return host.Booked{}, answer.Refusal
 		}
@@ -121,7 +122,17 @@ func check(order host.Order) error {
 func (a *Agent) place(ctx context.Context, want host.Destination, avoid []string, own bool) (to directory.Placement, claim directory.Request, err error) {
 	if want.ID != "" {
 		to, err = a.locate(ctx, want.ID)
-		return to, claim, err
+		if !errors.Is(err, rooms.ErrNoRoom) {
+			return to, claim, err
+		}
+		record, to, running, err := a.findStored(ctx, storage.RoomQuery{ID: want.ID})
+		switch {
+		case running || err != nil:
+			return to, claim, err
+		case record.Bytes == 0:
+			return to, claim, rooms.ErrNoRoom
+		}
+		want = host.Destination{Type: record.Type, Name: record.Name}
 	}
 	kind, err := a.types.Named(want.Type)
 	if err != nil {
@@ -131,6 +142,15 @@ func (a *Agent) place(ctx context.Context, want host.Destination, avoid []string
 		// Unless any room will do, the plan is private: a client that was matched into it would open it with no parameters.
 		Room:   rooms.Plan(kind, directory.Room{ID: rooms.NewID(), Invite: rooms.NewInvite(), Name: want.Name, Private: !want.Any, Metadata: want.Metadata}),
 		Create: !want.Any || own, Avoid: avoid, Hold: rand.Text(), HoldFor: ticket.Life,
+	}
+	if want.Name != "" && a.table.Keeps(kind) {
+		record, to, running, err := a.findStored(ctx, storage.RoomQuery{Key: storage.StoredRoom{Type: kind.Name, Name: want.Name}.Key()})
+		switch {
+		case running || err != nil && record.ID != "": // with the store down, the directory may yet know the room
+			return to, claim, err
+		case record.Bytes > 0:
+			claim.Room.ID, claim.Room.Invite = record.ID, record.Invite
+		}
 	}
 	if want.Name == "" {
 		to, err = a.directory.Reserve(ctx, claim, false)

@@ -139,7 +139,8 @@ export class Journey {
     Object.defineProperty(room, ONWARD, { value: onward });
     this.#trail.arrive(room, stay.move);
     room.onStatus((status, error) => {
-      const goesOn = onward.next && codeOf(error) !== "left";
+      // A page that is out of date goes on once it has reloaded.
+      const goesOn = (onward.next && codeOf(error) !== "left") || codeOf(error) === "incompatible";
       if (status === "closed" && !goesOn) this.#trail.end();
     });
     stay.onOffer = (move) => {

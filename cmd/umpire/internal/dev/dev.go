@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -137,6 +138,9 @@ func (s *session) rebuild(ctx context.Context) {
 		return
 	}
 	s.proxy.set(status{})
+	if s.game != nil && runtime.GOOS == "windows" {
+		fmt.Fprintln(s.Terminal, "The match is not kept, because Windows cannot ask the game to put it away.")
+	}
 	s.stop()
 	if s.game, err = launch(ctx, binary, s.Options); ctx.Err() != nil {
 		return

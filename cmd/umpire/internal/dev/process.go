@@ -9,17 +9,19 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/umpire/umpire/cmd/umpire/internal/child"
+	"github.com/umpire/umpire/internal/devrooms"
 	"github.com/umpire/umpire/internal/fault"
 )
 
 const (
 	startTimeout = 20 * time.Second
-	stopTimeout  = 2 * time.Second
+	stopTimeout  = 5 * time.Second // in which a game puts its rooms away
 	// keptOutput is how many bytes of a game's last output the page shows when it stops.
 	keptOutput = 16 << 10
 )
@@ -56,7 +58,8 @@ func launch(ctx context.Context, binary string, o Options) (*process, error) {
 	}
 	// The end of ctx must not kill it: stop lets it close its rooms first.
 	p.cmd = child.Command(context.WithoutCancel(ctx), o.Dir, binary, append([]string{"-addr", p.addr}, o.Args...)...)
-	p.cmd.Env = append(p.cmd.Environ(), "UMPIRE_INSPECT="+o.Inspect, fault.Variable+"="+p.faults.Name())
+	p.cmd.Env = append(p.cmd.Environ(), "UMPIRE_INSPECT="+o.Inspect, fault.Variable+"="+p.faults.Name(),
+		devrooms.Variable+"="+filepath.Join(filepath.Dir(binary), "rooms.json"))
 	p.cmd.Stdout, p.cmd.Stderr = p.output, p.output
 	if err := p.cmd.Start(); err != nil {
 		p.faults.Close()
