@@ -24,7 +24,7 @@ type Digest struct {
 	Sum    uint32   // of all the cells, in whatever order
 	Fields []string // only ever added to
 	Cells  []Cell
-	Marks  []byte // a byte of each cell's hash
+	Marks  []uint16 // 16 bits of each cell's hash
 }
 
 // A Taker digests one room. Once it has met the room's types it allocates only for maps.
@@ -93,7 +93,7 @@ func (t *Taker) Take(w *ecs.World, sources []*rand.ChaCha8) {
 func (t *Taker) add(e ecs.Entity, f *field, hash uint64) {
 	hash = mix(hash^f.salt, e.Bits())
 	t.sum += hash
-	t.Cells, t.Marks = append(t.Cells, Cell{e, f.index}), append(t.Marks, byte(hash>>24))
+	t.Cells, t.Marks = append(t.Cells, Cell{e, f.index}), append(t.Marks, uint16(hash>>16))
 }
 
 func (t *Taker) addColumn(entities []ecs.Entity, values any) {

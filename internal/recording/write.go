@@ -19,6 +19,8 @@ const (
 	// maxRatio bounds how much larger a block is than its stored bytes, so
 	// that reading a file costs no more than a multiple of its size.
 	maxRatio = 128
+	// minCompressed is the size below which a block is not worth the time.
+	minCompressed = 128
 	// paddingMagic begins a Zstandard frame that decoders skip.
 	paddingMagic = 0x184D2A50
 )
@@ -65,7 +67,11 @@ func AppendBlock(dst []byte, b Block) []byte {
 	dst = append(dst, make([]byte, frameSize)...)
 	body := len(dst)
 	flags := byte(compressed)
-	dst = encoder().EncodeAll(b.Data, dst)
+	if len(b.Data) < minCompressed {
+		dst = append(dst, b.Data...)
+	} else {
+		dst = encoder().EncodeAll(b.Data, dst)
+	}
 	if short := (len(b.Data)+maxRatio-1)/maxRatio - (len(dst) - body); short > 0 {
 		dst = order.AppendUint32(order.AppendUint32(dst, paddingMagic), uint32(short))
 		dst = append(dst, make([]byte, short)...)

@@ -22,7 +22,7 @@ type recorded struct {
 func (r *recorded) Step() {
 	r.log.begin(opStep, 0, nil)
 	r.Room.Step()
-	if r.Status().Closed == nil {
+	if status := r.Status(); status.Closed == nil && !status.Over { // or else a loan may be using the world
 		r.log.stepped()
 	}
 }
@@ -171,9 +171,11 @@ type loggedTopics struct {
 
 func (t *loggedTopics) Publish(topic string, message []byte) error {
 	err := t.real.Publish(topic, message)
-	if err != nil {
+	switch {
+	case t.log.closed: // it is a loan's, on another goroutine
+	case err != nil:
 		t.log.news(&t.log.publishes, opUnpublished, 0, nil)
-	} else {
+	default:
 		t.log.noNews(&t.log.publishes)
 	}
 	return err

@@ -25,7 +25,7 @@ const (
 	// cutBytes of inputs are cut at once, though their second is not over.
 	cutBytes = 4 << 20
 	// digestWork is what digests may cost a tick, in the units of digest.Taker.Work. A world that needs more gets one every few ticks.
-	digestWork = 128
+	digestWork = 64
 	maxNotes   = 32
 	maxReason  = 200 // bytes
 )
