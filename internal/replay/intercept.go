@@ -108,12 +108,32 @@ func (r *recorded) Close(why *host.CloseError) {
 	r.Room.Close(why)
 }
 
+func (r *recorded) Pause() {
+	r.log.begin(opPause, 0, nil)
+	r.Room.Pause()
+}
+
+func (r *recorded) Unpause() {
+	r.log.begin(opUnpause, 0, nil)
+	r.Room.Unpause()
+}
+
+func (r *recorded) Snapshot(seats bool) ([]byte, error) {
+	r.log.begin(opSnapshot, flag(seats), nil)
+	return r.Room.Snapshot(seats)
+}
+
+func (r *recorded) Abandon(why *host.CloseError) {
+	r.log.begin(opAbandon, 0, endingOf("", why))
+	r.Room.Abandon(why)
+}
+
 // intercept returns a config whose callbacks are logged as they run. The room's calls of
 // each kind are numbered from 1, so that a replay can tell which of them one answers.
 func (r *Recorder) intercept(real host.Config) host.Config {
 	var laters, works, questions uint64
 	c := real
-	c.Recorder = r
+	c.Recorder, c.Restore = r, r.watchRestored(real.Restore)
 	c.Post = func(f func()) {
 		if f != nil {
 			real.Post(func() {
@@ -244,8 +264,10 @@ func (l *loggedLink) Closed() (code int, closed bool) {
 	return code, closed
 }
 
+// Unsent rounds down to a multiple of Limits.ReplyBytes, which is all that a room compares it with, so that it seldom changes.
 func (l *loggedLink) Unsent() int {
 	unsent := l.Conn.Unsent()
+	unsent -= unsent % l.log.replyBytes
 	if unsent != l.unsent {
 		l.unsent = unsent
 		l.tell(&l.unsents, opUnsent, unsent)

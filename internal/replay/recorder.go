@@ -97,11 +97,12 @@ func (s layerSums) bytes() []byte {
 // A Recorder records one room. The room's goroutine uses it, unless a method says otherwise. A nil one records nothing.
 type Recorder struct {
 	watched
-	sink     recording.Sink
-	tickRate uint64
-	secrets  secrets
-	noted    map[string]bool
-	notes    []string // that wait for the turn's end
+	sink       recording.Sink
+	tickRate   uint64
+	replyBytes int
+	secrets    secrets
+	noted      map[string]bool
+	notes      []string // that wait for the turn's end
 
 	opening []recording.Block // until the first cut
 	inputs  []byte            // since the last
@@ -136,7 +137,7 @@ func (r *Recorder) Open(kind *host.Type, config host.Config) host.Room {
 	if r == nil {
 		return kind.Open(config)
 	}
-	r.opening = r.describe(config)
+	r.opening, r.replyBytes = r.describe(config), max(config.Limits.ReplyBytes, 1)
 	r.begin(opOpen, 0, nil)
 	room := &recorded{Room: kind.Open(r.intercept(config)), log: r}
 	r.first = r.tick()
@@ -153,7 +154,13 @@ func (r *Recorder) describe(c host.Config) []recording.Block {
 		ID: c.ID, Invite: c.Invite, URL: c.URL, Name: text(c.Name), Params: r.secrets.values(c.Params), Metadata: r.secrets.labels(c.Metadata),
 		Private: c.Private, Limits: c.Limits, Ledger: c.Ledger != nil, Own: convert[string](c.Saves.Own), Game: convert[string](c.Saves.Game),
 	}
-	return []recording.Block{{Kind: recording.Opening, Data: r.secrets.scrub(encode(o))}}
+	var blocks []recording.Block
+	if c.Restore != nil {
+		var data []byte
+		o.Restore, data = r.secrets.restore(c.Restore)
+		blocks = append(blocks, recording.Block{Kind: recording.Snapshot, Data: data})
+	}
+	return append(blocks, recording.Block{Kind: recording.Opening, Data: r.secrets.scrub(encode(o))})
 }
 
 // begin logs the start of a turn. That comes before the room acts, in case it panics.

@@ -5,6 +5,7 @@ package replay
 import (
 	"encoding/binary"
 	"encoding/json"
+	"net/netip"
 	"strconv"
 	"time"
 
@@ -125,6 +126,7 @@ type opening struct {
 	Limits          host.Limits
 	Ledger          bool
 	Own, Game       documents
+	Restore         *restore `json:",omitempty"`
 }
 
 // A join is a host.Join without its link and its secrets.
@@ -132,8 +134,8 @@ type join struct {
 	Key         string
 	User        text
 	FormerUsers []string                   `json:",omitzero"`
-	Address     string                     `json:",omitempty"` // a stand-in
-	Claims      map[string]json.RawMessage `json:",omitzero"`  // each as a ticket.Claims that has it alone
+	Address     netip.Addr                 `json:",omitzero"` // a stand-in
+	Claims      map[string]json.RawMessage `json:",omitzero"` // each as a ticket.Claims that has it alone
 	Options     map[string]string          `json:",omitzero"`
 	Saves, Data documents                  `json:",omitzero"`
 	From        *host.Origin               `json:",omitzero"`

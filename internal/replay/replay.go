@@ -106,7 +106,8 @@ func (p *Replay) readOpening() error {
 		p.config.Log = slog.New(slog.DiscardHandler)
 	}
 	p.outside.connect(&p.config, &p.watched, o.Ledger)
-	return nil
+	p.config.Restore, err = p.restore(o.Restore)
+	return err
 }
 
 // Tick returns the last tick that has run.

@@ -191,9 +191,9 @@ func TestAFileThatCannotBeReplayedSaysWhy(t *testing.T) {
 func TestAllThatCanEnterARoomIsAccountedFor(t *testing.T) {
 	for kind, known := range map[reflect.Type]string{
 		reflect.TypeFor[host.Room](): "Join Kick Reserve Unreserve Send Step Stir Wake Skip Late Saved Mail Notify Drain Close " +
-			"Status Inspect StopInspecting Roster",
+			"Pause Unpause Snapshot Abandon Busy Status Inspect StopInspecting Roster",
 		reflect.TypeFor[host.Config](): "ID Invite Name Params Seed Metadata Private URL Types Limits Log Context Post Later Mail Go Ask Topics Ledger Saves " +
-			"Panicked Survived Time Refused Observer Recorder",
+			"Restore Panicked Survived Time Refused Observer Recorder",
 		reflect.TypeFor[host.Join](): "Conn Watcher Key Resuming Progress User FormerUsers Guest Address Claims Options Spectator Bot Opener Matched Pace Saves Data From " +
 			"Resume GuestKey Secret",
 		reflect.TypeFor[host.Conn](): "Receive Unsent Closed Send SendPart Close",

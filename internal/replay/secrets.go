@@ -153,8 +153,10 @@ func hideMap[T any](s *secrets, values map[string]T, secret func(name string) bo
 }
 
 func (s *secrets) labels(metadata map[string]string) map[string]string {
-	return hideMap(s, metadata, func(string) bool { return false })
+	return hideMap(s, metadata, never)
 }
+
+func never(string) bool { return false }
 
 // values hides what is secret among a room's parameters or a seat's data.
 func (s *secrets) values(values host.Values) documents {
@@ -176,17 +178,21 @@ func (s *secrets) values(values host.Values) documents {
 // join leaves out the resume token and the guest's key, which only the welcome carries.
 func (s *secrets) join(j host.Join) join {
 	secret := func(name string) bool { return slices.Contains(j.Secret, name) }
-	kept := join{
+	return join{
 		Key: j.Key, User: text(j.User), FormerUsers: j.FormerUsers, Options: hideMap(s, j.Options, secret), Claims: s.claims(j.Claims, secret),
-		Saves: convert[string](j.Saves), Data: s.values(j.Data), From: j.From, Progress: j.Progress, Wait: j.Pace.Wait,
+		Address: s.address(j.Address), Saves: convert[string](j.Saves), Data: s.values(j.Data), From: j.From, Progress: j.Progress, Wait: j.Pace.Wait,
 		Resuming: j.Resuming, Guest: j.Guest, Spectator: j.Spectator, Bot: j.Bot, Opener: j.Opener, Matched: j.Matched,
 	}
-	if j.Address.IsValid() { // a room only compares them
-		standIn := [16]byte(s.hash(j.Address.String()))
-		standIn[0] = 0xfd
-		kept.Address = netip.AddrFrom16(standIn).String()
+}
+
+// address returns a stand-in, since a room only compares addresses.
+func (s *secrets) address(real netip.Addr) netip.Addr {
+	if !real.IsValid() {
+		return real
 	}
-	return kept
+	standIn := [16]byte(s.hash(real.String()))
+	standIn[0] = 0xfd
+	return netip.AddrFrom16(standIn)
 }
 
 func (s *secrets) claims(claims map[string]any, secret func(string) bool) map[string]json.RawMessage {

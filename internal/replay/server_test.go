@@ -96,7 +96,7 @@ func busy(worked *atomic.Int32) (hall, den game.Type) {
 	}
 	hall = game.Type{Name: "hall", Schema: game.Schema{score, story, act}, Saves: []game.AnySave{visits, total}, Leaderboards: []*game.Leaderboard{board}, Setup: setup}
 	den = hall
-	den.Name, den.TickRate = "den", 2 // so it also wakes between ticks
+	den.Name, den.TickRate = "den", 4 // so it also wakes between ticks
 	return hall, den
 }
 

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/netip"
 	"time"
 
 	"github.com/umpire/umpire/internal/host"
@@ -87,6 +86,14 @@ func (p *Replay) prepare(r record) (act func(), err error) {
 		return nil, nil
 	case opClose:
 		return with(r, func(e ending) { room.Close(e.why()) })
+	case opPause:
+		return room.Pause, nil
+	case opUnpause:
+		return room.Unpause, nil
+	case opSnapshot:
+		return func() { _, _ = room.Snapshot(r.number == 1) }, nil // for whatever the game's hook does
+	case opAbandon:
+		return with(r, func(e ending) { room.Abandon(e.why()) })
 	case opDigest:
 		return nil, p.judgeDigest(r)
 	case opCut:
@@ -99,13 +106,11 @@ func (p *Replay) prepare(r record) (act func(), err error) {
 }
 
 func (p *Replay) join(kept join) host.Join {
-	j := host.Join{
+	return host.Join{
 		Key: kept.Key, User: string(kept.User), FormerUsers: kept.FormerUsers, Options: kept.Options, Claims: p.claims(kept.Claims),
-		Saves: kept.Saves.saves(), Data: kept.Data.values(), From: kept.From, Progress: kept.Progress, Pace: host.Pace{Wait: kept.Wait},
+		Address: kept.Address, Saves: kept.Saves.saves(), Data: kept.Data.values(), From: kept.From, Progress: kept.Progress, Pace: host.Pace{Wait: kept.Wait},
 		Resuming: kept.Resuming, Guest: kept.Guest, Spectator: kept.Spectator, Bot: kept.Bot, Opener: kept.Opener, Matched: kept.Matched,
 	}
-	j.Address, _ = netip.ParseAddr(kept.Address) // or none
-	return j
 }
 
 func (p *Replay) claims(kept map[string]json.RawMessage) map[string]any {

@@ -68,7 +68,7 @@ type Players func(e ecs.Entity) any
 
 // Encode returns a snapshot of what a pointer points to.
 func Encode(pointer any) ([]byte, error) {
-	w := writer{indexes: map[string]uint64{}, fields: map[*plan][]uint64{}}
+	w := newWriter()
 	if err := w.value(pointer); err != nil {
 		return nil, err
 	}

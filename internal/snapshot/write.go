@@ -24,6 +24,8 @@ type writer struct {
 	depth   int
 }
 
+func newWriter() *writer { return &writer{indexes: map[string]uint64{}, fields: map[*plan][]uint64{}} }
+
 func (w *writer) tag(tag byte, n uint64) { w.data = binary.AppendUvarint(append(w.data, tag), n) }
 
 func (w *writer) entity(e ecs.Entity) {
