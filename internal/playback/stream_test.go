@@ -2,11 +2,15 @@ package playback_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/spatial/r3"
+
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/example_game/paint"
@@ -105,6 +109,31 @@ func TestAnEntityEndsWithItsLastValuesOrOnlyLeavesTheView(t *testing.T) {
 	}
 	if heir.Index() != doomed.Index() || s.Entity(heir) == nil {
 		t.Errorf("%v, which should have the index of %v, is missing", heir, doomed)
+	}
+}
+
+func TestAFlatRoomsSolidsAndPrecisionsArePlayed(t *testing.T) {
+	kind := game.Type{Name: "side", Flat: game.Flat{Unit: 16, YDown: true, Side: true}}
+	room := gametest.Open(t, kind, gametest.WithRecording())
+	room.Join()
+	r := room.Game
+	lift := r.Spawn(ecs.With(components.At(0, 100, 0)), ecs.With(components.Solid{Shape: collision.Box(r3.Vec{X: 32, Y: 8, Z: 8})}))
+	needle := r.Spawn(ecs.With(components.At(1.234, 0, 0)), ecs.With(components.Precision{Position: 0.001}))
+	room.Run(15 * time.Second) // the lift rests through a key frame
+	ecs.Get[components.Transform](r.World(), lift).Position.Y = 200
+	room.Run(time.Second)
+
+	s := open(t, save(t, room), whole, kind)
+	top := func() float64 {
+		hit, _ := s.Level().Ray(r3.Vec{}, r3.Vec{Y: 1000})
+		return hit.Point.Y
+	}
+	s.seek(800, ecs.Entity{})
+	before := top()
+	for s.next() {
+	}
+	if x := s.Entity(needle).Latest().Position.X; math.Abs(before-96) > 0.01 || math.Abs(top()-196) > 0.01 || math.Abs(x-1.234) > 0.001 {
+		t.Errorf("the lift's top went from %v to %v, and the needle is at %v", before, top(), x)
 	}
 }
 
