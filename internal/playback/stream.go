@@ -46,10 +46,13 @@ func NewStream(r *track.Recording, kind *host.Type, terms Terms) (*Stream, error
 	if err != nil {
 		return nil, err
 	}
-	s.terms.From, s.terms.To = max(terms.From, track.At(r.First)), track.At(min(terms.To, last.Moment).Tick()) // an early sync has no time to be drawn at
-	if s.terms.From > s.terms.To {
-		return nil, ErrNotFound
+	// An early sync has no time to be drawn at, so the part ends on a regular one. Tick 0 has only early ones, and stands for a change of view.
+	s.terms.From, s.terms.To = max(terms.From, track.At(max(r.First, 1))), track.At(min(terms.To, last.Moment).Tick())
+	first, err := s.cursorAt(0)
+	if err != nil {
+		return nil, err
 	}
+	s.terms.From = first.Moment
 	level, err := r.Level()
 	if level != nil {
 		s.level, err = asset.Reopen(level)
@@ -117,18 +120,8 @@ func (s *Stream) seek(turned bool, send func([]byte)) (err error) {
 	if lens == nil {
 		return errNoSuchView
 	}
-	to := track.At(min(max(s.cue.Tick, s.terms.From.Tick()), s.terms.To.Tick()))
-	if s.cursor, err = s.recording.Seek(to); err != nil {
+	if s.cursor, err = s.cursorAt(s.cue.Tick); err != nil {
 		return err
-	}
-	// A restored room's syncs may not fall where the terms expect, and nothing before the part may be shown.
-	for s.cursor.Moment < s.terms.From {
-		if err := s.cursor.Next(); err != nil {
-			return err
-		}
-	}
-	if s.cursor.Moment > s.terms.To {
-		return ErrNotFound
 	}
 	if turned {
 		if s.message, err = newProjector(s.translation, lens).appendBlank(s.message[:0], s.cursor.World); err != nil {
@@ -138,6 +131,18 @@ func (s *Stream) seek(turned bool, send func([]byte)) (err error) {
 	}
 	s.projector = newProjector(s.translation, lens)
 	return s.sync(false, send)
+}
+
+// cursorAt returns a cursor at the part's last sync that is not after a tick, or else at its first. It is never outside the part.
+func (s *Stream) cursorAt(tick uint64) (*track.Cursor, error) {
+	c, err := s.recording.Seek(track.At(min(max(tick, s.terms.From.Tick()), s.terms.To.Tick())))
+	for err == nil && c.Moment < s.terms.From {
+		err = c.Next()
+	}
+	if errors.Is(err, io.EOF) || err == nil && c.Moment > s.terms.To {
+		return nil, ErrNotFound
+	}
+	return c, err
 }
 
 func (s *Stream) sync(follows bool, send func([]byte)) (err error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -156,6 +157,11 @@ func TestASlowRoomsEarlySyncsArePlayed(t *testing.T) {
 	room.Run(time.Second)
 
 	s, last := open(t, save(t, room), whole, kind), 0
+	if from := s.welcome.Replay.From; from != 2 || s.Tick() != 2 {
+		t.Errorf("it starts at tick %d, with the sync of %d", from, s.Tick())
+	}
+	s.seek(0, ecs.Entity{})
+	last = int(s.Entities()[slices.IndexFunc(s.Entities(), (*bot.Entity).HasTransform)].Latest().Position.X) // the moves before that sync
 	bot.On(s.Client, shout, func(e *bot.Entity, n int) {
 		if x := e.Latest().Position.X; n != last+1 || x != float64(n) {
 			t.Errorf("move %d came after %d, with the piece at %v", n, last, x)
