@@ -13,9 +13,9 @@ import (
 const (
 	width, depth = 40, 24
 	baseRadius   = 2.0
-	// A jump is 1.62 m high: enough for a platform, and for a wall only from a platform.
-	platformHeight, wallHeight = 1.0, 2.4
-	fenceHeight                = 12.0
+	// A jump is 1.62 m high. Whoever could jump to look over a wall is sent what is behind it,
+	// so walls are far higher than that, and the page draws only their feet.
+	platformHeight, wallHeight = 1.0, 12.0
 )
 
 // A block is a box that stands on the floor.
@@ -23,12 +23,14 @@ type block struct{ x, z, width, depth, height float64 }
 
 // blocks has the same layout from either end, so neither team has the better side.
 var blocks = append(mirrored([]block{
-	{9, 14, 1, 3, wallHeight},
-	{13, 19, 4, 1, wallHeight},
-	{15, 4, 1, 3, wallHeight},
-	{6, 3, 4, 3, platformHeight},
+	{10, 2, 1, 8, wallHeight},
+	{11, 9, 3, 1, wallHeight},
+	{6, 14, 6, 1, wallHeight},
+	{12, 14, 1, 8, wallHeight},
+	{16, 5, 9, 1, wallHeight},
+	{24, 6, 1, 3, wallHeight},
+	{6, 3, 3, 3, platformHeight},
 	{6, 19, 4, 3, platformHeight},
-	{11, 8, 2, 2, platformHeight},
 }), block{17, 9, 6, 6, platformHeight})
 
 // bases are where each team starts, by team.
@@ -53,21 +55,22 @@ func heightAt(x, z float64) float64 {
 
 // buildArena spawns the level. Pages and bots are sent the solids, and collide with the same ones as the server.
 func buildArena(r *game.Room) {
-	solid := func(b block, bottom float64) *game.Scope {
+	solid := func(b block, bottom float64, stops collision.Layers) *game.Scope {
 		return r.On(r.Spawn(
 			ecs.With(components.At(b.x+b.width/2, bottom+b.height/2, b.z+b.depth/2)),
-			ecs.With(components.Solid{Shape: collision.Box(r3.Vec{X: b.width, Y: b.height, Z: b.depth})}),
+			ecs.With(components.Solid{Shape: collision.Box(r3.Vec{X: b.width, Y: b.height, Z: b.depth}), Blocks: stops}),
 		))
 	}
-	kind.Set(solid(block{0, 0, width, depth, 1}, -1), "floor")
-	for _, fence := range mirrored([]block{{-1, -1, width + 2, 1, fenceHeight}, {-1, 0, 1, depth, fenceHeight}}) {
-		solid(fence, -1)
+	const seeThrough = collision.Walkers | collision.Shots // the page looks down from above, so only walls hide anything
+	kind.Set(solid(block{0, 0, width, depth, 1}, -1, seeThrough), "floor")
+	for _, fence := range mirrored([]block{{-1, -1, width + 2, 1, wallHeight}, {-1, 0, 1, depth, wallHeight}}) {
+		solid(fence, -1, seeThrough)
 	}
 	for _, b := range blocks {
 		if b.height == wallHeight {
-			kind.Set(solid(b, 0), "wall")
+			kind.Set(solid(b, 0, collision.AllLayers), "wall")
 		} else {
-			kind.Set(solid(b, 0), "platform")
+			kind.Set(solid(b, 0, seeThrough), "platform")
 		}
 	}
 	for _, team := range []components.Team{orange, blue} {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/collision"
 )
 
 // nearestFoe returns the nearest opponent that is in range and not behind a wall, or nil.
@@ -16,7 +17,7 @@ func (b *brain) nearestFoe(feet r3.Vec) (foe *bot.Entity) {
 			continue
 		}
 		at := e.Drawn().Position
-		if _, hidden := b.Level().Ray(r3.Add(feet, eyes), r3.Add(at, eyes)); !hidden && apart(feet, at) < nearest {
+		if _, hidden := b.Level().For(collision.Sight).Ray(r3.Add(feet, eyes), r3.Add(at, eyes)); !hidden && apart(feet, at) < nearest {
 			foe, nearest = e, apart(feet, at)
 		}
 	}

@@ -49,6 +49,7 @@ func (a *arena) spawn(p *game.Player) {
 		ecs.With(components.Standing(hitboxRadius, hitboxHeight)),
 		ecs.With(Painter{Health: fullHealth, Speed: runSpeed, Shielded: true}),
 	)
+	a.hide(p, body)
 	l := &life{arena: a, player: p, firedAt: -time.Hour}
 	// The page sends its own positions. These few lines are all that it takes to hold it to the rules.
 	a.Attach(body,
@@ -130,11 +131,12 @@ func (l *life) hurt(by *game.Player) {
 	state.Health--
 	l.hurtAt = a.Now()
 	news := Hit{By: by.Entity(), Victim: p.Entity(), At: l.Transform().Position, Splatted: state.Health == 0}
+	hitNews.Send(l, news) // on the body, so that it reaches only those who see it, as they draw it
 	if !news.Splatted {
-		hitNews.Send(a.Room, news)
 		return
 	}
-	hitNews.Send(l, news) // on the body, so that each page shows the splat as it draws the body go
+	splatNews.Send(a.Room, Splat{By: news.By, Victim: news.Victim})
+	a.watchTeammate(p)
 	a.Despawn(l.Entity())
 	a.splash(by, news.At, splatRadius)
 	a.record(by).Splats++

@@ -80,6 +80,7 @@ func (a *arena) finishRound() {
 		m.Wins[winner-1]++
 	}
 	a.countRound(winner)
+	a.revealAll()
 	// The round is over, so nothing in it is a secret. Those who join later may watch it too.
 	lastRound.Set(a.Room, a.OpenReplay(game.Replay{Since: m.Began, Anyone: true, AnyPlayer: true, Overview: true, Private: true}))
 }

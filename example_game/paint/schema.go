@@ -16,13 +16,13 @@ const orange, blue components.Team = 1, 2
 // ../web/gen/paint.d.ts has the same for the page. Times are seconds on the room's clock.
 var (
 	// On the room.
-	match   = game.Replicate[Match]("match")
-	say     = game.NewRPC[Say]("say")
-	said    = game.NewEvent[Said]("said")
-	hitNews = game.NewEvent[Hit]("hit")
-	verdict = game.NewEvent[Verdict]("verdict", game.Fleeting)
-	rewound = game.NewEvent[Rewound]("rewound", game.Fleeting)
-	leaders = game.NewRequest[struct{}, Leaders]("leaders")
+	match     = game.Replicate[Match]("match")
+	say       = game.NewRPC[Say]("say")
+	said      = game.NewEvent[Said]("said")
+	splatNews = game.NewEvent[Splat]("splat")
+	verdict   = game.NewEvent[Verdict]("verdict", game.Fleeting)
+	rewound   = game.NewEvent[Rewound]("rewound", game.Fleeting)
+	leaders   = game.NewRequest[struct{}, Leaders]("leaders")
 
 	lastRound = game.NewProp[string]("lastRound") // the id of its replay
 
@@ -30,6 +30,7 @@ var (
 	name          = game.NewProp[string]("name", game.Writable)
 	record        = game.Replicate[Record]("record")
 	watchHitboxes = game.NewProp[bool]("watchHitboxes", game.Writable, game.OwnerOnly)
+	watching      = game.NewProp[ecs.Entity]("watching", game.OwnerOnly) // the body that they see from while splatted
 	suspicion     = game.NewProp[uint32]("suspicion", game.OwnerOnly)
 
 	// On things in the arena.
@@ -38,8 +39,13 @@ var (
 	painter = game.Replicate[Painter]("painter")
 	ink     = game.NewProp[float32]("ink", game.OwnerOnly)
 	fire    = game.NewTrigger("fire")
+	hitNews = game.NewEvent[Hit]("hit")
 
-	schema = game.Schema{match, say, said, hitNews, leaders, lastRound, name, record, watchHitboxes, suspicion, verdict, rewound, kind, tile, painter, ink, fire, shared, phases}
+	schema = game.Schema{
+		match, say, said, splatNews, verdict, rewound, leaders, lastRound,
+		name, record, watchHitboxes, watching, suspicion,
+		kind, tile, painter, ink, fire, hitNews, shared, phases,
+	}
 )
 
 // What `umpire gen` builds into the page.
@@ -126,6 +132,9 @@ type Hit struct {
 	At         r3.Vec
 	Splatted   bool
 }
+
+// A Splat is a line of the feed. Everyone gets it, so it names players, and no body or place.
+type Splat struct{ By, Victim ecs.Entity }
 
 // A Verdict tells a player of their latest refusal under one rule, and how many there have been since the last.
 type Verdict struct {

@@ -53,8 +53,10 @@ func (a *arena) showHitboxes(shot *scripts.Shot) {
 		return
 	}
 	view := Rewound{Seconds: float32((a.Now() - shot.Rewind.Time).Seconds())}
-	for _, hitbox := range shot.Rewind.Hitboxes() {
-		view.Feet = append(view.Feet, r3.Sub(hitbox.Position, r3.Vec{Y: hitboxHeight / 2}))
+	for body, hitbox := range shot.Rewind.Hitboxes() {
+		if shot.Player.Sees(body) { // or this would be a wallhack that works
+			view.Feet = append(view.Feet, r3.Sub(hitbox.Position, r3.Vec{Y: hitboxHeight / 2}))
+		}
 	}
 	rewound.SendTo(a.Room, view, shot.Player)
 }

@@ -1,4 +1,4 @@
-// What a modified page could try. None of it is known to the server, which refuses it all by its ordinary rules.
+// What a modified page could try. None of it is known to the server, whose ordinary rules defeat it all.
 import {
   box,
   type CharacterConfig,
@@ -11,6 +11,7 @@ import {
 } from "./gen/paint.js";
 
 export const cheatList = {
+  wallhack: ["Wallhack", "Draw all that this page was sent, through the walls"],
   speed: ["Speed", `Run at 20 m/s instead of ${RUN_SPEED}`],
   clock: ["Fast clock", "Make this page's time pass 3 times as fast"],
   teleport: ["Teleport", "Leap 8 m toward your aim, again and again"],

@@ -18,6 +18,7 @@ import { setUpLeaders } from "./ui/leaders.ts";
 import { Panel } from "./ui/panel.ts";
 import { roomInAddress, setUpRooms } from "./ui/rooms.ts";
 import { watchStatus } from "./ui/status.ts";
+import { showWallhack } from "./ui/wallhack.ts";
 
 async function play(): Promise<void> {
   const link = new Link();
@@ -46,9 +47,10 @@ async function play(): Promise<void> {
     requestAnimationFrame(frame);
     room.update();
     if (cinema.open) return;
-    scene.draw(milliseconds / 1000, panel.open || cheats.any);
+    scene.draw(milliseconds / 1000, { ghost: panel.open || cheats.any, wallhack: cheats.on.has("wallhack") });
     hud.update();
     panel.update();
+    showWallhack(room, cheats.on.has("wallhack"));
   });
 }
 

@@ -27,7 +27,7 @@ export async function watchRound(id: string): Promise<void> {
   requestAnimationFrame(function frame(milliseconds) {
     requestAnimationFrame(frame);
     room.update();
-    scene.draw(milliseconds / 1000, false);
+    scene.draw(milliseconds / 1000);
     hud.update();
   });
 }

@@ -35,9 +35,9 @@ export function setUpSound(room: Room, player: Player): void {
   player.gun.onShot = () => tone(380 + Math.random() * 120, 140, 0.08, 0.06);
   room.onEvent("hit", ({ by, victim, splatted }) => {
     if (victim === room.me.id) tone(180, 50, splatted ? 0.6 : 0.15, 0.25);
-    else if (by === room.me.id && splatted) tune(660, 990);
-    else if (by === room.me.id) tone(900, 1300, 0.07, 0.1);
+    else if (by === room.me.id && !splatted) tone(900, 1300, 0.07, 0.1);
   });
+  room.onEvent("splat", ({ by }) => by === room.me.id && tune(660, 990));
   room.onChange("painter", (body, now, before) => {
     if (body === player.body && now?.charged && !before?.charged) tone(220, 1100, 0.4, 0.12);
   });

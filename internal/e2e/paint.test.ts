@@ -30,14 +30,14 @@ async function pair(): Promise<[Page, Page]> {
 test("two pages join at once and see each other move, and a cheating page is pulled back", async () => {
   const first = await open(browser, server.url);
   const second = await open(browser, server.url);
+  // No wall stands between them once both are at the fence.
+  for (const page of [first, second]) await page.keyboard.down("ArrowUp");
   for (const [mover, watcher] of [
     [first, second],
     [second, first],
   ]) {
     const id = await idOf(mover);
-    const start = await positionOf(mover, id);
-    await mover.keyboard.down("ArrowUp");
-    await poll(async () => (await positionOf(watcher, id))?.z).toBeLessThan(start.z - 3);
+    await poll(async () => (await positionOf(watcher, id))?.z).toBeLessThan(0.5);
     await mover.keyboard.up("ArrowUp");
     expect(await mover.locator("#verdicts li:not(.excused)").count()).toBe(0);
   }
@@ -199,6 +199,16 @@ test("the panel's cheats get the server's verdicts", async () => {
   await poll(async () => Number(await page.textContent("#round-trip"))).toBeGreaterThanOrEqual(150);
 });
 
+test("a wallhack has an opponent in the open, and loses one who walks behind a wall", async () => {
+  const [orange, blue] = await pair();
+  await orange.click("#show-panel");
+  await orange.click("#cheat-wallhack");
+  await orange.getByText("the server sent 1 of 1 opponents").waitFor();
+  await blue.keyboard.down("s");
+  await orange.getByText("the server sent 0 of 1 opponents").waitFor();
+  expect(await positionOf(orange, await idOf(blue))).toEqual({});
+});
+
 test("a verdict's two figures differ, and an unknown rule is not named", () => {
   const verdict = { rule: "speed", claimed: 0.1344, allowed: 0.1333, excused: false, count: 1 };
   expect(explanationOf(verdict)).toBe("A step of 13.4 cm, where the limit is 13.3 cm");
@@ -219,7 +229,7 @@ test("only the left button fires, whatever the right one does", async () => {
   await poll(firing).toBe(true);
 });
 
-const PARTS = `nav > *, #score, #chat, #warnings, #feed, #announcement, #results, #chat-log, footer > *, #panel > *`;
+const PARTS = `nav > *, #score, #chat, #warnings, #wallhack, #feed, #announcement, #results, #chat-log, footer > *, #panel > *`;
 
 /** Has the longest lines that there can be stay in the feed and the chat. */
 const crowd = (page: Page) =>
@@ -235,7 +245,7 @@ test.for([
   const press = (selector: string) => (device === PHONE ? page.tap(selector) : page.click(selector));
   await crowd(page);
   expect(await layoutFaults(page, PARTS)).toEqual([]);
-  for (const opener of ["#show-panel", "#chat", "#show-rooms"]) {
+  for (const opener of ["#show-panel", "#cheat-wallhack", "#chat", "#show-rooms"]) {
     await press(opener);
     expect(await layoutFaults(page, PARTS), `after ${opener}`).toEqual([]);
   }

@@ -1,6 +1,7 @@
 // The parts of the scene that stand still: the surroundings, the floor, bases, walls, platforms and the barrel.
 import { BASE_RADIUS, DEPTH, type Entity, WIDTH } from "../gen/paint.js";
 import { type Area, colours, LIFT, label, OUTLINE, oval, type Pen, ring, slab, TAU } from "./pen.ts";
+import type { Sight } from "./sight.ts";
 import type { Turf } from "./turf.ts";
 
 export const SHADOW = "rgb(27 22 56 / 0.24)";
@@ -37,11 +38,14 @@ export function drawBase(pen: Pen, base: Entity, time: number): void {
   pen.setLineDash([]);
 }
 
+/** Metres. Walls are too high to jump or see over, and only this much of one is drawn. */
+const WALL_FOOT = 2;
+
 /** A wall's or platform's place on the floor, and how far up the screen its top is. */
 export function footprint(block: Entity): { area: Area; lift: number } {
   const { x, z } = block.position;
   const half = block.get("$solid")?.shape.half ?? { x: 0, y: 0, z: 0 };
-  return { area: [x - half.x, z - half.z, 2 * half.x, 2 * half.z], lift: 2 * half.y * LIFT };
+  return { area: [x - half.x, z - half.z, 2 * half.x, 2 * half.z], lift: Math.min(2 * half.y, WALL_FOOT) * LIFT };
 }
 
 export function drawBlockShadow(pen: Pen, block: Entity): void {
@@ -50,7 +54,7 @@ export function drawBlockShadow(pen: Pen, block: Entity): void {
   slab(pen, [x, z, width + lift * 0.55, depth + lift * 0.35], 0.2, SHADOW);
 }
 
-export function drawBlock(pen: Pen, block: Entity, turf: Turf): void {
+export function drawBlock(pen: Pen, block: Entity, turf: Turf, sight: Sight): void {
   const { area, lift } = footprint(block);
   const [x, z, width, depth] = area;
   const wall = block.get("kind") === "wall";
@@ -66,6 +70,7 @@ export function drawBlock(pen: Pen, block: Entity, turf: Turf): void {
     pen.strokeStyle = "#bdb4f5";
     pen.lineWidth = 0.18;
     pen.strokeRect(x + 0.1, z - lift + 0.1, width - 0.2, depth - 0.18);
+    sight.shade(pen, area, lift);
   }
   pen.beginPath();
   pen.roundRect(x, z - lift, width, depth + lift, 0.08);

@@ -26,6 +26,11 @@ export class Camera {
     this.pen = canvas.getContext("2d", { alpha: false }) as Pen;
   }
 
+  /** The length of one of the page's pixels, in metres. */
+  get pixel(): number {
+    return 1 / this.#scale;
+  }
+
   /** Moves toward a point, or with none to a view of the whole arena, and sets the pen to draw in metres. */
   follow(target: Vec3 | undefined, dt: number): void {
     const { canvas } = this.pen;

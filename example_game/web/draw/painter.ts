@@ -9,6 +9,8 @@ const LINE = 0.08;
 export class Figure {
   /** Seconds of white flash left, after a hit. */
   flash = 0;
+  /** How much of it is drawn, from 0 behind a wall to 1 in plain view. */
+  shown = 0;
   readonly #room: Room;
   readonly #body: Entity;
   #last: { x: number; y: number; z: number };
@@ -21,9 +23,11 @@ export class Figure {
     this.#room = room;
     this.#body = body;
     this.#last = { ...body.position };
+    // A new life grows out of its base. Any other painter was there all along, and has only come into view.
+    if (!body.get("painter")?.shielded) this.#age = 1;
   }
 
-  animate(dt: number): void {
+  animate(dt: number, inView: boolean): void {
     const { x, y, z } = this.#body.position;
     const ease = 1 - Math.exp(-14 * dt);
     const limit = (speed: number) => Math.max(-10, Math.min(10, speed));
@@ -33,6 +37,7 @@ export class Figure {
     this.#last = { x, y, z };
     this.#age += dt;
     this.flash -= dt;
+    this.shown = inView ? 1 : Math.max(0, this.shown - 8 * dt);
   }
 
   draw(pen: Pen, time: number): void {
@@ -49,7 +54,7 @@ export class Figure {
     pen.save();
     pen.translate(x, z - y * LIFT);
     if (state?.charged) oval(pen, 0, -0.5, 1.05, 1.15, `hsl(${time * 400} 100% 70% / 0.55)`);
-    if (state?.stalled) pen.globalAlpha = 0.5;
+    if (state?.stalled) pen.globalAlpha *= 0.5;
     for (const side of [-1, 1]) oval(pen, side * 0.23, 0.14 + side * 0.11 * Math.sin(this.#stride), 0.2, 0.15, OUTLINE);
     pen.rotate(this.#lean);
     pen.scale(grown * (1 - this.#stretch), grown * (1 + this.#stretch + 0.035 * Math.sin(this.#stride * 2 + time * 3)));

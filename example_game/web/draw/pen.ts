@@ -46,6 +46,14 @@ export function ring(pen: Pen, x: number, y: number, radius: number, colour: str
   pen.stroke();
 }
 
+/** Draws something with an opacity, unless that is 0. */
+export function faded(pen: Pen, opacity: number, draw: () => void): void {
+  if (opacity <= 0) return;
+  pen.globalAlpha = Math.min(opacity, 1);
+  draw();
+  pen.globalAlpha = 1;
+}
+
 /** Writes centred, outlined text of a height in metres. */
 export function label(pen: Pen, text: string, x: number, y: number, height: number, colour: string): void {
   pen.save();

@@ -15,6 +15,7 @@ export type Phase = (typeof Phase)[keyof typeof Phase];
 export type Rewound = { feet: sdk.Vec3[]; seconds: number };
 export type Said = { player: number; text: string };
 export type Say = { text: string };
+export type Splat = { by: number; victim: number };
 export type Standing = { rank: number; name: string; score: number; me: boolean };
 export type Tile = { index: number; orange: bigint; blue: bigint };
 export type Verdict = { rule: string; claimed: number; allowed: number; excused: boolean; count: number };
@@ -43,6 +44,7 @@ export interface Schema {
     lastRound: string;
     name: string;
     watchHitboxes: boolean;
+    watching: number;
     suspicion: number;
     kind: string;
     ink: number;
@@ -64,10 +66,11 @@ export interface Schema {
   };
   events: {
     said: Said;
-    hit: PaintHit;
+    splat: Splat;
     verdict: Verdict;
     rewound: Rewound;
     fire: Impact;
+    hit: PaintHit;
   };
   inputs: Record<never, never>;
 }

@@ -5,7 +5,7 @@ import * as sdk from "./sdk/umpire.js";
 
 export * from "./sdk/umpire.js";
 
-const bound = { type: "paint", schema: "65b6c428aadce869", version: "", plugins: { lists: $lists, weapon: $weapon } };
+const bound = { type: "paint", schema: "d302605d08834773", version: "", plugins: { lists: $lists, weapon: $weapon } };
 
 export function join(first, second) {
   const isAddress = first === undefined || typeof first === "string" || first instanceof URL;

@@ -16,8 +16,7 @@ export class Hud {
     this.#room = room;
     this.#player = player;
     const tag = (id: number) => nameTag(nameOf(room, id), room.players.get(id)?.team);
-    room.onEvent("hit", ({ by, victim, splatted }) => {
-      if (!splatted) return;
+    room.onEvent("splat", ({ by, victim }) => {
       const mine = by === room.me.id || victim === room.me.id;
       addLine("feed", 4, make("li", mine ? "mine" : "", tag(by), " splatted ", tag(victim)));
       if (victim === room.me.id) this.#splattedBy = nameOf(room, by);
