@@ -95,6 +95,8 @@ test("two players chat and trade, one takes a door and fights, and both have the
   await bob.locator('[data-place="crypt"]').waitFor({ state: "attached" });
   await expect.poll(() => coinsOf(bob), patiently).toBeGreaterThan(6);
   await touch("touchEnd");
+  // The page gives a label to each hero and great monster that it is sent, and the fog keeps back the latter.
+  expect(await bob.locator("#labels bdi").count()).toBe(1);
 
   // The pages reload by themselves when the server is back. Loot may still be on its way to Bob.
   const looted = await coinsOf(bob);

@@ -22,7 +22,7 @@ var mapFiles embed.FS
 var sprite = game.NewProp[string]("sprite")
 
 var schema = game.Schema{
-	sprite, name, health, winding, bag, deal,
+	sprite, name, health, winding, kingLives, bag, deal,
 	swing, drink, say, talk, buy, ask, offer, agree, decline,
 	swung, hurt, said, told, crowned,
 	// `umpire gen` builds these into the page.
@@ -41,6 +41,7 @@ func place(name string, maxPlayers int) game.Type {
 	return game.Type{
 		Name: name, MaxPlayers: maxPlayers, ServerMade: name != "village", OneSeat: game.GuestPerTab,
 		Level: ground, Flat: game.Flat{Unit: 16, YDown: true}, Parenting: true,
+		Sight:  game.Sight{Range: sightIn(ground), Shared: true},
 		Schema: schema, Saves: []game.AnySave{profile},
 		Setup: func(r *game.Room) {
 			w := &world{Room: r, ground: ground, grid: grid}
@@ -66,6 +67,7 @@ type world struct {
 func (w *world) put(picture string, at r3.Vec, parts ...ecs.Part) *game.Scope {
 	s := w.On(w.Spawn(append(parts, ecs.With(components.Transform{Position: at}))...))
 	sprite.Set(s, picture)
+	w.hideInFog(s.Entity())
 	return s
 }
 

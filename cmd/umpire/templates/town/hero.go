@@ -84,6 +84,7 @@ func (w *world) addHero(p *game.Player) {
 		h.Name, h.Look = names[w.Rand().IntN(len(names))], w.Rand().IntN(looks)
 	}
 	name.Set(p, h.Name)
+	p.SetTeam(party)
 	w.Give(p.Entity(), p, components.MayWrite)
 	w.Attach(p.Entity(), scripts.Text{Prop: name, Max: maxName}).AfterWrite(func([]string) { h.Name = name.Get(p) })
 

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/systems"
@@ -121,6 +122,7 @@ func (h *hero) equip() {
 // hold makes a child of the hero, which turns and goes with them.
 func (h *hero) hold(picture string, offset r3.Vec) ecs.Entity {
 	held := h.w.put(picture, h.at()).Entity()
+	ecs.Remove[components.Hidden](h.w.World(), held) // it shows wherever its hero does
 	if err := h.w.SetParent(held, h.Entity(), offset); err != nil {
 		h.w.Fail(err)
 	}

@@ -81,6 +81,10 @@ func (w *world) addMonster(home level.Marker) *monster {
 		m.Every(200*ms, m.think)
 		m.OnUpdate(systems.Gameplay, m.drift)
 	}
+	if home.Name == "king" {
+		kingLives.Set(w, true)
+		m.OnDetach(func() { kingLives.Set(w, false) })
+	}
 	return m
 }
 

@@ -22,7 +22,9 @@ function goal({ room, me }: Visit): string {
   }
   if (present("gate"))
     return bag?.has("key") ? "Unlock the gate in the first hall" : "Take the Warden's key, far to the east";
-  return present("king") ? "Defeat the Bone King, north of the first hall" : "The Bone King will rise again soon";
+  return room.self.get("kingLives")
+    ? "Defeat the Bone King, north of the first hall"
+    : "The Bone King will rise again soon";
 }
 
 /** Shows the hero's hearts, bag and goal. It returns what to do in each frame. */

@@ -9,6 +9,7 @@ import { element } from "./page";
 import { playSounds } from "./sound";
 import { showTrades } from "./trade";
 import { showActors } from "./view/actors";
+import { showFog } from "./view/fog";
 import { showGround } from "./view/ground";
 import { openStage, type Stage } from "./view/stage";
 import type { Visit } from "./visit";
@@ -26,8 +27,9 @@ function arrive(room: Room) {
   const visit: Visit = { room, me, signal: leaving.signal };
 
   stage.clear();
-  const aimCamera = showGround(stage, room.type);
-  const actors = showActors(stage, visit);
+  const { aimCamera, map } = showGround(stage, room.type);
+  const fog = showFog(stage, visit, map);
+  const actors = showActors(stage, visit, fog);
   const updateHero = playHero(visit, actors.swing);
   const updateHud = showHud(visit);
   showChat(visit);
@@ -36,6 +38,7 @@ function arrive(room: Room) {
   stage.onFrame = () => {
     room.update();
     aimCamera(me.position);
+    fog.draw();
     actors.draw();
     updateHero();
     updateHud();

@@ -3,6 +3,7 @@ import { angleOf } from "../gen/sdk/flat.js";
 import { type Entity, ITEMS } from "../gen/village.js";
 import { isHero, isMonster, type Visit } from "../visit";
 import { burst, riseFrom, slash } from "./effects";
+import type { Fog } from "./fog";
 import { showLabels } from "./labels";
 import type { Stage } from "./stage";
 
@@ -25,10 +26,10 @@ interface Actor {
 }
 
 /** Draws every entity that has a sprite. */
-export function showActors(stage: Stage, visit: Visit) {
+export function showActors(stage: Stage, visit: Visit, fog: Fog) {
   const { room, me } = visit;
   const actors = new Map<Entity, Actor>();
-  const drawLabels = showLabels(stage, visit);
+  const drawLabels = showLabels(stage, visit, fog);
   const bars = stage.add.graphics().setDepth(2e4);
   const isLoot = (entity: Entity) =>
     !entity.parent && (entity.get("sprite") === "heart" || ITEMS.has(entity.get("sprite") ?? ""));
@@ -58,12 +59,13 @@ export function showActors(stage: Stage, visit: Visit) {
     });
   });
   room.onChange("sprite", (entity, sprite) => sprite && actors.get(entity)?.image.setTexture(sprite, 0));
-  room.onRemove((entity) => {
+  room.onRemove((entity, reason) => {
     const actor = actors.get(entity);
     if (!actor) return;
     actors.delete(entity);
     actor.image.destroy();
     actor.shadow?.destroy();
+    if (reason === "hidden") return; // it is still there, in the fog
     if (isLoot(entity)) burst(stage, actor, 0xfff3b0, 4);
     else if (!entity.parent) burst(stage, actor, 0xe0e2e0, actor.image.width ** 2 / 30);
   });
@@ -126,23 +128,24 @@ export function showActors(stage: Stage, visit: Visit) {
       lift = (age < 1 ? 12 * Math.sin(Math.PI * age) : 1 + Math.sin(age * 2)) - 2;
     }
 
+    const shown = fog.shows(entity);
     const winding = entity.get("winding");
     const fallen = isHero(entity) && entity.get("health")?.now === 0;
     image.setPosition(x + (winding ? Math.sin(now / 15) : 0), y + FEET - lift).setDepth(y);
     image
       .setRotation(fallen ? Math.PI / 2 : 0)
-      .setAlpha(isHero(entity) && now - actor.hurtAt < 800 && now % 160 < 80 ? 0.5 : 1);
+      .setAlpha(isHero(entity) && now - actor.hurtAt < 800 && now % 160 < 80 ? 0.5 : shown);
     if (now - actor.hurtAt < FLASH) image.setTint(0xffffff).setTintMode(Phaser.TintModes.FILL);
     else image.setTint(winding ? 0xb02010 : 0).setTintMode(Phaser.TintModes.ADD);
-    actor.shadow?.setPosition(x, y + FEET - 1);
+    actor.shadow?.setPosition(x, y + FEET - 1).setAlpha(shown);
     [actor.x, actor.y] = [x, y];
 
     const life = entity.get("health");
     if (life && life.now < life.max && (isMonster(entity) || entity !== me)) {
       const [width, top] = [image.width * 0.7, y + FEET + 2];
-      bars.fillStyle(0x241b33).fillRect(x - width / 2 - 0.5, top - 0.5, width + 1, 2.5);
+      bars.fillStyle(0x241b33, shown).fillRect(x - width / 2 - 0.5, top - 0.5, width + 1, 2.5);
       bars
-        .fillStyle(isHero(entity) ? 0x8bc95c : 0xd9514a)
+        .fillStyle(isHero(entity) ? 0x8bc95c : 0xd9514a, shown)
         .fillRect(x - width / 2, top, (width * Math.max(life.now, 0)) / life.max, 1.5);
     }
   }

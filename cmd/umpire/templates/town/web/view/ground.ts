@@ -17,7 +17,7 @@ interface Tile {
   properties?: { name: string; value: unknown }[];
 }
 
-/** Draws a Tiled map. It returns a function that points the camera. */
+/** Draws a Tiled map. It returns that, and a function that points the camera. */
 export function showGround(stage: Stage, name: string) {
   const data = read(`${name}.tmj`);
   // Phaser reads no tileset from a file of its own.
@@ -58,7 +58,7 @@ export function showGround(stage: Stage, name: string) {
     }
   }
 
-  return ({ x, y }: { x: number; y: number }) => {
+  function aimCamera({ x, y }: { x: number; y: number }) {
     const camera = stage.cameras.main;
     const { width, height } = camera;
     // A whole zoom keeps the pixels square.
@@ -70,5 +70,6 @@ export function showGround(stage: Stage, name: string) {
       return Math.round(edge * zoom) / zoom + screen / zoom / 2 - screen / 2;
     };
     camera.setZoom(zoom).setScroll(scroll(x, width, map.widthInPixels), scroll(y - 6, height, map.heightInPixels));
-  };
+  }
+  return { map, aimCamera };
 }

@@ -1,6 +1,7 @@
 import type { Entity } from "../gen/village.js";
 import { element, make } from "../page";
 import { isHero, nameOf, type Visit } from "../visit";
+import type { Fog } from "./fog";
 import type { Stage } from "./stage";
 
 const TITLES = new Map([
@@ -11,7 +12,7 @@ const TITLES = new Map([
 ]);
 
 /** Puts names and speech over heads, in the page, where text is sharp in any script. It returns what to do in each frame. */
-export function showLabels(stage: Stage, { room }: Visit) {
+export function showLabels(stage: Stage, { room }: Visit, fog: Fog) {
   const labels = new Map<Entity, HTMLElement>();
   element("labels").replaceChildren();
 
@@ -45,6 +46,7 @@ export function showLabels(stage: Stage, { room }: Visit) {
         entity.position.y - (entity.get("sprite") === "king" ? 26 : 16),
       );
       label.style.translate = `${left}px ${top}px`;
+      label.style.opacity = `${fog.shows(entity)}`;
     }
   };
 }
