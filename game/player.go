@@ -142,6 +142,7 @@ func (p *Player) Sees(e ecs.Entity) bool {
 //
 // If the entity is another player's, they also see as that player does, where their [View] allows it, and what they own
 // themselves sees nothing. A player's own [Player.Entity] stands for whichever body that player has.
+// Interest does not follow an entity while sight hides it from them.
 func (p *Player) Follow(e ecs.Entity) {
 	p.room.core.Follow(p.core, e)
 }

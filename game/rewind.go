@@ -96,13 +96,17 @@ func (w Rewind) each(visit func(e ecs.Entity, target core.Target, moved r3.Vec))
 		if m := w.room.core.Member(root); m != nil && m.PredictedBy(w.viewer, w.acked) { // they drew it in the present
 			at, guess = max(start, w.room.Now()-w.Lasting), nil
 		}
+		until := at + w.Lasting
+		if fog := w.room.core.Fog; guess == nil && !w.viewer.IsZero() { // what is about to be hidden is drawn standing at its last pose
+			at, until = fog.Shown(w.viewer, e, at), fog.Shown(w.viewer, e, until)
+		}
 		target, lived := history.Drawn(e, hitbox, t, at, guess)
 		if !lived || w.Skip != nil && w.Skip(e) {
 			return
 		}
 		var moved r3.Vec
 		if w.Lasting > 0 {
-			end, _ := history.Drawn(e, hitbox, t, at+w.Lasting, guess)
+			end, _ := history.Drawn(e, hitbox, t, until, guess)
 			end.Hitbox = target.Hitbox // crouching is no glide
 			moved = r3.Sub(end.Collider().Position, target.Collider().Position)
 		}

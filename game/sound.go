@@ -3,7 +3,6 @@ package game
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -53,12 +52,10 @@ func (s *Sound) Play(t Target) {
 
 	var seeing, unseeing []*Player
 	r.core.Fog.Hearers(place, s.reach, func(hearer *core.Player) {
-		p, list := r.playerOf(hearer), &unseeing
-		if r.core.Encoder.Sees(hearer.Viewer, e) {
-			list = &seeing
-		}
-		if !slices.Contains(*list, p) {
-			*list = append(*list, p)
+		if r.core.Encoder.Sees(hearer.Viewer, e) && r.core.MayTrack(hearer, e) {
+			seeing = append(seeing, r.playerOf(hearer))
+		} else {
+			unseeing = append(unseeing, r.playerOf(hearer))
 		}
 	})
 	s.Heard.SendTo(r, Noise{place, e}, seeing...)

@@ -48,6 +48,7 @@ type Weapon struct {
 	// OnFire runs for each shot that is allowed, before it flies. It may change the Origin, the Direction and the Spread.
 	OnFire func(*Shot)
 	// OnHit runs when a shot strikes a hitbox, and OnWall when it strikes the level. Either ends the shot.
+	// A projectile whose end would give away a hidden victim flies on to where it would have missed, and strikes nothing more.
 	OnHit, OnWall func(*Shot, game.Hit)
 }
 

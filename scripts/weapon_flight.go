@@ -21,6 +21,10 @@ type flight struct {
 
 	firedAt, aimedAt time.Duration // server times: of the launch, and of what the shooter then saw
 	age              time.Duration
+
+	// A spent projectile has struck someone whom not all who get it can see, and flies on to end as a miss would.
+	spent   bool
+	knowers []ecs.Entity // the players who saw its victim
 }
 
 func (f *flight) launch() {
@@ -69,7 +73,11 @@ func (f *flight) fly() {
 
 // travel sweeps the shot to a point, and ends it if it strikes something or that point is its last.
 func (f *flight) travel(to r3.Vec, last bool) {
-	hit, struck := f.Rewind.Sweep(collision.Collider{Shape: collision.Sphere(f.Radius), Position: f.position}, to)
+	targets, from, goal := f.Rewind, f.position, to
+	if f.spent {
+		targets = f.walls()
+	}
+	hit, struck := targets.Sweep(collision.Collider{Shape: collision.Sphere(f.Radius), Position: f.position}, to)
 	if struck {
 		to = r3.Add(f.position, r3.Scale(hit.Fraction, r3.Sub(to, f.position)))
 	}
@@ -80,6 +88,8 @@ func (f *flight) travel(to r3.Vec, last bool) {
 	if !struck && !last {
 		return
 	}
+	hooks, passes := struck && !f.spent, f.endWouldTell(hit.Entity)
+	f.spent = f.spent || passes
 	f.announce(game.Impact{
 		Shot: f.ID, From: f.Origin, To: to, Entity: hit.Entity, Hitscan: f.Hitscan, Projectile: f.Projectile,
 	})
@@ -87,8 +97,16 @@ func (f *flight) travel(to r3.Vec, last bool) {
 	if hit.Wall {
 		hook = f.OnWall
 	}
-	if struck && hook != nil {
+	if passes {
+		f.noteKnowers(hit.Entity)
+	}
+	if hooks && hook != nil {
 		hook(f.Shot, hit)
+	}
+	if passes && f.room.World().Alive(f.Projectile) {
+		f.position = from
+		f.travel(goal, last)
+		return
 	}
 	f.room.Despawn(f.Projectile)
 }

@@ -98,7 +98,7 @@ func (r *Room) followed(p *Player) ecs.Entity {
 	if w := p.Watched; w != nil && r.followsAs(p, w) {
 		p = w
 	}
-	if r.Transform(p.Eye) != nil {
+	if r.Transform(p.Eye) != nil && r.MayTrack(p, p.Eye) { // or the cells around it would show where it hides
 		return p.Eye
 	}
 	if r.avatars.listedAt != r.owners.Version() { // the game has set an Owner itself

@@ -24,9 +24,12 @@ type Fog interface {
 	Seers(ecs.Entity) *replica.Seers
 	// Saw reports whether an entity that is now hidden from a player was still in their view at a server time.
 	Saw(p *Player, e ecs.Entity, at time.Duration) bool
+	// Shown returns the moment whose pose a player drew an entity in at a server time. That is
+	// the time itself, but between the last sync that had the entity and the one that hid it.
+	Shown(player, e ecs.Entity, at time.Duration) time.Duration
 	// Eyes calls f with each place that the last sync had a player see from, and how far.
 	Eyes(p *Player, f func(at r3.Vec, distance float64))
-	// Hearers calls f with each player who has an eye within a distance of a place.
+	// Hearers calls f once with each player who has an eye within a distance of a place, or shares the sight of one.
 	Hearers(place r3.Vec, distance float64, f func(*Player))
 }
 
@@ -50,6 +53,27 @@ func (r *Room) Hides(e ecs.Entity) bool {
 // Conceals reports whether sight keeps an entity from a player, so that nothing may tell them whether it exists.
 func (r *Room) Conceals(p *Player, e ecs.Entity) bool {
 	return r.Hides(e) && !r.Encoder.Sees(p.Viewer, e)
+}
+
+// MayTrack reports whether sight would let a player be sent an entity now, wherever it has gone since the last sync.
+func (r *Room) MayTrack(p *Player, e ecs.Entity) bool {
+	if p.View.All || !r.Hides(e) {
+		return true
+	}
+	if p.Watched != nil {
+		p = p.Watched
+	}
+	for {
+		owner, _ := r.Owner(e)
+		if seers := r.Fog.Seers(e); seers != nil && owner != p && !seers.Include(p.Entity, uint16(r.Team(p.Entity))) {
+			return false
+		}
+		n := r.Child(e)
+		if n == nil || n.Parent == nil {
+			return true
+		}
+		e = n.Parent.Entity
+	}
 }
 
 // InView reports whether a call's entity is alive and in its caller's view, or has been hidden only since they made the call.

@@ -118,15 +118,6 @@ func (r *Room) followsAs(p, watched *Player) bool {
 	return owner != watched || r.Transform(p.Eye) == nil
 }
 
-// EachWatcher calls f with those who see as a player does.
-func (r *Room) EachWatcher(p *Player, f func(*Player)) {
-	for _, v := range r.Encoder.Watchers() {
-		if watcher := r.Player(v.Player()); watcher.View.All || watcher.Watched == p {
-			f(watcher)
-		}
-	}
-}
-
 // Overhears reports whether a player gets the events that are addressed to another.
 func (p *Player) Overhears(to *Player) bool {
 	return p.View.Events && !to.Status.Spectator && (p.View.All || p.Watched == to)

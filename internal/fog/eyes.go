@@ -208,27 +208,3 @@ func spanStances(eye *sight.Body, feet, lost, most float64) {
 	eye.Centre.Y, eye.Shape.Half.Y = feet+height*(1-most), half*(1-most)
 	eye.Up += (max(height, -height) + half) * most
 }
-
-// Hearers implements core.Fog.
-func (f *Fog) Hearers(place r3.Vec, distance float64, listener func(*core.Player)) {
-	r := f.room
-	hears := func(p *core.Player) {
-		listener(p)
-		r.EachWatcher(p, listener)
-	}
-	f.eachEye(func(e ecs.Entity, owner *core.Player) {
-		if r3.Norm2(r.Frame.Point(r3.Sub(r.Place(e).Position, place))) > distance*distance {
-			return
-		}
-		team := r.Team(e)
-		if owner != nil {
-			hears(owner)
-			team = r.Team(owner.Entity)
-		}
-		for _, p := range r.Players {
-			if team != 0 && (owner == nil || r.Sight.Shared) && r.Team(p.Entity) == team {
-				hears(p)
-			}
-		}
-	})
-}

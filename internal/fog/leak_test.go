@@ -203,8 +203,14 @@ func TestASoundTellsOnlyItsCell(t *testing.T) {
 	y.Sync()
 	step.Play(y.Game.On(monster))
 	y.Sync()
+	y.Game.Reveal(monster, 0)
+	y.Game.Teleport(monster, r3.Vec{X: -12})
+	y.expect(near.Client, monster, true, "beside the listener")
+	y.Game.Teleport(monster, north)
+	step.Play(y.Game.On(monster)) // which must not say that this is where it went
+	y.Sync()
 	coarse := game.Noise{Place: r3.Vec{X: -10, Y: 2, Z: 10}}
-	if want := []game.Noise{coarse, coarse, coarse, {Place: coarse.Place, Entity: monster}}; !slices.Equal(heard, want) {
+	if want := []game.Noise{coarse, coarse, coarse, {Place: coarse.Place, Entity: monster}, coarse}; !slices.Equal(heard, want) {
 		t.Errorf("heard %+v, want %+v", heard, want)
 	}
 }

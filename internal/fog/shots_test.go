@@ -81,6 +81,51 @@ func TestAShotThroughSmokeHitsAndLooksLikeAMiss(t *testing.T) {
 	}
 }
 
+// The shooter and a witness get the same bytes whether or not a projectile strikes someone in the smoke. The victim is told once.
+func TestAProjectileThatStrikesTheUnseenFliesOnLikeAMiss(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		sight  game.Sight
+		speed  float64
+		public bool
+	}{
+		{name: "alone", speed: 25},
+		{name: "shared", sight: game.Sight{Shared: true}, speed: 25},
+		{name: "within a tick", speed: 3000},
+		{name: "from a shooter who is not hidden", speed: 25, public: true},
+	} {
+		var worlds [2][2][]string
+		for i, x := range []float64{-10, -15} {
+			y := openYard(t, game.Type{Sight: c.sight})
+			y.smoke()
+			y.box(r3.Vec{X: -10, Z: 20}, r3.Vec{X: 20, Y: 16, Z: 1}, 0)
+			shooter, witness, victim := y.person(south, 1), y.person(r3.Vec{X: -12}, 1), y.person(r3.Vec{X: x, Z: 10}, 2)
+			behind := y.monster(r3.Vec{X: x, Z: 15})
+			if c.public {
+				ecs.Remove[components.Hidden](y.Game.World(), shooter.body)
+			}
+			var struck, told []ecs.Entity
+			hook := func(_ *scripts.Shot, hit game.Hit) { struck = append(struck, hit.Entity) }
+			y.Game.Attach(shooter.body, scripts.Weapon{Trigger: rifle, Speed: c.speed, OnHit: hook, OnWall: hook})
+			bot.On(victim.Client.Client, rifle.Impact, func(_ *bot.Entity, impact game.Impact) { told = append(told, impact.Entity) })
+			y.Run(time.Second)
+			own, others, entities := y.tap(shooter.Client), y.tap(witness.Client), y.Game.World().Len()
+			(&bot.Weapon{Trigger: rifle}).Fire(shooter.Entity(shooter.body), r3.Vec{Z: 1})
+			y.Run(2 * time.Second)
+			worlds[i] = [2][]string{*own, *others}
+			shooter.NeverTold(victim.body, behind)
+			if len(struck) != 1 || (struck[0] == victim.body) != (i == 0) || y.Game.World().Len() != entities {
+				t.Errorf("%s: with the victim at x = %v it struck %v, and left %d entities of %d", c.name, x, struck, y.Game.World().Len(), entities)
+			}
+			if c.public && !slices.Equal(told, struck) {
+				t.Errorf("%s: the victim was told that it struck %v, and not %v", c.name, told, struck)
+			}
+		}
+		sameMessages(t, c.name+": the shooter", worlds[0][0], worlds[1][0])
+		sameMessages(t, c.name+": the witness", worlds[0][1], worlds[1][1])
+	}
+}
+
 func TestAHiddenShootersBulletIsSentOnlyWhereItIsSeen(t *testing.T) {
 	y := openYard(t, game.Type{})
 	viewer, shooter := y.person(r3.Vec{X: -2, Z: -30}, 0), y.person(r3.Vec{X: -15, Z: 6}, 0)

@@ -47,12 +47,6 @@ type view struct {
 	until  time.Duration // it is taken as seen before then
 }
 
-// A departure is the sync that took a target out of a player's view.
-type departure struct {
-	player ecs.Entity
-	at     time.Duration
-}
-
 // holds reports whether an entity is still about where it was judged. If not, having been seen there gives nobody a right to its new place.
 func (f *Fog) holds(e ecs.Entity, t *target) bool {
 	now := f.room.Transform(e)
@@ -186,32 +180,4 @@ func (f *Fog) list(e ecs.Entity, t *target) {
 		s.Everyone = s.Everyone || reveal.Team == 0 && reveal.Player.IsZero()
 		add(reveal.Team, reveal.Player)
 	}
-}
-
-// noteDepartures remembers whose view the coming sync takes a target out of, since their calls on it may be on their way.
-func (f *Fog) noteDepartures(e ecs.Entity, t *target) {
-	if !t.lost {
-		return
-	}
-	r := f.room
-	t.lost = false
-	t.left = slices.DeleteFunc(t.left, func(d departure) bool { return r.Now()-d.at > r.History.Span })
-	for _, p := range r.Players {
-		if !t.seers.Include(p.Entity, uint16(r.Team(p.Entity))) && r.Encoder.Sees(p.Viewer, e) {
-			t.left = append(t.left, departure{p.Entity, r.Now()})
-		}
-	}
-}
-
-// Saw implements core.Fog. A child went with the nearest ancestor that is hidden, unless groups of its own had kept it out of view.
-func (f *Fog) Saw(p *core.Player, e ecs.Entity, at time.Duration) bool {
-	for !f.hidden.Has(e) {
-		n := f.room.Child(e)
-		if n == nil || f.groups.Has(e) {
-			return false
-		}
-		e = n.Parent.Entity
-	}
-	t := f.targets.Get(e)
-	return t != nil && slices.ContainsFunc(t.left, func(d departure) bool { return d.player == p.Entity && at <= d.at })
 }

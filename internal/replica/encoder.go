@@ -64,6 +64,8 @@ type Encoder struct {
 	groups                          map[groupKey]*group
 	everyone                        *group
 	touched, maybeIdle, spareGroups []*group
+	labels                          int // that have been made for groups other than cells
+	spareLabels                     []int
 	viewers                         []*Viewer // by the index of their player's entity
 	watchers                        []*Viewer
 

@@ -31,14 +31,14 @@ func (g grid) ground(p r3.Vec) (x, z float64) {
 func (g grid) margin() float64 { return g.size / 8 }
 
 // label returns a group's name on the wire. Cells that are too far apart for
-// one viewer to hold share a label, so it takes a byte however large the world.
-func (g grid) label(c cell, id int) int {
-	if g.size == 0 || id == 0 { // the first group is everyone's
-		return id
+// one viewer to hold share a label, so it takes a byte however large the world. Other groups have a number.
+func (g grid) label(c cell, number int) int {
+	if !c.valid && (g.size == 0 || number == 0) { // the first group is everyone's
+		return number
 	}
 	span := int(2*(g.radius+4*g.margin())/g.size) + 3
 	if !c.valid {
-		return span*span + id
+		return span*span + number
 	}
 	wrap := func(i int32) int { return (int(i)%span + span) % span }
 	return 1 + wrap(c.x)*span + wrap(c.z)

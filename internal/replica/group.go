@@ -49,9 +49,23 @@ func (e *Encoder) group(key groupKey) *group {
 	} else {
 		g = &group{id: len(e.groups), members: make([]*Record, 0, usualSize), viewers: make([]*Viewer, 0, usualSize)}
 	}
-	g.key, g.label = key, e.grid.label(key.cell, g.id)
+	g.key, g.label = key, e.newLabel(key)
 	e.groups[key] = g
 	return g
+}
+
+// newLabel returns a new group's name on the wire. Cells come and go around every viewer, so a
+// label that counted them would tell a client how far apart the players whom it cannot see are.
+func (e *Encoder) newLabel(key groupKey) (label int) {
+	switch last := len(e.spareLabels) - 1; {
+	case key.cell.valid:
+		return e.grid.label(key.cell, 0)
+	case last >= 0:
+		label, e.spareLabels = e.spareLabels[last], e.spareLabels[:last]
+		return label
+	}
+	e.labels++
+	return e.grid.label(key.cell, e.labels-1)
 }
 
 // teamGroup returns the group of a team, making it if need be. For as long as it
@@ -75,6 +89,9 @@ func (e *Encoder) freeIdleGroups() {
 		if len(g.members) == 0 && len(g.viewers) == 0 && g != e.everyone && e.groups[g.key] == g {
 			delete(e.groups, g.key)
 			e.spareGroups = append(e.spareGroups, g)
+			if !g.key.cell.valid {
+				e.spareLabels = append(e.spareLabels, g.label)
+			}
 		}
 	}
 	e.maybeIdle = e.maybeIdle[:0]

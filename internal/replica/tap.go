@@ -2,6 +2,7 @@ package replica
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/internal/geom"
@@ -92,11 +93,13 @@ func (r *Record) AppendGroups(ids []uint32) []uint32 {
 
 // AppendGroups appends the ids of the groups that the viewer gets, in rising order.
 func (v *Viewer) AppendGroups(ids []uint32) []uint32 {
+	first := len(ids)
 	for _, s := range v.subscriptions {
 		if s.wanted {
-			ids = append(ids, uint32(s.order))
+			ids = append(ids, uint32(s.id))
 		}
 	}
+	slices.Sort(ids[first:])
 	return ids
 }
 

@@ -13,7 +13,7 @@ import (
 type Viewer struct {
 	player        ecs.Entity
 	team          uint16
-	subscriptions []subscription // in order of id
+	subscriptions []subscription // in order of label, since that of id would tell which cells others had looked at first
 	eye           r3.Vec         // where its cells were chosen from
 	looking       bool
 	sight         *group // of the hidden entities that it sees by itself, once the room has any
@@ -34,7 +34,7 @@ type Viewer struct {
 
 type subscription struct {
 	*group
-	order        int32 // the group's id, at hand for searches
+	order        int32 // the group's label, at hand for searches
 	held, wanted bool  // at the last sync, and at this one
 }
 
@@ -95,14 +95,19 @@ func (e *Encoder) unsubscribe(v *Viewer, key groupKey) {
 func (e *Encoder) subscribe(v *Viewer, g *group) {
 	i, found := v.find(g)
 	if !found {
-		v.subscriptions, g.viewers = slices.Insert(v.subscriptions, i, subscription{group: g, order: int32(g.id)}), append(g.viewers, v)
+		v.subscriptions, g.viewers = slices.Insert(v.subscriptions, i, subscription{group: g, order: int32(g.label)}), append(g.viewers, v)
 	}
 	v.subscriptions[i].wanted = true
 }
 
 // find returns where a group is among the subscriptions, or where it belongs.
 func (v *Viewer) find(g *group) (int, bool) {
-	return slices.BinarySearchFunc(v.subscriptions, g.id, func(s subscription, id int) int { return int(s.order) - id })
+	return slices.BinarySearchFunc(v.subscriptions, g, func(s subscription, g *group) int {
+		if int(s.order) == g.label { // a cell that is being dropped may have the label of a new one
+			return s.id - g.id
+		}
+		return int(s.order) - g.label
+	})
 }
 
 // subscriptionTo returns one that is neither held nor wanted if there is none.

@@ -89,8 +89,8 @@ func (e *Encoder) addWatchers(r *Record, wanted []*group) []*group {
 		case w.All && isOpen:
 			gets = sided || r.Hidden()
 		case w.All:
-			gets = w.Private && slices.ContainsFunc(given, playedBy)
-		case w.Private || isOpen && r.Hidden():
+			gets = w.Private && slices.ContainsFunc(given, playedBy) || r.Hidden() && e.named(r, v)
+		case w.Private || r.Hidden() && (isOpen || e.named(r, v)):
 			watched := e.viewerOf(w.Player)
 			gets = watched != nil && watched.wantsAny(given)
 		}
@@ -101,6 +101,17 @@ func (e *Encoder) addWatchers(r *Record, wanted []*group) []*group {
 	return wanted
 }
 
+// named reports whether a viewer is in one of the groups that a record names, none of which is open.
+func (e *Encoder) named(r *Record, v *Viewer) bool {
+	return slices.ContainsFunc(r.names, func(name string) bool {
+		if name == components.Teammates {
+			return v.team != 0 && v.team == r.audience.team
+		}
+		g := e.groups[groupKey{name: name}]
+		return g != nil && v.watches(g, false)
+	})
+}
+
 // playedBy reports whether anybody who plays wants a group.
 func playedBy(g *group) bool {
 	return slices.ContainsFunc(g.viewers, func(v *Viewer) bool { return !v.spectator && v.watches(g, false) })
@@ -109,13 +120,14 @@ func playedBy(g *group) bool {
 // watchedBy gives the answer that addWatchers would. The watcher's eye stands for the watched player's, which it follows.
 func (a *Audience) watchedBy(v *Viewer, o Outlook) bool {
 	e := a.encoder
+	onlyHidden := a.seers != nil && (a.open || a.mates && a.team == o.Team || v.wantsAny(a.named))
 	switch w := &v.watch; {
 	case w.All && a.open:
 		return a.team != 0 || e.plays(a.owner) || a.seers != nil
 	case w.All:
 		mates := a.mates && a.teamGroup != nil && playedBy(a.teamGroup)
-		return w.Private && (mates || e.plays(a.owner) || slices.ContainsFunc(a.named, playedBy))
-	case w.Private || a.open && a.seers != nil:
+		return onlyHidden || w.Private && (mates || e.plays(a.owner) || slices.ContainsFunc(a.named, playedBy))
+	case w.Private || onlyHidden:
 		watched := e.viewerOf(w.Player)
 		return watched != nil && a.includes(watched, Outlook{Team: w.Team, Eye: o.Eye})
 	}
