@@ -13,7 +13,8 @@ import (
 )
 
 // Sight is how players see the entities that have a components.Hidden. Each sees in every direction, from all that they own which has a
-// components.Hitbox or a components.Eye. Until they have had a hitbox, they see from all that they own, but for what is held or has NoFollow.
+// components.Hitbox or a components.Eye. Until they have had a hitbox, they see from all that they own, but for what is held or has NoFollow,
+// and once any player has had one, for what has MayMoveUnchecked.
 type Sight struct {
 	// Range is how far an eye sees, in metres. Default Interest.Radius, or with none any distance.
 	Range float64

@@ -125,6 +125,7 @@ func (f *Fog) eachEye(visit func(ecs.Entity, *core.Player)) {
 			p.Embodied = true
 		}
 	})
+	f.embodied = f.embodied || slices.ContainsFunc(r.Players, func(p *core.Player) bool { return p.Embodied })
 	f.owned.Each(func(e ecs.Entity, owner *components.Owner) {
 		if p := r.Player(owner.Player); p != nil && f.sees(e, p) {
 			visit(e, p)
@@ -148,6 +149,9 @@ func (f *Fog) sees(e ecs.Entity, p *core.Player) bool {
 		return true
 	case p.Status.Spectator || f.thrown.Has(e) || p.Embodied && !f.hitboxes.Has(e):
 		return false
+	}
+	if _, may := r.Owner(e); f.embodied && !f.hitboxes.Has(e) && may&components.MayMoveUnchecked == components.MayMoveUnchecked {
+		return false // the free camera of one who waits for their first round
 	}
 	if n := r.Child(e); n != nil { // a rider sees, and what a body holds out around a corner does not
 		carrier, _ := r.Owner(n.Parent.Entity)

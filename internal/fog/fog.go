@@ -44,6 +44,8 @@ type Fog struct {
 	parties  parties
 	// lead is how far ahead targets are grown: to the next sync, and by how far behind the server they are drawn.
 	lead time.Duration
+	// embodied says that some player has had a hitbox.
+	embodied bool
 	// lookedAt is the tick at which the eyes were placed.
 	lookedAt uint64
 }

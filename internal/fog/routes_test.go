@@ -179,3 +179,52 @@ func TestARewindHasATargetWhereItIsDrawnToItsLastFrame(t *testing.T) {
 		}
 	}
 }
+
+func TestALatecomersFreeCameraSeesNothing(t *testing.T) {
+	y := openYard(t, game.Type{})
+	early := y.Join()
+	early.Player.Spawn(components.MayMoveUnchecked, at(south))
+	monster := y.monster(northEast)
+	y.expect(early, monster, true, "in a game with no hitboxes")
+	player, late := y.person(north, 0), y.Join()
+	late.Player.Spawn(components.MayMoveUnchecked, at(r3.Vec{X: -12, Z: 10}))
+	y.Run(time.Second)
+	late.NeverTold(player.body, monster)
+}
+
+// Whether an unseen rival has the viewer in sight, and where they go, changes no byte of the viewer's, and so no length.
+func TestBeingWatchedDoesNotShow(t *testing.T) {
+	ammo, plan := game.NewProp[int32]("ammo", game.OwnerOnly), game.NewProp[int32]("plan", game.TeamOnly)
+	for _, shared := range []bool{false, true} {
+		var worlds [2][]string
+		for i, z := range []float64{-30, -150} {
+			y := openYard(t, game.Type{
+				Schema: game.Schema{ammo, plan}, Parenting: true, Interest: game.Interest{Radius: 20}, Sight: game.Sight{Range: 10, Shared: shared},
+			})
+			viewer, mate, rival := y.person(south, 1), y.person(r3.Vec{X: -12}, 1), y.Join()
+			rival.Player.SetTeam(2)
+			scout := rival.Player.Spawn(0, at(r3.Vec{Z: z}), hitbox, hidden, ecs.With(components.Eye{Range: 40}))
+			hat := y.Game.Spawn(ecs.With(components.Groups{components.Nearby}))
+			if err := y.Game.SetParent(hat, viewer.body, r3.Vec{Y: 2}); err != nil {
+				t.Fatal(err)
+			}
+			y.Run(time.Second)
+			messages := y.tap(viewer.Client)
+			viewer.walk(pacing(-15, -5))
+			for n := range int32(12) {
+				y.Game.Teleport(scout, r3.Vec{X: float64(n%2) * 100, Z: z})
+				for _, e := range []ecs.Entity{viewer.body, mate.body, hat, scout} {
+					ammo.Set(y.Game.On(e), n)
+					plan.Set(y.Game.On(e), n/2)
+					shout.Send(y.Game.On(e), "")
+				}
+				y.Run(250 * time.Millisecond)
+			}
+			if rival.Told(viewer.body) != (i == 0) {
+				t.Fatalf("from z = %v the rival was told of the viewer: %v", z, rival.Told(viewer.body))
+			}
+			worlds[i] = *messages
+		}
+		sameMessages(t, "the viewer", worlds[0], worlds[1])
+	}
+}
