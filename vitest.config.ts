@@ -27,6 +27,7 @@ export default defineConfig({
             "../src/level/index.ts": built("level"),
             "../src/testing.ts": built("testing"),
             "../src/parenting/index.ts": built("parenting"),
+            "../src/predict/index.ts": built("predict"),
             "../src/replay/index.ts": built("replay"),
             "../src/plugins.ts": built("plugins"),
           },

@@ -10,8 +10,9 @@ export interface News {
   tell(): void;
   /** Changes what the game can read. All that is told together is shown before any of it is told. */
   show?(): void;
-  /** Set for a change of a value. */
+  /** Set for a change of a value, with what that becomes. */
   slot?: number;
+  next?: unknown;
   /** Set if it waits though its entity is not drawn. */
   late?: unknown;
   /** Set once it need not wait to be drawn. */

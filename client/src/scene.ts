@@ -143,7 +143,7 @@ export class Scene {
           const { name } = this.#contract.slots.at(slot);
           if (!same(value, previous)) this.on.change.emit(this.wrap(copy), name, value, previous);
         };
-        changes.push({ copy, time, slot, show, tell });
+        changes.push({ copy, time, slot, next, show, tell });
       }
     }
     return changes;

@@ -1,6 +1,7 @@
 // When the game is told of what happens: as it is drawn, or as it arrives.
 import { describe, expect, it } from "vitest";
 import type { Entity, JoinOptions } from "../src/index.ts";
+import { pitchOf } from "../src/predict/index.ts";
 import * as wire from "../src/protocol.ts";
 import type { Writer } from "../src/writer.ts";
 import { ME, Rig, ROOM, records, THING, welcome } from "./rig.ts";
@@ -330,4 +331,24 @@ describe("after leave", () => {
     rig.line.hangUp(1006);
     expect(log).toEqual(["closed"]);
   });
+});
+
+it("draws a pitch between syncs, in step with the position", async () => {
+  const { rig, room, thing } = await drawing();
+  expect(pitchOf(room, thing)).toBe(0);
+  const between: number[] = [];
+  // It holds still for some syncs, and must not start toward the next change early.
+  for (const x of [0, 1, 2, 3, 3, 3, 3, 9, 4, 4, 4, 4, 4, 4, 4, 4]) {
+    const body = records();
+    if (!x) body.add(SHELL, SHELL);
+    rig.line.sync(body.enter(SHELL, { stance: { crouched: false, pitch: x / 8 } }, x));
+    for (let i = 0; i < 2; i++) {
+      rig.frames(room, 1);
+      const shell = room.entities.get(SHELL);
+      if (!shell) continue;
+      expect(pitchOf(room, shell) * 8).toBeCloseTo(shell.position.x, 4);
+      if (Math.abs(shell.position.x - Math.round(shell.position.x)) > 0.05) between.push(shell.position.x);
+    }
+  }
+  expect(between.length).toBeGreaterThanOrEqual(4);
 });

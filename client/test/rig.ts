@@ -47,6 +47,7 @@ const slots: wire.Slot[] = [
     type: struct({ limit: "uint16", stops: "bool", radius: "float32", height: "float32", lift: "float32" }),
   },
   { name: "$parent", type: of("entity") },
+  { name: "stance", type: struct({ crouched: "bool", pitch: "float32" }), component: true },
 ];
 
 export const welcome: wire.Welcome = {

@@ -14,6 +14,8 @@ import type { Driver } from "../stepper.ts";
 import { Writer } from "../writer.ts";
 import { flattened } from "./flat.ts";
 
+export { pitchOf } from "./pitch.ts";
+
 /** Seconds of inputs kept for replay. */
 const HISTORY = 5;
 /** Seconds in which a misprediction shrinks by a factor of e on screen. */

@@ -1,2 +1,3 @@
+export { pitchOf } from "./pitch.js";
 /** The plugin for a room type that has inputs. */
 export declare const predict: (session: never) => void;
