@@ -86,3 +86,24 @@ func TestAPanicOverRealSocketsIsKeptAndReplays(t *testing.T) {
 	}()
 	match.Finish()
 }
+
+func TestAStuckRoomsLastMinutesAreKept(t *testing.T) {
+	freed := make(chan struct{})
+	defer close(freed)
+	kind := game.Type{Name: "stuck", Setup: func(r *game.Room) { r.OnJoin(func(*game.Player) { <-freed }) }}
+	dir := t.TempDir()
+	config := umpire.Config{Recording: umpire.Recording{Dir: dir, Last: time.Minute}, Limits: umpire.Limits{StuckRoom: 400 * time.Millisecond}}
+	if _, err := bot.Dial(t.Context(), servertest.Serve(t, config, kind).URL, bot.Options{}); err == nil {
+		t.Fatal("a stuck room seated a player")
+	}
+	servertest.Eventually(t, "a complete file", func() bool {
+		paths, _ := filepath.Glob(filepath.Join(dir, "*"+recording.Extension))
+		for _, path := range paths {
+			data, _ := os.ReadFile(path)
+			if file, err := recording.OpenBytes(data); err == nil && file.Ending.Reason == "kept: the room was stuck" {
+				return true
+			}
+		}
+		return false
+	})
+}

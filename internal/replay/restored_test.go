@@ -3,10 +3,13 @@ package replay_test
 import (
 	"bytes"
 	"fmt"
+	"net/netip"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/bot"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
@@ -51,5 +54,56 @@ func TestARestoredRoomReplaysFromItsSnapshot(t *testing.T) {
 		if bytes.Contains(block.Data, []byte(password)) || bytes.Contains(block.Data, []byte(token)) || len(file.Entries(recording.Snapshot)) != 1 {
 			t.Errorf("a block of kind %d has a secret: %q", block.Kind, block.Data)
 		}
+	}
+}
+
+func TestAWorldReplaysOnBothSidesOfARestart(t *testing.T) {
+	rules := func(r *game.Room) {
+		act.Handle(r, func(c *game.Call, _ string) error {
+			*visits.Of(c.Player) += 1 + r.Rand().IntN(9)
+			story.Set(r, fmt.Sprint(r.Invite(), *visits.Of(c.Player), c.Player.Options["password"] != ""))
+			r.Commit(func(error) { score.Set(r, int(r.Tick())) })
+			return nil
+		})
+	}
+	kind := game.Type{
+		Name: "yard", Schema: game.Schema{score, story, act}, Saves: []game.AnySave{visits}, Setup: rules, Persist: time.Second,
+		Snapshot: game.Snapshot[struct{}]{Restore: func(r *game.Room, _ struct{}) { rules(r) }},
+	}
+	config := umpire.Config{Recording: umpire.Recording{Dir: t.TempDir()}}
+	secrets := []string{password, annAddress}
+	synctest.Test(t, func(t *testing.T) {
+		server := gametest.Serve(t, config, kind)
+		world, err := server.OpenRoom(t.Context(), game.Destination{Type: "yard", Name: "home"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		secrets = append(secrets, world.Invite)
+		ann := server.Join(bot.Options{Room: world.ID, Options: map[string]string{"password": password}}, gametest.As("ann", nil), gametest.From(annAddress), gametest.Over(gametest.WiFi()))
+		for i := range 4 {
+			if i == 2 {
+				server.Restart()
+			}
+			bot.Send(ann.Room(), act, "")
+			server.Run(1500 * time.Millisecond)
+		}
+	})
+	restored := 0
+	for _, path := range files(t, config.Recording.Dir) {
+		file, p := open(t, path), rerun(t, path, kind)
+		restored += len(file.Entries(recording.Snapshot))
+		if p.Difference != nil || p.Digests < 180 || !file.Complete {
+			t.Errorf("%q, after %d digests: %v", file.Ending.Reason, p.Digests, p.Difference)
+		}
+		for _, block := range blocksOf(t, file) {
+			for _, secret := range append(secrets, string(netip.MustParseAddr(annAddress).AsSlice())) {
+				if bytes.Contains(block.Data, []byte(secret)) {
+					t.Errorf("a block of kind %d has %q", block.Kind, secret)
+				}
+			}
+		}
+	}
+	if n := len(files(t, config.Recording.Dir)); n != 2 || restored != 1 {
+		t.Errorf("%d of %d files begin with a snapshot", restored, n)
 	}
 }
