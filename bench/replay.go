@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/umpire/umpire/bench/internal/load"
 	"github.com/umpire/umpire/bench/internal/replays"
 )
 
@@ -13,7 +14,7 @@ func init() { register("replay", "matches of paint, recorded and run again", run
 
 func runReplay(args []string) error {
 	flags := flag.NewFlagSet("replay", flag.ExitOnError)
-	o := replays.Options{Report: os.Stderr}
+	o := replays.Options{Report: os.Stderr, CPUTime: load.CPUTime}
 	flags.Uint64Var(&o.Seed, "seed", 1, "of the matches, their links and their troubles")
 	flags.IntVar(&o.Matches, "matches", 100, "to record")
 	flags.DurationVar(&o.Length, "length", replays.WholeMatch, "of each match, in simulated time")

@@ -26,6 +26,7 @@ func (r *Room) startTrack() {
 		}
 	}
 	r.track = track.NewWriter(tracked{r}, outline)
+	r.track.Mask = r.host.Recorder.Mask
 	r.core.Encoder.OnEnd(r.track.Sync)
 	r.courier.OnEvent = r.track.Event
 	r.host.Recorder.Attach(r.track)

@@ -13,6 +13,8 @@ type Recorder interface {
 	ID() string
 	// Attach adds a layer, before the room's Setup.
 	Attach(recording.Layer)
+	// Mask returns some bytes, or if they have an invite a copy with its stand-in. Those of a layer's blocks that have one whole need no Mask.
+	Mask(data []byte) []byte
 	// Keep has the last minutes written to a file, unless the whole room is.
 	Keep(reason string)
 

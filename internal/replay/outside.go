@@ -118,7 +118,8 @@ func (o *outside) lay(r record) error {
 	return nil
 }
 
-func (o *outside) Keep(string) {}
+func (*outside) Keep(string)             {}
+func (*outside) Mask(data []byte) []byte { return data }
 
 // Seed gives a generator that the recorded room did not have a fixed state, so that two replays are alike.
 func (o *outside) Seed(source *rand.ChaCha8) {

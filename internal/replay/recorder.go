@@ -252,6 +252,14 @@ func (r *Recorder) Keep(reason string) {
 	}
 }
 
+// Mask implements host.Recorder.
+func (r *Recorder) Mask(data []byte) []byte {
+	if nextInvite(&r.secrets, data) < 0 {
+		return data
+	}
+	return r.secrets.scrub(slices.Clone(data))
+}
+
 // Seed implements host.Recorder.
 func (r *Recorder) Seed(source *rand.ChaCha8) {
 	state, _ := source.MarshalBinary() // it never fails

@@ -61,7 +61,7 @@ func TestAWorldReplaysOnBothSidesOfARestart(t *testing.T) {
 	rules := func(r *game.Room) {
 		act.Handle(r, func(c *game.Call, _ string) error {
 			*visits.Of(c.Player) += 1 + r.Rand().IntN(9)
-			story.Set(r, fmt.Sprint(r.Invite(), *visits.Of(c.Player), c.Player.Options["password"] != ""))
+			story.Set(r, fmt.Sprint(r.Invite(), *visits.Of(c.Player), c.Player.Options["password"] != "", story.Get(r)))
 			r.Commit(func(error) { score.Set(r, int(r.Tick())) })
 			return nil
 		})

@@ -25,6 +25,9 @@ type Room interface {
 
 // A Writer is the recording.Layer of one room's state. The room's goroutine uses it.
 type Writer struct {
+	// Mask gives what is to be written of a value. It comes before edits are found, since one could split a secret.
+	Mask func(value []byte) []byte
+
 	room       Room
 	outline    *Outline
 	parentSlot int
@@ -48,7 +51,8 @@ type Writer struct {
 
 // NewWriter returns a writer, whose Sync must then be given each of the room's syncs.
 func NewWriter(room Room, outline *Outline) *Writer {
-	return &Writer{room: room, outline: outline, parentSlot: outline.SlotNamed(wire.ParentSlot), state: recording.Block{Kind: recording.State}}
+	whole := func(value []byte) []byte { return value }
+	return &Writer{Mask: whole, room: room, outline: outline, parentSlot: outline.SlotNamed(wire.ParentSlot), state: recording.Block{Kind: recording.State}}
 }
 
 // Newest returns the moment of the last sync, if there has been one.
@@ -142,7 +146,7 @@ func (w *Writer) appendEnd(b []byte, tap replica.Tap, s *shadow) []byte {
 		b = s.setSteps(b, steps{})
 	}
 	for slot, value := range p.Values() {
-		b = s.setValue(b, slot, value, &w.edit)
+		b = s.setValue(b, slot, w.Mask(value), &w.edit)
 	}
 	if carried {
 		s.keep(w.parentSlot)
@@ -177,7 +181,7 @@ func (w *Writer) appendLiving(b []byte, tap replica.Tap, r *replica.Record) []by
 		b = s.setSteps(b, steps{})
 	}
 	for slot, value := range r.Values() {
-		b = s.setValue(b, slot, value, &w.edit)
+		b = s.setValue(b, slot, w.Mask(value), &w.edit)
 	}
 	w.ids = r.AppendGroups(w.ids[:0])
 	owner, team := r.Audience()

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/umpire/umpire/bench/internal/load"
 	"github.com/umpire/umpire/example_game/paint"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
@@ -27,7 +26,8 @@ type Options struct {
 	Seed    uint64
 	Matches int
 	Length  time.Duration
-	Report  io.Writer // gets each difference
+	Report  io.Writer            // gets each difference
+	CPUTime func() time.Duration // that the process has used
 
 	// Replayed, unless nil, changes the type that replays, to show that Diverged can rise.
 	Replayed func(*game.Type)
@@ -51,6 +51,7 @@ type Result struct {
 
 // costs are sums over matches.
 type costs struct {
+	cpu                               func() time.Duration
 	played, replayed, plain, recorded time.Duration
 	bytes, inputBytes                 int
 }
@@ -71,7 +72,7 @@ func Run(o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, sum := Result{Matches: o.Matches}, costs{}
+	result, sum := Result{Matches: o.Matches}, costs{cpu: o.CPUTime}
 	for match := range o.Matches {
 		seed, path := o.Seed<<20+uint64(match), filepath.Join(dir, "match"+recording.Extension)
 		play(kind, seed, o.Length, path)
@@ -157,9 +158,9 @@ func (c *costs) add(path string, kind *host.Type, seed uint64) (*replay.Differen
 		c.inputBytes += e.Stored()
 	}
 
-	began := load.CPUTime()
+	began := c.cpu()
 	checked, err := replay.Run(file, map[string]*host.Type{kind.Name: kind})
-	c.replayed += load.CPUTime() - began
+	c.replayed += c.cpu() - began
 	if err != nil {
 		return nil, err
 	}
@@ -186,11 +187,11 @@ func (c *costs) compare(file *recording.File, kind *host.Type, seed uint64) erro
 	}
 	for more := true; more; {
 		for i, spent := range []*time.Duration{&c.plain, &c.recorded} {
-			began := load.CPUTime()
+			began := c.cpu()
 			for range 5 * file.TickRate {
 				more = rooms[i].Step()
 			}
-			*spent += load.CPUTime() - began
+			*spent += c.cpu() - began
 		}
 	}
 	return nil

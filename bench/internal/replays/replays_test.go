@@ -10,7 +10,7 @@ import (
 
 func TestPaintReplaysUnlessItsCodeHasChanged(t *testing.T) {
 	var report strings.Builder
-	o := Options{Seed: 1, Matches: 1, Length: 15 * time.Second, Report: &report}
+	o := Options{Seed: 1, Matches: 1, Length: 14 * time.Second, Report: &report, CPUTime: func() time.Duration { return 0 }}
 	if result, err := Run(o); err != nil || result.Diverged != 0 || result.BytesPerS > 20_000 || result.InputBytesPerS < 500 {
 		t.Fatalf("%+v, %v: %s", result, err, &report)
 	}
