@@ -106,7 +106,11 @@ func (l *SpeedLimit) FillFor(flat collision.Flat) {
 	}
 	for i := range l.Modes {
 		m := &l.Modes[i]
-		m.defaults.fill(0, &m.Max, l.Max)
+		speed := l.Max
+		if m.Name == Crouching && body.CrouchHeight > 0 {
+			speed *= min(body.CrouchPace, 1)
+		}
+		m.defaults.fill(0, &m.Max, speed)
 		up, down := l.Up, l.Down
 		if l.defaults.left[1] {
 			up = max(up, uphill(m.Max))

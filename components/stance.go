@@ -5,10 +5,11 @@ package components
 type Stance struct {
 	// Crouched says that its Hitbox is low.
 	Crouched bool
-	// Pitch is how far above level it aims, in radians, to the nearest 1/256.
+	// Pitch is how far above level it aims, in radians, to the nearest 1/256. Where no input gives it, the game may write it.
 	Pitch float32
 }
 
 // Crouching is the mode that an owner who sends positions claims in order to crouch. The SpeedLimit's Body needs a
-// CrouchHeight, and then the mode need not be listed. List it to lock it, or to give it limits of its own.
+// CrouchHeight, and then the mode need not be listed. List it to lock it, or to give it limits of its own;
+// its Max is by default the CrouchPace's share of the limit's.
 const Crouching = "crouch"

@@ -8,6 +8,8 @@ import (
 
 	"github.com/umpire/umpire/character"
 	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
+	"github.com/umpire/umpire/ecs"
 )
 
 const (
@@ -240,6 +242,9 @@ type wallCheck struct {
 	path   [][2]r3.Vec    // in this tick
 	placed float64        // when the game last moved it, and with it the end of the move that was playing
 	inside []collision.ID // that it is in through no fault of its owner
+
+	fitted float64 // when it was last shown crouching, or had room to stand
+	wedged bool    // it has lacked that room since the game moved it or a solid
 }
 
 func (c *wallCheck) judge(m *mover, around surroundings) {
@@ -278,4 +283,23 @@ func (c *wallCheck) judge(m *mover, around surroundings) {
 		return true
 	})
 	c.path, c.inside = c.path[:0], inside
+	if m.limits.body.Height < m.limits.standing.Height {
+		c.judgeUpright(m, around)
+	}
+}
+
+// judgeUpright holds a body that could crouch, and is shown standing, to its full height.
+func (c *wallCheck) judgeUpright(m *mover, around surroundings) {
+	const rounding, staysTall = 0.001, 0.2 // metres; seconds for which one that has stood up is shown standing
+	o := m.oracle
+	out, _ := m.barriers().Penetration(m.limits.standing.Collider(m.at.Position))
+	stance := ecs.Get[components.Stance](o.room.Game.World(), m.entity)
+	switch depth := r3.Norm(out); {
+	case depth <= wallDepth+rounding || stance != nil && stance.Crouched:
+		c.fitted, c.wedged = o.now, false
+	case around.atChange || o.now-c.placed <= 2.5*o.tick:
+		c.wedged = true
+	case !c.wedged && c.fitted < m.heard()-staysTall: // the stance is that of the newest move, which may have yet to play
+		m.note(wall, depth, wallDepth+rounding)
+	}
 }

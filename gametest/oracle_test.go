@@ -261,3 +261,19 @@ func TestTheOracleFindsNothingInHonestPlayOfEitherKind(t *testing.T) {
 		t.Errorf("the oracle found %v, and at best %v; want nothing broken, and a stall caught up", broken, oracle.Best())
 	}
 }
+
+func TestABodyThatCouldCrouchMustDoSoUnderACeiling(t *testing.T) {
+	for crouched, want := range map[bool]string{true: "", false: "wall"} {
+		var v verdict
+		tr := openTrial(&v)
+		tr.limit.Body.CrouchHeight = 1.2
+		solid(tr.Game, r3.Vec{Y: 1.8, Z: 7}, r3.Vec{X: 10, Y: 1, Z: 10})
+		ecs.Set(tr.Game.World(), tr.body, components.Stance{Crouched: crouched})
+		tr.Run(time.Second)
+		tr.move(2*time.Second, r3.Vec{Z: 3})
+		if got := strings.Join(tr.broken(), " "); got != want {
+			t.Errorf("with Crouched %v it broke %q", crouched, got)
+		}
+		v.cleanup()
+	}
+}

@@ -114,9 +114,11 @@ func (l *limit) rule(claimed string, granted bool) rule {
 	if mode := findMode(g.Modes, claimed); mode != nil && (granted || !mode.Locked) {
 		r.mode, r.reach = mode.Name, reach{mode.Max, mode.Up, mode.Down}
 		weightless, dives = weightless || mode.Weightless, dives || mode.Dives
-	}
-	if claimed == components.Crouching && l.crouches() && findMode(g.Modes, claimed) == nil {
-		r.mode, r.horizontal = claimed, g.Max*min(l.standing.CrouchPace, 1)
+	} else if claimed == components.Crouching && l.crouches() {
+		r.horizontal = g.Max * min(l.standing.CrouchPace, 1) // also where the mode is locked, and a ceiling keeps it down
+		if mode == nil {
+			r.mode = claimed
+		}
 	}
 	r.reach = r.times(l.tolerance / l.frame.Metre())
 	r.reach = reach{min(r.horizontal, maxSpeed), min(r.up, maxSpeed), min(r.down, maxSpeed)}

@@ -68,6 +68,9 @@ func (r *Referee) show(e ecs.Entity, s *stance, crouches bool, pitch *float32) {
 		hitbox.Crouch = crouch
 	}
 	shown := components.Stance{Crouched: crouch > 0}
+	if pitch == nil && held != nil { // it is the game's to write
+		shown.Pitch = held.Pitch
+	}
 	if pitch != nil && math.Abs(float64(*pitch)) > 0.5/pitchSteps { // which NaN is not
 		shown.Pitch = float32(math.Round(max(-math.Pi/2, min(float64(*pitch), math.Pi/2))*pitchSteps) / pitchSteps)
 	}
@@ -111,14 +114,20 @@ func (l *limit) crouches() bool {
 	return l != nil && l.given.Body != nil && l.standing.CrouchHeight > 0
 }
 
-// asksToCrouch reports whether the owner claims to crouch, and may as far as they know.
-func (t *terms) asksToCrouch() bool {
+// asksToCrouch reports whether the owner claims to crouch, and may as far as they know or by a grant.
+func (m *mover) asksToCrouch() bool {
+	t := &m.terms
 	open := func(l *limit) bool {
 		mode := findMode(l.given.Modes, components.Crouching)
-		return l.crouches() && (mode == nil || !mode.Locked)
+		return l.crouches() && (mode == nil || !mode.Locked || m.grantedCrouch())
 	}
 	return t.mode == components.Crouching &&
 		(open(t.limit) || slices.ContainsFunc(t.former, func(l formerLimit) bool { return open(l.limit) }))
+}
+
+func (m *mover) grantedCrouch() bool {
+	motion := m.room.Motions.Get(m.entity)
+	return motion != nil && slices.ContainsFunc(motion.Grants, func(g core.Grant) bool { return g.Mode == components.Crouching && g.Left > 0 })
 }
 
 // takeStance gives a mover the stance that its owner claims, unless it has no room to stand up in a level. It reports
@@ -130,7 +139,7 @@ func (m *mover) takeStance(level func() *collision.Level) (cramped bool) {
 		m.stance.take(m.room, 0)
 		return false
 	}
-	wants, standing := t.asksToCrouch(), t.limit.standing
+	wants, standing := m.asksToCrouch(), t.limit.standing
 	if t.crouched && !wants {
 		t.limit.shape = standing // the level is looked at as far as that reaches
 		_, cramped = standing.slim().Posed(level(), raised(m.ledger.Head, shrink), true, false)

@@ -131,8 +131,8 @@ func (t *terms) rule(granted bool) rule {
 		return rule{tilts: true}
 	}
 	mode := t.mode
-	if t.crouched {
-		mode = components.Crouching
+	if t.crouched && mode != components.Crouching {
+		mode, granted = components.Crouching, false // the grant is of the mode that was claimed
 	}
 	r := t.limit.rule(mode, granted)
 	for _, l := range t.former {
