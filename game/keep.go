@@ -25,6 +25,7 @@ func (r *Room) Restoring() bool { return r.restoration != nil }
 // anything. Several of one name on one entity go by their order. In a type with no Snapshot it does nothing.
 //
 // It panics at a type that a snapshot cannot hold. A *Player can be held, and is nil if they have gone.
+// A field that is tagged `snapshot:"-"` is left as it is.
 func (s *Scope) Keep(name string, pointer any, upgrades ...SaveOption) (restored bool) {
 	r := s.room
 	if r.snapshots == nil || s.detached {
@@ -49,7 +50,7 @@ func (s *Scope) Keep(name string, pointer any, upgrades ...SaveOption) (restored
 		if err != nil {
 			panic(unfit{fmt.Errorf("the variable %q of %v: %w", name, s.entity, err)})
 		}
-		variable.Elem().Set(reflect.ValueOf(value).Elem())
+		snapshot.Assign(pointer, value)
 	}
 	return found
 }

@@ -153,7 +153,22 @@ func (r *Room) runRestore(x *restoration) error {
 		return fmt.Errorf("its Restore failed: %w", r.failure.Cause)
 	}
 	r.matchTimers(x)
+	r.removeStrayShots(x)
 	return nil
+}
+
+// removeStrayShots removes the projectiles that no weapon has taken up, which would hang in the air for ever.
+func (r *Room) removeStrayShots(x *restoration) {
+	for _, entry := range r.kind.Schema {
+		if trigger, ok := entry.(*Trigger); ok {
+			for _, row := range x.Props[trigger.Projectile.Key()].Rows {
+				_, flew := x.Kept[row.Entity]["flight"]
+				if list := r.kept.Get(row.Entity); flew && (list == nil || keptKey(*list, "flight") == "flight") {
+					r.Despawn(row.Entity)
+				}
+			}
+		}
+	}
 }
 
 // restoredState gives an input's or a set's state what it had, if the room is being restored.

@@ -31,13 +31,13 @@ type Rewind struct {
 	// move meanwhile, so a fast one cannot cross a slow projectile unhurt.
 	Lasting time.Duration
 	// Skip, if set, reports whether to pass through an entity's hitbox.
-	Skip func(ecs.Entity) bool
+	Skip func(ecs.Entity) bool `snapshot:"-"`
 	// Layers says which walls count. Zero means those that block collision.Shots.
 	Layers collision.Layers
 	// TooOld says that the caller was looking further back than Type.MaxRewind, so Time is not what they saw.
 	TooOld bool
 
-	room   *Room
+	room   *Room              `snapshot:"-"`
 	viewer ecs.Entity         // the caller, if there is one
 	acked  uint64             // the newest sync that they had
 	guess  *extrapolate.Claim // what they were extrapolating, or nil

@@ -19,7 +19,7 @@ var errSeatsKept = &game.Error{Code: "full", Message: "The room is full. Some of
 //
 // These are no reservations, which a failed move gives up and a drain waits for.
 type away struct {
-	room  *game.Room
+	room  *game.Room       `snapshot:"-"`
 	trips map[string]*trip // by user
 }
 

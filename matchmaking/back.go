@@ -45,11 +45,7 @@ func (h home) standIn() game.Destination {
 // meets in another of its type. An outage only delays it. Then is as for [game.Player.Move], and may be nil.
 func (m *Match) Return(p *game.Player, then func(error)) {
 	if then == nil {
-		then = func(err error) {
-			if err != nil {
-				m.room.Log().Warn("a player could not go back from a match", "user", p.User, "error", err)
-			}
-		}
+		then = m.logFailure(p)
 	}
 	switch s, ours := m.seats[p]; {
 	case !ours:
@@ -58,6 +54,14 @@ func (m *Match) Return(p *game.Player, then func(error)) {
 		games.Later(m.room, func() { then(errReturning) })
 	default:
 		m.returns.begin(p, s, homecoming{Leader: s.Leader}, then)
+	}
+}
+
+func (m *Match) logFailure(p *game.Player) func(error) {
+	return func(err error) {
+		if err != nil {
+			m.room.Log().Warn("a player could not go back from a match", "user", p.User, "error", err)
+		}
 	}
 }
 
@@ -116,8 +120,8 @@ func (m *Match) homecoming(s seat) homecoming {
 
 // returns takes a match's players home. Each goes alone, so that one who has dropped holds up nobody.
 type returns struct {
-	room     *game.Room
-	draining bool
+	room     *game.Room `snapshot:"-"`
+	draining bool       `snapshot:"-"`
 	journeys []*journey
 	targets  map[string]*target // by the home's id
 	// seats are those of the users who have set out and not arrived. If one loses their seat half way, the server brings them back.
@@ -134,10 +138,10 @@ type target struct {
 type journey struct {
 	player *game.Player
 	home   home
-	target *target
+	target *target `snapshot:"-"`
 	back   homecoming
-	then   func(error)
-	alone  bool // they searched alone in a public lobby, so they need meet nobody
+	then   func(error) `snapshot:"-"`
+	alone  bool        // they searched alone in a public lobby, so they need meet nobody
 
 	began, due time.Duration // in the room's time
 	asking     bool

@@ -9,11 +9,12 @@ import (
 
 // A lineup is the teams as they began a match, which is what its result says something about.
 type lineup struct {
-	room    *game.Room
-	store   func(*game.Player) *rating.Rating // nil if the match is not rated
-	mean    float64                           // of the people's Mu
-	ratings [][]rating.Rating                 // of every seat. One that no person took counts as a new player of the mean's skill.
-	people  [][]*game.Player                  // in the first of those seats; nil once they have left
+	room    *game.Room                        `snapshot:"-"`
+	store   func(*game.Player) *rating.Rating `snapshot:"-"` // nil if the match is not rated
+	rated   bool
+	mean    float64           // of the people's Mu
+	ratings [][]rating.Rating // of every seat. One that no person took counts as a new player of the mean's skill.
+	people  [][]*game.Player  // in the first of those seats; nil once they have left
 }
 
 func newLineup(m *Match) lineup {
@@ -35,7 +36,7 @@ func newLineup(m *Match) lineup {
 		}
 	}
 	if contested >= 2 { // or a rating could be farmed from bots
-		l.store = m.queue.Rating
+		l.store, l.rated = m.queue.Rating, true
 	}
 	return l
 }

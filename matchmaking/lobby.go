@@ -17,13 +17,13 @@ const maxRating = 1e9
 
 // A Lobby lets a room's players wait in queues, and moves them to their matches.
 type Lobby struct {
-	room     *game.Room
-	queues   []Queue
-	lines    []*line // one for each queue
-	tickets  map[*game.Player]*ticket
+	room     *game.Room               `snapshot:"-"`
+	queues   []Queue                  `snapshot:"-"`
+	lines    []*line                  `snapshot:"-"` // one for each queue
+	tickets  map[*game.Player]*ticket `snapshot:"-"`
 	serial   int
-	onSearch []func(caller *game.Player, s *Search) error
-	leader   *game.Player // of a party
+	onSearch []func(caller *game.Player, s *Search) error `snapshot:"-"`
+	leader   *game.Player                                 // of a party
 	home     home
 	away     away
 }
@@ -31,7 +31,7 @@ type Lobby struct {
 // A line is a lobby's share of one queue.
 type line struct {
 	poster
-	queue    *Queue
+	queue    *Queue `snapshot:"-"`
 	tickets  []*ticket
 	progress queue.Progress
 }
@@ -60,6 +60,7 @@ func NewLobby(r *game.Room, queues ...Queue) *Lobby {
 		r.OnUpdate(0, in.update)
 		r.OnDetach(in.withdraw)
 	}
+	l.keep()
 	r.OnAdmit(l.away.admit)
 	r.OnJoin(l.welcome)
 	r.OnStall(l.refresh)

@@ -28,14 +28,14 @@ const (
 // A Match receives the players whom a queue has matched. It puts them on teams 1, 2 and so on, and starts when
 // all have come. If someone does not, it sends the others back to the front of the queue, and closes the room.
 type Match struct {
-	room    *game.Room
-	queue   Queue
-	plan    queue.Plan // with no Sizes in a room that no queue made
+	room    *game.Room `snapshot:"-"`
+	queue   Queue      `snapshot:"-"`
+	plan    queue.Plan `snapshot:"-"` // with no Sizes in a room that no queue made
 	phase   phase
 	since   time.Duration // when that began
 	seats   map[*game.Player]seat
-	hasBots bool
-	onStart []func()
+	hasBots bool     `snapshot:"-"`
+	onStart []func() `snapshot:"-"`
 
 	lineup   lineup
 	vacancy  vacancy
@@ -46,7 +46,7 @@ type Match struct {
 }
 
 // NewMatch makes a room the match of any of the queues. Call it first in Setup, so that the game's OnJoin hooks find teams set.
-// It panics at a wrong setting.
+// In a Restore hook, the match goes on as it was. It panics at a wrong setting.
 //
 // Make the type ServerMade. A room of it that no queue made, as in gametest.Open, is an unrated match of the first
 // queue's shape, which starts with its first player and puts the rest on the smallest team.
@@ -63,7 +63,9 @@ func NewMatch(r *game.Room, queues ...Queue) *Match {
 		m.queue, m.plan = queues[i], plan
 		m.vacancy.start(m)
 		games.TakePlan(r)
-		r.SetKeepOpen(true)
+		if !r.Restoring() {
+			r.SetKeepOpen(true)
+		}
 		after(r, arrivalTime, m.stopWaiting)
 	} else {
 		m.queue.Rating, m.plan.Rules = nil, m.queue.rules()
@@ -72,6 +74,7 @@ func NewMatch(r *game.Room, queues ...Queue) *Match {
 	if have := games.MaxPlayers(r); have < m.size() {
 		panic(fmt.Sprintf("umpire: the queue %q has %d seats, and the room type's MaxPlayers is %d: raise it", m.queue.Name, m.size(), have))
 	}
+	m.keep()
 	r.OnAdmit(m.admit)
 	r.OnJoin(m.join)
 	r.OnLeave(m.leave)

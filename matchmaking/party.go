@@ -37,7 +37,12 @@ type dismissal struct {
 // the room keeps their seats, and is paused if it is empty.
 func NewParty(r *game.Room, queues ...Queue) *Party {
 	party := &Party{Lobby: NewLobby(r, queues...)}
-	r.SetPrivate(true)
+	switch restored := r.Keep("dismissed", &party.dismissed); {
+	case !restored:
+		r.SetPrivate(true)
+	case party.leader == nil:
+		party.SetLeader(append(party.Members(), nil)[0])
+	}
 	r.OnAdmit(party.admit)
 	r.OnJoin(party.join)
 	r.OnLeave(func(p *game.Player) {

@@ -27,11 +27,11 @@ func after(r *game.Room, d time.Duration, f func()) {
 
 // A poster keeps a room's server told of the room's tickets in one queue, and hears what becomes of them.
 type poster struct {
-	room  *game.Room
-	id    string
-	rules queue.Rules
-	list  func() []queue.Ticket
-	hear  func(queue.News, error)
+	room  *game.Room              `snapshot:"-"`
+	id    string                  `snapshot:"-"`
+	rules queue.Rules             `snapshot:"-"`
+	list  func() []queue.Ticket   `snapshot:"-"`
+	hear  func(queue.News, error) `snapshot:"-"`
 
 	listen  bool // even with no tickets
 	changed bool // since the last post

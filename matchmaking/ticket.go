@@ -14,7 +14,7 @@ import (
 // A ticket is one search. Its room has the last word on it: whatever the servers offer, it moves once or not at all.
 type ticket struct {
 	id         string // a new one for each offer that may come
-	line       *line
+	line       *line  `snapshot:"-"`
 	players    []*game.Player
 	size       int // more than the players while they are coming back from a match
 	rating     float64

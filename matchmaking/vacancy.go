@@ -18,7 +18,7 @@ const (
 // A vacancy is a match's link to its queue. Before the start it hears who will not come, and afterwards it offers the free seats.
 type vacancy struct {
 	poster
-	match    *Match // nil in a room that no queue made
+	match    *Match `snapshot:"-"` // nil in a room that no queue made
 	users    []string
 	offers   int           // that have been taken
 	since    time.Duration // when the present one was first made
@@ -90,9 +90,11 @@ func (v *vacancy) hear(news queue.News, _ error) { // with no server, the match 
 		v.offers++
 		v.resting = true
 		v.refresh()
-		m.room.After(offerRest, func() {
-			v.resting = false
-			v.refresh()
-		})
+		m.room.After(offerRest, v.wake).Named("offers")
 	}
+}
+
+func (v *vacancy) wake() {
+	v.resting = false
+	v.refresh()
 }

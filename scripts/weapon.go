@@ -75,8 +75,21 @@ var errWeaponOff = &game.Error{Code: "weapon-off", Message: "the weapon is switc
 
 // Attach implements game.Script.
 func (w Weapon) Attach(s *game.Scope) {
+	flat := s.Room().Flat()
+	w.fill(flat)
+	w.Trigger.Fire.Handle(s, func(c *game.Call, aim game.Aim) (r3.Vec, error) { return w.fire(s, c, aim), nil }, w.rules(flat)...)
+	w.publish(s)
+	s.OnUpdate(math.MaxInt, func() { w.publish(s) })
+	s.OnDetach(func() { w.Trigger.State.Delete(s) })
+	if s.Room().Restoring() {
+		w.takeUp(s.Room(), s)
+	}
+}
+
+// fill gives the weapon its defaults, and checks it.
+func (w *Weapon) fill(flat game.Flat) {
 	w.Cooldown, w.Cost = cmp.Or(w.Cooldown, 100*time.Millisecond), cmp.Or(w.Cost, 1)
-	flat, muzzle := s.Room().Flat(), 1.5
+	muzzle := 1.5
 	if flat.On() && !flat.Side {
 		muzzle = 0
 	}
@@ -93,10 +106,6 @@ func (w Weapon) Attach(s *game.Scope) {
 	if !(w.Spread >= 0 && w.Spread <= math.Pi) || w.Pellets < 1 || w.Pellets > maxPellets || w.Pellets > 1 && !w.Hitscan {
 		panic(fmt.Sprintf("umpire: scripts.Weapon has a Spread of %v and %d Pellets: give radians from 0 to π, and 1 pellet, or up to %d with Hitscan", w.Spread, w.Pellets, maxPellets))
 	}
-	w.Trigger.Fire.Handle(s, func(c *game.Call, aim game.Aim) (r3.Vec, error) { return w.fire(s, c, aim), nil }, w.rules(flat)...)
-	w.publish(s)
-	s.OnUpdate(math.MaxInt, func() { w.publish(s) })
-	s.OnDetach(func() { w.Trigger.State.Delete(s) })
 }
 
 func (w *Weapon) rules(flat game.Flat) []game.Rule {
@@ -174,11 +183,16 @@ func (w *Weapon) fire(s *game.Scope, c *game.Call, aim game.Aim) (origin r3.Vec)
 	return origin
 }
 
-func (w *Weapon) shoot(r *game.Room, shot Shot) (origin r3.Vec) {
+// spare has a shot pass through its own projectile and its team too.
+func (w *Weapon) spare(r *game.Room, shot *Shot) {
 	own := shot.Rewind.Skip
 	shot.Rewind.Skip = func(e ecs.Entity) bool {
 		return own(e) || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && teamOf(r, e) == shot.Team
 	}
+}
+
+func (w *Weapon) shoot(r *game.Room, shot Shot) (origin r3.Vec) {
+	w.spare(r, &shot)
 	f := &flight{Weapon: w, Shot: &shot, room: r, position: shot.Origin}
 	if !w.Hitscan {
 		f.launch()

@@ -14,9 +14,9 @@ import (
 
 // A flight is a shot on its way.
 type flight struct {
-	*Weapon
-	*Shot
-	room     *game.Room
+	*Weapon  `snapshot:"-"`
+	*Shot    `snapshot:"-"`
+	room     *game.Room `snapshot:"-"`
 	position r3.Vec
 
 	firedAt, aimedAt time.Duration // server times: of the launch, and of what the shooter then saw
@@ -33,6 +33,7 @@ func (f *flight) launch() {
 		ecs.With(components.Transform{Position: f.Origin}.Filled()), ecs.With(f.Team), ecs.With(components.NoFollow{}), f.groups(), f.secrecy())
 	scope := f.room.On(f.Projectile)
 	f.Trigger.Projectile.Set(scope, f.ID)
+	f.keep(scope)
 	scope.OnUpdate(0, f.fly)
 }
 

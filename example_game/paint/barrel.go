@@ -21,6 +21,8 @@ var barrelPlace = r3.Vec{X: width / 2, Y: platformHeight, Z: depth / 2}
 func (a *arena) offerBarrel(s *game.Scope) {
 	var barrel ecs.Entity
 	var due time.Duration
+	s.Keep("barrel", &barrel)
+	s.Keep("barrelDue", &due)
 	s.OnUpdate(0, func() {
 		switch {
 		case !a.playing():
@@ -29,7 +31,7 @@ func (a *arena) offerBarrel(s *game.Scope) {
 		case a.World().Alive(barrel):
 			if l := a.nearestTo(barrelPlace, barrelReach); l != nil {
 				a.Despawn(barrel)
-				l.chargedUntil, due = a.Now()+chargeTime, a.Now()+barrelWait
+				l.ChargedUntil, due = a.Now()+chargeTime, a.Now()+barrelWait
 			}
 		case a.Now() >= due:
 			barrel = a.Spawn(ecs.With(components.Transform{Position: barrelPlace}))

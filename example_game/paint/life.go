@@ -29,11 +29,13 @@ const (
 // A life is the script on a player's body. Each life is a new entity, so nothing of the last one lingers.
 type life struct {
 	*game.Scope
-	arena           *arena
-	player          *game.Player
-	firedAt, hurtAt time.Duration
-	chargedUntil    time.Duration
+	moments
+	arena  *arena
+	player *game.Player
 }
+
+// moments are what a life remembers.
+type moments struct{ FiredAt, HurtAt, ChargedUntil time.Duration }
 
 // spawn gives a player a new body in their base, in place of any that they have.
 func (a *arena) spawn(p *game.Player) {
@@ -50,11 +52,16 @@ func (a *arena) spawn(p *game.Player) {
 		ecs.With(Painter{Health: fullHealth, Speed: runSpeed, Shielded: true}),
 	)
 	a.hide(p, body)
-	l := &life{arena: a, player: p, firedAt: -time.Hour}
+	a.animate(body)
+}
+
+// animate attaches a body's scripts.
+func (a *arena) animate(body ecs.Entity) {
+	l := &life{arena: a, player: a.On(body).Owner(), moments: moments{FiredAt: -time.Hour}}
 	// The page sends its own positions. These few lines are all that it takes to hold it to the rules.
 	a.Attach(body,
 		scripts.SpeedLimit{Max: runSpeed, Body: &character.Config{}},
-		l.weapon(),
+		a.weapon(),
 		l,
 	)
 }
@@ -82,6 +89,7 @@ func (l *life) Attach(s *game.Scope) {
 	l.arena.lives[l.player.Entity()] = l
 	s.OnDetach(func() { delete(l.arena.lives, l.player.Entity()) })
 
+	s.Keep("life", &l.moments)
 	kind.Set(s, "painter")
 	ink.Set(s, fullInk)
 	s.Every(beat, l.beat)
@@ -95,10 +103,10 @@ func (l *life) beat() {
 	underfoot := l.arena.turf.colour(feet)
 
 	var refill float32
-	switch state.Charged = now < l.chargedUntil; {
+	switch state.Charged = now < l.ChargedUntil; {
 	case state.Charged:
 		refill = fullInk
-	case underfoot == l.Team() && now-l.firedAt > restAfter:
+	case underfoot == l.Team() && now-l.FiredAt > restAfter:
 		refill = restRefill
 	case underfoot == l.Team():
 		refill = firingRefill
@@ -109,9 +117,9 @@ func (l *life) beat() {
 	ink.Set(l, min(ink.Get(l)+refill, fullInk))
 
 	// A base shelters its team, so that nobody can camp there. Firing drops the shield for a time.
-	state.Shielded = apart(feet, bases[l.Team()]) <= baseRadius && now-l.firedAt > exposedTime
+	state.Shielded = apart(feet, bases[l.Team()]) <= baseRadius && now-l.FiredAt > exposedTime
 	state.Stalled = l.player.Stalled()
-	if now-l.hurtAt > healTime {
+	if now-l.HurtAt > healTime {
 		state.Health = fullHealth
 	}
 
@@ -129,7 +137,7 @@ func (l *life) hurt(by *game.Player) {
 		return
 	}
 	state.Health--
-	l.hurtAt = a.Now()
+	l.HurtAt = a.Now()
 	news := Hit{By: by.Entity(), Victim: p.Entity(), At: l.Transform().Position, Splatted: state.Health == 0}
 	hitNews.Send(l, news) // on the body, so that it reaches only those who see it, as they draw it
 	if !news.Splatted {
@@ -142,9 +150,11 @@ func (l *life) hurt(by *game.Player) {
 	a.record(by).Splats++
 	a.record(p).Splatted++ // even if they are stalled, since a rival can go silent on purpose
 	a.record(p).RespawnAt = (a.Now() + respawnTime).Seconds()
-	a.On(p.Entity()).After(respawnTime, func() {
-		if a.lives[p.Entity()] == nil { // a new round may have come first
-			a.spawn(p)
-		}
-	})
+	a.On(p.Entity()).After(respawnTime, func() { a.respawn(p) }).Named("respawn")
+}
+
+func (a *arena) respawn(p *game.Player) {
+	if a.lives[p.Entity()] == nil { // a new round may have come first
+		a.spawn(p)
+	}
 }

@@ -14,8 +14,12 @@ const countdownTime, resultsTime = 3 * time.Second, 10 * time.Second
 
 // runMatch is the room's script for the phases and the score.
 func (a *arena) runMatch(s *game.Scope) {
-	ecs.Set(a.World(), a.Entity(), Match{})
-	a.enter(WarmUp, a.settings.WarmUp, a.countDown)
+	if a.Restoring() {
+		a.phaseEnd = a.Continue("phase", a.endPhase)
+	} else {
+		ecs.Set(a.World(), a.Entity(), Match{})
+		a.enter(WarmUp, a.settings.WarmUp)
+	}
 	s.AddSystem("score", systems.Gameplay, func(*game.Room) { a.match().Turf = a.turf.shares() }, game.SyncOnly)
 	s.OnDrain(a.drain)
 }
@@ -28,18 +32,29 @@ func (m *Match) trails(team components.Team) bool { return m.Turf[team-1]+100 < 
 // playing reports whether shots count.
 func (a *arena) playing() bool { return a.match().Phase == WarmUp || a.match().Phase == Round }
 
-// enter starts a phase, in place of the present one, and runs next when it is over.
-func (a *arena) enter(phase Phase, lasts time.Duration, next func()) {
+// enter starts a phase, in place of the present one.
+func (a *arena) enter(phase Phase, lasts time.Duration) {
 	m := a.match()
 	m.Phase, m.EndsAt = phase, (a.Now() + lasts).Seconds()
 	a.phaseEnd.Stop()
-	a.phaseEnd = a.After(lasts, next)
+	a.phaseEnd = a.After(lasts, a.endPhase).Named("phase")
 
 	stage := "warming up"
 	if phase != WarmUp {
 		stage = fmt.Sprint("round ", m.Round)
 	}
 	a.SetMetadata("stage", stage) // for the list of rooms
+}
+
+func (a *arena) endPhase() {
+	switch a.match().Phase {
+	case Countdown:
+		a.startRound()
+	case Round:
+		a.finishRound()
+	default:
+		a.countDown()
+	}
 }
 
 func (a *arena) countDown() {
@@ -49,7 +64,7 @@ func (a *arena) countDown() {
 	}
 	a.match().Round++
 	a.match().Began = a.Now()
-	a.enter(Countdown, countdownTime, a.startRound)
+	a.enter(Countdown, countdownTime)
 	a.turf.wipe()
 	a.teams.Balance(a.Room)
 	for _, p := range a.Players() {
@@ -59,14 +74,14 @@ func (a *arena) countDown() {
 }
 
 func (a *arena) startRound() {
-	a.enter(Round, a.settings.Round, a.finishRound)
+	a.enter(Round, a.settings.Round)
 	for _, p := range a.Players() {
 		a.Give(a.lives[p.Entity()].Entity(), p, components.MayMove)
 	}
 }
 
 func (a *arena) finishRound() {
-	a.enter(Results, resultsTime, a.countDown)
+	a.enter(Results, resultsTime)
 	m := a.match()
 	m.Turf = a.turf.shares()
 	var winner components.Team
@@ -93,6 +108,6 @@ func (a *arena) drain(left time.Duration) {
 	case m.Phase == WarmUp || m.Phase == Countdown:
 		a.Close("the server is stopping")
 	case m.Phase == Round && m.EndsAt > (a.Now()+spare).Seconds():
-		a.enter(Round, max(spare, 0), a.finishRound)
+		a.enter(Round, max(spare, 0))
 	}
 }

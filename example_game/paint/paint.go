@@ -36,8 +36,9 @@ func New(settings Settings) game.Type {
 	return game.Type{
 		Name: "paint", Schema: schema, MaxPlayers: maxPlayers,
 		Saves: []game.AnySave{career}, Leaderboards: []*game.Leaderboard{mostPainted},
-		OneSeat: game.GuestPerTab, // so that one browser's tabs can play each other
-		Setup:   func(r *game.Room) { setup(r, settings) },
+		OneSeat:  game.GuestPerTab, // so that one browser's tabs can play each other
+		Setup:    func(r *game.Room) { setup(r, settings) },
+		Snapshot: game.Snapshot[struct{}]{Restore: func(r *game.Room, _ struct{}) { setup(r, settings).restore() }},
 	}
 }
 
@@ -52,10 +53,13 @@ type arena struct {
 	draining bool
 }
 
-func setup(r *game.Room, settings Settings) {
+// setup attaches the room's scripts, to a new room or to one that is being restored.
+func setup(r *game.Room, settings Settings) *arena {
 	a := &arena{Room: r, settings: settings, turf: newTurf(r), lives: map[ecs.Entity]*life{}}
-	buildArena(r)
-	r.SetMetadata("name", pick(r.Rand(), places))
+	if !r.Restoring() {
+		buildArena(r)
+		r.SetMetadata("name", pick(r.Rand(), places))
+	}
 	r.Attach(r.Entity(),
 		a.teams,
 		bot.Fill{Players: min(settings.Fill, maxPlayers), Yield: a.teams.Yield, Setup: func(c *bot.Client) { Play(c, r.Rand()) }},
@@ -66,19 +70,35 @@ func setup(r *game.Room, settings Settings) {
 		game.ScriptFunc(reportVerdicts),
 	)
 	r.OnJoin(a.welcome)
+	return a
+}
+
+// restore gives the players and their bodies their scripts again. The room has all else from its snapshot.
+func (a *arena) restore() {
+	for _, p := range a.Players() {
+		a.checkName(p)
+		a.On(p.Entity()).Continue("respawn", func() { a.respawn(p) })
+	}
+	ecs.NewQuery[Painter](a.World()).Each(func(body ecs.Entity, _ *Painter) { a.animate(body) })
+	a.weapon().Adopt(a.Room) // for paint whose painter was splatted while it flew
 }
 
 func (a *arena) welcome(p *game.Player) {
 	ecs.Set(a.World(), p.Entity(), Record{})
 	name.Set(p, cmp.Or(career.Of(p).Name, a.freshName(p)))
 	a.Give(p.Entity(), p, components.MayWrite) // the Writable properties: their name, and watchHitboxes
+	a.checkName(p)
+	a.spawn(p)
+}
+
+// checkName cleans the name that a player writes, and saves it.
+func (a *arena) checkName(p *game.Player) {
 	a.Attach(p.Entity(), scripts.Text{Prop: name, Max: maxName})
 	a.On(p.Entity()).AfterWrite(func(keys []string) {
 		if slices.Contains(keys, "name") {
 			career.Of(p).Name = name.Get(p)
 		}
 	})
-	a.spawn(p)
 }
 
 func (a *arena) record(p *game.Player) *Record { return ecs.Get[Record](a.World(), p.Entity()) }

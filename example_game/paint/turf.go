@@ -63,8 +63,10 @@ type turf struct {
 
 func newTurf(r *game.Room) *turf {
 	t := &turf{tiles: ecs.NewMap[Tile](r.World())}
-	for i := range t.entities {
-		t.entities[i] = r.Spawn(ecs.With(Tile{Index: uint8(i)}))
+	if !r.Keep("tiles", &t.entities) {
+		for i := range t.entities {
+			t.entities[i] = r.Spawn(ecs.With(Tile{Index: uint8(i)}))
+		}
 	}
 	for i := range columns * rows {
 		if (cell{i % columns, i / columns}).paintable() {

@@ -19,25 +19,26 @@ const verdictPeriod = 250 * time.Millisecond
 // However much they send, they get one event a period for each rule.
 func reportVerdicts(s *game.Scope) {
 	type tally struct {
-		latest game.Refusal
-		count  uint32
+		Latest game.Refusal
+		Count  uint32
 	}
 	var tallies []tally
+	s.Keep("tallies", &tallies)
 	s.OnRefusal(func(r game.Refusal) {
-		i := slices.IndexFunc(tallies, func(t tally) bool { return t.latest.Player == r.Player && t.latest.Rule == r.Rule })
+		i := slices.IndexFunc(tallies, func(t tally) bool { return t.Latest.Player == r.Player && t.Latest.Rule == r.Rule })
 		if i < 0 {
 			tallies = append(tallies, tally{r, 1})
 		} else {
-			r.Excused = r.Excused && tallies[i].latest.Excused
-			tallies[i] = tally{r, tallies[i].count + 1}
+			r.Excused = r.Excused && tallies[i].Latest.Excused
+			tallies[i] = tally{r, tallies[i].Count + 1}
 		}
 	})
 	s.Every(verdictPeriod, func() {
 		for _, t := range tallies {
-			r := t.latest
+			r := t.Latest
 			verdict.SendTo(s, Verdict{
 				Rule: r.Rule, Claimed: float32(r.Claimed), Allowed: float32(r.Allowed),
-				Excused: r.Excused, Count: t.count,
+				Excused: r.Excused, Count: t.Count,
 			}, r.Player)
 		}
 		tallies = nil

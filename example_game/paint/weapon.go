@@ -21,18 +21,18 @@ const (
 )
 
 // weapon keeps the script's defaults: a shot each 100 ms for one ink, at 25 m/s, from 1.5 m above the feet.
-func (l *life) weapon() scripts.Weapon {
-	a := l.arena
+func (a *arena) weapon() scripts.Weapon {
 	return scripts.Weapon{
 		Trigger: fire, Ammo: ink, Gravity: 20, Radius: 0.15, Range: reach + 1,
 		Enabled: a.playing,
 		OnFire: func(shot *scripts.Shot) {
-			l.firedAt, l.painter().Shielded = a.Now(), false
+			l := a.lives[shot.Player.Entity()]
+			l.FiredAt, l.painter().Shielded = a.Now(), false
 			a.showHitboxes(shot)
 		},
-		OnWall: l.land,
+		OnWall: a.land,
 		OnHit: func(shot *scripts.Shot, hit game.Hit) {
-			l.land(shot, hit)
+			a.land(shot, hit)
 			if victim := a.On(hit.Entity).Owner(); victim != nil && a.playing() {
 				a.lives[victim.Entity()].hurt(shot.Player)
 			}
@@ -41,9 +41,9 @@ func (l *life) weapon() scripts.Weapon {
 }
 
 // land paints where a shot came down, and a drip somewhere on its way.
-func (l *life) land(shot *scripts.Shot, hit game.Hit) {
-	a, radius := l.arena, shotRadius
-	if a.Now() < l.chargedUntil {
+func (a *arena) land(shot *scripts.Shot, hit game.Hit) {
+	radius := shotRadius
+	if l := a.lives[shot.Player.Entity()]; l != nil && a.Now() < l.ChargedUntil {
 		radius = chargedRadius
 	}
 	a.splash(shot.Player, r3.Add(hit.Point, r3.Scale(radius/2, hit.Normal)), radius)

@@ -26,6 +26,7 @@ type accounts struct {
 	time      timeBudget
 	rate      moveRate
 	hang      hang
+	stance    stance
 }
 
 type savedMover struct {
@@ -60,7 +61,7 @@ func (r *Referee) Save() (saved Saved) {
 	for _, m := range r.movers {
 		if r.room.World.Alive(m.entity) {
 			saved.Movers = append(saved.Movers, savedMover{
-				accounts{m.entity, entityOf(m.owner), m.teleports, m.frozen, m.ledger.epochs, m.time, m.rate, m.hang},
+				accounts{m.entity, entityOf(m.owner), m.teleports, m.frozen, m.ledger.epochs, m.time, m.rate, m.hang, m.stance},
 				m.claims, m.head, m.loan, m.momentum, m.flight, m.coyote, m.push, m.movedAt, m.justPlaced,
 			})
 		}
@@ -68,7 +69,7 @@ func (r *Referee) Save() (saved Saved) {
 	for _, d := range r.drivers {
 		if d.sim != nil && r.room.World.Alive(d.entity) {
 			saved.Drivers = append(saved.Drivers, savedDriver{
-				accounts{d.entity, entityOf(d.owner), d.teleports, d.frozen, d.epoch, d.time, d.rate, d.hang}, d.placed, d.standing, d.pushed, d.ground,
+				accounts{d.entity, entityOf(d.owner), d.teleports, d.frozen, d.epoch, d.time, d.rate, d.hang, d.stance}, d.placed, d.standing, d.pushed, d.ground,
 			})
 		}
 	}
@@ -102,6 +103,7 @@ func (r *Referee) Load(saved Saved) {
 		d := r.driverOf.Get(was.entity)
 		d.teleports, d.frozen, d.epoch, d.time, d.rate, d.hang = was.teleports, was.frozen, was.epoch, was.time, was.rate, was.hang
 		d.placed, d.standing, d.pushed, d.ground, d.owner = was.placed, was.standing, was.pushed, was.ground, r.room.Player(was.owner)
+		d.stance = was.stance
 		if d.owner != nil {
 			d.connection = d.owner.Connection
 		}
@@ -115,7 +117,7 @@ func (r *Referee) loadMover(was savedMover) {
 	m := r.moverOf.Get(was.entity)
 	m.teleports, m.frozen, m.ledger.epochs, m.time, m.rate, m.hang = was.teleports, was.frozen, was.epoch, was.time, was.rate, was.hang
 	m.claims, m.head, m.loan, m.flight, m.coyote, m.push = was.claims, was.head, was.loan, was.flight, was.coyote, was.push
-	m.movedAt, m.justPlaced, m.seen = was.movedAt, was.justPlaced, r.room.Tick
+	m.movedAt, m.justPlaced, m.stance, m.seen = was.movedAt, was.justPlaced, was.stance, r.room.Tick
 	for i := range m.push.impulses { // the room may tick at another rate now
 		m.push.impulses[i].tick = min(m.push.impulses[i].tick, r.room.Tick)
 	}

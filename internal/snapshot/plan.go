@@ -140,7 +140,7 @@ func (c *planner) addFields(p *plan, t reflect.Type, offset uintptr, path string
 		case name == "-" || f.Name == "_":
 		case f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct && formOf(f.Type) == asKind:
 			c.addFields(p, f.Type, offset+f.Offset, path)
-		case !f.IsExported() && !ours(f.PkgPath):
+		case !f.IsExported() && !ours(t):
 			c.refuse(path+"."+f.Name, "is not exported, so it would be lost: export it, or %s", leaveOut)
 		default:
 			p.fields = append(p.fields, field{c.plan(f.Type, path+"."+f.Name), cmp.Or(name, f.Name), offset + f.Offset})
@@ -148,10 +148,29 @@ func (c *planner) addFields(p *plan, t reflect.Type, offset uintptr, path string
 	}
 }
 
-// ours reports whether a package's unexported fields are carried: the framework's own accounts are no API.
-func ours(path string) bool {
-	name, inModule := strings.CutPrefix(path, module)
-	return inModule && slices.Contains([]string{"components", "matchmaking", "internal/core", "internal/movement", "internal/seat"}, name)
+// ours reports whether a struct's unexported fields are carried: the framework's own accounts are no API.
+func ours(t reflect.Type) bool {
+	name, inModule := strings.CutPrefix(t.PkgPath(), module)
+	packages := []string{"components", "matchmaking", "scripts", "internal/core", "internal/movement", "internal/seat"}
+	return inModule && (slices.Contains(packages, name) || name == "game" && t.Name() == "Rewind")
+}
+
+// Assign copies what one pointer points to over another of its type, but for the fields that snapshots leave out.
+func Assign(to, from any) {
+	into := reflect.ValueOf(to).Elem()
+	p, _ := planOf(into.Type()) // it has been decoded
+	p.assign(into, reflect.ValueOf(from).Elem())
+}
+
+func (p *plan) assign(to, from reflect.Value) {
+	if p.form != asKind || p.kind != reflect.Struct {
+		to.Set(from)
+		return
+	}
+	for i := range p.fields {
+		f := &p.fields[i]
+		f.assign(f.in(to), f.in(from))
+	}
 }
 
 func formOf(t reflect.Type) form {
