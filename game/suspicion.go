@@ -27,7 +27,7 @@ type Refusal struct {
 	Excused bool
 	Tick    uint64
 
-	move core.RefusedMove
+	move core.RefusedMove `snapshot:"-"`
 }
 
 // OnRefusal runs f for each refusal, after the system that made it. With

@@ -38,19 +38,22 @@ var village, crypt = place("village", 24), place("crypt", 6)
 func place(name string, maxPlayers int) game.Type {
 	ground := level.MustLoad(mapFiles, "maps/"+name+".tmj")
 	grid := nav.Flat(ground, monsterRadius, nav.Cell(8))
+	open := func(r *game.Room) *world {
+		w := &world{Room: r, ground: ground, grid: grid, placed: map[int]ecs.Entity{}}
+		ecs.SetResource(r.World(), w) // for tests to set a scene
+		r.Keep("placed", &w.placed)
+		r.Keep("offers", &w.offers)
+		r.OnJoin(w.addHero)
+		// If the room cannot be put away, there is no match to finish, and all that matters is saved.
+		r.OnDrain(func(time.Duration) { r.Close("The server is restarting.") })
+		return w
+	}
 	return game.Type{
 		Name: name, MaxPlayers: maxPlayers, ServerMade: name != "village", OneSeat: game.GuestPerTab,
 		Level: ground, Flat: game.Flat{Unit: 16, YDown: true}, Parenting: true,
 		Sight:  game.Sight{Range: sightIn(ground), Shared: true},
 		Schema: schema, Saves: []game.AnySave{profile},
-		Setup: func(r *game.Room) {
-			w := &world{Room: r, ground: ground, grid: grid}
-			ecs.SetResource(r.World(), w) // for tests to set a scene
-			w.furnish()
-			r.OnJoin(w.addHero)
-			// There is no match to finish, and all that matters is saved.
-			r.OnDrain(func(time.Duration) { r.Close("The server is restarting.") })
-		},
+		Setup: func(r *game.Room) { open(r).furnish() }, Snapshot: snapshot(open),
 	}
 }
 
@@ -60,7 +63,8 @@ type world struct {
 	ground *level.Level
 	grid   *nav.Grid
 	heroes []*hero
-	offers uint32 // how many have been made, so that each has a number of its own
+	placed map[int]ecs.Entity // what was last put at each marker
+	offers uint32             // how many have been made, so that each has a number of its own
 }
 
 // put spawns something that the page draws.
@@ -68,6 +72,16 @@ func (w *world) put(picture string, at r3.Vec, parts ...ecs.Part) *game.Scope {
 	s := w.On(w.Spawn(append(parts, ecs.With(components.Transform{Position: at}))...))
 	sprite.Set(s, picture)
 	w.hideInFog(s.Entity())
+	return s
+}
+
+// putAt is put for a marker. In a restored room it returns what is there already, whose scope has ended if it is gone.
+func (w *world) putAt(marker level.Marker, picture string, parts ...ecs.Part) *game.Scope {
+	if e, was := w.placed[marker.ID]; was && w.Restoring() {
+		return w.On(e)
+	}
+	s := w.put(picture, marker.Position, parts...)
+	w.placed[marker.ID] = s.Entity()
 	return s
 }
 

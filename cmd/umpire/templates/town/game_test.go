@@ -60,7 +60,7 @@ func TestAMonsterFollowsRoundAWallAndAFallenHeroWakesAtHome(t *testing.T) {
 		ann.takeTheDoor()
 		w := ann.world()
 		m := w.addMonster(level.Marker{Name: "warden", Position: r3.Vec{X: 296, Y: 504}})
-		m.target = w.heroes[0]
+		m.Target = w.heroes[0].player
 		if w.inSight(m.at(), ann.at()) {
 			s.t.Fatal("the scene has no wall in the way")
 		}

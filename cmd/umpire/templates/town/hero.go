@@ -69,31 +69,31 @@ var names = []string{"Ash", "Bryn", "Cleo", "Dara", "Edda", "Finn", "Gale", "Hob
 type hero struct {
 	*game.Scope
 	*Profile
-	w         *world
-	player    *game.Player
-	hand, hat ecs.Entity
-	safeUntil time.Duration
-	asked     *hero // to trade
-	askedAt   time.Duration
-	trade     *trade
+	doings
+	w      *world
+	player *game.Player
 }
 
+// doings are what a hero has in this room alone.
+type doings struct {
+	Body, Hand, Hat ecs.Entity
+	SafeUntil       time.Duration
+	Asked           *game.Player // to trade
+	AskedAt         time.Duration
+	Trade           *trade
+}
+
+// addHero gives a player a body, unless they have one from a snapshot, and its scripts.
 func (w *world) addHero(p *game.Player) {
 	h := &hero{Profile: profile.Of(p), w: w, player: p}
-	if h.Name == "" {
-		h.Name, h.Look = names[w.Rand().IntN(len(names))], w.Rand().IntN(looks)
+	if !w.On(p.Entity()).Keep("hero", &h.doings) {
+		h.arrive()
 	}
-	name.Set(p, h.Name)
-	p.SetTeam(party)
-	w.Give(p.Entity(), p, components.MayWrite)
 	w.Attach(p.Entity(), scripts.Text{Prop: name, Max: maxName}).AfterWrite(func([]string) { h.Name = name.Get(p) })
-
-	body := p.Spawn(components.MayMove, ecs.With(components.Transform{Position: w.arrival(p)}),
-		ecs.With(components.Hitbox{Shape: collision.Sphere(heroRadius)}))
-	h.Scope = w.Attach(body, scripts.SpeedLimit{Body: &walker})
-	sprite.Set(h, "hero"+strconv.Itoa(h.Look))
-	h.equip()
-	h.heal(health.Get(h).Max)
+	h.Scope = w.Attach(h.Body, scripts.SpeedLimit{Body: &walker})
+	if !h.alive() {
+		h.lie()
+	}
 
 	w.heroes = append(w.heroes, h)
 	h.OnDetach(func() {
@@ -104,6 +104,22 @@ func (w *world) addHero(p *game.Player) {
 	drink.Handle(h, h.drink, game.Require(h.standing))
 	say.Handle(h, h.say, game.RateLimit(0.5, 4))
 	h.handleTrading()
+}
+
+func (h *hero) arrive() {
+	w, p := h.w, h.player
+	if h.Name == "" {
+		h.Name, h.Look = names[w.Rand().IntN(len(names))], w.Rand().IntN(looks)
+	}
+	name.Set(p, h.Name)
+	p.SetTeam(party)
+	w.Give(p.Entity(), p, components.MayWrite)
+	h.Body = p.Spawn(components.MayMove, ecs.With(components.Transform{Position: w.arrival(p)}),
+		ecs.With(components.Hitbox{Shape: collision.Sphere(heroRadius)}))
+	h.Scope = w.On(h.Body)
+	sprite.Set(h, "hero"+strconv.Itoa(h.Look))
+	h.equip()
+	h.heal(health.Get(h).Max)
 }
 
 // heroOf returns a player's hero.
@@ -164,10 +180,10 @@ func (h *hero) heal(hearts int16) {
 }
 
 func (h *hero) wound(hearts int16) {
-	if !h.alive() || h.w.Now() < h.safeUntil {
+	if !h.alive() || h.w.Now() < h.SafeUntil {
 		return
 	}
-	h.safeUntil = h.w.Now() + mercyTime
+	h.SafeUntil = h.w.Now() + mercyTime
 	hearts = min(hearts, health.Get(h).Now)
 	h.heal(-hearts)
 	hurt.Send(h, hearts)
@@ -180,6 +196,10 @@ func (h *hero) wound(hearts int16) {
 func (h *hero) fall() {
 	h.pay(Items{"coin": h.Items["coin"] / 4})
 	told.Send(h.w, h.Name+" has fallen.")
+	h.lie()
+}
+
+func (h *hero) lie() {
 	release := h.w.Freeze(h.Entity())
 	h.After(fallenTime, func() {
 		h.player.Move(game.Destination{Type: "village", Any: true}, func(err error) {

@@ -16,6 +16,7 @@ const (
 	hearts   = 6
 	maxStack = 9999
 	lootTime = time.Minute
+	fallTime = 400 * time.Millisecond // so that loot is seen to fall
 	// Loot within this reach of a hero flies to them, at this speed.
 	pullReach, pullSpeed = 40.0, 130.0
 )
@@ -110,12 +111,12 @@ func (h *hero) equip() {
 	}
 	health.Set(h, Health{Now: min(health.Get(h).Now, most), Max: most})
 
-	if h.hand.IsZero() {
-		h.hand = h.hold("stick", r3.Vec{X: 5})
+	if h.Hand.IsZero() {
+		h.Hand = h.hold("stick", r3.Vec{X: 5})
 	}
-	sprite.Set(h.w.On(h.hand), h.Items.weapon())
-	if h.Wins > 0 && h.hat.IsZero() {
-		h.hat = h.hold("crown", r3.Vec{})
+	sprite.Set(h.w.On(h.Hand), h.Items.weapon())
+	if h.Wins > 0 && h.Hat.IsZero() {
+		h.Hat = h.hold("crown", r3.Vec{})
 	}
 }
 
@@ -129,25 +130,37 @@ func (h *hero) hold(picture string, offset r3.Vec) ecs.Entity {
 	return held
 }
 
-// drop throws an item on the ground, for whoever comes first. A heart heals instead.
+// Loot is an item on the ground, for whoever comes first. A heart heals instead.
+type Loot struct{ Item string }
+
+// drop throws an item on the ground.
 func (w *world) drop(item string, from r3.Vec) {
-	s := w.put(item, w.shoved(from, along(2*math.Pi*w.Rand().Float64(), 4+12*w.Rand().Float64())))
+	loot, at := Loot{item}, w.shoved(from, along(2*math.Pi*w.Rand().Float64(), 4+12*w.Rand().Float64()))
+	w.leaveLying(w.put(item, at, ecs.With(loot)), loot)
+}
+
+func (w *world) leaveLying(s *game.Scope, loot Loot) {
 	s.After(lootTime, func() { w.Despawn(s.Entity()) })
-	s.After(400*time.Millisecond, func() { // so that it is seen to fall
+	land := func() {
 		s.OnUpdate(systems.Gameplay, func() { w.attract(&s.Transform().Position) })
 		s.AddVolume(circle(r3.Vec{}, 3)).OnPlayerEnter(func(p *game.Player, _ ecs.Entity) {
 			h := w.heroOf(p)
 			if !h.alive() {
 				return
 			}
-			if item == "heart" {
+			if loot.Item == "heart" {
 				h.heal(2)
-			} else if !h.gain(Items{item: 1}) {
+			} else if !h.gain(Items{loot.Item: 1}) {
 				return
 			}
 			w.Despawn(s.Entity())
 		})
-	})
+	}
+	if !w.Restoring() {
+		s.After(fallTime, land).Named("land")
+	} else if s.Continue("land", land) == nil {
+		land()
+	}
 }
 
 // attract moves loot for one tick, towards the nearest hero in reach.

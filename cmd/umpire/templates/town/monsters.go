@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -58,13 +59,20 @@ var winding = game.NewProp[bool]("winding")
 type monster struct {
 	*game.Scope
 	kind
-	w        *world
-	target   *hero
-	struckBy map[*hero]bool
-	chase    *game.Scope
-	velocity r3.Vec // of a lunge or a knock, which dies away
+	mind
+	w     *world
+	chase *game.Scope
+}
+
+// A mind is what a monster remembers.
+type mind struct {
+	Target   *game.Player
+	Chasing  bool
+	Aim      float64 // an attack keeps to the angle that it began with, so a hero can step aside
+	StruckBy map[*game.Player]bool
+	Velocity r3.Vec // of a lunge or a knock, which dies away
 	// It hurts what it touches until the first of these times, and decides nothing until the second.
-	lungeEnds, restEnds time.Duration
+	LungeEnds, RestEnds time.Duration
 }
 
 // addMonster puts one at a marker, and another there some time after its death.
@@ -73,13 +81,23 @@ func (w *world) addMonster(home level.Marker) *monster {
 	if !known {
 		panic("the map has a monster of no known kind: " + home.Name)
 	}
-	m := &monster{kind: k, w: w, struckBy: map[*hero]bool{}}
-	m.Scope = w.put(home.Name, home.Position, ecs.With(components.Hitbox{Shape: collision.Sphere(k.size)}), ecs.With(m))
-	health.Set(m, Health{Now: k.health, Max: k.health})
-	m.OnDetach(func() { w.After(respawnTime, func() { w.addMonster(home) }) })
+	timer, respawn := fmt.Sprint("respawn-", home.ID), func() { w.addMonster(home) }
+	m := &monster{kind: k, w: w, mind: mind{StruckBy: map[*game.Player]bool{}}}
+	m.Scope = w.putAt(home, home.Name, ecs.With(components.Hitbox{Shape: collision.Sphere(k.size)}))
+	if m.Detached() { // it was dead when the room was put away
+		w.Continue(timer, respawn)
+		return nil
+	}
+	ecs.Set(w.World(), m.Entity(), m)
+	if !m.Keep("mind", &m.mind) {
+		health.Set(m, Health{Now: k.health, Max: k.health})
+	}
+	m.OnDetach(func() { w.After(respawnTime, respawn).Named(timer) })
 	if k.speed > 0 {
 		m.Every(200*ms, m.think)
 		m.OnUpdate(systems.Gameplay, m.drift)
+		m.Continue("strike", m.strike)
+		m.pursue(m.Chasing && m.Target != nil)
 	}
 	if home.Name == "king" {
 		kingLives.Set(w, true)
@@ -91,20 +109,19 @@ func (w *world) addMonster(home level.Marker) *monster {
 func (m *monster) at() r3.Vec { return m.Transform().Position }
 
 func (m *monster) think() {
-	if m.w.Now() < m.restEnds {
+	if m.w.Now() < m.RestEnds {
 		return
 	}
-	target := m.choose()
-	if target != m.target {
-		m.halt()
-		m.target = target
-	}
-	switch {
+	switch target := m.choose(); {
 	case target == nil:
+		m.Target = nil
+		m.pursue(false)
 	case distance(m.at(), target.at()) < m.reach && m.w.inSight(m.at(), target.at()):
+		m.Target = target.player
 		m.attack(bearing(m.at(), target.at()))
-	case m.chase == nil:
-		m.chase = m.w.Attach(m.Entity(), scripts.Chase{Grid: m.w.grid, Target: target.Entity(), Speed: m.speed})
+	case target.player != m.Target || !m.Chasing:
+		m.Target = target.player
+		m.pursue(true)
 	}
 }
 
@@ -113,53 +130,59 @@ func (m *monster) choose() (nearest *hero) {
 	least := 3 * sight
 	for _, h := range m.w.heroes {
 		far := distance(m.at(), h.at())
-		if h.inPlay() && far < least && (h == m.target || far < sight && m.w.inSight(m.at(), h.at())) {
+		if h.inPlay() && far < least && (h.player == m.Target || far < sight && m.w.inSight(m.at(), h.at())) {
 			nearest, least = h, far
 		}
 	}
 	return nearest
 }
 
-func (m *monster) halt() {
+// pursue starts a chase of its target, or ends the one that it has.
+func (m *monster) pursue(on bool) {
 	if m.chase != nil {
 		m.chase.Detach()
-		m.chase = nil
+	}
+	m.chase, m.Chasing = nil, on
+	if on {
+		m.chase = m.w.Attach(m.Entity(), scripts.Chase{Grid: m.w.grid, Target: m.w.heroOf(m.Target).Entity(), Speed: m.speed})
 	}
 }
 
-// attack keeps to the angle that it began with, so a hero can step aside.
 func (m *monster) attack(angle float64) {
-	m.halt()
+	m.pursue(false)
 	winding.Set(m, true)
-	m.restEnds = m.w.Now() + 2*m.windUp + lungeTime
-	m.After(m.windUp, func() {
-		winding.Set(m, false)
-		if m.bolts == 0 || m.lunge > 0 && m.w.Rand().IntN(2) == 0 {
-			m.velocity, m.lungeEnds = along(angle, m.lunge), m.w.Now()+lungeTime
-			return
-		}
-		for i := range m.bolts {
-			m.w.shoot(m.at(), angle+2*math.Pi*float64(i)/float64(m.bolts))
-		}
-	})
+	m.Aim, m.RestEnds = angle, m.w.Now()+2*m.windUp+lungeTime
+	m.After(m.windUp, m.strike).Named("strike")
+}
+
+func (m *monster) strike() {
+	winding.Set(m, false)
+	if m.bolts == 0 || m.lunge > 0 && m.w.Rand().IntN(2) == 0 {
+		m.Velocity, m.LungeEnds = along(m.Aim, m.lunge), m.w.Now()+lungeTime
+		return
+	}
+	for i := range m.bolts {
+		bolt := Bolt{m.Aim + 2*math.Pi*float64(i)/float64(m.bolts)}
+		m.w.letFly(m.w.put("bolt", m.at(), ecs.With(bolt)), bolt)
+	}
 }
 
 // drift plays out a lunge or a knock.
 func (m *monster) drift() {
-	if r3.Norm(m.velocity) < 5 {
+	if r3.Norm(m.Velocity) < 5 {
 		return
 	}
-	m.Transform().Position = m.w.shoved(m.at(), r3.Scale(m.w.Delta(), m.velocity))
-	m.velocity = r3.Scale(math.Exp(-5*m.w.Delta()), m.velocity)
+	m.Transform().Position = m.w.shoved(m.at(), r3.Scale(m.w.Delta(), m.Velocity))
+	m.Velocity = r3.Scale(math.Exp(-5*m.w.Delta()), m.Velocity)
 	for _, h := range m.w.heroes {
-		if m.w.Now() < m.lungeEnds && distance(m.at(), h.at()) < m.size+heroRadius {
+		if m.w.Now() < m.LungeEnds && distance(m.at(), h.at()) < m.size+heroRadius {
 			h.wound(m.damage)
 		}
 	}
 }
 
 func (m *monster) wound(by *hero, damage int16) {
-	m.struckBy[by] = true
+	m.StruckBy[by.player] = true
 	life := health.Get(m)
 	life.Now -= damage
 	health.Set(m, life)
@@ -167,7 +190,7 @@ func (m *monster) wound(by *hero, damage int16) {
 	if life.Now <= 0 {
 		m.die()
 	} else if m.prize == nil { // the great ones stand their ground
-		m.velocity, m.lungeEnds = along(bearing(by.at(), m.at()), 110), 0
+		m.Velocity, m.LungeEnds = along(bearing(by.at(), m.at()), 110), 0
 	}
 }
 
@@ -180,7 +203,7 @@ func (m *monster) die() {
 	}
 	for _, h := range m.w.heroes {
 		saw := distance(m.at(), h.at()) < 2*sight && m.w.inSight(m.at(), h.at())
-		if (saw || m.struckBy[h]) && h.gain(m.prize) {
+		if (saw || m.StruckBy[h.player]) && h.gain(m.prize) {
 			for _, item := range slices.Sorted(maps.Keys(m.prize)) {
 				h.tell("You found: " + catalogue[item].Title + ".")
 			}
@@ -189,16 +212,17 @@ func (m *monster) die() {
 	m.w.Despawn(m.Entity())
 }
 
-// shoot sends a bolt on its way, until it meets a hero or a wall.
-func (w *world) shoot(from r3.Vec, angle float64) {
-	s := w.put("bolt", from)
+// A Bolt flies at an angle, until it meets a hero or a wall.
+type Bolt struct{ Angle float64 }
+
+func (w *world) letFly(s *game.Scope, bolt Bolt) {
 	s.AddVolume(circle(r3.Vec{}, 2)).OnPlayerEnter(func(p *game.Player, _ ecs.Entity) {
 		w.heroOf(p).wound(1)
 		w.Despawn(s.Entity())
 	})
 	s.OnUpdate(systems.Gameplay, func() {
 		at := &s.Transform().Position
-		next := r3.Add(*at, along(angle, boltSpeed*w.Delta()))
+		next := r3.Add(*at, along(bolt.Angle, boltSpeed*w.Delta()))
 		if !w.inSight(*at, next) {
 			w.Despawn(s.Entity())
 			return

@@ -70,7 +70,7 @@ func (w *world) addDoor(door level.Marker) {
 
 // addGate bars the way until somebody brings a key.
 func (w *world) addGate(marker level.Marker) {
-	gate := w.put("gate", marker.Position, ecs.With(components.Solid{Shape: marker.Volume.Shape}))
+	gate := w.putAt(marker, "gate", ecs.With(components.Solid{Shape: marker.Volume.Shape}))
 	near := gate.AddVolume(circle(r3.Vec{}, 20))
 	near.OnPlayerEnter(func(p *game.Player, _ ecs.Entity) {
 		if h := w.heroOf(p); h.Items["key"] == 0 {
@@ -89,7 +89,7 @@ func (w *world) addGate(marker level.Marker) {
 }
 
 func (w *world) addVillager(marker level.Marker) {
-	s := w.put(marker.Name, marker.Position)
+	s := w.putAt(marker, marker.Name)
 	// Twice the page's reach, since a hero may be walking away as they call.
 	near := game.Require(func(c *game.Call) error {
 		if distance(w.heroOf(c.Player).at(), marker.Position) > 2*talkReach {
@@ -134,13 +134,21 @@ func (w *world) buy(c *game.Call, item string) error {
 
 // addHen has one stroll about its marker.
 func (w *world) addHen(home level.Marker) {
-	s := w.put("hen", home.Position)
+	s := w.putAt(home, "hen")
+	var way []r3.Vec
 	stroll := w.Attach(s.Entity())
+	setOut := func() {
+		stroll.Detach()
+		stroll = w.Attach(s.Entity(), scripts.Follow{Path: way, Speed: 22, OnArrive: func() { way = nil }})
+	}
+	if s.Keep("way", &way) && way != nil {
+		setOut()
+	}
 	s.Every(time.Duration(3000+w.Rand().IntN(2000))*ms, func() {
 		to := r3.Add(home.Position, along(2*math.Pi*w.Rand().Float64(), 40))
 		if path, found := w.grid.Path(s.Transform().Position, to); found {
-			stroll.Detach()
-			stroll = w.Attach(s.Entity(), scripts.Follow{Path: path, Speed: 22})
+			way = path
+			setOut()
 		}
-	})
+	}).Named("stroll")
 }

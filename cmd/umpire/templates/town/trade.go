@@ -34,15 +34,17 @@ var (
 // A trade is one hero's side of a deal. It holds no items. They stay in the two saves until one tick swaps them,
 // and a room stores its ticks whole. So neither a player who leaves nor a server that dies can lose an item or copy one.
 type trade struct {
-	partner *hero
-	number  uint32
-	offered Items
-	agreed  bool
+	Partner *game.Player
+	Number  uint32
+	Offered Items
+	Agreed  bool
 }
+
+func (h *hero) partner() *hero { return h.w.heroOf(h.Trade.Partner) }
 
 func (h *hero) handleTrading() {
 	trading := game.Require(func(*game.Call) error {
-		if h.trade == nil {
+		if h.Trade == nil {
 			return refuse("The trade is over.")
 		}
 		return nil
@@ -64,15 +66,15 @@ func (h *hero) ask(c *game.Call, body ecs.Entity) error {
 		return refuse("Stand next to someone to trade.")
 	}
 	switch other := h.w.heroes[i]; {
-	case h.trade != nil || other.trade != nil:
+	case h.Trade != nil || other.Trade != nil:
 		return refuse("One of you is trading already.")
-	case other.asked != h || h.w.Now() > other.askedAt+askTime:
-		h.asked, h.askedAt = other, h.w.Now()
+	case other.Asked != h.player || h.w.Now() > other.AskedAt+askTime:
+		h.Asked, h.AskedAt = other.player, h.w.Now()
 		h.tell("You asked " + other.Name + " to trade.")
 		other.tell(h.Name + " asks to trade. To accept, press Trade beside them.")
 	default:
-		h.asked, other.asked = nil, nil
-		h.trade, other.trade = &trade{partner: other}, &trade{partner: h}
+		h.Asked, other.Asked = nil, nil
+		h.Trade, other.Trade = &trade{Partner: other.player}, &trade{Partner: h.player}
 		h.reopenTrade()
 	}
 	return nil
@@ -83,25 +85,25 @@ func (h *hero) offer(_ *game.Call, items Items) error {
 	if !h.Items.covers(items) {
 		return refuse("You do not have that.")
 	}
-	h.trade.offered = items
+	h.Trade.Offered = items
 	h.reopenTrade()
 	return nil
 }
 
 func (h *hero) agree(_ *game.Call, number uint32) error {
-	if number != h.trade.number {
+	if number != h.Trade.Number {
 		return refuse("The offer has changed.")
 	}
-	h.trade.agreed = true
-	other := h.trade.partner
-	if !other.trade.agreed {
+	h.Trade.Agreed = true
+	other := h.partner()
+	if !other.Trade.Agreed {
 		h.showTrade()
 		other.showTrade()
 		return nil
 	}
 
 	// Either may have spent or found something since they made their offer.
-	mine, theirs := h.trade.offered, other.trade.offered
+	mine, theirs := h.Trade.Offered, other.Trade.Offered
 	news := "The trade failed: something is missing, or a bag is full."
 	if h.Items.covers(mine) && other.Items.covers(theirs) && h.Items.fits(theirs) && other.Items.fits(mine) {
 		h.pay(mine)
@@ -122,27 +124,27 @@ func (h *hero) agree(_ *game.Call, number uint32) error {
 // reopenTrade gives the offers a new number, and takes back both agreements.
 func (h *hero) reopenTrade() {
 	h.w.offers++
-	other := h.trade.partner
-	h.trade.number, other.trade.number = h.w.offers, h.w.offers
-	h.trade.agreed, other.trade.agreed = false, false
+	other := h.partner()
+	h.Trade.Number, other.Trade.Number = h.w.offers, h.w.offers
+	h.Trade.Agreed, other.Trade.Agreed = false, false
 	h.showTrade()
 	other.showTrade()
 }
 
 func (h *hero) showTrade() {
-	mine, theirs := h.trade, h.trade.partner.trade
+	mine, theirs := h.Trade, h.partner().Trade
 	deal.Set(h, Deal{
-		With: mine.partner.Entity(), Number: mine.number,
-		Mine: mine.offered, Theirs: theirs.offered, IAgree: mine.agreed, TheyAgree: theirs.agreed,
+		With: h.partner().Entity(), Number: mine.Number,
+		Mine: mine.Offered, Theirs: theirs.Offered, IAgree: mine.Agreed, TheyAgree: theirs.Agreed,
 	})
 }
 
 func (h *hero) endTrade() {
-	if h.trade == nil {
+	if h.Trade == nil {
 		return
 	}
-	for _, side := range []*hero{h, h.trade.partner} {
-		side.trade = nil
+	for _, side := range []*hero{h, h.partner()} {
+		side.Trade = nil
 		deal.Delete(side)
 	}
 }
