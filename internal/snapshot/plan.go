@@ -151,7 +151,7 @@ func (c *planner) addFields(p *plan, t reflect.Type, offset uintptr, path string
 // ours reports whether a struct's unexported fields are carried: the framework's own accounts are no API.
 func ours(t reflect.Type) bool {
 	name, inModule := strings.CutPrefix(t.PkgPath(), module)
-	packages := []string{"components", "matchmaking", "scripts", "internal/core", "internal/movement", "internal/seat"}
+	packages := []string{"components", "matchmaking", "scripts", "internal/core", "internal/extrapolate", "internal/movement", "internal/seat"}
 	return inModule && (slices.Contains(packages, name) || name == "game" && t.Name() == "Rewind")
 }
 
