@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -56,16 +57,16 @@ func (internals) Rehearse(r *Room, given *host.Restore, why *host.CloseError) er
 	return r.finishRestore(x)
 }
 
-func (internals) Outcome(r *Room) ([]byte, error) {
-	return r.encode(true, func(s *roomState) {
-		s.Updates, s.Tables.History = nil, nil
-		for e, timers := range s.Timers {
-			for i := range timers {
-				timers[i].Turn = 0
-			}
-			slices.SortStableFunc(s.Timers[e], func(a, b savedTimer) int { return int(a.Due - b.Due) })
+func (internals) Outcome(r *Room) ([]byte, error) { return r.encode(outcomeOnly) }
+
+// forgetTurns leaves only when each timer is due.
+func forgetTurns(saved map[ecs.Entity][]savedTimer) {
+	for _, timers := range saved {
+		for i := range timers {
+			timers[i].Turn = 0
 		}
-	})
+		slices.SortStableFunc(timers, func(a, b savedTimer) int { return cmp.Compare(a.Due, b.Due) })
+	}
 }
 
 func (internals) Wiring(r *Room) (all []host.Wire) {

@@ -58,7 +58,7 @@ type carrier struct {
 	name string
 
 	// These are nil for a property.
-	rows func(*ecs.World) snapshot.Rows
+	rows func(w *ecs.World, dst snapshot.Rows) snapshot.Rows
 	set  func(*ecs.World, ecs.Entity, any)
 	// protect returns a function that puts back what an entity has now, if anything.
 	protect func(*ecs.World, ecs.Entity) func()
@@ -80,9 +80,10 @@ func propCarrier(d *declaration, upgrades []SaveOption) *carrier {
 func componentCarrier[T any](name string) *carrier {
 	return &carrier{
 		versions: versions{newest: reflect.TypeFor[T]()}, name: name,
-		rows: func(w *ecs.World) (rows snapshot.Rows) {
-			w.Each(func(e ecs.Entity) { // a query would have the world meet T, and a snapshot changes nothing
-				if value := ecs.Get[T](w, e); value != nil {
+		rows: func(w *ecs.World, rows snapshot.Rows) snapshot.Rows {
+			values := ecs.NewMap[T](w)
+			w.Each(func(e ecs.Entity) {
+				if value := values.Get(e); value != nil {
 					rows = append(rows, snapshot.Row{Entity: e, Value: snapshot.Of(value)})
 				}
 			})
@@ -109,9 +110,11 @@ type column struct {
 func (r *Room) saveWorld(s *roomState) {
 	w, hooks := r.World(), r.snapshots
 	s.Layout, s.Components, s.Props = w.Layout(), map[string]column{}, map[string]column{}
+	counts := map[reflect.Type]int{}
+	w.Columns(func(entities []ecs.Entity, values any) { counts[reflect.TypeOf(values).Elem().Elem()] += len(entities) })
 	for _, c := range hooks.components {
-		if rows := c.rows(w); len(rows) > 0 {
-			s.Components[c.name] = column{len(c.upgrades), rows}
+		if n := counts[c.newest]; n > 0 {
+			s.Components[c.name] = column{len(c.upgrades), c.rows(w, make(snapshot.Rows, 0, n))}
 		}
 	}
 	w.Each(func(e ecs.Entity) {

@@ -113,7 +113,8 @@ func (a *Applicant) identity(key string) snapshot.Identity {
 	}
 }
 
-func (r *Room) saveSeats(s *roomState, seats bool) error {
+func (r *Room) saveSeats(s *roomState, how extent) error {
+	seats := how != withoutSeats
 	for _, p := range r.players {
 		if !seats && !p.Bot {
 			who := snapshot.Identity{Key: p.core.Key, User: p.User, Spectator: p.Spectator}
@@ -127,6 +128,9 @@ func (r *Room) saveSeats(s *roomState, seats bool) error {
 		saved := savedSeat{
 			Identity: p.identity(p.core.Key), SavedPlayer: p.core.Save(), Suspicion: p.suspicion.score, SuspectAt: p.suspicion.at,
 			Saves: saves, Seat: p.core.Seat.Save(), Viewer: r.core.Encoder.SaveViewer(p.core.Viewer),
+		}
+		if how == outcomeOnly {
+			saved.Seat, saved.Viewer = seat.Saved{Events: saved.Seat.Events, Replies: saved.Seat.Replies}, replica.SavedViewer{Groups: saved.Viewer.Groups}
 		}
 		if p.Bot { // it starts as a new client, which is owed nothing
 			saved.Seat.Synced, saved.Viewer.Sightings = false, nil

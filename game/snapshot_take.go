@@ -104,9 +104,24 @@ func (c controls) Abandon(why *host.CloseError) {
 	c.core.Joins = nil
 }
 
-func (c controls) Snapshot(seats bool) ([]byte, error) { return c.encode(seats, func(*roomState) {}) }
+// An extent is how much of a room is written.
+type extent int
 
-func (r *Room) encode(seats bool, amend func(*roomState)) (data []byte, err error) {
+const (
+	wholeRoom extent = iota
+	withoutSeats
+	// outcomeOnly leaves out what may rightly differ between a restored room and a rehearsed one, or shows in the rest.
+	outcomeOnly
+)
+
+func (c controls) Snapshot(seats bool) ([]byte, error) {
+	if seats {
+		return c.encode(wholeRoom)
+	}
+	return c.encode(withoutSeats)
+}
+
+func (r *Room) encode(how extent) (data []byte, err error) {
 	defer errorFromPanic(&err)
 	switch {
 	case r.snapshots == nil:
@@ -116,11 +131,10 @@ func (r *Room) encode(seats bool, amend func(*roomState)) (data []byte, err erro
 	case r.failed:
 		return nil, errors.New("the room has failed, so its state may be half changed")
 	}
-	s, err := r.state(seats)
+	s, err := r.state(how)
 	if err != nil {
 		return nil, err
 	}
-	amend(s)
 	data, err = snapshot.Encode(s)
 	if err != nil {
 		return nil, fmt.Errorf("a snapshot cannot hold %w", err)
@@ -129,7 +143,7 @@ func (r *Room) encode(seats bool, amend func(*roomState)) (data []byte, err erro
 }
 
 // state refers to the room's memory, so it is encoded at once.
-func (r *Room) state(seats bool) (*roomState, error) {
+func (r *Room) state(how extent) (*roomState, error) {
 	status, c := &r.status, r.core
 	s := &roomState{
 		Head: snapshot.Head{
@@ -149,21 +163,26 @@ func (r *Room) state(seats bool) (*roomState, error) {
 	}
 	r.saveWorld(s)
 	r.saveSimulations(s)
-	s.Kept, s.Timers, s.Updates = r.saveKept(), r.saveTimers(), r.saveUpdates()
-	s.Cooldowns, s.Tables, s.Movement = snapshot.Of(new(r.saveDues())), c.Save(seats), r.referee().Save()
+	s.Kept, s.Timers = r.saveKept(), r.saveTimers()
 	if r.sensor != nil {
 		s.Volumes = r.sensor.Save()
 	}
-	if seats { // a world may be brought back twice from one snapshot, and players must not know what it then draws
+	if how != withoutSeats { // a world may be brought back twice from one snapshot, and players must not know what it then draws
 		for _, source := range r.sources {
 			state, _ := source.MarshalBinary() // it never fails
 			s.Random = append(s.Random, state)
 		}
 	}
 	var levelErr, savesErr error
-	s.Level, levelErr = r.saveLevel()
+	if how == outcomeOnly {
+		forgetTurns(s.Timers)
+	} else {
+		s.Updates, s.Cooldowns = r.saveUpdates(), snapshot.Of(new(r.saveDues()))
+		s.Tables, s.Movement = c.Save(how == wholeRoom), r.referee().Save()
+		s.Level, levelErr = r.saveLevel()
+	}
 	s.Saves, savesErr = saveScratch(r.saves.own)
-	return s, errors.Join(levelErr, savesErr, r.saveSeats(s, seats))
+	return s, errors.Join(levelErr, savesErr, r.saveSeats(s, how))
 }
 
 func (r *Room) referee() *movement.Referee { return r.core.Drivers.(*movement.Referee) }

@@ -59,6 +59,7 @@ type Encoder struct {
 	portraits      map[ecs.Entity]*Portrait // made since the last sync
 	sparePortraits []*Portrait
 	sketch         Portrait
+	typeSums       []uint32     // by slot, as far as snapshots have needed them
 	still          motion.Track // makes their keyframes
 
 	groups                          map[groupKey]*group

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"hash/crc32"
 	"slices"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -35,8 +36,9 @@ type SavedSighting struct {
 
 // A SavedSlot is a value as the wire has it. Only a build in which it has the same name and type can use it.
 type SavedSlot struct {
-	Name, Type string
-	Data       []byte
+	Name string
+	Type uint32 // a checksum of its description
+	Data []byte
 }
 
 // SaveViewer returns a viewer for a snapshot.
@@ -66,10 +68,17 @@ func (e *Encoder) saveSighting(seen sighting) SavedSighting {
 	}
 	for _, s := range seen.slots {
 		if slot := e.schema.Slots[s.index]; slot.Audience <= seen.reach {
-			saved.Slots = append(saved.Slots, SavedSlot{slot.Name, slot.Type.String(), seen.data[s.start:s.end]})
+			saved.Slots = append(saved.Slots, SavedSlot{slot.Name, e.typeSum(s.index), seen.data[s.start:s.end]})
 		}
 	}
 	return saved
+}
+
+func (e *Encoder) typeSum(slot int) uint32 {
+	for len(e.typeSums) <= slot {
+		e.typeSums = append(e.typeSums, crc32.ChecksumIEEE([]byte(e.schema.Slots[len(e.typeSums)].Type.String())))
+	}
+	return e.typeSums[slot]
 }
 
 // LoadView gives a new viewer its groups and its place.
@@ -100,7 +109,7 @@ func (e *Encoder) LoadSightings(v *Viewer, saved SavedViewer, sameProtocol bool)
 			p.Precision, p.Precision.Flat = seen.Precision, e.precision.Flat
 		}
 		for _, slot := range seen.Slots {
-			if index := e.schema.SlotNamed(slot.Name); sameProtocol && index >= 0 && e.schema.Slots[index].Type.String() == slot.Type {
+			if index := e.schema.SlotNamed(slot.Name); sameProtocol && index >= 0 && e.typeSum(index) == slot.Type {
 				p.slots = append(p.slots, portraitSlot{index, len(p.data), len(p.data) + len(slot.Data)})
 				p.data = append(p.data, slot.Data...)
 			}

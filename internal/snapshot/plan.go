@@ -44,10 +44,14 @@ type field struct {
 	*plan
 	name   string
 	offset uintptr
+	index  int // in the struct, or -1 if it is embedded or not exported
 }
 
 // in returns the field of an addressable struct. It can be set even if it is not exported.
 func (f *field) in(v reflect.Value) reflect.Value {
+	if f.index >= 0 {
+		return v.Field(f.index)
+	}
 	return reflect.NewAt(f.Type, unsafe.Add(v.Addr().UnsafePointer(), f.offset)).Elem()
 }
 
@@ -143,7 +147,11 @@ func (c *planner) addFields(p *plan, t reflect.Type, offset uintptr, path string
 		case !f.IsExported() && !ours(t):
 			c.refuse(path+"."+f.Name, "is not exported, so it would be lost: export it, or %s", leaveOut)
 		default:
-			p.fields = append(p.fields, field{c.plan(f.Type, path+"."+f.Name), cmp.Or(name, f.Name), offset + f.Offset})
+			index := -1
+			if t == p.Type && f.IsExported() {
+				index = f.Index[0]
+			}
+			p.fields = append(p.fields, field{c.plan(f.Type, path+"."+f.Name), cmp.Or(name, f.Name), offset + f.Offset, index})
 		}
 	}
 }

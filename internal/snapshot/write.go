@@ -22,9 +22,10 @@ type writer struct {
 	indexes map[string]uint64  // of names, from 1
 	fields  map[*plan][]uint64 // likewise, of a struct's fields
 	depth   int
+	last    *plan // of the last Value, since rows have many of one type
 }
 
-func newWriter() *writer { return &writer{indexes: map[string]uint64{}, fields: map[*plan][]uint64{}} }
+func newWriter() *writer { return &writer{data: make([]byte, 0, 16<<10), indexes: map[string]uint64{}, fields: map[*plan][]uint64{}} }
 
 func (w *writer) tag(tag byte, n uint64) { w.data = binary.AppendUvarint(append(w.data, tag), n) }
 
@@ -42,10 +43,14 @@ func (w *writer) value(pointer any) error {
 		return nil
 	}
 	v := reflect.ValueOf(pointer).Elem()
-	p, err := planOf(v.Type())
-	if err == nil {
-		_, err = w.write(p, v)
+	if w.last == nil || w.last.Type != v.Type() {
+		p, err := planOf(v.Type())
+		if err != nil {
+			return err
+		}
+		w.last = p
 	}
+	_, err := w.write(w.last, v)
 	return err
 }
 
