@@ -39,8 +39,8 @@ var (
 	yardNews  = game.NewEvent[string]("news")
 )
 
-// yard has a little of everything: players who send positions, inputs or a set's inputs, by their option "by", and who shoot at a target.
-func yard(speed float64) game.Type {
+// playground has a little of everything: players who send positions, inputs or a set's inputs, by their option "by", and who shoot at a target.
+func playground(speed float64) game.Type {
 	animate := func(p *game.Player) {
 		r := p.Room()
 		var body ecs.Entity
@@ -103,7 +103,7 @@ func bodyIn(room *gametest.Room, c *gametest.Client) (body *game.Scope) {
 }
 
 func TestEveryKindOfMovementGoesOnThroughRestartsWithNoRefusal(t *testing.T) {
-	gametest.CheckSnapshots(t, yard(6), func(room *gametest.Room) {
+	gametest.CheckSnapshots(t, playground(6), func(room *gametest.Room) {
 		var clients []*gametest.Client
 		for _, by := range []string{"positions", "inputs", "set"} {
 			c := joinYard(room, by, new(6.0))
@@ -127,7 +127,7 @@ func TestEveryKindOfMovementGoesOnThroughRestartsWithNoRefusal(t *testing.T) {
 }
 
 func TestABuildWithAnotherSpeedAppliesItToRestoredBodies(t *testing.T) {
-	room, speed := gametest.Open(t, yard(4)), 4.0
+	room, speed := gametest.Open(t, playground(4)), 4.0
 	sender, driver := joinYard(room, "positions", &speed), joinYard(room, "inputs", &speed)
 	room.Run(time.Second)
 	limit := func() *components.SpeedLimit {
@@ -138,7 +138,7 @@ func TestABuildWithAnotherSpeedAppliesItToRestoredBodies(t *testing.T) {
 	if limit().Max != 5 {
 		t.Errorf("the game's own change of the limit became %v", limit().Max)
 	}
-	room.RestartAs(yard(9))
+	room.RestartAs(playground(9))
 	speed = 9
 	room.Run(2 * time.Second)
 	if got := scripts.Walk.State(bodyIn(room, driver)).Config.Speed; got != 9 || limit().Max != 9 || len(room.Refusals) > 0 {
@@ -151,7 +151,7 @@ func TestAShotInFlightLandsAfterARestartOrIsRemovedIfNoWeaponTakesItUp(t *testin
 		dies, adopts bool
 		hits         int
 	}{{false, false, 1}, {true, true, 1}, {true, false, 0}} {
-		kind := yard(4)
+		kind := playground(4)
 		room := gametest.Open(t, kind)
 		shooter := joinYard(room, "standing", new(0.0))
 		room.Run(time.Second)
@@ -214,7 +214,7 @@ func TestASlowRoomAndItsSpectatorsGoOnThroughRestarts(t *testing.T) {
 
 func TestTakingSnapshotsChangesNoByteOfPlay(t *testing.T) {
 	play := func(taking bool) (received []byte) {
-		room := gametest.Open(t, yard(6))
+		room := gametest.Open(t, playground(6))
 		for _, by := range []string{"positions", "inputs", "set"} {
 			joinYard(room, by, new(6.0)).OnReceive = func(msg []byte) { received = append(received, msg...) }
 		}
@@ -233,7 +233,7 @@ func TestTakingSnapshotsChangesNoByteOfPlay(t *testing.T) {
 
 // busyYard has players in the air, a shot in flight and an event that is owed.
 func busyYard(t gametest.TB) *gametest.Room {
-	room := gametest.Open(t, yard(6))
+	room := gametest.Open(t, playground(6))
 	for _, by := range []string{"positions", "inputs", "set"} {
 		c := joinYard(room, by, new(6.0))
 		room.Run(300 * time.Millisecond)
@@ -253,7 +253,7 @@ func TestASnapshotOfFormat1Opens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, err := game.Internals(host.Door{}).Compile(yard(6))
+	compiled, err := game.Internals(host.Door{}).Compile(playground(6))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -287,7 +287,7 @@ func FuzzRestore(f *testing.F) {
 	good := busyYard(f).Snapshot()
 	f.Add(good[:len(good)-crc32.Size])
 	f.Fuzz(func(t *testing.T, body []byte) {
-		_ = restoreError(t, yard(6), binary.LittleEndian.AppendUint32(bytes.Clone(body), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli))))
+		_ = restoreError(t, playground(6), binary.LittleEndian.AppendUint32(bytes.Clone(body), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli))))
 	})
 }
 

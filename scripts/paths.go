@@ -87,10 +87,7 @@ func (c Chase) Attach(s *game.Scope) {
 	r := s.Room()
 	pack := packOn(r, c.Grid)
 	var walker nav.Walker
-	s.OnRestore(func() { // searches are no part of a snapshot
-		pack.forget()
-		walker = nav.Walker{}
-	})
+	s.OnRestore(func() { walker = nav.Walker{} })
 	s.OnUpdate(0, func() {
 		if c.Choose != nil {
 			c.Target = c.Choose()
@@ -158,10 +155,12 @@ func packOn(r *game.Room, grid *nav.Grid) *pack {
 	}
 	if (*all)[grid] == nil {
 		(*all)[grid] = &pack{room: r, grid: grid, crowd: nav.NewCrowd(grid), targets: map[ecs.Entity]*quarry{}}
+		r.OnRestore((*all)[grid].forget)
 	}
 	return (*all)[grid]
 }
 
+// forget drops the searches, which are no part of a snapshot.
 func (p *pack) forget() {
 	if p.tick != 0 {
 		p.crowd, p.tick = nav.NewCrowd(p.grid), 0
