@@ -46,7 +46,10 @@ func playground(speed float64) game.Type {
 		var body ecs.Entity
 		if !r.On(p.Entity()).Keep("body", &body) {
 			may := map[string]components.Permission{"positions": components.MayMove}[p.Options["by"]]
-			body = p.Spawn(may, ecs.With(components.At(0, 0, 0)), ecs.With(components.Standing(0.4, 1.8)), ecs.With(components.Hidden{}))
+			body = p.Spawn(may, ecs.With(components.At(0, 0, 0)), ecs.With(components.Standing(0.4, 1.8)))
+			if p.Options["by"] != "set" {
+				ecs.Set(r.World(), body, components.Hidden{})
+			}
 		}
 		r.Attach(body, scripts.Weapon{Trigger: yardGun, Speed: 10, Radius: 0.1, OnHit: func(*scripts.Shot, game.Hit) { yardHits.Set(r, yardHits.Get(r)+1) }})
 		switch p.Options["by"] {
@@ -94,8 +97,8 @@ func joinYard(room *gametest.Room, by string, speed *float64) *gametest.Client {
 }
 
 func bodyIn(room *gametest.Room, c *gametest.Client) (body *game.Scope) {
-	ecs.NewQuery[components.Hidden](room.Game.World()).Each(func(e ecs.Entity, _ *components.Hidden) {
-		if s := room.Game.On(e); s.Owner() == c.Player && !yardGun.Projectile.Has(s) {
+	ecs.NewQuery[components.Hitbox](room.Game.World()).Each(func(e ecs.Entity, _ *components.Hitbox) {
+		if s := room.Game.On(e); s.Owner() == c.Player {
 			body = s
 		}
 	})

@@ -15,6 +15,7 @@ import (
 // keep has snapshots hold the match.
 func (m *Match) keep() {
 	r := m.room
+	r.OnRestore(func() { m.vacancy.changed = true })
 	if !r.Keep("match", m) {
 		return
 	}
@@ -22,7 +23,6 @@ func (m *Match) keep() {
 	if m.lineup.rated {
 		m.lineup.store = m.queue.Rating
 	}
-	m.vacancy.changed = true
 	r.Continue("offers", m.vacancy.wake)
 
 	rs := &m.returns
@@ -41,6 +41,7 @@ func (l *Lobby) keep() {
 		l.away.goOn()
 	}
 	for _, in := range l.lines {
+		l.room.OnRestore(func() { in.changed = true })
 		if l.room.Keep(fmt.Sprintf("queue-%x", crc32.ChecksumIEEE([]byte(in.queue.Name))), in) {
 			l.reopen(in)
 		}
@@ -56,7 +57,6 @@ func (l *Lobby) keep() {
 }
 
 func (l *Lobby) reopen(in *line) {
-	in.changed = true
 	for _, t := range slices.Clone(in.tickets) {
 		size := len(t.players)
 		t.line, t.players = in, slices.DeleteFunc(t.players, func(p *game.Player) bool { return p == nil })
