@@ -243,15 +243,12 @@ func busyYard(t gametest.TB) *gametest.Room {
 		bot.Ask(c.Entity(bodyIn(room, c).Entity()), yardGun.Fire, game.Aim{Direction: r3.Vec{Z: 1}})
 	}
 	room.Run(500 * time.Millisecond)
-	yardNews.Send(room.Game, "owed")
+	yardNews.Send(room.Game, "good news")
 	return room
 }
 
-// The file is never written again: every release must open it.
+// The file is of a busyYard, and is never written again: every release must open it.
 func TestASnapshotOfFormat1Opens(t *testing.T) {
-	if os.Getenv("WRITE_ONCE") != "" {
-		_ = os.WriteFile("testdata/format1.snapshot", busyYard(t).Snapshot(), 0o644)
-	}
 	data, err := os.ReadFile("testdata/format1.snapshot")
 	if err != nil {
 		t.Fatal(err)
@@ -279,8 +276,8 @@ func TestASnapshotOfFormat1Opens(t *testing.T) {
 		controls.Step()
 	}
 	again, _ := controls.Snapshot(true)
-	got += fmt.Sprint(", hits ", yardHits.Get(r), ", owed ", bytes.Count(again, []byte("owed")))
-	if want := "WANT"; got != want {
+	got += fmt.Sprint(", hits ", yardHits.Get(r), ", owed ", bytes.Count(again, []byte("good news")))
+	if want := "tick 102, 13 entities, draws 109, set at 0.26, inputs at 6.43, positions at 9.02, hits 3, owed 3"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
