@@ -126,7 +126,7 @@ func (r *Room) encode(how extent) (data []byte, err error) {
 	switch {
 	case r.snapshots == nil:
 		return nil, fmt.Errorf("the room type %q has no Snapshot", r.kind.Name)
-	case r.status.Closed != nil && seats: // a world takes its last as it closes
+	case r.status.Closed != nil && how != withoutSeats: // a world takes its last as it closes
 		return nil, errors.New("the room has closed")
 	case r.failed:
 		return nil, errors.New("the room has failed, so its state may be half changed")
@@ -182,7 +182,11 @@ func (r *Room) state(how extent) (*roomState, error) {
 		s.Level, levelErr = r.saveLevel()
 	}
 	s.Saves, savesErr = saveScratch(r.saves.own)
-	return s, errors.Join(levelErr, savesErr, r.saveSeats(s, how))
+	seatsErr := r.saveSeats(s, how)
+	if how == withoutSeats {
+		r.amendWorld(s)
+	}
+	return s, errors.Join(levelErr, savesErr, seatsErr)
 }
 
 func (r *Room) referee() *movement.Referee { return r.core.Drivers.(*movement.Referee) }

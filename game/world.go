@@ -31,7 +31,7 @@ func (s *roomSaves) checkpoint() {
 	if r.kind.Persist == 0 || r.host.Name == "" || r.host.Ledger == nil || r.failed {
 		return
 	}
-	data, err := r.encode(false, r.amendWorld)
+	data, err := r.encode(withoutSeats)
 	if err == nil {
 		err = roomdata.Data{Snapshot: data}.Check()
 	}
