@@ -17,8 +17,6 @@ const (
 	returnTime = 5 * time.Second
 )
 
-var errRestart = host.Errorf(wire.CloseTryAgain, "the server is restarting")
-
 // FromSnapshot opens the room from what [Room.Snapshot] returned, as a stored world comes back: its players are gone.
 func FromSnapshot(data []byte) Option { return func(s *settings) { s.snapshot = data } }
 
@@ -70,8 +68,8 @@ func (r *Room) putAway() *host.Restore {
 
 func (r *Room) bringBack(kind game.Type, restore *host.Restore) {
 	r.t.Helper()
-	games.Controls(r.Game).Abandon(errRestart)
-	r.runner.Close(errRestart)
+	games.Controls(r.Game).Abandon(host.ErrRestarting)
+	r.runner.Close(host.ErrRestarting)
 	r.writeSaves()
 
 	rate := r.kind.TickRate
@@ -103,7 +101,7 @@ func (r *Room) redial() {
 	for _, c := range r.clients {
 		if c.returning && c.Err != nil {
 			c.returning = false
-			if c.Err.Code == wire.CloseName(errRestart.Code) {
+			if c.Err.Code == wire.CloseName(host.ErrRestarting.Code) {
 				c.join.Resuming, c.join.Progress = true, c.controls.Progress()
 				r.dial(c)
 			}

@@ -110,7 +110,7 @@ func (c *check) restart() {
 	}
 	if c.against != nil {
 		r.bringBack(r.rules, restore)
-	} else if err := games.Rehearse(r.Game, restore, errRestart); err != nil {
+	} else if err := games.Rehearse(r.Game, restore, host.ErrRestarting); err != nil {
 		r.t.Fatalf("%v", err)
 	}
 	c.restoredAt = r.Game.Tick()

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"context"
 	"embed"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/umpire/umpire"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
@@ -43,6 +45,7 @@ func place(name string, maxPlayers int) game.Type {
 		ecs.SetResource(r.World(), w) // for tests to set a scene
 		r.Keep("placed", &w.placed)
 		r.Keep("offers", &w.offers)
+		r.SetKeepOpen(r.Name() != "")
 		r.OnJoin(w.addHero)
 		// If the room cannot be put away, there is no match to finish, and all that matters is saved.
 		r.OnDrain(func(time.Duration) { r.Close("The server is restarting.") })
@@ -53,8 +56,14 @@ func place(name string, maxPlayers int) game.Type {
 		Level: ground, Flat: game.Flat{Unit: 16, YDown: true}, Parenting: true,
 		Sight:  game.Sight{Range: sightIn(ground), Shared: true},
 		Schema: schema, Saves: []game.AnySave{profile},
-		Setup: func(r *game.Room) { open(r).furnish() }, Snapshot: snapshot(open),
+		Setup: func(r *game.Room) { open(r).furnish() }, Snapshot: snapshot(open), Persist: 30 * time.Second,
 	}
+}
+
+// openVillage opens the one that has a name, and so is stored and comes back as it was. Others open while it is full, and are forgotten.
+func openVillage(ctx context.Context, server *umpire.Server) error {
+	_, err := server.OpenRoom(ctx, game.Destination{Type: "village", Name: "first"})
+	return err
 }
 
 // A world is what the scripts of one room share.

@@ -31,6 +31,9 @@ func main() {
 	if _, err := fs.Stat(page, "index.html"); err != nil {
 		log.Fatal("the page is not built: run `npm install` and `npm run build`, then start the game again")
 	}
+	if err := openVillage(context.Background(), server); err != nil {
+		log.Print("the stored village did not open, so players get one that is not kept: ", err)
+	}
 	if err := server.ListenAndServe(context.Background(), addr, page); err != nil {
 		log.Fatal(err)
 	}

@@ -36,3 +36,31 @@ func TestARestartChangesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestTheFirstVillageIsAsItWasLeftAfterARestart(t *testing.T) {
+	inTown(t, func(s town) {
+		open := func() {
+			opened := make(chan error, 1)
+			go func() { opened <- openVillage(t.Context(), s.Server.Server) }()
+			s.Until(time.Minute, func() bool { return len(opened) > 0 })
+			if err := <-opened; err != nil {
+				t.Fatal(err)
+			}
+		}
+		open()
+		ann := s.arrive("ann", nil)
+		pot := *ecs.Get[*monster](ann.world().World(), ann.world().placed[village.Level.Marker("pot").ID])
+		pot.wound(ann.hero(), 1)
+		loot := func(r *game.Room) int { return ecs.NewQuery[Loot](r.World()).Count() }
+		dropped := loot(ann.Player.Room())
+		ann.Leave()
+		s.Run(time.Second)
+		s.Restart()
+		open()
+
+		r := s.arrive("bob", nil).Player.Room()
+		if r.Name() == "" || r.World().Alive(pot.Entity()) || dropped == 0 || loot(r) != dropped {
+			t.Errorf("in the village %q, %d of %d coins lie about, and the pot is whole: %v", r.Name(), loot(r), dropped, r.World().Alive(pot.Entity()))
+		}
+	})
+}
