@@ -51,8 +51,6 @@ func Internals(host.Door) interface {
 	Origin(*Applicant) (address netip.Addr, guest bool)
 	// Later is Room.Post for the room's own goroutine. A replay can repeat it.
 	Later(r *Room, f func())
-	// OnPerson returns the Skip of the Rewind of a player's call to an entity.
-	OnPerson(p *Player, called ecs.Entity) func(ecs.Entity) bool
 	// Reseat gives a link to the seat of a restored bot, or with no key to the first that has none, and returns its key and player.
 	Reseat(r *Room, key string, conn host.Conn) (string, ecs.Entity, bool)
 	// Rehearse has a room drop its links and all else that no restore keeps, given its own snapshot. The game's state stays as it is.
@@ -87,10 +85,6 @@ func (internals) Types(r *Room) map[string]*host.Type    { return r.host.Types }
 func (internals) Metadata(r *Room) map[string]string     { return maps.Clone(r.status.Metadata) }
 func (internals) TakePlan(r *Room)                       { r.unplanned = false }
 func (internals) Origin(a *Applicant) (netip.Addr, bool) { return a.address, a.guest }
-
-func (internals) OnPerson(p *Player, called ecs.Entity) func(ecs.Entity) bool {
-	return func(e ecs.Entity) bool { return p.room.core.Together(called, e, p.Entity()) }
-}
 
 func (internals) Later(r *Room, f func()) { r.host.Later(f) }
 

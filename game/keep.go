@@ -51,6 +51,9 @@ func (s *Scope) Keep(name string, pointer any, upgrades ...SaveOption) (restored
 			panic(unfit{fmt.Errorf("the variable %q of %v: %w", name, s.entity, err)})
 		}
 		snapshot.Assign(pointer, value)
+		if w, ok := pointer.(*Rewind); ok {
+			w.rebind(r)
+		}
 	}
 	return found
 }

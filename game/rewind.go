@@ -39,6 +39,7 @@ type Rewind struct {
 
 	room   *Room              `snapshot:"-"`
 	viewer ecs.Entity         // the caller, if there is one
+	called ecs.Entity         // that they called
 	acked  uint64             // the newest sync that they had
 	guess  *extrapolate.Claim // what they were extrapolating, or nil
 }
@@ -62,7 +63,15 @@ func (c *Call) Rewind() Rewind {
 	room, self, player := c.scope.room.core, c.scope.entity, c.Player.Entity()
 	return Rewind{
 		Time: c.call.Seen, TooOld: c.call.TooOld, Skip: func(e ecs.Entity) bool { return room.Together(self, e, player) },
-		room: c.scope.room, viewer: c.Player.Entity(), acked: c.call.Acked, guess: c.call.Guess,
+		room: c.scope.room, viewer: player, called: self, acked: c.call.Acked, guess: c.call.Guess,
+	}
+}
+
+// rebind gives a Rewind that a snapshot has kept its room, and the Skip of its call.
+func (w *Rewind) rebind(r *Room) {
+	w.room = r
+	if self, player := w.called, w.viewer; !self.IsZero() {
+		w.Skip = func(e ecs.Entity) bool { return r.core.Together(self, e, player) }
 	}
 }
 

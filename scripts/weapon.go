@@ -65,7 +65,7 @@ type Shot struct {
 	Pellet     int     // which of one pull's shots it is, from 0
 	// Rewind is what the shot is tested against: what the shooter saw as they
 	// fired, and for a projectile what they saw at each point of its flight.
-	Rewind game.Rewind
+	Rewind game.Rewind `snapshot:"-"`
 }
 
 // maxPellets bounds the impacts that one call sends to everybody.

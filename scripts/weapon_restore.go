@@ -4,7 +4,6 @@ import (
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
-	"github.com/umpire/umpire/internal/host"
 )
 
 // Adopt is for a Restore hook. A weapon that is attached again takes up its own shots in flight, and this
@@ -22,12 +21,11 @@ func (w *Weapon) takeUp(r *game.Room, shooter *game.Scope) {
 		if projectile := r.On(e); !w.Trigger.Projectile.Has(projectile) || shooter != nil && projectile.Owner() != shooter.Owner() {
 			return
 		}
-		f, scope := &flight{Weapon: w, Shot: &Shot{Rewind: r.Rewind(0)}, room: r}, r.Attach(e)
+		f, scope := &flight{Weapon: w, Shot: new(Shot), room: r}, r.Attach(e)
 		if !f.keep(scope) || f.Player == nil || shooter != nil && f.Shooter != shooter.Entity() {
 			scope.Detach()
 			return
 		}
-		f.Rewind.Skip = game.Internals(host.Door{}).OnPerson(f.Player, f.Shooter)
 		w.spare(r, f.Shot)
 		scope.OnUpdate(0, f.fly)
 	})
@@ -36,5 +34,6 @@ func (w *Weapon) takeUp(r *game.Room, shooter *game.Scope) {
 // keep reports whether it has restored a flight that nothing else had taken up.
 func (f *flight) keep(projectile *game.Scope) bool {
 	projectile.Keep("shot", f.Shot)
+	projectile.Keep("rewind", &f.Rewind)
 	return projectile.Keep("flight", f)
 }

@@ -144,6 +144,8 @@ func (c *planner) addFields(p *plan, t reflect.Type, offset uintptr, path string
 		case name == "-" || f.Name == "_":
 		case f.Anonymous && name == "" && f.Type.Kind() == reflect.Struct && formOf(f.Type) == asKind:
 			c.addFields(p, f.Type, offset+f.Offset, path)
+		case f.Type.PkgPath() == module+"game" && f.Type.Name() == "Rewind":
+			c.refuse(path+"."+f.Name, "is a game.Rewind, which needs its room again: give it to Scope.Keep by itself, and %s here", leaveOut)
 		case !f.IsExported() && !ours(t):
 			c.refuse(path+"."+f.Name, "is not exported, so it would be lost: export it, or %s", leaveOut)
 		default:

@@ -41,7 +41,7 @@ func TestTheFirstVillageIsAsItWasLeftAfterARestart(t *testing.T) {
 	inTown(t, func(s town) {
 		open := func() {
 			opened := make(chan error, 1)
-			go func() { opened <- openVillage(t.Context(), s.Server.Server) }()
+			go func() { opened <- openVillage(s.t.Context(), s.Server.Server) }()
 			s.Until(time.Minute, func() bool { return len(opened) > 0 })
 			if err := <-opened; err != nil {
 				t.Fatal(err)
