@@ -18,7 +18,7 @@ import (
 
 // An eye is where an entity may see from.
 type eye struct {
-	region   sight.Region
+	region   kept
 	bounds   bounds // of the region, whatever stops it
 	distance float64
 	at       r3.Vec // now
@@ -200,7 +200,7 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 		}
 		spanStances(&body, t.Position.Y, lost, g.crouch)
 	}
-	f.scene.Reach(&to.region, body)
+	f.renew(&to.region, body, g, lead)
 	to.bounds, to.distance = f.boundsOf(body), cmp.Or(own.Range, r.Sight.Range)
 }
 

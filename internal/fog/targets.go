@@ -27,11 +27,12 @@ const (
 
 // A target is what is remembered of a hidden entity.
 type target struct {
-	seers replica.Seers
-	views []view       // by party
-	hints []sight.Hint // by eye
-	lost  bool         // somebody may have ceased to see it since the last sync
-	left  []departure
+	seers  replica.Seers
+	region kept
+	views  []view       // by party
+	hints  []sight.Hint // by eye
+	lost   bool         // somebody may have ceased to see it since the last sync
+	left   []departure
 
 	// The views were decided with the entity at a place, and are good within a distance of it.
 	judged    bool
@@ -63,7 +64,7 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 		return
 	}
 	t.views = sized(t.views, len(parties))
-	body, leash := f.bodyOf(e, transform)
+	body, lead, leash := f.bodyOf(e, transform)
 	body.Shape.Radius += h.Margin
 	t.at, t.leash, t.teleports = transform.Position, leash, r.TeleportCount(e)
 
@@ -72,7 +73,6 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 		owner = p.Entity
 	}
 	team, box := f.sharers(e), f.boundsOf(body)
-	var region sight.Region
 	grown := false
 	for i := range parties {
 		p, v := &parties[i], &t.views[i]
@@ -86,10 +86,10 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 				continue
 			}
 			if !grown {
-				f.scene.Reach(&region, body)
+				f.renew(&t.region, body, f.gaitOf(r.Root(e)), lead)
 				t.hints, grown = sized(t.hints, min(f.parties.eyes, mostHints)), true
 			}
-			seen = !f.scene.Hidden(&eye.region, &region, &t.hints[(p.first+j)%mostHints])
+			seen = !f.scene.Hidden(&eye.region.Region, &t.region.Region, &t.hints[(p.first+j)%mostHints])
 		}
 		t.lost = t.lost || v.seen && !seen
 		*v = view{serial: p.serial, seen: seen}
@@ -114,21 +114,26 @@ func (f *Fog) sharers(e ecs.Entity) components.Team {
 	return f.room.Team(e)
 }
 
-// bodyOf returns what must be seen of a target with how far it may move, and how far it can be by the next sync without having jumped there.
-func (f *Fog) bodyOf(e ecs.Entity, t *components.Transform) (body sight.Body, leash float64) {
+// bodyOf returns what must be seen of a target with how far it may move in a look-ahead, and how far it can be by the next sync without having jumped there.
+func (f *Fog) bodyOf(e ecs.Entity, t *components.Transform) (body sight.Body, lead time.Duration, leash float64) {
 	r := f.room
 	root, metre := r.Root(e), r.Flat.Metre()
 	g := f.gaitOf(root)
 	shape, shaped := f.shapeOf(e, t, g)
 	if !shaped && root == e && f.thrown.Has(e) && !g.steered {
-		return f.flightOf(t.Position, g), 0
+		return f.flightOf(t.Position, g), 0, 0
 	}
 	if !shaped {
 		shape = collision.Collider{Shape: collision.Shape{Radius: thingRadius * metre}, Position: t.Position}
 	}
-	body = f.reach(g, f.lead)
+	// A target is drawn where the syncs put it, so it need only be sent one sync early. A guess may run further ahead.
+	lead = f.ahead(f.interval / 4)
+	if r.Extrapolate > 0 || ecs.Get[components.Extrapolate](r.World, root) != nil {
+		lead = max(lead, f.lead)
+	}
+	body = f.reach(g, lead)
 	body.Centre, body.Shape = shape.Position, shape.Shape
-	return body, max(body.Reach, body.Up, body.Down) + thingRadius*metre
+	return body, lead, max(body.Reach, body.Up, body.Down) + thingRadius*metre
 }
 
 // flightOf returns a projectile's path until the next sync. Grown in every direction, one that has just left a muzzle would be

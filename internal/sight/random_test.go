@@ -255,7 +255,7 @@ func TestAWalkerNeverLeavesItsRegion(t *testing.T) {
 						}
 						walker.Position = to
 						for range 8 {
-							if point := r3.Add(to, r3.Scale(0.998, d.within(b.Shape, kind.flat))); !scene.Holds(&region, point) {
+							if point := r3.Add(to, r3.Scale(0.998, d.within(b.Shape, kind.flat))); !scene.Has(&region, point) {
 								t.Fatalf("seed %d: %+v got to %v, and %v is outside its region", seed, b, to, point)
 							}
 						}

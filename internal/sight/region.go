@@ -27,6 +27,8 @@ type Region struct {
 	outer  box32
 	bounds box
 	plan   polygon
+	body   Body   // that it was made for
+	at     uint32 // the scene's clock then
 }
 
 func (r *Region) setBox(b box) {
@@ -105,6 +107,29 @@ func (s *Scene) Reach(r *Region, b Body) {
 		r.mix(v)
 	}
 	r.name |= 1
+	r.body, r.at = b, s.clock
+}
+
+// Holds reports whether a region that was made earlier has all that a body can now get to. It costs far less than [Scene.Reach].
+func (s *Scene) Holds(r *Region, b Body) bool {
+	was := &r.body
+	if r.name == 0 || r.at < s.opened || b.Shape != was.Shape || b.Walker.Shape != was.Walker.Shape {
+		return false
+	}
+	moved, centre := r3.Sub(b.Centre, was.Centre), s.laid(b.Centre)
+	if b.Walker.Shape != (collision.Shape{}) && !(r3.Norm2(r3.Sub(r3.Sub(b.Walker.Position, was.Walker.Position), moved)) < s.seam*s.seam) {
+		return false
+	}
+	across, rise := length(plan(s.laid(moved))), moved.Y*s.flat.Up()
+	if s.flat.Side {
+		across = math.Abs(moved.X)
+	}
+	if s.flat.On() {
+		centre.Y = 0
+	}
+	level := s.flat.On() && !s.flat.Side
+	// What stopped the walker still does, if it has not been put on the other side.
+	return across+b.Reach <= was.Reach && (level || rise+b.Up <= was.Up+s.seam && b.Down-rise <= was.Down+s.seam) && r.holds(centre)
 }
 
 func (r *Region) mix(v r2.Vec) {

@@ -34,6 +34,7 @@ type Scene struct {
 	sheets  [anyChange]*sheets
 	clock   uint32                // counts syncs
 	changed [anyChange + 1]uint32 // when answers that rest on each tier last ended
+	opened  uint32                // when something that stopped walkers last went
 
 	level  *collision.Level
 	byID   map[collision.ID]*solid
@@ -75,6 +76,7 @@ func (s *Scene) SetLevel(level *collision.Level) {
 		p := prepared(level, s.space)
 		s.level, s.trees[shared], s.sheets[shared] = level, &p.tree, &p.sheets
 		s.end(shared)
+		s.opened = s.clock
 	}
 }
 
@@ -102,6 +104,9 @@ func (s *Scene) Remove(id collision.ID) {
 
 // withdraw stops a solid from blocking anything.
 func (s *Scene) withdraw(o *solid) {
+	if o.blocks&collision.Walkers != 0 {
+		s.opened = s.clock + 1
+	}
 	for i := range o.prisms {
 		o.prisms[i].blocks = 0
 	}

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	leastMargin = 0.75 // m by which a proof is first widened, so that it holds while both sides move
-	mostDoubles = 4    // of that margin
-	retryEvery  = 6    // proofs, after a widened one has failed at the least margin
-	witnessLife = 8    // answers that one open line may give
+	leastMargin = 2 // m by which a proof is first widened, so that it holds while both sides move
+	mostDoubles = 2 // of that margin
+	retryEvery  = 6 // proofs, after a widened one has failed at the least margin
+	witnessLife = 8 // answers that one open line may give
 )
 
 // A Hint remembers the last answer for one eye and one target, which makes most answers a few comparisons. The zero Hint
@@ -83,8 +83,8 @@ func (s *Scene) Hidden(eye, target *Region, h *Hint) bool {
 func (s *Scene) answer(eye, target *Region, h *Hint) {
 	if h.doubles < 0 {
 		h.doubles++
-	} else if h.hidden {
-		h.widened = s.answerWidely(eye, target, h)
+	} else if margin := s.margin(eye, target, h); h.hidden && margin > 0 {
+		h.widened = s.answerWidely(eye, target, margin, h)
 		if h.widened {
 			h.doubles = min(h.doubles+1, mostDoubles)
 			return
@@ -104,10 +104,17 @@ func (s *Scene) answer(eye, target *Region, h *Hint) {
 	}
 }
 
-func (s *Scene) answerWidely(eye, target *Region, h *Hint) bool {
-	margin := leastMargin * s.metre * float64(int(1)<<h.doubles)
-	apart := r2.Norm(r2.Sub(plan(eye.bounds.centre()), plan(target.bounds.centre())))
-	by := r3.Vec{X: min(margin, apart/8), Z: min(margin, apart/8)}
+// margin returns by how much to widen two regions, or 0 if they are too close for that to pay.
+func (s *Scene) margin(eye, target *Region, h *Hint) float64 {
+	most := length(r2.Sub(plan(eye.bounds.centre()), plan(target.bounds.centre()))) / 12
+	if most < leastMargin*s.metre {
+		return 0
+	}
+	return min(most, leastMargin*s.metre*float64(int(1)<<h.doubles))
+}
+
+func (s *Scene) answerWidely(eye, target *Region, margin float64, h *Hint) bool {
+	by := r3.Vec{X: margin, Z: margin}
 	if h.uneven {
 		by.Y = by.X / 4
 	}
