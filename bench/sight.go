@@ -21,7 +21,9 @@ func runSight(args []string) error {
 	var o sightbench.Options
 	name := flags.String("link", "broadband", "broadband, wifi, mobile or a trace file")
 	flags.Uint64Var(&o.Seed, "seed", 1, "of the level, the links and the players")
-	flags.IntVar(&o.Players, "players", 10, "in two teams; the level has ten walls for each, and at least 150")
+	flags.IntVar(&o.Players, "players", 10, "in two teams")
+	flags.IntVar(&o.Walls, "walls", 0, "that the level has at least (default ten for each player, or 150)")
+	flags.BoolVar(&o.Immortal, "immortal", false, "let nobody die and respawn, so that all end up in one brawl")
 	seconds := flags.Int("seconds", 0, "of simulated play (default 300 for ten players, and less for more)")
 	flags.BoolVar(&o.Mesh, "mesh", false, "make the level one mesh of triangles, as a glTF model is")
 	flags.BoolVar(&o.Inputs, "inputs", false, "move by inputs, and not by positions that clients send")
@@ -31,11 +33,14 @@ func runSight(args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if o.Players < 2 || o.Players > 500 || *seconds < 0 || flags.NArg() > 0 {
-		return errors.New("-players must be from 2 to 500, -seconds not negative, and there are no other arguments than the flags")
+	if o.Players < 2 || o.Players > 500 || *seconds < 0 || o.Walls < 0 || o.Walls > 20_000 || flags.NArg() > 0 {
+		return errors.New("-players must be from 2 to 500, -walls up to 20000, -seconds not negative, and there are no other arguments than the flags")
 	}
 	if *seconds == 0 {
 		*seconds = max(10, min(300, 3000/o.Players))
+	}
+	if o.Walls == 0 {
+		o.Walls = max(150, 10*o.Players)
 	}
 	if *blind {
 		o.Sight.MaxDelay = game.None

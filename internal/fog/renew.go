@@ -25,8 +25,8 @@ func (f *Fog) renew(region *kept, body sight.Body, g *gait, lead time.Duration) 
 		return
 	}
 	if left := syncs - 1 - sync%syncs; lead > 0 && left > 0 {
-		// Half a sync more allows for an uneven pace, and for a delay that wavers.
-		now, then := f.reach(g, lead), f.reach(g, lead+time.Duration(left)*f.interval+f.interval/2)
+		// A little more allows for an uneven pace, and for a delay that wavers.
+		now, then := f.reach(g, lead), f.reach(g, lead+time.Duration(left)*f.interval+f.interval/4)
 		body.Reach, body.Up, body.Down = body.Reach+then.Reach-now.Reach, body.Up+then.Up-now.Up, body.Down+then.Down-now.Down
 	}
 	f.scene.Reach(&region.Region, body)

@@ -64,12 +64,11 @@ func (p *polygon) clip(normal r2.Vec, limit float64) bool {
 	if out == 0 || p.n == mostCorners && out == 1 {
 		return true
 	}
-	old := *p
+	old, last := p.v, p.n-1
 	p.n = 0
-	last := old.n - 1
-	for i, v := range old.corners() {
+	for i, v := range old[:last+1] {
 		if (beyond[last] > 0) != (beyond[i] > 0) && p.n < mostCorners {
-			p.add(lerp(old.v[last], v, beyond[last]/(beyond[last]-beyond[i])))
+			p.add(lerp(old[last], v, beyond[last]/(beyond[last]-beyond[i])))
 		}
 		if beyond[i] <= 0 && p.n < mostCorners {
 			p.add(v)

@@ -2,6 +2,7 @@ package sight
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -25,11 +26,50 @@ type proof struct {
 	gap       float64 // the depth at which the target's begins. The eye's ends at 0.
 	heights   span    // that lines between them can have
 	work      int
+	known     walls // to try before any search
+	evenOnly  bool  // give up if heights come to matter
 
+	used    walls
 	tier    tier      // the least lasting one that was used
 	uneven  bool      // something was used that does not span all the heights
 	spanned span      // otherwise, the heights that all of it spans
 	open    [2]r3.Vec // after a failure, the ends of a line that may be open
+}
+
+// walls are a few lasting prisms.
+type walls struct {
+	prisms [6]*prism
+	n      uint8
+	tier   tier // the least lasting among them
+}
+
+func (w *walls) add(o *prism, of tier) {
+	if of != recent && int(w.n) < len(w.prisms) && !slices.Contains(w.prisms[:w.n], o) {
+		w.prisms[w.n], w.tier = o, max(w.tier, of)
+		w.n++
+	}
+}
+
+// isOpen reports whether the line through two points passes through both regions, with nothing on it between them.
+func (p *proof) isOpen(from, to r3.Vec) bool {
+	step := r3.Sub(to, from)
+	inEye, _, _ := p.eye.plan.chord(plan(from), plan(step))
+	inTarget, _, _ := p.target.plan.chord(plan(from), plan(step))
+	if inEye.empty() || inTarget.empty() || inEye.high >= inTarget.low {
+		return false
+	}
+	point := func(t float64, r *Region) r3.Vec {
+		return raised(lerp(plan(from), plan(to), t), r.bounds.heights().clamp(from.Y+t*step.Y))
+	}
+	start, end := point(inEye.high, p.eye), point(inTarget.low, p.target)
+	for _, tree := range p.scene.trees {
+		if !tree.struck(start, end, func(*prism) bool { return false }) {
+			return false
+		}
+	}
+	_, struck := p.strikeSheet(start, end)
+	p.open = [2]r3.Vec{from, to}
+	return !struck
 }
 
 func (p *proof) run() bool {
@@ -112,9 +152,9 @@ func (p *proof) blocked(b beam) bool {
 	eye, target := p.eye.bounds.heights(), p.target.bounds.heights()
 	if b.height != nil {
 		r.height = b.height.inside()
-	} else { // high up, where the most is open
-		r.height.Y = eye.high - (eye.high-eye.low)/8
-		r.height.X = (target.high - (target.high-target.low)/8 - r.height.Y) / (r.depths.high - r.depths.low)
+	} else { // under lintels and over crates, if it can be
+		r.height.Y = eye.low + (eye.high-eye.low)/4
+		r.height.X = (target.high - (target.high-target.low)/4 - r.height.Y) / (r.depths.high - r.depths.low)
 		r.height.Y -= r.height.X * r.depths.low
 	}
 	start, end := p.point(r.sample, r.depths.low, eye), p.point(r.sample, r.depths.high, target)
@@ -138,6 +178,12 @@ func (p *proof) blocked(b beam) bool {
 
 // strike returns a prism on a line: one that spans all the heights, or else the one that spans most.
 func (p *proof) strike(from, to r3.Vec) (best *prism, of tier) {
+	for _, o := range p.known.prisms[:p.known.n] {
+		if o.bounds.heights().covers(p.heights) && !o.chord(plan(from), plan(r3.Sub(to, from)), span{0, 1}, 0).empty() {
+			p.used.add(o, p.known.tier)
+			return o, p.known.tier
+		}
+	}
 	most := -1.0
 	for t, tree := range p.scene.trees {
 		whole := !tree.struck(from, to, func(o *prism) bool {
@@ -148,6 +194,7 @@ func (p *proof) strike(from, to r3.Vec) (best *prism, of tier) {
 			return spans != p.heights
 		})
 		if whole {
+			p.used.add(best, of)
 			break
 		}
 	}
@@ -294,6 +341,9 @@ func (p *proof) column(heights span, from, to r2.Vec, place float64, part span) 
 
 // byHeights goes on with a beam whose heights have begun to matter.
 func (p *proof) byHeights(b beam) bool {
+	if p.evenOnly {
+		return false
+	}
 	p.uneven = true
 	var near, far, lines polygon
 	depths, heights := p.near.along(r2.Vec{X: 1}), p.eye.bounds.heights()

@@ -19,7 +19,6 @@ const (
 	leastMargin = 2 // m by which a proof is first widened, so that it holds while both sides move
 	mostDoubles = 2 // of that margin
 	retryEvery  = 6 // proofs, after a widened one has failed at the least margin
-	witnessLife = 8 // answers that one open line may give
 )
 
 // A Hint remembers the last answer for one eye and one target, which makes most answers a few comparisons. The zero Hint
@@ -34,7 +33,7 @@ type Hint struct {
 	widened     bool  // the boxes hold
 	uneven      bool  // the proof depended on heights
 	doubles     int8  // of the margin to try next. While it is negative it counts the proofs until the next try.
-	uses        uint8 // of the open line
+	walls       walls // that the last proof used
 }
 
 type box32 struct{ low, high [3]float32 }
@@ -69,9 +68,6 @@ func (s *Scene) Hidden(eye, target *Region, h *Hint) bool {
 			return true
 		case h.regions == regions:
 			return h.hidden
-		case !h.hidden && h.uses < witnessLife && eye.holds(widen(h.eye.low)) && target.holds(widen(h.target.low)):
-			h.uses++
-			return false
 		}
 	}
 	s.answer(eye, target, h)
@@ -81,6 +77,9 @@ func (s *Scene) Hidden(eye, target *Region, h *Hint) bool {
 
 // answer proves afresh, for wider regions if that has been working.
 func (s *Scene) answer(eye, target *Region, h *Hint) {
+	if h.at < s.changed[settled] {
+		h.walls = walls{}
+	}
 	if h.doubles < 0 {
 		h.doubles++
 	} else if margin := s.margin(eye, target, h); h.hidden && margin > 0 {
@@ -96,11 +95,15 @@ func (s *Scene) answer(eye, target *Region, h *Hint) {
 			h.doubles = -retryEvery
 		}
 	}
-	p := proof{scene: s, eye: eye, target: target}
-	h.hidden, h.widened = p.run(), false
+	p := proof{scene: s, eye: eye, target: target, known: h.walls}
+	stillOpen := h.at != 0 && !h.hidden && p.isOpen(widen(h.eye.low), widen(h.target.low))
+	h.hidden, h.widened = !stillOpen && p.run(), false
 	h.tier, h.uneven = p.tier, p.uneven
+	if !stillOpen {
+		h.walls = p.used
+	}
 	if !h.hidden {
-		h.eye.low, h.target.low, h.tier, h.uses = narrow(p.open[0]), narrow(p.open[1]), anyChange, 0
+		h.eye.low, h.target.low, h.tier = narrow(p.open[0]), narrow(p.open[1]), anyChange
 	}
 }
 
@@ -122,11 +125,11 @@ func (s *Scene) answerWidely(eye, target *Region, margin float64, h *Hint) bool 
 	var wideEye, wideTarget Region
 	wideEye.setBox(box{widen(h.eye.low), widen(h.eye.high)})
 	wideTarget.setBox(box{widen(h.target.low), widen(h.target.high)})
-	p := proof{scene: s, eye: &wideEye, target: &wideTarget, work: mostWork / 2}
+	p := proof{scene: s, eye: &wideEye, target: &wideTarget, known: h.walls, evenOnly: !h.uneven, work: mostWork * 3 / 4}
 	if !p.run() {
 		return false
 	}
-	h.tier, h.uneven = p.tier, p.uneven
+	h.tier, h.uneven, h.walls = p.tier, p.uneven, p.used
 	if !p.uneven { // it holds at any height that all its walls span, so jumps do not end it
 		low, high := math.Nextafter32(float32(p.spanned.low), math.MaxFloat32), math.Nextafter32(float32(p.spanned.high), -math.MaxFloat32)
 		h.eye.low[1], h.target.low[1], h.eye.high[1], h.target.high[1] = low, low, high, high

@@ -37,6 +37,9 @@ type walk struct {
 type wall struct {
 	normal, contact r2.Vec
 	gap             float64
+	// margin is 0, or the walker's radius once the plane has been moved on by that much. The contact is then its
+	// middle, which cannot pass within the margin of a doorway's edge.
+	margin float64
 }
 
 // limit finds the walls, and shortens up and down.
@@ -136,10 +139,14 @@ func sign(x float64) float64 {
 // findWalls finds those that hold throughout a range of heights.
 func (w *walk) findWalls(heights span) {
 	w.n = 0
+	var tall [mostNear]*prism
+	n := 0
 	for _, o := range w.near[:w.found] {
 		if !o.bounds.heights().covers(heights) {
 			continue
 		}
+		tall[n] = o
+		n++
 		for i, s := range o.sides {
 			if r2.Dot(s.normal, r2.Sub(plan(w.centre), s.corner)) <= 0 {
 				continue
@@ -150,21 +157,27 @@ func (w *walk) findWalls(heights span) {
 			end := o.sides[(i+1)%len(o.sides)].corner
 			faces := r2.Cross(normal, r2.Sub(s.corner, contact))*r2.Cross(normal, r2.Sub(end, contact)) <= 0
 			if faces && gap > -sunk*w.scene.metre && w.n < mostWalls {
-				w.walls[w.n] = wall{normal, contact, gap}
+				w.walls[w.n] = wall{normal, contact, gap, 0}
 				w.n++
 			}
 		}
 	}
 	for i := 0; i < w.n; i++ {
-		if !w.solid(i, heights) {
+		switch wall := &w.walls[i]; {
+		case w.solid(i, tall[:n]):
+			continue
+		case wall.margin == 0 && w.shape.Radius > 0 && w.shape.Half.X == 0 && w.shape.Half.Z == 0:
+			wall.contact, wall.gap, wall.margin = plan(w.centre), wall.gap+w.shape.Radius, w.shape.Radius
+		default:
 			w.n--
-			w.walls[i], i = w.walls[w.n], -1
+			*wall = w.walls[w.n]
 		}
+		i = -1
 	}
 }
 
 // solid reports whether a wall has no opening where the walker could meet it.
-func (w *walk) solid(i int, heights span) bool {
+func (w *walk) solid(i int, tall []*prism) bool {
 	wall, seam := w.walls[i], w.scene.seam
 	move, along := r2.Scale(max(wall.gap, 0), wall.normal), left(wall.normal)
 	meets := everything
@@ -179,12 +192,10 @@ func (w *walk) solid(i int, heights span) bool {
 	from := r2.Add(wall.contact, r2.Scale(wall.gap+seam, wall.normal))
 	for grew := true; grew && !meets.empty(); {
 		grew = false
-		for _, o := range w.near[:w.found] {
-			if !o.bounds.heights().covers(heights) {
-				continue
-			}
-			if filled := o.chord(from, along, everything, 0); filled.low <= meets.low && filled.high > meets.low {
-				meets.low, grew = filled.high, true
+		for _, o := range tall {
+			filled := o.chord(from, along, everything, 0)
+			if wide := filled.grown(0.85 * wall.margin); !filled.empty() && wide.low <= meets.low && wide.high > meets.low {
+				meets.low, grew = wide.high, true
 			}
 		}
 	}

@@ -140,6 +140,11 @@ func (m *maze) somewhere(cell int, margin float64, random *rand.Rand) r3.Vec {
 	return r3.Vec{X: in(m.lines[0][cell%m.side:]), Z: in(m.lines[1][cell/m.side:])}
 }
 
+// spawn returns a place that is clear of walls and crates: near a corner of any cell.
+func (m *maze) spawn(random *rand.Rand) r3.Vec {
+	return r3.Vec{X: m.lines[0][random.IntN(m.side)] + 1, Z: m.lines[1][random.IntN(m.side)] + 1}
+}
+
 func (m *maze) cellAt(p r3.Vec) int {
 	var place [2]int
 	for axis, x := range [...]float64{p.X, p.Z} {

@@ -56,7 +56,7 @@ func (p *player) play(c *bot.Client, inputs bool) {
 func (p *player) choose(at r3.Vec, dt float64) character.Input {
 	moved := math.Hypot(at.X-p.at.X, at.Z-p.at.Z)
 	p.at, p.spent = at, p.spent+dt
-	if len(p.legs) == 0 || p.spent > 5 {
+	if len(p.legs) == 0 || p.spent > 5 || moved > 2 {
 		p.plan()
 	}
 	next := &p.legs[0]

@@ -23,6 +23,7 @@ import (
 
 const (
 	tickRate, syncRate = 60, 30
+	timeToKill         = 3 // seconds in an enemy's view, on average
 	warmup             = 2 * time.Second
 	// recovery is how long after a stall its frames still count as in it: what was held up has yet to cross the link, both ways.
 	recovery = 200 * time.Millisecond
@@ -30,13 +31,15 @@ const (
 
 // Options describe a match.
 type Options struct {
-	Link    gametest.Link
-	Seed    uint64
-	Players int
-	Length  time.Duration
-	Sight   game.Sight
-	Mesh    bool // the level is one mesh, and not boxes
-	Inputs  bool // clients send inputs, and not positions
+	Link     gametest.Link
+	Seed     uint64
+	Players  int
+	Walls    int  // at least
+	Immortal bool // nobody dies, so the teams end up in one brawl
+	Length   time.Duration
+	Sight    game.Sight
+	Mesh     bool // the level is one mesh, and not boxes
+	Inputs   bool // clients send inputs, and not positions
 }
 
 // Result is explained in docs/sight.md.
@@ -75,8 +78,9 @@ type match struct {
 type client struct {
 	*gametest.Client
 	player
-	body  ecs.Entity
-	track []r3.Vec // where the server had the body, by tick
+	body     ecs.Entity
+	track    []r3.Vec // where the server had the body, by tick
+	watchers int      // enemies who have it in view in this frame
 
 	// The bench stalls the link itself, as the profile would, so that it knows when.
 	stalls          *rand.Rand
@@ -90,7 +94,8 @@ type client struct {
 func Run(t gametest.TB, o Options) Result {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	m := newMaze(max(150, 10*o.Players), o.Seed)
+	m := newMaze(o.Walls, o.Seed)
+	duels := rand.New(rand.NewPCG(o.Seed, 0))
 	hiding, plain := open(t, o, m, true), open(t, o, m, false)
 	ticks := int(o.Length.Seconds() * tickRate)
 	for tick := -int(warmup.Seconds() * tickRate); tick < ticks; tick++ {
@@ -102,6 +107,14 @@ func Run(t gametest.TB, o Options) Result {
 		}
 		if tick >= 0 {
 			hiding.judge(m)
+		}
+		for i, c := range hiding.clients {
+			if !o.Immortal && duels.Float64() < float64(c.watchers)/(timeToKill*tickRate) {
+				at := m.spawn(duels)
+				hiding.respawn(i, at)
+				plain.respawn(i, at)
+			}
+			c.watchers = 0
 		}
 	}
 
@@ -135,13 +148,7 @@ func open(t gametest.TB, o Options, maze *maze, hide bool) *match {
 		c.player = player{maze: maze, random: random, goal: random.IntN(len(maze.doors)), enemy: func() r3.Vec {
 			return m.clients[random.IntN(o.Players/2)*2+1-i%2].at
 		}}
-		c.at = maze.somewhere(c.goal, 1, random)
-		for standsOnACrate := true; standsOnACrate; {
-			_, standsOnACrate = kind.Level.Solids().Penetration(character.Config{}.WithDefaults().Collider(r3.Add(c.at, r3.Vec{Y: 0.1})))
-			if standsOnACrate {
-				c.at = maze.somewhere(c.goal, 1, random)
-			}
-		}
+		c.at = maze.spawn(random)
 		m.clients = append(m.clients, c)
 	}
 	for i, c := range m.clients {
@@ -194,6 +201,8 @@ func (m *match) step(link gametest.Link) {
 	}
 }
 
+func (m *match) respawn(i int, at r3.Vec) { m.Game.Teleport(m.clients[i].body, at) }
+
 // judge looks from each client's drawn eye at where each enemy was at the moment that the client is drawing.
 func (m *match) judge(maze *maze) {
 	for i, c := range m.clients {
@@ -204,9 +213,15 @@ func (m *match) judge(maze *maze) {
 		for n := range c.glances {
 			enemy := m.clients[2*n+1-i%2]
 			last := len(enemy.track) - 1
-			from, to := enemy.track[min(int(tick), last)], enemy.track[min(int(tick)+1, last)]
-			feet := r3.Add(from, r3.Scale(blend, r3.Sub(to, from)))
-			c.glances[n] = append(c.glances[n], glance{inView(maze.walls, eye, feet, &c.lastWall[n]), c.Entity(enemy.body) != nil})
+			feet, to := enemy.track[min(int(tick), last)], enemy.track[min(int(tick)+1, last)]
+			if step := r3.Sub(to, feet); r3.Norm(step) < 2 { // or else it respawns
+				feet = r3.Add(feet, r3.Scale(blend, step))
+			}
+			g := glance{inView(maze.walls, eye, feet, &c.lastWall[n]), c.Entity(enemy.body) != nil}
+			c.glances[n] = append(c.glances[n], g)
+			if g.inView {
+				enemy.watchers++
+			}
 		}
 	}
 }
