@@ -33,6 +33,7 @@ type gait struct {
 	steered   bool
 	known     bool // the rules have a prospect for it
 	prospect  movement.Prospect
+	ground    ground
 	walker    collision.Collider // as low as it can crouch
 	crouch    float64            // the share of its height that it then loses
 
@@ -136,14 +137,14 @@ func (f *Fog) ascent(g *gait, across, t float64) float64 {
 	body := &g.prospect.Body
 	flying, jump := arc(g.prospect.Rise, body.Gravity, t), arc(body.JumpSpeed, body.Gravity, t)
 	climb := max(flying, across*body.MaxSlope) + body.StepHeight
-	hop := body.StepHeight
-	if t > body.JumpSpeed/body.Gravity { // there is time to come down on something
-		hop += jump
-	}
 	metre := f.room.Frame.Metre()
-	footing := f.scene.Footing(f.room.Frame.Out(g.feet), sight.Climb{
-		Across: (across + body.Radius) * metre, Start: flying * metre, Hop: hop * metre, Most: climb * metre,
-	}) / metre
+	way := sight.Climb{Across: (across + body.Radius) * metre, Start: flying * metre, Hop: body.StepHeight * metre, Most: climb * metre}
+	footing := f.footing(g, way) / metre
+	if after := arc(body.JumpSpeed, body.Gravity, max(t-body.JumpSpeed/body.Gravity, 0)); after > body.StepHeight {
+		// There is time to jump onto something, and to get some way with a second jump.
+		way.Hop += jump * metre
+		flying = max(flying, min(f.scene.Footing(f.room.Frame.Out(g.feet), way)/metre+after, max(climb, jump+after)))
+	}
 	// Time that is spent on the way up a slope is not spent in the jump.
 	return max(flying, min(footing+jump, max(climb, jump+body.StepHeight)))
 }

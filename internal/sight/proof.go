@@ -32,6 +32,7 @@ type proof struct {
 	used    walls
 	tier    tier      // the least lasting one that was used
 	uneven  bool      // something was used that does not span all the heights
+	split   bool      // lines were told apart by their heights, which is slow
 	spanned span      // otherwise, the heights that all of it spans
 	open    [2]r3.Vec // after a failure, the ends of a line that may be open
 }
@@ -218,8 +219,8 @@ func (p *proof) byPrism(b beam, r *ray, wall *prism) (handled, blocked bool) {
 			}
 		}
 	}
-	if heights := wall.bounds.heights(); heights.covers(p.heights) {
-		p.spanned = p.spanned.within(heights)
+	if heights := wall.bounds.heights(); heights.covers(p.heights) || heights.covers(p.heightsAt(outline.along(r2.Vec{X: 1}))) {
+		p.spanned, p.uneven = p.spanned.within(heights), p.uneven || !heights.covers(p.heights)
 		return true, p.passing(b, &outline, 1) && p.passing(b, &outline, -1)
 	}
 	depths, enters, leaves := outline.chord(r2.Vec{Y: r.aside.Y}, r2.Vec{X: 1, Y: r.aside.X})
@@ -232,6 +233,18 @@ func (p *proof) byPrism(b beam, r *ray, wall *prism) (handled, blocked bool) {
 		}
 	}
 	return p.byFloor(b, wall)
+}
+
+// heightsAt returns those that lines between the regions can have within a range of depths.
+func (p *proof) heightsAt(depths span) span {
+	back, end := p.near.along(r2.Vec{X: 1}).low, p.far.along(r2.Vec{X: 1}).high
+	eye, target, heights := p.eye.bounds.heights(), p.target.bounds.heights(), nothing
+	for _, way := range [...]float64{depths.low / end, (depths.high - back) / (p.gap - back)} {
+		way = span{0, 1}.clamp(way)
+		heights.include(eye.low + way*(target.low-eye.low))
+		heights.include(eye.high + way*(target.high-eye.high))
+	}
+	return heights
 }
 
 // passing goes on with the lines that pass on one side of an outline.
@@ -344,7 +357,7 @@ func (p *proof) byHeights(b beam) bool {
 	if p.evenOnly {
 		return false
 	}
-	p.uneven = true
+	p.uneven, p.split = true, true
 	var near, far, lines polygon
 	depths, heights := p.near.along(r2.Vec{X: 1}), p.eye.bounds.heights()
 	near.setRect(r2.Vec{X: depths.low, Y: heights.low}, r2.Vec{X: depths.high, Y: heights.high})

@@ -98,7 +98,7 @@ func (s *Scene) answer(eye, target *Region, h *Hint) {
 	p := proof{scene: s, eye: eye, target: target, known: h.walls}
 	stillOpen := h.at != 0 && !h.hidden && p.isOpen(widen(h.eye.low), widen(h.target.low))
 	h.hidden, h.widened = !stillOpen && p.run(), false
-	h.tier, h.uneven = p.tier, p.uneven
+	h.tier, h.uneven = p.tier, p.split
 	if !stillOpen {
 		h.walls = p.used
 	}
@@ -129,7 +129,7 @@ func (s *Scene) answerWidely(eye, target *Region, margin float64, h *Hint) bool 
 	if !p.run() {
 		return false
 	}
-	h.tier, h.uneven, h.walls = p.tier, p.uneven, p.used
+	h.tier, h.uneven, h.walls = p.tier, p.split, p.used
 	if !p.uneven { // it holds at any height that all its walls span, so jumps do not end it
 		low, high := math.Nextafter32(float32(p.spanned.low), math.MaxFloat32), math.Nextafter32(float32(p.spanned.high), -math.MaxFloat32)
 		h.eye.low[1], h.target.low[1], h.eye.high[1], h.target.high[1] = low, low, high, high

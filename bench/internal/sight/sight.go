@@ -72,7 +72,7 @@ type match struct {
 	clients []*client
 	bytes   int
 	looking time.Duration // in the system that decides who sees what
-	others  time.Duration // in all the rest
+	sending time.Duration // in replication, where the rest of hiding is
 }
 
 type client struct {
@@ -101,7 +101,7 @@ func Run(t gametest.TB, o Options) Result {
 	for tick := -int(warmup.Seconds() * tickRate); tick < ticks; tick++ {
 		for _, each := range [...]*match{hiding, plain} {
 			if tick == 0 {
-				each.bytes, each.looking, each.others = 0, 0, 0
+				each.bytes, each.looking, each.sending = 0, 0, 0
 			}
 			each.step(o.Link)
 		}
@@ -125,8 +125,8 @@ func Run(t gametest.TB, o Options) Result {
 		}
 	}
 	share := func(part, whole int) float64 { return math.Round(float64(part)/float64(max(whole, 1))*1e4) / 1e4 }
-	// What hiding saves in the other systems is not set against it.
-	cost := hiding.looking - plain.looking + max(0, hiding.others-plain.others)
+	// What hiding saves in replication is not set against it.
+	cost := hiding.looking - plain.looking + max(0, hiding.sending-plain.sending)
 	return Result{
 		Seed: o.Seed, Seconds: o.Length.Seconds(), Players: o.Players, Walls: len(m.walls),
 		LateReveals: sum.late, HiddenShare: share(sum.unsent, sum.unseen), BytesRatio: share(hiding.bytes, plain.bytes),
@@ -170,14 +170,16 @@ func open(t gametest.TB, o Options, maze *maze, hide bool) *match {
 	for _, c := range m.clients {
 		c.play(c.Client.Client, o.Inputs)
 	}
+	timed := map[string]*time.Duration{"sight": &m.looking, "replication": &m.sending}
 	game.Internals(host.Door{}).Schedule(m.Game).Wrap(func(system string, run func()) {
+		total := timed[system]
+		if total == nil {
+			run()
+			return
+		}
 		start := threadTime()
 		run()
-		if system == "sight" {
-			m.looking += threadTime() - start
-		} else {
-			m.others += threadTime() - start
-		}
+		*total += threadTime() - start
 	})
 	return m
 }
@@ -209,11 +211,15 @@ func (m *match) judge(maze *maze) {
 		drawing := bot.Internals(host.Door{}, c.Client.Client).Drawing().Seconds() * tickRate
 		c.frames = append(c.frames, frame{drawing, c.Tick(), m.Elapsed() < c.calmAt})
 		eye := r3.Add(c.Entity(c.body).Drawn().Position, r3.Vec{Y: eyeHeight})
-		tick, blend := math.Modf(drawing)
+		// Clients draw straight lines between syncs.
+		const every = tickRate / syncRate
+		phase := float64(c.Tick() % every)
+		sync, blend := math.Modf((drawing - phase) / every)
+		tick := sync*every + phase
 		for n := range c.glances {
 			enemy := m.clients[2*n+1-i%2]
 			last := len(enemy.track) - 1
-			feet, to := enemy.track[min(int(tick), last)], enemy.track[min(int(tick)+1, last)]
+			feet, to := enemy.track[min(int(tick), last)], enemy.track[min(int(tick)+every, last)]
 			if step := r3.Sub(to, feet); r3.Norm(step) < 2 { // or else it respawns
 				feet = r3.Add(feet, r3.Scale(blend, step))
 			}
