@@ -78,9 +78,10 @@ type match struct {
 type client struct {
 	*gametest.Client
 	player
-	body     ecs.Entity
-	track    []r3.Vec // where the server had the body, by tick
-	watchers int      // enemies who have it in view in this frame
+	body      ecs.Entity
+	track     []r3.Vec // where the server had the body, by tick
+	respawned float64  // the tick by which a sync tells of its last respawn
+	watchers  int      // enemies who have it in view in this frame
 
 	// The bench stalls the link itself, as the profile would, so that it knows when.
 	stalls          *rand.Rand
@@ -194,8 +195,8 @@ func (m *match) step(link gametest.Link) {
 			c.stallAt = now + time.Duration(float64(link.StallEvery)*(0.5+c.stalls.Float64()))
 		}
 	}
-	tick := int(m.Game.Tick())
 	m.Step()
+	tick := int(m.Game.Tick())
 	for _, c := range m.clients {
 		for len(c.track) <= tick {
 			c.track = append(c.track, ecs.Get[components.Transform](m.Game.World(), c.body).Position)
@@ -203,7 +204,10 @@ func (m *match) step(link gametest.Link) {
 	}
 }
 
-func (m *match) respawn(i int, at r3.Vec) { m.Game.Teleport(m.clients[i].body, at) }
+func (m *match) respawn(i int, at r3.Vec) {
+	m.Game.Teleport(m.clients[i].body, at)
+	m.clients[i].respawned = float64(m.Game.Tick() + tickRate/syncRate)
+}
 
 // judge looks from each client's drawn eye at where each enemy was at the moment that the client is drawing.
 func (m *match) judge(maze *maze) {
@@ -224,6 +228,9 @@ func (m *match) judge(maze *maze) {
 				feet = r3.Add(feet, r3.Scale(blend, step))
 			}
 			g := glance{inView(maze.walls, eye, feet, &c.lastWall[n]), c.Entity(enemy.body) != nil}
+			if r3.Norm(r3.Sub(eye, c.track[min(int(tick), last)])) > 6 && enemy.respawned > drawing { // both respawned, and never met
+				g.inView = false
+			}
 			c.glances[n] = append(c.glances[n], g)
 			if g.inView {
 				enemy.watchers++
