@@ -21,6 +21,8 @@ const (
 	linger = 100 * time.Millisecond
 	// mostHints bounds a target's memory among armies. Eyes then share hints, which costs only time.
 	mostHints = 128
+	// notice is how much sooner than it must be a target is sent, for an uneven pace and so that a page has a few frames to set it up.
+	notice = 50 * time.Millisecond
 	// The radii, in metres, of a thing and of a projectile that have no hitbox.
 	thingRadius, shotRadius = 0.25, 0.02
 )
@@ -126,10 +128,10 @@ func (f *Fog) bodyOf(e ecs.Entity, t *components.Transform) (body sight.Body, le
 	if !shaped {
 		shape = collision.Collider{Shape: collision.Shape{Radius: thingRadius * metre}, Position: t.Position}
 	}
-	// A target is drawn where the syncs put it, so it need only be sent one sync early. A guess may run further ahead.
-	lead = f.ahead(f.interval / 4)
+	// A target is drawn where the syncs put it, so one sync's notice would do. A guess may run further ahead.
+	lead = min(f.lead, f.ahead(notice))
 	if r.Extrapolate > 0 || ecs.Get[components.Extrapolate](r.World, root) != nil {
-		lead = max(lead, f.lead)
+		lead = f.lead
 	}
 	body = f.reach(g, lead)
 	body.Centre, body.Shape = shape.Position, shape.Shape

@@ -77,7 +77,7 @@ func (p *proof) between() span {
 func (p *proof) floorBetween() (parted bool) {
 	eye, target, tries := p.eye, p.target, 3
 	for _, tree := range p.scene.trees {
-		tree.struck(eye.bounds.centre(), target.bounds.centre(), func(floor *prism) bool {
+		tree.struck(eye.bounds.centre(), target.bounds.centre(), func(floor *prism, _ span) bool {
 			heights := floor.bounds.heights().within(p.between())
 			if heights.empty() || parted || tries == 0 {
 				return !parted && tries > 0

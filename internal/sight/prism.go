@@ -37,7 +37,8 @@ type prism struct {
 	sides  []side
 	blocks collision.Layers // of Sight, Walkers and ground. Zero here means that it is gone.
 	// dome is, for part of a rounded shape, the heights of the shape's rounded top. Otherwise it is zero.
-	dome span
+	dome  span
+	place int32 // among its tree's prisms
 }
 
 // ground is the layer of what can be stood on. Unlike Walkers, it has one-way floors and what moves.
@@ -99,7 +100,7 @@ func (b *builder) add(p *polygon, heights span) {
 	}
 	b.prisms = slices.Grow(b.prisms, 1)[:len(b.prisms)+1]
 	added := &b.prisms[len(b.prisms)-1]
-	*added = prism{boxOf(&grown, heights.grown(b.seam)), slices.Grow(added.sides[:0], grown.n), b.blocks, span{}}
+	*added = prism{boxOf(&grown, heights.grown(b.seam)), slices.Grow(added.sides[:0], grown.n), b.blocks, span{}, 0}
 	for i := range grown.n {
 		start, normal := grown.edge(i)
 		added.sides = append(added.sides, side{start, unit(normal)})

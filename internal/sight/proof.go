@@ -37,16 +37,16 @@ type proof struct {
 	open    [2]r3.Vec // after a failure, the ends of a line that may be open
 }
 
-// walls are a few lasting prisms.
+// walls names a few prisms, by their tiers and places. If a tree has since been built again they name others, which is harmless.
 type walls struct {
-	prisms [6]*prism
+	places [5]int32
+	tiers  [5]tier
 	n      uint8
-	tier   tier // the least lasting among them
 }
 
 func (w *walls) add(o *prism, of tier) {
-	if of != recent && int(w.n) < len(w.prisms) && !slices.Contains(w.prisms[:w.n], o) {
-		w.prisms[w.n], w.tier = o, max(w.tier, of)
+	if int(w.n) < len(w.places) && !slices.Contains(w.places[:w.n], o.place) {
+		w.places[w.n], w.tiers[w.n] = o.place, of
 		w.n++
 	}
 }
@@ -64,7 +64,7 @@ func (p *proof) isOpen(from, to r3.Vec) bool {
 	}
 	start, end := point(inEye.high, p.eye), point(inTarget.low, p.target)
 	for _, tree := range p.scene.trees {
-		if !tree.struck(start, end, func(*prism) bool { return false }) {
+		if !tree.struck(start, end, func(*prism, span) bool { return false }) {
 			return false
 		}
 	}
@@ -177,27 +177,39 @@ func (p *proof) blocked(b beam) bool {
 	return struck && p.bySheet(b, r.sample, sheet, end) || p.byHalves(b)
 }
 
-// strike returns a prism on a line: one that spans all the heights, or else the one that spans most.
+// strike returns a prism on a line: one that spans the heights that lines have there, or else the one that lacks least.
 func (p *proof) strike(from, to r3.Vec) (best *prism, of tier) {
-	for _, o := range p.known.prisms[:p.known.n] {
-		if o.bounds.heights().covers(p.heights) && !o.chord(plan(from), plan(r3.Sub(to, from)), span{0, 1}, 0).empty() {
-			p.used.add(o, p.known.tier)
-			return o, p.known.tier
-		}
-	}
-	most := -1.0
-	for t, tree := range p.scene.trees {
-		whole := !tree.struck(from, to, func(o *prism) bool {
-			spans := o.bounds.heights().within(p.heights)
-			if spans.high-spans.low > most {
-				best, of, most = o, tier(t), spans.high-spans.low
+	eye, target, least := p.eye.bounds.heights(), p.target.bounds.heights(), endless
+	consider := func(o *prism, t tier, within span) (goOn bool) {
+		lacks := 0.0
+		if heights := o.bounds.heights(); !heights.covers(p.heights) {
+			for _, way := range [...]float64{max(within.low-0.25, 0), min(within.high+0.25, 1)} {
+				lacks = max(lacks, eye.high+way*(target.high-eye.high)-heights.high, heights.low-eye.low-way*(target.low-eye.low))
 			}
-			return spans != p.heights
-		})
-		if whole {
-			p.used.add(best, of)
+		}
+		if lacks < least {
+			best, of, least = o, t, lacks
+		}
+		return least > 0
+	}
+	for i, place := range p.known.places[:p.known.n] {
+		prisms := p.scene.trees[p.known.tiers[i]].prisms
+		if int(place) >= len(prisms) || prisms[place].blocks&collision.Sight == 0 {
+			continue
+		}
+		within := prisms[place].chord(plan(from), plan(r3.Sub(to, from)), span{0, 1}, 0)
+		if !within.empty() && !consider(prisms[place], p.known.tiers[i], within) {
 			break
 		}
+	}
+	if least > 0 {
+		best, least = nil, endless
+	}
+	for t := 0; t < len(p.scene.trees) && least > 0; t++ {
+		p.scene.trees[t].struck(from, to, func(o *prism, within span) bool { return consider(o, tier(t), within) })
+	}
+	if least == 0 {
+		p.used.add(best, of)
 	}
 	return best, of
 }

@@ -193,6 +193,9 @@ func TestNothingThatARayCanSeeIsHidden(t *testing.T) {
 				for i := range 120 {
 					if i%3 == 0 {
 						eye, target = d.body(level, kind.flat), d.body(level, kind.flat)
+						if i%2 == 1 && !kind.flat.Side { // far enough for cells
+							eye.Centre.X, target.Centre.X = eye.Centre.X-12, target.Centre.X+12
+						}
 					} else { // the hint may answer
 						eye.Centre, target.Centre = r3.Add(eye.Centre, d.move(eye, kind.flat)), r3.Add(target.Centre, d.move(target, kind.flat))
 					}
@@ -204,7 +207,7 @@ func TestNothingThatARayCanSeeIsHidden(t *testing.T) {
 							t.Fatalf("seed %d: %+v is hidden from %+v, but %v sees %v", seed, target, eye, from, to)
 						}
 					}
-					if i%3 == 0 && !seen {
+					if i%6 == 0 && !seen {
 						unseen++
 						if hidden {
 							proved++

@@ -27,7 +27,7 @@ const (
 // mostRecent is how many solids may have come to rest before they are moved to the settled tier.
 const mostRecent = 32
 
-// A Scene is what blocks sight in one room. [Scene.Reach] and [Scene.Hidden] only read it.
+// A Scene is what blocks sight in one room. It is for one goroutine at a time.
 type Scene struct {
 	space
 	trees   [anyChange]*tree
@@ -35,6 +35,8 @@ type Scene struct {
 	clock   uint32                // counts syncs
 	changed [anyChange + 1]uint32 // when answers that rest on each tier last ended
 	opened  uint32                // when something that stopped walkers last went
+
+	cellPairs map[cellKey]cellProof
 
 	level  *collision.Level
 	byID   map[collision.ID]*solid
@@ -56,7 +58,7 @@ type solid struct {
 // NewScene returns an empty scene.
 func NewScene(flat collision.Flat) *Scene {
 	return &Scene{
-		space: spaceOf(flat), clock: 1, byID: map[collision.ID]*solid{},
+		space: spaceOf(flat), clock: 1, cellPairs: map[cellKey]cellProof{}, byID: map[collision.ID]*solid{},
 		trees: [...]*tree{{}, {}, {}}, sheets: [...]*sheets{{}, {}, {}},
 	}
 }

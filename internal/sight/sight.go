@@ -11,14 +11,7 @@ package sight
 import (
 	"math"
 
-	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/spatial/r3"
-)
-
-const (
-	leastMargin = 2 // m by which a proof is first widened, so that it holds while both sides move
-	mostDoubles = 2 // of that margin
-	retryEvery  = 6 // proofs, after a widened one has failed at the least margin
 )
 
 // A Hint remembers the last answer for one eye and one target, which makes most answers a few comparisons. The zero Hint
@@ -31,8 +24,7 @@ type Hint struct {
 	tier        tier   // the least lasting one that the answer rests on
 	hidden      bool
 	widened     bool  // the boxes hold
-	uneven      bool  // the proof depended on heights
-	doubles     int8  // of the margin to try next. While it is negative it counts the proofs until the next try.
+	uneven      bool  // the last proof had to tell lines apart by their heights
 	walls       walls // that the last proof used
 }
 
@@ -50,13 +42,22 @@ func around(b box) box32 {
 	return out
 }
 
+// inward returns a box that b holds in spite of rounding.
+func inward(b box) box32 {
+	in := box32{narrow(b.low), narrow(b.high)}
+	for i := range 3 {
+		in.low[i], in.high[i] = math.Nextafter32(in.low[i], math.MaxFloat32), math.Nextafter32(in.high[i], -math.MaxFloat32)
+	}
+	return in
+}
+
 func (b *box32) holds(o *box32) bool {
 	return b.low[0] <= o.low[0] && b.low[2] <= o.low[2] && b.high[0] >= o.high[0] && b.high[2] >= o.high[2] &&
 		b.low[1] <= o.low[1] && b.high[1] >= o.high[1]
 }
 
-// Hidden reports whether every line from the eye's region to the target's is certainly blocked. It writes only to the hint,
-// and does not allocate.
+// Hidden reports whether every line from the eye's region to the target's is certainly blocked. It allocates only to
+// remember a pair of cells that is new to it.
 func (s *Scene) Hidden(eye, target *Region, h *Hint) bool {
 	if eye.name == 0 || target.name == 0 {
 		return false
@@ -75,25 +76,11 @@ func (s *Scene) Hidden(eye, target *Region, h *Hint) bool {
 	return h.hidden
 }
 
-// answer proves afresh, for wider regions if that has been working.
+// answer proves afresh, for the cells around the regions if they are far apart.
 func (s *Scene) answer(eye, target *Region, h *Hint) {
-	if h.at < s.changed[settled] {
-		h.walls = walls{}
-	}
-	if h.doubles < 0 {
-		h.doubles++
-	} else if margin := s.margin(eye, target, h); h.hidden && margin > 0 {
-		h.widened = s.answerWidely(eye, target, margin, h)
-		if h.widened {
-			h.doubles = min(h.doubles+1, mostDoubles)
-			return
-		}
-		h.doubles -= 2
-		if h.doubles == -1 {
-			h.doubles = 0
-		} else if h.doubles < 0 {
-			h.doubles = -retryEvery
-		}
+	if (h.hidden || h.at == 0) && s.byCells(eye, target, h) {
+		h.hidden, h.widened = true, true
+		return
 	}
 	p := proof{scene: s, eye: eye, target: target, known: h.walls}
 	stillOpen := h.at != 0 && !h.hidden && p.isOpen(widen(h.eye.low), widen(h.target.low))
@@ -105,34 +92,4 @@ func (s *Scene) answer(eye, target *Region, h *Hint) {
 	if !h.hidden {
 		h.eye.low, h.target.low, h.tier = narrow(p.open[0]), narrow(p.open[1]), anyChange
 	}
-}
-
-// margin returns by how much to widen two regions, or 0 if they are too close for that to pay.
-func (s *Scene) margin(eye, target *Region, h *Hint) float64 {
-	most := length(r2.Sub(plan(eye.bounds.centre()), plan(target.bounds.centre()))) / 12
-	if most < leastMargin*s.metre {
-		return 0
-	}
-	return min(most, leastMargin*s.metre*float64(int(1)<<h.doubles))
-}
-
-func (s *Scene) answerWidely(eye, target *Region, margin float64, h *Hint) bool {
-	by := r3.Vec{X: margin, Z: margin}
-	if h.uneven {
-		by.Y = by.X / 4
-	}
-	h.eye, h.target = around(eye.bounds.grown(by)), around(target.bounds.grown(by))
-	var wideEye, wideTarget Region
-	wideEye.setBox(box{widen(h.eye.low), widen(h.eye.high)})
-	wideTarget.setBox(box{widen(h.target.low), widen(h.target.high)})
-	p := proof{scene: s, eye: &wideEye, target: &wideTarget, known: h.walls, evenOnly: !h.uneven, work: mostWork * 3 / 4}
-	if !p.run() {
-		return false
-	}
-	h.tier, h.uneven, h.walls = p.tier, p.split, p.used
-	if !p.uneven { // it holds at any height that all its walls span, so jumps do not end it
-		low, high := math.Nextafter32(float32(p.spanned.low), math.MaxFloat32), math.Nextafter32(float32(p.spanned.high), -math.MaxFloat32)
-		h.eye.low[1], h.target.low[1], h.eye.high[1], h.target.high[1] = low, low, high, high
-	}
-	return true
 }

@@ -35,6 +35,9 @@ func (t *tree) build() {
 	if len(t.prisms) > 0 {
 		t.split(t.prisms)
 	}
+	for i, p := range t.prisms {
+		p.place = int32(i)
+	}
 }
 
 func size(p *prism) float64 {
@@ -101,7 +104,8 @@ func (t *tree) each(area *box, layer collision.Layers, visit func(*prism) bool) 
 }
 
 // struck calls visit with the prisms that block sight along a line, in no particular order, until it returns false.
-func (t *tree) struck(from, to r3.Vec, visit func(*prism) bool) bool {
+// It also gives the part of the line that is in the prism, from 0 to 1.
+func (t *tree) struck(from, to r3.Vec, visit func(*prism, span) bool) bool {
 	area := box{
 		r3.Vec{X: min(from.X, to.X), Y: min(from.Y, to.Y), Z: min(from.Z, to.Z)},
 		r3.Vec{X: max(from.X, to.X), Y: max(from.Y, to.Y), Z: max(from.Z, to.Z)},
@@ -123,7 +127,8 @@ func (t *tree) struck(from, to r3.Vec, visit func(*prism) bool) bool {
 		within := span{0, 1}
 		within.keep(step.Y, high.Y-from.Y)
 		within.keep(-step.Y, from.Y-low.Y)
-		if !n.prism.chord(plan(from), plan(step), within, 0).empty() && !visit(n.prism) {
+		within = n.prism.chord(plan(from), plan(step), within, 0)
+		if !within.empty() && !visit(n.prism, within) {
 			return false
 		}
 	}
