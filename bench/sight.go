@@ -22,7 +22,7 @@ func runSight(args []string) error {
 	name := flags.String("link", "broadband", "broadband, wifi, mobile or a trace file")
 	flags.Uint64Var(&o.Seed, "seed", 1, "of the level, the links and the players")
 	flags.IntVar(&o.Players, "players", 10, "in two teams")
-	flags.IntVar(&o.Walls, "walls", 0, "that the level has at least (default ten for each player, or 150)")
+	flags.IntVar(&o.Walls, "walls", 0, "that the level has at least (default ten for each player, or 400)")
 	flags.BoolVar(&o.Immortal, "immortal", false, "let nobody die and respawn, so that all end up in one brawl")
 	seconds := flags.Int("seconds", 0, "of simulated play (default 300 for ten players, and less for more)")
 	flags.BoolVar(&o.Mesh, "mesh", false, "make the level one mesh of triangles, as a glTF model is")
@@ -40,7 +40,7 @@ func runSight(args []string) error {
 		*seconds = max(10, min(300, 3000/o.Players))
 	}
 	if o.Walls == 0 {
-		o.Walls = max(150, 10*o.Players)
+		o.Walls = max(400, 10*o.Players)
 	}
 	if *blind {
 		o.Sight.MaxDelay = game.None

@@ -21,8 +21,8 @@ const (
 	linger = 100 * time.Millisecond
 	// mostHints bounds a target's memory among armies. Eyes then share hints, which costs only time.
 	mostHints = 128
-	// notice is how much sooner than it must be a target is sent, for an uneven pace and so that a page has a few frames to set it up.
-	notice = 50 * time.Millisecond
+	// notice is how much sooner than it must be a target is sent, at most. That is about how far behind the server a client draws.
+	notice = 100 * time.Millisecond
 	// The radii, in metres, of a thing and of a projectile that have no hitbox.
 	thingRadius, shotRadius = 0.25, 0.02
 )

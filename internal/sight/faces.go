@@ -197,14 +197,23 @@ func fillStrip(strip []trapezoid, triangles [][3]r2.Vec, x span, tolerance float
 	slices.SortStableFunc(strip, func(p, q trapezoid) int { return cmp.Compare(p.start.low+p.end.low, q.start.low+q.end.low) })
 	joined := strip[:0]
 	for _, next := range strip {
-		n := len(joined) - 1
-		if n < 0 || !next.start.meets(joined[n].start.grown(tolerance)) || !next.end.meets(joined[n].end.grown(tolerance)) {
+		// Where triangles overlap, one that it continues may be a few back.
+		from := max(0, len(joined)-8)
+		i := slices.IndexFunc(joined[from:], func(t trapezoid) bool {
+			return next.start.meets(t.start.grown(tolerance)) && next.end.meets(t.end.grown(tolerance))
+		})
+		if i < 0 {
 			joined = append(joined, next)
 			continue
 		}
-		if next.start.high+next.end.high > joined[n].start.high+joined[n].end.high {
-			joined[n].start.high, joined[n].end.high = next.start.high, next.end.high
+		i += from
+		if next.start.high+next.end.high > joined[i].start.high+joined[i].end.high {
+			joined[i].start.high, joined[i].end.high = next.start.high, next.end.high
 		}
+		whole := joined[i]
+		joined = joined[:i+1+len(slices.DeleteFunc(joined[i+1:], func(t trapezoid) bool {
+			return whole.start.grown(tolerance).covers(t.start) && whole.end.grown(tolerance).covers(t.end)
+		}))]
 	}
 	return joined
 }

@@ -166,6 +166,44 @@ func TestAWalkerDoesNotReachThroughTheWallThatItLeansOn(t *testing.T) {
 	}
 }
 
+func TestAMeshsFloorHoldsUnderTheFeetOfItsWalls(t *testing.T) {
+	boxes := []collision.Collider{floor, block(0, 0, -40, 0.3, 4, 40)}
+	d := newDice(1, 5)
+	for range 150 {
+		at := d.place(0)
+		boxes = append(boxes, block(at.X, 0, at.Z+16, at.X+d.in(0.3, 3), 4, at.Z+16+d.in(0.3, 3)))
+	}
+	scene := sceneOf(collision.Flat{}, false, soup(boxes...)...)
+	for x := 1.0; x < 12; x++ {
+		var region sight.Region
+		scene.Reach(&region, runner(x, 0, 0))
+		if scene.Has(&region, r3.Vec{X: x, Y: -0.1}) {
+			t.Errorf("a walker at x = %v can get under the floor", x)
+		}
+	}
+}
+
+func TestARegionHoldsOnlyWhatCannotLeaveIt(t *testing.T) {
+	scene := sceneOf(collision.Flat{}, true, block(0, 0, -9, 0.1, 4, 9), floor)
+	var region sight.Region
+	scene.Reach(&region, runner(-0.5, 0, 0))
+	later := func(x, y, z, reach float64) bool {
+		b := runner(x, y, z)
+		b.Reach, b.Up, b.Down = reach, 1, 1
+		return scene.Holds(&region, b)
+	}
+	if !later(-0.5, 0.4, 1, 0.9) {
+		t.Error("it does not hold a body that has used part of its reach")
+	}
+	if later(-0.5, 0, 1, 1.1) || later(-0.5, 0.6, 0, 1) || later(0.6, 0, 0, 0.1) {
+		t.Error("it holds a body that can go further or higher, or that was put through the wall")
+	}
+	scene.Remove(1)
+	if later(-0.5, 0, 0, 1) {
+		t.Error("it holds a body after the wall that stopped it has gone")
+	}
+}
+
 func TestAFloorHidesTheStoreyAbove(t *testing.T) {
 	tiles := []collision.Collider{floor}
 	for x := -12.0; x < 12; x += 3 {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	mostNear  = 48   // prisms around a walker that are looked at
+	mostNear  = 96   // prisms around a walker that are looked at
 	mostWalls = 6    // that bound one walk
 	sunk      = 0.05 // m that a walker may be inside what stops it
 )
@@ -156,9 +156,8 @@ func (w *walk) findWalls(heights span) {
 			gap := r2.Dot(normal, r2.Sub(s.corner, contact))
 			end := o.sides[(i+1)%len(o.sides)].corner
 			faces := r2.Cross(normal, r2.Sub(s.corner, contact))*r2.Cross(normal, r2.Sub(end, contact)) <= 0
-			if faces && gap > -sunk*w.scene.metre && w.n < mostWalls {
-				w.walls[w.n] = wall{normal, contact, gap, 0}
-				w.n++
+			if faces && gap > -sunk*w.scene.metre {
+				w.suppose(wall{normal, contact, gap, 0})
 			}
 		}
 	}
@@ -173,6 +172,22 @@ func (w *walk) findWalls(heights span) {
 			*wall = w.walls[w.n]
 		}
 		i = -1
+	}
+}
+
+// suppose adds a wall. Of two that are likely the faces of one, as in a mesh, it keeps the nearer.
+func (w *walk) suppose(next wall) {
+	for i, old := range w.walls[:w.n] {
+		if r2.Dot(old.normal, next.normal) > 0.9999 && math.Abs(old.gap-next.gap) < w.scene.metre {
+			if next.gap < old.gap {
+				w.walls[i] = next
+			}
+			return
+		}
+	}
+	if w.n < mostWalls {
+		w.walls[w.n] = next
+		w.n++
 	}
 }
 

@@ -13,7 +13,7 @@ func TestNobodyIsLateAndLittleIsSent(t *testing.T) {
 		"broadband":                  {Link: gametest.Broadband()},
 		"wifi, a mesh and by inputs": {Link: gametest.WiFi(), Mesh: true, Inputs: true},
 	} {
-		o.Seed, o.Players, o.Walls, o.Length = 1, 10, 300, 20*time.Second
+		o.Seed, o.Players, o.Walls, o.Length = 1, 10, 400, 20*time.Second
 		r := Run(t, o)
 		if r.Reveals < 20 || r.LateReveals > 0 || r.HiddenShare < 0.9 || r.BytesRatio > 1.1 || r.Refusals > 0 {
 			t.Errorf("%s: %+v", name, r)
