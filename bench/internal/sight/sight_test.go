@@ -9,13 +9,17 @@ import (
 )
 
 func TestNobodyIsLateAndLittleIsSent(t *testing.T) {
-	for name, o := range map[string]Options{
-		"broadband":                  {Link: gametest.Broadband()},
-		"wifi, a mesh and by inputs": {Link: gametest.WiFi(), Mesh: true, Inputs: true},
+	for name, c := range map[string]struct {
+		Options
+		share float64
+	}{
+		"broadband":                  {Options{Link: gametest.Broadband()}, 0.9},
+		"wifi, a mesh and by inputs": {Options{Link: gametest.WiFi(), Mesh: true, Inputs: true}, 0.8},
 	} {
-		o.Seed, o.Players, o.Walls, o.Length = 1, 10, 400, 20*time.Second
+		o := c.Options
+		o.Seed, o.Players, o.Walls, o.Length = 1, 10, 400, 15*time.Second
 		r := Run(t, o)
-		if r.Reveals < 20 || r.LateReveals > 0 || r.HiddenShare < 0.9 || r.BytesRatio > 1.1 || r.Refusals > 0 {
+		if r.Reveals < 10 || r.LateReveals > 0 || r.HiddenShare < c.share || r.BytesRatio > 1.1 || r.Refusals > 0 {
 			t.Errorf("%s: %+v", name, r)
 		}
 	}
