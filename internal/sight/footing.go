@@ -2,6 +2,7 @@ package sight
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 
@@ -23,7 +24,7 @@ func (s *Scene) Footing(feet r3.Vec, c Climb) float64 {
 	n := 0
 	note := func(heights span) {
 		switch {
-		case heights.low > c.Most:
+		case heights.low > c.Most || slices.Contains(grounds[:n], heights):
 		case n < len(grounds):
 			grounds[n] = heights
 			n++

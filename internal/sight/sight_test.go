@@ -315,6 +315,9 @@ func TestFootingFollowsStairsAndNotWalls(t *testing.T) {
 	climb := sight.Climb{Across: 3, Hop: 0.3, Most: 4}
 	wall, steps := block(-2, 0, -5, -1, 3, 5), []collision.Collider{block(1, 0, -1, 9, 0.25, 1), block(2, 0, -1, 9, 0.5, 1), block(4, 0, -1, 9, 0.75, 1)}
 	all := append(steps, wall, floor)
+	for z := -2.0; z < 2; z += 0.1 { // a fence of many posts
+		all = append(all, block(-0.9, 0, z, -0.8, 3, z+0.05))
+	}
 	for name, scene := range map[string]*sight.Scene{
 		"boxes": sceneOf(collision.Flat{}, true, all...), "a mesh": sceneOf(collision.Flat{}, false, soup(all...)...),
 		"from the side": sceneOf(collision.Flat{Unit: 1, Side: true}, false, all...),
