@@ -50,7 +50,7 @@ async function play(): Promise<void> {
     scene.draw(milliseconds / 1000, { ghost: panel.open || cheats.any, wallhack: cheats.on.has("wallhack") });
     hud.update();
     panel.update();
-    showWallhack(room, cheats.on.has("wallhack"));
+    showWallhack(room, scene.sight, cheats.on.has("wallhack"));
   });
 }
 

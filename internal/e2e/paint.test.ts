@@ -203,9 +203,9 @@ test("a wallhack has an opponent in the open, and loses one who walks behind a w
   const [orange, blue] = await pair();
   await orange.click("#show-panel");
   await orange.click("#cheat-wallhack");
-  await orange.getByText("the server sent 1 of 1 opponents").waitFor();
+  await orange.getByText("has nobody to find").waitFor();
   await blue.keyboard.down("s");
-  await orange.getByText("the server sent 0 of 1 opponents").waitFor();
+  await orange.getByText("finds 0 of 1 behind walls").waitFor();
   expect(await positionOf(orange, await idOf(blue))).toEqual({});
 });
 

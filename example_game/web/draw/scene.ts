@@ -26,7 +26,7 @@ export class Scene {
   readonly #player: Player;
   readonly #camera: Camera;
   readonly #turf: Turf;
-  readonly #sight: Sight;
+  readonly sight: Sight;
   readonly #lastSeen: LastSeen;
   readonly #effects = new Effects();
   readonly #figures = new Map<Entity, Figure>();
@@ -41,8 +41,8 @@ export class Scene {
     this.#player = player;
     this.#camera = camera;
     this.#turf = new Turf(room);
-    this.#sight = new Sight(room, player);
-    this.#lastSeen = new LastSeen(room, this.#sight);
+    this.sight = new Sight(room, player);
+    this.#lastSeen = new LastSeen(room, this.sight);
     const effects = this.#effects;
 
     room.onAdd((entity) => {
@@ -52,7 +52,7 @@ export class Scene {
     });
     room.onRemove((entity) => this.#figures.delete(entity));
     room.onChange("painter", (body, now, before) => {
-      if (now?.charged && before?.charged === false && this.#sight.shows(body))
+      if (now?.charged && before?.charged === false && this.sight.shows(body))
         effects.shout(body.position, "BIG PAINT!", "#ffd84d");
     });
     room.onEvent("hit", (hit) => this.#showHit(hit));
@@ -88,27 +88,27 @@ export class Scene {
     const { pen } = this.#camera;
     const { body } = this.#player;
     this.#time = time;
-    this.#sight.update();
-    const { eye } = this.#sight;
+    this.sight.update();
+    const { eye } = this.sight;
     // A splatted player has a moment to see what happened, before the camera goes to a teammate.
     if (body) this.#aliveAt = time;
     if (eye && (body || time - this.#aliveAt > 1)) this.#focus = eye;
     else if (this.#room.me.player?.spectator) this.#focus = undefined;
     this.#camera.follow(wallhack || matchOf(this.#room).phase === Phase.Results ? undefined : this.#focus, dt);
     this.#turf.refresh();
-    for (const [entity, figure] of this.#figures) figure.animate(dt, wallhack || this.#sight.shows(entity));
+    for (const [entity, figure] of this.#figures) figure.animate(dt, wallhack || this.sight.shows(entity));
 
     drawFloor(pen, this.#turf);
     const sprites: Sprite[] = [];
     for (const entity of this.#room.entities.values()) this.#place(pen, entity, sprites);
-    this.#sight.shade(pen, [0, 0, WIDTH, DEPTH], 0);
+    this.sight.shade(pen, [0, 0, WIDTH, DEPTH], 0);
     for (const shot of this.#player.gun.shots) {
-      if (!wallhack && shot.team !== this.#room.me.team && !this.#sight.reaches(shot.position)) continue;
+      if (!wallhack && shot.team !== this.#room.me.team && !this.sight.reaches(shot.position)) continue;
       sprites.push([depthOf(shot.position), () => drawShot(pen, this.#room, shot)]);
     }
     for (const [, draw] of sprites.sort(([a], [b]) => a - b)) draw();
     this.#lastSeen.update(dt);
-    if (wallhack) drawWallhack(this.#camera, this.#room, this.#sight);
+    if (wallhack) drawWallhack(this.#camera, this.#room, this.sight);
     else this.#lastSeen.draw(pen);
 
     if (body?.control && this.#player.gun.target) drawTarget(pen, this.#player.gun.target);
@@ -127,7 +127,7 @@ export class Scene {
       case "wall":
       case "platform":
         drawBlockShadow(pen, entity);
-        sprites.push([footprint(entity).area[1], () => drawBlock(pen, entity, this.#turf, this.#sight)]);
+        sprites.push([footprint(entity).area[1], () => drawBlock(pen, entity, this.#turf, this.sight)]);
         break;
       case "barrel":
         sprites.push([depthOf(entity.position), () => drawBarrel(pen, entity, this.#time)]);
