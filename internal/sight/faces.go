@@ -116,6 +116,10 @@ func (b *builder) trapezoid(f *face, t trapezoid) {
 	// A wall whose top or bottom slopes becomes steps.
 	rise := max(math.Abs(t.end.low-t.start.low), math.Abs(t.end.high-t.start.high))
 	steps := 1 + min(7, math.Floor(rise/(0.25*b.metre)))
+	blocks := b.blocks
+	if math.Abs(t.end.high-t.start.high) > b.seam && !b.flat.On() { // they are no stairs: that edge may be a triangle's, within the wall
+		b.blocks &^= ground
+	}
 	for i := 0.0; i < steps; i++ {
 		width := (t.x.high - t.x.low) / steps
 		from, to := t.x.low+i*width, t.x.low+(i+1)*width
@@ -125,6 +129,7 @@ func (b *builder) trapezoid(f *face, t trapezoid) {
 		}
 		b.add(&p, t.at(from).within(t.at(to)))
 	}
+	b.blocks = blocks
 }
 
 // trapezoids cuts the face into strips at every corner, joins what touches within each strip, and joins each piece
