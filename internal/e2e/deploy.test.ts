@@ -1,5 +1,8 @@
 // A browser → a link that stands for a proxy → one of three servers, the second of another version.
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { type Browser, eventually, launchBrowser, open, overlay, type Page, press } from "./browsers.ts";
 import { PROVING, play } from "./proving.ts";
 import { Link } from "./proxy.ts";
@@ -53,6 +56,27 @@ test("a page whose server was replaced by one of the same version says so, and h
   await eventually(page, overlay).toEqual(["The server has restarted, and your room has gone.", "New game"]);
   await press(page, "New game");
   await playing(page).toEqual(["playing 0", 2]);
+});
+
+test("a page whose room outlives a deploy of another schema reloads once, and has its seat", async () => {
+  const directory = await mkdtemp(join(tmpdir(), "umpire-rooms-"));
+  const start = async (prop: string) => {
+    const server = await startServer(PROVING, [], { PROVING_PROP: prop, UMPIRE_DEV_ROOMS: join(directory, "rooms") });
+    link.target = Number(new URL(server.url).port);
+    return server;
+  };
+  let server = await start("old");
+  onTestFinished(() => server.stop().then(() => rm(directory, { recursive: true })));
+  const page = await openGame();
+  await playing(page).toEqual(["playing", 1]);
+  const seat = () => page.evaluate(async () => [room.id, room.me.id, await room.me.call("count", {})]);
+  const [id, me] = await seat();
+
+  await server.stop("SIGTERM");
+  await eventually(page, () => room.status).toBe("reconnecting");
+  server = await start("new");
+  await playing(page).toEqual(["playing", 2]);
+  expect(await seat()).toEqual([id, me, 2]);
 });
 
 const BLOCK = `Object.defineProperty(window, "sessionStorage", { get() { throw new DOMException("", "SecurityError") } });`;

@@ -95,7 +95,7 @@ func (r *room) putAway(patience time.Duration) error {
 
 // store runs on the room's goroutine, so no seat is welcomed and no token spent between the snapshot and the room's end.
 func (r *room) store(snapshot []byte) error {
-	t := r.table
+	t, began := r.table, time.Now()
 	t.mu.Lock()
 	arriving := slices.ContainsFunc(r.reserved, func(held *reservation) bool { return held.lapse == nil || held.taker != nil })
 	k, users := r.keep()
@@ -113,7 +113,7 @@ func (r *room) store(snapshot []byte) error {
 		return err
 	}
 	t.lastAway.Store(new(time.Now()))
-	r.log.Info("put the room away", "seats", len(k.Seats), "bytes", len(snapshot))
+	r.log.Info("put the room away", "seats", len(k.Seats), "bytes", len(snapshot), "took", time.Since(began).Round(time.Millisecond))
 	return nil
 }
 

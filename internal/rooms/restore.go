@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/umpire/umpire/internal/directory"
 	"github.com/umpire/umpire/internal/host"
@@ -31,7 +32,7 @@ func unrestorable(cause error) *host.CloseError {
 // restore brings back a room that was put away with its players, and waits until it runs. The table lists
 // it only once it has the lease, so that a server which loses the race for that has published nothing.
 func (t *Table) restore(record storage.StoredRoom) *host.CloseError {
-	kind := t.config.Types[record.Type]
+	kind, began := t.config.Types[record.Type], time.Now()
 	if !t.Keeps(kind) {
 		return report(t.config.Log, record, unrestorable(fmt.Errorf("this build has no room type %q with a Snapshot", record.Type)))
 	}
@@ -47,7 +48,7 @@ func (t *Table) restore(record storage.StoredRoom) *host.CloseError {
 	select {
 	case <-r.running:
 		r.ledger.Checkpoint() // a world's snapshot must not go on holding these seats
-		r.log.Info("restored the room", "seats", len(restored.seats))
+		r.log.Info("restored the room", "seats", len(restored.seats), "took", time.Since(began).Round(time.Millisecond))
 		return nil
 	case <-r.gone:
 		return r.runner.Ending()

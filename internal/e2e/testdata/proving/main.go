@@ -74,11 +74,13 @@ func setup(r *game.Room) {
 		n := float64(len(r.Players()))
 		name.Set(p, p.Options["name"])
 		r.Attach(p.Spawn(components.MayMove, ecs.With(components.At(15*n-32, 0, 9*math.Cos(3*n)))), scripts.SpeedLimit{Max: 8})
-		count.Handle(p, func(*game.Call, struct{}) (int32, error) {
-			calls.Set(p, calls.Get(p)+1)
-			return calls.Get(p), nil
-		})
+		count.Handle(p, countCall)
 	})
+}
+
+func countCall(c *game.Call, _ struct{}) (int32, error) {
+	calls.Set(c.Player, calls.Get(c.Player)+1)
+	return calls.Get(c.Player), nil
 }
 
 // addHideout hides one thing behind a wall from where the first player stands, and one behind glass.
@@ -98,6 +100,14 @@ func main() {
 	files := fstest.MapFS{"index.html": {Data: []byte(`<!doctype html><link rel="icon" href="data:,"><title>Proving</title>`)}}
 	arena := game.Type{Name: "arena", Setup: setup, Schema: game.Schema{drone, name, clock, calls, bulk, count}, ReconnectGrace: time.Minute}
 	arena.Version = os.Getenv("PROVING_VERSION")
+	if extra := os.Getenv("PROVING_PROP"); extra != "" { // its rooms outlive it, and each name makes another schema
+		arena.Schema = append(arena.Schema, game.NewProp[bool](extra))
+		arena.Snapshot = game.Snapshot[struct{}]{Restore: func(r *game.Room, _ struct{}) {
+			for _, p := range r.Players() {
+				count.Handle(p, countCall)
+			}
+		}}
+	}
 	files["deploy.html"] = &fstest.MapFile{Data: bytes.Replace(deployPage, []byte("VERSION"), []byte(arena.Version), 1)}
 	if err := umpire.ListenAndServe(context.Background(), "127.0.0.1:0", files, umpire.Config{Proxies: []string{"127.0.0.1"}}, arena); err != nil {
 		log.Fatal(err)
