@@ -26,7 +26,9 @@ import (
 const (
 	// A cluster's servers sweep this often on average, so that a room is back before its clients are. A lone one is its own only source.
 	sweepGap, loneSweepGap = 200 * time.Millisecond, 5 * time.Second
-	sweepRooms             = 4 // that one sweep restores at once
+	// busyTime is how long after it last found a room that was just put away a server sweeps each recallGap, since more are coming.
+	busyTime   = time.Second
+	sweepRooms = 4 // that one sweep restores at once
 	// recallTime is how long a client waits for its room. It is less than the silence after which the client would hang up.
 	recallTime = 4 * time.Second
 	recallGap  = 25 * time.Millisecond
@@ -70,13 +72,19 @@ func (t *Table) Sweep(readmit Readmit) {
 	if !t.keepsAny() {
 		return
 	}
-	gap := loneSweepGap
+	usual := loneSweepGap
 	if t.config.Directory.Clustered() {
-		gap = sweepGap
+		usual = sweepGap
 	}
 	t.tasks.start(func() {
-		for {
-			t.sweep()
+		for busyUntil := time.Now(); ; {
+			if t.sweep() {
+				busyUntil = time.Now().Add(busyTime)
+			}
+			gap := usual
+			if time.Now().Before(busyUntil) {
+				gap = recallGap
+			}
 			select {
 			case <-time.After(gap/2 + rand.N(gap)):
 			case <-t.stopping.Done():
@@ -90,15 +98,18 @@ func (t *Table) keepsAny() bool {
 	return slices.ContainsFunc(t.config.Types.Names(), func(name string) bool { return t.Keeps(t.config.Types[name]) })
 }
 
-func (t *Table) sweep() {
+// sweep reports whether any room was put away just now.
+func (t *Table) sweep() (recent bool) {
 	waiting, _ := t.config.Saves.Rooms(t.stopping, storage.RoomQuery{Waiting: true}) // the next sweep tries again
 	rand.Shuffle(len(waiting), func(i, j int) { waiting[i], waiting[j] = waiting[j], waiting[i] })
 	var restoring errgroup.Group
 	restoring.SetLimit(sweepRooms)
 	for _, record := range waiting {
+		recent = recent || time.Since(record.Written).Abs() < busyTime
 		restoring.Go(func() error { return t.offer(record) })
 	}
 	_ = restoring.Wait() // the log has said why
+	return recent
 }
 
 // Recall finds a room's record, and if the room was put away waits until some server has restored it. With no record it
