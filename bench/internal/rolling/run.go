@@ -28,7 +28,9 @@ const (
 	nodeCount = 3
 	playTime  = 4 * time.Second // before, between and after the restarts
 	cutTime   = 3 * time.Second // that Redis is away
-	stopTime  = time.Minute
+	// The middle of a restart is when a third of the node's rooms have gone, or after this long.
+	middleTime = 5 * time.Second
+	stopTime   = time.Minute
 	// reportTime lets the last lines of a killed node arrive, and its last transaction end.
 	reportTime = 200 * time.Millisecond
 )
@@ -158,7 +160,7 @@ func (c *cluster) roll(ctx context.Context, random *rand.Rand) error {
 		}
 		stopping, cancel := context.WithTimeout(ctx, stopTime)
 		defer cancel()
-		for len(c.playingOn(number)) > had*2/3 && stopping.Err() == nil {
+		for began := time.Now(); len(c.playingOn(number)) > had*2/3 && time.Since(began) < middleTime; {
 			time.Sleep(2 * time.Millisecond)
 		}
 		faults := make(chan error, 2)
