@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"testing"
 	"time"
@@ -287,7 +288,7 @@ func FuzzRestore(f *testing.F) {
 	good := busyYard(f).Snapshot()
 	f.Add(good[:len(good)-crc32.Size])
 	f.Fuzz(func(t *testing.T, body []byte) {
-		_ = restoreError(t, playground(6), binary.LittleEndian.AppendUint32(bytes.Clone(body), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli))))
+		_ = restoreError(t, playground(6), sealed(body))
 	})
 }
 
@@ -329,4 +330,23 @@ func BenchmarkSnapshot(b *testing.B) {
 			}
 		}
 	})
+}
+
+func TestAChangedByteGivesAnErrorOrARoom(t *testing.T) {
+	good, random := busyYard(t).Snapshot(), rand.New(rand.NewPCG(1, 2))
+	refused := 0
+	for range 300 {
+		body := bytes.Clone(good[:len(good)-crc32.Size])
+		body[random.IntN(len(body))] = byte(random.IntN(256))
+		if restoreError(t, playground(6), sealed(body)) != nil {
+			refused++
+		}
+	}
+	if refused == 0 || refused == 300 {
+		t.Errorf("%d of 300 were refused", refused)
+	}
+}
+
+func sealed(body []byte) []byte {
+	return binary.LittleEndian.AppendUint32(bytes.Clone(body), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
 }
