@@ -9,7 +9,7 @@ export PATH := $(PATH):/usr/sbin
 
 # The packages with long simulations on one goroutine. The race detector would slow them tenfold and could find
 # nothing, so they run without it. A test in internal/api fails if one of them becomes concurrent.
-STEPPED := bench bench/internal/sight internal/sight bench/internal/arena bench/internal/ball bench/internal/cheats bench/internal/honest bench/internal/replays bench/internal/terrain character cmd/umpire/templates/horde cmd/umpire/templates/kart/arena example_game/paint flat internal/delivery internal/extrapolate internal/fairness internal/fog internal/matcher internal/motion internal/patch internal/predictor internal/sets internal/setwire scripts
+STEPPED := bench bench/internal/sight bench/internal/arena bench/internal/ball bench/internal/cheats bench/internal/honest bench/internal/replays bench/internal/terrain character cmd/umpire/templates/horde cmd/umpire/templates/kart/arena example_game/paint flat internal/delivery internal/extrapolate internal/fairness internal/fog internal/matcher internal/motion internal/patch internal/predictor internal/sets internal/setwire scripts
 # The same goes for these tests of packages whose other tests keep the detector.
 PARTLY_STEPPED := game internal/seat
 STEPPED_TESTS := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes|TestAnyLinkWithRoomForTheChangesGetsALargeStateOnceAndCatchesUp|TestALinkWithNoRoomForTheChangesGetsOneStateAfterAnother|TestResumesInALargeRoomArePacedByItsSize|TestALargeChangeIsNotDownloadedTwice

@@ -59,7 +59,7 @@ func (p *proof) fills(area *polygon, height float64) bool {
 	filled := c.fills(area, nil)
 	p.work += (mostTiles - c.tries) * rayWork / 2
 	if filled {
-		p.tier, p.uneven, p.split = max(p.tier, c.tier), true, true
+		p.tier = max(p.tier, c.tier)
 	}
 	return filled
 }

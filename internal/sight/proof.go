@@ -27,14 +27,10 @@ type proof struct {
 	heights   span    // that lines between them can have
 	work      int
 	known     walls // to try before any search
-	evenOnly  bool  // give up if heights come to matter
 
-	used    walls
-	tier    tier      // the least lasting one that was used
-	uneven  bool      // something was used that does not span all the heights
-	split   bool      // lines were told apart by their heights, which is slow
-	spanned span      // otherwise, the heights that all of it spans
-	open    [2]r3.Vec // after a failure, the ends of a line that may be open
+	used walls
+	tier tier      // the least lasting one that was used
+	open [2]r3.Vec // after a failure, the ends of a line that may be open
 }
 
 // walls names a few prisms, by their tiers and places. If a tree has since been built again they name others, which is harmless.
@@ -75,7 +71,7 @@ func (p *proof) isOpen(from, to r3.Vec) bool {
 
 func (p *proof) run() bool {
 	eye, target := &p.eye.bounds, &p.target.bounds
-	p.heights, p.spanned = span{min(eye.low.Y, target.low.Y), max(eye.high.Y, target.high.Y)}, everything
+	p.heights = span{min(eye.low.Y, target.low.Y), max(eye.high.Y, target.high.Y)}
 	p.open = [2]r3.Vec{eye.centre(), target.centre()}
 	if !eye.heights().meets(target.heights()) && p.floorBetween() {
 		return true
@@ -232,7 +228,6 @@ func (p *proof) byPrism(b beam, r *ray, wall *prism) (handled, blocked bool) {
 		}
 	}
 	if heights := wall.bounds.heights(); heights.covers(p.heights) || heights.covers(p.heightsAt(outline.along(r2.Vec{X: 1}))) {
-		p.spanned, p.uneven = p.spanned.within(heights), p.uneven || !heights.covers(p.heights)
 		return true, p.passing(b, &outline, 1) && p.passing(b, &outline, -1)
 	}
 	depths, enters, leaves := outline.chord(r2.Vec{Y: r.aside.Y}, r2.Vec{X: 1, Y: r.aside.X})
@@ -289,9 +284,7 @@ func (p *proof) bySide(b beam, r *ray, wall *prism, from, to r2.Vec) (handled, b
 	part = part.grown(p.scene.seam / length(r2.Sub(to, from))).within(span{0, 1})
 	hit := beside(r.aside, from) / (beside(r.aside, from) - beside(r.aside, to))
 	heights, part := p.column(wall.bounds.heights(), p.world(from), p.world(to), hit, part)
-	if heights.covers(p.heights) {
-		p.spanned = p.spanned.within(heights)
-	} else if b.height == nil {
+	if !heights.covers(p.heights) && b.height == nil {
 		return true, p.byHeights(b)
 	}
 	if heights.low <= p.heights.low {
@@ -366,10 +359,6 @@ func (p *proof) column(heights span, from, to r2.Vec, place float64, part span) 
 
 // byHeights goes on with a beam whose heights have begun to matter.
 func (p *proof) byHeights(b beam) bool {
-	if p.evenOnly {
-		return false
-	}
-	p.uneven, p.split = true, true
 	var near, far, lines polygon
 	depths, heights := p.near.along(r2.Vec{X: 1}), p.eye.bounds.heights()
 	near.setRect(r2.Vec{X: depths.low, Y: heights.low}, r2.Vec{X: depths.high, Y: heights.high})

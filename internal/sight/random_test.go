@@ -193,7 +193,7 @@ func TestNothingThatARayCanSeeIsHidden(t *testing.T) {
 				for i := range 90 {
 					if i%3 == 0 {
 						eye, target = d.body(level, kind.flat), d.body(level, kind.flat)
-						if i%2 == 1 && !kind.flat.Side { // far enough for cells
+						if i%2 == 1 && !kind.flat.Side { // a distant pair
 							eye.Centre.X, target.Centre.X = eye.Centre.X-12, target.Centre.X+12
 						}
 					} else { // the hint may answer

@@ -24,16 +24,10 @@ type Body struct {
 // A Region holds every place that a body can reach. The zero Region is never hidden, and nothing is hidden from it.
 type Region struct {
 	name   uint64 // a hash of the rest, and not zero
-	outer  box32
 	bounds box
 	plan   polygon
 	body   Body   // that it was made for
 	at     uint32 // the scene's clock then
-}
-
-func (r *Region) setBox(b box) {
-	r.plan.setRect(plan(b.low), plan(b.high))
-	r.bounds = b
 }
 
 func (r *Region) holds(v r3.Vec) bool {
@@ -101,7 +95,7 @@ func (s *Scene) Reach(r *Region, b Body) {
 		heights = span{centre.Y + heights.low, centre.Y + heights.high}.grown(max(0, shape.Half.Y+shape.Radius))
 	}
 	r.bounds = boxOf(&r.plan, heights)
-	r.outer, r.name = around(r.bounds), 0
+	r.name = 0
 	r.mix(r2.Vec{X: heights.low, Y: heights.high})
 	for _, v := range r.plan.corners() {
 		r.mix(v)

@@ -36,8 +36,6 @@ type Scene struct {
 	changed [anyChange + 1]uint32 // when answers that rest on each tier last ended
 	opened  uint32                // when something that stopped walkers last went
 
-	cellPairs map[cellKey]cellProof
-
 	level  *collision.Level
 	byID   map[collision.ID]*solid
 	solids []*solid // in the order that they came
@@ -58,7 +56,7 @@ type solid struct {
 // NewScene returns an empty scene.
 func NewScene(flat collision.Flat) *Scene {
 	return &Scene{
-		space: spaceOf(flat), clock: 1, cellPairs: map[cellKey]cellProof{}, byID: map[collision.ID]*solid{},
+		space: spaceOf(flat), clock: 1, byID: map[collision.ID]*solid{},
 		trees: [...]*tree{{}, {}, {}}, sheets: [...]*sheets{{}, {}, {}},
 	}
 }

@@ -339,7 +339,7 @@ func TestASyncDoesNotAllocate(t *testing.T) {
 			b.Walker = collision.Collider{Shape: collision.Sphere(0.3), Position: b.Centre}
 			bodies = append(bodies, b)
 		}
-		door, hint := block(0, 0, 0, 4, 4, 1), &sight.Hint{} // AllocsPerRun's first run fills what the scene remembers
+		door, hint := block(0, 0, 0, 4, 4, 1), &sight.Hint{}
 		if n := testing.AllocsPerRun(3, func() {
 			door.Position.X += 0.01
 			scene.Put(1, door)
