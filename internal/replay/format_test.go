@@ -47,7 +47,7 @@ func TestARecordingOfFormat1OpensAndShows(t *testing.T) {
 		score, story string
 	}
 	var bodies []body
-	for _, e := range cursor.World.Entities {
+	for _, e := range cursor.Entities {
 		text := func(name string) string {
 			slot := shown.Outline.SlotNamed(name)
 			data, _ := e.Value(slot)

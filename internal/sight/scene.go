@@ -173,7 +173,7 @@ func (s *Scene) shape(o *solid, ahead float64) {
 		o.sheet = o.collider(o.now, s.sheets[recent])
 	} else if part, ok := s.lasting(o.was, o.now, ahead); ok {
 		o.blocks &^= collision.Walkers
-		o.builder.shape(part)
+		o.shape(part)
 	}
 	o.was, s.stale = o.now, true
 }

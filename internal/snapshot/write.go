@@ -25,7 +25,9 @@ type writer struct {
 	last    *plan // of the last Value, since rows have many of one type
 }
 
-func newWriter() *writer { return &writer{data: make([]byte, 0, 16<<10), indexes: map[string]uint64{}, fields: map[*plan][]uint64{}} }
+func newWriter() *writer {
+	return &writer{data: make([]byte, 0, 16<<10), indexes: map[string]uint64{}, fields: map[*plan][]uint64{}}
+}
 
 func (w *writer) tag(tag byte, n uint64) { w.data = binary.AppendUvarint(append(w.data, tag), n) }
 

@@ -22,7 +22,10 @@ import (
 )
 
 // The bounds of a run's bots.
-const MinBots, MaxBots = 6 * seats, 5000
+const (
+	MinBots = 6 * seats
+	MaxBots = 5000
+)
 
 const (
 	nodeCount = 3
