@@ -12,6 +12,7 @@ import (
 	"github.com/umpire/umpire/internal/archive"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/replay"
+	"github.com/umpire/umpire/internal/review"
 	"github.com/umpire/umpire/internal/rooms"
 )
 
@@ -86,6 +87,8 @@ func (s *Server) openArchive() (err error) {
 	if err != nil {
 		return fmt.Errorf("umpire: cannot write to %q (Config.Recording.Dir, -record or RECORD_DIR): %w", r.Dir, err)
 	}
+	s.library = review.New(s.archive)
+	s.evidence = review.NewEvidence(s.library, s.archive, s.config.Log)
 	return nil
 }
 

@@ -30,6 +30,7 @@ import (
 	"github.com/umpire/umpire/internal/inspector"
 	"github.com/umpire/umpire/internal/limits"
 	"github.com/umpire/umpire/internal/queue"
+	"github.com/umpire/umpire/internal/review"
 	"github.com/umpire/umpire/internal/rooms"
 	"github.com/umpire/umpire/internal/saves"
 	"github.com/umpire/umpire/internal/travel"
@@ -64,6 +65,8 @@ type Server struct {
 	gate      *admission.Gate
 	travel    *travel.Agent
 	queue     *queue.Service
+	library   *review.Library // nil, as is evidence, if nothing is recorded
+	evidence  *review.Evidence
 	inspector *inspector.Inspector // nil while it is off
 	own       ownRoutes
 	store     database
@@ -155,6 +158,12 @@ func (s *Server) start() {
 	tasks.Go(func() { s.bans.Recheck(ctx) })
 	tasks.Go(func() { s.gate.RecheckSeats(ctx) })
 	tasks.Go(func() { s.queue.Run(ctx) })
+	if s.library != nil {
+		tasks.Go(func() { s.evidence.Run(ctx) })
+	}
+	if s.library != nil && s.inspector != nil {
+		s.inspector.ShowRecordings(s.library.Handler())
+	}
 	if s.inspector != nil {
 		s.inspector.ShowQueues(s.queue.Figures)
 		tasks.Go(func() {
@@ -165,6 +174,9 @@ func (s *Server) start() {
 		cancel()
 		leave()
 		tasks.Wait()
+		if s.library != nil {
+			s.library.Close()
+		}
 	}
 }
 
@@ -213,7 +225,9 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	case <-giveUp: // a stuck room holds them
 	}
 	s.stopTasks() // after the rooms, so that their last bans are published
-	return errors.Join(err, s.store.close(ctx, graceEnds), s.archive.Close(stopGrace))
+	err = errors.Join(err, s.store.close(ctx, graceEnds), s.archive.Close(stopGrace))
+	s.evidence.Finish()
+	return err
 }
 
 // Close is [Server.Shutdown] with no time for matches to finish.

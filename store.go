@@ -95,6 +95,7 @@ func (s *Server) onBan(ban directory.Ban) {
 		s.store.bans.Keep(ban)
 	}
 	s.bans.Enforce(ban)
+	s.evidence.Banned(admission.WhoIsBanned(ban))
 }
 
 // StoreLocation says where the game's data is: a file's path, or a URL with no password. It is "" if there is no store.

@@ -39,7 +39,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCommand(), genCommand(), devCommand(), loadCommand(), levelCommand(), replayCommand())
+	root.AddCommand(newCommand(), genCommand(), devCommand(), loadCommand(), levelCommand(), replayCommand(), inspectCommand())
 	return root
 }
 

@@ -140,6 +140,17 @@ func subjectOf(account string, client address.Client) string {
 	return addressPrefix + address.Subscriber(client.Addr).String()
 }
 
+// WhoIsBanned returns the account or the guest that a ban in force is about, or "".
+func WhoIsBanned(ban directory.Ban) string {
+	if ban.Over(time.Now()) {
+		return ""
+	}
+	if user, ok := strings.CutPrefix(ban.Subject, userPrefix); ok {
+		return user
+	}
+	return ban.Guest
+}
+
 // Enforce acts on a ban that is news to this server. Other guests who are playing at a banned guest's address stay.
 func (b *Bans) Enforce(ban directory.Ban) {
 	user, ok := strings.CutPrefix(ban.Subject, userPrefix)

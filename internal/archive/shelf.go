@@ -32,6 +32,7 @@ type File struct {
 	Bytes    int64
 	Modified time.Time
 	Open     bool // it may yet grow
+	Held     bool // see Archive.Hold; only a list has it
 }
 
 // A shelf is the directory, within its retention. Only the writer's goroutine changes it.
@@ -41,6 +42,7 @@ type shelf struct {
 	mu    sync.Mutex // for readers on other goroutines
 	files []*File    // oldest first, but for the open ones
 	bytes int64
+	held  map[string]bool // by name; any goroutine may add to it
 }
 
 func openShelf(config Config) (*shelf, error) {
@@ -55,7 +57,7 @@ func openShelf(config Config) (*shelf, error) {
 	if err != nil && !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) { // a full disk must not keep a game from starting
 		return nil, err
 	}
-	s := &shelf{config: config}
+	s := &shelf{config: config, held: map[string]bool{}}
 	s.sweep()
 	return s, nil
 }
@@ -89,7 +91,9 @@ func (s *shelf) sweep() {
 		s.bytes += f.Bytes
 	}
 	s.mu.Unlock()
-	s.removeWhile(func(f *File) bool { return s.bytes > s.config.MaxBytes || time.Since(f.Modified) > s.config.MaxAge })
+	s.readHolds(entries)
+	s.removeWhile(func(f *File) bool { return time.Since(f.Modified) > s.config.MaxAge }, nil)
+	s.shrink(s.config.MaxBytes)
 }
 
 // describe returns nil unless an entry is a plain file that is named as we name them.
@@ -117,14 +121,14 @@ func (s *shelf) isRecording(f *File) bool {
 	return err == nil && strings.HasPrefix(recording.Magic, string(start))
 }
 
-// removeWhile removes closed files, oldest first, until one is not due.
-func (s *shelf) removeWhile(due func(*File) bool) {
+// removeWhile removes closed files that are not spared, oldest first, until one is not due.
+func (s *shelf) removeWhile(due func(*File) bool, spared map[*File]bool) {
 	for i := 0; i < len(s.files); {
 		f := s.files[i]
 		if !f.Open && !due(f) {
 			return
 		}
-		if f.Open || !s.remove(f) {
+		if f.Open || spared[f] || !s.remove(f) {
 			i++
 		}
 	}
@@ -134,6 +138,7 @@ func (s *shelf) remove(f *File) bool {
 	if err := os.Remove(s.path(f)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false // so it still counts
 	}
+	s.release(f.Name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.files = slices.DeleteFunc(s.files, func(other *File) bool { return other == f })
@@ -143,17 +148,16 @@ func (s *shelf) remove(f *File) bool {
 
 // makeRoom removes old files until n more bytes fit. It removes none if that would not do.
 func (s *shelf) makeRoom(n int64) error {
-	over := func(*File) bool { return s.bytes+n > s.config.MaxBytes }
 	short := s.bytes + n - s.config.MaxBytes
 	for i := 0; short > 0 && i < len(s.files); i++ {
 		if !s.files[i].Open {
 			short -= s.files[i].Bytes
 		}
 	}
-	if short <= 0 && over(nil) {
-		s.removeWhile(over)
+	if short <= 0 {
+		s.shrink(s.config.MaxBytes - n)
 	}
-	if over(nil) {
+	if s.bytes+n > s.config.MaxBytes {
 		return errFull
 	}
 	return nil
@@ -249,6 +253,7 @@ func (s *shelf) list() []File {
 	files := make([]File, len(s.files))
 	for i, f := range s.files {
 		files[i] = *f
+		files[i].Held = s.held[f.Name]
 	}
 	return files
 }

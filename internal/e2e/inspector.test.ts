@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import type { JoinOptions } from "../../client/src/index.ts";
 import { layoutFaults } from "./layout.ts";
 import { PROVING, play } from "./proving.ts";
@@ -87,6 +87,45 @@ test("it shows a room's players, map, entities, costs and refusals, and kicks", 
   expect(await cheat.evaluate(() => [room.error?.code, room.error?.message])).toEqual(["kicked", "too fast"]);
   await rowOf(page, "players", "Speeder").waitFor({ state: "detached" });
   expect(await honest.evaluate(() => room.status)).toBe("connected");
+});
+
+test("a ban leads to its recording, where an appeal is settled", async () => {
+  const server = await startServer(PROVING, [], { UMPIRE_INSPECT: "127.0.0.1:0", PROVING_RECORD: "recordings" });
+  onTestFinished(() => server.stop());
+  const cheat = await openPage(browser, server.url);
+  await play(cheat, { filter: { map: "hideout" }, options: { name: MARKUP } });
+  const page = await openPage(browser, inspectorOf(server), { viewport: { width: 1280, height: 1100 } });
+  await cheat.evaluate(() => Object.assign(player, { speed: 40 }));
+  await rowOf(page, "refusals", "claimed").waitFor();
+  await rowOf(page, "players", MARKUP).getByRole("button", { name: "Ban" }).click();
+  await page.getByText(/is a guest/).waitFor();
+  await page.getByLabel("The reason").fill(MARKUP);
+  await page.locator("#confirm").click();
+
+  await page.getByRole("link", { name: "Bans" }).click();
+  await page.getByRole("button", { name: "Recordings" }).click();
+  await rowOf(page, "file-list", "banned").getByRole("button").click();
+  await page.locator("#verdict", { hasText: /<img.*Rulespeed.*Claimed[\d.]+Allowed[\d.]+.*Claimed at/ }).waitFor();
+  await page.locator("#seen-note", { hasText: /ms behind · 3\d of 36 sent/ }).waitFor();
+  await shot(page, "appeal");
+
+  const { width } = (await page.locator("#time-bar").boundingBox()) as { width: number };
+  await page.locator("#time-bar").click({ position: { x: 1, y: 30 } });
+  await page.locator("#mark-place", { hasText: /^1 of/ }).waitFor();
+  await page.getByLabel("Later mark").click();
+  await page.locator("#mark-place", { hasText: /^2 of/ }).waitFor();
+  await page.reload();
+  await page.locator("#mark-place", { hasText: /^2 of/ }).waitFor();
+  await page.locator("#time-bar").click({ position: { x: width - 1, y: 30 } });
+  await page.getByLabel("Time", { exact: true }).press("Home");
+  await page.locator("#clock", { hasText: /^0:00\.\d\d of/ }).waitFor();
+  expect(await page.locator("#verdict").textContent()).toBe("");
+  expect(await page.locator("img").count()).toBe(0);
+
+  await rowOf(page, "appealed-bans", MARKUP).getByRole("button", { name: "Unban" }).click();
+  await page.getByText(/can join/).waitFor();
+  await page.locator("#confirm").click();
+  await page.locator("#appealed").waitFor({ state: "hidden" });
 });
 
 test("its map shows what one player is sent, until they leave", async () => {

@@ -108,7 +108,7 @@ func (in *Inspector) visit(w http.ResponseWriter, r *http.Request, f func(host.I
 }
 
 func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
-	focus, viewer := entityNamed(r.FormValue("entity")), entityNamed(r.FormValue("viewer"))
+	focus, viewer := EntityNamed(r.FormValue("entity")), EntityNamed(r.FormValue("viewer"))
 	var view roomView
 	if !in.visit(w, r, func(room host.Inspected, p *Probe) {
 		view = p.inspect(room, focus, viewer)
@@ -116,7 +116,7 @@ func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for _, r := range slices.Backward(view.kept) {
-		claimed, allowed := amounts(r.Refusal)
+		claimed, allowed := Amounts(r.Claimed, r.Allowed)
 		view.Refusals = append(view.Refusals, object{
 			"serial": r.serial, "count": r.count, "tick": r.Tick, "seconds": r.last.Seconds(),
 			"player": r.Player.String(), "user": r.User, "name": r.Name, "entity": r.Entity.String(),
@@ -126,8 +126,8 @@ func (in *Inspector) serveRoom(w http.ResponseWriter, r *http.Request) {
 	reply(w, view)
 }
 
-// entityNamed reads what ecs.Entity prints. Anything else names no entity.
-func entityNamed(name string) ecs.Entity {
+// EntityNamed reads what ecs.Entity prints. Anything else names no entity.
+func EntityNamed(name string) ecs.Entity {
 	var index, generation uint32
 	_, _ = fmt.Sscanf(name, "%dv%d", &index, &generation)
 	return ecs.FromBits(uint64(generation)<<32 | uint64(index))

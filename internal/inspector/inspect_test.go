@@ -122,6 +122,7 @@ func TestWhoTheInspectorAnswers(t *testing.T) {
 		for route, allowed := range map[string]int{
 			"GET /metrics": 200, "GET /api/server": 200, "GET /api/cluster": 200, "GET /debug/pprof/": 200, "GET /debug/pprof/goroutine": 200,
 			"GET /api/rooms/none": 404, "POST /api/rooms/none/kick": 404,
+			"GET /api/recordings": 404, "GET /api/recordings/none": 404, "GET /api/recordings/none/scene": 404,
 			"GET /api/players": 200, "GET /api/suspicion": 200, "GET /api/bans": 200,
 			"POST /api/bans/reach": 400, "POST /api/bans/add": 400, "POST /api/bans/lift": 400,
 		} {

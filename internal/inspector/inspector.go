@@ -22,7 +22,7 @@ import (
 	transport "github.com/umpire/umpire/net"
 )
 
-//go:embed web/index.html web/style.css web/inspector.bundle.js
+//go:embed web/index.html web/style.css web/recording.css web/inspector.bundle.js
 var web embed.FS
 
 // shortestToken keeps a token out of reach of guessing.
@@ -65,6 +65,8 @@ type Inspector struct {
 	types    map[string]*totals // fixed by Listen
 	queues   func() Queues
 	closes   counters // by the code's name
+
+	recordings http.Handler // nil if nothing is recorded
 }
 
 // Listen opens the listener for a server that has the room types. It refuses
@@ -102,22 +104,7 @@ func (in *Inspector) URL() string {
 // Serve answers requests about a server until ctx ends, and closes the listener.
 func (in *Inspector) Serve(ctx context.Context, source Source, bans Bans, metrics Exporter) {
 	in.source, in.bans = source, bans
-	server := &http.Server{
-		Handler: in.routes(metrics), ErrorLog: slog.NewLogLogger(in.log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		WriteTimeout: longestProfile + time.Minute,
-	}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(in.listener); !errors.Is(err, http.ErrServerClosed) {
-		in.log.Error("the inspector has stopped", "error", err)
-	}
-}
-
-func (in *Inspector) routes(metrics Exporter) http.Handler {
-	mux := http.NewServeMux()
-	page, _ := fs.Sub(web, "web")                // the name is valid
-	mux.Handle("GET /", http.FileServerFS(page)) // it holds no data, and asks for the token
-	for pattern, handler := range map[string]http.HandlerFunc{
+	in.serve(ctx, map[string]http.HandlerFunc{
 		"GET /metrics":              in.metricsHandler(metrics),
 		"GET /api/server":           in.serveServer,
 		"GET /api/cluster":          in.serveCluster,
@@ -134,7 +121,27 @@ func (in *Inspector) routes(metrics Exporter) http.Handler {
 		"GET /debug/pprof":          listProfiles, // the mux's redirect would lose a proxy's prefix
 		"GET /debug/pprof/{$}":      listProfiles,
 		"GET /debug/pprof/{name}":   serveProfile,
-	} {
+	})
+}
+
+func (in *Inspector) serve(ctx context.Context, routes map[string]http.HandlerFunc) {
+	server := &http.Server{
+		Handler: in.guard(routes), ErrorLog: slog.NewLogLogger(in.log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		WriteTimeout: longestProfile + time.Minute,
+	}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(in.listener); !errors.Is(err, http.ErrServerClosed) {
+		in.log.Error("the inspector has stopped", "error", err)
+	}
+}
+
+func (in *Inspector) guard(routes map[string]http.HandlerFunc) http.Handler {
+	mux := http.NewServeMux()
+	page, _ := fs.Sub(web, "web")                // the name is valid
+	mux.Handle("GET /", http.FileServerFS(page)) // it holds no data, and asks for the token
+	routes["GET /api/recordings"], routes["GET /api/recordings/"] = in.serveRecordings, in.serveRecordings
+	for pattern, handler := range routes {
 		mux.Handle(pattern, in.needToken(handler))
 	}
 	return in.refuseOtherSites(mux)

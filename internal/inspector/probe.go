@@ -142,11 +142,11 @@ func (p *Probe) refused(r host.Refusal) {
 	p.refusals = append(p.refusals, refusal{Refusal: r, serial: p.serial, count: 1, since: now, last: now})
 }
 
-// amounts prints a refusal's two figures, with enough digits to tell them apart. They are text because a claim need not be finite.
-func amounts(r host.Refusal) (claimed, allowed string) {
+// Amounts prints a refusal's two figures, with enough digits to tell them apart. They are text because a claim need not be finite.
+func Amounts(claim, limit float64) (claimed, allowed string) {
 	for digits := 4; ; digits++ {
-		claimed, allowed = strconv.FormatFloat(r.Claimed, 'g', digits, 64), strconv.FormatFloat(r.Allowed, 'g', digits, 64)
-		if claimed != allowed || digits == 17 || r.Claimed == r.Allowed { // 17 tell any two numbers apart
+		claimed, allowed = strconv.FormatFloat(claim, 'g', digits, 64), strconv.FormatFloat(limit, 'g', digits, 64)
+		if claimed != allowed || digits == 17 || claim == limit { // 17 tell any two numbers apart
 			return claimed, allowed
 		}
 	}

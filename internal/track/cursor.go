@@ -57,14 +57,23 @@ func (r *Recording) Marks(from, to uint64) ([]Mark, error) {
 	return r.marks(from, to, func(Mark) bool { return true })
 }
 
+// MarksIn returns those of one block.
+func (r *Recording) MarksIn(e recording.Entry) ([]Mark, error) {
+	var block []Mark
+	if err := r.readJSON(e, &block); err != nil {
+		return nil, err
+	}
+	return block, nil
+}
+
 func (r *Recording) marks(from, to uint64, wanted func(Mark) bool) ([]Mark, error) {
 	var marks []Mark
 	for _, e := range r.Entries(recording.Marks) {
 		if e.Last < from || e.First > to {
 			continue
 		}
-		var block []Mark
-		if err := r.readJSON(e, &block); err != nil {
+		block, err := r.MarksIn(e)
+		if err != nil {
 			return nil, err
 		}
 		for _, m := range block {

@@ -21,6 +21,8 @@ export interface Counted {
 }
 
 export interface Server extends Counted {
+  /** There is no server, as under `umpire inspect`, and so no other key. */
+  filesOnly?: boolean;
   node: string;
   ready: boolean;
   directoryUp: boolean;

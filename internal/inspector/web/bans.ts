@@ -2,9 +2,8 @@
 import { ban, lift, network } from "./actions.ts";
 import { type Bans, request } from "./api.ts";
 import { buttons, byId, table, write } from "./dom.ts";
-import { share } from "./format.ts";
-
-const when = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+import { share, when } from "./format.ts";
+import { findRecordings } from "./recorded.ts";
 
 byId("new-ban").onsubmit = (event) => {
   event.preventDefault();
@@ -23,6 +22,9 @@ export async function refreshBans(): Promise<void> {
     Reason: (ban) => [ban.reason, "prose"],
     Since: (ban) => when(ban.made),
     Until: (ban) => (ban.until ? when(ban.until) : "for ever"),
-    "": (ban) => buttons({ Unban: () => lift(ban) }),
+    "": (ban) => {
+      const user = ban.user ?? ban.guest;
+      return buttons({ ...(user && { Recordings: () => findRecordings(user) }), Unban: () => lift(ban) });
+    },
   });
 }

@@ -85,6 +85,25 @@ export function table<T>(
   });
 }
 
+/** Gives a menu its values with their texts, and chooses one. */
+export function options(select: HTMLSelectElement, choices: [value: string, text: string][], chosen: string): void {
+  each(
+    select,
+    choices,
+    ([value]) => value,
+    () => make("option"),
+    (option, [value, text]) => {
+      (option as HTMLOptionElement).value = value;
+      write(option, text);
+    },
+  );
+  if (select.value !== chosen)
+    select.selectedIndex = Math.max(
+      choices.findIndex(([value]) => value === chosen),
+      0,
+    );
+}
+
 /** Shows named figures in a description list. */
 export function figures(parent: HTMLElement, named: Record<string, Cell>): void {
   const create = () => make("div", "figure", make("dt"), make("dd"));

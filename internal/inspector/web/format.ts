@@ -51,6 +51,8 @@ export function age(seconds: number): string {
   return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
 }
 
+export const when = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
 export function sentence(text: string): string {
   return text.replace(/^./, (first) => first.toUpperCase());
 }

@@ -5,17 +5,22 @@ import { age, Recent, seats, suspicion, traffic, traits } from "./format.ts";
 import { refreshPlayers } from "./players.ts";
 import { poll } from "./poll.ts";
 import { refreshQueues } from "./queues.ts";
+import { addressed } from "./recorded.ts";
+import { RecordingView } from "./recording.ts";
+import { refreshRecordings } from "./recordings.ts";
 import { RoomView } from "./room.ts";
 
 /** What the page can show in place of a room, by the name in its address: the gap between refreshes in ms, and how. */
 const VIEWS = {
   search: [2000, refreshPlayers],
   bans: [5000, refreshBans],
+  recordings: [2000, refreshRecordings],
   queues: [1000, refreshQueues],
   cluster: [1000, refreshCluster],
 } as const;
 
 const roomView = new RoomView();
+const recordingView = new RecordingView();
 const recent = new Recent<Server>();
 const filter = byId<HTMLInputElement>("filter");
 const worstFirst = byId<HTMLInputElement>("worst-first");
@@ -26,7 +31,7 @@ let worst: Record<string, number | undefined> = {};
 let watched: Listing | undefined;
 
 /** The name of the view that the address names, or "". */
-const chosenView = () => Object.keys(VIEWS).find((view) => location.hash === `#${view}`) ?? "";
+const chosenView = () => Object.keys(VIEWS).find((view) => location.hash.split("&")[0] === `#${view}`) ?? "";
 /** The room that the address names, or "". */
 const chosenRoom = () => /^#room=(\w+)$/.exec(location.hash)?.[1] ?? "";
 const readiness = (ready: boolean): Cell => (ready ? ["ready", "good"] : ["draining", "warn"]);
@@ -44,7 +49,9 @@ function backlog({ up, held, waiting, oldestSeconds, scores }: Saves): Record<st
 
 async function refreshServer(): Promise<void> {
   const chosen = chosenRoom(); // before the list, so that the list is no older than the choice
-  server = await request<Server>("server");
+  const answer = await request<Server>("server");
+  if (answer.filesOnly) return keepToFiles();
+  server = answer;
   figures(byId("server"), {
     State: server.directoryUp ? readiness(server.ready) : ["no directory", "bad"],
     Up: age(server.seconds),
@@ -57,6 +64,13 @@ async function refreshServer(): Promise<void> {
   showPlace();
 }
 
+function keepToFiles(): void {
+  recordingView.live = false;
+  document.body.classList.add("files-only");
+  if (chosenView() !== "recordings" && !addressed("recording")) location.replace("#recordings");
+  showPlace();
+}
+
 /**
  * Opens a room if none is, and leaves one that is of an earlier run of the server, as after a save under `umpire dev`.
  * A room that ends as the operator watches stays, since its last state may say why.
@@ -65,12 +79,13 @@ function keepToALiveRoom({ node, rooms }: Server, chosen: string): void {
   const listed = rooms.find((room) => room.id === chosen);
   if (listed) watched = listed;
   const endedInView = watched?.id === chosen && watched.node === node;
-  if (listed || endedInView || chosenView()) return;
+  if (listed || endedInView || chosenView() || addressed("recording")) return;
   const next = rooms.find((room) => room.type === watched?.type) ?? rooms[0];
   if (next || chosen) location.replace(next ? `#room=${next.id}` : "#");
 }
 
 async function refreshSuspicion(): Promise<void> {
+  if (!server) return;
   worst = await request("suspicion");
   showPlace();
 }
@@ -105,7 +120,8 @@ function showPlace(): void {
     byId(view).hidden = chosenView() !== view;
     byId(`${view}-link`).className = byId(view).hidden ? "" : "chosen";
   }
-  byId("waiting").hidden = !!(id || chosenView());
+  byId("waiting").hidden = !!(id || chosenView() || addressed("recording"));
+  if (!addressed("recording")) byId("recording").hidden = true;
   if (!id) byId("room").hidden = true;
 }
 
@@ -143,7 +159,7 @@ filter.oninput = worstFirst.onchange = showPlace;
 addEventListener("hashchange", showPlace);
 addEventListener("hashchange", poll("server", 500, refreshServer));
 addEventListener("hashchange", poll("room", 80, refreshRoom));
-poll("rooms", 2000, refreshSuspicion);
+addEventListener("hashchange", poll("rooms", 2000, refreshSuspicion));
 for (const [view, [gapMs, refresh]] of Object.entries(VIEWS)) {
   const hurry = poll(view, gapMs, async () => (chosenView() === view ? refresh() : undefined));
   addEventListener("hashchange", hurry);

@@ -1,11 +1,14 @@
 import type { Down, Eye, Marker, Shape } from "./api.ts";
+import { type Claim, drawClaim } from "./claim.ts";
 import { clip, colorOf } from "./format.ts";
 import { type Kind, kindOf, LOOKS, Outlines, type Sight } from "./looks.ts";
+import type { Point } from "./recorded.ts";
 import { type Box, boxOf, type Scenery, union } from "./scenery.ts";
 
 const MARGIN = 28; // pixels
 const REACH = 14; // pixels from a click to what it picks
 const SMALLEST_SPAN = 10; // metres
+const [CLOSEST, FARTHEST] = [1.5, 2000]; // units around a refused move
 const MOST_LABELS = 32;
 const UNSENT = 0.4; // opacity
 
@@ -18,6 +21,7 @@ export class RoomMap {
   volumes: Shape[] = [];
   /** The player whose view the markers were judged by, if any. */
   viewer: { entity: string; eyes: Eye[] } | undefined;
+  claim: Claim | undefined;
   readonly #canvas: HTMLCanvasElement;
   #markers: Marker[] = [];
   #names = new Map<string, string>();
@@ -26,6 +30,8 @@ export class RoomMap {
   #seen: Box | undefined;
   /** Whether the operator has taken over the view. */
   #steered = false;
+  /** What the view keeps to in place of the whole room, until the next fit. */
+  #close: Box | undefined;
   #view = { x: 0, z: 0, scale: 1 };
 
   constructor(canvas: HTMLCanvasElement, onPick: (entity: string) => void) {
@@ -53,7 +59,15 @@ export class RoomMap {
 
   /** Has the view follow what the room holds again. */
   fit(): void {
-    this.#seen = undefined;
+    this.#seen = this.#close = undefined;
+    this.#steered = false;
+  }
+
+  /** Has the view show a place, with enough around it to take in some others. */
+  closeIn({ x, z }: Point, others: Point[]): void {
+    const farthest = Math.max(...others.map((other) => Math.hypot(other.x - x, other.z - z)));
+    const reach = Math.min(Math.max(1.5 * farthest, CLOSEST), FARTHEST);
+    this.#close = { left: x - reach, right: x + reach, top: z - reach, bottom: z + reach };
     this.#steered = false;
   }
 
@@ -74,8 +88,9 @@ export class RoomMap {
   #frame(): void {
     for (const marker of this.#markers) this.#seen = union(this.#seen, boxOf(marker));
     if (this.scenery?.box) this.#seen = union(this.#seen, this.scenery.box);
-    const { left, right, top, bottom } = this.#seen ?? { left: 0, right: 0, top: 0, bottom: 0 };
-    const fitting = (pixels: number, span: number) => Math.max(pixels - 2 * MARGIN, 1) / Math.max(span, SMALLEST_SPAN);
+    const { left, right, top, bottom } = this.#close ?? this.#seen ?? { left: 0, right: 0, top: 0, bottom: 0 };
+    const least = this.#close ? 0 : SMALLEST_SPAN;
+    const fitting = (pixels: number, span: number) => Math.max(pixels - 2 * MARGIN, 1) / Math.max(span, least);
     const scale = Math.min(
       fitting(this.#canvas.clientWidth, right - left),
       fitting(this.#canvas.clientHeight, bottom - top),
@@ -133,6 +148,7 @@ export class RoomMap {
       if (owned.length <= MOST_LABELS) c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
     }
     c.globalAlpha = 1;
+    if (this.claim) drawClaim(c, this.claim, (point) => this.#place(point));
     this.#drawLegend(c, kinds, ink, accent);
   }
 

@@ -1,5 +1,5 @@
 import { type Marker, type Plan, type Player, type Room, request, type Value } from "./api.ts";
-import { bars, buttons, byId, type Cell, each, figures, make, table, write } from "./dom.ts";
+import { bars, buttons, byId, type Cell, each, figures, make, options, table, write } from "./dom.ts";
 import { age, byteRate, clip, duration, nameOf, per, Recent, suspicion, traffic } from "./format.ts";
 import { RoomMap } from "./map.ts";
 import { actionsOn, badge, stateOf } from "./players.ts";
@@ -60,16 +60,8 @@ export class RoomView {
   }
 
   #listViewers(names: Map<string, string>): void {
-    each(
-      this.#viewer,
-      ["", ...names.keys()],
-      (entity) => entity,
-      () => make("option"),
-      (option, entity) => {
-        (option as HTMLOptionElement).value = entity;
-        write(option, entity ? `Sent to ${clip(names.get(entity) as string, 16)} (${entity})` : "Everything");
-      },
-    );
+    const labels = [...names].map(([id, name]): [string, string] => [id, `Sent to ${clip(name, 16)} (${id})`]);
+    options(this.#viewer, [["", "Everything"], ...labels], this.#viewer.value);
   }
 
   async #fetchLevel({ level, down }: Room): Promise<void> {
@@ -171,7 +163,7 @@ function countSent(markers: Marker[]): string {
   return `${share(markers)} sent${hidden.length ? `, and ${share(hidden)} hidden ones` : ""}`;
 }
 
-function showValues(parent: Element, values: Value[]): void {
+export function showValues(parent: Element, values: Value[]): void {
   const create = () => make("div", "value", make("b"), make("bdi"), make("div"));
   each(
     parent,

@@ -109,7 +109,8 @@ func main() {
 		}}
 	}
 	files["deploy.html"] = &fstest.MapFile{Data: bytes.Replace(deployPage, []byte("VERSION"), []byte(arena.Version), 1)}
-	if err := umpire.ListenAndServe(context.Background(), "127.0.0.1:0", files, umpire.Config{Proxies: []string{"127.0.0.1"}}, arena); err != nil {
+	config := umpire.Config{Proxies: []string{"127.0.0.1"}, Recording: umpire.Recording{Dir: os.Getenv("PROVING_RECORD")}}
+	if err := umpire.ListenAndServe(context.Background(), "127.0.0.1:0", files, config, arena); err != nil {
 		log.Fatal(err)
 	}
 }
