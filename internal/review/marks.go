@@ -134,5 +134,13 @@ func coordinate(x float64) string {
 	if math.Abs(x) >= 1e9 {
 		return fmt.Sprintf("%.3g", x)
 	}
-	return fmt.Sprintf("%.3f", x)
+	return fmt.Sprintf("%.3f", rounded(x))
+}
+
+// rounded keeps three decimals, and no sign on a zero.
+func rounded(x float64) float64 {
+	if math.Abs(x) < 0.0005 {
+		return 0
+	}
+	return math.Round(x*1000) / 1000
 }

@@ -221,5 +221,18 @@ func (v value) text() string {
 	if v.kind == nil {
 		return "(damaged)"
 	}
-	return outline.Clip(v.kind.Text(v.data))
+	return outline.Clip(v.kind.Text(shortened(v.data)))
+}
+
+// shortened rounds the vectors in a decoded value, in place.
+func shortened(data any) any {
+	switch v := data.(type) {
+	case r3.Vec:
+		return r3.Vec{X: rounded(v.X), Y: rounded(v.Y), Z: rounded(v.Z)}
+	case []any:
+		for i, part := range v {
+			v[i] = shortened(part)
+		}
+	}
+	return data
 }

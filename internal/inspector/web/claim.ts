@@ -26,10 +26,11 @@ export function drawClaim(
     const [left, top] = place(move.from);
     c.lineWidth = 2;
     c.font = "600 12px system-ui, sans-serif";
-    c.textAlign = "center";
-    for (const [name, color, dash, below] of [
-      ["claimed", bad, [5, 4], 22],
-      ["allowed", good, [], 36],
+    // The words go on either side of the move, and so apart however short it is.
+    const upright = Math.abs(move.claimed.z - move.from.z) > Math.abs(move.claimed.x - move.from.x);
+    for (const [name, color, dash, side] of [
+      ["claimed", bad, [5, 4], 1],
+      ["allowed", good, [], -1],
     ] as const) {
       const [farX, farY] = place(move[name]);
       const part = LONGEST / Math.max(Math.hypot(farX - left, farY - top), LONGEST);
@@ -39,7 +40,8 @@ export function drawClaim(
       c.stroke(new Path2D(`M${left} ${top}L${x} ${y}`));
       c.setLineDash([]);
       c.stroke(new Path2D(dash.length ? `M${x - 5} ${y - 5}l10 10m0 -10l-10 10` : `M${x - 7} ${y - 7}h14v14h-14z`));
-      c.fillText(name, x, y + below);
+      c.textAlign = upright ? (side > 0 ? "left" : "right") : "center";
+      c.fillText(name, upright ? x + 14 * side : x, upright ? y + 4 : y + 4 - 20 * side);
     }
   }
   c.restore();

@@ -8,7 +8,7 @@ import { type Box, boxOf, type Scenery, union } from "./scenery.ts";
 const MARGIN = 28; // pixels
 const REACH = 14; // pixels from a click to what it picks
 const SMALLEST_SPAN = 10; // metres
-const [CLOSEST, FARTHEST] = [1.5, 2000]; // units around a refused move
+const [CLOSEST, FARTHEST] = [1, 2000]; // units around a refused move
 const MOST_LABELS = 32;
 const UNSENT = 0.4; // opacity
 
@@ -138,6 +138,7 @@ export class RoomMap {
     this.#drawEyes(c);
     const owned = this.#markers.filter((marker) => marker.owner && !marker.solid);
     for (const marker of this.#markers) if (!marker.owner && !marker.solid) this.#drawDot(c, marker, ink, 2.5);
+    const labelled: [number, number][] = [];
     for (const marker of owned) {
       const [x, y] = this.#drawDot(c, marker, colorOf(marker.owner as string), 5);
       c.beginPath();
@@ -145,7 +146,11 @@ export class RoomMap {
       c.lineTo(x + 11 * Math.sin(marker.yaw), y + 11 * Math.cos(marker.yaw));
       c.stroke();
       c.textAlign = "center";
-      if (owned.length <= MOST_LABELS) c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
+      const crowded = labelled.some(([left, top]) => Math.abs(left - x) < 48 && Math.abs(top - y) < 12);
+      const claimed = this.claim?.move && this.#close && marker.entity === this.#chosen; // which has words of its own
+      if (owned.length > MOST_LABELS || crowded || claimed) continue;
+      labelled.push([x, y]);
+      c.fillText(clip(this.#names.get(marker.owner as string) ?? "", 16), x, y - 14);
     }
     c.globalAlpha = 1;
     if (this.claim) drawClaim(c, this.claim, (point) => this.#place(point));

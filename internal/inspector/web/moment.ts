@@ -79,8 +79,10 @@ export class MomentView {
       const markers = seen.markers ?? [];
       this.#seen.show(markers, names, entity);
       const sent = `${markers.filter((marker) => !marker.unsent).length} of ${markers.length} sent`;
-      const behind = theirs?.drawn ? `, ${Math.round((1000 * (tick - drawn)) / tickRate)} ms behind` : "";
-      write(byId("seen-note"), viewer ? `tick ${seen.tick}${behind} · ${sent}` : "");
+      const behind = theirs?.drawn
+        ? `${Math.round((1000 * (tick - drawn)) / tickRate)} ms behind`
+        : `tick ${seen.tick}`;
+      write(byId("seen-note"), viewer ? `${behind} · ${sent}` : "");
 
       const { focus } = this.#asSeen ? seen : truth;
       const whose = focus ? (this.#asSeen && viewer ? "as they had it" : "on the server") : "not there";

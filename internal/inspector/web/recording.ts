@@ -22,7 +22,6 @@ const what = (mark: Mark): Cell =>
 export class RecordingView {
   /** Whether there is a server, which has bans. */
   live = true;
-  readonly #hurry = poll("recording", 60, () => this.#refresh());
   readonly #moment = new MomentView(() => this.#want());
   readonly #bar = byId<HTMLCanvasElement>("time-bar");
   readonly #slider = byId<HTMLInputElement>("time");
@@ -39,8 +38,12 @@ export class RecordingView {
   #mark: Mark | undefined;
   #tick = 0;
   #stale = false;
+  /** The mark that the table was last scrolled to. */
+  #scrolledTo: number | undefined;
   /** While it plays, when the tick was last moved on. */
   #playedAt: number | undefined;
+  /** It comes last, since the first refresh is at once. */
+  readonly #hurry = poll("recording", 60, () => this.#refresh());
 
   constructor() {
     const recheck = () => {
@@ -134,6 +137,7 @@ export class RecordingView {
       const overview = await request<Overview>(`${this.#path}?${query({ user })}`);
       this.#moment.open(overview, await request<Plan>(`${this.#path}/level`));
       this.#excused.checked = !!excused;
+      this.#checkedAt = Number.NEGATIVE_INFINITY;
       this.#showOverview(overview, user, rule);
       [this.#tick, this.#wish, this.#stale] = [overview.first, { mark }, true];
     }
@@ -231,6 +235,13 @@ export class RecordingView {
       "#Allowed": (mark) => mark.allowed ?? "",
       Why: (mark) => [mark.detail, "prose"],
     });
+    const list = byId("marks");
+    const row = list.querySelector(".chosen")?.getBoundingClientRect();
+    const { top, bottom } = list.getBoundingClientRect();
+    // By hand, since scrollIntoView would also take the page away from the maps.
+    if (row && chosen?.id !== this.#scrolledTo && (row.top < top + row.height || row.bottom > bottom))
+      list.scrollTop += row.top - (top + bottom) / 2;
+    this.#scrolledTo = chosen?.id;
   }
 }
 

@@ -109,7 +109,10 @@ func main() {
 		}}
 	}
 	files["deploy.html"] = &fstest.MapFile{Data: bytes.Replace(deployPage, []byte("VERSION"), []byte(arena.Version), 1)}
-	config := umpire.Config{Proxies: []string{"127.0.0.1"}, Recording: umpire.Recording{Dir: os.Getenv("PROVING_RECORD")}}
+	config := umpire.Config{Proxies: []string{"127.0.0.1"}}
+	if dir := os.Getenv("PROVING_RECORD"); dir != "" { // with no proxy, so that a guest here can be banned
+		config = umpire.Config{Recording: umpire.Recording{Dir: dir}}
+	}
 	if err := umpire.ListenAndServe(context.Background(), "127.0.0.1:0", files, config, arena); err != nil {
 		log.Fatal(err)
 	}
