@@ -18,6 +18,8 @@ import (
 type Sight struct {
 	// Range is how far an eye sees, in metres. Default Interest.Radius, or with none any distance.
 	Range float64
+	// Teammates gives each player all that is on their team, wherever it is, but for projectiles.
+	Teammates bool
 	// Shared gives each player what their teammates see, and all that is on their team.
 	Shared bool
 	// MaxDelay is the longest delay of a viewer that the room looks ahead for. A slower player may see others appear
@@ -27,7 +29,10 @@ type Sight struct {
 
 func (t *Type) sight() core.Sight {
 	s := t.Sight
-	return core.Sight{Range: cmp.Or(s.Range, t.Interest.Radius, math.Inf(1)), Shared: s.Shared, MaxDelay: max(cmp.Or(s.MaxDelay, 500*time.Millisecond), 0)}
+	return core.Sight{
+		Range: cmp.Or(s.Range, t.Interest.Radius, math.Inf(1)), Teammates: s.Teammates || s.Shared, Shared: s.Shared,
+		MaxDelay: max(cmp.Or(s.MaxDelay, 500*time.Millisecond), 0),
+	}
 }
 
 func (t *Type) checkSight() error {

@@ -34,7 +34,7 @@ const maxPlayers = 8
 // New returns the game's room type.
 func New(settings Settings) game.Type {
 	return game.Type{
-		Name: "paint", Schema: schema, MaxPlayers: maxPlayers,
+		Name: "paint", Schema: schema, MaxPlayers: maxPlayers, Sight: sight,
 		Saves: []game.AnySave{career}, Leaderboards: []*game.Leaderboard{mostPainted},
 		OneSeat:  game.GuestPerTab, // so that one browser's tabs can play each other
 		Setup:    func(r *game.Room) { setup(r, settings) },

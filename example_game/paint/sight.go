@@ -9,13 +9,14 @@ import (
 	"github.com/umpire/umpire/game"
 )
 
+// sight has teammates always sent. They do not share what they see, which would leave little of so small an arena unseen.
+var sight = game.Sight{Teammates: true}
+
 const forLife = time.Duration(math.MaxInt64)
 
 // hide has a new body sent to an opponent only while they could see it, and so too its shots and its events.
-// Teammates always get it. They do not share what they see, which would leave little of so small an arena unseen.
 func (a *arena) hide(p *game.Player, body ecs.Entity) {
 	ecs.Set(a.World(), body, components.Hidden{})
-	a.RevealToTeam(body, forLife, p.Team())
 	if a.match().Phase == Results {
 		a.Reveal(body, forLife)
 	}
@@ -31,7 +32,8 @@ func (a *arena) revealAll() {
 	}
 }
 
-// watchTeammate lets a player who is being splatted see what their nearest teammate sees. With none they see no opponent.
+// watchTeammate lets a player who is being splatted, and those who watched them, see what their nearest teammate sees.
+// With none they see no opponent.
 func (a *arena) watchTeammate(p *game.Player) {
 	from, least := a.lives[p.Entity()].Transform().Position, math.Inf(1)
 	var nearest ecs.Entity
@@ -42,7 +44,11 @@ func (a *arena) watchTeammate(p *game.Player) {
 			}
 		}
 	}
-	watch(p, nearest)
+	for _, other := range a.Players() {
+		if other == p || watching.Get(other) == a.lives[p.Entity()].Entity() {
+			watch(other, nearest)
+		}
+	}
 }
 
 func watch(p *game.Player, body ecs.Entity) {

@@ -73,6 +73,22 @@ func TestATeammateAlwaysShowsAndTheSplattedSeeAsOne(t *testing.T) {
 	}
 }
 
+func TestTheSplattedMoveOnFromATeammateWhoIsSplattedToo(t *testing.T) {
+	room := gametest.Open(t, New(emptyWarmUp))
+	first, shooter, second, _, last := room.Join(), room.Join(), room.Join(), room.Join(), room.Join()
+	place(room, shooter, r3.Vec{X: 3, Z: 17})
+	place(room, first, r3.Vec{X: 3, Z: 19})
+	place(room, second, r3.Vec{X: 3, Z: 20})
+	eyes := place(room, last, beside)
+	room.Run(time.Second)
+	holdFire(shooter, r3.Vec{X: 3, Y: 1, Z: 20})
+	room.Until(2*time.Second, func() bool { return bodyOf(first, first.Player) == nil && bodyOf(first, second.Player) == nil })
+	room.Run(200 * time.Millisecond)
+	if a, b := bot.Get(first.Me(), watching), bot.Get(second.Me(), watching); a != eyes || b != eyes {
+		t.Errorf("they watch %v and %v, and not their last teammate, %v", a, b, eyes)
+	}
+}
+
 func TestTheResultsShowEveryoneUntilTheNextRound(t *testing.T) {
 	room := gametest.Open(t, New(Settings{Round: 2 * time.Second}))
 	c, lurker := room.Join(), room.Join()

@@ -13,9 +13,10 @@ import (
 
 // Sight is a room type's settings for what is hidden unless seen.
 type Sight struct {
-	Range    float64 // +Inf for any distance
-	Shared   bool
-	MaxDelay time.Duration // 0 looks nowhere ahead
+	Range     float64 // +Inf for any distance
+	Teammates bool    // true if Shared is
+	Shared    bool
+	MaxDelay  time.Duration // 0 looks nowhere ahead
 }
 
 // Fog decides who is sent the entities that are hidden unless seen.

@@ -28,7 +28,8 @@ type eye struct {
 type party struct {
 	team   components.Team
 	player ecs.Entity
-	serial uint32 // tells it from the parties that had its place before
+	side   components.Team // the team, or the player's
+	serial uint32          // tells it from the parties that had its place before
 	eyes   []eye
 	first  int // how many eyes the parties before it have
 }
@@ -90,19 +91,20 @@ func (f *Fog) placeEyes() {
 
 	f.parties.begin()
 	f.eachEye(func(e ecs.Entity, owner *core.Player) {
-		team, player, lead := r.Team(e), ecs.Entity{}, f.lead
+		side := r.Team(e)
 		if owner != nil {
-			team = r.Team(owner.Entity)
-			if team == 0 || !r.Sight.Shared {
-				team, player = 0, owner.Entity
-			}
+			side = r.Team(owner.Entity)
+		}
+		team, player, lead := side, ecs.Entity{}, f.lead
+		if owner != nil && (side == 0 || !r.Sight.Shared) {
+			team, player = 0, owner.Entity
 		}
 		// What a client moves it draws in the present. All else is drawn in the past, like the targets.
 		if steerer := f.steerer(r.Root(e)); steerer != nil {
 			lead = f.ahead(steerer.Seat.Ahead(r.Now()))
 		}
 		p := f.parties.of(team, player)
-		p.eyes = slices.Grow(p.eyes, 1)[:len(p.eyes)+1]
+		p.side, p.eyes = side, slices.Grow(p.eyes, 1)[:len(p.eyes)+1]
 		f.placeEye(&p.eyes[len(p.eyes)-1], e, lead)
 	})
 	f.parties.end()

@@ -81,7 +81,7 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 		if v.serial == p.serial && stayed && now < v.until {
 			continue
 		}
-		seen, own := false, p.team == team && team != 0 || p.player == owner && p.team == 0
+		seen, own := false, p.side == team && team != 0 || p.player == owner && p.team == 0
 		for j := 0; j < len(p.eyes) && !own && !seen; j++ {
 			eye := &p.eyes[j]
 			if eye.bounds.gap2(&box) > eye.distance*eye.distance {
@@ -109,8 +109,9 @@ func sized[T any](s []T, length int) []T {
 }
 
 // sharers returns the team that has an entity in sight because it is theirs, or 0.
+// A projectile's end would show its victim to teammates who do not share its owner's sight.
 func (f *Fog) sharers(e ecs.Entity) components.Team {
-	if !f.room.Sight.Shared {
+	if s := f.room.Sight; !s.Teammates || !s.Shared && f.thrown.Has(e) && !f.hitboxes.Has(e) {
 		return 0
 	}
 	return f.room.Team(e)

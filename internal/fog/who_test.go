@@ -74,15 +74,18 @@ func TestRangeIsNoGrid(t *testing.T) {
 }
 
 func TestTeamsShareSightOnlyIfTheTypeSaysSo(t *testing.T) {
-	for _, shared := range []bool{false, true} {
-		y := openYard(t, game.Type{Sight: game.Sight{Shared: shared}})
+	for _, sight := range []game.Sight{{}, {Teammates: true}, {Shared: true}} {
+		y, shared := openYard(t, game.Type{Sight: sight}), sight.Shared
 		viewer, scout, monster := y.person(south, 1), y.person(r3.Vec{X: -12, Z: 12}, 1), y.monster(north)
 		y.expect(scout.Client, monster, true, "to the scout")
 		y.expect(viewer.Client, monster, shared, "to the scout's teammate")
-		y.expect(viewer.Client, scout.body, shared, "the scout to their teammate")
+		y.expect(viewer.Client, scout.body, shared || sight.Teammates, "the scout to their teammate")
+		y.expect(viewer.Client, scout.Player.Spawn(0, at(north), hidden, ecs.With(components.NoFollow{})), shared, "the scout's projectile")
 		viewer.Player.SetTeam(2)
 		y.expect(viewer.Client, monster, false, "after a change of team")
 		y.expect(viewer.Client, scout.body, false, "the scout after a change of team")
+		y.Game.Teleport(scout.body, northEast)
+		y.expect(viewer.Client, scout.body, true, "the former teammate in plain view")
 	}
 }
 
