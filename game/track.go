@@ -21,8 +21,11 @@ func (r *Room) startTrack() {
 	}
 	outline := track.NewOutline(r.core.Entity, r.contract.Schema, r.contract.constants, r.kind.Flat)
 	for _, entry := range r.kind.Schema {
-		if trigger, ok := entry.(*Trigger); ok {
-			outline.Events[r.contract.indexOf(&trigger.Impact.declaration)].Tailored = true
+		switch entry := entry.(type) {
+		case *Trigger:
+			outline.Events[r.contract.indexOf(entry.Impact.declared())].Tailored = true
+		case *Sound:
+			outline.Events[r.contract.indexOf(entry.Heard.declared())].Tailored = true
 		}
 	}
 	r.track = track.NewWriter(tracked{r}, outline)

@@ -73,7 +73,8 @@ func (t *Theatre) Find(ctx context.Context, id string) (*Showing, error) {
 	}
 }
 
-// search reports whether a part that it did not find may yet be written.
+// search reports whether a part that it did not find may yet be written. Files overlap,
+// so the newest that has a part's mark may lack its start, and an older one have it whole.
 func (t *Theatre) search(id track.PartID) (found *Showing, coming bool, err error) {
 	names, coming := t.Library.Names(id.Recording)
 	for i, name := range names {
@@ -89,15 +90,22 @@ func (t *Theatre) search(id track.PartID) (found *Showing, coming bool, err erro
 			s.part, s.seated, err = s.Part(id)
 		}
 		if s.part != nil {
-			return s, false, nil
+			if found != nil {
+				_ = found.Close() // it was only read
+			}
+			found = s
+			if file.First <= s.part.From.Tick() {
+				break
+			}
+			continue
 		}
-		_ = file.Close() // it was only read
-		if err != nil && !errors.Is(err, track.ErrEmpty) {
+		_ = file.Close() // likewise
+		if found == nil && err != nil && !errors.Is(err, track.ErrEmpty) {
 			return nil, false, err
 		}
 		if file.First < id.Tick { // older files end before the part does
 			break
 		}
 	}
-	return nil, coming, nil
+	return found, coming && found == nil, nil
 }

@@ -122,7 +122,8 @@ func (l *lens) versions(events []track.Event) []track.Event {
 func (l *lens) choose(w *track.World, versions []track.Event) *track.Event {
 	first := &versions[0]
 	subject := w.Entity(first.Entity)
-	secret := first.Addressed && !l.outline.Events[first.Kind].Tailored
+	tailored := first.Addressed && l.outline.Events[first.Kind].Tailored
+	secret := first.Addressed && !tailored
 	switch {
 	case subject == nil:
 		return nil
@@ -134,10 +135,14 @@ func (l *lens) choose(w *track.World, versions []track.Event) *track.Event {
 		return &versions[i]
 	case secret && !l.terms.Private:
 		return nil
+	case tailored && l.terms.Overview:
+		if i := slices.IndexFunc(versions, func(e track.Event) bool { return l.reachedAny(&e) }); i >= 0 {
+			return &versions[i]
+		}
 	case l.terms.Overview && (l.sees(subject) || l.reachedAny(first)):
 		return first
 	case len(versions) > 1: // each may say what others were not told
-		return nil
+	case tailored && first.Entity.Bits() == l.outline.Room: // a sound, which only those near it got
 	case subject.Public(), subject.Destroyed && l.reachedAll(w, first):
 		return first
 	}

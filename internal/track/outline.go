@@ -42,7 +42,7 @@ const (
 type Message struct {
 	Name string `json:"name"`
 	Type *Type  `json:"type"`
-	// Tailored says that it is for all who see its entity, although they get it in versions that are each addressed to some.
+	// Tailored says that the framework addressed it, in versions that are each for some: an impact, or on the room's entity a sound.
 	Tailored bool `json:"tailored,omitempty"`
 }
 
