@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -163,12 +162,7 @@ func (a *Archive) Names(id string) (names []string, running bool) {
 	a.mu.Lock()
 	running = a.tapes[id] != nil
 	a.mu.Unlock()
-	files := slices.DeleteFunc(a.shelf.list(), func(f File) bool { return f.ID != id })
-	slices.SortFunc(files, func(a, b File) int { return b.Number - a.Number })
-	for _, f := range files {
-		names = append(names, f.Name)
-	}
-	return names, running
+	return a.shelf.names(id), running
 }
 
 // List returns the files, oldest first.

@@ -247,6 +247,23 @@ func (s *shelf) open(idOrName string) (*recording.File, error) {
 	return opened, err
 }
 
+// names returns a recording's files, newest first. Any client may cause a call, so it copies nothing of the others.
+func (s *shelf) names(id string) (names []string) {
+	var files []*File
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.files {
+		if f.ID == id {
+			files = append(files, f)
+		}
+	}
+	slices.SortFunc(files, func(a, b *File) int { return b.Number - a.Number })
+	for _, f := range files {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
 func (s *shelf) list() []File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
