@@ -126,7 +126,7 @@ func (r *Room) loadLevel(saved *savedLevel) error {
 }
 
 func (r *Room) loadWorld(x *restoration) error {
-	if err := r.loadValues(&x.roomState); err != nil {
+	if err := r.loadValues(x); err != nil {
 		return err
 	}
 	r.World().Arrange(x.Layout.Living)

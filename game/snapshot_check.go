@@ -26,6 +26,9 @@ func (internals) Rehearse(r *Room, given *host.Restore, why *host.CloseError) er
 		p.core.Caller++ // an answer that comes late finds nobody
 		p.unanswered, p.caller = nil, caller{}
 	}
+	for _, learned := range r.costs {
+		*learned = costs{}
+	}
 	old, names := r.referee(), r.systems.Names()
 	r.core.Renew()
 	r.core.Tick = x.Tick

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -95,8 +96,15 @@ func componentCarrier[T any](name string) *carrier {
 			if held == nil {
 				return nil
 			}
-			value := *held
-			return func() { ecs.Set(w, e, value) }
+			was := *held
+			return func() {
+				value := was
+				if now := ecs.Get[T](w, e); now != nil {
+					value = *now
+					snapshot.Assign(&value, &was)
+				}
+				ecs.Set(w, e, value)
+			}
 		},
 	}
 }
@@ -132,19 +140,29 @@ func (r *Room) saveWorld(s *roomState) {
 }
 
 // loadValues drops the components and properties that this build does not carry.
-func (r *Room) loadValues(s *roomState) error {
+func (r *Room) loadValues(s *restoration) error {
 	w, hooks := r.World(), r.snapshots
+	gone := map[ecs.Entity]bool{}
+	for i := range s.Seats {
+		gone[s.Seats[i].Entity] = s.gone(&s.Seats[i])
+	}
+	players := func(e ecs.Entity) any { // those who have gone are in the room until the game has heard of it
+		if gone[e] {
+			return (*Player)(nil)
+		}
+		return r.Player(e)
+	}
 	w.Each(func(e ecs.Entity) { r.properties.Set(e, components.Properties{}) })
 	for _, e := range s.Bare {
 		r.properties.Remove(e)
 	}
 	for _, c := range hooks.components {
-		if err := r.loadColumn(c, s.Components[c.name], func(e ecs.Entity, value any) { c.set(w, e, value) }); err != nil {
+		if err := r.loadColumn(c, s.Components[c.name], players, func(e ecs.Entity, value any) { c.set(w, e, value) }); err != nil {
 			return err
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(hooks.props)) {
-		err := r.loadColumn(hooks.props[key], s.Props[key], func(e ecs.Entity, value any) {
+		err := r.loadColumn(hooks.props[key], s.Props[key], players, func(e ecs.Entity, value any) {
 			if properties := r.properties.Get(e); properties != nil {
 				(*props.Table)(properties).Store(key, value)
 			}
@@ -156,12 +174,12 @@ func (r *Room) loadValues(s *roomState) error {
 	return nil
 }
 
-func (r *Room) loadColumn(c *carrier, stored column, set func(ecs.Entity, any)) error {
+func (r *Room) loadColumn(c *carrier, stored column, players snapshot.Players, set func(ecs.Entity, any)) error {
 	for _, row := range stored.Rows {
 		if !r.World().Alive(row.Entity) {
 			return fmt.Errorf("it has %s of %v, which is not among its entities", c, row.Entity)
 		}
-		value, err := c.decode(versioned{stored.Upgrades, row.Value}, r.findPlayer)
+		value, err := c.decode(versioned{stored.Upgrades, row.Value}, players)
 		if err != nil {
 			return fmt.Errorf("%s of %v: %w", c, row.Entity, err)
 		}
@@ -172,7 +190,7 @@ func (r *Room) loadColumn(c *carrier, stored column, set func(ecs.Entity, any)) 
 
 func (r *Room) findPlayer(e ecs.Entity) any { return r.Player(e) }
 
-// protect returns a function that gives an entity back the carried values that it has now.
+// protect returns a function that gives an entity back the carried values that it has now. Fields that snapshots leave out stay as they then are.
 func (r *Room) protect(e ecs.Entity) (putBack func()) {
 	var undo []func()
 	for _, c := range r.snapshots.components {
@@ -182,11 +200,16 @@ func (r *Room) protect(e ecs.Entity) (putBack func()) {
 	}
 	if properties := r.properties.Get(e); properties != nil {
 		for key, pointer := range (*props.Table)(properties).All() {
-			held := reflect.ValueOf(pointer).Elem()
-			value := reflect.ValueOf(held.Interface())
+			if r.snapshots.props[key] == nil {
+				continue
+			}
+			was := reflect.New(reflect.TypeOf(pointer).Elem())
+			was.Elem().Set(reflect.ValueOf(pointer).Elem())
 			undo = append(undo, func() {
-				held.Set(value)
-				(*props.Table)(r.properties.Get(e)).Store(key, pointer)
+				table := (*props.Table)(r.properties.Get(e))
+				now := cmp.Or(table.Lookup(key), pointer)
+				snapshot.Assign(now, was.Interface())
+				table.Store(key, now)
 			})
 		}
 	}

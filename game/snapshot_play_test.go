@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"testing"
@@ -20,6 +21,7 @@ import (
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
 	"github.com/umpire/umpire/internal/host"
+	"github.com/umpire/umpire/internal/snapshot"
 	"github.com/umpire/umpire/scripts"
 	"github.com/umpire/umpire/step"
 )
@@ -283,13 +285,40 @@ func TestASnapshotOfFormat1Opens(t *testing.T) {
 	}
 }
 
-// Restoring gives an error or a room, whatever lies behind a good checksum.
+// reopen restores a snapshot with all its seats.
+func reopen(t testing.TB, kind game.Type, data []byte) (host.Room, error) {
+	t.Helper()
+	compiled, err := game.Internals(host.Door{}).Compile(kind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	restore := &host.Restore{Data: data, Seats: map[string]host.RestoredSeat{}}
+	summary, _ := snapshot.Describe(data) // Open has the error
+	for _, seat := range summary.Seats {
+		restore.Seats[seat.Key] = host.RestoredSeat{Watcher: host.Unwatched{}}
+	}
+	room := compiled.Open(host.Config{Log: slog.New(slog.DiscardHandler), Restore: restore, Panicked: func(cause any) { t.Errorf("the room panicked: %v", cause) }})
+	if why := room.Status().Closed; why != nil {
+		return nil, why.Cause
+	}
+	return room, nil
+}
+
+// playsOn restores a playground, and plays it past a sync.
+func playsOn(t testing.TB, data []byte) bool {
+	t.Helper()
+	room, err := reopen(t, playground(6), data)
+	for i := 0; err == nil && i < 4 && room.Status().Closed == nil; i++ {
+		room.Step()
+	}
+	return err == nil
+}
+
+// Restoring gives an error or a room that plays, whatever lies behind a good checksum.
 func FuzzRestore(f *testing.F) {
 	good := busyYard(f).Snapshot()
 	f.Add(good[:len(good)-crc32.Size])
-	f.Fuzz(func(t *testing.T, body []byte) {
-		_ = restoreError(t, playground(6), sealed(body))
-	})
+	f.Fuzz(func(t *testing.T, body []byte) { playsOn(t, sealed(body)) })
 }
 
 // BenchmarkSnapshot has 5,000 entities, each with a transform, a component and a property. One in ten is a moving target.
@@ -338,7 +367,7 @@ func TestAChangedByteGivesAnErrorOrARoom(t *testing.T) {
 	for range 300 {
 		body := bytes.Clone(good[:len(good)-crc32.Size])
 		body[random.IntN(len(body))] = byte(random.IntN(256))
-		if restoreError(t, playground(6), sealed(body)) != nil {
+		if !playsOn(t, sealed(body)) {
 			refused++
 		}
 	}

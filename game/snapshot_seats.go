@@ -29,6 +29,7 @@ type savedSeat struct {
 	Unanswered []uint64 // calls whose handler had yet to reply
 	Suspicion  float64
 	SuspectAt  time.Duration
+	Quotas     []savedQuota
 	Saves      map[string]scratchSave
 	Seat       seat.Saved
 	Viewer     replica.SavedViewer
@@ -114,7 +115,7 @@ func (a *Applicant) identity(key string) snapshot.Identity {
 }
 
 func (r *Room) saveSeats(s *roomState, how extent) error {
-	seats := how != withoutSeats
+	seats, spawned := how != withoutSeats, r.spawned()
 	for _, p := range r.players {
 		if !seats && !p.Bot {
 			who := snapshot.Identity{Key: p.core.Key, User: p.User, Spectator: p.Spectator}
@@ -131,6 +132,8 @@ func (r *Room) saveSeats(s *roomState, how extent) error {
 		}
 		if how == outcomeOnly {
 			saved.Seat, saved.Viewer = seat.Saved{Events: saved.Seat.Events, Replies: saved.Seat.Replies}, replica.SavedViewer{Groups: saved.Viewer.Groups}
+		} else {
+			saved.Quotas = p.caller.save(spawned)
 		}
 		if p.Bot { // it starts as a new client, which is owed nothing
 			saved.Seat.Synced, saved.Viewer.Sightings = false, nil
@@ -204,10 +207,16 @@ func (r *Room) seatAgain(x *restoration) error {
 	return nil
 }
 
+// gone reports whether a player has no seat now.
+func (x *restoration) gone(saved *savedSeat) bool {
+	_, kept := x.given.Seats[saved.Key]
+	return saved.Vacated || !kept && !saved.Bot
+}
+
 // dismissGone removes the players who have no seat now, as leaving would.
 func (r *Room) dismissGone(x *restoration) {
 	for _, saved := range x.Seats {
-		if _, kept := x.given.Seats[saved.Key]; kept && !saved.Vacated || saved.Bot {
+		if !x.gone(&saved) {
 			continue
 		}
 		p := r.Player(saved.Entity)
@@ -233,6 +242,7 @@ func (r *Room) loadSeats(x *restoration) error {
 			continue
 		}
 		r.loadMail(x, saved)
+		r.playerOf(p).caller.load(r, saved.Quotas)
 		r.core.LoadPlayer(p, saved.SavedPlayer)
 		p.KeptUntil = r.Now() + x.given.Grace
 		p.Seat.Load(saved.Seat, r.Now(), x.sameSchema)

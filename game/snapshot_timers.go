@@ -52,6 +52,15 @@ func (t *Timer) takeUp(was *savedTimer) {
 	}
 }
 
+// inherit is takeUp for a timer that Restore has started. This build may repeat it at another period, which then holds.
+func (t *Timer) inherit(was *savedTimer) {
+	period, length, due := t.period, t.length, t.due
+	t.takeUp(was)
+	if period != t.period {
+		t.period, t.length, t.due = period, length, min(t.due, due)
+	}
+}
+
 func (r *Room) liveTimers() []*Timer {
 	live := slices.DeleteFunc(slices.Clone(r.timers), (*Timer).dead)
 	slices.SortFunc(live, func(a, b *Timer) int { return cmp.Compare(a.serial, b.serial) })
@@ -101,7 +110,7 @@ func (r *Room) matchTimers(x *restoration) {
 				continue
 			}
 			if was := x.takeTimer(t.scope.entity, func(was *savedTimer) bool { return fits(t, was) }); was != nil {
-				t.takeUp(was)
+				t.inherit(was)
 			}
 		}
 	}

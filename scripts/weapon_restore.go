@@ -31,9 +31,8 @@ func (w *Weapon) takeUp(r *game.Room, shooter *game.Scope) {
 	})
 }
 
-// keep reports whether it has restored a flight that nothing else had taken up.
+// keep reports whether it has restored the whole of a flight that nothing else had taken up.
 func (f *flight) keep(projectile *game.Scope) bool {
-	projectile.Keep("shot", f.Shot)
-	projectile.Keep("rewind", &f.Rewind)
-	return projectile.Keep("flight", f)
+	shot, rewind := projectile.Keep("shot", f.Shot), projectile.Keep("rewind", &f.Rewind)
+	return projectile.Keep("flight", f) && shot && rewind
 }
