@@ -213,3 +213,28 @@ func TestAShotThatASnapshotHasOnlyPartOfIsRemoved(t *testing.T) {
 		}
 	}
 }
+
+func TestAShotThatOnFireGaveAnotherRewindLandsAfterARestart(t *testing.T) {
+	hits := 0
+	room := gametest.Open(t, portable(game.Schema{yardGun}, func(r *game.Room) {
+		ecs.NewQuery[components.Eye](r.World()).Each(func(e ecs.Entity, _ *components.Eye) {
+			r.Attach(e, scripts.Weapon{
+				Trigger: yardGun, Speed: 10,
+				OnFire: func(s *scripts.Shot) { s.Rewind = r.Rewind(r.Now()) },
+				OnHit:  func(*scripts.Shot, game.Hit) { hits++ },
+			})
+		})
+	}))
+	c := room.Join()
+	body := c.Player.Spawn(0, ecs.With(components.At(0, 0, 0)), ecs.With(components.Eye{}))
+	room.Game.Spawn(ecs.With(components.At(0, 0, 20)), ecs.With(components.Standing(0.4, 1.8)))
+	room.Restart()
+	room.Run(300 * time.Millisecond)
+	bot.Ask(c.Entity(body), yardGun.Fire, game.Aim{Direction: r3.Vec{Z: 1}})
+	room.Run(time.Second)
+	room.Restart()
+	room.Run(2 * time.Second)
+	if hits != 1 {
+		t.Errorf("%d hits", hits)
+	}
+}

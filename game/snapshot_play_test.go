@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -304,10 +306,15 @@ func reopen(t testing.TB, kind game.Type, data []byte) (host.Room, error) {
 	return room, nil
 }
 
-// playsOn restores a playground, and plays it past a sync.
+// playsOn restores a playground, and plays it past a sync. A tick may refuse a value by name, as it would the game's own.
 func playsOn(t testing.TB, data []byte) bool {
 	t.Helper()
 	room, err := reopen(t, playground(6), data)
+	defer func() {
+		if fault, ok := recover().(runtime.Error); ok {
+			t.Errorf("%v\n%s", fault, debug.Stack())
+		}
+	}()
 	for i := 0; err == nil && i < 4 && room.Status().Closed == nil; i++ {
 		room.Step()
 	}

@@ -187,7 +187,7 @@ func (w *Weapon) fire(s *game.Scope, c *game.Call, aim game.Aim) (origin r3.Vec)
 func (w *Weapon) spare(r *game.Room, shot *Shot) {
 	own := shot.Rewind.Skip
 	shot.Rewind.Skip = func(e ecs.Entity) bool {
-		return own(e) || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && teamOf(r, e) == shot.Team
+		return own != nil && own(e) || e == shot.Projectile || !w.FriendlyFire && shot.Team != 0 && teamOf(r, e) == shot.Team
 	}
 }
 
