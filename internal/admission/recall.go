@@ -17,7 +17,10 @@ var errNotOpened = host.Errorf(wire.CloseUnavailable, "the room could not be ope
 // resumeKept is findSeat for a room that may have left its token's server. The store says where it is, so this needs no directory.
 func (g *Gate) resumeKept(ctx context.Context, c *caller, room string) error {
 	if _, here := g.Rooms.Find(room, ""); here {
-		if err := g.resumeHere(ctx, c, c.hello.Resume); !errors.Is(err, host.ErrRestarting) {
+		// A room that has been put away is listed for a moment longer, while it ends its seats.
+		err := g.resumeHere(ctx, c, c.hello.Resume)
+		gone := errors.Is(err, host.ErrRestarting) || errors.Is(err, host.ErrShutdown) || errors.Is(err, host.ErrNoSeat)
+		if !gone || g.Rooms.Ready() {
 			return err
 		}
 	}
@@ -27,10 +30,10 @@ func (g *Gate) resumeKept(ctx context.Context, c *caller, room string) error {
 	switch {
 	case record.Waiting:
 		return unknown
-	case here:
-		return g.resumeHere(ctx, c, c.hello.Resume)
 	case running && node.ID != g.node.ID && g.Directory.Clustered():
 		return c.redirect(node, "")
+	case here:
+		return g.resumeHere(ctx, c, c.hello.Resume)
 	}
 	err := g.findSeat(ctx, c)
 	if unknown != nil && (errors.Is(err, errServerGone) || errors.Is(err, host.ErrNoSeat)) {

@@ -159,6 +159,7 @@ func (r *room) store(snapshot []byte) error {
 		return err
 	}
 	t.lastAway.Store(new(time.Now()))
+	t.config.Directory.TellPutAway()
 	r.log.Info("put the room away", "seats", len(k.Seats), "bytes", len(snapshot), "took", time.Since(began).Round(time.Millisecond))
 	return nil
 }

@@ -24,9 +24,10 @@ import (
 // it when it is asked for the room, or else finds it in a sweep. The room's lease then tells the others where it is.
 
 const (
-	// A cluster's servers sweep this often on average, so that a room is back before its clients are. A lone one is its own only source.
-	sweepGap, loneSweepGap = 200 * time.Millisecond, 5 * time.Second
-	// busyTime is how long after it last found a room that was just put away a server sweeps each recallGap, since more are coming.
+	// A cluster's servers tell each other when to sweep. In case that word is lost they also sweep each sweepGap, which
+	// still keeps a pause under a second, and more often while it cannot come. A lone server is its own only source.
+	sweepGap, cutOffSweepGap, loneSweepGap = 500 * time.Millisecond, 200 * time.Millisecond, 5 * time.Second
+	// busyTime is how long after it last heard of a room that was just put away a server sweeps each recallGap, since more are coming.
 	busyTime   = time.Second
 	sweepRooms = 4 // that one sweep restores at once
 	// recallTime is how long a client waits for its room. It is less than the silence after which the client would hang up.
@@ -72,26 +73,41 @@ func (t *Table) Sweep(readmit Readmit) {
 	if !t.keepsAny() {
 		return
 	}
-	usual := loneSweepGap
-	if t.config.Directory.Clustered() {
-		usual = sweepGap
-	}
+	told := make(chan struct{}, 1)
+	stopHearing := t.config.Directory.OnPutAway(func() {
+		select {
+		case told <- struct{}{}:
+		default:
+		}
+	})
 	t.tasks.start(func() {
+		defer stopHearing()
 		for busyUntil := time.Now(); ; {
 			if t.sweep() {
 				busyUntil = time.Now().Add(busyTime)
 			}
-			gap := usual
-			if time.Now().Before(busyUntil) {
-				gap = recallGap
-			}
+			gap := t.nextSweep(busyUntil)
 			select {
-			case <-time.After(gap/2 + rand.N(gap)):
+			case <-time.After(gap*3/4 + rand.N(gap/2)):
+			case <-told:
+				busyUntil = time.Now().Add(busyTime)
 			case <-t.stopping.Done():
 				return
 			}
 		}
 	})
+}
+
+func (t *Table) nextSweep(busyUntil time.Time) time.Duration {
+	switch member := t.config.Directory; {
+	case time.Now().Before(busyUntil):
+		return recallGap
+	case member.CutOff():
+		return cutOffSweepGap
+	case member.Clustered():
+		return sweepGap
+	}
+	return loneSweepGap
 }
 
 func (t *Table) keepsAny() bool {

@@ -196,6 +196,7 @@ func restartUnderWalkers(t *testing.T, size, rate int) {
 	same(t, "leases", storage.MemoryOf(servers[0].Store).Leases(), 0)
 }
 
+// The pause is the calls of the store and a few ticks, with no wait for a sweep.
 func TestAClustersPauseIsShort(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		kind := vault(new([]string))
@@ -213,7 +214,7 @@ func TestAClustersPauseIsShort(t *testing.T) {
 			s.Run(time.Second)
 			s.Restart()
 		}
-		if ann.Err != nil || longest <= 50*time.Millisecond || longest >= time.Second {
+		if ann.Err != nil || longest <= 50*time.Millisecond || longest >= 250*time.Millisecond {
 			t.Fatalf("the longest pause was %v: %v", longest, ann.Err)
 		}
 	})
