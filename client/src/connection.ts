@@ -29,6 +29,10 @@ const REJOIN_GAP_MS = 1000;
 const PASSING = ["lost", "timeout", "unavailable"];
 /** What a refreshed page is told of its seat, where any other refusal has it join anew. */
 const EXPELLED = ["kicked", "banned"];
+/** Why a room that was put away closes its links. Its server holds a resume until the room is back, so the first need not wait. */
+const RESTARTING = "the server is restarting";
+/** Is in the token of a seat that outlives its server. */
+const KEPT = "~";
 const CLOSE_LEFT = 1000;
 const CLOSE_PROTOCOL = 4000;
 
@@ -331,7 +335,8 @@ export class Connection {
       this.#close(new UmpireError("lost", `cannot resume: ${error.message}`));
     } else if (this.#retries && !this.#welcomed && this.#away) this.#dial(this.home);
     else {
-      this.#retryIn((Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries) * (1 + Math.random())) / 2);
+      const wait = (Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#retries) * (1 + Math.random())) / 2;
+      this.#retryIn(!this.#retries && error.message === RESTARTING ? 0 : wait);
       session.disconnect();
       if (this.status === "connected") this.#setStatus("reconnecting", error);
     }
@@ -364,7 +369,12 @@ export class Connection {
     if (this.status === "closed") return; // Perhaps just now, by a callback that left.
     this.#ended.abort();
     // The room may have come back on a new build, and then keeps the seat for the page that a reload brings.
-    if (error.code === "incompatible") this.#store?.release(this.#session?.applied);
+    if (error.code === "incompatible") {
+      this.#store?.release(this.#session?.applied);
+      // Only a page that has played and is refused a resume reloads, so one that stays stale cannot loop.
+      const resuming = this.#session && !this.#welcomed && this.#seat?.token.includes(KEPT);
+      if (resuming && this.#options.reload !== false) globalThis.location?.reload?.();
+    }
     this.#store?.clear();
     this.#session?.requests.abandon(error);
     this.#settle.reject(error);

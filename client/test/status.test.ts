@@ -250,7 +250,8 @@ describe("a page that is incompatible", () => {
     tab.rig.now += 30_000;
     await tab.endResume(4001);
     expect(tab.reloads).toBe(most + 1);
-    expect([...tab.storage.values()].join()).not.toContain("token");
+    // The seat stays in the tab, for the page that the reload brings.
+    expect([...tab.storage.values()].join().includes("token")).toBe(storage === "works");
   });
 
   it("reloads if the player refreshed it long before the deploy", async () => {

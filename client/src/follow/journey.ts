@@ -103,8 +103,8 @@ export class Journey {
 
   /** Takes the seat of a move, or takes it back, or else the one that its refusal offers. The server knows who the player is. */
   async #take(move: Move, signal: AbortSignal | undefined, token?: JoinOptions["token"]): Promise<Stay> {
-    const { resume, immediate, socket, now, guestStorage } = this.#options;
-    const options = { resume, immediate, socket, now, guestStorage, signal, token };
+    const { resume, reload, immediate, socket, now, guestStorage } = this.#options;
+    const options = { resume, reload, immediate, socket, now, guestStorage, signal, token };
     try {
       return await this.#join(move.type, { ...options, room: move.room, move });
     } catch (error) {

@@ -86,7 +86,7 @@ export class Overlay {
       if (!waits) this.#warn("joining", this.#words.joining);
       this.#enter("joining");
       try {
-        const room = await join(this.#route.options);
+        const room = await join({ ...this.#route.options, reload: false });
         accepted();
         this.#route.arrived(room);
         this.#watch(room);

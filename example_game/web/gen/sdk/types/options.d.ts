@@ -55,6 +55,8 @@ export interface JoinOptions {
     version?: string | undefined;
     /** Whether to take the seat back after a dropped link, a page refresh or a closed tab. The default is true. */
     resume?: boolean | undefined;
+    /** Whether the page reloads when its room has come back on a new build. The default is true. `withStatus` decides for itself. */
+    reload?: boolean | undefined;
     /** Gives the game everything as it arrives. By default what happens to an entity waits until it is drawn there. */
     immediate?: boolean | undefined;
     /** Gives up joining. It has no effect once the room is joined. */
