@@ -11,7 +11,7 @@ type Hidden struct {
 }
 
 // An Eye makes an entity with a Transform see what is [Hidden], for its owner, or if it has none for its Team.
-// A player's entity that has a Hitbox sees without one.
+// A player's body that has a Hitbox sees without one. It sees through its own Solid, and that of what carries it.
 type Eye struct {
 	// Range is how far it sees. Default the room type's.
 	Range float64

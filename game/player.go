@@ -141,7 +141,8 @@ func (p *Player) Sees(e ecs.Entity) bool {
 // the meantime one that they have owned for 10 s.
 //
 // If the entity is another player's, they also see as that player does, where their [View] allows it, and what they own
-// themselves sees nothing. A player's own [Player.Entity] stands for whichever body that player has.
+// themselves sees nothing. Where sight hides anything, that following ends once they get something new to see from, as on a respawn.
+// A player's own [Player.Entity] stands for whichever body that player has.
 // Interest does not follow an entity while sight hides it from them.
 func (p *Player) Follow(e ecs.Entity) {
 	p.room.core.Follow(p.core, e)

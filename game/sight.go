@@ -13,10 +13,9 @@ import (
 )
 
 // Sight is how players see the entities that have a components.Hidden. Each sees in every direction, from all that they own which has a
-// components.Hitbox or a components.Eye. Until they have had a hitbox, they see from all that they own, but for what is held or has NoFollow,
-// and once any player has had one, for what has MayMoveUnchecked.
+// components.Eye. A components.Hitbox counts as one, unless it has NoFollow or is held by another hitbox of theirs.
 type Sight struct {
-	// Range is how far an eye sees, in metres. Default Interest.Radius, or with none any distance.
+	// Range is how far an eye sees, in metres. A target is sent from further by the look-ahead. Default Interest.Radius, or with none any distance.
 	Range float64
 	// Teammates gives each player all that is on their team, wherever it is, but for projectiles.
 	Teammates bool

@@ -97,7 +97,7 @@ func WithData(data ...game.Value) JoinOption {
 	}
 }
 
-// Spectating joins as a spectator.
+// Spectating joins as a spectator. That is refused unless the room type has MaxSpectators.
 func Spectating() JoinOption { return func(c *Client) { c.join.Spectator = true } }
 
 // From joins a server from an IP address. By default each client has one of its own.

@@ -35,8 +35,7 @@ type Player struct {
 	SparedUntil time.Duration
 	Holding     Holding
 	Farewell    *replica.Farewell // from their dismissal until their last sync
-	// Embodied is set once they have seen from an entity with a hitbox. What has none then shows them nothing.
-	Embodied bool
+	Shut        ShutEyes
 	// Gone is set as their entities begin to go. One that they got after that would never be removed.
 	Gone bool
 }

@@ -38,7 +38,7 @@ type SavedPlayer struct {
 	DroppedAt, SparedUntil time.Duration
 	Follows                ecs.Entity
 	View                   View
-	Embodied               bool
+	Shut                   ShutEyes
 	Desyncs                int
 	Avatar                 candidate
 	AvatarAt               time.Duration
@@ -124,14 +124,14 @@ func (r *Room) Load(saved *Saved) {
 func (p *Player) Save() SavedPlayer {
 	return SavedPlayer{
 		Entity: p.Entity, Connected: p.Status.Connected, Stalled: p.Stalled, DroppedAt: p.DroppedAt, SparedUntil: p.SparedUntil,
-		Follows: p.Eye, View: p.View, Embodied: p.Embodied, Desyncs: p.Desyncs, Avatar: p.Holding.chosen, AvatarAt: p.Holding.avatarAt,
+		Follows: p.Eye, View: p.View, Shut: ShutEyes{p.Shut.Noted, slices.Clone(p.Shut.Eyes)}, Desyncs: p.Desyncs, Avatar: p.Holding.chosen, AvatarAt: p.Holding.avatarAt,
 	}
 }
 
 // LoadPlayer gives a player who has a new seat what was saved.
 func (r *Room) LoadPlayer(p *Player, saved SavedPlayer) {
 	p.Status.Connected, p.Stalled, p.DroppedAt, p.SparedUntil = saved.Connected, saved.Stalled, saved.DroppedAt, saved.SparedUntil
-	p.Embodied, p.Desyncs, p.Holding = saved.Embodied, saved.Desyncs, Holding{chosen: saved.Avatar, avatarAt: saved.AvatarAt}
+	p.Shut, p.Desyncs, p.Holding = saved.Shut, saved.Desyncs, Holding{chosen: saved.Avatar, avatarAt: saved.AvatarAt}
 	if !saved.Follows.IsZero() {
 		r.Follow(p, saved.Follows)
 	}

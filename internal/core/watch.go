@@ -15,6 +15,12 @@ type View struct {
 	Delay                         time.Duration
 }
 
+// ShutEyes are what a player would see from, if they did not see as another. A new one means that they have respawned.
+type ShutEyes struct {
+	Noted bool // since they began to follow
+	Eyes  []ecs.Entity
+}
+
 // watching is what a room keeps to settle whom its players watch.
 type watching struct {
 	used   bool // the game has called Follow or SetView
@@ -25,7 +31,7 @@ type watching struct {
 
 // Follow sets the entity that a player's view follows.
 func (r *Room) Follow(p *Player, e ecs.Entity) {
-	p.Eye = e
+	p.Eye, p.Shut.Noted = e, false
 	r.watching.used, r.watching.stale = true, true
 	r.NoteView(p)
 }

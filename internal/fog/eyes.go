@@ -21,7 +21,8 @@ type eye struct {
 	region   kept
 	bounds   bounds // of the region, whatever stops it
 	distance float64
-	at       r3.Vec // now
+	at       r3.Vec       // now
+	through  collision.ID // its own solid, or that of what carries it
 }
 
 // A party is those who see together: a team, or else one player.
@@ -89,6 +90,7 @@ func (f *Fog) placeEyes() {
 	f.lead, f.lookedAt = f.ahead(min(behind, maxBehind)), r.Tick
 	f.setScene()
 
+	f.noteRespawns()
 	f.parties.begin()
 	f.eachEye(func(e ecs.Entity, owner *core.Player) {
 		side := r.Team(e)
@@ -108,6 +110,7 @@ func (f *Fog) placeEyes() {
 		f.placeEye(&p.eyes[len(p.eyes)-1], e, lead)
 	})
 	f.parties.end()
+	f.warnOfBlindness()
 }
 
 // ahead returns the look-ahead for a delay. It lasts until the next sync is drawn, since an entity is drawn from its first one on.
@@ -116,50 +119,6 @@ func (f *Fog) ahead(delay time.Duration) time.Duration {
 		return 0
 	}
 	return min(delay, f.room.Sight.MaxDelay) + f.interval
-}
-
-// eachEye visits the entities that see, with their owners. One that has none sees for its team.
-func (f *Fog) eachEye(visit func(ecs.Entity, *core.Player)) {
-	r := f.room
-	r.CheckWatches()
-	f.owned.Each(func(e ecs.Entity, owner *components.Owner) {
-		if p := r.Player(owner.Player); p != nil && !p.Embodied && f.hitboxes.Has(e) && f.sees(e, p) {
-			p.Embodied = true
-		}
-	})
-	f.embodied = f.embodied || slices.ContainsFunc(r.Players, func(p *core.Player) bool { return p.Embodied })
-	f.owned.Each(func(e ecs.Entity, owner *components.Owner) {
-		if p := r.Player(owner.Player); p != nil && f.sees(e, p) {
-			visit(e, p)
-		}
-	})
-	f.wards.Each(func(e ecs.Entity, _ *components.Eye) {
-		if owner, _ := r.Owner(e); owner == nil && r.Team(e) != 0 && r.Transform(e) != nil {
-			visit(e, nil)
-		}
-	})
-}
-
-// sees reports whether a player sees from an entity that they own. In a game whose bodies have
-// hitboxes, what lacks one is a corpse, a camera or a grenade, and must not show them anything.
-func (f *Fog) sees(e ecs.Entity, p *core.Player) bool {
-	r := f.room
-	switch {
-	case r.Transform(e) == nil || r.Inert(e) || p.Watched != nil:
-		return false
-	case f.eyes.Has(e):
-		return true
-	case p.Status.Spectator || f.thrown.Has(e) || p.Embodied && !f.hitboxes.Has(e):
-		return false
-	}
-	if _, may := r.Owner(e); f.embodied && !f.hitboxes.Has(e) && may&components.MayMoveUnchecked == components.MayMoveUnchecked {
-		return false // the free camera of one who waits for their first round
-	}
-	if n := r.Child(e); n != nil { // a rider sees, and what a body holds out around a corner does not
-		carrier, _ := r.Owner(n.Parent.Entity)
-		return carrier != p || f.hitboxes.Has(e) && !f.hitboxes.Has(n.Parent.Entity)
-	}
-	return true
 }
 
 // steerer returns the player whose client moves an entity, or nil.
@@ -182,7 +141,11 @@ func (f *Fog) placeEye(to *eye, e ecs.Entity, lead time.Duration) {
 	t, g := r.Transform(e), f.gaitOf(r.Root(e))
 	body := f.reach(g, lead)
 	shape, shaped := f.shapeOf(e, t, g)
-	if !shaped {
+	to.through = r.SolidOf(r.Root(e))
+	if solid := r.Solids[to.through]; !shaped && solid != nil && solid.Entity == e {
+		low, high := solid.Collider.Bounds()
+		shape = collision.Collider{Shape: collision.Box(r3.Sub(high, low)), Position: r3.Scale(0.5, r3.Add(low, high))}
+	} else if !shaped {
 		shape = components.BodyHitbox(character.Config{}, r.Flat).At(*t)
 	}
 	switch up := r.Flat.Up(); {

@@ -44,8 +44,9 @@ type Fog struct {
 	parties  parties
 	// lead is how far ahead targets are grown: to the next sync, and by how far behind the server they are drawn.
 	lead time.Duration
-	// embodied says that some player has had a hitbox.
-	embodied bool
+	// sighted says that the room has had an eye, or that the author has been told that it lacks one.
+	sighted bool
+	spare   []ecs.Entity // scratch
 	// lookedAt is the tick at which the eyes were placed.
 	lookedAt uint64
 }

@@ -91,7 +91,11 @@ func (f *Fog) judge(e ecs.Entity, h *components.Hidden, t *target) {
 				f.renew(&t.region, body, f.gaitOf(r.Root(e)), lead)
 				t.hints, grown = sized(t.hints, min(f.parties.eyes, mostHints)), true
 			}
-			seen = !f.scene.Hidden(&eye.region.Region, &t.region.Region, &t.hints[(p.first+j)%mostHints])
+			if hint := &t.hints[(p.first+j)%mostHints]; eye.through == 0 {
+				seen = !f.scene.Hidden(&eye.region.Region, &t.region.Region, hint)
+			} else {
+				seen = !f.scene.HiddenThrough(eye.through, &eye.region.Region, &t.region.Region, hint)
+			}
 		}
 		t.lost = t.lost || v.seen && !seen
 		*v = view{serial: p.serial, seen: seen}

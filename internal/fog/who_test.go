@@ -122,7 +122,7 @@ func TestCorpsesCamerasAndSpectatorsSeeNothing(t *testing.T) {
 
 	plain := y.Join()
 	plain.Player.Spawn(components.MayMove, at(r3.Vec{X: 25}))
-	y.expect(plain, monster, true, "to a player who has never had a hitbox")
+	y.expect(plain, monster, false, "to the camera of one who has yet to play")
 }
 
 func TestGroupsStillApply(t *testing.T) {
@@ -172,7 +172,7 @@ func TestTwoDimensions(t *testing.T) {
 		y := &yard{Room: r, t: t}
 		y.box(r3.Vec{X: 100}, r3.Vec{X: 16, Y: 300}, 0)
 		c := r.Join()
-		c.Player.Spawn(components.MayMove, at(r3.Vec{}))
+		c.Player.Spawn(components.MayMove, at(r3.Vec{}), eye)
 		thing := func(x float64) ecs.Entity { return r.Game.Spawn(at(r3.Vec{X: x}), hidden) }
 		y.expect(c, thing(80), true, name+", before the wall")
 		y.expect(c, thing(200), false, name+", behind it")

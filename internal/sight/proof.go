@@ -26,7 +26,8 @@ type proof struct {
 	gap       float64 // the depth at which the target's begins. The eye's ends at 0.
 	heights   span    // that lines between them can have
 	work      int
-	known     walls // to try before any search
+	known     walls        // to try before any search
+	ownSheet  collision.ID // among the recent ones, which the eye sees through
 
 	used walls
 	tier tier      // the least lasting one that was used
@@ -408,7 +409,7 @@ func (p *proof) strikeSheet(from, to r3.Vec) (sheetHit, bool) {
 			continue
 		}
 		p.work += rayWork
-		if hit, ok := sheets.index.For(collision.Sight).Ray(p.scene.laid(from), p.scene.laid(to)); ok {
+		if hit, ok := sheets.index.For(collision.Sight).Ray(p.scene.laid(from), p.scene.laid(to)); ok && (tier(t) != recent || hit.ID != p.ownSheet) {
 			return sheetHit{hit, tier(t)}, true
 		}
 	}

@@ -73,7 +73,7 @@ func setup(r *game.Room) {
 	r.OnJoin(func(p *game.Player) {
 		n := float64(len(r.Players()))
 		name.Set(p, p.Options["name"])
-		r.Attach(p.Spawn(components.MayMove, ecs.With(components.At(15*n-32, 0, 9*math.Cos(3*n)))), scripts.SpeedLimit{Max: 8})
+		r.Attach(p.Spawn(components.MayMove, ecs.With(components.At(15*n-32, 0, 9*math.Cos(3*n))), ecs.With(components.Eye{})), scripts.SpeedLimit{Max: 8})
 		count.Handle(p, countCall)
 	})
 }
