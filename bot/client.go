@@ -76,7 +76,8 @@ type Client struct {
 	early   map[string][]earlyEvent // by name, until its first listener
 
 	described map[any]described
-	overhears overhearer // nil outside gametest
+	overhears overhearer        // nil outside gametest
+	forged    map[uint64]uint32 // the RPCs of the calls that a test has sent, by number
 	on        callbacks
 	onMove    []func()
 	moved     bool // and onMove is yet to hear of it

@@ -42,6 +42,23 @@ func (c controls) Overhear(tell func(e ecs.Entity, route, name string)) {
 	}
 }
 
+// NoteCall implements host.Client.
+func (c controls) NoteCall(number uint64, rpc uint32) {
+	if c.forged == nil {
+		c.forged = map[uint64]uint32{}
+	}
+	c.forged[number] = rpc
+}
+
+// rpcOf returns the RPC that a call was to.
+func (c *Client) rpcOf(number uint64) (rpc uint32, known bool) {
+	rpc, known = c.forged[number]
+	if i := slices.IndexFunc(c.calls.waiting, func(w waitingCall) bool { return w.op.Number == number }); !known && i >= 0 {
+		return c.calls.waiting[i].op.Index, true
+	}
+	return rpc, known
+}
+
 func (c *Client) overhearPrivate(record *wire.Private, tell overhearer) {
 	schema := c.welcome.Schema
 	switch record.Tag {
@@ -52,9 +69,8 @@ func (c *Client) overhearPrivate(record *wire.Private, tell overhearer) {
 			tell.value(event.Args, record.Data, "the event", event.Name)
 		}
 	case wire.TagReply:
-		i := slices.IndexFunc(c.calls.waiting, func(w waitingCall) bool { return w.op.Number == record.Number })
-		if i >= 0 && int(c.calls.waiting[i].op.Index) < len(schema.RPCs) {
-			request := &schema.RPCs[c.calls.waiting[i].op.Index]
+		if rpc, known := c.rpcOf(record.Number); known && int(rpc) < len(schema.RPCs) {
+			request := &schema.RPCs[rpc]
 			tell.value(request.Reply, record.Data, "the reply to", request.Name)
 		}
 	case wire.TagReset, wire.TagCorrection:

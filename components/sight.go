@@ -8,6 +8,9 @@ package components
 type Hidden struct {
 	// Margin is how far it is drawn beyond that, as for a long gun or a shadow. Where that pokes through a wall, it is sent.
 	Margin float64
+	// Dropped is set by the room, which gives this component to a child that leaves a hidden parent. The room takes it away
+	// again when the entity gets a parent, teleports over 4 m, becomes Solid or joins a set.
+	Dropped bool
 }
 
 // An Eye makes an entity with a Transform see what is [Hidden], for its owner, or if it has none for its Team.

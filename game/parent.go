@@ -43,7 +43,8 @@ func (r *Room) SetParent(child, parent ecs.Entity, offset r3.Vec, rotation ...qu
 }
 
 // Unparent takes an entity from its parent, and leaves it where it is in the world. It does nothing to one that has none.
-func (r *Room) Unparent(child ecs.Entity) { r.core.Unparent(child) }
+// If sight hid it with its parent, it gets a components.Hidden of its own.
+func (r *Room) Unparent(child ecs.Entity) { r.core.Drop(child) }
 
 // Parent returns an entity's parent, or the zero Entity.
 func (r *Room) Parent(child ecs.Entity) ecs.Entity {

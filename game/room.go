@@ -178,7 +178,8 @@ func (r *Room) Teleport(e ecs.Entity, to r3.Vec, rotation ...quat.Number) {
 	if o := r.host.Observer; o != nil {
 		o.Teleporting(e, to)
 	}
-	r.core.Unparent(e)
+	r.core.DropFor(e, to)
+	t = r.core.Transform(e) // it may have moved in memory
 	r.core.Passed(e, t.Position)
 	t.Position = to
 	if len(rotation) == 1 {

@@ -38,11 +38,14 @@ func NewSound(name string, reach, cell float64) *Sound {
 func (s *Sound) declared() *declaration { return s.Heard.declared() }
 
 // Play sounds at a target, for each player who sees from somewhere within its reach, and for teammates who share that sight.
-// It does nothing for a target that is gone or has no Transform.
+// It does nothing for a target that is gone or has no Transform, but panics for such a player or room, where a body was meant.
 func (s *Sound) Play(t Target) {
 	source := t.scope()
 	r, e := source.room, source.entity
 	at := r.core.Place(e)
+	if at == nil && (e == r.Entity() || r.core.Player(e) != nil) {
+		panic("umpire: a sound needs a place, and a player or a room has none: play it on a body, with Room.On")
+	}
 	if at == nil || r.core.Inert(r.core.Root(e)) {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // A Trigger is all that crosses the wire for one weapon, as one [Entry] of a
-// Schema. scripts.Weapon answers it; bot.Fire and the SDK's Weapon pull it. An
+// Schema. scripts.Weapon answers it; bot.Weapon and the SDK's Weapon pull it. An
 // entity with two weapons needs two triggers.
 type Trigger struct {
 	// Fire shoots, and replies with where the server put the muzzle. A shot that a

@@ -68,6 +68,7 @@ type line struct {
 	*link.Pipe
 	written   updateReader // of what the bot writes
 	tampering tampering
+	received  int // messages
 }
 
 // A JoinOption changes how a client joins.
@@ -139,6 +140,7 @@ func (c *Client) frame() {
 		if !ok {
 			break
 		}
+		c.pipe.received++
 		if !c.receive(msg, arrived) {
 			return
 		}

@@ -42,6 +42,9 @@ func (h *Hostile) Send(ops ...Op) {
 		var update []byte
 		for _, op := range ops {
 			long := op.toWire(h.Client)
+			if long.Kind == wire.OpCall {
+				h.controls.NoteCall(long.Number, long.Index)
+			}
 			update = long.Append(update)
 		}
 		h.SendRaw(update)

@@ -79,3 +79,48 @@ func TestNeverToldNamesEveryRoute(t *testing.T) {
 		}
 	}
 }
+
+func TestNeverToldCoversWhatIsUnreadAndForged(t *testing.T) {
+	find := game.NewRequest[struct{}, ecs.Entity]("find")
+	cases := map[string]struct {
+		play func(r *gametest.Room, c *gametest.Client, secret ecs.Entity)
+		want string
+	}{
+		"paused": {func(r *gametest.Room, c *gametest.Client, secret ecs.Entity) {
+			c.Paused = true
+			r.Game.Reveal(secret, time.Millisecond)
+		}, "cannot tell"},
+		"stalled": {func(r *gametest.Room, c *gametest.Client, secret ecs.Entity) {
+			c.Stall(3 * time.Second)
+			r.Game.Reveal(secret, time.Millisecond)
+		}, "by its own state"},
+		"a delayed caster": {func(_ *gametest.Room, c *gametest.Client, _ ecs.Entity) {
+			c.Player.SetView(game.View{All: true, Delay: 20 * time.Second})
+		}, "by its own state"},
+		"delayed, and shown it only later": {func(r *gametest.Room, c *gametest.Client, secret ecs.Entity) {
+			c.Player.SetView(game.View{Delay: 5 * time.Second})
+			r.Game.After(1100*time.Millisecond, func() { r.Game.Reveal(secret, time.Hour) })
+		}, ""},
+		"a forged call": {func(r *gametest.Room, c *gametest.Client, secret ecs.Entity) {
+			find.Handle(r.Game, func(*game.Call, struct{}) (ecs.Entity, error) { return secret, nil }, game.Spectators())
+			c.Hostile().Send(gametest.Call{Entity: r.Game.Entity(), Name: "find", ID: 7, Args: struct{}{}})
+		}, `by the reply to "find"`},
+	}
+	for name, c := range cases {
+		test := &complaints{T: t}
+		r := gametest.Open(test, game.Type{Name: "leaky", Schema: game.Schema{find}, MaxSpectators: 1})
+		secret := r.Game.Spawn(ecs.With(components.At(50, 0, 0)), ecs.With(components.Hidden{}))
+		fan := r.Join(gametest.Spectating())
+		before := r.Elapsed()
+		fan.NeverTold(secret)
+		if r.Elapsed() != before {
+			t.Errorf("with nothing unread it stepped for %v", r.Elapsed()-before)
+		}
+		c.play(r, fan, secret)
+		r.Run(time.Second)
+		fan.NeverTold(secret)
+		if !strings.Contains(test.text, c.want) || c.want == "" && test.text != "" {
+			t.Errorf("%s gave %q, want %q", name, test.text, c.want)
+		}
+	}
+}

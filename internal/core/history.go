@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"time"
 
 	"gonum.org/v1/gonum/num/quat"
@@ -9,6 +10,7 @@ import (
 	"github.com/umpire/umpire/collision"
 	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
+	"github.com/umpire/umpire/internal/geom"
 )
 
 // waitSlack is how much more the history holds than the oldest shot after the longest silence needs.
@@ -63,6 +65,9 @@ func (h *History) record(e ecs.Entity, hitbox *components.Hitbox, t *components.
 	if l.ring == nil || l.last+1 < sync || l.teleports != teleports {
 		l.first, l.teleports = sync, teleports
 	}
+	if hitbox.Zones != nil && (l.ring == nil || l.at(l.last).hitbox.Zones != hitbox.Zones) {
+		checkZones(e, *hitbox.Zones)
+	}
 	if l.ring == nil {
 		span := h.Span
 		if h.room.Seat.Extrapolates {
@@ -71,6 +76,15 @@ func (h *History) record(e ecs.Entity, hitbox *components.Hitbox, t *components.
 		l.ring = make([]pose, span/h.interval+3)
 	}
 	l.last, *l.at(sync) = sync, pose{t.Position, t.Filled().Rotation, *hitbox}
+}
+
+// checkZones refuses a zone that nothing could hit.
+func checkZones(e ecs.Entity, zones components.Zones) {
+	for _, z := range zones {
+		if size := geom.Length(z.Shape.Half) + z.Shape.Radius; !geom.Finite(z.Offset) || !(size > 0 && size < 1e9) {
+			panic(fmt.Sprintf("umpire: the hitbox of %v has the zone %+v: give it a Shape, and a finite Offset", e, z))
+		}
+	}
 }
 
 func (h *History) sync() uint64 { return h.room.Tick / uint64(h.room.Seat.FramesPerSync) }

@@ -121,6 +121,7 @@ func (r *Room) SetParent(child, parent ecs.Entity, offset geom.Pose) error {
 		return err
 	}
 	r.Unparent(child)
+	r.EndDrop(child)
 	had := r.Transform(child) != nil
 	if !had {
 		r.transforms.Set(child, components.At(0, 0, 0))
@@ -188,6 +189,30 @@ func (r *Room) Unparent(e ecs.Entity) {
 	if n := r.Child(e); n != nil {
 		r.PlaceFamily(e)
 		r.cut(n)
+	}
+}
+
+// Drop is Unparent for an entity that stays in play. What was hidden with its parent stays hidden, or it would show where that is.
+func (r *Room) Drop(e ecs.Entity) {
+	hidden := r.Hides(e) && !r.hidden.Has(e)
+	r.Unparent(e)
+	if hidden && !r.World.Despawning(e) {
+		r.hidden.Set(e, components.Hidden{Dropped: true})
+	}
+}
+
+// DropFor readies an entity that has a Transform for a teleport. One that goes far, as a flag does to its base, tells nothing of who held it.
+func (r *Room) DropFor(e ecs.Entity, to r3.Vec) {
+	r.Drop(e)
+	if geom.Length(r3.Sub(to, r.Transform(e).Position)) > maxGlide*r.Flat.Metre() {
+		r.EndDrop(e)
+	}
+}
+
+// EndDrop takes away a Hidden that Drop gave.
+func (r *Room) EndDrop(e ecs.Entity) {
+	if h := r.hidden.Get(e); h != nil && h.Dropped {
+		r.hidden.Remove(e)
 	}
 }
 

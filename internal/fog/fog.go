@@ -74,6 +74,7 @@ func New(room *core.Room, referee *movement.Referee) *Fog {
 
 // Look decides who sees what, just before a sync.
 func (f *Fog) Look() {
+	f.endDrops()
 	if f.concealed.Count() == 0 {
 		f.takeChanges()
 		return
@@ -96,6 +97,7 @@ func (f *Fog) LookEarly() {
 		f.Look()
 		return
 	}
+	f.endDrops()
 	f.concealed.Each(func(e ecs.Entity, h *components.Hidden) {
 		f.check(e, h)
 		f.Seers(e)
@@ -134,6 +136,19 @@ func (f *Fog) wake() {
 		f.placeEyes()
 	case len(f.changed) > 0: // such as the smoke that an entity has just been put behind
 		f.setScene()
+	}
+}
+
+// endDrops shows what was dropped and can no longer be hidden, such as a ball that is back in its set.
+func (f *Fog) endDrops() {
+	f.spare = f.spare[:0]
+	f.concealed.Each(func(e ecs.Entity, h *components.Hidden) {
+		if h.Dropped && (f.solids.Has(e) || f.room.Member(e) != nil) {
+			f.spare = append(f.spare, e)
+		}
+	})
+	for _, e := range f.spare {
+		f.room.EndDrop(e)
 	}
 }
 

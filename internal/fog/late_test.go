@@ -152,6 +152,27 @@ func TestNobodyAppearsLate(t *testing.T) {
 			})
 			y.watch(viewer.Client, viewer.body, monster, 2*time.Second)
 		},
+		"the room's first dash is granted by a call": func(y *yard, over gametest.JoinOption) {
+			viewer := y.person(r3.Vec{X: -5, Z: 3.5}, 0, over)
+			s := y.Game.Attach(viewer.body, scripts.SpeedLimit{Body: &character.Config{Speed: 4}, Modes: []components.Mode{{Name: "dash", Max: 30, Locked: true}}})
+			poke.Handle(s, func(*game.Call, struct{}) (ecs.Entity, error) {
+				y.Game.Grant(viewer.body, "dash", time.Second)
+				return ecs.Entity{}, nil
+			})
+			y.Run(time.Second)
+			monster, steps := y.monster(far), 0
+			viewer.OnStep(func(dt float64) {
+				steps++
+				if steps == 30 {
+					bot.Ask(viewer.Entity(viewer.body), poke, struct{}{})
+				}
+				if k := viewer.Controlled()[0].Control(); steps > 30 && k.Position.X < 5 {
+					k.Mode, k.Position.X = "dash", k.Position.X+29*dt
+				}
+			})
+			y.Game.After(1500*time.Millisecond, func() { y.Game.Teleport(monster, r3.Vec{Y: -30}) })
+			y.watch(viewer.Client, viewer.body, monster, 2*time.Second)
+		},
 		"the viewer teleports": func(y *yard, over gametest.JoinOption) {
 			viewer := y.person(south, 0, over)
 			y.Game.After(time.Second, func() { y.Game.Teleport(viewer.body, northEast) })

@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/umpire/umpire/bot"
+	"github.com/umpire/umpire/collision"
+	"github.com/umpire/umpire/components"
 	"github.com/umpire/umpire/ecs"
 	"github.com/umpire/umpire/game"
 	"github.com/umpire/umpire/gametest"
@@ -245,6 +247,49 @@ func TestWallsHideBetweenSyncs(t *testing.T) {
 				y.Run(2 * time.Second)
 				c.NeverTold(secrets[0], secrets[1])
 			})
+		}
+	}
+}
+
+func TestOnlyThoseWhoSeeAnEndAreToldOfIt(t *testing.T) {
+	y := openYard(t, game.Type{Parenting: true, Sight: game.Sight{Shared: true}})
+	left, witness, monster := y.person(south, 1), y.person(r3.Vec{X: -12, Z: 10}, 2), y.monster(northEast)
+	y.hold(y.Game.Spawn(), monster)
+	y.Run(time.Second)
+	var told [2][]bool
+	for i, p := range []person{left, witness} {
+		p.OnRemove(func(_ *bot.Entity, destroyed bool) { told[i] = append(told[i], destroyed) })
+	}
+	y.Game.Teleport(monster, north)
+	y.Game.Despawn(monster)
+	y.Run(time.Second)
+	if !slices.Equal(told[0], []bool{false, false}) || !slices.Equal(told[1], []bool{true, true}) || left.Desyncs()+witness.Desyncs() > 0 {
+		t.Errorf("it and its hat were destroyed: %v for one whom it had left, and %v for a witness", told[0], told[1])
+	}
+}
+
+func TestWhatIsDroppedStaysHidden(t *testing.T) {
+	drops := map[string]func(*yard, ecs.Entity){
+		"let go":   func(y *yard, e ecs.Entity) { y.Game.Unparent(e) },
+		"put down": func(y *yard, e ecs.Entity) { y.Game.Teleport(e, r3.Add(north, r3.Vec{X: 1})) },
+	}
+	ends := map[string]func(*yard, ecs.Entity){
+		"picked up":  func(y *yard, e ecs.Entity) { y.hold(e, y.Game.Spawn(at(north))) },
+		"sent home":  func(y *yard, e ecs.Entity) { y.Game.Teleport(e, r3.Vec{X: -10, Z: 30}) },
+		"made solid": func(y *yard, e ecs.Entity) { ecs.Set(y.Game.World(), e, components.Solid{Shape: collision.Sphere(1)}) },
+	}
+	for how, drop := range drops {
+		for then, end := range ends {
+			y := openYard(t, game.Type{Parenting: true})
+			viewer, witness, monster := y.person(south, 0), y.person(r3.Vec{X: -12, Z: 10}, 0), y.monster(north)
+			torch := y.hold(y.Game.Spawn(), monster)
+			y.Game.On(monster).OnDetach(func() { drop(y, torch) })
+			y.Sync()
+			y.Game.Despawn(monster)
+			y.expect(witness.Client, torch, true, how)
+			viewer.NeverTold(torch)
+			end(y, torch)
+			y.expect(viewer.Client, torch, true, how+" and "+then)
 		}
 	}
 }

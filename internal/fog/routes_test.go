@@ -180,18 +180,6 @@ func TestARewindHasATargetWhereItIsDrawnToItsLastFrame(t *testing.T) {
 	}
 }
 
-func TestALatecomersFreeCameraSeesNothing(t *testing.T) {
-	y := openYard(t, game.Type{})
-	early := y.Join()
-	early.Player.Spawn(components.MayMoveUnchecked, at(south))
-	monster := y.monster(northEast)
-	y.expect(early, monster, true, "in a game with no hitboxes")
-	player, late := y.person(north, 0), y.Join()
-	late.Player.Spawn(components.MayMoveUnchecked, at(r3.Vec{X: -12, Z: 10}))
-	y.Run(time.Second)
-	late.NeverTold(player.body, monster)
-}
-
 // Whether an unseen rival has the viewer in sight, and where they go, changes no byte of the viewer's, and so no length.
 func TestBeingWatchedDoesNotShow(t *testing.T) {
 	ammo, plan := game.NewProp[int32]("ammo", game.OwnerOnly), game.NewProp[int32]("plan", game.TeamOnly)

@@ -268,3 +268,30 @@ func TestRevealsAndDeathOutlastARestart(t *testing.T) {
 	scout.NeverTold(unmarked)
 	dead.NeverTold(marked, unmarked)
 }
+
+func TestSettingsThatCouldNotWorkAreNamed(t *testing.T) {
+	sound := game.NewSound("step", 20, 4)
+	refused := func(want string, do func(*yard, *game.Player, ecs.Entity)) {
+		t.Helper()
+		defer func() {
+			if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
+				t.Errorf("the room failed with %q, want %q", got, want)
+			}
+		}()
+		y := openYard(t, game.Type{Schema: game.Schema{sound, scripts.Walk, game.Stance}})
+		p := y.Join().Player
+		do(y, p, p.Spawn(0, at(south), hitbox))
+		y.Run(time.Second)
+	}
+	refused("play it on a body", func(_ *yard, p *game.Player, _ ecs.Entity) { sound.Play(p) })
+	refused("give it a Shape", func(y *yard, _ *game.Player, e ecs.Entity) {
+		ecs.Get[components.Hitbox](y.Game.World(), e).Zones = &components.Zones{{Name: "head"}}
+	})
+	for _, height := range []float64{3, 0.2, -1} {
+		config := character.Config{CrouchHeight: height}
+		refused("CrouchHeight", func(y *yard, _ *game.Player, e ecs.Entity) { y.Game.Attach(e, scripts.Character{Config: config}) })
+		refused("CrouchHeight", func(y *yard, p *game.Player, _ ecs.Entity) {
+			y.Game.Attach(p.Spawn(components.MayMove, at(south)), scripts.SpeedLimit{Body: &config})
+		})
+	}
+}

@@ -40,6 +40,8 @@ type Client interface {
 	Hello(options any, resuming bool) (wire.Hello, error)
 	// Overhear has tell hear of each entity that the client holds, and then of each that a sync names, with the route.
 	Overhear(tell func(e ecs.Entity, route, name string))
+	// NoteCall says which RPC a call of some number is to, when a test has sent it, so that its reply is overheard too.
+	NoteCall(number uint64, rpc uint32)
 	// InputOf returns the index of the input that drives one of the client's entities, or -1.
 	InputOf(ecs.Entity) int
 	// SendInputs has a joined client send, in each step, what choose encodes for each of its

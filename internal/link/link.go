@@ -158,6 +158,9 @@ func (p *Pipe) ClientReceive() (msg []byte, arrived time.Duration, ok bool) {
 	return m.data, m.arrives, ok
 }
 
+// Unread returns how many of the server's messages the client has yet to receive, whether or not they have arrived.
+func (p *Pipe) Unread() int { return len(p.down.messages) }
+
 // ClientSend sends to the server.
 func (p *Pipe) ClientSend(msg []byte) {
 	if !p.up.closed && !p.down.closed {

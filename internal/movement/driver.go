@@ -62,6 +62,12 @@ func (r *Referee) Drive(e ecs.Entity, sim core.Simulation) {
 		epoch: d.epoch, time: d.time, rate: d.rate, hang: d.hang, stance: d.stance,
 	}
 	*d.Position, *d.Rotation = at.Position, at.Rotation
+	if d.Config == nil {
+		return
+	}
+	if err := checkCrouch(d.Config.WithDefaultsFor(r.room.Flat)); err != nil {
+		panic("umpire: the Config of " + e.String() + ": " + err.Error())
+	}
 }
 
 // Simulation implements core.Drivers.

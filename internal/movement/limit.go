@@ -73,6 +73,9 @@ func newLimit(c *components.SpeedLimit, flat collision.Flat) (*limit, error) {
 	case !(b.Radius > 2*shrink) || !positive(b.Height, b.JumpSpeed, b.Gravity, b.MaxFallSpeed, b.Acceleration, b.MaxSlope, b.StepHeight, b.CrouchHeight, b.CrouchPace):
 		return nil, fmt.Errorf("the numbers of its Body %+v must be positive or 0, and the Radius over %v", b.Scaled(l.frame.Metre()), 2*shrink*l.frame.Metre())
 	}
+	if err := checkCrouch(b.Scaled(l.frame.Metre())); err != nil {
+		return nil, err
+	}
 	l.margin = max(l.margin, 1+marginRounding)
 	for i, mode := range c.Modes {
 		if mode.Name == "" || len(mode.Name) > wire.MaxMode || findMode(c.Modes, mode.Name) != &c.Modes[i] {

@@ -49,7 +49,8 @@ func (r *Referee) prospectOf(m *mover) Prospect {
 	if m.terms.hasBody() {
 		p.Body = m.terms.limit.standing.Config
 	}
-	// A dash begins before the server has heard the call that grants it, so once a call has granted a mode, anyone may be about to use it.
+	// A dash begins before the server has heard the call that grants it, so a locked mode's speed over the ground always counts.
+	// Flight would lift every eye over the walls, and most modes that fly are opened by a place. So that counts once a call has granted it to anyone.
 	var grants []core.Grant
 	if motion := r.room.Motions.Get(m.entity); motion != nil {
 		grants = motion.Grants
@@ -65,6 +66,7 @@ func (r *Referee) prospectOf(m *mover) Prospect {
 		for _, mode := range l.given.Modes {
 			granted := slices.ContainsFunc(grants, func(g core.Grant) bool { return g.Mode == mode.Name })
 			p.allow(l.rule(mode.Name, granted || slices.Contains(r.dashes, mode.Name)))
+			p.Speed = max(p.Speed, l.rule(mode.Name, true).horizontal)
 		}
 	}
 	allow(m.terms.limit)

@@ -1,6 +1,7 @@
 package movement
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -39,6 +40,14 @@ func lostBy(body character.Config) float64 {
 		return 0
 	}
 	return 1 - low.Height/body.Height
+}
+
+// checkCrouch returns why a body, with its defaults filled in, cannot crouch to its CrouchHeight, or nil.
+func checkCrouch(b character.Config) error {
+	if b.CrouchHeight == 0 || b.CrouchHeight >= 2*b.Radius*(1-1e-9) && b.CrouchHeight <= b.Height*(1+1e-9) {
+		return nil
+	}
+	return fmt.Errorf("a CrouchHeight of %v must be from twice the Radius, %v, to the Height, %v", b.CrouchHeight, 2*b.Radius, b.Height)
 }
 
 func (s *stance) take(room *core.Room, crouch float64) {

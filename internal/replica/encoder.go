@@ -219,6 +219,7 @@ func (e *Encoder) retire(r *Record) {
 	r.gone = true
 	if last := e.portraits[r.entity]; last.Last() {
 		e.noteLastChanges(r, last)
+		r.endsUnseen = last.Hidden != nil || slices.ContainsFunc(last.Above, func(p Presence) bool { return p.Hidden != nil })
 	}
 	e.regroup(r, nil)
 	if e.byIndex[r.entity.Index()] == r {

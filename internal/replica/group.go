@@ -135,7 +135,7 @@ func (e *Encoder) applyMembership(g *group) {
 			continue
 		}
 		entry := (i - next) << 1
-		if r.gone {
+		if r.gone && !r.endsUnseen {
 			entry |= 1
 		}
 		entries, count, next = wire.AppendUint(entries, entry), count+1, i+1

@@ -56,6 +56,7 @@ type details struct {
 	seers            *Seers     // as of hiddenAt
 	parent           ecs.Entity // that the track is relative to
 	gone             bool
+	endsUnseen       bool // it is gone, and was hidden, so only those who saw its end are told that it was destroyed
 	solid            bool // it keeps wire.SlotSolid without being told, and is for everyone unless it names its groups
 	audience, before audience
 	nextAudience     audience

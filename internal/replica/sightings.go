@@ -194,7 +194,7 @@ func (e *Encoder) appendSighting(dst []byte, v *Viewer, seen *sighting) []byte {
 	case r.surprising() || slices.Contains(r.changed[:seen.reach+1], true):
 		dst = e.appendHandover(dst, r, seen.reach)
 	}
-	removedByGroup := held && v.followsAny(r.groupsBefore(e.sync))
+	removedByGroup := held && !r.endsUnseen && v.followsAny(r.groupsBefore(e.sync))
 	if seen.destroyed && !removedByGroup {
 		dst = wire.AppendEntity(append(dst, byte(wire.TagDestroyed)), seen.Entity)
 	}
