@@ -8,7 +8,11 @@
 // Within the package, y is up and the plan is x and z. A 2D world is laid flat by swapping y and z, and has no heights.
 package sight
 
-import "gonum.org/v1/gonum/spatial/r3"
+import (
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/umpire/umpire/collision"
+)
 
 // A Hint remembers the last answer for one eye and one target, and what gave it. The zero Hint
 // is ready. One that was another pair's is harmless, but one from another scene is not.
@@ -33,20 +37,20 @@ func (s *Scene) Hidden(eye, target *Region, h *Hint) bool {
 	}
 	regions := eye.name*31 + target.name
 	if h.at == 0 || h.at < s.changed[h.tier] || h.regions != regions {
-		s.answer(eye, target, h)
+		s.answer(eye, target, h, 0)
 		h.regions, h.at = regions, s.clock
 	}
 	return h.hidden
 }
 
 // answer tries what is cheap first: one wall for a pair that was hidden, and one line for a pair that was not.
-func (s *Scene) answer(eye, target *Region, h *Hint) {
+func (s *Scene) answer(eye, target *Region, h *Hint, ownSheet collision.ID) {
 	wasSeen := h.at != 0 && !h.hidden
 	if !wasSeen && s.screened(eye, target, &h.screen) {
 		h.hidden, h.tier = true, h.screen.tier
 		return
 	}
-	p := proof{scene: s, eye: eye, target: target, known: h.walls}
+	p := proof{scene: s, eye: eye, target: target, known: h.walls, ownSheet: ownSheet}
 	stillOpen := wasSeen && p.isOpen(widen(h.open[0]), widen(h.open[1]))
 	h.hidden = !stillOpen && p.run()
 	h.tier = p.tier

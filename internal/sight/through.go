@@ -3,25 +3,19 @@ package sight
 import "github.com/umpire/umpire/collision"
 
 // HiddenThrough is [Scene.Hidden] for an eye that one of the room's solids does not blind, such as a tower's own.
-// It shares no proof with other eyes, since theirs may rest on that solid.
 func (s *Scene) HiddenThrough(id collision.ID, eye, target *Region, h *Hint) bool {
 	own := s.byID[id]
 	if own == nil || own.blocks&collision.Sight == 0 || eye.name == 0 || target.name == 0 {
 		return s.Hidden(eye, target, h)
 	}
 	regions := (eye.name*31+target.name)*31 + uint64(id)
-	if h.at != 0 && h.at >= s.changed[h.tier] && h.regions == regions {
-		return h.hidden
+	if h.at == 0 || h.at < s.changed[h.tier] || h.regions != regions {
+		own.toggleSight()
+		s.answer(eye, target, h, own.sheet)
+		own.toggleSight()
+		h.regions, h.at = regions, s.clock
 	}
-	p := proof{scene: s, eye: eye, target: target, known: h.walls, ownSheet: own.sheet}
-	own.toggleSight()
-	hidden := p.run()
-	own.toggleSight()
-	*h = Hint{regions: regions, at: s.clock, tier: p.tier, hidden: hidden, walls: p.used}
-	if !hidden {
-		h.tier = anyChange
-	}
-	return hidden
+	return h.hidden
 }
 
 // toggleSight stops a solid from blocking sight, or undoes that. One that is withdrawn blocks nothing, and stays so.
