@@ -54,8 +54,18 @@ func (f *Fog) renew(region *kept, body sight.Body, g *gait, lead time.Duration) 
 	}
 	if lead > 0 && left > 0 {
 		// A little more allows for an uneven pace, and for a delay that wavers.
-		now, then := f.reach(g, lead), f.reach(g, lead+time.Duration(left)*f.interval+f.interval/4)
-		body.Reach, body.Up, body.Down = body.Reach+then.Reach-now.Reach, body.Up+then.Up-now.Up, body.Down+then.Down-now.Down
+		spare, rest := f.interval/4, time.Duration(left)*f.interval
+		now, then := f.reach(g, lead), f.reach(g, lead+rest+spare)
+		more := then.Reach - now.Reach
+		if !f.room.Flat.Side { // it grows only the way that it is going, and is made afresh if it turns
+			way := r3.Vec{X: g.velocity.X, Z: g.velocity.Z}
+			far := min(r3.Norm(way)*rest.Seconds(), more/f.room.Frame.Metre())
+			if far > 0 {
+				body.Drift = f.room.Frame.Out(r3.Scale(far, r3.Unit(way)))
+			}
+			more *= spare.Seconds() / (rest + spare).Seconds()
+		}
+		body.Reach, body.Up, body.Down = body.Reach+more, body.Up+then.Up-now.Up, body.Down+then.Down-now.Down
 	}
 	f.scene.Reach(&region.Region, body)
 	region.round = round

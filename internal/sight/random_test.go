@@ -170,13 +170,17 @@ func (d dice) within(s collision.Shape, in collision.Flat) r3.Vec {
 func (d dice) move(b sight.Body, in collision.Flat) r3.Vec {
 	sin, cos := math.Sincos(d.in(0, 7))
 	reach, rise := b.Reach*math.Abs(d.edgy()), (b.Up-b.Down)/2+d.edgy()*(b.Up+b.Down)/2
+	var drift r3.Vec
+	if b.Drift != (r3.Vec{}) {
+		drift = r3.Scale(math.Abs(d.edgy()), b.Drift)
+	}
 	switch {
 	case in.Side:
 		return r3.Vec{X: b.Reach * d.edgy(), Y: rise * in.Up()}
 	case in.On():
-		return r3.Vec{X: reach * cos, Y: reach * sin}
+		return r3.Add(drift, r3.Vec{X: reach * cos, Y: reach * sin})
 	}
-	return r3.Vec{X: reach * cos, Y: rise, Z: reach * sin}
+	return r3.Add(drift, r3.Vec{X: reach * cos, Y: rise, Z: reach * sin})
 }
 
 func TestNothingThatARayCanSeeIsHidden(t *testing.T) {
@@ -245,6 +249,7 @@ func TestAWalkerNeverLeavesItsRegion(t *testing.T) {
 					b := d.body(level, kind.flat)
 					b.Shape, b.Reach, b.Up, b.Down = collision.Capsule(0.4, 1.8), 2*b.Reach, 2*b.Up, 4*b.Down
 					b.Walker = collision.Collider{Shape: b.Shape, Position: b.Centre}
+					b.Drift = d.move(sight.Body{Reach: float64(d.IntN(3))}, kind.flat)
 					if _, inside := level.Penetration(b.Walker); inside {
 						continue
 					}

@@ -17,6 +17,8 @@ type Body struct {
 	Shape  collision.Shape
 	// Reach is how far it may move across the ground. Up and Down are ignored in a world that is seen from above.
 	Reach, Up, Down float64
+	// Drift is a move across the ground, from anywhere along which its reach also counts. A side view ignores it.
+	Drift r3.Vec
 	// Walker is the upright shape that walls stop, where it is now. With the zero Shape, the body passes through walls.
 	Walker collision.Collider
 }
@@ -61,14 +63,14 @@ func extent(s collision.Shape, direction r2.Vec) float64 {
 func (s *Scene) Reach(r *Region, b Body) {
 	centre, shape := s.laid(b.Centre), collision.Shape{Half: s.laid(b.Shape.Half), Radius: b.Shape.Radius}
 	sizes := r3.Vec{X: b.Reach, Y: b.Up, Z: b.Down}
-	if !geom.Within(centre, 1e9) || !geom.Within(shape.Half, 1e9) || !geom.Within(sizes, 1e9) || !(math.Abs(shape.Radius) < 1e9) {
+	if !geom.Within(centre, 1e9) || !geom.Within(shape.Half, 1e9) || !geom.Within(sizes, 1e9) || !geom.Within(b.Drift, 1e9) || !(math.Abs(shape.Radius) < 1e9) {
 		*r = Region{}
 		return
 	}
 	slack := s.seam / 10 // so that a point has an area
 	w := walk{scene: s, up: max(0, b.Up), down: max(0, b.Down)}
 	for i, direction := range compass {
-		w.reach[i] = max(0, b.Reach) + slack
+		w.reach[i] = s.toward(direction, &b) + slack
 		if s.flat.Side {
 			rise := direction.Y * s.flat.Up()
 			w.reach[i] = max(0, b.Reach)*math.Abs(direction.X) + max(rise*w.up, -rise*w.down) + slack
@@ -104,6 +106,11 @@ func (s *Scene) Reach(r *Region, b Body) {
 	r.body, r.at = b, s.clock
 }
 
+// toward returns how far a body may move in a direction of the plan, in a world that is no side view.
+func (s space) toward(direction r2.Vec, b *Body) float64 {
+	return max(0, b.Reach) + max(0, r2.Dot(direction, plan(s.laid(b.Drift))))
+}
+
 // Holds reports whether a region that was made earlier has all that a body can now get to. It costs far less than [Scene.Reach].
 func (s *Scene) Holds(r *Region, b Body) bool {
 	was := &r.body
@@ -114,16 +121,19 @@ func (s *Scene) Holds(r *Region, b Body) bool {
 	if b.Walker.Shape != (collision.Shape{}) && !(r3.Norm2(r3.Sub(r3.Sub(b.Walker.Position, was.Walker.Position), moved)) < s.seam*s.seam) {
 		return false
 	}
-	across, rise := length(plan(s.laid(moved))), moved.Y*s.flat.Up()
+	within, rise := true, moved.Y*s.flat.Up()
+	for _, direction := range compass {
+		within = within && r2.Dot(direction, plan(s.laid(moved)))+s.toward(direction, &b) <= s.toward(direction, was)
+	}
 	if s.flat.Side {
-		across = math.Abs(moved.X)
+		within = math.Abs(moved.X)+b.Reach <= was.Reach
 	}
 	if s.flat.On() {
 		centre.Y = 0
 	}
 	level := s.flat.On() && !s.flat.Side
 	// What stopped the walker still does, if it has not been put on the other side.
-	return across+b.Reach <= was.Reach && (level || rise+b.Up <= was.Up+s.seam && b.Down-rise <= was.Down+s.seam) && r.holds(centre)
+	return within && (level || rise+b.Up <= was.Up+s.seam && b.Down-rise <= was.Down+s.seam) && r.holds(centre)
 }
 
 func (r *Region) mix(v r2.Vec) {

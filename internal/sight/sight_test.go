@@ -198,6 +198,12 @@ func TestARegionHoldsOnlyWhatCannotLeaveIt(t *testing.T) {
 	if later(-0.5, 0, 1, 1.1) || later(-0.5, 0.6, 0, 1) || later(0.6, 0, 0, 0.1) {
 		t.Error("it holds a body that can go further or higher, or that was put through the wall")
 	}
+	drifting := runner(-0.5, 0, 0)
+	drifting.Drift.Z = 1
+	scene.Reach(&region, drifting)
+	if !later(-0.5, 0, 1, 1.9) || later(-0.5, 0, -1, 1.1) || later(-1.5, 0, 1, 1.1) {
+		t.Error("it should hold a body that goes along its drift, and not one that turns back or aside")
+	}
 	scene.Remove(1)
 	if later(-0.5, 0, 0, 1) {
 		t.Error("it holds a body after the wall that stopped it has gone")
