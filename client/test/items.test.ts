@@ -99,6 +99,7 @@ describe("seeded changes recorded from a real room", () => {
 
 const BAG = welcome.schema.slots.push({ name: "bag", type: typeOf("secret"), writable: true }) - 1;
 const QUEUE = welcome.schema.slots.push({ name: "queue", type: typeOf("queue") }) - 1;
+welcome.plugins = ["lists"];
 const slot = (item: string, count = 1) => ({ item, count });
 const bagOf = (...keys: string[]) => new Map(keys.map((key) => [key, slot(key)]));
 

@@ -64,7 +64,6 @@ export const welcome: wire.Welcome = {
   maxMessage: 1024,
   limits: { string: 2000, bytes: 2000, list: 100 },
   fingerprint: "f",
-  plugins: ["lists"],
   schema: {
     slots,
     rpcs: [

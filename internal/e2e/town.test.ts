@@ -98,13 +98,17 @@ test("two players chat and trade, one takes a door and fights, and both have the
   // The page gives a label to each hero and great monster that it is sent, and the fog keeps back the latter.
   expect(await bob.locator("#labels bdi").count()).toBe(1);
 
-  // The pages reload by themselves when the server is back. Loot may still be on its way to Bob.
+  // The pages resume by themselves when the server is back. Loot may still be on its way to Bob.
   const looted = await coinsOf(bob);
-  const reloads = [ann, bob].map((page) => page.waitForEvent("load"));
+  const overlays = (state: "visible" | "hidden") =>
+    Promise.all([ann, bob].map((page) => page.getByText(/Reconnecting/).waitFor({ state })));
   await first.stop();
+  await overlays("visible");
   await serve(game.dir, "./town", "-addr", new URL(first.url).host);
-  await Promise.all(reloads);
-  await bob.getByRole("button", { name: "Trade with Ann" }).waitFor();
+  await overlays("hidden");
+  await say(ann, "Still here");
+  await ann.getByLabel("Chat").getByText("Still here").waitFor();
+  expect(await bob.locator('[data-place="crypt"]').count()).toBe(1);
   expect(await coinsOf(ann)).toBe(4);
   expect(await coinsOf(bob)).toBeGreaterThanOrEqual(looted);
 });
