@@ -149,6 +149,10 @@ test("a visitor's name and record outlast the server, and are on the leaderboard
   await page.mouse.move(450, 200);
   await page.mouse.down();
   await poll(() => ask(page, ({ room }) => room.me.get("record")?.cells)).toBeGreaterThan(8);
+  // A seat that is kept would outlast the restart, and its round would not count until it ended.
+  await ask(page, ({ room }) => room.leave());
+  const listed = async () => (await (await fetch(`${own.url}/umpire/rooms`)).json()) as { players: number }[];
+  await poll(async () => (await listed()).some((room) => room.players)).toBe(false);
   await page.goto("about:blank");
 
   await own.stop("SIGTERM");
@@ -313,19 +317,22 @@ test("under a path prefix, a silent link shows at both ends, and a button leads 
   expect(await ask(page, ({ room }) => room.invite)).toBe(invite);
 });
 
-// This stops the server, so it comes last.
-test("a page shows that it is reconnecting, and comes back after a restart", async () => {
-  const page = await alone();
-  server.signal("SIGSTOP");
+test("a page shows that it is reconnecting, and has its seat after a restart", async () => {
+  const data = await mkdtemp(join(tmpdir(), "paint-"));
+  const flags = [...WARM_UP_FOR_EVER, "-store", join(data, "paint.db")];
+  let own = await startServer("./example_game", flags);
+  onTestFinished(() => own.stop().then(() => rm(data, { recursive: true })));
+  const page = await open(browser, `${own.url}/?new=private`);
+  const seat = () => ask(page, ({ room }) => [room.id, room.me.id, room.status]);
+  const before = await seat();
+  own.signal("SIGSTOP");
   await page.getByText("Reconnecting").waitFor();
-  server.signal("SIGCONT");
+  own.signal("SIGCONT");
   await page.getByText("Reconnecting").waitFor({ state: "hidden" });
 
-  server.signal("SIGTERM");
-  await page.getByText("The server is restarting").waitFor();
-  await server.stop();
-  const loaded = page.waitForEvent("load");
-  server = await startServer("./example_game", ["-addr", new URL(server.url).host]);
-  await loaded;
-  await poll(() => page.evaluate("window.paint?.room.status")).toBe("connected");
+  await own.stop("SIGTERM");
+  await page.getByText("Reconnecting").waitFor();
+  own = await startServer("./example_game", [...flags, "-addr", new URL(own.url).host]);
+  await page.getByText("Reconnecting").waitFor({ state: "hidden" });
+  expect(await seat()).toEqual(before);
 });
