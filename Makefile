@@ -11,8 +11,8 @@ export PATH := $(PATH):/usr/sbin
 # nothing, so they run without it. A test in internal/api fails if one of them becomes concurrent.
 STEPPED := bench bench/internal/sight bench/internal/arena bench/internal/ball bench/internal/cheats bench/internal/honest bench/internal/replays bench/internal/terrain character cmd/umpire/templates/horde cmd/umpire/templates/kart/arena example_game/paint flat internal/delivery internal/extrapolate internal/fairness internal/fog internal/matcher internal/motion internal/patch internal/predictor internal/sets internal/setwire scripts
 # The same goes for these tests of packages whose other tests keep the detector.
-PARTLY_STEPPED := game internal/seat
-STEPPED_TESTS := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes|TestAnyLinkWithRoomForTheChangesGetsALargeStateOnceAndCatchesUp|TestALinkWithNoRoomForTheChangesGetsOneStateAfterAnother|TestResumesInALargeRoomArePacedByItsSize|TestALargeChangeIsNotDownloadedTwice
+PARTLY_STEPPED := game internal/seat nav
+STEPPED_TESTS := TestEachClientHoldsExactlyItsView|TestRapidFireGainsUnderOnePercentInTenMinutes|TestAnyLinkWithRoomForTheChangesGetsALargeStateOnceAndCatchesUp|TestALinkWithNoRoomForTheChangesGetsOneStateAfterAnother|TestResumesInALargeRoomArePacedByItsSize|TestALargeChangeIsNotDownloadedTwice|TestALargeValueIsChargedToWhoeverKeepsChangingIt|TestALargeValueIsChargedForEachEarlySync|TestADelayThatHoldsTooMuchLeavesAGap|TestADelayedSpectatorIsShownWhatALiveOneWas|TestEveryKindOfMovementGoesOnThroughRestartsWithNoRefusal|TestAChangedByteGivesAnErrorOrARoom|TestEntriesAndExitsStayPairedWhateverHandlersDo|TestTheTimersAndScriptsOfOnePlayersCallsAreBounded|TestAPlayerWhoHasLeftHoldsNoBacklog|TestOthersSeeSmoothMotionOverAJitteryLink|TestSampledLevels
 # Its test floods a server to its limits. Slowed tenfold, the server would fall behind and drop the honest bots.
 FLOODING := ./bench/internal/chaos
 # Its tests play for minutes on a whole server, whose goroutines the detector sees in the tests of gametest.

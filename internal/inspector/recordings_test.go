@@ -24,7 +24,9 @@ func TestABanHoldsItsRecordingAndLeadsToItAfterARestart(t *testing.T) {
 			post(s, "bans/add", `{"user": "mallory", "reason": "speed", "forever": true}`, "200")
 			cheat.WantClosed(wire.CloseBanned, "speed")
 			honest.Leave()
-			servertest.Await(t, "the stop", s.ShutDown(context.Background()))
+			if err := servertest.Await(t, "the stop", s.ShutDown(context.Background())); err != nil {
+				t.Fatal(err)
+			}
 			if notes, _ := filepath.Glob(filepath.Join(config.Recording.Dir, "*.held")); len(notes) != 1 {
 				t.Errorf("the holds are %v", notes)
 			}
