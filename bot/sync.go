@@ -47,13 +47,15 @@ func (c *Client) applySync(now time.Duration) {
 	})
 	c.endPredictions(func(e *Entity) bool { return e.gone() || !e.owned() })
 
-	placed := c.placesAnew()
 	for _, held := range d.Added {
 		e := c.wrap(held)
 		for slot, value := range held.Slots {
 			e.slots[slot] = slices.Clone(value)
 		}
-		c.note(news{kind: added, entity: e, urgent: placed})
+		c.note(news{kind: added, entity: e})
+	}
+	if c.placesAnew() {
+		c.agenda.hurry(func(n *news) bool { return n.kind == added })
 	}
 	for _, change := range d.Changed {
 		c.note(news{kind: changed, entity: c.wrap(change.Copy), slot: change.Slot, value: slices.Clone(change.Slots[change.Slot])})
@@ -80,7 +82,7 @@ func (c *Client) applySync(now time.Duration) {
 }
 
 // placesAnew reports whether the sync being applied spawns or teleports an entity that the client moves or
-// predicts. That is drawn in its new place at once, so what comes into view there must not wait either.
+// predicts. That is drawn in its new place at once, so what is in view there must not wait either, even if an earlier sync brought it.
 func (c *Client) placesAnew() bool {
 	d := c.decoder
 	ahead := func(held *replica.Copy) bool {

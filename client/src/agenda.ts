@@ -13,6 +13,8 @@ export interface News {
   /** Set for a change of a value, with what that becomes. */
   slot?: number;
   next?: unknown;
+  /** Set for an entity's coming into view. */
+  enters?: boolean;
   /** Set if it waits though its entity is not drawn. */
   late?: unknown;
   /** Set once it need not wait to be drawn. */

@@ -72,7 +72,8 @@ export class Scene {
   report(delta: Delta, time: number, atOnce: boolean): void {
     const { waiting } = this.agenda;
     const older = waiting.length;
-    // What this client moves is drawn in a new place at once, so what comes into view there must not wait either.
+    // What this client moves is drawn in a new place at once, so what is in view there must not wait either,
+    // even if an earlier sync brought it.
     const placed =
       delta.added.some((copy) => copy.driver) ||
       [...delta.touched].some(([copy, slots]) => copy.driver && slots.has(SLOT_TELEPORTS));
@@ -88,7 +89,7 @@ export class Scene {
         this.#unannounced.delete(copy);
         this.#onAdd.emit(entity);
       };
-      waiting.push({ copy, time, show, tell, urgent: placed });
+      waiting.push({ copy, time, show, tell, enters: true });
     }
     for (const news of this.#changes(delta, time)) waiting.push(news);
     for (const report of delta.reports) waiting.push({ copy: report.copy, time, tell: () => this.#deliver(report) });
@@ -104,7 +105,10 @@ export class Scene {
         waiting.push({ copy, time, tell: () => stage(copy), late: copy.values[SLOT_PLAYER] });
     }
     if (delta.early) for (const news of waiting.slice(older)) news.urgent = true;
-    this.agenda.hurry(({ copy, late, urgent }) => atOnce || urgent || !(late || copy.track) || this.isOurs(copy));
+    this.agenda.hurry(
+      ({ copy, late, urgent, enters }) =>
+        atOnce || urgent || (placed && enters) || !(late || copy.track) || this.isOurs(copy),
+    );
     this.joined = true;
   }
 

@@ -133,6 +133,17 @@ describe("what happens to a drawn entity", () => {
     const moved = records().enter(RIVAL, { ...body, $teleports: 1 }, 50);
     play(moved.add(SHELL, SHELL).enter(SHELL, {}, 55).reset(RIVAL, 2, 50));
     expect(log).toEqual(["shell added"]);
+    play(records().remove(SHELL, 0, false));
+    settle();
+    log.length = 0;
+    play(records().add(SHELL, SHELL).enter(SHELL, {}, 95)); // just before
+    expect(log).toEqual([]);
+    play(
+      records()
+        .enter(RIVAL, { ...body, $teleports: 2 }, 90)
+        .reset(RIVAL, 3, 90),
+    );
+    expect(log).toEqual(["shell added"]);
   });
 
   it("comes first when the entity becomes this player's, even as a new copy", async () => {

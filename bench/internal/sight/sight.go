@@ -215,6 +215,10 @@ func (m *match) judge(maze *maze) {
 		drawing := bot.Internals(host.Door{}, c.Client.Client).Drawing().Seconds() * tickRate
 		c.frames = append(c.frames, frame{drawing, c.Tick(), m.Elapsed() < c.calmAt})
 		eye := r3.Add(c.Entity(c.body).Drawn().Position, r3.Vec{Y: eyeHeight})
+		// A client that has respawned is drawn there at once. It cannot see from there what happened before it came.
+		if newest := float64(c.Tick()); newest >= c.respawned-1 {
+			drawing = max(drawing, min(newest, c.respawned))
+		}
 		// Clients draw straight lines between syncs.
 		const every = tickRate / syncRate
 		phase := float64(c.Tick() % every)
@@ -228,9 +232,6 @@ func (m *match) judge(maze *maze) {
 				feet = r3.Add(feet, r3.Scale(blend, step))
 			}
 			g := glance{inView(maze.walls, eye, feet, &c.lastWall[n]), c.Entity(enemy.body) != nil}
-			if r3.Norm(r3.Sub(eye, c.track[min(int(tick), last)])) > 6 && enemy.respawned > drawing { // both respawned, and never met
-				g.inView = false
-			}
 			c.glances[n] = append(c.glances[n], g)
 			if g.inView {
 				enemy.watchers++

@@ -25,6 +25,14 @@ func TestNobodyIsLateAndLittleIsSent(t *testing.T) {
 	}
 }
 
+// At 71 s a player respawns in view of an enemy whom an earlier sync brought, and who has yet to be drawn.
+func TestNobodyIsLateToAPlayerWhoHasJustRespawned(t *testing.T) {
+	r := Run(t, Options{Link: gametest.WiFi(), Seed: 1, Players: 10, Walls: 400, Length: 72 * time.Second})
+	if r.LateReveals > 0 || r.HiddenShare < 0.9 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestTheJudgeFindsLateRevealsWithNoLookAhead(t *testing.T) {
 	r := Run(t, Options{Link: gametest.WiFi(), Seed: 1, Players: 10, Walls: 100, Length: 5 * time.Second, Sight: game.Sight{MaxDelay: game.None}})
 	if r.LateReveals < 10 {
