@@ -262,6 +262,7 @@ test("the results and a warning leave room for the chat", async () => {
   await page.waitForSelector('[data-phase="results"]');
   brief.signal("SIGSTOP"); // so the results stay
   await page.waitForSelector("#results");
+  await page.addStyleTag({ content: "#results { animation: none }" }); // it grows as it arrives
   await page.getByText(/^Connection/).waitFor();
   await crowd(page);
   expect(await layoutFaults(page, PARTS)).toEqual([]);

@@ -80,7 +80,7 @@ export class RecordingView {
 
   #leaveMark(): void {
     if (this.#mark) this.#moment.widen();
-    this.#mark = undefined;
+    this.#mark = this.#wish = undefined;
   }
 
   #want(wish?: Wish): void {
@@ -177,7 +177,8 @@ export class RecordingView {
 
   async #fetchMarks(wish: Wish): Promise<void> {
     const marks = await this.#requestMarks(wish);
-    if (this.#wish === wish) this.#wish = undefined;
+    if (this.#wish !== wish) return; // the operator has since chosen another mark, or a time
+    this.#wish = undefined;
     const mark: Mark | undefined = marks.marks[marks.chosen - marks.start];
     [this.#marks, this.#mark, this.#playedAt, this.#stale] = [marks, mark, undefined, true];
     if (mark) {
