@@ -119,7 +119,7 @@ test("a ban leads to its recording, where an appeal is settled", async () => {
   await page.locator("#time-bar").click({ position: { x: width - 1, y: 30 } });
   await page.getByLabel("Time", { exact: true }).press("Home");
   await page.locator("#clock", { hasText: /^0:00\.\d\d of/ }).waitFor();
-  expect(await page.locator("#verdict").textContent()).toBe("");
+  await page.locator("#verdict:empty").waitFor({ state: "attached" }); // a mark may be in the first second too
   expect(await page.locator("img").count()).toBe(0);
 
   await rowOf(page, "appealed-bans", MARKUP).getByRole("button", { name: "Unban" }).click();
